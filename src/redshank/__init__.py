@@ -1,0 +1,1 @@
+"""Early warning of grooming signs in chats, for human reviewers."""

@@ -1,0 +1,43 @@
+"""What the subcommands share: notices, and where results go."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from redshank.errors import RedshankError
+from redshank.output import printable, private_file
+
+output_option = click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write the results to FILE as UTF-8, readable by you alone.",
+)
+
+
+def notice(text: str) -> None:
+    """One line for people, on stderr."""
+    click.echo(printable(text), err=True)
+
+
+@contextmanager
+def results_stream(output: Path | None) -> Iterator[TextIO]:
+    if output is None:
+        yield sys.stdout
+    else:
+        with private_file(output) as stream:
+            yield stream
+
+
+def refuse_overwriting(inputs: Sequence[str], *outputs: Path | None) -> None:
+    """An export may be the only copy of some evidence, so a slip must not replace it."""
+    taken = {Path(path).resolve() for path in inputs if path != "-"}
+    for output in filter(None, outputs):
+        if output.resolve() in taken:
+            raise RedshankError(f"{output} is also an input or another output. Choose a new name.")
+        taken.add(output.resolve())

@@ -1,0 +1,1 @@
+"""Model folders and the runtime that serves them without torch."""

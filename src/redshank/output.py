@@ -1,0 +1,53 @@
+"""Writing files and terminals so that users' text stays private, and stays text."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from redshank.errors import RedshankError
+
+# Controls, line separators, direction overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with anything that could steer a terminal spelled as an escape."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def json_line(record: Any) -> str:
+    """One line of JSON Lines that is safe to print, and that no line splitter breaks."""
+    return printable(json.dumps(record, ensure_ascii=False)) + "\n"
+
+
+@contextmanager
+def private_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """A UTF-8 file readable by its owner alone, which replaces `path` only once it is whole."""
+    target = Path(path)
+    if target.is_dir():
+        raise RedshankError(f"{target} is a folder. Give the name of a file to write.")
+    if target.exists() and not target.is_file():
+        # A device or pipe such as /dev/stdout must be written to, never replaced.
+        with target.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+            yield stream
+        return
+    target = target.resolve()
+    try:
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".redshank-", suffix=".part")
+    except OSError as error:
+        raise RedshankError(
+            f"Cannot write {path}: {error.strerror}. Choose a folder that you can write to."
+        ) from None
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(descriptor)
+        Path(name).replace(target)
+    finally:
+        Path(name).unlink(missing_ok=True)

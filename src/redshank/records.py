@@ -1,0 +1,200 @@
+"""The records that go in and come out. Their field names are the JSON keys."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from redshank.errors import RecordError
+
+MAX_TEXT_LENGTH = 1_000_000
+"""Characters in one message. WhatsApp, the most generous of the chat apps, allows 65,536."""
+
+MAX_KEY_LENGTH = 1_000
+"""Characters in an id or a name. The monitor's state holds these, and must stay bounded."""
+
+ADULT_AGE = 18
+
+
+def _given_fields(record: Any) -> dict[str, Any]:
+    values = ((item.name, getattr(record, item.name)) for item in fields(record))
+    return {name: value for name, value in values if value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One chat message. `conversation` and `author` are stable keys, not display names."""
+
+    conversation: str
+    author: str
+    text: str
+    id: str | None = None
+    time: str | None = None
+    author_name: str | None = None
+    author_age: int | None = None
+    to: str | None = None
+    reply_to: str | None = None
+    conversation_label: int | None = None
+    author_label: int | None = None
+    line_labels: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("conversation", "author", "id", "author_name", "to", "reply_to"):
+            key = getattr(self, name)
+            required = name in ("conversation", "author")
+            if key is None and not required:
+                continue
+            if not isinstance(key, str):
+                raise RecordError(f'"{name}" must be a string, not {type(key).__name__}')
+            if required and not key:
+                raise RecordError(f'"{name}" is empty')
+            if len(key) > MAX_KEY_LENGTH:
+                raise RecordError(f'"{name}" is longer than {MAX_KEY_LENGTH:,} characters')
+        if not isinstance(self.text, str):
+            raise RecordError(f'"text" must be a string, not {type(self.text).__name__}')
+        if len(self.text) > MAX_TEXT_LENGTH:
+            raise RecordError(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters')
+        if self.author_age is not None and type(self.author_age) is not int:
+            raise RecordError('"author_age" must be a whole number of years')
+
+    def to_dict(self) -> dict[str, Any]:
+        return _given_fields(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A listing, post or profile."""
+
+    id: str
+    text: str
+    title: str | None = None
+    date: str | None = None
+    location: str | None = None
+    url: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return _given_fields(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A contact detail, name or place: code points `start` to `end` of the original text.
+
+    `value` is the normalised reading, or None where the reading is in doubt.
+    """
+
+    start: int
+    end: int
+    type: str
+    value: str | None
+    score: float
+    platform: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**_given_fields(self), "value": self.value}
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One message's share of a contact detail that was split over several."""
+
+    line: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """A phone, email or handle in a chat. The entity's span points into message `line`."""
+
+    entity: Entity
+    line: int
+    author: str
+    parts: tuple[Part, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        record = {**self.entity.to_dict(), "line": self.line, "author": self.author}
+        if self.parts:
+            record["parts"] = [_given_fields(part) for part in self.parts]
+        return record
+
+
+@dataclass(slots=True)
+class Source:
+    """Where records came from. `sha256` is known once the file has been read to its end."""
+
+    file: str
+    sha256: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MarkedLine:
+    line: int
+    author: str
+    signs: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """One author whose signs passed the threshold at `line`.
+
+    `toward` is the person addressed, or None for a whole group. `evidence` gives the clearest
+    line for each sign, and `mutual` the signs that the person addressed has shown too.
+    """
+
+    author: str
+    toward: str | None
+    line: int
+    urgent: bool
+    evidence: dict[str, int]
+    mutual: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """What is known of a conversation so far. No alert never means that it is safe.
+
+    `risk` is for ranking, not a probability: alerts start at 0.5 and urgent ones at 0.9.
+    `leads` is empty without an alert, and otherwise starts with the lead that `author` names.
+    `minor` says that a person addressed has a stated, unverified age under 18.
+    """
+
+    conversation: str
+    messages: int
+    alert: bool
+    alert_line: int | None
+    risk: float
+    author: str | None
+    assessed: bool
+    reason: str | None
+    urgent: bool
+    minor: bool
+    leads: tuple[Lead, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ScanResult(Assessment):
+    """A finished conversation's assessment, with all that was found on the way.
+
+    `sources` has every file that the conversation was in. `names` maps the authors in `leads`
+    and `lines` to their display names. `risk_steps` has (line, risk) wherever the risk changed.
+    """
+
+    sources: tuple[Source, ...] = ()
+    lines: tuple[MarkedLine, ...] = ()
+    contacts: tuple[Contact, ...] = ()
+    names: dict[str, str] = field(default_factory=dict)
+    risk_steps: tuple[tuple[int, float], ...] = ()
+
+    @property
+    def source(self) -> Source | None:
+        return self.sources[0] if self.sources else None
+
+    def to_dict(self) -> dict[str, Any]:
+        record = asdict(self)
+        record["source"] = asdict(self.source) if self.source else None
+        record["contacts"] = [contact.to_dict() for contact in self.contacts]
+        return record
+
+
+def by_priority(result: Assessment) -> tuple[float, bool]:
+    """Sort key: highest risk first, and at equal risk the chats that could not be assessed."""
+    return -result.risk, result.assessed
