@@ -26,7 +26,7 @@ _PLAIN = {
     "🔟": "10",
 }
 # Favourites of "fancy font" sites that Unicode's confusables list leaves out or reads otherwise.
-_FANCY_LETTERS = dict(zip("яєεωшщηипт∂ƒ¢кнвмτκχµμ", "reewwwnnntdfckhbmtkxuu", strict=True))
+_FANCY_LETTERS = dict(zip("яєεωшщηипт∂ƒ¢кнвмτκχµμӏ", "reewwwnnntdfckhbmtkxuul", strict=True))
 _WORD = re.compile(r"(?:[^\W\d_]|[∂¢])+")
 _ASCII_LETTER = re.compile("[A-Za-z]")
 _FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = "\u2e80", "\u9fff"
