@@ -1,0 +1,105 @@
+"""A model is a folder of inert files, and a manifest that holds their hashes."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from redshank.errors import ModelError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+NETWORK = "model.onnx"
+TOKENIZER = "tokenizer.json"
+CARD = "MODEL_CARD.md"
+BUILT_IN = Path(__file__).parent / "builtin"
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    """An opened manifest. `settings` holds the thresholds, in the shape that `kind` defines."""
+
+    path: Path
+    kind: str
+    name: str
+    version: str
+    labels: Sequence[str]
+    settings: Mapping[str, Any]
+    provenance: Mapping[str, Any]
+    hashes: Mapping[str, str]
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], kind: str) -> Self:
+        folder = Path(path)
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            number = manifest.pop("format")
+            if number != FORMAT:
+                raise ModelError(
+                    f"{folder} has model format {number}, and this Redshank reads format "
+                    f"{FORMAT}. Upgrade Redshank."
+                )
+            model = cls(path=folder, **manifest)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            raise ModelError(
+                f"{folder} has no readable {MANIFEST}. Give a folder that holds a Redshank model."
+            ) from None
+        if model.kind != kind:
+            raise ModelError(f'{folder} holds a "{model.kind}" model. Give a "{kind}" model.')
+        return model
+
+    def read(self, name: str) -> bytes:
+        """A file's content, if it is what the manifest says."""
+        file = self.path / name
+        content = file.read_bytes() if file.is_file() else b""
+        if hashlib.sha256(content).hexdigest() != self.hashes.get(name):
+            raise ModelError(f"{file} is missing or has changed. Copy or install the model again.")
+        return content
+
+
+def write_model_folder(
+    path: Path,
+    files: Mapping[str, bytes],
+    *,
+    kind: str,
+    name: str,
+    labels: Sequence[str],
+    settings: Mapping[str, Any],
+    provenance: Mapping[str, Any],
+) -> ModelFolder:
+    """Write a model beside `path` and then swap it in, so that a failure damages nothing."""
+    if path.exists() and any(path.iterdir()) and not (path / MANIFEST).is_file():
+        raise ModelError(f"{path} holds other files than a model. Choose a new or empty folder.")
+    hashes = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
+    behaviour = json.dumps([hashes[NETWORK], hashes[TOKENIZER], labels, settings], sort_keys=True)
+    manifest = {
+        "format": FORMAT,
+        "kind": kind,
+        "name": name,
+        "version": hashlib.sha256(behaviour.encode()).hexdigest()[:12],
+        "labels": labels,
+        "settings": settings,
+        "provenance": provenance,
+        "hashes": hashes,
+    }
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(dir=path.parent, prefix=f".{path.name}-"))
+    new, old = scratch / "new", scratch / "old"
+    try:
+        new.mkdir()
+        for file, content in files.items():
+            (new / file).write_bytes(content)
+        (new / MANIFEST).write_bytes(json.dumps(manifest, indent=2).encode() + b"\n")
+        if path.exists():
+            path.rename(old)
+        new.rename(path)
+    finally:
+        if old.exists() and not path.exists():
+            old.rename(path)
+        shutil.rmtree(scratch)
+    return ModelFolder.open(path, kind)
