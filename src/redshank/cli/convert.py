@@ -1,0 +1,40 @@
+"""`redshank convert`: print what was read."""
+
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from redshank.cli.common import output_option, refuse_overwriting, results_stream
+from redshank.cli.reading import finish, reading_options, with_progress
+from redshank.errors import RedshankError
+from redshank.output import json_line
+from redshank.readers import Reading, ReadOptions
+
+
+@click.command()
+@reading_options
+@output_option
+@click.pass_context
+def convert(
+    ctx: click.Context, paths: tuple[str, ...], read_options: ReadOptions, output: Path | None
+) -> None:
+    """Print the chats in files, folders or - (standard input) as Message JSON Lines.
+
+    It shows just what `scan` reads: Message JSON Lines, CSV, TSV and WhatsApp exports.
+
+    Example: redshank convert "WhatsApp Chat with Bea.zip" --output chat.jsonl
+    """
+    refuse_overwriting(paths, output)
+    if output and output.is_file():
+        folders = output.resolve().parents
+        if any(Path(path).resolve() in folders for path in paths):
+            raise RedshankError(f"{output} is in a folder being read. Choose a new name.")
+    reading = Reading(paths, read_options)
+    messages = with_progress(reading)
+    # When nothing can be read, an earlier output is not replaced by an empty one.
+    if first := next(messages, None):
+        with results_stream(output) as stream:
+            for message, _ in chain([first], messages):
+                stream.write(json_line(message.to_dict()))
+    ctx.exit(finish(reading))

@@ -1,0 +1,154 @@
+"""The loop that every kind of reading shares: walk, recognise, read, and keep the account."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from redshank.errors import InputError, RedshankError
+from redshank.readers.account import REPEATED, UNRECOGNISED, Account
+from redshank.readers.decoding import preview
+from redshank.readers.files import InputFile, Walk, noting_failure
+from redshank.readers.options import DEFAULT_OPTIONS, ReadOptions
+from redshank.readers.streams import CHUNK, ExpansionError
+from redshank.records import Source
+
+Record = TypeVar("Record")
+
+_BOMS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0\t\r\n "
+
+
+class Format(ABC, Generic[Record]):
+    """One file format. An instance lasts for one reading, so it can gather a thread's parts."""
+
+    name: ClassVar[str]
+
+    reads_at_finish: ClassVar[bool] = False
+    """True if `read` only gathers, and `finish` gives the records."""
+
+    def __init__(self, options: ReadOptions, account: Account) -> None:
+        self.options = options
+        self.account = account
+
+    @abstractmethod
+    def recognises(self, file: InputFile, start: str) -> bool:
+        """Judge by `start`, the file's first 64 KB as text, without reading the stream."""
+
+    @abstractmethod
+    def read(self, file: InputFile) -> Iterator[Record]:
+        """Put a bad row in the account and go on; raise InputError to give up on the file."""
+
+    def finish(self) -> Iterator[tuple[Record, Source]]:
+        """Records that had to wait until every file was seen."""
+        return iter(())
+
+
+class BaseReading(ABC, Generic[Record]):
+    """Iterating gives (record, source) lazily, and starts a new account.
+
+    A bad file or row never raises: it goes into `problems`, and the rest is still read.
+    """
+
+    noun: ClassVar[str]
+    """What the account calls a record."""
+
+    column_names: ClassVar[Sequence[str]]
+    """The fields that `ReadOptions.columns` may name."""
+
+    def __init__(
+        self, paths: Iterable[str | os.PathLike[str]], options: ReadOptions = DEFAULT_OPTIONS
+    ) -> None:
+        if isinstance(paths, str | os.PathLike):
+            raise TypeError("Give a list of paths, not one path")
+        self.paths = [os.fspath(path) for path in paths]
+        self.options = options
+        self.account = Account()
+        names = [format_.name for format_ in self.formats()]
+        if options.format not in (None, *names):
+            raise RedshankError(
+                f"{options.format!r} is not a format. Choose from {', '.join(names)}."
+            )
+        for name in options.columns:
+            if name not in self.column_names:
+                raise RedshankError(
+                    f"{name!r} is not a field. Choose from {', '.join(self.column_names)}."
+                )
+
+    @abstractmethod
+    def formats(self) -> Sequence[Format[Record]]:
+        """New instances that write to `self.account`, in the order in which to try them."""
+
+    @abstractmethod
+    def refusal(self, file: InputFile, start: str) -> InputError | None:
+        """Why no format reads `file`. None, for a stray such as a photo, only counts it."""
+
+    @property
+    def problems(self) -> list[InputError]:
+        return self.account.problems
+
+    def __iter__(self) -> Iterator[tuple[Record, Source]]:
+        self.account = account = Account()
+        formats = sorted(self.formats(), key=lambda format_: format_.name != self.options.format)
+        walk = Walk(account)
+        for path in self.paths:
+            before = self._outcomes()
+            refused: Source | None = None
+            for file in walk.files(path):
+                if file.source is refused:
+                    continue
+                try:
+                    with noting_failure(file.name, account):
+                        yield from self._read(file, formats)
+                except ExpansionError as error:
+                    account.bad_file(error)
+                    refused = file.source
+            if self._outcomes() == before:
+                problem = f"holds no file with {self.noun}s that can be read"
+                account.problem(InputError(path, problem, "Check the path, or name the file"))
+        for format_ in formats:
+            for item in format_.finish():
+                account.found[self.noun] += 1
+                yield item
+
+    def strictly(self) -> Iterator[Record]:
+        """The records alone, raising the first problem."""
+        for record, _ in self:
+            if self.problems:
+                break
+            yield record
+        if self.problems:
+            raise self.problems[0]
+
+    def _outcomes(self) -> int:
+        return self.account.files + len(self.problems) + self.account.left_out[REPEATED]
+
+    def _read(
+        self, file: InputFile, formats: Sequence[Format[Record]]
+    ) -> Iterator[tuple[Record, Source]]:
+        start = preview(file, self.options.encoding)
+        if file.named and not file.head.strip(_BOMS_AND_SPACE) and len(file.head) < CHUNK:
+            raise file.error("is empty", "Check that the export or the copy finished")
+        if file.named and self.options.format:
+            format_: Format[Record] | None = formats[0]
+        else:
+            format_ = next((each for each in formats if each.recognises(file, start)), None)
+        if format_ is None:
+            if error := self.refusal(file, start):
+                raise error
+            if file.named:
+                raise file.error("is in no known format", "Name its format with --format")
+            self.account.left_out[UNRECOGNISED] += 1
+            return
+        file.hash_source()
+        before = self._outcomes()
+        is_first = True
+        for record in format_.read(file):
+            if is_first:
+                self.account.formats[format_.name] += 1
+                is_first = False
+            self.account.found[self.noun] += 1
+            yield record, file.source
+        if format_.reads_at_finish:
+            self.account.formats[format_.name] += 1
+        elif self._outcomes() == before:
+            raise file.error(f"holds no {self.noun}s with text", "Check that it is the right file")

@@ -1,0 +1,66 @@
+"""Message JSON Lines, Redshank's own format: streamed, in the order given, keys unchanged."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from redshank.errors import RecordError
+from redshank.readers.chats.fields import label, line_labels, whole_number
+from redshank.readers.chats.format import ChatFormat
+from redshank.readers.decoding import without_surrogates
+from redshank.readers.files import InputFile
+from redshank.readers.jsonlines import as_key, first_objects, json_rows
+from redshank.records import Message
+
+_REQUIRED = ("conversation", "author", "text")
+_REMEDY = 'Correct the line: a message has "conversation", "author" and "text"'
+_OPENING = re.compile(r'\s*\{[^\n\[{]*"(conversation|author|text)"\s*:')
+
+
+class MessageLines(ChatFormat):
+    name = "jsonl"
+
+    def recognises(self, file: InputFile, start: str) -> bool:
+        rows = list(first_objects(start))
+        if any(sum(key in row for key in _REQUIRED) >= 2 for row in rows):
+            return start.lstrip().startswith("{") or file.suffix in (".jsonl", ".ndjson")
+        # The first line may be longer than `start`, or cut short.
+        return not rows and bool(_OPENING.match(start))
+
+    def read(self, file: InputFile) -> Iterator[Message]:
+        member = file.name.removeprefix(file.source.file)
+        if file.disk_path and self.keys.is_repeat(file.source.sha256 or "", member):
+            return
+        for number, row in json_rows(file, self.options.encoding, self.account):
+            try:
+                message = message_from_json(row)
+            except RecordError as error:
+                self.account.bad_row(file.error(str(error), _REMEDY, number))
+                continue
+            key = self.keys.claim(message.conversation)
+            yield message if key == message.conversation else replace(message, conversation=key)
+
+
+def message_from_json(row: dict[str, Any]) -> Message:
+    """Raises RecordError. Unknown keys are ignored, and a null text is an empty one."""
+    for name in _REQUIRED:
+        if name not in row:
+            raise RecordError(f'"{name}" is missing')
+    text = row["text"]
+    if not isinstance(text, str):
+        text = as_key("text", text) or ""
+    return Message(
+        conversation=as_key("conversation", row["conversation"]) or "",
+        author=as_key("author", row["author"]) or "",
+        text=without_surrogates(text),
+        id=as_key("id", row.get("id")),
+        time=as_key("time", row.get("time")),
+        author_name=as_key("author_name", row.get("author_name")),
+        author_age=whole_number("author_age", row.get("author_age")),
+        to=as_key("to", row.get("to")),
+        reply_to=as_key("reply_to", row.get("reply_to")),
+        conversation_label=label("conversation_label", row.get("conversation_label")),
+        author_label=label("author_label", row.get("author_label")),
+        line_labels=line_labels(row.get("line_labels")),
+    )
