@@ -154,7 +154,8 @@ class Assessment:
 
     `risk` is for ranking, not a probability: alerts start at 0.5 and urgent ones at 0.9.
     `leads` is empty without an alert, and otherwise starts with the lead that `author` names.
-    `minor` says that a person addressed has a stated, unverified age under 18.
+    `minor` says that a person addressed has a stated, unverified age under 18, and `mutual`
+    lists the signs that both sides of the strongest pattern have shown, as friends do.
     """
 
     conversation: str
@@ -168,6 +169,7 @@ class Assessment:
     urgent: bool
     minor: bool
     leads: tuple[Lead, ...]
+    mutual: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

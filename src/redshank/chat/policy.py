@@ -1,0 +1,44 @@
+"""Decides when one author's signs toward one person amount to an alert."""
+
+import math
+from dataclasses import dataclass
+
+from redshank.chat.evidence import Signs
+
+ALERT_RISK = 0.5
+URGENT_RISK = 0.9
+_MINOR_PRIORITY = 1.5
+
+
+@dataclass(frozen=True)
+class Policy:
+    """`weights` says how rare each sign is in ordinary chat, as minus the log of its rate."""
+
+    weights: dict[str, float]
+    threshold: float
+    urgent_threshold: float
+    min_signs: int
+
+    def score(self, signs: Signs) -> float:
+        return sum(self.weights[sign] * sighting.strength for sign, sighting in signs.items())
+
+    def is_pattern(self, signs: Signs) -> bool:
+        """However rare they are, too few different signs never alert."""
+        return sum(sighting.strength > 0 for sighting in signs.values()) >= self.min_signs
+
+    def alerts(self, signs: Signs) -> bool:
+        return self.is_pattern(signs) and self.score(signs) >= self.threshold
+
+    def risk(self, signs: Signs, *, alerted: bool, urgent: bool, minor: bool) -> float:
+        """A rank: under 0.5 without an alert, under 0.9 with one, and above that if urgent.
+
+        A minor's age moves a chat up inside its band. Being unverified, it never changes the band.
+        """
+        share = self.score(signs) / self.threshold * (_MINOR_PRIORITY if minor else 1)
+        if urgent:
+            risk = URGENT_RISK + 0.1 * math.tanh(share / 3)
+        elif alerted:
+            risk = ALERT_RISK + 0.39 * math.tanh(max(share - 1, 0) / 2)
+        else:
+            risk = 0.49 * math.tanh(share)
+        return round(risk, 4)
