@@ -1,0 +1,1 @@
+"""Builds the built-in models. Not part of the installed package."""

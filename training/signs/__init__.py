@@ -1,0 +1,1 @@
+"""Builds the built-in sign model: `python -m training.signs --data DIR`."""

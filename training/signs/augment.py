@@ -1,0 +1,78 @@
+"""Varies a training line without changing what it shows."""
+
+import random
+from collections.abc import Sequence
+
+from redshank.chat.signs import RETELLING
+from training.signs.lines import Line
+
+_OPENERS = (
+    "hey, ok so, btw, lol, haha, so, also, anyway, yo, um, oh and, well, wait, listen, look, "
+    "hmm, alright, yeah, omg, bro, dude, hi, nice, cool, gg, honestly, oh, and, but, now"
+).split(", ")
+_CLOSERS = "lol, haha, :), ;), xd, tho, ok, ok?, btw, lmao, :p, please, <3, x, bro, yeah?".split(", ")
+_NAMES = "sam alex jo kai mia noor lee ava max zed_9 pixelfox user42 tiger7 ana ben".split()
+_OWN_WORDS = ("i said {}", "like i said, {}", "i told you, {}", "i'm asking again, {}", "i mean {}")
+_SOMEONE = (
+    "he, he, she, they, this guy, some guy, this man, that man, a guy online, someone, "
+    "this person, a stranger, some random, the guy from the game, my coach, that account, "
+    "a girl i met online, this dude, that creep, somebody on discord, my ex"
+).split(", ")
+_SAID = (
+    "said, said, just said, wrote, texted me, messaged me, keeps saying, was like, goes, "
+    "sent me this, literally said, told me, dmed me, kept writing, replied, typed, says"
+).split(", ")
+_BEFORE_TELLING = ("", "", "", "and then ", "omg ", "mum, ", "help, ", "i'm scared. ", "so ")
+_AFTER_TELLING = ("", "", "", " what do i do", " and i blocked them", " is that weird?", " to me")
+
+
+def _typo(word: str, rng: random.Random) -> str:
+    if len(word) < 4:
+        return word
+    at = rng.randrange(1, len(word) - 1)
+    swapped = word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+    no_vowels = word[0] + "".join(letter for letter in word[1:] if letter not in "aeiou")
+    return rng.choice((swapped, swapped, word[:at] + word[at + 1 :], no_vowels))
+
+
+def _restyle(text: str, rng: random.Random) -> str:
+    """Punctuation and slips must not tell written lines from real ones."""
+    roll = rng.random()
+    if roll < 0.3:
+        text = "".join(char for char in text if char not in ".,?!")
+    elif roll < 0.55 and text[-1:].isalnum():
+        text += rng.choice(".!?")
+    words = text.split()
+    if words and rng.random() < 0.25:
+        at = rng.randrange(len(words))
+        words[at] = _typo(words[at], rng)
+    if len(words) > 6 and rng.random() < 0.15:
+        del words[rng.randrange(len(words))]
+    if rng.random() < 0.15:
+        words.insert(0, rng.choice(_OPENERS))
+    if rng.random() < 0.12:
+        words.append(rng.choice(_CLOSERS))
+    if rng.random() < 0.06:
+        words.insert(0, rng.choice(("@{}", "{}:", "{},")).format(rng.choice(_NAMES)))
+    return " ".join(words)
+
+
+def retold(line: Line, rng: random.Random) -> Line:
+    """The line as someone else's words, which show nothing about the one who quotes them."""
+    quote = rng.choice((' "{}"', ' "{}"', ': "{}"', ": {}", " '{}'", " {}")).format(line.text)
+    frame = f"{rng.choice(_BEFORE_TELLING)}{rng.choice(_SOMEONE)} {rng.choice(_SAID)}"
+    return Line(frame + quote + rng.choice(_AFTER_TELLING), frozenset({RETELLING}), "disclosures")
+
+
+def varied(line: Line, filler: Sequence[str], rng: random.Random) -> Line:
+    """The line retyped, and sometimes buried among ordinary sentences from `filler`."""
+    text = line.text
+    if line.signs and rng.random() < 0.03:
+        text = rng.choice(_OWN_WORDS).format(text)
+    text = _restyle(text, rng)
+    if rng.random() < 0.25:
+        parts = rng.sample(filler, rng.choice((1, 1, 2, 3)))
+        parts.insert(rng.randint(0, len(parts)), text)
+        stop = rng.choice((".", ".", ""))
+        text = " ".join(part + stop if part[-1:].isalnum() else part for part in parts)
+    return Line(text, line.labels, line.kind)

@@ -1,0 +1,115 @@
+"""Fine-tunes an encoder to mark the signs."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from tokenizers import Tokenizer
+from tqdm import tqdm
+from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
+
+from redshank.chat.signs import MODEL_LABELS
+from redshank.chat.spelling import Speller
+from training.signs.augment import retold, varied
+from training.signs.lines import Line
+
+MAX_TOKENS = 72
+Example = tuple[list[int], list[float]]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    epochs: int = 5
+    learning_rate: float = 1e-4
+    batch_size: int = 32
+    ordinary_per_epoch: int = 2500
+    retold_share: float = 0.25
+    seed: int = 0
+
+
+class SignNetwork(torch.nn.Module):
+    def __init__(self, encoder: str) -> None:
+        super().__init__()
+        self.encoder = AutoModel.from_pretrained(encoder, add_pooling_layer=False)
+        # A few thousand lines would move the words that they hold away from their synonyms.
+        self.encoder.embeddings.word_embeddings.requires_grad_(False)
+        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(MODEL_LABELS))
+        torch.nn.init.constant_(self.head.bias, -3.0)
+
+    def forward(self, input_ids: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        states = self.encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
+        if mask is None:
+            return self.head(states.mean(dim=1))
+        return self.head((states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True))
+
+
+def load_tokenizer(encoder: str) -> Tokenizer:
+    tokenizer = AutoTokenizer.from_pretrained(encoder).backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def epoch_lines(
+    labelled: Sequence[Line], ordinary: Sequence[Line], recipe: Recipe, rng: random.Random
+) -> list[Line]:
+    """Every labelled line, varied afresh, with a new sample of ordinary ones."""
+    sample = rng.sample(ordinary, min(len(ordinary), 2 * recipe.ordinary_per_epoch))
+    filler = [line.text for line in sample if 0 < len(line.text) < 70]
+    signs = [line for line in labelled if line.signs]
+    quoted = [retold(line, rng) for line in signs if rng.random() < recipe.retold_share]
+    lines = [*labelled, *quoted, *sample[: recipe.ordinary_per_epoch]]
+    return [varied(line, filler, rng) for line in lines]
+
+
+def padded(texts: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
+    width = max(map(len, texts))
+    ids = torch.tensor([text + [0] * (width - len(text)) for text in texts])
+    return ids, torch.tensor([[1] * len(text) + [0] * (width - len(text)) for text in texts])
+
+
+def batches(examples: list[Example], size: int, rng: random.Random) -> list[list[Example]]:
+    """Batches of like length, which waste little on padding."""
+    rng.shuffle(examples)
+    examples.sort(key=lambda example: len(example[0]))
+    cut = [examples[start : start + size] for start in range(0, len(examples), size)]
+    rng.shuffle(cut)
+    return cut
+
+
+def fit(labelled: Sequence[Line], ordinary: Sequence[Line], recipe: Recipe) -> SignNetwork:
+    rng = random.Random(recipe.seed)
+    torch.manual_seed(recipe.seed)
+    tokenizer = load_tokenizer(recipe.encoder)
+    speller = Speller(tokenizer)
+    steps = []
+    for _ in range(recipe.epochs):
+        examples = [
+            (ids, [float(label in line.labels) for label in MODEL_LABELS])
+            for line in epoch_lines(labelled, ordinary, recipe, rng)
+            if len(ids := tokenizer.encode(speller.plain(line.text)).ids) <= MAX_TOKENS
+        ]
+        steps += batches(examples, recipe.batch_size, rng)
+
+    network = SignNetwork(recipe.encoder).train()
+    groups = [
+        {"params": [p for p in network.encoder.parameters() if p.requires_grad]},
+        {"params": network.head.parameters(), "lr": 5e-3},
+    ]
+    optimiser = torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True)
+    schedule = get_linear_schedule_with_warmup(optimiser, len(steps) // 10, len(steps))
+    for batch in tqdm(steps, desc="fine-tuning", disable=None):
+        with torch.autocast("cpu", dtype=torch.bfloat16):
+            logits = network(*padded([ids for ids, _ in batch]))
+        targets = torch.tensor([target for _, target in batch])
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(
+            logits.float(), targets, pos_weight=torch.tensor(2.0)
+        )
+        (loss * len(MODEL_LABELS)).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+    return network.eval()
