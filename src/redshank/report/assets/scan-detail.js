@@ -1,0 +1,127 @@
+const ROWS_PER_PAGE = 20;
+
+function standing(chat) {
+  const badge = (kind, text) => el("span", { class: `badge ${kind}` }, text);
+  return el("span", { class: "badges" },
+    chat.alert && (chat.urgent ? badge("urgent", "Urgent") : badge("warn", "Alert")),
+    !chat.assessed && badge("", "Not assessed"),
+    chat.assessed && !chat.alert && badge("", "No alert"));
+}
+
+function detailHeader(chat) {
+  const back = () => (byId("chats").querySelector('[aria-current="true"]') ?? byId("search")).focus();
+  const facts = [
+    `Rank ${thousands(chat.rank)}`,
+    counted(chat.messages, "message"),
+    (chat.assessed || chat.alert) && `Risk ${riskText(chat.risk)}`,
+    chat.minor && "A person addressed has a stated age under 18 (unverified)",
+  ];
+  return el("header", {},
+    el("button", { id: "back", class: "link screen-only", click: back }, "Back to the list"),
+    el("div", { class: "heading" }, el("h2", { class: "text" }, chat.id), standing(chat)),
+    el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+    !chat.assessed && el("p", { class: "notice warn" },
+      el("strong", {}, "Not assessed"), chat.reason && [": ", el("bdi", {}, chat.reason.replace(/\.$/, ""))],
+      chat.alert
+        ? ". The alert stands, but the model may have missed other signs."
+        : ". The model cannot judge this conversation, so it needs a person to read it."),
+    chat.assessed && !chat.alert && el("p", { class: "notice" },
+      "No alert was raised. That does not mean that the conversation is safe."));
+}
+
+function chartSection(chat, width) {
+  return el("section", {},
+    el("h3", {}, "Risk by line"),
+    el("figure", { class: "chart" }, riskChart(chat, width)),
+    el("p", { class: "muted" },
+      "Ticks under the axis are marked lines. Risk is for ranking, and is not a probability."));
+}
+
+function leadSection(chat, lead, transcript) {
+  const signsAt = new Map();
+  for (const [sign, line] of Object.entries(lead.evidence).sort((a, b) => a[1] - b[1])) {
+    signsAt.set(line, [...(signsAt.get(line) ?? []), sign]);
+  }
+  const toward = () => (lead.toward === null ? "the group" : personName(chat, lead.toward));
+  const rows = [...signsAt].filter(([line]) => transcript?.messages[line - 1])
+    .map(([line, signs]) => transcript.row(transcript.messages[line - 1], signs));
+  const revealAll = () => transcript.reveal(signsAt.keys());
+  return el("section", { class: "lead" },
+    el("div", { class: "heading" },
+      el("h3", {}, "Evidence: ", personName(chat, lead.author), " shows warning signs toward ", toward()),
+      el("button", { class: "link screen-only", click: revealAll }, "Show these lines")),
+    el("p", { class: "muted" },
+      `Passed the threshold at line ${thousands(lead.line)}. `,
+      lead.urgent && el("strong", {}, "Urgent: a threat of exposure. "),
+      lead.mutual.length
+        ? [el("strong", {}, "Mutual: "), toward(), ` also shows ${lead.mutual.map(signName).join(", ")}.`]
+        : lead.toward !== null && "None of these signs is mutual."),
+    el("ol", { class: "messages" }, rows));
+}
+
+function pagedTable(title, headings, items, cells) {
+  const body = el("tbody");
+  const pager = new Pager(body, ROWS_PER_PAGE,
+    (item) => el("tr", {}, cells(item).map((cell) => el("td", {}, cell))));
+  pager.show(items);
+  return el("section", {},
+    el("h3", {}, title),
+    el("table", {}, el("thead", {}, el("tr", {}, headings.map((name) => el("th", {}, name)))), body),
+    items.length > ROWS_PER_PAGE && pager.controls);
+}
+
+function contactSection(chat, transcript) {
+  const reference = (line) => (transcript
+    ? el("button", { class: "link", "aria-label": `Go to line ${line}`, click: () => transcript.jump(line) }, thousands(line))
+    : el("span", {}, thousands(line)));
+  return pagedTable("Contact details", ["Type", "Value", "Written by", "Line"], chat.contacts,
+    (contact) => [
+      contact.platform ? `${contact.type} (${contact.platform})` : contact.type,
+      contact.value
+        ? el("bdi", {}, contact.value)
+        : el("i", { class: "muted" }, chat.hasText ? "reading in doubt" : "not in this file"),
+      personName(chat, contact.author),
+      el("span", { class: "references" }, contact.lines.map(reference)),
+    ]);
+}
+
+function withheldSections(chat) {
+  return [
+    chat.lines.length > 0 && pagedTable("Marked lines", ["Line", "Written by", "Signs"], chat.lines,
+      ({ line, author, signs }) => [
+        thousands(line), personName(chat, author), el("span", { class: "badges" }, signs.map(signBadge)),
+      ]),
+    el("p", { class: "muted" }, "The text of this conversation is not in this file. Scan with ",
+      el("code", {}, "--full"), " to include conversations without an alert."),
+  ];
+}
+
+function sourceSection(chat) {
+  return el("section", { id: "sources" },
+    el("h3", {}, "Source"),
+    chat.sources.map(([file, hash]) => el("p", { class: "muted" },
+      el("bdi", {}, file), el("br"), hash ? el("code", {}, `SHA-256 ${hash}`) : "No hash was recorded")));
+}
+
+function chartWidth() {
+  const style = getComputedStyle(byId("detail"));
+  return byId("detail").clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+}
+
+function showDetail(chat) {
+  const names = chat.people.map(([name]) => name).sort();
+  chat.sharedNames = new Set(names.filter((name, index) => name === names[index - 1]));
+  const transcript = chat.hasText ? new Transcript(chat) : null;
+  fill(byId("detail"),
+    detailHeader(chat),
+    // A flat line would pass for an all-clear where the model could not judge.
+    (chat.assessed || chat.alert) && chartSection(chat, chartWidth()),
+    chat.leads.map((lead) => leadSection(chat, lead, transcript)),
+    chat.contacts.length > 0 && contactSection(chat, transcript),
+    chat.sources.length > 0 && sourceSection(chat),
+    transcript ? transcript.section() : withheldSections(chat));
+  window.onresize = () => {
+    const figure = byId("detail").querySelector(".chart");
+    if (figure) fill(figure, riskChart(chat, chartWidth()));
+  };
+}

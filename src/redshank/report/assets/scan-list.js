@@ -1,0 +1,77 @@
+const CHATS_PER_PAGE = 50;
+const FILTERS = {
+  All: () => true,
+  Alerts: (chat) => chat.alert,
+  Urgent: (chat) => chat.urgent,
+  "Not assessed": (chat) => !chat.assessed,
+  "No alert": (chat) => chat.assessed && !chat.alert,
+  Marked: (chat) => chat.lines.length > 0,
+  Contacts: (chat) => chat.contacts.length > 0,
+};
+
+const chats = embedded("overviews").map((chat, index) => ({ ...chat, rank: index + 1 }));
+const chatPager = new Pager(byId("chats"), CHATS_PER_PAGE, chatItem);
+let selected = chats[0];
+
+function gist(chat) {
+  const lead = chat.leads[0];
+  if (lead) {
+    return [el("bdi", {}, chat.people[lead.author][0]), `, from line ${thousands(lead.line)}`];
+  }
+  return [counted(chat.messages, "message"), chat.lines.length > 0 && `, ${chat.lines.length} marked`];
+}
+
+function chatItem(chat) {
+  const click = (event) => {
+    selected = chat;
+    for (const button of byId("chats").querySelectorAll("button")) {
+      button.ariaCurrent = button === event.currentTarget;
+    }
+    showDetail(chat);
+    const { top } = byId("detail").getBoundingClientRect();
+    const below = top >= byId("ranking").getBoundingClientRect().bottom;
+    if (top < 0 || below) byId("detail").scrollIntoView();
+    byId("detail").focus({ preventScroll: true });
+  };
+  return el("li", {}, el("button", { click, "aria-current": chat === selected },
+    el("strong", { class: "clip", title: chat.id }, el("bdi", {}, chat.id)),
+    el("span", { class: "risk" }, chat.assessed || chat.alert ? riskText(chat.risk) : "–"),
+    el("span", { class: "standing" }, standing(chat), el("span", { class: "muted clip" }, gist(chat)))));
+}
+
+function keywords(chat) {
+  chat.keywords ??= searchable([
+    chat.id,
+    chat.people,
+    chat.sources.map(([file]) => file),
+    chat.lines.map(({ signs }) => signs.map((sign) => [sign, signName(sign)])),
+    chat.contacts.map(({ type, value }) => [type, value]),
+  ].flat(Infinity).join("\n"));
+  return chat.keywords;
+}
+
+function listChats() {
+  const terms = searchable(byId("search").value).split(/\s+/).filter(Boolean);
+  chatPager.show(chats.filter(FILTERS[byId("filter").value])
+    .filter((chat) => terms.every((term) => keywords(chat).includes(term))));
+}
+
+function moveInList(event) {
+  const item = event.target.closest("li");
+  const neighbour = { ArrowDown: item?.nextSibling, ArrowUp: item?.previousSibling }[event.key];
+  if (!neighbour) return;
+  event.preventDefault();
+  neighbour.firstChild.focus();
+}
+
+fill(byId("filter"), Object.keys(FILTERS).map((name) => el("option", {}, name)));
+byId("ranking").append(chatPager.controls);
+byId("search").addEventListener("input", listChats);
+byId("filter").addEventListener("change", listChats);
+byId("chats").addEventListener("keydown", moveInList);
+byId("detail").addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !event.target.value) byId("back").click();
+});
+listChats();
+if (selected) showDetail(selected);
+else fill(byId("detail"), el("p", { class: "muted" }, "No conversations were read."));

@@ -1,0 +1,132 @@
+const MESSAGES_PER_PAGE = 200;
+
+const signName = (sign) => sign.replaceAll("_", " ");
+const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+function signBadge(sign) {
+  const meaning = Object.hasOwn(settings.signs, sign) ? `The author ${settings.signs[sign]}` : null;
+  return el("span", { class: "badge warn", title: meaning }, signName(sign));
+}
+
+function personName(chat, person) {
+  const [name, key] = chat.people[person];
+  const title = key ? `${name} (${key})` : name;
+  return el("bdi", { title }, chat.sharedNames.has(name) ? title : name);
+}
+
+function textPiece(piece) {
+  if (typeof piece === "string") return piece;
+  const [text, type, value] = piece;
+  if (type === "redacted") return el("mark", { class: "redacted" }, text);
+  return [
+    el("mark", { title: `${type}: ${value ?? "reading in doubt"}` }, text),
+    value && value !== text && el("bdi", { class: "decoded" }, `→\u00a0${value}`),
+  ];
+}
+
+/** One conversation's messages. Marked text enters the document only once it is asked for. */
+class Transcript {
+  constructor(chat) {
+    this.chat = chat;
+    this.signs = new Map(chat.lines.map(({ line, signs }) => [line, signs]));
+    this.subjects = new Set(chat.leads.map((lead) => lead.author));
+    this.revealed = new Set();
+    this.messages = embedded(`messages-${chat.rank}`).map(
+      ([author, to, time, id, pieces], index) => ({ line: index + 1, author, to, time, id, pieces }));
+    this.list = el("ol", { class: "messages" });
+    this.pager = new Pager(this.list, MESSAGES_PER_PAGE, (message) => this.row(message));
+    this.query = el("input", {
+      type: "search", placeholder: "Find in messages", "aria-label": "Find in messages",
+      autocomplete: "off", spellcheck: "false", input: () => this.filter(),
+    });
+    this.markedOnly = el("input", { type: "checkbox", change: () => this.filter() });
+    this.filter();
+  }
+
+  section() {
+    const goTo = el("input", {
+      type: "number", min: 1, max: this.messages.length, placeholder: "Go to line",
+      "aria-label": "Go to line", keyup: (event) => event.key === "Enter" && this.jump(+goTo.value),
+    });
+    this.onward = el("button", { class: "link screen-only", click: () => {
+      this.jump(this.pager.items[this.pager.start + MESSAGES_PER_PAGE].line, true);
+    } }, "Continue on the next page");
+    const section = el("section", { id: "transcript" },
+      el("h3", {}, "Messages"),
+      el("div", { class: "tools screen-only" },
+        this.query, goTo, el("label", {}, this.markedOnly, " Marked lines only")),
+      this.pager.controls, this.list, this.onward);
+    const showOnward = () => { this.onward.hidden = this.pager.next.ariaDisabled === "true"; };
+    new MutationObserver(showOnward).observe(this.list, { childList: true });
+    showOnward();
+    return section;
+  }
+
+  filter() {
+    const query = searchable(this.query.value.trim());
+    const matches = (message) => {
+      message.searchable ??= searchable(message.pieces.map(
+        (piece) => (typeof piece === "string" ? piece : piece[0])).join(""));
+      return message.searchable.includes(query);
+    };
+    this.narrowed = query || this.markedOnly.checked;
+    this.pager.show(this.messages.filter((message) =>
+      (!this.markedOnly.checked || this.signs.has(message.line)) && (!query || matches(message))));
+  }
+
+  jump(line, keepFilter = false) {
+    if (!this.messages[line - 1]) return;
+    if (!keepFilter) {
+      this.query.value = "";
+      this.markedOnly.checked = false;
+      this.filter();
+    }
+    this.pager.show(this.pager.items, this.pager.items.indexOf(this.messages[line - 1]));
+    const row = this.list.querySelector(`[data-line="${line}"]`);
+    row.focus({ preventScroll: true });
+    row.scrollIntoView({ block: "center" });
+  }
+
+  /** A message. As `evidence` it shows those signs alone, and links to its place in the chat. */
+  row({ line, author, to, time, id }, evidence = null) {
+    const signs = evidence ?? this.signs.get(line) ?? [];
+    const isAlert = line === this.chat.alertLine;
+    const kind = `message${signs.length ? " marked" : ""}${isAlert ? " alert-point" : ""}`;
+    return el("li", { class: kind, "data-line": line, tabindex: -1 },
+      el("span", { class: "number", title: id && `Message id ${id}` }, thousands(line)),
+      el("span", { class: `who clip${this.subjects.has(author) ? " subject" : ""}` },
+        personName(this.chat, author),
+        to !== null && el("span", { class: "to" }, " to ", personName(this.chat, to))),
+      el("div", { class: "body" },
+        signs.length && !this.revealed.has(line) ? this.veil(line) : this.text(line),
+        signs.map(signBadge),
+        isAlert && el("span", { class: "badge urgent" }, "alert raised")),
+      el("span", { class: "aside clip", title: time }, evidence || this.narrowed
+        ? el("button", { class: "link screen-only", click: () => this.jump(line) }, "In context")
+        : time?.replace(/^([\d-]{10})T(\d\d:\d\d).*/, "$1 $2")));
+  }
+
+  text(line) {
+    const pieces = this.messages[line - 1].pieces;
+    return el("span", { class: "text", dir: "auto", tabindex: -1 },
+      pieces.length ? pieces.map(textPiece) : el("i", { class: "muted" }, "no text"));
+  }
+
+  veil(line) {
+    const click = (event) => {
+      const body = event.target.parentNode;
+      this.reveal([line]);
+      body.firstChild.focus({ preventScroll: true });
+    };
+    return el("button", { class: "veil", click, "aria-label": `Show marked text of line ${line}` },
+      "Show marked text");
+  }
+
+  reveal(lines) {
+    for (const line of lines) this.revealed.add(line);
+    for (const veil of byId("detail").querySelectorAll(".veil")) {
+      const line = +veil.closest(".message").dataset.line;
+      if (this.revealed.has(line)) veil.replaceWith(this.text(line));
+    }
+  }
+}

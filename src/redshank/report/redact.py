@@ -1,0 +1,214 @@
+"""Pseudonyms for a report that is passed on. Automatic redaction can miss things."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from redshank.contacts import extract
+from redshank.records import Contact, Entity, Message, ScanResult
+from redshank.report.page import Span, cut
+from redshank.report.terms import Terms, spelling, words
+from redshank.report.transcripts import Transcripts
+from redshank.report.wording import Mark, Verbatim, parts_of
+from redshank.text import fold
+
+_KINDS = {"phone": "Phone", "email": "Email", "name": "Name", "location": "Place"}
+_REDACTED = Mark("redacted")
+# Common in nicknames, and they identify nobody.
+_FILLER = re.compile("the|and|you|me|my|mr|mrs|ms|of|in|on|at|is|it|to|so|no|not|its|im|xx+")
+_LOCAL_NUMBER_DIGITS = 7
+_SHORTEST_NUMBER = 3
+_SHORTEST_ELSEWHERE = 3
+
+
+class _Identity(NamedTuple):
+    """What one pseudonym stands for."""
+
+    kind: str
+    key: str
+
+
+@dataclass(slots=True)
+class _Known:
+    """What identifies people in one conversation."""
+
+    people: dict[tuple[str, str], None] = field(default_factory=dict)
+    """Each author key with every name that it went by, in order of appearance."""
+    entities: dict[str, _Identity] = field(default_factory=dict)
+    spans: dict[int, list[Span[_Identity]]] = field(default_factory=dict)
+
+
+class Pseudonyms(Verbatim):
+    """Words people, contacts, places, conversations and files as "Person 1", "Phone 2"...
+
+    A name or contact found once is replaced wherever else it stands, so every conversation is
+    read before any is shown. Only those in `with_text` are searched for entities.
+    """
+
+    def __init__(
+        self, results: Sequence[ScanResult], transcripts: Transcripts, with_text: Collection[str]
+    ) -> None:
+        self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._known = {
+            result.conversation: _survey(result, transcripts, result.conversation in with_text)
+            for result in results
+        }
+        self._everywhere = Terms(_terms_everywhere(self._known.values()))
+        self._own_terms = lru_cache(maxsize=1)(self._terms_of)
+
+    def conversation(self, key: str) -> str:
+        return self._name(_Identity("Conversation", key))
+
+    def file(self, name: str) -> str:
+        return self._name(_Identity("File", name))
+
+    def person(self, key: str, name: str | None) -> tuple[str, None]:
+        return self._name(_Identity("Person", key)), None
+
+    def contact(self, contact: Contact) -> str:
+        return self._name(_identity_of_contact(contact))
+
+    def stamp(self, message: Message) -> tuple[str | None, None]:
+        """Ids can hold phone numbers, and a time that is not one can hold anything."""
+        try:
+            datetime.fromisoformat(message.time or "")
+        except ValueError:
+            return None, None
+        return message.time, None
+
+    def text(
+        self, message: Message, line: int, contacts: list[Span[Contact]]
+    ) -> list[tuple[str, Mark | None]]:
+        # Where spans coincide, `cut` keeps the first label: the most specific source goes first.
+        spans = [
+            *(Span(start, end, _identity_of_contact(contact)) for start, end, contact in contacts),
+            *self._own_terms(message.conversation).find(message.text),
+            *self._everywhere.find(message.text),
+            *self._known[message.conversation].spans.get(line, ()),
+        ]
+        return [
+            (f"[{self._name(identity)}]", _REDACTED) if identity else (piece, None)
+            for piece, identity in cut(message.text, spans)
+        ]
+
+    def _name(self, identity: _Identity) -> str:
+        numbers = self._numbers[identity.kind]
+        return f"{identity.kind} {numbers.setdefault(identity.key, len(numbers) + 1)}"
+
+    def _terms_of(self, conversation: str) -> Terms[_Identity]:
+        known = self._known[conversation]
+        people = _attribute(
+            (part, key) for key, name in known.people for part in (name, *_all_parts(name))
+        )
+        entities = list(known.entities.items())
+        entity_parts = [
+            (part, identity)
+            for written, identity in entities
+            if identity.kind == "Name"
+            for part in words(written)
+        ]
+        title = (conversation, _Identity("Conversation", conversation))
+        terms = (*people, *entities, *entity_parts, title)
+        return Terms((term, identity) for term, identity in terms if _is_telling(term))
+
+
+def _survey(result: ScanResult, transcripts: Transcripts, has_text: bool) -> _Known:
+    known = _Known()
+    for contact in result.contacts:
+        known.entities.update(_spellings(contact.entity.value, _identity_of_contact(contact)))
+    for line, message in enumerate(transcripts.read(result.conversation), 1):
+        for key, name in ((message.author, message.author_name), (message.to, None)):
+            if key:
+                known.people[key, key] = known.people[key, name or key] = None
+        for entity in extract(message.text) if has_text else ():
+            written = message.text[entity.start : entity.end]
+            identity = _identity_of(entity, spelling(written))
+            known.spans.setdefault(line, []).append(Span(entity.start, entity.end, identity))
+            for form in (written, entity.value):
+                for term, _ in _spellings(form, identity):
+                    known.entities.setdefault(term, identity)
+    known.people.update(dict.fromkeys(result.names.items()))
+    return known
+
+
+def _terms_everywhere(conversations: Collection[_Known]) -> Iterator[tuple[str, _Identity]]:
+    """Terms to replace in other conversations too.
+
+    There, a first name may mean someone else, so only a full name gets its author's pseudonym.
+    Nicknames stay whole: their parts ("Diamond", "Miner") are mostly ordinary words.
+    """
+    people = [person for known in conversations for person in known.people]
+    full_names = [(name, key) for key, name in people if len(words(name)) > 1]
+    terms = [
+        *_attribute(full_names),
+        *(entity for known in conversations for entity in known.entities.items()),
+        *(
+            (part, _Identity("Name", spelling(part)))
+            for _, name in people
+            for part in _spaced_parts(name)
+        ),
+    ]
+    for term, identity in terms:
+        letters = spelling(term)
+        shortest = _LOCAL_NUMBER_DIGITS if letters.isdecimal() else _SHORTEST_ELSEWHERE
+        if _is_telling(term) and (len(letters) >= shortest or not letters.isascii()):
+            yield term, identity
+
+
+def _attribute(names: Iterable[tuple[str, str]]) -> list[tuple[str, _Identity]]:
+    """Give each name to its author, unless several share it, as a family shares a surname."""
+    names = list(names)
+    owners = defaultdict(set)
+    for name, key in names:
+        owners[spelling(name)].add(key)
+    return [
+        (name, _Identity("Person", key))
+        if len(owners[spelling(name)]) == 1
+        else (name, _Identity("Name", spelling(name)))
+        for name, key in names
+    ]
+
+
+def _spaced_parts(name: str) -> list[str]:
+    parts = [*name.split(), *fold(name).text.replace("-", " ").split()]
+    return [*parts, *_local_numbers(name)]
+
+
+def _all_parts(name: str) -> list[str]:
+    parts = [*_spaced_parts(name), *words(name), *re.findall(r"[^\W\d_]+", name)]
+    if len(name) <= 4 and not name.isascii():
+        # Chinese, Japanese and Korean names join a short family name to a short given name.
+        parts += [name[:2], name[-2:]] if len(words(name)) == len(name) else []
+    return parts
+
+
+def _local_numbers(text: str) -> list[str]:
+    """A phone number with ever less of its country and area codes."""
+    digits = max(re.findall(r"\d+", spelling(text)), key=len, default="")[-15:]
+    return [digits[start:] for start in range(len(digits) - _LOCAL_NUMBER_DIGITS + 1)]
+
+
+def _spellings(value: str | None, identity: _Identity) -> list[tuple[str, _Identity]]:
+    if not value:
+        return []
+    shorter = _local_numbers(value) if identity.kind == "Phone" else []
+    return [(form, identity) for form in (value, *shorter)]
+
+
+def _is_telling(term: str) -> bool:
+    letters = spelling(term)
+    if letters.isdecimal():
+        return len(letters) >= _SHORTEST_NUMBER
+    return not letters.isascii() or (len(letters) > 1 and not _FILLER.fullmatch(letters))
+
+
+def _identity_of(entity: Entity, fallback: str) -> _Identity:
+    return _Identity(_KINDS.get(entity.type, "Handle"), (entity.value or fallback).casefold())
+
+
+def _identity_of_contact(contact: Contact) -> _Identity:
+    return _identity_of(contact.entity, repr((contact.author, parts_of(contact))))

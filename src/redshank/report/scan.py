@@ -1,0 +1,148 @@
+"""The HTML report of a scan."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, TextIO
+
+from redshank.chat.signs import SIGNS
+from redshank.records import Contact, ScanResult, by_priority
+from redshank.report.page import Span, write_page
+from redshank.report.redact import Pseudonyms
+from redshank.report.transcripts import Transcripts
+from redshank.report.wording import Verbatim, parts_of
+
+ALERT_RISK = 0.5
+URGENT_RISK = 0.9
+
+
+def write_report(
+    stream: TextIO,
+    results: Sequence[ScanResult],
+    transcripts: Transcripts,
+    *,
+    model: str,
+    problems: Sequence[str] = (),
+    full: bool = False,
+    redact: bool = False,
+) -> None:
+    """Write one self-contained page. `problems` are the messages about unreadable input.
+
+    The file holds the text and contact values of alerted conversations, or with `full` of all.
+    `redact` puts pseudonyms in place of names, places, contacts, ids and file names.
+    """
+    ranked = sorted(results, key=by_priority)
+    with_text = {result.conversation for result in ranked if full or result.alert}
+    wording = Pseudonyms(ranked, transcripts, with_text) if redact else Verbatim()
+    chats = [
+        _Chat(result, transcripts, wording, result.conversation in with_text) for result in ranked
+    ]
+    write_page(
+        stream,
+        "scan.html",
+        styles=["scan.css"],
+        scripts=["scan-chart.js", "scan-messages.js", "scan-detail.js", "scan-list.js"],
+        chats=chats,
+        settings={"signs": SIGNS, "alert": ALERT_RISK, "urgent": URGENT_RISK, "redact": redact},
+        totals={
+            "Conversations": len(ranked),
+            "Messages": sum(result.messages for result in ranked),
+            "Alerts": sum(result.alert for result in ranked),
+            "Urgent": sum(result.urgent for result in ranked),
+            "Not assessed": sum(not result.assessed for result in ranked),
+        },
+        model=model,
+        problem_count=len(problems),
+        # They name files and places that were never read, so no pseudonym could be found for them.
+        problems=() if redact else problems,
+        full=full,
+        redact=redact,
+    )
+
+
+class _Chat:
+    """One conversation as the page's scripts read it. People are positions in its `people`."""
+
+    def __init__(
+        self, result: ScanResult, transcripts: Transcripts, wording: Verbatim, has_text: bool
+    ) -> None:
+        self._result = result
+        self._transcripts = transcripts
+        self._wording = wording
+        self.has_text = has_text
+        self._names = self._display_names()
+        self._person = {key: position for position, key in enumerate(self._names)}
+
+    def overview(self) -> dict[str, Any]:
+        result, wording, person = self._result, self._wording, self._person
+        return {
+            "id": wording.conversation(result.conversation),
+            "messages": result.messages,
+            "risk": result.risk,
+            "steps": result.risk_steps,
+            "alert": result.alert,
+            "alertLine": result.alert_line,
+            "urgent": result.urgent,
+            "minor": result.minor,
+            "assessed": result.assessed,
+            "reason": result.reason,
+            "hasText": self.has_text,
+            "people": [wording.person(key, name) for key, name in self._names.items()],
+            "sources": [(wording.file(source.file), source.sha256) for source in result.sources],
+            "lines": [
+                {"line": marked.line, "author": person[marked.author], "signs": marked.signs}
+                for marked in result.lines
+            ],
+            "leads": [
+                {
+                    "author": person[lead.author],
+                    "toward": None if lead.toward is None else person[lead.toward],
+                    "line": lead.line,
+                    "urgent": lead.urgent,
+                    "evidence": lead.evidence,
+                    "mutual": lead.mutual,
+                }
+                for lead in result.leads
+            ],
+            "contacts": [
+                {
+                    "type": contact.entity.type,
+                    "platform": contact.entity.platform,
+                    "value": wording.contact(contact) if self.has_text else None,
+                    "author": person[contact.author],
+                    "lines": sorted({part.line for part in parts_of(contact)}),
+                }
+                for contact in result.contacts
+            ],
+        }
+
+    def messages(self) -> Iterator[list[Any]]:
+        """Author, recipient, time, id and text: strings, and [text, type, value] for marks."""
+        contacts: defaultdict[int, list[Span[Contact]]] = defaultdict(list)
+        for contact in self._result.contacts:
+            for part in parts_of(contact):
+                contacts[part.line].append(Span(part.start, part.end, contact))
+        for line, message in enumerate(self._transcripts.read(self._result.conversation), 1):
+            pieces = self._wording.text(message, line, contacts.get(line, []))
+            yield [
+                self._person[message.author],
+                self._person[message.to] if message.to else None,
+                *self._wording.stamp(message),
+                [(text, mark.type, mark.value) if mark else text for text, mark in pieces],
+            ]
+
+    def _display_names(self) -> dict[str, str | None]:
+        result = self._result
+        names: dict[str, str | None] = {}
+        if self.has_text:
+            for message in self._transcripts.read(result.conversation):
+                names[message.author] = message.author_name or names.get(message.author)
+                if message.to:
+                    names.setdefault(message.to, None)
+        for key in (
+            *(lead.author for lead in result.leads),
+            *(lead.toward for lead in result.leads if lead.toward is not None),
+            *(marked.author for marked in result.lines),
+            *(contact.author for contact in result.contacts),
+        ):
+            names[key] = result.names.get(key) or names.get(key)
+        return names
