@@ -1,7 +1,8 @@
-"""The `redshank` command. Subcommands import their machinery only when they run."""
+"""The `redshank` command. A subcommand is imported only when it is asked for."""
 
 import io
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
@@ -9,8 +10,20 @@ import click
 from redshank.cli.common import notice
 from redshank.errors import RedshankError
 
+# Each is a function in the module of the same name.
+_COMMANDS = ("scan", "convert")
+
 
 class _Redshank(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"redshank.cli.{cmd_name}"), cmd_name)
+        return command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

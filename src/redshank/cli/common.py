@@ -38,6 +38,9 @@ def refuse_overwriting(inputs: Sequence[str], *outputs: Path | None) -> None:
     """An export may be the only copy of some evidence, so a slip must not replace it."""
     taken = {Path(path).resolve() for path in inputs if path != "-"}
     for output in filter(None, outputs):
-        if output.resolve() in taken:
+        target = output.resolve()
+        if target in taken:
             raise RedshankError(f"{output} is also an input or another output. Choose a new name.")
-        taken.add(output.resolve())
+        if target.is_file() and taken.intersection(target.parents):
+            raise RedshankError(f"{output} is in a folder being read. Choose a new name.")
+        taken.add(target)
