@@ -173,6 +173,20 @@ class Assessment:
 
 
 @dataclass(frozen=True, slots=True)
+class Update(Assessment):
+    """The assessment after one message, and what that message brought.
+
+    `new_alert` is true once in a conversation, on the message that raises its alert. After that,
+    `escalated` is true when a lead turns urgent or another author's signs pass the threshold.
+    """
+
+    new_alert: bool = False
+    escalated: bool = False
+    signs: tuple[str, ...] = ()
+    contacts: tuple[Contact, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class ScanResult(Assessment):
     """A finished conversation's assessment, with all that was found on the way.
 

@@ -10,7 +10,9 @@ _OPENERS = (
     "hey, ok so, btw, lol, haha, so, also, anyway, yo, um, oh and, well, wait, listen, look, "
     "hmm, alright, yeah, omg, bro, dude, hi, nice, cool, gg, honestly, oh, and, but, now"
 ).split(", ")
-_CLOSERS = "lol, haha, :), ;), xd, tho, ok, ok?, btw, lmao, :p, please, <3, x, bro, yeah?".split(", ")
+_CLOSERS = "lol, haha, :), ;), xd, tho, ok, ok?, btw, lmao, :p, please, <3, x, bro, yeah?".split(
+    ", "
+)
 _NAMES = "sam alex jo kai mia noor lee ava max zed_9 pixelfox user42 tiger7 ana ben".split()
 _OWN_WORDS = ("i said {}", "like i said, {}", "i told you, {}", "i'm asking again, {}", "i mean {}")
 _SOMEONE = (

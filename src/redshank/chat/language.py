@@ -37,7 +37,9 @@ def identify(text: str, respell: Respell) -> str | None:
     # Heavy text-speak looks foreign until it is spelled out.
     if _identifier().classify(respell(text))[0] == ENGLISH:
         return ENGLISH
-    return None if ranking[0][0] == _NO_LANGUAGE or ranking[0][1] == ranking[-1][1] else ranking[0][0]
+    return (
+        None if ranking[0][0] == _NO_LANGUAGE or ranking[0][1] == ranking[-1][1] else ranking[0][0]
+    )
 
 
 def words_of(text: str) -> str:

@@ -20,7 +20,7 @@ class Policy:
     min_signs: int
 
     def score(self, signs: Signs) -> float:
-        return sum(self.weights[sign] * sighting.strength for sign, sighting in signs.items())
+        return sum(self.weights.get(sign, 0) * seen.strength for sign, seen in signs.items())
 
     def is_pattern(self, signs: Signs) -> bool:
         """However rare they are, too few different signs never alert."""

@@ -65,7 +65,9 @@ class SignScorer:
     def _combine(self, plain_text: str, per_window: list[list[float]]) -> LineScores:
         best = dict(zip(self._labels, map(max, zip(*per_window, strict=True)), strict=False))
         signs = {
-            sign: round(best[sign], 4) for sign in SIGNS if best.get(sign, 0) >= self._mark_threshold
+            sign: round(best[sign], 4)
+            for sign in SIGNS
+            if best.get(sign, 0) >= self._mark_threshold
         }
         retelling = best.get(RETELLING, 0) >= 0.5
         if not retelling and has_sexual_term(plain_text):

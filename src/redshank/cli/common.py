@@ -18,6 +18,13 @@ output_option = click.option(
     metavar="FILE",
     help="Write the results to FILE as UTF-8, readable by you alone.",
 )
+region_option = click.option(
+    "--region",
+    default="US",
+    show_default=True,
+    metavar="CC",
+    help="The country of phone numbers that have no country code.",
+)
 
 
 def notice(text: str) -> None:

@@ -1,0 +1,154 @@
+"""The one loop that every way of watching chats goes through."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from redshank.chat.conversation import Conversation
+from redshank.chat.model import ChatModel
+from redshank.chat.scorer import LineScores
+from redshank.chat.signs import SIGNS
+from redshank.chat.state import Watch, read_watches, write_watches
+from redshank.contacts import check_region
+from redshank.contacts.tracker import ContactTracker, Sighting
+from redshank.records import Assessment, Contact, Message, Update
+
+_BATCH_MESSAGES = 2_000
+_BATCH_CHARACTERS = 500_000
+_OFFER_STRENGTH = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What one message brought, without the cost of a whole assessment."""
+
+    message: Message
+    line: int
+    signs: tuple[str, ...]
+    contacts: tuple[Contact, ...]
+    risk: float
+    new_alert: bool
+    escalated: bool
+
+
+class Monitor:
+    """Watches any number of conversations, a message at a time. Call it from one thread.
+
+    `model` is a model folder or a loaded model, by default the built-in one. `region` is the
+    country in which to read phone numbers that have no country code.
+    """
+
+    def __init__(
+        self, model: ChatModel | str | os.PathLike[str] | None = None, *, region: str = "US"
+    ) -> None:
+        self.region = check_region(region)
+        self.model = model if isinstance(model, ChatModel) else ChatModel.load(model)
+        self._watches: dict[str, Watch] = {}
+
+    @property
+    def conversations(self) -> list[str]:
+        return list(self._watches)
+
+    def observe(self, message: Message) -> Update:
+        """Take the next message of its conversation, and give the updated assessment."""
+        return self.observe_many([message])[0]
+
+    def observe_many(self, messages: Iterable[Message]) -> list[Update]:
+        """`observe` on each message in turn: the same results, on all the cores."""
+        # Listed first, so that an input that fails part-way cannot swallow an alert.
+        return [self._update(step) for step in self.steps(list(messages))]
+
+    def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
+        """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
+        for batch in _batches(messages):
+            scores = self.model.scorer.score([message.text for message in batch])
+            yield from map(self._step, batch, scores)
+
+    def assessment(self, conversation: str) -> Assessment:
+        """The latest assessment. Raises KeyError for a conversation that it has not seen."""
+        return self._watches[conversation].conversation.assessment(self.model.scorer.speller.plain)
+
+    def export(self, conversation: str) -> dict[str, Any]:
+        """One conversation's state, ready for JSON. Its "cache" may hold text, and may be left
+        out."""
+        return self._watches[conversation].to_dict()
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """Take up a conversation from what `export` gave, in place of any state that it has."""
+        watch = Watch.from_dict(state, self.region)
+        self._watches[watch.conversation.key] = watch
+
+    def forget(self, conversation: str) -> None:
+        self._watches.pop(conversation, None)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write every conversation's state to a file that only its owner can read."""
+        write_watches(path, self.region, self._watches.values())
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        model: ChatModel | str | os.PathLike[str] | None = None,
+        *,
+        region: str | None = None,
+    ) -> "Monitor":
+        """A monitor that goes on from `save`, by default in the region that it was saved with."""
+        region, watches = read_watches(path, region)
+        monitor = cls(model, region=region)
+        monitor._watches = {watch.conversation.key: watch for watch in watches}
+        return monitor
+
+    def _step(self, message: Message, scores: LineScores) -> Step:
+        key = message.conversation
+        if (watch := self._watches.get(key)) is None:
+            watch = self._watches[key] = Watch(Conversation(key), ContactTracker(self.region))
+        chat = watch.conversation
+        sighting = watch.contacts.observe(chat.messages + 1, message.author, message.text)
+        scores = _with_contacts(scores, sighting)
+        had_alerted = chat.alert_line is not None
+        changed = chat.step(message, scores, self.model.policy, self.model.scorer.speller.plain)
+        return Step(
+            message=message,
+            line=chat.messages,
+            signs=tuple(sign for sign in SIGNS if sign in scores.signs) if scores.signs else (),
+            contacts=sighting.contacts,
+            risk=chat.risk,
+            new_alert=changed and not had_alerted,
+            escalated=changed and had_alerted,
+        )
+
+    def _update(self, step: Step) -> Update:
+        assessment = self.assessment(step.message.conversation)
+        return Update(
+            **{item.name: getattr(assessment, item.name) for item in fields(assessment)},
+            new_alert=step.new_alert,
+            escalated=step.escalated,
+            signs=step.signs,
+            contacts=step.contacts,
+        )
+
+
+def _with_contacts(scores: LineScores, sighting: Sighting) -> LineScores:
+    """An unprompted offer of a contact is a move off the platform. An answer never is."""
+    if sighting.answered:
+        signs = {sign: value for sign, value in scores.signs.items() if sign != "off_platform"}
+        return replace(scores, signs=signs)
+    if sighting.offered and not scores.retelling:
+        strength = max(scores.signs.get("off_platform", 0), _OFFER_STRENGTH)
+        return replace(scores, signs={**scores.signs, "off_platform": strength})
+    return scores
+
+
+def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    batch: list[Message] = []
+    characters = 0
+    for message in messages:
+        batch.append(message)
+        characters += len(message.text)
+        if len(batch) >= _BATCH_MESSAGES or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
