@@ -50,7 +50,7 @@ def test_summary_cautions_and_lead(show):
         "test-model 1",
         "a.csv: empty. Export it again.",
         "Rowan Tavish shows warning signs toward Marisol Quintero",
-        "Mutual: Marisol Quintero also shows age",
+        "Mutual signs: age",
         "under 18 (unverified)",
         "export.jsonl",
         "ab" * 32,

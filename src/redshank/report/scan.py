@@ -4,15 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
+from redshank.chat.policy import ALERT_RISK
 from redshank.chat.signs import SIGNS
 from redshank.records import Contact, ScanResult, by_priority
 from redshank.report.page import Span, write_page
 from redshank.report.redact import Pseudonyms
 from redshank.report.transcripts import Transcripts
 from redshank.report.wording import Verbatim, parts_of
-
-ALERT_RISK = 0.5
-URGENT_RISK = 0.9
 
 
 def write_report(
@@ -42,7 +40,7 @@ def write_report(
         styles=["scan.css"],
         scripts=["scan-chart.js", "scan-messages.js", "scan-detail.js", "scan-list.js"],
         chats=chats,
-        settings={"signs": SIGNS, "alert": ALERT_RISK, "urgent": URGENT_RISK, "redact": redact},
+        settings={"signs": SIGNS, "alert": ALERT_RISK},
         totals={
             "Conversations": len(ranked),
             "Messages": sum(result.messages for result in ranked),
@@ -83,6 +81,7 @@ class _Chat:
             "alertLine": result.alert_line,
             "urgent": result.urgent,
             "minor": result.minor,
+            "mutual": result.mutual,
             "assessed": result.assessed,
             "reason": result.reason,
             "hasText": self.has_text,

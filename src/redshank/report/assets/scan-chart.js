@@ -24,23 +24,15 @@ function riskChart(chat, width) {
   const curve = `M${left} ${bottom}${steps}H${right}`;
   const ticks = chat.lines.map(({ line }) => `M${x(line)} ${bottom + 2}v7`).join("");
 
-  // The curve passes the threshold at the alert, so the label goes where the curve is not.
-  function threshold(name, risk, passedAt) {
-    const atLeft = passedAt === undefined || x(passedAt) > width / 2;
-    const place = atLeft ? { x: left + 4 } : { x: right, "text-anchor": "end" };
-    const label = svg("text", { class: "label", y: y(risk) + 14, ...place }, name);
-    return [rule("threshold", risk), label];
-  }
-  const passes = (level) => chat.steps.find(([, risk]) => risk >= level)?.[0];
-
   function alertPoint(line) {
     const risk = chat.steps.findLast(([from]) => from <= line)?.[1] ?? settings.alert;
-    const beside = x(line) > left + 130
-      ? { x: x(line) - 9, y: Math.max(y(risk) - 7, 12), "text-anchor": "end" }
-      : { x: x(line) + 9, y: y(risk) + (risk > 0.62 ? 16 : -9) };
+    // Risk never falls, so the curve is neither up to the left nor down to the right.
+    const beside = x(line) > width / 2
+      ? { x: x(line) - 10, y: Math.max(y(risk) - 7, 12), "text-anchor": "end" }
+      : { x: x(line) + 10, y: y(risk > 0.65 ? risk : settings.alert) + 16 };
     return [
       svg("circle", { class: "point", cx: x(line), cy: y(risk), r: 6 }),
-      svg("text", { class: "label alert", ...beside }, `Alert at line ${thousands(line)}`),
+      svg("text", { class: "label", ...beside }, `Alert at line ${thousands(line)}`),
     ];
   }
 
@@ -55,8 +47,7 @@ function riskChart(chat, width) {
       svg("text", { x: x(line), y: bottom + 24, "text-anchor": "middle" }, thousands(line))),
     svg("path", { class: "curve", d: curve }),
     svg("path", { class: "tick", d: ticks }),
-    threshold("Alert threshold", settings.alert, passes(settings.alert)),
-    chat.urgent && threshold("Urgent", settings.urgent, passes(settings.urgent)),
+    rule("threshold", settings.alert),
     chat.alertLine && alertPoint(chat.alertLine),
   );
 }

@@ -8,33 +8,42 @@ function standing(chat) {
     chat.assessed && !chat.alert && badge("", "No alert"));
 }
 
-function detailHeader(chat) {
+function mutualNote(signs) {
+  return [el("strong", {}, "Mutual signs: "), signs.map(signName).join(", "),
+    " (shown by both sides: common between friends, but it rules nothing out)."];
+}
+
+function detailHeader(chat, transcript) {
   const back = () => (byId("chats").querySelector('[aria-current="true"]') ?? byId("search")).focus();
   const facts = [
     `Rank ${thousands(chat.rank)}`,
     counted(chat.messages, "message"),
     (chat.assessed || chat.alert) && `Risk ${riskText(chat.risk)}`,
-    chat.minor && "A person addressed has a stated age under 18 (unverified)",
+    transcript?.period(),
   ];
   return el("header", {},
     el("button", { id: "back", class: "link screen-only", click: back }, "Back to the list"),
     el("div", { class: "heading" }, el("h2", { class: "text" }, chat.id), standing(chat)),
     el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+    chat.minor && el("p", {}, "A person addressed has a stated age ", el("strong", {}, "under 18 (unverified)"), "."),
     !chat.assessed && el("p", { class: "notice warn" },
       el("strong", {}, "Not assessed"), chat.reason && [": ", el("bdi", {}, chat.reason.replace(/\.$/, ""))],
       chat.alert
         ? ". The alert stands, but the model may have missed other signs."
         : ". The model cannot judge this conversation, so it needs a person to read it."),
     chat.assessed && !chat.alert && el("p", { class: "notice" },
-      "No alert was raised. That does not mean that the conversation is safe."));
+      "No alert was raised. That does not mean that the conversation is safe."),
+    !chat.alert && chat.mutual.length > 0 && el("p", {}, mutualNote(chat.mutual)));
 }
 
 function chartSection(chat, width) {
   return el("section", {},
-    el("h3", {}, "Risk by line"),
-    el("figure", { class: "chart" }, riskChart(chat, width)),
-    el("p", { class: "muted" },
-      "Ticks under the axis are marked lines. Risk is for ranking, and is not a probability."));
+    el("h3", {}, "Risk over the conversation, by line"),
+    el("figure", { class: "chart" }, riskChart(chat, width),
+      el("figcaption", { class: "muted" },
+        el("span", { class: "key dashes" }, "Alert threshold"),
+        el("span", { class: "key stroke" }, "Marked line"),
+        el("span", {}, "Risk is a rank, not a probability"))));
 }
 
 function leadSection(chat, lead, transcript) {
@@ -52,10 +61,8 @@ function leadSection(chat, lead, transcript) {
       el("button", { class: "link screen-only", click: revealAll }, "Show these lines")),
     el("p", { class: "muted" },
       `Passed the threshold at line ${thousands(lead.line)}. `,
-      lead.urgent && el("strong", {}, "Urgent: a threat of exposure. "),
-      lead.mutual.length
-        ? [el("strong", {}, "Mutual: "), toward(), ` also shows ${lead.mutual.map(signName).join(", ")}.`]
-        : lead.toward !== null && "None of these signs is mutual."),
+      lead.urgent && el("strong", {}, "Urgent: a line reads as a threat of exposure. "),
+      lead.mutual.length > 0 && mutualNote(lead.mutual)),
     el("ol", { class: "messages" }, rows));
 }
 
@@ -76,9 +83,9 @@ function contactSection(chat, transcript) {
     : el("span", {}, thousands(line)));
   return pagedTable("Contact details", ["Type", "Value", "Written by", "Line"], chat.contacts,
     (contact) => [
-      contact.platform ? `${contact.type} (${contact.platform})` : contact.type,
+      contact.platform ?? contact.type,
       contact.value
-        ? el("bdi", {}, contact.value)
+        ? el("bdi", { class: contact.type === "phone" ? "number" : null }, contact.value)
         : el("i", { class: "muted" }, chat.hasText ? "reading in doubt" : "not in this file"),
       personName(chat, contact.author),
       el("span", { class: "references" }, contact.lines.map(reference)),
@@ -113,15 +120,14 @@ function showDetail(chat) {
   chat.sharedNames = new Set(names.filter((name, index) => name === names[index - 1]));
   const transcript = chat.hasText ? new Transcript(chat) : null;
   fill(byId("detail"),
-    detailHeader(chat),
+    detailHeader(chat, transcript),
     // A flat line would pass for an all-clear where the model could not judge.
     (chat.assessed || chat.alert) && chartSection(chat, chartWidth()),
     chat.leads.map((lead) => leadSection(chat, lead, transcript)),
     chat.contacts.length > 0 && contactSection(chat, transcript),
-    chat.sources.length > 0 && sourceSection(chat),
-    transcript ? transcript.section() : withheldSections(chat));
+    transcript ? transcript.section() : withheldSections(chat),
+    chat.sources.length > 0 && sourceSection(chat));
   window.onresize = () => {
-    const figure = byId("detail").querySelector(".chart");
-    if (figure) fill(figure, riskChart(chat, chartWidth()));
+    byId("detail").querySelector(".chart svg")?.replaceWith(riskChart(chat, chartWidth()));
   };
 }

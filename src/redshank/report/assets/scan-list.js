@@ -5,6 +5,7 @@ const FILTERS = {
   Urgent: (chat) => chat.urgent,
   "Not assessed": (chat) => !chat.assessed,
   "No alert": (chat) => chat.assessed && !chat.alert,
+  "Stated minor": (chat) => chat.minor,
   Marked: (chat) => chat.lines.length > 0,
   Contacts: (chat) => chat.contacts.length > 0,
 };
@@ -18,7 +19,7 @@ function gist(chat) {
   if (lead) {
     return [el("bdi", {}, chat.people[lead.author][0]), `, from line ${thousands(lead.line)}`];
   }
-  return [counted(chat.messages, "message"), chat.lines.length > 0 && `, ${chat.lines.length} marked`];
+  return [counted(chat.messages, "message"), chat.lines.length > 0 && `, ${thousands(chat.lines.length)} marked`];
 }
 
 function chatItem(chat) {
@@ -52,8 +53,11 @@ function keywords(chat) {
 
 function listChats() {
   const terms = searchable(byId("search").value).split(/\s+/).filter(Boolean);
+  // A phone number is typed with brackets and dashes, and stored without.
+  const found = (chat, term) => keywords(chat).includes(term)
+    || (/^[\d()+.-]*\d[\d()+.-]*$/.test(term) && keywords(chat).includes(term.replace(/\D/g, "")));
   chatPager.show(chats.filter(FILTERS[byId("filter").value])
-    .filter((chat) => terms.every((term) => keywords(chat).includes(term))));
+    .filter((chat) => terms.every((term) => found(chat, term))));
 }
 
 function moveInList(event) {
@@ -70,7 +74,7 @@ byId("search").addEventListener("input", listChats);
 byId("filter").addEventListener("change", listChats);
 byId("chats").addEventListener("keydown", moveInList);
 byId("detail").addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !event.target.value) byId("back").click();
+  if (event.key === "Escape" && !(event.target.type === "search" && event.target.value)) byId("back")?.click();
 });
 listChats();
 if (selected) showDetail(selected);

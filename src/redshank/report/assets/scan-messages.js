@@ -1,6 +1,7 @@
 const MESSAGES_PER_PAGE = 200;
 
 const signName = (sign) => sign.replaceAll("_", " ");
+const clockTime = (time) => time?.replace(/^([\d-]{10})T(\d\d:\d\d).*/, "$1 $2");
 const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function signBadge(sign) {
@@ -43,6 +44,13 @@ class Transcript {
     this.filter();
   }
 
+  /** The first and last day, where the messages have times. */
+  period() {
+    const days = this.messages.map(({ time }) => time?.match(/^\d{4}-\d\d-\d\d/)?.[0]);
+    const known = [...new Set(days.filter(Boolean))].sort();
+    return known.length > 1 ? `${known[0]} to ${known.at(-1)}` : known[0];
+  }
+
   section() {
     const goTo = el("input", {
       type: "number", min: 1, max: this.messages.length, placeholder: "Go to line",
@@ -52,7 +60,11 @@ class Transcript {
       this.jump(this.pager.items[this.pager.start + MESSAGES_PER_PAGE].line, true);
     } }, "Continue on the next page");
     const section = el("section", { id: "transcript" },
-      el("h3", {}, "Messages"),
+      el("div", { class: "heading" }, el("h3", {}, "Messages"), this.signs.size > 0 && [
+        el("button", { class: "link screen-only", click: () => this.reveal(this.signs.keys()) },
+          "Show all marked text"),
+        el("button", { class: "link screen-only", click: () => this.veilAgain() }, "Veil again"),
+      ]),
       el("div", { class: "tools screen-only" },
         this.query, goTo, el("label", {}, this.markedOnly, " Marked lines only")),
       this.pager.controls, this.list, this.onward);
@@ -103,12 +115,12 @@ class Transcript {
         isAlert && el("span", { class: "badge urgent" }, "alert raised")),
       el("span", { class: "aside clip", title: time }, evidence || this.narrowed
         ? el("button", { class: "link screen-only", click: () => this.jump(line) }, "In context")
-        : time?.replace(/^([\d-]{10})T(\d\d:\d\d).*/, "$1 $2")));
+        : clockTime(time)));
   }
 
   text(line) {
     const pieces = this.messages[line - 1].pieces;
-    return el("span", { class: "text", dir: "auto", tabindex: -1 },
+    return el("span", { class: "text", dir: "auto" },
       pieces.length ? pieces.map(textPiece) : el("i", { class: "muted" }, "no text"));
   }
 
@@ -116,6 +128,7 @@ class Transcript {
     const click = (event) => {
       const body = event.target.parentNode;
       this.reveal([line]);
+      body.firstChild.tabIndex = -1;
       body.firstChild.focus({ preventScroll: true });
     };
     return el("button", { class: "veil", click, "aria-label": `Show marked text of line ${line}` },
@@ -127,6 +140,13 @@ class Transcript {
     for (const veil of byId("detail").querySelectorAll(".veil")) {
       const line = +veil.closest(".message").dataset.line;
       if (this.revealed.has(line)) veil.replaceWith(this.text(line));
+    }
+  }
+
+  veilAgain() {
+    this.revealed.clear();
+    for (const text of byId("detail").querySelectorAll(".marked .text")) {
+      text.replaceWith(this.veil(+text.closest(".message").dataset.line));
     }
   }
 }
