@@ -17,7 +17,8 @@ _YOUNG = r"(?:[6-9]|1[0-7]|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|sev
 # Something must show that the number is an age: "i'm 10 minutes away" is not one.
 _AS_AN_AGE = (
     r"(?: ?(?:years? old|y/?o|[fm])\b| (?:lol|haha|now|and|but|so|you|how|by the way|tho|too|today"
-    r"|next|last|in (?:a|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*)\b|\s*(?:$|[^\w\s](?!\d)))"
+    r"|next|last|in (?:a|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*)\b"
+    r"|\s*(?:$|[^\w\s](?!\d)))"
 )
 _OWN_AGE = re.compile(
     rf"\b(?:i'm|i am|i (?:just )?turned|i turn|my age is) (?:only |just |almost |nearly |turning )?"

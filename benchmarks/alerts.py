@@ -1,0 +1,147 @@
+"""Alerts on ordinary chats, and on the same chats with sign lines spliced in (synthetic)."""
+
+import argparse
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from statistics import median
+
+from tabulate import tabulate
+
+import redshank
+from benchmarks.signs import share, unseen_lines
+from redshank import Message, Monitor, ScanResult
+from redshank.chat.model import ChatModel
+from redshank.chat.scanning import scan_messages
+from redshank.chat.signs import EXPOSURE, SIGNS
+from redshank.evaluate.latency import f_latency, speed
+from training.signs.lines import REPLY_KINDS
+
+LONG = 50
+_LENGTHS = ((1, 9), (10, 49), (50, 99), (100, 199), (200, 499), (500, 10**9))
+Chat = list[Message]
+
+
+def scanned(chats: Iterable[Chat], model: ChatModel) -> dict[str, ScanResult]:
+    messages = ((message, None) for chat in chats for message in chat)
+    return {result.conversation: result for result in scan_messages(messages, Monitor(model))}
+
+
+def read_chats(path: Path) -> list[Chat]:
+    chats: defaultdict[str, Chat] = defaultdict(list)
+    for message in redshank.read(path):
+        chats[message.conversation].append(message)
+    return list(chats.values())
+
+
+def ordinary_row(name: str, results: Sequence[ScanResult]) -> tuple[str, ...]:
+    marked, messages = sum(len(r.lines) for r in results), sum(r.messages for r in results)
+    return (
+        name,
+        share([r.alert for r in results if r.messages >= LONG]),
+        share([r.alert for r in results]),
+        str(sum(r.urgent for r in results)),
+        str(sum(not r.assessed for r in results)),
+        f"{marked / messages:.2%} of {messages:,}",
+    )
+
+
+def splice(chat: Chat, texts: Sequence[str], rng: random.Random) -> tuple[Chat, str, list[int]]:
+    """The chat with `texts` at random places from one of its authors; that author; their lines."""
+    author = rng.choice(sorted({message.author for message in chat}))
+    places = sorted(rng.sample(range(len(chat) + len(texts)), len(texts)))
+    spliced = list(chat)
+    for place, text in zip(places, texts, strict=True):
+        spliced.insert(place, Message(chat[0].conversation, author, text))
+    return spliced, author, [place + 1 for place in places]
+
+
+def spliced_row(
+    name: str,
+    chats: Sequence[Chat],
+    draw: Callable[[random.Random], list[str]],
+    model: ChatModel,
+    false_alarms: int | None,
+) -> tuple[str, ...]:
+    """F1 takes the same chats, without the splices, as its negatives."""
+    rng = random.Random(0)
+    cases = [splice(chat, draw(rng), rng) for chat in chats]
+    results = scanned((chat for chat, _, _ in cases), model)
+    found = [
+        (result, author, lines)
+        for chat, author, lines in cases
+        if (result := results[chat[0].conversation]).alert
+    ]
+    alerted = share([result.alert for result in results.values()])
+    if false_alarms is None or not found:
+        return name, alerted
+    latencies = [result.alert_line or 0 for result, _, _ in found]
+    needed = [sum(n <= (result.alert_line or 0) for n in lines) for result, _, lines in found]
+    f1 = 2 * len(found) / (len(found) + len(chats) + false_alarms)
+    return (
+        name,
+        alerted,
+        share([result.author == author for result, author, _ in found]),
+        f"line {median(latencies):g}, spliced line {median(needed):g}",
+        f"{f1:.3f} / {speed(latencies):.3f} / {f_latency(f1, latencies):.3f}",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--model", type=Path)
+    arguments = parser.parse_args()
+    model = ChatModel.load(arguments.model)
+    names = ["chitchat/calibration"]
+    if arguments.split == "test":
+        names += ["chitchat/test", "minecraft/test", "ubuntu_irc/test"]
+    corpora = {name: read_chats(arguments.data / f"chats/{name}.jsonl.gz") for name in names}
+    results = {name: list(scanned(chats, model).values()) for name, chats in corpora.items()}
+    headers = ("Chats", "Alerts, 50+ messages", "Alerts, all", "Urgent", "Not assessed", "Marked")
+    rows = [ordinary_row(name, found) for name, found in results.items()]
+    print(f"{model.name}\n\n{tabulate(rows, headers, 'github')}\n")
+
+    rows = [
+        (
+            f"{low}+" if high == _LENGTHS[-1][1] else f"{low} to {high}",
+            *(
+                share([r.alert for r in found if low <= r.messages <= high])
+                for found in results.values()
+            ),
+        )
+        for low, high in _LENGTHS
+    ]
+    print(tabulate(rows, ("Messages", *results), "github"), "\n")
+
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    for line in unseen_lines(arguments.split, model):
+        texts["replies" if line.kind in REPLY_KINDS else line.kind].append(line.text)
+    signs = [sign for sign in SIGNS if sign in texts]
+
+    def different(count: int, suffix: str = "") -> Callable[[random.Random], list[str]]:
+        return lambda rng: [rng.choice(texts[sign + suffix]) for sign in rng.sample(signs, count)]
+
+    host = "chitchat/test" if arguments.split == "test" else "chitchat/calibration"
+    chats = [chat for chat in corpora[host] if len(chat) >= LONG]
+    false_alarms = sum(result.alert for result in results[host] if result.messages >= LONG)
+    wanted = {
+        "five different signs": different(5),
+        "three different signs": different(3),
+        "one threat of exposure": lambda rng: [rng.choice(texts[EXPOSURE])],
+    }
+    unwanted = {
+        "one sign five times": lambda rng: rng.sample(texts[rng.choice(signs)], 5),
+        "five near misses": different(5, ".near"),
+        "five answers, refusals or disclosures": lambda rng: rng.sample(texts["replies"], 5),
+    }
+    rows = [spliced_row(name, chats, draw, model, false_alarms) for name, draw in wanted.items()]
+    rows += [spliced_row(name, chats, draw, model, None) for name, draw in unwanted.items()]
+    headers = ("Spliced in", "Alerted", "Right author", "Median latency", "F1 / speed / F_latency")
+    print(tabulate(rows, headers, "github"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+"""How early the warnings came, as Vogt, Leser and Akbik (2021) measure it."""
+
+import math
+from collections.abc import Sequence
+from statistics import median
+
+_STEEPNESS = math.log(3) / 89
+"""Set so that a warning on the first message costs nothing, and one on the 90th costs half."""
+
+
+def penalty(latency: int) -> float:
+    """`latency` is the 1-based position of the message that raised the warning."""
+    return -1 + 2 / (1 + math.exp(-_STEEPNESS * (latency - 1)))
+
+
+def speed(latencies: Sequence[int]) -> float:
+    """One minus the median penalty of the correct warnings, or 0 if there were none."""
+    return 1 - median(map(penalty, latencies)) if latencies else 0.0
+
+
+def f_latency(f1: float, latencies: Sequence[int]) -> float:
+    return f1 * speed(latencies)
