@@ -9,6 +9,7 @@ from redshank.readers.limits import MAX_PROBLEMS_PER_FILE
 # Reasons for leaving something out. Each is a noun that takes a plain plural.
 SYSTEM = "system line"
 MEDIA = "media placeholder"
+MEDIA_FILE = "media file"
 DELETED = "deleted message"
 EMPTY = "empty message"
 BLANK = "blank row"

@@ -10,6 +10,9 @@ from redshank.readers.files import InputFile
 SURROGATE = re.compile("[\ud800-\udfff]")
 ENCODING_REMEDY = "Save it as UTF-8, or name its encoding with --encoding"
 
+# Chat has too few accents to tell code pages apart: given more, chardet misreads Western names.
+_LIKELY_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
 
 def _unicode_encoding(file: InputFile) -> str:
     # Despite its home, this only reads the byte-order mark and the pattern of zero bytes.
@@ -30,13 +33,31 @@ def text_stream(file: InputFile, encoding: str | None) -> io.TextIOWrapper:
 
 
 def whole_text(file: InputFile, encoding: str | None, account: Account) -> str:
-    """For formats that people save in any encoding."""
-    from charset_normalizer import from_bytes
+    """For formats that people save as Unicode or as Windows text."""
+    import chardet
 
-    match = from_bytes(file.read_all(), cp_isolation=[encoding] if encoding else None).best()
-    if match is None:
-        raise file.error("is not text in a known encoding", ENCODING_REMEDY)
-    return str(match).lstrip("\ufeff")
+    data = file.read_all()
+    if encoding is None:
+        found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_LIKELY_ENCODINGS)
+        encoding = found["encoding"] or "utf-8"  # A message can be full of control characters.
+        if encoding == "Windows-1252" and not data.isascii():
+            account.notices.append(
+                f"{file.name}: is not UTF-8, and was read as Western European Windows text. "
+                "If letters look wrong, name its encoding with --encoding."
+            )
+    text = data.decode(encoding, "replace")
+    if "\ufffd" in text:
+        _note_damage(file, data, encoding, account)
+    return text.lstrip("\ufeff")
+
+
+def _note_damage(file: InputFile, data: bytes, encoding: str, account: Account) -> None:
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        problem = f"is cut short or is not {encoding}, so some characters were lost"
+        account.problem(file.error(problem, ENCODING_REMEDY, line))
 
 
 def without_surrogates(text: str) -> str:

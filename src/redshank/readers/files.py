@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 
 from redshank.errors import InputError
 from redshank.readers import limits
-from redshank.readers.account import REPEATED, UNRECOGNISED, Account
+from redshank.readers.account import MEDIA_FILE, REPEATED, UNRECOGNISED, Account
 from redshank.readers.streams import (
     CHUNK,
     Expansion,
@@ -29,6 +29,11 @@ from redshank.records import Source
 STDIN = "-"
 _DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
 _ZIPPED_DOCUMENT_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+_MEDIA_SUFFIXES = (
+    *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".heif", ".avif", ".bmp", ".tif", ".tiff"),
+    *(".mp4", ".mov", ".3gp", ".webm", ".mkv", ".avi", ".m4v", ".was", ".tgs"),
+    *(".opus", ".ogg", ".mp3", ".m4a", ".aac", ".amr", ".wav", ".flac"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +142,8 @@ class Walk:
             return
         if not (named or is_folder or is_file):
             self._account.left_out[UNRECOGNISED] += 1  # Opening a stray pipe would hang.
+        elif is_file and not named and path.lower().endswith(_MEDIA_SUFFIXES):
+            self._account.left_out[MEDIA_FILE] += 1
         elif not self._is_new(identity):
             return
         elif is_folder:
@@ -205,6 +212,9 @@ class Walk:
                 raise file.error(problem, "Unpack it and give the folder")
             for member in sorted(archive.filelist, key=lambda member: member.filename):
                 if member.filename.endswith("/"):
+                    continue
+                if member.filename.lower().endswith(_MEDIA_SUFFIXES):
+                    self._account.left_out[MEDIA_FILE] += 1
                     continue
                 name = f"{file.name}/{member.filename}"
                 with noting_failure(name, self._account):

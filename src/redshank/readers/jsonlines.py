@@ -13,6 +13,7 @@ from redshank.readers.limits import MAX_JSON_DEPTH, MAX_LINE_LENGTH
 
 _REMEDY = "Write one JSON object on each line"
 _TOO_DEEP = f"is nested more than {MAX_JSON_DEPTH} deep"
+_DECODER = json.JSONDecoder(strict=False)  # People type raw tabs inside strings.
 
 
 def first_objects(preview: str) -> Iterator[dict[str, Any]]:
@@ -57,7 +58,7 @@ def json_rows(
 
 def _parse(line: str) -> dict[str, Any]:
     try:
-        row = json.loads(line, strict=False)
+        row = _DECODER.decode(line)
     except json.JSONDecodeError as error:
         cause = re.sub(r"( starting)? at$", "", error.msg)
         raise RecordError(f"is not valid JSON ({cause} at column {error.colno})") from None

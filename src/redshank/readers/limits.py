@@ -14,6 +14,9 @@ MAX_EXPANSION = 250
 FREE_EXPANSION = 16_000_000
 """Unpacked bytes below which the ratio is not checked, since small files can pack very well."""
 
+MAX_TITLE_ROWS = 100
+"""Rows above a table's header."""
+
 MAX_ARCHIVE_DEPTH = 3
 MAX_ARCHIVE_MEMBERS = 500_000
 

@@ -1,0 +1,206 @@
+"""CSV and TSV as people save them: find the separator and the header, and name the cells."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from redshank.errors import InputError
+from redshank.readers.account import BLANK, HEADING, Account
+from redshank.readers.decoding import whole_text
+from redshank.readers.files import InputFile
+from redshank.readers.limits import MAX_TITLE_ROWS, MAX_WHOLE_FILE
+from redshank.readers.options import ReadOptions
+from redshank.readers.streams import CHUNK
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+
+_SEPARATORS = "\t,;|"
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([^\w\r\n" ])"?[,;\t]*[\r\n]', re.IGNORECASE)
+_REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    """What to look for in a header.
+
+    `headers` gives each field's spellings, best first; case, accents, spaces and punctuation do
+    not count. A header has at least one field from each group in `required`. Surplus separators
+    in a row are taken as part of `text`, if that is the last column.
+    """
+
+    headers: Mapping[str, Sequence[str]]
+    required: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """A row that names columns, on lines `line` to `last_line`. `columns` maps fields to cells."""
+
+    separator: str
+    line: int
+    last_line: int
+    cells: Sequence[str]
+    columns: Mapping[str, int]
+    missing: Sequence[str]
+
+
+def find_header(start: str, schema: Schema, options: ReadOptions) -> Header | None:
+    """The first row that has the required columns, which recognises a table."""
+    header = nearest_header(start, schema, options)
+    return header if header and not header.missing else None
+
+
+def nearest_header(start: str, schema: Schema, options: ReadOptions) -> Header | None:
+    """As `find_header`, or failing that the row that names the most columns."""
+    # The first whole header wins, not the fullest: a later one could be inside somebody's text.
+    return min(
+        _headers(start[:CHUNK], schema, options.columns),
+        key=lambda each: (len(each.missing), 0 if each.missing else each.line, -len(each.columns)),
+        default=None,
+    )
+
+
+def header_error(file: InputFile, start: str, schema: Schema, options: ReadOptions) -> InputError:
+    """Why `find_header` found nothing."""
+    header = nearest_header(start, schema, options)
+    missing = header.missing if header else [group[0] for group in schema.required]
+    wanted = " or ".join(
+        f'"{options.columns[name]}"' if name in options.columns else f"the {name}"
+        for name in missing
+    )
+    flags = " ".join(f"--column {name}=HEADER" for name in missing)
+    remedy = f"Add a header row, or give the header's own spelling with {flags}"
+    return file.error(f"has no column for {wanted}", remedy, header.line if header else 1)
+
+
+def table_rows(
+    file: InputFile, schema: Schema, options: ReadOptions, account: Account
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its cells by field. Title, blank and bad rows go into the account."""
+    text = whole_text(file, options.encoding, account)
+    header = find_header(text, schema, options)
+    if header is None:
+        raise header_error(file, text, schema, options)
+    _note_rivals(file, header, schema, options, account)
+    lines = list(io.StringIO(text, newline=None))
+    del text
+    for line in lines[: header.line - 1]:
+        account.left_out[HEADING if line.strip(_SEPARATORS + ' "\n') else BLANK] += 1
+    names = [cell.strip() for cell in header.cells]
+    is_padded = names != list(header.cells)
+    for number, cells in _rows(file, lines, header, account):
+        stripped = [cell.strip().lstrip("\ufeff") for cell in cells]
+        if not any(stripped):
+            account.left_out[BLANK] += 1
+            continue
+        if stripped == names:  # Joined files and printed pages repeat the header.
+            account.left_out[HEADING] += 1
+            continue
+        if any(stripped[len(names) :]):
+            if header.columns.get("text") != len(names) - 1:
+                problem = f"has {len(cells)} cells, but the header has {len(names)}"
+                remedy = "Put quotes around any cell that holds the separator"
+                account.bad_row(file.error(problem, remedy, number))
+                continue
+            cells[len(names) - 1] = header.separator.join(cells[len(names) - 1 :])
+        cells += [""] * (len(names) - len(cells))
+        yield (
+            number,
+            {
+                field: cells[at] if field == "text" and not is_padded else cells[at].strip()
+                for field, at in header.columns.items()
+            },
+        )
+
+
+def _loose(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+def _headers(start: str, schema: Schema, chosen: Mapping[str, str]) -> Iterator[Header]:
+    spellings = {field: [_loose(name)] for field, name in chosen.items()}
+    for field, names in schema.headers.items():
+        spellings.setdefault(field, [_loose(name) for name in names])
+    declared = _DECLARED_SEPARATOR.match(start)
+    for separator in (declared[1] if declared else "") + _SEPARATORS:
+        reader = csv.reader(io.StringIO(start, newline=None), delimiter=separator)
+        line = 1
+        for cells in islice(reader, MAX_TITLE_ROWS + 1):
+            if columns := _columns(cells, spellings):
+                missing = [field for field in chosen if field not in columns]
+                for group in schema.required:
+                    if not any(field in columns or field in missing for field in group):
+                        missing.append(group[0])
+                yield Header(separator, line, reader.line_num, cells, columns, missing)
+            line = reader.line_num + 1
+
+
+def _columns(cells: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """Earlier fields choose first. A remark, as in `Time (UTC)`, may be ignored."""
+    positions: dict[str, int] = {}
+    for at, cell in enumerate(cells):
+        positions.setdefault(_loose(cell) or cell.strip(), at)
+    for at, cell in enumerate(cells):
+        positions.setdefault(_loose(_REMARK.sub("", cell)), at)
+    positions.pop("", None)
+    columns: dict[str, int] = {}
+    for field, names in spellings.items():
+        found = [positions[name] for name in names if name in positions]
+        if free := [at for at in found if at not in columns.values()]:
+            columns[field] = free[0]
+    return columns
+
+
+def _note_rivals(
+    file: InputFile, header: Header, schema: Schema, options: ReadOptions, account: Account
+) -> None:
+    if "text" not in header.columns or "text" in options.columns:
+        return
+    names = {_loose(name) for name in schema.headers["text"]}
+    unused = (cell for at, cell in enumerate(header.cells) if at not in header.columns.values())
+    if any(_loose(_REMARK.sub("", cell)) in names for cell in unused):
+        account.notices.append(
+            f"{file.name}: several columns could be the text, and column "
+            f"{header.columns['text'] + 1} was read. Choose another with --column text=HEADER."
+        )
+
+
+def _rows(
+    file: InputFile, lines: Sequence[str], header: Header, account: Account
+) -> Iterator[tuple[int, list[str]]]:
+    """A stray quote would swallow the rows after it, so those are read a line at a time."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_WHOLE_FILE))
+    is_spaced = any(cell.startswith(" ") for cell in header.cells[1:])
+    done = header.last_line
+    while done < len(lines):
+        start = done
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(
+            rest, delimiter=header.separator, strict=True, skipinitialspace=is_spaced
+        )
+        try:
+            for cells in reader:
+                yield done + 1, cells
+                done = start + reader.line_num
+        except csv.Error:
+            # Tab-separated text is often written without quoting, so a lone quote is usual there.
+            if header.separator != "\t" and lines[done].count('"') % 2:
+                problem = "has a quote that is not closed, so a cell may be cut short"
+                account.problem(file.error(problem, "Close it, or save the table again", done + 1))
+            end = max(done + 1, start + reader.line_num - 1)
+            for at in range(done, end):
+                yield at + 1, _badly_quoted(lines[at].removesuffix("\n"), header)
+            done = end
+
+
+def _badly_quoted(line: str, header: Header) -> list[str]:
+    cells = line.split(header.separator)
+    if header.separator == "\t":
+        return cells
+    if len(cells) != len(header.cells):
+        return next(csv.reader([line], delimiter=header.separator))
+    return [re.sub(r'^\s*"(.*)"\s*$', r"\1", cell) for cell in cells]
