@@ -31,13 +31,13 @@ def test_nothing_that_identifies_is_in_the_file():
     one.messages[0] = replace(one.messages[0], id="true_6175550142", time="Ludovic", to="Evadne")
     for full in (False, True):
         html = render(one, problems=["Bartholomew.csv: empty."], redact=True, full=full)
-        # The policy's hashes are random letters and digits.
-        content = re.sub("sha256-[^']+", "", html).lower().encode("utf-8")
+        # The policy's hashes and the style's colours are arbitrary letters and digits.
+        content = re.sub("sha256-[^']+|#[0-9a-f]{6}", "", html).lower().encode("utf-8")
         for secret in (
             "zebedee okonkwo quillfeather marisol quintero thaddeus perpetua xiomara ottoline "
             "mends ludovic evadne bartholomew 555 0116 0177 0123 0142"
         ).split():
-            assert secret.encode() not in content.replace(b"#55636e", b"")
+            assert secret.encode() not in content
         assert "Automatic redaction can miss things" in html
         assert "1 problem" in html
 
@@ -131,3 +131,42 @@ def test_names_and_contacts_from_a_conversation_that_is_left_out_are_replaced():
 def test_a_shared_surname_is_not_pinned_on_one_author():
     people = (("u1", "Ines Quintero"), ("u2", "Marisol Quintero"))
     assert redacted("ines and quintero", "ok", people=people)[0] == "[Person 1] and [Name 1]"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "https://example.com/u/4417?tab=me",
+        "www.example.org",
+        "example.net/invite/k3Jx9",
+        "𝐡𝐭𝐭𝐩𝐬://example.com/a",
+        "quillfeather@localhost",
+        "4417 0023 9981 2204 17",
+        "14 larkspur hollow road",
+    ],
+)
+def test_links_long_numbers_and_addresses_are_replaced(written):
+    assert re.fullmatch(r"it is \[\w+ 1\], ok", redacted(f"it is {written}, ok")[0])
+
+
+def test_someone_mentioned_who_never_writes_is_replaced_without_the_at_sign_too():
+    lines = redacted("ask @quillfeather88", "quillfeather88 is away", "<@!480211937461> too")
+    assert not re.search("quill|88|480", " ".join(lines))
+
+
+def test_a_contact_in_doubt_is_replaced_where_it_is_repeated():
+    found = (contact(1, 0, 7, None, "snapchat"),)
+    assert redacted("zq_4kx9", "was it zq_4kx9", contacts=found)[1] == "was it [Handle 1]"
+
+
+def test_the_evidence_outlives_nicknames_and_generated_keys():
+    line = "how old are you, it will be our secret and i can add 5000 coins"
+    people = (("12be34ad-0c22-49c3-add7-082637715b44", None), ("OldSecretMiner", None))
+    elsewhere = chat("other", ["hi", "hi"], (("you", "Will Coe"), ("our", "How Are")))
+    one = chat("room", [line, "ok"], people, alert=True, risk=0.6)
+    assert texts(render(one, elsewhere, redact=True))[0] == line
+
+
+def test_an_everyday_word_is_replaced_where_it_is_someones_name():
+    people = (("u1", "Lonely"), ("u2", "Will Coe"))
+    assert redacted("hi will", "hi lonely", people=people) == ["hi [Person 2]", "hi [Person 1]"]

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from redshank.records import Lead, MarkedLine, Part, Source
+from redshank.contacts import find_contacts
+from redshank.records import Contact, Lead, MarkedLine, Part, Source
 from tests.report.scans import SIGN_LINES, alerted, chat, contact, embedded, render
 
 HOSTILE = "</script><!--<script>alert(1)</script><img src=x onerror=alert(1)>{{7*7}}&amp;"
@@ -175,3 +176,60 @@ def test_thousands_of_conversations_are_paged_filtered_and_searched(show):
 
 def test_an_empty_scan_says_so(show):
     assert show().inner_text("#detail") == "No conversations were read."
+
+
+def test_mutual_signs_and_a_stated_age_show_without_an_alert(show):
+    page = show(chat("friends", ["hi"], mutual=("age", "off_platform"), minor=True))
+    assert "Mutual signs: age, off platform" in page.inner_text("#detail")
+    assert "under 18 (unverified)" in page.inner_text("#detail")
+
+
+def test_all_marked_text_can_be_shown_and_veiled_again(show):
+    page = show(alerted("long", 300, at=(5, 15, 251)))
+    page.get_by_text("Show all marked text").click()
+    page.locator("#transcript").get_by_role("button", name="Next", exact=True).click()
+    assert SIGN_LINES["secrecy"] in page.inner_text("#transcript")
+    page.get_by_text("Veil again").click()
+    assert not any(text in page.text_content("main") for text in SIGN_LINES.values())
+
+
+def test_a_phone_number_is_searched_for_as_people_type_it(show):
+    page = show(quiet(), alerted("loud"), full=True)
+    page.fill("#search", "(305) 555-0177")
+    assert page.locator("#chats strong").all_inner_texts() == ["quiet"]
+
+
+def test_a_number_found_after_emoji_is_highlighted_in_the_right_place(show):
+    text = "🚲🔥 call 305-555-0177"
+    (entity,) = find_contacts(text)
+    page = show(chat("bikes", [text], contacts=(Contact(entity, 1, "u1"),)), full=True)
+    around = "mark => [mark.previousSibling.data, mark.textContent]"
+    assert page.locator("mark").evaluate(around) == ["🚲🔥 call ", "305-555-0177"]
+
+
+CONTRAST = """() => {
+  const paint = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const light = (colour) => {
+    paint.fillStyle = colour;
+    paint.fillRect(0, 0, 1, 1);
+    const [r, g, b] = [...paint.getImageData(0, 0, 1, 1).data].map((byte) => byte / 255)
+      .map((v) => (v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const behind = (node) => {
+    const colour = getComputedStyle(node).backgroundColor;
+    return colour === "rgba(0, 0, 0, 0)" ? behind(node.parentElement) : colour;
+  };
+  return Math.min(...[...document.querySelectorAll("main *")].map((node) => {
+    const ratio = light(getComputedStyle(node).color) / light(behind(node));
+    return Math.max(ratio, 1 / ratio);
+  }));
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_the_contrast_that_wcag_aa_asks_for(show, scheme):
+    loud = alerted("loud", urgent=True, contacts=(contact(1, 0, 3, "+13055550177"),))
+    page = show(loud, quiet(), problems=["a.csv: empty."])
+    page.emulate_media(color_scheme=scheme)
+    assert page.evaluate(CONTRAST) >= 4.5

@@ -10,16 +10,25 @@ from typing import NamedTuple
 
 from redshank.contacts import extract
 from redshank.records import Contact, Entity, Message, ScanResult
+from redshank.report.ordinary import ALSO_NAMES, SELDOM_NAMES, is_among
 from redshank.report.page import Span, cut
+from redshank.report.shapes import find_shapes
 from redshank.report.terms import Terms, spelling, words
 from redshank.report.transcripts import Transcripts
 from redshank.report.wording import Mark, Verbatim, parts_of
 from redshank.text import fold
 
-_KINDS = {"phone": "Phone", "email": "Email", "name": "Name", "location": "Place"}
+_KINDS = {
+    "phone": "Phone",
+    "email": "Email",
+    "name": "Name",
+    "location": "Place",
+    "link": "Link",
+    "number": "Number",
+}
 _REDACTED = Mark("redacted")
-# Common in nicknames, and they identify nobody.
-_FILLER = re.compile("the|and|you|me|my|mr|mrs|ms|of|in|on|at|is|it|to|so|no|not|its|im|xx+")
+# A UUID or a hash, whose runs of letters ("be", "face") are nobody's name.
+_GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
 _LOCAL_NUMBER_DIGITS = 7
 _SHORTEST_NUMBER = 3
 _SHORTEST_ELSEWHERE = 3
@@ -40,6 +49,18 @@ class _Known:
     """Each author key with every name that it went by, in order of appearance."""
     entities: dict[str, _Identity] = field(default_factory=dict)
     spans: dict[int, list[Span[_Identity]]] = field(default_factory=dict)
+
+    def learn(self, written: str | None, identity: _Identity) -> None:
+        """Note one way of writing `identity`, and the shorter ways that follow from it."""
+        if not written:
+            return
+        forms = [written]
+        if identity.kind == "Phone":
+            forms += _local_numbers(written)
+        elif identity.kind == "Email":
+            forms.append(written.partition("@")[0])
+        for form in forms:
+            self.entities.setdefault(form, identity)
 
 
 class Pseudonyms(Verbatim):
@@ -83,11 +104,13 @@ class Pseudonyms(Verbatim):
     def text(
         self, message: Message, line: int, contacts: list[Span[Contact]]
     ) -> list[tuple[str, Mark | None]]:
+        people, others = self._own_terms(message.conversation)
         # Where spans coincide, `cut` keeps the first label: the most specific source goes first.
         spans = [
             *(Span(start, end, _identity_of_contact(contact)) for start, end, contact in contacts),
-            *self._own_terms(message.conversation).find(message.text),
+            *people.find(message.text),
             *self._everywhere.find(message.text),
+            *others.find(message.text),
             *self._known[message.conversation].spans.get(line, ()),
         ]
         return [
@@ -99,10 +122,15 @@ class Pseudonyms(Verbatim):
         numbers = self._numbers[identity.kind]
         return f"{identity.kind} {numbers.setdefault(identity.key, len(numbers) + 1)}"
 
-    def _terms_of(self, conversation: str) -> Terms[_Identity]:
+    def _terms_of(self, conversation: str) -> tuple[Terms[_Identity], Terms[_Identity]]:
+        """The conversation's own people, and whatever else was found in it."""
         known = self._known[conversation]
         people = _attribute(
-            (part, key) for key, name in known.people for part in (name, *_all_parts(name))
+            (part, key)
+            for key, name in known.people
+            for part in (name, *_all_parts(name))
+            # Someone who goes by "Lonely" is replaced, but "LonelyMiner" leaves the word alone.
+            if _is_telling(part, is_whole_name=part == name)
         )
         entities = list(known.entities.items())
         entity_parts = [
@@ -112,27 +140,43 @@ class Pseudonyms(Verbatim):
             for part in words(written)
         ]
         title = (conversation, _Identity("Conversation", conversation))
-        terms = (*people, *entities, *entity_parts, title)
-        return Terms((term, identity) for term, identity in terms if _is_telling(term))
+        others = (*entities, *entity_parts, title)
+        return Terms(people), Terms(other for other in others if _is_telling(other[0]))
 
 
 def _survey(result: ScanResult, transcripts: Transcripts, has_text: bool) -> _Known:
     known = _Known()
+    unsplit = defaultdict(list)
     for contact in result.contacts:
-        known.entities.update(_spellings(contact.entity.value, _identity_of_contact(contact)))
+        known.learn(contact.entity.value, _identity_of_contact(contact))
+        if len(parts_of(contact)) == 1:
+            unsplit[contact.line].append(contact)
     for line, message in enumerate(transcripts.read(result.conversation), 1):
         for key, name in ((message.author, message.author_name), (message.to, None)):
             if key:
                 known.people[key, key] = known.people[key, name or key] = None
-        for entity in extract(message.text) if has_text else ():
-            written = message.text[entity.start : entity.end]
-            identity = _identity_of(entity, spelling(written))
-            known.spans.setdefault(line, []).append(Span(entity.start, entity.end, identity))
-            for form in (written, entity.value):
-                for term, _ in _spellings(form, identity):
-                    known.entities.setdefault(term, identity)
+        for contact in unsplit.get(line, ()):
+            written = message.text[contact.entity.start : contact.entity.end]
+            known.learn(written, _identity_of_contact(contact))
+        if has_text and (spans := _search(message.text, known)):
+            known.spans[line] = spans
+    if has_text:
+        # An export is often named after the other party, who may write under a bare number.
+        _search(result.conversation, known)
     known.people.update(dict.fromkeys(result.names.items()))
     return known
+
+
+def _search(text: str, known: _Known) -> list[Span[_Identity]]:
+    spans = []
+    for entity in (*extract(text), *find_shapes(text)):
+        written = text[entity.start : entity.end]
+        identity = _identity_of(entity, spelling(written))
+        spans.append(Span(entity.start, entity.end, identity))
+        if entity.type not in ("link", "number"):
+            known.learn(written, identity)
+            known.learn(entity.value, identity)
+    return spans
 
 
 def _terms_everywhere(conversations: Collection[_Known]) -> Iterator[tuple[str, _Identity]]:
@@ -155,7 +199,8 @@ def _terms_everywhere(conversations: Collection[_Known]) -> Iterator[tuple[str, 
     for term, identity in terms:
         letters = spelling(term)
         shortest = _LOCAL_NUMBER_DIGITS if letters.isdecimal() else _SHORTEST_ELSEWHERE
-        if _is_telling(term) and (len(letters) >= shortest or not letters.isascii()):
+        is_long = len(letters) >= shortest or not letters.isascii()
+        if is_long and _is_telling(term) and not is_among(letters, ALSO_NAMES):
             yield term, identity
 
 
@@ -174,11 +219,15 @@ def _attribute(names: Iterable[tuple[str, str]]) -> list[tuple[str, _Identity]]:
 
 
 def _spaced_parts(name: str) -> list[str]:
+    if _GENERATED_KEY.fullmatch(name):
+        return [name]
     parts = [*name.split(), *fold(name).text.replace("-", " ").split()]
     return [*parts, *_local_numbers(name)]
 
 
 def _all_parts(name: str) -> list[str]:
+    if _GENERATED_KEY.fullmatch(name):
+        return [name]
     parts = [*_spaced_parts(name), *words(name), *re.findall(r"[^\W\d_]+", name)]
     if len(name) <= 4 and not name.isascii():
         # Chinese, Japanese and Korean names join a short family name to a short given name.
@@ -192,18 +241,13 @@ def _local_numbers(text: str) -> list[str]:
     return [digits[start:] for start in range(len(digits) - _LOCAL_NUMBER_DIGITS + 1)]
 
 
-def _spellings(value: str | None, identity: _Identity) -> list[tuple[str, _Identity]]:
-    if not value:
-        return []
-    shorter = _local_numbers(value) if identity.kind == "Phone" else []
-    return [(form, identity) for form in (value, *shorter)]
-
-
-def _is_telling(term: str) -> bool:
+def _is_telling(term: str, is_whole_name: bool = False) -> bool:
     letters = spelling(term)
     if letters.isdecimal():
         return len(letters) >= _SHORTEST_NUMBER
-    return not letters.isascii() or (len(letters) > 1 and not _FILLER.fullmatch(letters))
+    if not letters.isascii():
+        return True
+    return len(letters) > 1 and (is_whole_name or not is_among(letters, SELDOM_NAMES))
 
 
 def _identity_of(entity: Entity, fallback: str) -> _Identity:

@@ -1,6 +1,7 @@
 """Finding known names in text, however they are cased, styled, stretched or spaced."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import Generic
@@ -52,7 +53,7 @@ class Terms(Generic[Label]):
             tokens = list(_WORD.finditer(reading.text))
             for first, token in enumerate(tokens):
                 for end, label in self._starting_at(tokens, first):
-                    yield Span(*reading.span(token.start(), end), label)
+                    yield Span(*reading.span(token.start(), _past_marks(reading.text, end)), label)
 
     def _starting_at(self, tokens: list[re.Match[str]], first: int) -> Iterator[tuple[int, Label]]:
         joined = ""
@@ -97,6 +98,13 @@ class Terms(Generic[Label]):
     def _is_prefix(self, letters: str) -> bool:
         position = bisect_left(self._sorted, letters)
         return position < len(self._sorted) and self._sorted[position].startswith(letters)
+
+
+def _past_marks(text: str, end: int) -> int:
+    """Indic and Thai vowel signs belong to a word, though no regular expression counts them in."""
+    while end < len(text) and unicodedata.category(text[end]).startswith("M"):
+        end += 1
+    return end
 
 
 def _forms(term: str) -> set[str]:

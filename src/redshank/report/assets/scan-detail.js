@@ -1,4 +1,5 @@
 const ROWS_PER_PAGE = 20;
+const LONGEST_PHONE = 16;
 
 function standing(chat) {
   const badge = (kind, text) => el("span", { class: `badge ${kind}` }, text);
@@ -85,7 +86,7 @@ function contactSection(chat, transcript) {
     (contact) => [
       contact.platform ?? contact.type,
       contact.value
-        ? el("bdi", { class: contact.type === "phone" ? "number" : null }, contact.value)
+        ? el("bdi", { class: contact.value.length <= LONGEST_PHONE ? "unbroken" : null }, contact.value)
         : el("i", { class: "muted" }, chat.hasText ? "reading in doubt" : "not in this file"),
       personName(chat, contact.author),
       el("span", { class: "references" }, contact.lines.map(reference)),
