@@ -1,0 +1,105 @@
+"""Turning documents and chat messages into records."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from redshank.contacts import check_region, find_contacts
+from redshank.contacts.tracker import ContactTracker
+from redshank.links.fields import find_in_field
+from redshank.links.records import AUTHOR, CONTACT_TYPES, DOCUMENT, Key, Mark, Passage, Record
+from redshank.records import Contact, Document, Entity, Message, Part
+
+_REMEMBERED_MESSAGES = 64
+"""More than the tracker looks back over for the parts of a split contact."""
+
+
+@dataclass(slots=True)
+class _Chat:
+    tracker: ContactTracker
+    lines: int = 0
+    recent: deque[Message] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_MESSAGES))
+
+
+class Collector:
+    """Gathers `records` for `link`. Their ids are unique: a repeated one gets `#2`, `#3`..."""
+
+    def __init__(self, region: str = "US") -> None:
+        self.region = check_region(region)
+        self.records: list[Record] = []
+        self.renamed = 0
+        self._uses: Counter[str] = Counter()
+        self._keys: dict[Key, Key] = {}
+        self._chats: dict[str, _Chat] = {}
+        self._authors: dict[str, Record] = {}
+
+    def add_document(
+        self,
+        document: Document,
+        source: str = "",
+        entities: Iterable[Entity] | None = None,
+        fields: Mapping[str, str] | None = None,
+    ) -> None:
+        """`entities`, if given, stand in for a search of the text. `fields` are searched too."""
+        if entities is None:
+            entities = find_contacts(document.text, self.region)
+        passages = [Passage(document.text, self._marks(entities), document.date)]
+        if fields is None:
+            fields = {"title": document.title} if document.title else {}
+        for name, text in fields.items():
+            if marks := self._marks(find_in_field(name, text, self.region)):
+                passages.append(Passage(text, marks, document.date, name))
+        self.records.append(
+            Record(self._unique(document.id), DOCUMENT, source, passages, document.url)
+        )
+
+    def add_message(self, message: Message, source: str = "") -> None:
+        """Give each conversation's messages in order. An author is one record in all of them."""
+        chat = self._chats.get(message.conversation)
+        if chat is None:
+            chat = self._chats[message.conversation] = _Chat(ContactTracker(self.region))
+        chat.lines += 1
+        chat.recent.append(message)
+        for contact in chat.tracker.observe(chat.lines, message.author, message.text).contacts:
+            self._add_contact(chat, contact, source)
+
+    def _add_contact(self, chat: _Chat, contact: Contact, source: str) -> None:
+        record = self._authors.get(contact.author)
+        if record is None:
+            record = Record(self._unique(contact.author), AUTHOR, source, [])
+            self._authors[contact.author] = record
+            self.records.append(record)
+        key = self._key(contact.entity)
+        own = Part(contact.line, contact.entity.start, contact.entity.end)
+        for part in contact.parts or (own,):
+            back = chat.lines - part.line + 1
+            if back > len(chat.recent):
+                continue
+            message = chat.recent[-back]
+            marks: tuple[Mark, ...] = (Mark(part.start, part.end, key),)
+            last = record.passages[-1] if record.passages else None
+            if last and (last.conversation, last.line) == (message.conversation, part.line):
+                marks = (*record.passages.pop().marks, *marks)
+            record.passages.append(
+                Passage(message.text, marks, message.time, None, message.conversation, part.line)
+            )
+
+    def _marks(self, entities: Iterable[Entity]) -> tuple[Mark, ...]:
+        return tuple(
+            Mark(entity.start, entity.end, self._key(entity))
+            for entity in entities
+            if entity.type in CONTACT_TYPES
+        )
+
+    def _key(self, entity: Entity) -> Key | None:
+        key = Key.of(entity)
+        return key and self._keys.setdefault(key, key)
+
+    def _unique(self, wanted: str) -> str:
+        name = wanted
+        while self._uses[name]:
+            self._uses[wanted] += 1
+            name = f"{wanted}#{self._uses[wanted]}"
+        self._uses[name] = 1
+        self.renamed += name != wanted
+        return name

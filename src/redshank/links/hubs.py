@@ -1,0 +1,103 @@
+"""Telling a hub, such as a site's help line, from the number of one busy advertiser."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+from redshank.links.forest import Forest
+from redshank.links.records import Key, Record
+
+FEW_PARTIES = 20
+"""One advertiser may rotate this many other contacts, or texts."""
+
+COMMON = 50
+"""Records from which a value is a hub if many parties carry it, or it reads as a help line."""
+
+VERY_COMMON = 200
+"""Records from which a value is a hub unless something else relates them."""
+
+RELATED_SHARE = 0.8
+
+_HELP_DESK_PARTIES = 3
+_HELP_DESK = re.compile(
+    r"\b(?:help[ -]?(?:line|desk|cent(?:er|re))|hot[ -]?line|moderators?"
+    r"|(?:customer|site|user|contact) (?:service|support|care|help)|support (?:team|line)"
+    r"|report (?:abuse|this|it|an?|scams?|fraud|problems?|suspicious)"
+    r"|(?:support|help|abuse|safety|privacy|no-?reply)@)",
+    re.IGNORECASE,
+)
+_CUE_REACH = 60
+_SAMPLE = 25
+
+
+def find_hubs(
+    records: Sequence[Record],
+    carriers: Mapping[Key, Sequence[int]],
+    text_sets: Mapping[int, int],
+    hubs: Collection[Key] = (),
+    not_hubs: Collection[Key] = (),
+) -> dict[Key, str]:
+    """Each hub and why it is one.
+
+    `carriers` gives each key's records, and `text_sets` each record's set of near duplicates.
+    """
+    found = {key: "you named it as a hub" for key in hubs if key in carriers}
+    parties = Forest(len(records))
+    has_contact = bytearray(len(records))
+    doubtful = []
+    # Rarest first, so that an advertiser's own contacts define a party before a site's do.
+    for key in sorted(carriers, key=lambda key: len(carriers[key])):
+        if key in found:
+            continue
+        numbers = carriers[key]
+        if len(numbers) >= _HELP_DESK_PARTIES and key not in not_hubs:
+            rivals = len({parties.root(number) for number in numbers if has_contact[number]})
+            common = len(numbers) >= COMMON
+            if common and rivals > FEW_PARTIES:
+                found[key] = f"{rivals:,} parties with different contacts of their own carry it"
+                continue
+            if (common or rivals >= _HELP_DESK_PARTIES) and _is_help_desk(key, numbers, records):
+                found[key] = "it is worded as a help line or a support address"
+                continue
+            if len(numbers) >= VERY_COMMON:
+                doubtful.append(key)
+        parties.join(numbers)
+        for number in numbers:
+            has_contact[number] = True
+    unrelated = [
+        key for key in doubtful if not _are_related(key, carriers[key], records, text_sets, found)
+    ]
+    return found | dict.fromkeys(unrelated, "its records share no other contact or text")
+
+
+def _is_help_desk(key: Key, numbers: Sequence[int], records: Sequence[Record]) -> bool:
+    sample = numbers[:: max(1, len(numbers) // _SAMPLE)]
+    worded = 0
+    for number in sample:
+        passage, mark = records[number].mentions(key)[0]
+        # A cue beyond another contact belongs to that contact.
+        earlier = [other.end for other in passage.marks if other.end <= mark.start]
+        before = passage.text[max(0, mark.start - _CUE_REACH, *earlier) : mark.start]
+        worded += bool(_HELP_DESK.search(f"{before} {key.value}"))
+    return worded > len(sample) / 2
+
+
+def _are_related(
+    key: Key,
+    numbers: Sequence[int],
+    records: Sequence[Record],
+    text_sets: Mapping[int, int],
+    hubs: Collection[Key],
+) -> bool:
+    """Whether, without `key`, a few parties would still hold most of its records."""
+    forest = Forest(len(numbers))
+    first_with: dict[Key | int, int] = {}
+    for position, number in enumerate(numbers):
+        ties: list[Key | int] = [
+            other for other in records[number].contacts() if other != key and other not in hubs
+        ]
+        if number in text_sets:
+            ties.append(text_sets[number])
+        forest.join([position, *(first_with.setdefault(tie, position) for tie in ties)])
+    sizes = Counter(map(forest.root, range(len(numbers))))
+    return sum(size for _, size in sizes.most_common(FEW_PARTIES)) >= RELATED_SHARE * len(numbers)

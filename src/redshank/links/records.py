@@ -1,0 +1,77 @@
+"""What is linked: documents and chat authors, and the contact details that they mention."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from redshank.records import Entity
+
+CAUTION = "A link shows a shared contact or text, and nothing about consent or coercion."
+
+DOCUMENT, AUTHOR = "document", "author"
+PLATFORM_TYPES = ("snapchat", "instagram", "twitter", "onlyfans")
+CONTACT_TYPES = ("phone", "email", "username", *PLATFORM_TYPES)
+
+
+class Key(NamedTuple):
+    """A contact detail. Records link when their keys are equal."""
+
+    type: str
+    value: str
+    platform: str | None = None
+
+    @classmethod
+    def of(cls, entity: Entity) -> "Key | None":
+        """None for names, places, doubtful readings, and handles on no known platform."""
+        if not entity.value or entity.type not in CONTACT_TYPES:
+            return None
+        if entity.type != "username":
+            return cls(entity.type, entity.value)
+        if entity.platform in PLATFORM_TYPES:
+            return cls(entity.platform, entity.value)
+        return cls("username", entity.value, entity.platform) if entity.platform else None
+
+    @property
+    def kind(self) -> str:
+        return self.platform or self.type
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.value}"
+
+
+class Mark(NamedTuple):
+    """Where a contact detail stands in a passage. One that cannot link has no `key`."""
+
+    start: int
+    end: int
+    key: Key | None
+
+
+class Passage(NamedTuple):
+    """A document's field or a chat message. `text` is empty if only the entities were given."""
+
+    text: str
+    marks: tuple[Mark, ...]
+    date: str | None = None
+    field: str | None = None
+    conversation: str | None = None
+    line: int | None = None
+
+
+@dataclass(slots=True)
+class Record:
+    """A document, whose first passage is its text, or an author's messages that hold a contact."""
+
+    id: str
+    kind: str
+    source: str
+    passages: list[Passage]
+    url: str | None = None
+
+    def contacts(self) -> dict[Key, None]:
+        """Each key once, in order."""
+        return {mark.key: None for passage in self.passages for mark in passage.marks if mark.key}
+
+    def mentions(self, key: Key) -> list[tuple[Passage, Mark]]:
+        return [
+            (passage, mark) for passage in self.passages for mark in passage.marks if mark.key == key
+        ]

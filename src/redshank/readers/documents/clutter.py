@@ -1,0 +1,241 @@
+"""Finding a page's own listing among its menus, footers and other advertisers' listings."""
+
+import re
+from collections import defaultdict
+from statistics import median
+
+from selectolax.lexbor import LexborNode
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_OTHER_LISTINGS = re.compile(
+    r"\b(?:related|similar|recommend\w+|suggest\w+|sponsor\w*|promo(?:ted|tions?|s)?|trending"
+    r"|popular|nearby|teasers?|adsbygoogle|comments?|reviews|also (?:like|viewed)"
+    r"|(?:other|more|featured|latest|recent|top) (?:ads|adverts|listings|posts|items|offers"
+    r"|sellers|advertisers|profiles))\b"
+)
+_FURNITURE = re.compile(
+    r"\b(?:side ?bar|aside|rail|footer|foot|nav|navbar|navigation|menu|breadcrumbs?|masthead"
+    r"|cookies?|consent|newsletter|share|sharing|top ?bar|complementary|contentinfo|banner"
+    r"|(?:site|page|global|main) header|safety)\b|^header$"
+)
+_OWN_CONTACT = re.compile(r"\b(?:seller|advertiser|poster|owner|reply|contact(?! us))\b")
+_SITE_WIDE = re.compile(r"\b(?:footer|foot|contentinfo|nav|navbar|navigation|menu|header|banner)\b")
+_OTHERS_HEADING = re.compile(
+    r"\W*(?:(?:similar|related|other|more|recommended|suggested|sponsored|featured|popular|nearby"
+    r"|latest|recent)(?: \w+)? (?:ads?|adverts|advertisers|listings|posts|offers|profiles|sellers"
+    r"|results)\b|(?:similar|related) \w+|you (?:may|might) (?:also )?(?:like|be interested)"
+    r"|(?:people|others|visitors) also|more like this|sponsored$|recommended(?: for you)?$)",
+    re.IGNORECASE,
+)
+_CARD_NAME = re.compile(r"\b(?:card|listing|ad|advert|result|post|classified|offer)\b")
+
+
+def find_listings(body: LexborNode) -> tuple[list[LexborNode], int]:
+    """Strip `body` of clutter. Gives an element for each listing, and a count of teasers cut."""
+    root = _main(body)
+    protected = _ancestors(_anchor(root))
+    for node in _clutter(root, protected):
+        node.decompose(recursive=False)
+    _cut_under_headings(root, protected)
+    cards = _cards(root)
+    if not cards:
+        return [root], 0
+    if own := [card for card in cards if card.mem_id in protected]:
+        cards.remove(own[0])
+    else:
+        lengths = [_length(card) for card in cards]
+        around = _length(root) - sum(lengths) - sum(map(_length, root.css("h1")))
+        if around < median(lengths) and not _has_own_contact_link(root, cards):
+            return cards, 0  # A page of search results, where each advertiser is a record.
+    for card in cards:
+        card.decompose(recursive=False)
+    return [root], len(cards)
+
+
+def _main(body: LexborNode) -> LexborNode:
+    """The seller's contact box often stands beside <main>, so then the whole body is kept."""
+    main = body.css_first("main, [role=main]")
+    if main is None or not _length(main):
+        return body
+    inside = {node.mem_id for node in main.traverse()}
+    beside = (node for node in body.css("aside, div, section") if node.mem_id not in inside)
+    return body if any(map(_is_own_contact, beside)) else main
+
+
+def _anchor(root: LexborNode) -> LexborNode:
+    """The listing's heading or text. What holds it is never clutter, whatever its class."""
+    for node in root.css("h1, [itemprop=description], [itemprop=articleBody]"):
+        if node.css_first("a[href], img") is None and not _is_in_masthead(node):
+            return node
+    return root
+
+
+def _is_in_masthead(node: LexborNode) -> bool:
+    in_header = False
+    while (parent := node.parent) is not None and parent.tag != "body":
+        if parent.tag in ("article", "main"):
+            return False
+        in_header = in_header or parent.tag in ("header", "nav", "aside") or parent.id == "header"
+        node = parent
+    return in_header
+
+
+def _ancestors(node: LexborNode | None) -> set[int]:
+    found = set()
+    while node is not None:
+        found.add(node.mem_id)
+        node = node.parent
+    return found
+
+
+def _name(node: LexborNode) -> str:
+    """The words in an element's id, role and classes: `class="relatedAds"` is "related ads"."""
+    attributes = node.attributes
+    names = " ".join(attributes.get(each) or "" for each in ("id", "role", "class", "aria-label"))
+    # "has-sidebar" and "category-related" describe a wrapper; they do not name it.
+    names = re.sub(r"(?<!\S)(?:has|with|no|is|tag|category|layout)[-_]\S*", "", names)
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", names)).lower()
+
+
+def _is_own_contact(node: LexborNode) -> bool:
+    name = _name(node)
+    if _OTHER_LISTINGS.search(name) or _SITE_WIDE.search(name):
+        return False
+    if re.search(r"\b(?:seller|advertiser|poster|reply)\b", name):
+        return True
+    first = next(node.iter(), None)
+    heading = first.text().lower() if first is not None and first.tag in _HEADINGS else ""
+    return bool(
+        re.fullmatch(r"\W*(?:contact|about) (?:the |this )?(?:seller|advertiser|owner)\W*", heading)
+    )
+
+
+def _clutter(root: LexborNode, protected: set[int]) -> list[LexborNode]:
+    found = []
+    pending = [(child, root.tag != "body") for child in root.iter()]
+    while pending:
+        node, in_content = pending.pop()
+        if not node.is_element_node:
+            continue
+        name = _name(node)
+        if node.mem_id not in protected:
+            if node.tag == "nav" or _OTHER_LISTINGS.search(name):
+                found.append(node)
+                continue
+            is_edge = node.tag in ("header", "footer")
+            if (is_edge and not in_content) or (
+                (node.tag == "aside" or _FURNITURE.search(name))
+                and not _belongs_to_listing(node, name, in_content)
+            ):
+                is_site_wide = is_edge or _SITE_WIDE.search(name)
+                kept = [] if is_site_wide else _own_contact_boxes(node)
+                found += _all_but(node, kept)
+                pending += [(child, True) for box in kept for child in box.iter()]
+                continue
+        in_content = in_content or node.tag in ("article", "main") or bool(_CARD_NAME.search(name))
+        pending += [(child, in_content) for child in node.iter()]
+    return found
+
+
+def _belongs_to_listing(node: LexborNode, name: str, in_content: bool) -> bool:
+    """Such as a `card-footer`, or an <aside class="contact"> within the article."""
+    if "site" in name or "safety" in name:
+        return False
+    if re.search(r"\b(?:card|listing|ad|post|entry) (?:footer|header)\b", name):
+        return True
+    is_box = node.tag == "aside" and "contact" in name
+    return _is_own_contact(node) or is_box or (in_content and bool(_OWN_CONTACT.search(name)))
+
+
+def _own_contact_boxes(sidebar: LexborNode) -> list[LexborNode]:
+    """A sidebar's box about the seller. Several such boxes are about other sellers."""
+    boxes, pending = [], list(sidebar.iter())
+    while pending:
+        node = pending.pop()
+        if node.is_element_node and not _OTHER_LISTINGS.search(_name(node)):
+            if node.tag in _HEADINGS and _OTHERS_HEADING.match(node.text().strip()):
+                if node.parent == sidebar and not _follows_a_box(node):
+                    return []
+            elif _is_own_contact(node):
+                boxes.append(node)
+    return boxes if len(boxes) == 1 else []
+
+
+def _follows_a_box(heading: LexborNode) -> bool:
+    node = heading.prev
+    while node is not None and not (node.is_element_node and _is_own_contact(node)):
+        node = node.prev
+    return node is not None
+
+
+def _all_but(node: LexborNode, kept: list[LexborNode]) -> list[LexborNode]:
+    if not kept:
+        return [node]
+    return [child for child in node.iter(include_text=True) if child.mem_id != kept[0].mem_id]
+
+
+def _cut_under_headings(root: LexborNode, protected: set[int]) -> None:
+    """Remove "Similar listings" and what follows it, up to the next heading of a higher rank."""
+    cut: set[int] = set()
+    for heading in root.css("h2, h3, h4, h5, h6"):
+        if heading.mem_id in cut or not _OTHERS_HEADING.match(heading.text().strip()):
+            continue
+        start = heading
+        while (parent := start.parent) is not None and parent.mem_id not in protected:
+            if _length(parent) > _length(heading):
+                break
+            start = parent
+        node: LexborNode | None = start
+        while node is not None and node.mem_id not in protected:
+            if node.mem_id != start.mem_id and _ends_section(node, heading):
+                break
+            following = node.next
+            cut.update(each.mem_id for each in node.traverse())
+            node.decompose(recursive=False)
+            node = following
+
+
+def _ends_section(node: LexborNode, heading: LexborNode) -> bool:
+    is_peer = node.tag in _HEADINGS and (node.tag or "") <= (heading.tag or "")
+    return is_peer and node.css_first("a[href]") is None
+
+
+def _cards(root: LexborNode) -> list[LexborNode]:
+    """Like elements side by side that each are an article, or have a title or a link onward."""
+    cards: list[LexborNode] = []
+    pending = [root]
+    while pending:
+        alike = defaultdict(list)
+        for child in pending.pop().iter():
+            if child.is_element_node:
+                first_class = (child.attrs.get("class") or "").split()[:1]
+                alike[child.tag, *first_class].append(child)
+        for siblings in alike.values():
+            matching = [each for each in siblings if len(siblings) > 1 and _is_card(each)]
+            if len(matching) > max(1, len(siblings) / 2):
+                cards += matching
+            else:
+                pending += reversed(siblings)
+    return cards
+
+
+def _is_card(node: LexborNode) -> bool:
+    if node.tag == "article":
+        return True
+    if node.tag not in ("div", "li", "tr", "section"):
+        return False
+    is_named = bool(re.search(r"\b(?:listing|result|advert|classified|ad)(?: \w+)?$", _name(node)))
+    linked = ":is(h2, h3, h4) a[href], a[href] :is(h2, h3, h4)"
+    links = node.css("a[href]" if is_named else linked)
+    return any(
+        not re.match(r"(?:tel|sms|mailto):|#", link.attrs.get("href") or "") for link in links
+    )
+
+
+def _has_own_contact_link(root: LexborNode, cards: list[LexborNode]) -> bool:
+    selector = 'a[href^="tel:"], a[href^="mailto:"]'
+    return len(root.css(selector)) > sum(len(card.css(selector)) for card in cards)
+
+
+def _length(node: LexborNode) -> int:
+    return len("".join(node.text().split()))

@@ -1,0 +1,137 @@
+"""Documents as JSON Lines, streamed, or as one JSON array."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from redshank.errors import RecordError
+from redshank.readers.account import Account
+from redshank.readers.base import Format
+from redshank.readers.decoding import whole_text, without_surrogates
+from redshank.readers.documents.format import HEADERS, Listing, may_hold_contacts
+from redshank.readers.files import InputFile
+from redshank.readers.jsonlines import as_key, first_objects, json_rows
+from redshank.readers.options import ReadOptions
+from redshank.records import Entity
+
+_REMEDY = 'Correct it: a document has "text", or name the key with --column text=KEY'
+_ARRAY = re.compile(r"\s*\[\s*\{")
+_KEY = re.compile(r'"([^"\\]{1,100})"\s*:')
+_REMEMBERED_LAYOUTS = 1_000
+
+
+class DocumentLines(Format[Listing]):
+    name = "jsonl"
+
+    takes_entities = False
+    """Whether the output of `extract`, which has entities and no text, is accepted."""
+
+    def __init__(self, options: ReadOptions, account: Account) -> None:
+        super().__init__(options, account)
+        self._layouts: dict[tuple[str, ...], tuple[dict[str, str], list[str]]] = {}
+
+    def recognises(self, file: InputFile, start: str) -> bool:
+        is_array = bool(_ARRAY.match(start))
+        if not (is_array or start.lstrip().startswith("{") or file.suffix == ".jsonl"):
+            return False
+        rows = [] if is_array else list(first_objects(start))
+        # An array, or a first line that is longer than `start` or cut short, cannot be parsed.
+        opening = start if is_array else start.lstrip().partition("\n")[0]
+        layouts = [tuple(row) for row in rows] or [tuple(_KEY.findall(opening)[:100])]
+        return any(
+            "text" in self._layout(keys)[0] or (self.takes_entities and "entities" in keys)
+            for keys in layouts
+        )
+
+    def read(self, file: InputFile) -> Iterator[Listing]:
+        if is_array := file.head.translate(None, b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:2] == b"[{":
+            rows: Iterator[tuple[int, Any]] = enumerate(self._array(file), 1)
+        else:
+            rows = json_rows(file, self.options.encoding, self.account)
+        for number, row in rows:
+            try:
+                yield self._listing(row)
+            except RecordError as error:
+                problem = file.error(str(error), _REMEDY)
+                problem.place = f"{'item' if is_array else 'line'} {number}"
+                self.account.bad_row(problem)
+
+    def _array(self, file: InputFile) -> list[Any]:
+        remedy = "Correct it, or write one JSON object on each line"
+        try:
+            text = whole_text(file, self.options.encoding, self.account)
+            return list(json.loads(text, strict=False))
+        except json.JSONDecodeError as error:
+            raise file.error("is not valid JSON", remedy, error.lineno) from None
+        except (ValueError, RecursionError):
+            raise file.error("is nested too deeply, or holds a huge number", remedy) from None
+
+    def _layout(self, keys: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
+        """The key of each field, and the other keys to search."""
+        if keys not in self._layouts:
+            if len(self._layouts) == _REMEMBERED_LAYOUTS:
+                self._layouts.clear()
+            spelled = {_loose(key): key for key in reversed(keys)}
+            chosen = {}
+            for name, spellings in HEADERS.items():
+                wanted = [self.options.columns[name]] if name in self.options.columns else spellings
+                if found := [spelled[each] for each in map(_loose, wanted) if each in spelled]:
+                    chosen[name] = name if name in wanted and name in keys else found[0]
+            others = [key for key in keys if key not in chosen.values() and may_hold_contacts(key)]
+            self._layouts[keys] = chosen, others
+        return self._layouts[keys]
+
+    def _listing(self, row: Any) -> Listing:
+        if not isinstance(row, dict):
+            raise RecordError("is not a JSON object")
+        chosen, others = self._layout(tuple(row))
+        values = {name: _text(row[key]) for name, key in chosen.items()}
+        entities = None
+        if "text" in chosen:
+            if isinstance(row[chosen["text"]], dict | list):
+                raise RecordError('"text" must be a string')
+        elif self.takes_entities and "entities" in row:
+            entities = _entities(row["entities"]) + _entities(row.get("field_entities", []))
+        elif "title" not in chosen:
+            raise RecordError('"text" is missing')
+        fields = {"title": values.get("title"), **{key: _text(row[key]) for key in others}}
+        return Listing(
+            id=("id" in chosen and as_key("id", row[chosen["id"]])) or "",
+            text=values.get("text") or "",
+            title=values.get("title"),
+            date=values.get("date"),
+            location=values.get("location"),
+            url=values.get("url"),
+            fields={name: text for name, text in fields.items() if text},
+            entities=entities,
+        )
+
+
+def _loose(key: str) -> str:
+    return "".join(filter(str.isalnum, key.lower()))
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, str):
+        return without_surrogates(value)
+    if isinstance(value, dict | list):  # Such as several phone numbers.
+        return without_surrogates(json.dumps(value, ensure_ascii=False))
+    return None if isinstance(value, bool) else as_key("value", value)
+
+
+def _entities(rows: Any) -> tuple[Entity, ...]:
+    try:
+        return tuple(
+            Entity(
+                int(row.get("start", 0)),
+                int(row.get("end", 0)),
+                str(row["type"]),
+                as_key("value", row["value"]),
+                float(row.get("score", 1)),
+                as_key("platform", row.get("platform")),
+            )
+            for row in rows
+        )
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+        raise RecordError('"entities" must be a list of objects with "type" and "value"') from None

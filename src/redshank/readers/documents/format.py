@@ -1,0 +1,63 @@
+"""What the document formats share."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from redshank.errors import RecordError
+from redshank.records import MAX_KEY_LENGTH, Document, Entity
+
+MAX_DOCUMENT_LENGTH = 10_000_000
+"""Characters in one document's text."""
+
+MAX_PAGE_SIZE = 100_000_000
+"""Bytes of HTML in one page. Pages saved with their pictures inline reach tens of megabytes."""
+
+HEADERS = {
+    "id": ("id", "listing id", "ad id", "post id", "document id", "doc id", "record id", "ref"),
+    "text": (
+        *("text", "body", "description", "content", "listing", "listing text", "ad text"),
+        *("post text", "advert", "ad", "post", "message", "bio", "about", "details", "comment"),
+        *("beschreibung", "descripcion", "descricao", "descrizione", "texte", "texto", "tekst"),
+    ),
+    "title": ("title", "headline", "heading", "subject", "titel", "titre", "titulo", "titolo"),
+    "date": (
+        *("date", "posted", "date posted", "posted at", "posted on", "post date", "published"),
+        *("created", "created at", "timestamp", "datetime", "time", "datum", "fecha"),
+    ),
+    "location": ("location", "city", "town", "place", "area", "ort", "ville", "ciudad"),
+    "url": ("url", "link", "listing url", "page url", "permalink"),
+}
+
+_CONTACT_FIELD = re.compile(
+    r"phone|t[eé]l[eé]fon|e.?mail|whats.?app|snap.?chat|instagram|twitter|only.?fans|telegram"
+    r"|discord|tik.?tok|\b(?:tel|mob|mobile|cell|handy|sms|mail|[ck]onta[ck]t[os]?|reply|snap|insta"
+    r"|ig|kik|signal|wechat|skype|handles?|socials?|notes?|comments?|description|details|body)\b",
+    re.IGNORECASE,
+)
+_ABOUT_A_CONTACT = re.compile(r"\b(?:id|count|has|is|verified|hash|date|followers)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing(Document):
+    """A document as read. Its `id` is empty until the reading gives it one.
+
+    `fields` are searched for contacts beside `text`. `entities` are those of an earlier
+    `extract`, where the text itself is not given. Saves of one page share an `address`.
+    """
+
+    fields: Mapping[str, str] = field(default_factory=dict)
+    entities: tuple[Entity, ...] | None = None
+    address: str | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.text) > MAX_DOCUMENT_LENGTH:
+            raise RecordError(f"has more than {MAX_DOCUMENT_LENGTH:,} characters of text")
+        if len(self.id) > MAX_KEY_LENGTH:
+            raise RecordError(f'has an "id" longer than {MAX_KEY_LENGTH:,} characters')
+
+
+def may_hold_contacts(name: str) -> bool:
+    """Whether a column or key with this name, such as `Seller phone 2`, is worth searching."""
+    words = re.sub(r"[\d_]+|(?<=[a-z])(?=[A-Z][a-z])", " ", name)
+    return bool(_CONTACT_FIELD.search(words)) and not _ABOUT_A_CONTACT.search(words)
