@@ -7,16 +7,17 @@ from typing import Any
 from redshank.errors import InputError
 from redshank.readers.account import Account
 from redshank.readers.base import BaseReading
-from redshank.readers.chats import unsupported
+from redshank.readers.chats import table, unsupported
 from redshank.readers.chats.format import ChatFormat, Keys
 from redshank.readers.chats.message_lines import MessageLines
+from redshank.readers.chats.whatsapp import WhatsApp
 from redshank.readers.files import InputFile
 from redshank.readers.options import ReadOptions
 from redshank.records import Message
 
 __all__ = ["Account", "ReadOptions", "Reading", "read"]
 
-FORMATS: tuple[type[ChatFormat], ...] = (MessageLines,)
+FORMATS: tuple[type[ChatFormat], ...] = (MessageLines, table.Table, WhatsApp)
 
 
 class Reading(BaseReading[Message]):
@@ -26,14 +27,15 @@ class Reading(BaseReading[Message]):
     """
 
     noun = "message"
-    column_names = tuple(Message.__dataclass_fields__)
+    column_names = tuple(table.SCHEMA.headers)
 
     def formats(self) -> Sequence[ChatFormat]:
         keys = Keys(self.account)
         return [format_(self.options, self.account, keys) for format_ in FORMATS]
 
     def refusal(self, file: InputFile, start: str) -> InputError | None:
-        return unsupported.refusal(file, start)
+        error = table.refusal(file, start, self.options, self.account)
+        return error or unsupported.refusal(file, start)
 
 
 def read(*paths: str | os.PathLike[str], **options: Any) -> Iterator[Message]:

@@ -22,7 +22,18 @@ def _unicode_encoding(file: InputFile) -> str:
 def preview(file: InputFile, encoding: str | None) -> str:
     """The start of the file, decoded well enough to recognise its format. Empty if binary."""
     text = file.head.decode(encoding or _unicode_encoding(file), "replace").lstrip("\ufeff")
-    return "" if "\0" in text[:16] or text.count("\0") > len(text) // 4 else text
+    if "\0" in text[:16] or text.count("\0") > len(text) // 4:
+        return ""
+    if "\ufffd" in text[:-1] and not encoding:
+        return file.head.decode(_likely_encoding(file.head), "replace").lstrip("\ufeff")
+    return text
+
+
+def _likely_encoding(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_LIKELY_ENCODINGS)
+    return found["encoding"] or "utf-8"  # None is for binary data, but a message can look so.
 
 
 def text_stream(file: InputFile, encoding: str | None) -> io.TextIOWrapper:
@@ -34,12 +45,9 @@ def text_stream(file: InputFile, encoding: str | None) -> io.TextIOWrapper:
 
 def whole_text(file: InputFile, encoding: str | None, account: Account) -> str:
     """For formats that people save as Unicode or as Windows text."""
-    import chardet
-
     data = file.read_all()
     if encoding is None:
-        found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_LIKELY_ENCODINGS)
-        encoding = found["encoding"] or "utf-8"  # A message can be full of control characters.
+        encoding = _likely_encoding(data)
         if encoding == "Windows-1252" and not data.isascii():
             account.notices.append(
                 f"{file.name}: is not UTF-8, and was read as Western European Windows text. "

@@ -1,5 +1,6 @@
 """Ages and labels, as JSON and spreadsheets spell them."""
 
+import re
 from typing import Any
 
 from redshank.errors import RecordError
@@ -38,3 +39,9 @@ def line_labels(value: Any) -> tuple[str, ...] | None:
     if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
         raise RecordError('"line_labels" must be a list of names')
     return tuple(value)
+
+
+def line_labels_in_cell(_name: str, value: str) -> tuple[str, ...]:
+    """Names parted by commas, semicolons or bars, or a list as Python or JSON prints one."""
+    names = (name.strip(" \"'") for name in re.split("[,;|]", value.strip("[]()")))
+    return tuple(filter(None, names))
