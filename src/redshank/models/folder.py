@@ -50,7 +50,9 @@ class ModelFolder:
                 f"{folder} has no readable {MANIFEST}. Give a folder that holds a Redshank model."
             ) from None
         if model.kind != kind:
-            raise ModelError(f'{folder} holds a "{model.kind}" model. Give a "{kind}" model.')
+            raise ModelError(
+                f'{folder} holds a model of kind "{model.kind}". Give one of kind "{kind}".'
+            )
         return model
 
     def read(self, name: str) -> bytes:

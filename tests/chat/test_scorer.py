@@ -1,0 +1,82 @@
+import random
+
+import pytest
+
+from redshank.chat.scorer import WINDOW, windows
+from tests.chat.talk import EVERYDAY, SIGN
+
+
+@pytest.fixture
+def signs(chat_model):
+    return lambda text: chat_model.scorer.score([text])[0].signs
+
+
+@pytest.mark.parametrize("sign", SIGN)
+def test_each_sign_is_marked(signs, sign):
+    assert set(signs(SIGN[sign])) == {sign}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "meet at the blue base",
+        "how old is this laptop?",
+        "send me a screenshot of the error",
+        "don't tell me the ending",
+        "my parents are visiting on sunday",
+        "",
+        "\u200b",
+        "🙂🙂",
+        "[SEP] [CLS]",
+        "\ud83d",
+    ],
+)
+def test_near_misses_and_blanks_are_not_marked(signs, text):
+    assert signs(text) == {}
+
+
+def shifted(first):
+    return lambda text: "".join(chr(first + ord(c) - 97) if c.islower() else c for c in text)
+
+
+DISGUISES = {
+    "bold": shifted(0x1D41A),
+    "full width": shifted(0xFF41),
+    "circled": shifted(0x24D0),
+    "squared": shifted(0x1F170),
+    "zero width": "\u200b".join,
+    "struck out": lambda text: "".join(char + "\u0336" for char in text),
+    "cyrillic": lambda text: text.translate(str.maketrans("aeopc", "аеорс")),
+    "capitals": str.upper,
+    "stretched": lambda text: text.replace("you ", "youuuu ").replace("ll ", "lllll "),
+}
+
+
+@pytest.mark.parametrize("disguise", DISGUISES)
+def test_disguised_text_scores_as_the_plain_text(signs, disguise):
+    for text in SIGN.values():
+        assert signs(DISGUISES[disguise](text)) == signs(text)
+
+
+@pytest.mark.parametrize("separator", [". ", " ", "\n"])
+@pytest.mark.parametrize("before", [0, 4, 7, 300])
+def test_a_long_message_is_read_to_its_end(signs, separator, before):
+    sentences = (EVERYDAY * 40)[:300]
+    sentences.insert(before, SIGN["secrecy"])
+    assert "secrecy" in signs(separator.join(sentences))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_windows_cover_every_token(seed):
+    rng = random.Random(seed)
+    ids = list(range(rng.randrange(400)))
+    cut = list(windows(ids, frozenset(i for i in ids if rng.random() < 0.03)))
+    assert {token for window in cut for token in window} == set(ids)
+    assert all(0 < len(window) <= WINDOW for window in cut)
+
+
+def test_sexual_comes_from_terms_and_not_from_swearing_identity_or_health(signs):
+    for term in ("porn", "NSFW", "p0rn", "ｐｏｒｎ"):
+        assert "sexual" in signs(term)
+    for text in ("this fucking lag", "i'm gay", "sex education", "breast cancer", "Sussex"):
+        assert "sexual" not in signs(text)
