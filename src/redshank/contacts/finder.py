@@ -1,22 +1,76 @@
 """One pass over a text for every kind of entity."""
 
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import replace
 
-from redshank.contacts.phones import check_region, find_phones
+from redshank.contacts.emails import find_emails
+from redshank.contacts.gate import Hints, hints
+from redshank.contacts.handles import find_handles
+from redshank.contacts.phones import find_phones
+from redshank.contacts.plans import check_region
 from redshank.records import Entity
-from redshank.text import fold
+from redshank.text import Folded, fold
 
 
 def find_contacts(text: str, region: str = "US") -> list[Entity]:
     """The phones, emails and handles in `text`, in order and not overlapping."""
-    folded = fold(text)
-    found = []
-    for entity in find_phones(folded.text, check_region(region)):
-        start, end = folded.span(entity.start, entity.end)
-        found.append(replace(entity, start=start, end=end))
-    return found
+    return decode(text, hints(text), check_region(region))
 
 
 def extract(text: str, region: str = "US") -> list[Entity]:
-    """The entities in `text`, in order and not overlapping."""
-    return find_contacts(text, region)
+    """The contacts, names and places in `text`, in order and not overlapping."""
+    # Imported here so that reading contacts alone never loads the model's runtime.
+    from redshank.contacts.names import find_names
+
+    return _with_room(find_contacts(text, region), find_names(text))
+
+
+def extract_many(texts: Iterable[str], region: str = "US") -> list[list[Entity]]:
+    """What `extract` gives for each text, sooner."""
+    from redshank.contacts.names import find_names_many
+
+    region, texts = check_region(region), list(texts)
+    return [
+        _with_room(find_contacts(text, region), names)
+        for text, names in zip(texts, find_names_many(texts), strict=True)
+    ]
+
+
+def decode(text: str, found: Hints, region: str, phone_expected: bool = False) -> list[Entity]:
+    """Run the decoders that the hints call for."""
+    may_be_phone, may_be_email, may_be_handle = found.phone, found.email, found.handle
+    if not (may_be_phone or may_be_email or may_be_handle):
+        return []
+    folded = fold(text)
+    emails = _with_room([], find_emails(folded.text)) if may_be_email else []
+    handles = _with_room([], find_handles(folded)) if may_be_handle else []
+    phones = list(find_phones(folded, region, phone_expected)) if may_be_phone else []
+    # Digits may be part of a handle, but a "handle" that is part of a number is not one.
+    handles = [one for one in handles if not _is_within(one, phones)]
+    return [unfold(one, folded) for one in _with_room(_with_room(emails, handles), phones)]
+
+
+def unfold(entity: Entity, folded: Folded) -> Entity:
+    start, end = folded.span(entity.start, entity.end)
+    return replace(entity, start=start, end=end)
+
+
+def _last_before(end: int, ordered: list[Entity]) -> Entity | None:
+    place = bisect_left(ordered, end, key=lambda entity: entity.start)
+    return ordered[place - 1] if place else None
+
+
+def _is_within(entity: Entity, ordered: list[Entity]) -> bool:
+    other = _last_before(entity.start + 1, ordered)
+    return other is not None and other.end >= entity.end
+
+
+def _with_room(ordered: list[Entity], others: Iterable[Entity]) -> list[Entity]:
+    """`ordered`, and those of `others` that overlap nothing before them."""
+    kept = ordered.copy()
+    for entity in others:
+        place = bisect_left(kept, entity.end, key=lambda one: one.start)
+        if not place or kept[place - 1].end <= entity.start:
+            kept.insert(place, entity)
+    return kept

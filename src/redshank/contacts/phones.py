@@ -1,27 +1,321 @@
-"""Phone numbers."""
+"""Phone numbers: each stretch of a run of digits is weighed, and the best ones are kept."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
-import phonenumbers
-
-from redshank.errors import RedshankError
+from redshank.contacts import layouts
+from redshank.contacts.numerals import Form, Piece, is_rare_look
+from redshank.contacts.plans import MOST_DIGITS, Fit, Number, judge
+from redshank.contacts.runs import FEWEST_DIGITS, Gap, find_runs, gap_kind, readings
+from redshank.contacts.surroundings import CURRENCY, UNIT, Surroundings, survey
 from redshank.records import Entity
+from redshank.text import Folded
+
+_ENOUGH_POINTS = 4
+_TABLE_PIECES = 40
+"""So many pieces with no word between them are a table, where a number must stand apart."""
+
+_PLUS = re.compile(r"(?:\+ ?\(?|\b(?:plus|mas|piu|mais)[ -]?|(?<=wa\.me/)|(?<=phone=))$")
+_LOCAL_NUMBER = re.compile(r"[2-9]\d\d[ .-]\d{4}")
+_GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
+_GRAMMAR_WORDS = frozenset("to too for fo fr i so ! | $ um un free once won oh o".split())
+_LIST_MARKS = frozenset("/,;|&")
+_CODE_CONTINUES = re.compile(r"[-_]\w*\d|\.(?:jpe?g|png|gif|html?|pdf|txt|log|zip|mp[34])\b")
 
 
-def check_region(region: str) -> str:
-    """The region code in capitals, or an error if no numbering plan has it."""
-    code = region.strip().upper()
-    if code not in phonenumbers.SUPPORTED_REGIONS:
-        raise RedshankError(
-            f"Unknown region {region!r}. Give a two-letter country code, such as US, GB or DE."
+class _Candidate(NamedTuple):
+    points: float
+    start: int
+    end: int
+    value: str | None
+
+
+@dataclass(slots=True)
+class _Run:
+    """One reading of a run. `gaps[i]` and `between[i]` lie before `pieces[i]`."""
+
+    folded: Folded
+    lower: str
+    pieces: list[Piece]
+    between: list[str]
+    gaps: list[Gap]
+
+    def spelling(self, index: int) -> str:
+        return self.lower[self.pieces[index].start : self.pieces[index].end]
+
+
+def find_phones(folded: Folded, region: str, expected: bool = False) -> Iterator[Entity]:
+    """Phones, with spans in `folded.text`. `expected` says that someone has just asked for one."""
+    text, lower = folded.text, folded.text.lower()
+    for found in find_runs(text):
+        candidates: list[_Candidate] = []
+        for oddness, pieces in readings(text, found):
+            between = ["", *(lower[a.end : b.start] for a, b in pairwise(pieces)), ""]
+            gaps = [Gap.BREAK, *map(gap_kind, between[1:-1]), Gap.BREAK]
+            run = _Run(folded, lower, pieces, between, gaps)
+            for first, last in _stretches(run):
+                if candidate := _weigh(run, first, last, region, expected):
+                    candidates.append(candidate._replace(points=candidate.points - oddness * 0.75))
+        yield from _choose(candidates, text)
+
+
+def _stretches(run: _Run) -> Iterator[tuple[int, int]]:
+    """The first and last piece of each stretch that has about the right number of digits."""
+    pieces, gaps = run.pieces, run.gaps
+    cuts = [index for index, gap in enumerate(gaps) if gap >= Gap.WORDS]
+    for block_start, block_end in pairwise(cuts):
+        in_table = block_end - block_start > _TABLE_PIECES
+        for first in range(block_start, min(block_end, len(pieces))):
+            if gaps[first] is Gap.GLUED and not pieces[first - 1].weak:
+                continue
+            digits = fillers = 0
+            loosest = Gap.GLUED
+            for last in range(first, min(len(pieces), first + MOST_DIGITS)):
+                if last > first:
+                    loosest = max(loosest, gaps[last])
+                    fillers += gaps[last] is Gap.WORDS
+                digits += len(pieces[last].digits)
+                if digits > MOST_DIGITS or loosest is Gap.BREAK:
+                    break
+                if in_table and (loosest >= gaps[first] or last - first > 11):
+                    break
+                if fillers > 3 and not layouts.is_connective(run.between[last]):
+                    break
+                if digits < FEWEST_DIGITS or (in_table and gaps[last + 1] <= loosest):
+                    continue
+                if gaps[last + 1] is not Gap.GLUED or pieces[last + 1].weak:
+                    yield first, last
+
+
+def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Candidate | None:
+    pieces = run.pieces[first : last + 1]
+    start, end = pieces[0].start, pieces[-1].end
+    crowding = _crowding(run, first, last)
+    if crowding is None:
+        return None
+    digits = "".join(piece.digits for piece in pieces)
+    plus = _PLUS.search(run.lower, max(0, start - 6), start)
+    written = run.lower[start:end]
+    number = judge(digits, plus is not None, region)
+    if number is None and _LOCAL_NUMBER.fullmatch(written) and not crowding:
+        number = Number(None, Fit.POSSIBLE)
+    if number is None or (shape := _shape_points(run, first, last, number)) is None:
+        return None
+
+    around = survey(run.lower, start, end)
+    if expected:
+        around = around._replace(cued=True)
+    edge_doubt = _edge_doubt(run, first, last)
+    context = _context_points(run, first, last, around, shape)
+    if context is None or edge_doubt is None:
+        return None
+    points = shape + number.fit + context - crowding
+    if points < _ENOUGH_POINTS:
+        return None
+    foreign = region != "DE" and _GERMAN_MOBILE.fullmatch(written) and region != "GB"
+    in_doubt = edge_doubt or crowding >= 3 or around.scrambled or foreign
+    if plus and number.international:
+        start = plus.start()
+    # Among equals, the stretch that leans least on everyday words is the likelier one.
+    points -= 0.6 * (pieces[0].weak + pieces[-1].weak)
+    return _Candidate(points, start, end, None if in_doubt else number.value)
+
+
+def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | None:
+    """Evidence from how the digits are written and grouped, or None if no phone is like this."""
+    pieces, gaps = run.pieces[first : last + 1], run.gaps[first + 1 : last + 1]
+    between = run.between[first + 1 : last + 1]
+    start, end = pieces[0].start, pieces[-1].end
+    written = run.lower[start:end]
+    groupings = layouts.groupings(pieces, gaps)
+    usual = any(sizes in number.layouts for sizes in groupings)
+    plain = all(piece.form is Form.DIGITS for piece in pieces)
+    disguise = _disguise_points(run, first, last)
+    if disguise is None:
+        return None
+
+    if Gap.WORDS in gaps:
+        fillers = [words for words, gap in zip(between, gaps, strict=True) if gap is Gap.WORDS]
+        grouped = groupings[-1] in number.layouts or (usual and len(fillers) == 1)
+        if all(map(layouts.is_connective, fillers)):
+            if grouped or number.international:
+                return 3 + disguise
+            return None if plain and layouts.is_other_format(written) else disguise
+        if not grouped and len(set(fillers)) == 1 and len(fillers) > 3:
+            return 2 if layouts.is_decoy(fillers[0]) else None
+        if not grouped or len(groupings[-1]) < 3:
+            return None
+        return 2 + disguise if all(map(layouts.is_decoy, fillers)) else -1 + disguise
+    if number.international:
+        signed = pieces[0].digits[0] != "0"
+        if plain and not signed and layouts.is_other_format(written):
+            return None
+        if re.fullmatch(r"\d+[.,]\d+|\d{1,3}(,\d{3})+", written) or Gap.LINE in gaps:
+            return None if plain else disguise
+        return (4 if signed else 3 if groupings else 1) + disguise
+    if plain and layouts.TYPESET.fullmatch(written) and number.layouts:
+        return 5 + disguise
+    if usual and groupings[0] in number.layouts and len(groupings[0]) == 3:
+        return 3 + disguise
+    if plain and layouts.is_other_format(written) and not (usual and len(groupings[0]) > 6):
+        return None
+    if usual:
+        return (3 if len(groupings[0]) != 2 or disguise else 2) + disguise
+    if not plain or not groupings or set(groupings[0]) == {1}:
+        return 2 + disguise
+    sizes = groupings[0]
+    if len(sizes) == 3 and min(sizes) >= 3 and set(between) == {" "}:
+        return 2 + disguise
+    if number.value is None:
+        return 2 if len(set(between)) == 1 else None
+    return disguise + (len(set(between)) == 1) - 1 + (len(sizes) > 5 or len(sizes) == 2)
+
+
+def _disguise_points(run: _Run, first: int, last: int) -> float | None:
+    """Few people disguise a price or a date, so a disguise is itself evidence."""
+    pieces = run.pieces[first : last + 1]
+    text = run.folded.text
+    forms = {piece.form for piece in pieces}
+    if Form.LOOK in forms:
+        looks = [text[piece.start : piece.end] for piece in pieces if piece.form is Form.LOOK]
+        sure = sum(len(piece.digits) for piece in pieces if piece.form is not Form.LOOK)
+        if sure < 2:
+            return None
+        if forms <= {Form.LOOK, Form.DIGITS}:
+            if any(map(is_rare_look, looks)):
+                return 0 if any(run.gaps[first + 1 : last + 1]) else -1
+            return 1
+    if forms != {Form.DIGITS}:
+        everyday = sum(piece.weak and piece.digits != "0" for piece in pieces)
+        odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
+        if everyday >= 5 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
+            return -2
+        amounts = sum(len(p.digits) for p in pieces if p.digits[-1] == "0" and len(p.digits) > 1)
+        return -1 if amounts >= 6 else 2
+    start, end = run.folded.span(pieces[0].start, pieces[-1].end)
+    original = run.folded.original[start:end]
+    styled = sum(char in "0123456789" for char in original) < sum(len(p.digits) for p in pieces)
+    hidden = len(original) > pieces[-1].end - pieces[0].start
+    ornate = any(map(layouts.is_ornament, run.between[first + 1 : last + 1]))
+    return 2 if styled or hidden or ornate else 0
+
+
+def _context_points(
+    run: _Run, first: int, last: int, around: Surroundings, shape: float
+) -> float | None:
+    pieces = run.pieces[first : last + 1]
+    start, end = pieces[0].start, pieces[-1].end
+    typeset = layouts.TYPESET.fullmatch(run.lower, start, end) is not None
+    if around.labelled or CURRENCY.search(run.lower, max(0, start - 4), start):
+        return None
+    if not typeset and _CODE_CONTINUES.match(run.lower, end) and run.gaps[last + 1] > Gap.MARK:
+        return None
+    if layouts.is_counting(pieces) and not (around.cued and shape >= 5):
+        return None
+    prefix = re.search(r"[A-Za-z]+-?$", run.folded.text[max(0, start - 8) : start])
+    if prefix and not around.cued and (prefix[0].isupper() or not typeset):
+        return -3
+    points = 3 if around.cued else 0
+    if around.numeric:
+        points -= 3 if shape < 4 or typeset else 1
+    if not typeset and shape < 4:
+        points -= 3 * layouts.is_round(pieces)
+        points -= 3 * bool(UNIT.match(run.lower, end) and (shape < 3 or not around.cued))
+    return points
+
+
+def _crowding(run: _Run, first: int, last: int) -> int | None:
+    """Points lost because more digits adjoin, or None if the stretch is part of a longer code."""
+    inside = run.between[first + 1 : last + 1]
+    loosest = max(run.gaps[first + 1 : last + 1], default=Gap.GLUED)
+    kinds = {(piece.form, len(piece.digits)) for piece in run.pieces[first : last + 1]}
+    grouped = sum(len(piece.digits) >= 3 for piece in run.pieces[first : last + 1]) >= 2
+    lost = 0
+    for edge, outer, beyond in ((first, first - 1, first - 1), (last + 1, last + 1, last + 2)):
+        gap = run.gaps[edge]
+        if gap >= Gap.WORDS or run.pieces[outer].weak:
+            continue
+        neighbour = run.pieces[outer]
+        if outer < first and gap < Gap.LINE and len(neighbour.digits) <= 4:
+            is_country = run.lower.endswith("+", 0, neighbour.start)
+            if is_country or re.fullmatch("00[1-9][0-9]?", neighbour.digits):
+                return None
+        if gap is Gap.MARK and not layouts.is_ornament(run.between[edge]):
+            if run.between[edge] in inside or run.between[edge] not in _LIST_MARKS:
+                return None
+            if loosest is Gap.GLUED and len(neighbour.digits) < FEWEST_DIGITS:
+                return None
+            continue
+        if gap > loosest or (gap is not Gap.SPACE and run.between[edge] not in inside):
+            continue
+        explained = (
+            run.gaps[beyond] < gap
+            and run.gaps[beyond] is not Gap.GLUED
+            and run.between[beyond] not in inside
+        ) or (
+            UNIT.match(run.lower, neighbour.end)
+            or CURRENCY.search(run.lower, max(0, neighbour.start - 4), neighbour.start)
         )
-    return code
+        if explained or gap < loosest > Gap.SPACED_MARK and grouped and len(neighbour.digits) < 3:
+            continue
+        alike = (neighbour.form, len(neighbour.digits)) in kinds
+        more = run.gaps[beyond] <= gap and not run.pieces[beyond - (outer < first)].weak
+        lost += (2 if more and alike else 1) if grouped or not alike else 3
+    return lost
 
 
-def find_phones(text: str, region: str) -> Iterator[Entity]:
-    for match in re.finditer(r"(?<!\d)\(?\d{3}\)?[ .-]?\d{3}[ .-]?\d{4}(?!\d)", text):
-        number = phonenumbers.parse(match[0], region)
-        if phonenumbers.is_valid_number(number):
-            value = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-            yield Entity(match.start(), match.end(), "phone", value, 0.9)
+def _edge_doubt(run: _Run, first: int, last: int) -> bool | None:
+    """Whether an end digit may be just a word, as in "415 555 012 for details". None: it is."""
+    pieces = run.pieces[first : last + 1]
+    doubt = False
+    for index, inner in ((first, first + 1), (last, last)):
+        piece = run.pieces[index]
+        if not piece.weak:
+            continue
+        if run.gaps[inner] >= Gap.LINE:
+            return None
+        others = [other for other in pieces if other is not piece and other.form is not Form.DIGITS]
+        spelling = run.spelling(index)
+        if spelling in ("oh", "o"):
+            continue
+        if spelling not in _GRAMMAR_WORDS and piece.form is not Form.LOOK:
+            continue
+        if not others and (spelling in _GRAMMAR_WORDS or run.gaps[inner] is Gap.GLUED):
+            if index == first or run.lower[piece.end : piece.end + 2].strip() or spelling == "!":
+                return None
+        punning = any(other.form in (Form.SOUND, Form.LOOK) for other in others)
+        runs_on = index == first or run.lower[piece.end + 1 : piece.end + 2].isalpha()
+        doubt |= spelling in ("to", "for", "i", "so") and runs_on and not punning
+    return doubt
+
+
+def _choose(candidates: list[_Candidate], text: str) -> Iterator[Entity]:
+    """The best of overlapping candidates, with no value if another reading is about as good."""
+    cluster: list[_Candidate] = []
+    reach = 0
+    for candidate in sorted(candidates, key=lambda candidate: candidate.start):
+        if candidate.start >= reach:
+            yield from _choose_within(cluster, text)
+            cluster = []
+        cluster.append(candidate)
+        reach = max(reach, candidate.end)
+    yield from _choose_within(cluster, text)
+
+
+def _choose_within(cluster: list[_Candidate], text: str) -> Iterator[Entity]:
+    chosen: list[_Candidate] = []
+    for candidate in sorted(cluster, key=lambda one: (-one.points, one.start - one.end)):
+        place = bisect_left(chosen, candidate.end, key=lambda one: one.start)
+        rival = chosen[place - 1] if place and chosen[place - 1].end > candidate.start else None
+        if rival is None:
+            chosen.insert(place, candidate)
+        elif rival.points - candidate.points < 0.5 and candidate.value not in (rival.value, None):
+            chosen[place - 1] = rival._replace(value=None)
+    for points, start, end, value in chosen:
+        if start and text[start - 1] in "([" and re.search(r"[)\]]", text[start:end]):
+            start -= 1
+        yield Entity(start, end, "phone", value, round(min(0.99, 0.3 + 0.08 * points), 2))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from redshank.contacts.finder import find_contacts
-from redshank.contacts.phones import check_region
+from redshank.contacts.plans import check_region
 from redshank.records import Contact
 
 

@@ -1,0 +1,103 @@
+"""What the grouping of digits says: a phone number's shape, or a date's, a sum's or a count's."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from redshank.contacts.numerals import Piece
+from redshank.contacts.runs import Gap
+
+TYPESET = re.compile(
+    r"(?:1[ .-]?\(?)?\d{3}(?:\)[ .-]?\d{3}[ .-]?|-\d{3}-|\.\d{3}\.|[ /]\d{3}-)\d{4}"
+    r"|0\d{4} \d{3} ?\d{3}|0\d{2,3}\)? \d{3,4} \d{4}"
+)
+_OTHER_FORMAT = re.compile(
+    r"""(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?![\d.])  # IP address
+    |(?<!\d)(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d(?!\d)  # dates
+    |(?<![\d.-])[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)
+    |(?<![\d.])[0-3]?\d\.[01]?\d\.?\ ?-\ ?[0-3]?\d\.
+    |(?<!\d)\d\d?:\d\d(?!\d)  # time
+    |^\d{1,3}([,.'])\d{3}(?:\3\d{3})+(?:[.,]\d\d)?$  # sum
+    |^\d+[.,]\d+$|(?<![\d.])\d+\.\d+[ ,+]+-?\d+\.\d+(?![\d.])  # decimals
+    |(?<![\d.])\d+\.\d\.\d{3,}  # version
+    |^\d{5}-\d{4,5}$  # ZIP code
+    |\d\ [+=×]\ \d
+    """,
+    re.VERBOSE,
+)
+_ORDINARY_MARKS = " \t\r\n-.,:;/()[]+='\"%×$&"
+_CONNECTIVES = frozenset(
+    """then and dash hyphen dot space slash next followed by after that is are it its s the middle
+    last first final part bit digits numbers four three 3 4 ends end ending finish finishes with in
+    comes goes rest prefix exchange line plus um uh er erm like pause gap break comma point period
+    star underscore minus lol wait ok okay also finally lastly second third area code n luego y
+    despues guion punto puis et tiret dann und strich poi e depois""".split()
+)
+_QUANTITY_WORDS = frozenset(
+    """x y z to or of for from per vs by at on out off over under was were than but not if a an w h
+    d l k m g rent deposit fee fees price total tax shipping room rooms floor unit apt suite
+    building gate seat flight page pages level rank score points xp hp gold coins wins losses kills
+    sq ft sqft cm mm km kg lb lbs miles mi mph rpm mb gb kb mhz hz px usd dollars bucks each month
+    year years day days week hours am pm obo firm used new cal calories steps views likes followers
+    times left right width height depth wide long high tall deep port error bench squat deadlift
+    attack defense damage mana model year since""".split()
+)
+_WORDS = re.compile(r"[^\W_]+")
+
+
+def groupings(pieces: Sequence[Piece], gaps: Sequence[Gap]) -> list[tuple[int, ...]]:
+    """The group sizes, when split at every gap, then only at ever looser ones."""
+    found = []
+    for level in sorted(set(gaps) - {Gap.GLUED}):
+        sizes = [len(pieces[0].digits)]
+        for piece, gap in zip(pieces[1:], gaps, strict=True):
+            if gap >= level:
+                sizes.append(0)
+            sizes[-1] += len(piece.digits)
+        found.append(tuple(sizes))
+    return found
+
+
+def is_other_format(written: str) -> bool:
+    return _OTHER_FORMAT.search(written) is not None
+
+
+def is_ornament(between: str) -> bool:
+    """Whether a separator is one that no sum, date or list would use, such as "~" or an emoji."""
+    return bool(between.strip(_ORDINARY_MARKS)) and not _WORDS.search(between)
+
+
+def is_connective(between: str) -> bool:
+    return _CONNECTIVES.issuperset(_WORDS.findall(between))
+
+
+def is_decoy(between: str) -> bool:
+    """Whether the words between groups could be mere padding, and not units or labels."""
+    words = _WORDS.findall(between)
+    return len(words) <= 3 and _QUANTITY_WORDS.isdisjoint(words) and not set(between) & set(":$=%")
+
+
+def is_round(pieces: Sequence[Piece]) -> bool:
+    """Whether each group looks like a price, a size or a year."""
+    if len(pieces) < 3 or any(len(piece.digits) < 2 or piece.digits[0] == "0" for piece in pieces):
+        return False
+    values = [int(piece.digits) for piece in pieces]
+    return all(
+        value % 5 == 0 or value % 64 == 0 or value % 100 == 99 or 1950 <= value <= 2040
+        for value in values
+    )
+
+
+def is_counting(pieces: Sequence[Piece]) -> bool:
+    """Whether the pieces rise or fall throughout, go up and down by ones, or loop."""
+    values = [int(piece.digits) for piece in pieces]
+    if len(values) < 5:
+        return False
+    steps = [second - first for first, second in pairwise(values)]
+    if min(steps) >= 0 or max(steps) <= 0 or set(values) <= {0, 1}:
+        return True
+    if max(steps.count(1), steps.count(-1)) >= len(steps) - 2 > 4:
+        return True
+    if sum(abs(step) == 1 for step in steps) >= len(steps) - 1 > 5:
+        return True
+    return len(values) >= 8 and any(values[size:] == values[:-size] for size in (2, 3, 4, 5))

@@ -1,0 +1,147 @@
+"""The platforms: what people call them, their profile addresses and their rules for names."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Clarity(IntEnum):
+    """How surely a word means the platform, as points of evidence."""
+
+    VAGUE = 0
+    SLANG = 1
+    PLAIN = 2
+
+
+class Platform(NamedTuple):
+    """`plain`, `slang` and `vague` list its names by clarity. A profile is `address` + name."""
+
+    name: str
+    rule: str
+    plain: str = ""
+    slang: str = ""
+    vague: str = ""
+    address: str | None = None
+
+    def allows(self, handle: str) -> bool:
+        return re.fullmatch(self.rule, handle) is not None and not handle.isdigit()
+
+
+_ANY_NAME = r"[a-z0-9_][a-z0-9._-]{2,31}"
+OWN_TYPES = ("snapchat", "instagram", "twitter", "onlyfans")
+PLATFORMS = {
+    platform.name: platform
+    for platform in (
+        Platform(
+            "snapchat",
+            r"[a-z][a-z0-9._-]{1,13}[a-z0-9]",
+            "snapchat snpcht snapcht snapchatt amosc",
+            "snap sc snp snappy snapy schat 👻",
+            "ghost",
+            r"snapchat\.com/(?:add/@?|@)",
+        ),
+        Platform(
+            "instagram",
+            r"(?!.*\.\.)[a-z0-9_](?:[a-z0-9._]{0,28}[a-z0-9_])?",
+            "instagram instagr instgram instagrm",
+            "insta ig gram inst 📸 📷",
+            "",
+            r"(?:instagram\.com|instagr\.am|ig\.me/m)/@?",
+        ),
+        Platform(
+            "twitter",
+            r"[a-z0-9_]{1,15}",
+            "twitter twiter twttr",
+            "twt twtr twit birdapp 🐦",
+            "x tw tweet",
+            r"(?:twitter|x)\.com/(?:#!/)?@?",
+        ),
+        Platform(
+            "onlyfans",
+            _ANY_NAME,
+            "onlyfans onlyfanz onlyfan onlyfns",
+            "onlyf ofans",
+            "of",
+            r"onlyfans\.com/@?",
+        ),
+        Platform(
+            "telegram",
+            r"[a-z][a-z0-9_]{2,30}[a-z0-9]",
+            "telegram telegrm tgram",
+            "tele tg",
+            "telly ✈",
+            r"(?:t|telegram)\.me/(?:s/)?@?",
+        ),
+        Platform("kik", r"[a-z0-9_][a-z0-9._]{1,31}", "kik", address=r"kik\.me/"),
+        Platform(
+            "tiktok",
+            r"[a-z0-9._]{1,23}[a-z0-9_]",
+            "tiktok ticktock tictok",
+            "clockapp",
+            "tt 🎵",
+            r"tiktok\.com/@",
+        ),
+        Platform(
+            "discord",
+            r"(?!.*\.\.)[a-z0-9._]{2,32}(?:#\d{4})?",
+            slang="discord dscrd dcord discrd",
+            vague="disc dc cord",
+        ),
+        Platform(
+            "cashapp",
+            r"[a-z0-9_-]{1,20}",
+            "cashapp cashtag",
+            "capp",
+            address=r"cash\.(?:app|me)/[$£]",
+        ),
+        Platform("venmo", r"[a-z0-9_-]{5,30}", "venmo", "vmo", address=r"venmo\.com/(?:u/)?@?"),
+        Platform("paypal", _ANY_NAME, slang="paypal", address=r"paypal\.(?:me|com/paypalme)/"),
+        Platform("psn", r"[a-z][a-z0-9_-]{2,15}", "psn", vague="playstation"),
+        Platform("xbox", r"[a-z][a-z0-9_]{2,14}(?:#\d{3,4})?", "gamertag", "xbl", "xbox gt"),
+        Platform("roblox", r"[a-z0-9][a-z0-9_]{1,18}[a-z0-9]", slang="roblox rblx"),
+        Platform("twitch", r"[a-z0-9]\w{3,24}", slang="twitch ttv", address=r"twitch\.tv/"),
+        Platform("youtube", _ANY_NAME, vague="youtube yt", address=r"youtube\.com/@"),
+        Platform(
+            "facebook",
+            r"[a-z0-9._]{5,50}",
+            vague="facebook fb",
+            address=r"(?:facebook\.com|m\.me)/",
+        ),
+        Platform("reddit", r"[\w-]{3,20}", vague="reddit", address=r"reddit\.com/u(?:ser)?/"),
+        Platform("fansly", _ANY_NAME, "fansly", address=r"fansly\.com/"),
+        Platform("patreon", _ANY_NAME, slang="patreon", address=r"patreon\.com/(?:c/)?"),
+        Platform("linktree", _ANY_NAME, slang="linktree", address=r"linktr\.ee/"),
+        Platform("threads", _ANY_NAME, vague="threads", address=r"threads\.(?:net|com)/@"),
+        Platform("bluesky", _ANY_NAME, slang="bluesky bsky", address=r"bsky\.app/profile/"),
+        Platform("steam", _ANY_NAME, vague="steam", address=r"steamcommunity\.com/id/"),
+        Platform("skype", r"(?:live:)?[a-z.][a-z0-9._-]{5,31}", vague="skype"),
+        Platform("signal", _ANY_NAME, vague="signal"),
+        Platform("line", _ANY_NAME, slang="lineid"),
+        Platform("epic", _ANY_NAME, vague="epic fortnite"),
+        *(
+            Platform(name, _ANY_NAME, slang=name)
+            for name in "wechat wickr tumblr pinterest depop etsy vsco yubo wizz bereal "
+            "soundcloud kofi revolut vinted".split()
+        ),
+        Platform("", _ANY_NAME, vague="username handle screenname ign 🎮"),
+    )
+}
+UNKNOWN = PLATFORMS[""]
+
+_UNLEET = str.maketrans("0134578$@!l", "oieastbsaii")
+
+
+def skeleton(word: str) -> str:
+    """A lower-case word with digits read as letters and stretched letters cut to two."""
+    return re.sub(r"(.)\1{2,}", r"\1", word.translate(_UNLEET))
+
+
+NAMES = {
+    skeleton(word): (platform, clarity)
+    for platform in PLATFORMS.values()
+    for clarity, words in zip(
+        Clarity, (platform.vague, platform.slang, platform.plain), strict=True
+    )
+    for word in words.split()
+}
+"""Each platform and the clarity of a name for it, by that name's skeleton."""

@@ -1,0 +1,50 @@
+"""Names spelled out to slip past a filter: "juno dot paints", "f r o g", "frogking seven"."""
+
+import re
+
+from redshank.contacts.runs import compose, read_pieces
+
+DOT_WORDS = "d[o0]t+|d o t|period|full ?stop|point|punto|punkt|ponto|punt|kropka"
+_MARK_WORDS = {
+    ".": DOT_WORDS,
+    "_": "under ?score|under ?dash|guion bajo|unterstrich|tiret bas",
+    "-": "dash|hyphen|minus|guion|bindestrich|tiret",
+    "+": "plus",
+}
+_ANY_MARK_WORD = "|".join(_MARK_WORDS.values())
+
+
+def set_off(words: str) -> str:
+    """A pattern for `words` between brackets, marks or spaces."""
+    return (
+        rf"(?: {{0,2}}[\[({{<]{{1,2}} ?(?:{words}) ?[\])}}>]{{1,2}} {{0,2}}"
+        rf"| ?[-_*~/|:=+.\"']{{1,3}}(?:{words})[-_*~/|:=+.\"']{{1,3}} ?| {{1,3}}(?:{words}) {{1,3}})"
+    )
+
+
+_NUMBER_WORD = (
+    r"(?:zero|one|two|three|(?:four|six|seven|nine)(?:teen|ty)?|five|eight(?:een|y)?|ten|eleven"
+    r"|twelve|thirteen|fifteen|twenty|thirty|forty|fifty|hundred|thousand|(?:oh|double|triple)(?= ))"
+)
+NUMBER_WORDS = rf"(?: {_NUMBER_WORD}(?:[ -]{_NUMBER_WORD}){{0,5}}(?![a-z0-9']))"
+SPACED_LETTERS = r"(?:[a-z0-9] (?:[._-] )?){2,40}[a-z0-9](?![a-z0-9'])"
+SPELLED_MARK = rf"(?:{set_off(_ANY_MARK_WORD)}| ?[\[({{<] ?[._-] ?[\])}}>] ?| _ )"
+RUN_TOGETHER = re.compile(
+    r"(?:no|without|remove the|minus the|drop the|sin|sans|ohne) (?:any )?(?:spaces?|gaps|espacios)"
+    r"|(?:one|1) word|all ?together|run together|joined up|todo junto"
+)
+_SPELLED_MARKS = [(mark, re.compile(set_off(words))) for mark, words in _MARK_WORDS.items()]
+_NUMBER_WORDS = re.compile(NUMBER_WORDS)
+
+
+def respell(written: str) -> str:
+    """The lower-case name that `written` spells."""
+    name = _NUMBER_WORDS.sub(_as_digits, written)
+    for mark, pattern in _SPELLED_MARKS:
+        name = pattern.sub(mark, name)
+    return re.sub(r"[\s\[\](){}<>]", "", name)
+
+
+def _as_digits(match: re.Match[str]) -> str:
+    pieces = compose(match[0], list(read_pieces(match[0])))
+    return " " + "".join(piece.digits for piece in pieces)
