@@ -1,13 +1,14 @@
 """Turning documents and chat messages into records."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from redshank.contacts import check_region, find_contacts
 from redshank.contacts.tracker import ContactTracker
 from redshank.links.fields import find_in_field
 from redshank.links.records import AUTHOR, CONTACT_TYPES, DOCUMENT, Key, Mark, Passage, Record
+from redshank.readers.documents import Listing
 from redshank.records import Contact, Document, Entity, Message, Part
 
 _REMEMBERED_MESSAGES = 64
@@ -33,22 +34,21 @@ class Collector:
         self._chats: dict[str, _Chat] = {}
         self._authors: dict[str, Record] = {}
 
-    def add_document(
-        self,
-        document: Document,
-        source: str = "",
-        entities: Iterable[Entity] | None = None,
-        fields: Mapping[str, str] | None = None,
-    ) -> None:
-        """`entities`, if given, stand in for a search of the text. `fields` are searched too."""
-        if entities is None:
-            entities = find_contacts(document.text, self.region)
-        passages = [Passage(document.text, self._marks(entities), document.date)]
-        if fields is None:
-            fields = {"title": document.title} if document.title else {}
-        for name, text in fields.items():
-            if marks := self._marks(find_in_field(name, text, self.region)):
-                passages.append(Passage(text, marks, document.date, name))
+    def add_document(self, document: Document, source: str = "") -> None:
+        """Its title is searched too, and so are a Listing's other fields."""
+        fields: Mapping[str, str] = {"title": document.title} if document.title else {}
+        found: Mapping[str | None, Sequence[Entity]] | None = None
+        if isinstance(document, Listing):
+            fields, found = document.fields, document.entities
+        if found is None:
+            found = {
+                None: find_contacts(document.text, self.region),
+                **{name: find_in_field(name, text, self.region) for name, text in fields.items()},
+            }
+        passages = [Passage(document.text, self._marks(found[None]), document.date)]
+        for name, entities in found.items():
+            if name is not None and (marks := self._marks(entities)):
+                passages.append(Passage(fields.get(name, ""), marks, document.date, name))
         self.records.append(
             Record(self._unique(document.id), DOCUMENT, source, passages, document.url)
         )
@@ -80,9 +80,8 @@ class Collector:
             last = record.passages[-1] if record.passages else None
             if last and (last.conversation, last.line) == (message.conversation, part.line):
                 marks = (*record.passages.pop().marks, *marks)
-            record.passages.append(
-                Passage(message.text, marks, message.time, None, message.conversation, part.line)
-            )
+            place = message.conversation, part.line, source
+            record.passages.append(Passage(message.text, marks, message.time, None, *place))
 
     def _marks(self, entities: Iterable[Entity]) -> tuple[Mark, ...]:
         return tuple(

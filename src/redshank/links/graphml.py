@@ -25,7 +25,9 @@ def write_graphml(stream: TextIO, links: Links) -> None:
     stream.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
     for owner, attributes in _ATTRIBUTES.items():
         for name, kind in attributes.items():
-            stream.write(f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n')
+            stream.write(
+                f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
+            )
     stream.write(f'<graph edgedefault="undirected">{_data(note=CAUTION)}\n')
     for number in sorted(links.group_of.keys() | links.text_set_of.keys()):
         record, group = links.records[number], links.group_of.get(number)

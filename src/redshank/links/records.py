@@ -55,6 +55,7 @@ class Passage(NamedTuple):
     field: str | None = None
     conversation: str | None = None
     line: int | None = None
+    source: str | None = None
 
 
 @dataclass(slots=True)
@@ -73,5 +74,8 @@ class Record:
 
     def mentions(self, key: Key) -> list[tuple[Passage, Mark]]:
         return [
-            (passage, mark) for passage in self.passages for mark in passage.marks if mark.key == key
+            (passage, mark)
+            for passage in self.passages
+            for mark in passage.marks
+            if mark.key == key
         ]

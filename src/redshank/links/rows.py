@@ -86,7 +86,7 @@ def _mentions(record: Record, key: Key) -> Iterator[dict[str, Any]]:
             "conversation": passage.conversation,
             "line": passage.line,
             "date": passage.date,
-            "source": record.source or None,
+            "source": passage.source or record.source or None,
             "url": record.url,
         }
         yield {name: value for name, value in mention.items() if value is not None}

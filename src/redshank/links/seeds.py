@@ -29,6 +29,9 @@ class Typed:
         if re.fullmatch(r"\d{11,15}", text):  # Spreadsheets drop the plus sign.
             self._keys.add(Key("phone", f"+{text}"))
 
+    def __str__(self) -> str:
+        return " or ".join(sorted(map(str, self._keys))) or "a handle"
+
     def among(self, records: Sequence[Record]) -> list[Key]:
         """The keys that it could mean. A handle without a platform means each platform's."""
         return list({key: None for each in records for key in each.contacts() if self._means(key)})

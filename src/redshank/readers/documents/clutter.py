@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from statistics import median
 
 from selectolax.lexbor import LexborNode
@@ -27,29 +28,49 @@ _OTHERS_HEADING = re.compile(
     r"|(?:people|others|visitors) also|more like this|sponsored$|recommended(?: for you)?$)",
     re.IGNORECASE,
 )
+_WRAPPER = re.compile(r"\b(?:content|main|wrap|wrapper|container|layout|row|page|columns)\b")
+_CONTACT_SHAPE = re.compile(r"@|(?:\d\W{0,3}){7}")
+_CAPTION_LENGTH = 40
+_MANY_CARDS = 8
 _CARD_NAME = re.compile(r"\b(?:card|listing|ad|advert|result|post|classified|offer)\b")
 
 
 def find_listings(body: LexborNode) -> tuple[list[LexborNode], int]:
     """Strip `body` of clutter. Gives an element for each listing, and a count of teasers cut."""
     root = _main(body)
-    protected = _ancestors(_anchor(root))
+    protected = {node.mem_id for node in _lineage(_anchor(root))}
     for node in _clutter(root, protected):
         node.decompose(recursive=False)
     _cut_under_headings(root, protected)
-    cards = _cards(root)
-    if not cards:
-        return [root], 0
-    if own := [card for card in cards if card.mem_id in protected]:
-        cards.remove(own[0])
-    else:
-        lengths = [_length(card) for card in cards]
-        around = _length(root) - sum(lengths) - sum(map(_length, root.css("h1")))
-        if around < median(lengths) and not _has_own_contact_link(root, cards):
-            return cards, 0  # A page of search results, where each advertiser is a record.
-    for card in cards:
-        card.decompose(recursive=False)
-    return [root], len(cards)
+    articles = root.css("article")
+    is_an_article = any(each.mem_id in protected for each in articles)
+    others = [
+        each for each in articles if is_an_article and not _is_in_own_article(each, protected)
+    ]
+    cards = [card for card in _cards(root) if card.mem_id not in protected]
+    teasers = list({node.mem_id: node for node in (*cards, *others)}.values())
+    for teaser in teasers:
+        teaser.decompose(recursive=False)  # This only detaches it.
+    if len(cards) > 1 and not is_an_article and _is_page_of_results(root, cards):
+        return ([root] if _rest_length(root) > _CAPTION_LENGTH else []) + cards, 0
+    return [root], len(teasers)
+
+
+def _is_in_own_article(node: LexborNode, protected: set[int]) -> bool:
+    return any(each.tag == "article" and each.mem_id in protected for each in _lineage(node))
+
+
+def _is_page_of_results(rest: LexborNode, cards: list[LexborNode]) -> bool:
+    """Whether the cards are the page, and not teasers beside a listing."""
+    lengths = [_length(card) for card in cards]
+    if _rest_length(rest) > max(median(lengths), sum(lengths) / 10):
+        return False
+    has_link = rest.css_first('a[href^="tel:"], a[href^="mailto:"]') is not None
+    return len(cards) >= _MANY_CARDS or not (has_link or _CONTACT_SHAPE.search(rest.text()))
+
+
+def _rest_length(rest: LexborNode) -> int:
+    return _length(rest) - sum(map(_length, rest.css("h1")))
 
 
 def _main(body: LexborNode) -> LexborNode:
@@ -67,7 +88,34 @@ def _anchor(root: LexborNode) -> LexborNode:
     for node in root.css("h1, [itemprop=description], [itemprop=articleBody]"):
         if node.css_first("a[href], img") is None and not _is_in_masthead(node):
             return node
+    for node in root.css("h2"):
+        is_others = node.css_first("a[href]") or _OTHERS_HEADING.match(node.text().strip())
+        if not is_others and not any(map(_is_furniture, _lineage(node))):
+            return node
     return root
+
+
+def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
+
+
+def _is_furniture(node: LexborNode) -> bool:
+    if node.tag in ("aside", "nav", "footer"):
+        return True
+    name = _name(node)
+    if node.tag == "body" or not _FURNITURE.search(name):
+        return False
+    # `content-sidebar-wrap` holds the listing as well as the sidebar.
+    return not (
+        _WRAPPER.search(name)
+        and not _SITE_WIDE.search(name)
+        and any(
+            each.mem_id != node.mem_id
+            for each in node.css("aside, [class*=sidebar i], [id*=sidebar i]")
+        )
+    )
 
 
 def _is_in_masthead(node: LexborNode) -> bool:
@@ -78,14 +126,6 @@ def _is_in_masthead(node: LexborNode) -> bool:
         in_header = in_header or parent.tag in ("header", "nav", "aside") or parent.id == "header"
         node = parent
     return in_header
-
-
-def _ancestors(node: LexborNode | None) -> set[int]:
-    found = set()
-    while node is not None:
-        found.add(node.mem_id)
-        node = node.parent
-    return found
 
 
 def _name(node: LexborNode) -> str:
@@ -124,13 +164,17 @@ def _clutter(root: LexborNode, protected: set[int]) -> list[LexborNode]:
                 continue
             is_edge = node.tag in ("header", "footer")
             if (is_edge and not in_content) or (
-                (node.tag == "aside" or _FURNITURE.search(name))
+                node.tag != "footer"
+                and _is_furniture(node)
                 and not _belongs_to_listing(node, name, in_content)
             ):
                 is_site_wide = is_edge or _SITE_WIDE.search(name)
-                kept = [] if is_site_wide else _own_contact_boxes(node)
-                found += _all_but(node, kept)
-                pending += [(child, True) for box in kept for child in box.iter()]
+                if not is_site_wide and (box := _seller_box(node)):
+                    children = node.iter(include_text=True)
+                    found += [child for child in children if child.mem_id != box.mem_id]
+                    pending += [(child, True) for child in box.iter()]
+                else:
+                    found.append(node)
                 continue
         in_content = in_content or node.tag in ("article", "main") or bool(_CARD_NAME.search(name))
         pending += [(child, in_content) for child in node.iter()]
@@ -147,31 +191,15 @@ def _belongs_to_listing(node: LexborNode, name: str, in_content: bool) -> bool:
     return _is_own_contact(node) or is_box or (in_content and bool(_OWN_CONTACT.search(name)))
 
 
-def _own_contact_boxes(sidebar: LexborNode) -> list[LexborNode]:
+def _seller_box(sidebar: LexborNode) -> LexborNode | None:
     """A sidebar's box about the seller. Several such boxes are about other sellers."""
-    boxes, pending = [], list(sidebar.iter())
-    while pending:
-        node = pending.pop()
-        if node.is_element_node and not _OTHER_LISTINGS.search(_name(node)):
-            if node.tag in _HEADINGS and _OTHERS_HEADING.match(node.text().strip()):
-                if node.parent == sidebar and not _follows_a_box(node):
-                    return []
-            elif _is_own_contact(node):
-                boxes.append(node)
-    return boxes if len(boxes) == 1 else []
-
-
-def _follows_a_box(heading: LexborNode) -> bool:
-    node = heading.prev
-    while node is not None and not (node.is_element_node and _is_own_contact(node)):
-        node = node.prev
-    return node is not None
-
-
-def _all_but(node: LexborNode, kept: list[LexborNode]) -> list[LexborNode]:
-    if not kept:
-        return [node]
-    return [child for child in node.iter(include_text=True) if child.mem_id != kept[0].mem_id]
+    boxes = []
+    for node in sidebar.iter():
+        if node.tag in _HEADINGS and _OTHERS_HEADING.match(node.text().strip()):
+            break
+        if node.is_element_node and _is_own_contact(node):
+            boxes.append(node)
+    return boxes[0] if len(boxes) == 1 else None
 
 
 def _cut_under_headings(root: LexborNode, protected: set[int]) -> None:
@@ -224,17 +252,14 @@ def _is_card(node: LexborNode) -> bool:
         return True
     if node.tag not in ("div", "li", "tr", "section"):
         return False
-    is_named = bool(re.search(r"\b(?:listing|result|advert|classified|ad)(?: \w+)?$", _name(node)))
+    is_named = bool(
+        re.search(r"\b(?:listing|result|advert|classified|ad)(?: item| card| row)?$", _name(node))
+    )
     linked = ":is(h2, h3, h4) a[href], a[href] :is(h2, h3, h4)"
     links = node.css("a[href]" if is_named else linked)
     return any(
         not re.match(r"(?:tel|sms|mailto):|#", link.attrs.get("href") or "") for link in links
     )
-
-
-def _has_own_contact_link(root: LexborNode, cards: list[LexborNode]) -> bool:
-    selector = 'a[href^="tel:"], a[href^="mailto:"]'
-    return len(root.css(selector)) > sum(len(card.css(selector)) for card in cards)
 
 
 def _length(node: LexborNode) -> int:

@@ -92,18 +92,21 @@ class DocumentLines(Format[Listing]):
             if isinstance(row[chosen["text"]], dict | list):
                 raise RecordError('"text" must be a string')
         elif self.takes_entities and "entities" in row:
-            entities = _entities(row["entities"]) + _entities(row.get("field_entities", []))
+            entities = _entities(row)
         elif "title" not in chosen:
             raise RecordError('"text" is missing')
-        fields = {"title": values.get("title"), **{key: _text(row[key]) for key in others}}
+        text, title = values.get("text") or "", values.get("title") or ""
+        fields = {key: _text(row[key]) for key in others}
+        if title not in text:
+            fields = {"title": title, **fields}
         return Listing(
             id=("id" in chosen and as_key("id", row[chosen["id"]])) or "",
-            text=values.get("text") or "",
-            title=values.get("title"),
+            text=text,
+            title=title or None,
             date=values.get("date"),
             location=values.get("location"),
             url=values.get("url"),
-            fields={name: text for name, text in fields.items() if text},
+            fields={name: value for name, value in fields.items() if value},
             entities=entities,
         )
 
@@ -120,18 +123,19 @@ def _text(value: Any) -> str | None:
     return None if isinstance(value, bool) else as_key("value", value)
 
 
-def _entities(rows: Any) -> tuple[Entity, ...]:
+def _entities(row: dict[str, Any]) -> dict[str | None, list[Entity]]:
+    by_field: dict[str | None, list[Entity]] = {None: []}
     try:
-        return tuple(
-            Entity(
-                int(row.get("start", 0)),
-                int(row.get("end", 0)),
-                str(row["type"]),
-                as_key("value", row["value"]),
-                float(row.get("score", 1)),
-                as_key("platform", row.get("platform")),
+        for each in row["entities"] + row.get("field_entities", []):
+            entity = Entity(
+                int(each.get("start", 0)),
+                int(each.get("end", 0)),
+                str(each["type"]),
+                as_key("value", each["value"]),
+                float(each.get("score", 1)),
+                as_key("platform", each.get("platform")),
             )
-            for row in rows
-        )
+            by_field.setdefault(as_key("field", each.get("field")), []).append(entity)
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
         raise RecordError('"entities" must be a list of objects with "type" and "value"') from None
+    return by_field

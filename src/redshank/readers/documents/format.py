@@ -1,7 +1,7 @@
 """What the document formats share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from redshank.errors import RecordError
@@ -35,7 +35,9 @@ _CONTACT_FIELD = re.compile(
     r"|ig|kik|signal|wechat|skype|handles?|socials?|notes?|comments?|description|details|body)\b",
     re.IGNORECASE,
 )
-_ABOUT_A_CONTACT = re.compile(r"\b(?:id|count|has|is|verified|hash|date|followers)\b", re.IGNORECASE)
+_ABOUT_A_CONTACT = re.compile(
+    r"\b(?:id|count|has|is|verified|hash|date|followers)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +45,11 @@ class Listing(Document):
     """A document as read. Its `id` is empty until the reading gives it one.
 
     `fields` are searched for contacts beside `text`. `entities` are those of an earlier
-    `extract`, where the text itself is not given. Saves of one page share an `address`.
+    `extract` by field, where the text itself is not given. Saves of one page share an `address`.
     """
 
     fields: Mapping[str, str] = field(default_factory=dict)
-    entities: tuple[Entity, ...] | None = None
+    entities: Mapping[str | None, Sequence[Entity]] | None = None
     address: str | None = None
 
     def __post_init__(self) -> None:

@@ -29,6 +29,7 @@ _DATES = (
     ".date, .posted, .post-date, .published, .posted-date, #date",
 )
 _LOCATIONS = ("[itemprop=addressLocality]", ".location, #location, .city, .locality")
+_TITLE_BREAK = re.compile(r" [|·»] | [-–—] (?=\D)")
 _NESTING = re.compile(
     r"<(/?)(?:div|span|section|article|ul|ol|dl|table|blockquote|aside|main|nav|center)(?=[\s>])",
     re.IGNORECASE,
@@ -61,17 +62,22 @@ def read_page(
     for scope, nodes in listings:
         own_title, own_date, own_location = chosen if is_alone else _chosen_fields(scope, selectors)
         heading = own_title or _first(scope, ("h1",) if is_alone else ("h1, h2, h3, h4",))
-        heading = heading or (title if is_alone else None)
+        if is_alone and not heading and title:
+            # Sites put their own name, and sometimes their number, after the listing's title.
+            heading = _TITLE_BREAK.split(title)[0]
         text = text_of(nodes)
-        # The <title> is left out, since sites put their own name and number in it.
-        lines = [own_title if own_title and own_title not in text else None, text]
-        if text := "\n".join(filter(None, (*lines, *link_targets(nodes)))):
+        if text := "\n".join(filter(None, (text, *link_targets(nodes)))):
+            if heading and heading not in " ".join(text.split()):
+                text = f"{heading}\n{text}"
             yield Listing(
                 "",
                 text,
                 title=heading,
                 date=own_date or (date if is_alone else None) or _first(scope, _DATES),
-                location=own_location or _first(scope, _LOCATIONS) or (is_alone and location) or None,
+                location=own_location
+                or _first(scope, _LOCATIONS)
+                or (is_alone and location)
+                or None,
                 url=url,
                 # Search results change between saves, so only equal listings are repeats.
                 address=page and (page if is_alone else f"{page} {text}"),

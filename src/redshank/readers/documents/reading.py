@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from redshank.errors import InputError
-from redshank.readers.account import BAD_ROW, Account
+from redshank.readers.account import BAD_ROW
 from redshank.readers.base import BaseReading, Format
 from redshank.readers.documents.addresses import merged
 from redshank.readers.documents.document_lines import DocumentLines
@@ -24,7 +24,7 @@ from redshank.records import Source
 
 Record = TypeVar("Record")
 
-REPEAT_SAVE = "repeat save"
+REPEAT_SAVE = "merged repeat save"
 
 _UNREADABLE = {
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers", ".parquet"), "Save it as .xlsx or CSV"),
@@ -79,11 +79,12 @@ class ListingReading(BaseReading[Record]):
         return None
 
     def __iter__(self) -> Iterator[tuple[Record, Source]]:
-        self._ids = _Ids()
+        ids = _Ids()
         for record, source, file, skipped in self._merged(super().__iter__()):
             if isinstance(record, Listing):
-                name = self._ids.claim(record.id, file, skipped)
+                name = ids.claim(record.id, file, skipped)
                 record = record if name == record.id else replace(record, id=name)
+                source = source if file == source.file else replace(source, file=file)
             yield record, source
 
     def _read(
@@ -91,8 +92,7 @@ class ListingReading(BaseReading[Record]):
     ) -> Iterator[tuple[Record, Source]]:
         self._file = file.name
         self._bad_rows = self.account.left_out[BAD_ROW]
-        folder = file.path.parent.name
-        if not file.named and folder.endswith(_PAGE_PARTS) and _has_page_beside(file):
+        if not file.named and _is_part_of_a_save(file):
             self.account.left_out["page part"] += 1
         else:
             yield from super()._read(file, formats)
@@ -111,7 +111,8 @@ class ListingReading(BaseReading[Record]):
                 yield item
             elif record.address is not None and record.address in saves:
                 saves[record.address].append(record)
-                _count_repeat(self.account, self.noun)
+                self.account.found[self.noun] -= 1
+                self.account.found[REPEAT_SAVE] += 1
             elif record.address is not None or waiting:
                 if record.address is not None:
                     saves[record.address] = [record]
@@ -150,13 +151,12 @@ class _Ids:
         return name
 
 
-def _count_repeat(account: Account, noun: str) -> None:
-    account.found[noun] -= 1
-    account.found["merged " + REPEAT_SAVE] += 1
-
-
-def _has_page_beside(file: InputFile) -> bool:
+def _is_part_of_a_save(file: InputFile) -> bool:
     """A folder such as `case_files` is a page's only if `case.html` is there too."""
+    if ".wacz/" in file.name:  # Its index repeats each page's text, sidebars and all.
+        return file.suffix != ".warc"
+    if not file.path.parent.name.endswith(_PAGE_PARTS):
+        return False
     if file.disk_path != file.name:
         return file.path.stem.startswith("saved_resource")
     folder = Path(file.name).parent

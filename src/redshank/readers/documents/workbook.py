@@ -65,7 +65,7 @@ def _sheets(file: InputFile) -> dict[str, str]:
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             for sheet in book.worksheets:
                 # Some programs record a wrong size, which would cut the sheet short.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 if (text := _as_text(file, sheet.iter_rows(values_only=True))).strip():
                     sheets[sheet.title] = text
     except InputError:

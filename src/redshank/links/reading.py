@@ -1,0 +1,89 @@
+"""Reading documents and chats together, and telling which a file holds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from redshank.errors import InputError
+from redshank.readers import FORMATS
+from redshank.readers.base import Format
+from redshank.readers.chats import unsupported
+from redshank.readers.chats.format import ChatFormat, Keys
+from redshank.readers.decoding import preview
+from redshank.readers.documents import Listing
+from redshank.readers.documents.document_lines import DocumentLines
+from redshank.readers.documents.format import HEADERS
+from redshank.readers.documents.reading import ListingReading
+from redshank.readers.documents.table import SCHEMA
+from redshank.readers.files import InputFile
+from redshank.readers.tables import find_header
+from redshank.records import Message, Source
+
+_MESSAGE_FIELDS = tuple(Message.__dataclass_fields__)
+_CHAT_PAGE = re.compile(r'class="(?:from_name|chatlog)')
+
+
+class MixedReading(ListingReading[Listing | Message]):
+    """The documents and the chat messages in `paths`. A format such as `chat-csv` names a chat."""
+
+    noun = "record"
+    column_names = tuple(dict.fromkeys((*HEADERS, *_MESSAGE_FIELDS)))
+
+    def formats(self) -> Sequence[Format[Any]]:
+        keys = Keys(self.account)
+        columns = {name: at for name, at in self.options.columns.items() if name in _MESSAGE_FIELDS}
+        options = replace(self.options, columns=columns)
+        chats = [_Chats(format_(options, self.account, keys), self) for format_ in FORMATS]
+        documents = self.document_formats()
+        for format_ in documents:
+            if isinstance(format_, DocumentLines):
+                format_.takes_entities = True
+        # Pages and workbooks come first, since their text may quote a chat.
+        containers = [each for each in documents if each.name in ("xlsx", "warc", "mhtml", "html")]
+        return [*containers, *chats, *(each for each in documents if each not in containers)]
+
+    def __iter__(self) -> Iterator[tuple[Listing | Message, Source]]:
+        for record, source in super().__iter__():
+            self.account.found["message" if isinstance(record, Message) else "document"] += 1
+            yield record, source
+        del self.account.found[self.noun]
+
+    def _read(
+        self, file: InputFile, formats: Sequence[Format[Listing | Message]]
+    ) -> Iterator[tuple[Listing | Message, Source]]:
+        # A whole chat read as one document would link everyone who spoke in it.
+        if not self.options.format:
+            start = preview(file, self.options.encoding)
+            name = next((each.name for each in formats if each.recognises(file, start)), None)
+            may_be_chat = name == "text" or (name == "html" and _CHAT_PAGE.search(start))
+            if may_be_chat and (error := unsupported.refusal(replace(file, named=False), start)):
+                remedy = f"{error.remedy}, or if it is one document use --format {name}"
+                raise InputError(error.file, error.problem, remedy, error.place)
+        yield from super()._read(file, formats)
+
+
+class _Chats(Format[Message]):
+    """A chat format that leaves alone the listings that happen to name their author."""
+
+    def __init__(self, inner: ChatFormat, reading: MixedReading) -> None:
+        super().__init__(reading.options, reading.account)
+        self._inner = inner
+        name = f"chat-{inner.name}" if inner.name in ("jsonl", "csv") else inner.name
+        vars(self).update(name=name, reads_at_finish=inner.reads_at_finish)
+
+    def recognises(self, file: InputFile, start: str) -> bool:
+        if not self._inner.recognises(file, start):
+            return False
+        if self._inner.name == "jsonl":
+            return all(re.search(rf'"{key}"\s*:', start) for key in ("conversation", "author"))
+        if self._inner.name != "csv" or "author" in self.options.columns:
+            return True
+        header = find_header(start, SCHEMA, self.options)
+        return header is None or not header.columns.keys() & {"title", "url", "location"}
+
+    def read(self, file: InputFile) -> Iterator[Message]:
+        return self._inner.read(file)
+
+    def finish(self) -> Iterator[tuple[Message, Source]]:
+        return self._inner.finish()

@@ -1,0 +1,77 @@
+"""Links as text for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import TextIO
+
+from redshank.links import CAUTION, Links
+from redshank.links.groups import MAX_CONTACTS
+from redshank.output import printable
+from redshank.readers.account import counted
+
+_SHOWN = 8
+_NOTED_HUBS = 20
+
+
+def write_table(stream: TextIO, links: Links) -> None:
+    stream.writelines(printable(line) + "\n" for line in _lines(links))
+
+
+def summary(links: Links) -> str:
+    return (
+        f"Found {counted(len(links.groups), 'group')} of {counted(len(links.group_of), 'record')}, "
+        f"{counted(len(links.loose_text_sets()), 'further set')} of similar texts "
+        f"and {counted(len(links.hubs), 'hub')}."
+    )
+
+
+def notes(links: Links, with_hubs: bool = False) -> Iterator[str]:
+    """What a reader must know that the groups do not show."""
+    for hub in links.hubs[:_NOTED_HUBS] if with_hubs else ():
+        yield (
+            f"{hub.key} is a hub on {counted(len(hub.records), 'record')}, and links none of "
+            f"them: {hub.reason}. To link by it, use --not-hub."
+        )
+    if links.directories:
+        yield (
+            f"{counted(len(links.directories), 'document')} with over {MAX_CONTACTS} different "
+            f"contacts each linked nothing: {_some(links, links.directories)}. "
+            "A page of many listings can be split with --selectors."
+        )
+    if alone := [number for number in links.steps if number not in links.group_of]:
+        yield f"the seed is on {_some(links, alone)}, which no contact links to another record."
+
+
+def _lines(links: Links) -> Iterator[str]:
+    for group in links.groups:
+        yield f"Group {group.number}: {counted(len(group.records), 'record')}"
+        shown = list(group.evidence.items())[:_SHOWN]
+        kinds = max(len(key.kind) for key, _ in shown)
+        values = max(len(key.value) for key, _ in shown)
+        for key, numbers in shown:
+            yield f"  {key.kind:{kinds}}  {key.value:{values}}  {_some(links, numbers)}"
+        if len(group.evidence) > _SHOWN:
+            yield f"  and {counted(len(group.evidence) - _SHOWN, 'more contact')}"
+        yield ""
+    if text_sets := links.loose_text_sets():
+        yield "Similar text (weaker evidence, which joins no groups)"
+        for text_set in text_sets:
+            yield f"  {text_set.name}  {_some(links, list(text_set.pairs), with_groups=True)}"
+        yield ""
+    if links.hubs:
+        yield "Hubs (these link nothing; overrule with --not-hub)"
+        for hub in links.hubs:
+            yield f"  {hub.key}, on {counted(len(hub.records), 'record')}: {hub.reason}"
+            if hub.key in links.seeds:
+                yield f"    {_some(links, hub.records)}"
+        yield ""
+    yield summary(links)
+    yield CAUTION
+
+
+def _some(links: Links, numbers: Sequence[int], with_groups: bool = False) -> str:
+    names = []
+    for number in numbers[:_SHOWN]:
+        group = links.group_of.get(number) if with_groups else None
+        names.append(links.records[number].id + (f" (group {group.number})" if group else ""))
+    more = f" and {len(numbers) - _SHOWN:,} more" if len(numbers) > _SHOWN else ""
+    return ", ".join(names) + more
