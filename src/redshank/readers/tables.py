@@ -118,7 +118,9 @@ def table_rows(
 
 
 def _loose(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+    return (
+        "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold())) or name.strip()
+    )
 
 
 def _headers(start: str, schema: Schema, chosen: Mapping[str, str]) -> Iterator[Header]:
@@ -136,6 +138,8 @@ def _headers(start: str, schema: Schema, chosen: Mapping[str, str]) -> Iterator[
                     if not any(field in columns or field in missing for field in group):
                         missing.append(group[0])
                 yield Header(separator, line, reader.line_num, cells, columns, missing)
+                if not missing:
+                    break
             line = reader.line_num + 1
 
 
@@ -143,7 +147,7 @@ def _columns(cells: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> di
     """Earlier fields choose first. A remark, as in `Time (UTC)`, may be ignored."""
     positions: dict[str, int] = {}
     for at, cell in enumerate(cells):
-        positions.setdefault(_loose(cell) or cell.strip(), at)
+        positions.setdefault(_loose(cell), at)
     for at, cell in enumerate(cells):
         positions.setdefault(_loose(_REMARK.sub("", cell)), at)
     positions.pop("", None)

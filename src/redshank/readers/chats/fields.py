@@ -1,30 +1,43 @@
 """Ages and labels, as JSON and spreadsheets spell them."""
 
 import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from redshank.errors import RecordError
 
-
-def _is_missing(value: Any) -> bool:
-    return value is None or value == "" or value != value
+_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
 
 
-def whole_number(name: str, value: Any) -> int | None:
-    if _is_missing(value):
-        return None
+def ages_and_labels(
+    row: Mapping[str, Any], on_error: Callable[[RecordError], None] | None = None
+) -> dict[str, Any]:
+    """The fields that `row` has. With `on_error`, a slip in one does not cost the message."""
+    found = {}
+    for name, convert in _CONVERTERS.items():
+        value = row.get(name)
+        if value is None or str(value).strip().lower() in _MISSING:
+            continue
+        try:
+            found[name] = convert(name, value)
+        except RecordError as error:
+            if on_error is None:
+                raise
+            on_error(RecordError(f"{error}, so the message was read without it"))
+    return found
+
+
+def _whole_number(name: str, value: Any) -> int:
     try:
-        number = float(value.replace(",", ".") if isinstance(value, str) else value)
-    except (TypeError, ValueError, OverflowError):
-        number = -1
-    if number < 0 or not float(number).is_integer():
+        number = float(str(value).replace(",", "."))
+    except ValueError:
+        number = -1.0
+    if number < 0 or not number.is_integer():
         raise RecordError(f'"{name}" must be a whole number')
     return int(number)
 
 
-def label(name: str, value: Any) -> int | None:
-    if _is_missing(value):
-        return None
+def _label(name: str, value: Any) -> int:
     spelled = str(value).strip().lower()
     if spelled in ("1", "1.0", "true", "yes"):
         return 1
@@ -33,15 +46,18 @@ def label(name: str, value: Any) -> int | None:
     raise RecordError(f'"{name}" must be 0 or 1')
 
 
-def line_labels(value: Any) -> tuple[str, ...] | None:
-    if value is None:
-        return None
-    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
-        raise RecordError('"line_labels" must be a list of names')
+def _names(name: str, value: Any) -> tuple[str, ...]:
+    if isinstance(value, str):  # A cell: `age; gift`, or a list as Python or JSON prints one.
+        parts = (part.strip(" \"'") for part in re.split("[,;|]", value.strip("[]()")))
+        return tuple(filter(None, parts))
+    if not isinstance(value, list) or not all(isinstance(part, str) for part in value):
+        raise RecordError(f'"{name}" must be a list of names')
     return tuple(value)
 
 
-def line_labels_in_cell(_name: str, value: str) -> tuple[str, ...]:
-    """Names parted by commas, semicolons or bars, or a list as Python or JSON prints one."""
-    names = (name.strip(" \"'") for name in re.split("[,;|]", value.strip("[]()")))
-    return tuple(filter(None, names))
+_CONVERTERS: dict[str, Callable[[str, Any], Any]] = {
+    "author_age": _whole_number,
+    "conversation_label": _label,
+    "author_label": _label,
+    "line_labels": _names,
+}

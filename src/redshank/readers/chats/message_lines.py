@@ -1,12 +1,12 @@
 """Message JSON Lines, Redshank's own format: streamed, in the order given, keys unchanged."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from redshank.errors import RecordError
-from redshank.readers.chats.fields import label, line_labels, whole_number
+from redshank.readers.chats.fields import ages_and_labels
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
@@ -33,17 +33,25 @@ class MessageLines(ChatFormat):
         if file.disk_path and self.keys.is_repeat(file.source.sha256 or "", member):
             return
         for number, row in json_rows(file, self.options.encoding, self.account):
+            slips: list[RecordError] = []
             try:
-                message = message_from_json(row)
+                message = message_from_json(row, slips.append)
             except RecordError as error:
                 self.account.bad_row(file.error(str(error), _REMEDY, number))
                 continue
+            for slip in slips:
+                self.account.problem(file.error(str(slip), "Correct the line", number))
             key = self.keys.claim(message.conversation)
             yield message if key == message.conversation else replace(message, conversation=key)
 
 
-def message_from_json(row: dict[str, Any]) -> Message:
-    """Raises RecordError. Unknown keys are ignored, and a null text is an empty one."""
+def message_from_json(
+    row: dict[str, Any], on_error: Callable[[RecordError], None] | None = None
+) -> Message:
+    """Raises RecordError. Unknown keys are ignored, and a null text is an empty one.
+
+    A bad age or label goes to `on_error`, if given, and the message comes without it.
+    """
     for name in _REQUIRED:
         if name not in row:
             raise RecordError(f'"{name}" is missing')
@@ -57,10 +65,7 @@ def message_from_json(row: dict[str, Any]) -> Message:
         id=as_key("id", row.get("id")),
         time=as_key("time", row.get("time")),
         author_name=as_key("author_name", row.get("author_name")),
-        author_age=whole_number("author_age", row.get("author_age")),
         to=as_key("to", row.get("to")),
         reply_to=as_key("reply_to", row.get("reply_to")),
-        conversation_label=label("conversation_label", row.get("conversation_label")),
-        author_label=label("author_label", row.get("author_label")),
-        line_labels=line_labels(row.get("line_labels")),
+        **ages_and_labels(row, on_error),
     )

@@ -1,13 +1,13 @@
 """A chat as CSV or TSV, a message to a row."""
 
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from redshank.errors import InputError, RecordError
 from redshank.readers import dates
 from redshank.readers.account import EMPTY, Account, counted
-from redshank.readers.chats.fields import label, line_labels_in_cell, whole_number
+from redshank.readers.chats.fields import ages_and_labels
 from redshank.readers.chats.format import UNNAMED, ChatFormat
 from redshank.readers.chats.timeline import Entry, in_time_order, note_unread_times
 from redshank.readers.chats.whatsapp_headers import first_header_line
@@ -75,19 +75,22 @@ class Table(ChatFormat):
         unread_times: list[int] = []
         conversation = UNNAMED
         for line, row in table_rows(file, SCHEMA, self.options, self.account):
+            # Merged cells are saved with their value on the first row alone.
+            conversation = _key(row.get("conversation")) or conversation
             if not row["text"].strip():
                 self.account.left_out[EMPTY] += 1
                 continue
             if "author" in self.options.columns:  # The user's choice beats a likely header.
                 for name in {"author_id", "author_name"} - self.options.columns.keys():
                     row.pop(name, None)
+            slips: list[RecordError] = []
             try:
-                draft = _draft(row, conversation)
+                draft = _draft(row, conversation, slips.append)
             except RecordError as error:
                 self.account.bad_row(file.error(str(error), "Correct the row", line))
                 continue
-            conversation = draft.conversation
-            draft = self._with_numbers(draft, row, file, line)
+            for slip in slips:
+                self.account.problem(file.error(str(slip), "Correct the cell", line))
             day, clock = row.get("date", ""), row.get("time", "")
             stamp = dates.stamp_from_parts(day, clock)
             if stamp is None and (day or clock):
@@ -106,41 +109,27 @@ class Table(ChatFormat):
             )
         yield from self.export(file, [replace(drafts[at], time=time) for at, time in timeline])
 
-    def _with_numbers(
-        self, draft: Message, row: dict[str, str], file: InputFile, line: int
-    ) -> Message:
-        """A slip in an age or a label must not cost the message."""
-        for name, convert in _CONVERTERS.items():
-            try:
-                if row.get(name):
-                    draft = replace(draft, **{name: convert(name, row[name])})
-            except RecordError as error:
-                problem = f"{error}, so the message was read without it"
-                self.account.problem(file.error(problem, "Correct the cell", line))
-        return draft
+
+def _key(cell: str | None) -> str | None:
+    """One name typed on two computers can differ in how its accents and spaces are stored."""
+    return " ".join(unicodedata.normalize("NFC", cell).split()) if cell else None
 
 
-_CONVERTERS: dict[str, Callable[[str, str], Any]] = {
-    "author_age": whole_number,
-    "conversation_label": label,
-    "author_label": label,
-    "line_labels": line_labels_in_cell,
-}
-
-
-def _draft(row: dict[str, str], conversation_above: str) -> Message:
+def _draft(
+    row: dict[str, str], conversation: str, on_error: Callable[[RecordError], None]
+) -> Message:
     # As in Message JSON Lines, `author` is the key when a name stands beside it.
-    key = row.get("author_id") or (row.get("author") if "author_name" in row else None)
-    name = row.get("author_name") or row.get("author") or None
+    key = _key(row.get("author_id") or (row.get("author") if "author_name" in row else None))
+    name = _key(row.get("author_name") or row.get("author"))
     return Message(
-        # Merged cells are saved with their value on the first row alone.
-        conversation=row.get("conversation") or conversation_above,
+        conversation=conversation,
         author=key or UNNAMED,
         text=row["text"],
         id=row.get("id") or None,
         author_name=name if key else name or NO_AUTHOR,
-        to=row.get("to") or None,
+        to=_key(row.get("to")),
         reply_to=row.get("reply_to") or None,
+        **ages_and_labels(row, on_error),
     )
 
 

@@ -12,13 +12,12 @@ from redshank.readers.chats.format import UNNAMED, ChatFormat
 from redshank.readers.chats.timeline import Entry, in_time_order
 from redshank.readers.chats.whatsapp_headers import first_header_line, header, split_lines
 from redshank.readers.dates import Stamp
-from redshank.readers.decoding import whole_text
+from redshank.readers.decoding import preview, whole_text
 from redshank.readers.files import InputFile
 from redshank.readers.limits import MAX_TITLE_ROWS
 from redshank.records import Message
 
 _NO_NAME = "(no name)"
-_AUTHOR = re.compile(r"(.+?):(?: |$)")
 _QUOTES = re.compile('["“”„«»]')
 _OPEN_TITLE = re.compile(r"\S+ \S+ .*[\"“„«]")
 _LONGEST_OWN_NAME = 27  # The 25 characters that a sender may choose, after "~ ".
@@ -39,13 +38,14 @@ class WhatsApp(ChatFormat):
     name = "whatsapp"
 
     def recognises(self, file: InputFile, start: str) -> bool:
+        start = preview(file, self._encoding(file))
         top = [line for line in split_lines(start)[: MAX_TITLE_ROWS + 1] if line.strip()]
         if top and header(top[0]):  # A large group can open with pages of system lines.
-            return any(": " in found.rest for found in map(header, split_lines(start)) if found)
+            return any(found.author for found in map(header, split_lines(start)) if found)
         return file.suffix in (".txt", "") and first_header_line(start) is not None
 
     def read(self, file: InputFile) -> Iterator[Message]:
-        text = whole_text(file, self.options.encoding, self.account)
+        text = whole_text(file, self._encoding(file), self.account)
         blocks = _with_system_lines_settled(self._blocks(file, text))
         del text
         authors = {block.author for block in blocks} - {""}
@@ -67,6 +67,11 @@ class WhatsApp(ChatFormat):
                     self.account.bad_row(file.error(str(error), remedy, block.line))
         yield from self.export(file, drafts)
 
+    def _encoding(self, file: InputFile) -> str | None:
+        """With the app's own marks intact, a bad byte is damage and no sign of a code page."""
+        is_as_exported = any(mark.encode() in file.head for mark in "\u200e\u200f\u202f")
+        return self.options.encoding or ("utf-8" if is_as_exported else None)
+
     def _blocks(self, file: InputFile, text: str) -> list[_Block]:
         blocks: list[_Block] = []
         style = None
@@ -75,10 +80,8 @@ class WhatsApp(ChatFormat):
         for number, line in enumerate(split_lines(text), 1):
             found = header(line)
             if found and found.style == (style := style or found.style):
-                match = _AUTHOR.match(found.rest)
-                author = (wording.plain(match[1]) or _NO_NAME) if match else ""
-                body = found.rest[match.end() :] if match else found.rest
-                blocks.append(_Block(number, found.stamp, author, [body], line))
+                author = (wording.plain(found.author) or _NO_NAME) if found.author else ""
+                blocks.append(_Block(number, found.stamp, author, [found.body], line))
             elif blocks:
                 blocks[-1].lines.append(line)
                 if found:
@@ -103,7 +106,9 @@ class WhatsApp(ChatFormat):
         return blocks
 
     def _said(self, block: _Block, is_first: bool, authors: Container[str]) -> str | None:
-        body = wording.without_edit_marker("\n".join(block.lines).rstrip("\n"))
+        while block.lines and not block.lines[-1].strip():  # The app trims; editors add.
+            block.lines.pop()
+        body = wording.without_edit_marker("\n".join(block.lines))
         reason = wording.placeholder(body)
         if wording.is_event(body, authors) or wording.is_encryption_notice(body, is_first):
             reason = SYSTEM

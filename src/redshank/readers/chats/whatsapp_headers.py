@@ -23,6 +23,7 @@ _LAYOUTS = (
     re.compile(rf"{_OPENING}{_STAMP}:(?:\s|$)"),  # Old iOS
     re.compile(rf"{_OPENING}\[{_CLOCK_FIRST}\](?:\s|$)"),  # Copied from WhatsApp Web
 )
+_AUTHOR = re.compile(r"(.+?):(?:\s|$)")
 
 
 class Header(NamedTuple):
@@ -30,7 +31,8 @@ class Header(NamedTuple):
 
     style: tuple[object, ...]
     stamp: dates.Stamp
-    rest: str
+    author: str | None
+    body: str
 
 
 def header(line: str) -> Header | None:
@@ -46,7 +48,8 @@ def header(line: str) -> Header | None:
                 _kind(match["before"]),
                 _kind(match["after"]),
             )
-            return Header(style, stamp, line[match.end() :])
+            signed = _AUTHOR.match(line, match.end())
+            return Header(style, stamp, signed and signed[1], line[(signed or match).end() :])
     return None
 
 
@@ -64,6 +67,6 @@ def split_lines(text: str) -> list[str]:
 def first_header_line(start: str) -> int | None:
     """The number of the line where a chat begins, if that is near the top."""
     for number, line in enumerate(split_lines(start)[: MAX_TITLE_ROWS + 1], 1):
-        if (found := header(line)) and ": " in found.rest:
+        if (found := header(line)) and found.author:
             return number
     return None

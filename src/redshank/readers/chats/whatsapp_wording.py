@@ -5,6 +5,7 @@ names are too narrow for a sentence. Wording that is not listed is read as a mes
 """
 
 import re
+import unicodedata
 from collections.abc import Container
 
 from redshank.readers.account import DELETED, EMPTY, MEDIA, SYSTEM
@@ -17,7 +18,9 @@ _MARKS = re.compile(f"[{DIRECTION_MARKS}]")
 
 
 def plain(text: str) -> str:
-    return " ".join((text if text.isascii() else _MARKS.sub("", text)).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _MARKS.sub("", text))
+    return " ".join(text.split())
 
 
 def _phrases(listed: str) -> frozenset[str]:
