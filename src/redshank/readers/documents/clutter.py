@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from statistics import median
 
 from selectolax.lexbor import LexborNode
@@ -210,7 +211,8 @@ def _cut_under_headings(root: LexborNode, protected: set[int]) -> None:
             continue
         start = heading
         while (parent := start.parent) is not None and parent.mem_id not in protected:
-            if _length(parent) > _length(heading):
+            # A heading may share a small wrapper with an icon; measuring a large one is slow.
+            if next(islice(parent.iter(), 3, None), None) or _length(parent) > _length(heading):
                 break
             start = parent
         node: LexborNode | None = start

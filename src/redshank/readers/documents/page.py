@@ -1,6 +1,7 @@
 """One page's HTML as documents. Scripts are not run, and nothing is fetched."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -30,11 +31,25 @@ _DATES = (
 )
 _LOCATIONS = ("[itemprop=addressLocality]", ".location, #location, .city, .locality")
 _TITLE_BREAK = re.compile(r" [|·»] | [-–—] (?=\D)")
-_NESTING = re.compile(
-    r"<(/?)(?:div|span|section|article|ul|ol|dl|table|blockquote|aside|main|nav|center)(?=[\s>])",
-    re.IGNORECASE,
-)
-_MAX_UNCLOSED = 20_000
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]{0,40})(?=[\s>])")
+_NEEDS_NO_END = {
+    *("area", "br", "col", "dd", "dt", "hr", "img", "input", "li", "link", "meta", "option", "p"),
+    *(
+        "source",
+        "td",
+        "th",
+        "tr",
+        "wbr",
+        "circle",
+        "line",
+        "path",
+        "polygon",
+        "rect",
+        "stop",
+        "use",
+    ),
+}
+_MAX_UNCLOSED = 10_000
 
 
 def read_page(
@@ -87,11 +102,15 @@ def read_page(
 def _parse(html: str) -> LexborHTMLParser:
     too_deep = RecordError(f"has elements nested more than {MAX_DEPTH} deep")
     # Parsing takes time in proportion to the square of the depth, so look before leaping.
-    unclosed = 0
-    for closing in _NESTING.findall(html):
-        unclosed = max(0, unclosed - 1) if closing else unclosed + 1
-        if unclosed > _MAX_UNCLOSED:
-            raise too_deep
+    unclosed: Counter[str] = Counter()
+    total = 0
+    for closing, name in _TAG.findall(html):
+        name = name.lower()
+        if name not in _NEEDS_NO_END and (not closing or unclosed[name]):
+            step = -1 if closing else 1
+            unclosed[name] += step
+            if (total := total + step) > _MAX_UNCLOSED:
+                raise too_deep
     tree = LexborHTMLParser(html, scripting=True)
     level = [tree.root] if tree.root else []
     for _ in range(MAX_DEPTH):

@@ -67,7 +67,7 @@ function showDetail(overview, typed) {
   const timeline = el("section", { id: "timeline" });
   const narrowed = el("p", { id: "narrowed", class: "muted", "aria-live": "polite" });
   const search = el("input", {
-    type: "search", class: "screen-only", placeholder: "Find a contact or id here",
+    type: "search", class: "screen-only", placeholder: "Contact or id",
     "aria-label": "Find a contact or id in this group", input: () => find(search.value),
   });
   let isPartial = false;
@@ -103,7 +103,9 @@ function showDetail(overview, typed) {
     isPartial = drawn.hidden > 0;
     fill(graph, el("h3", {}, "Graph"), el("div", { class: "drawing" }, drawn.figure),
       el("p", { class: "muted" },
-        "Squares are what is shared, circles are records (purple for chat authors), and dashes are similar text. Choose any part for its evidence.",
+        "Squares are what is shared. Circles are records, or counts of them, purple for chat authors. ",
+        drawn.hasTexts && "Dashes are similar text. ",
+        "Choose any part for its evidence.",
         isPartial && el("strong", {}, ` ${counted(drawn.hidden, "more node")} lie further out: choose a square, or search below, to move there.`)));
     const dots = drawTimeline(view, centre, choose);
     const undated = view.edges.filter((edge) => !edge.excerpts.some((excerpt) => excerpt.day)).length;

@@ -17,11 +17,14 @@ function pressable(label, action) {
   return { role: "button", tabindex: 0, "aria-label": label, click: action, keydown };
 }
 
-/** In a large group, the records that carry the same values are drawn as one node. */
+/** In a large group, records that carry the same contacts are one node, and texts are left out. */
 function graphNodes(view) {
-  const values = view.values.map((value, index) => ({ value, index, links: [] }));
+  const isLargeGroup = view.kind === "group" && view.records.length > BUNDLE_ABOVE;
+  const values = view.values
+    .filter((value) => !(isLargeGroup && value.weak))
+    .map((value, index) => ({ value, index, links: [] }));
   const carried = view.records.map(() => []);
-  for (const edge of view.edges) carried[edge.record].push(edge.value);
+  for (const edge of view.edges) if (values[edge.value]) carried[edge.record].push(edge.value);
   const bundles = new Map();
   view.records.forEach((record, index) => {
     const key = view.records.length > BUNDLE_ABOVE ? `${record.kind} ${carried[index]}` : index;
@@ -60,8 +63,8 @@ function layOut(nodes, height) {
     return steps;
   });
   nodes.forEach((node, index) => {
-    const radius = distances[0].get(node);
-    Object.assign(node, { x: radius * Math.cos(index * 2.4), y: radius * Math.sin(index * 2.4) });
+    const ring = distances[0].get(node);
+    Object.assign(node, { x: ring * Math.cos(index * 2.4), y: ring * Math.sin(index * 2.4) });
   });
   for (let round = 0; round < 120; round++) {
     const pace = 30 * 0.94 ** round;
@@ -76,6 +79,42 @@ function layOut(nodes, height) {
     });
   }
   fit(nodes, height);
+  separate(nodes, height);
+}
+
+const radius = (node) => (node.members?.length > 1 ? 7 + 3 * String(node.members.length).length : 7);
+
+function separate(nodes, height) {
+  for (let round = 0; round < 40; round++) {
+    nodes.forEach((a, index) => {
+      for (const b of nodes.slice(0, index)) {
+        const apart = Math.hypot(a.x - b.x, a.y - b.y) || 0.01;
+        const room = radius(a) + radius(b) + (a.value || b.value ? 40 : 14);
+        const push = Math.max(0, room - apart) / (2 * apart);
+        const [dx, dy] = [(a.x - b.x) * push, (a.y - b.y) * push];
+        [a.x, a.y, b.x, b.y] = [a.x + dx, a.y + dy, b.x - dx, b.y - dy];
+      }
+      a.x = Math.min(Math.max(a.x, 60), WIDTH - 60);
+      a.y = Math.min(Math.max(a.y, 32), height - 32);
+    });
+  }
+}
+
+/** Puts each caption in the first free place around its node. A record's may find none. */
+function captioner(nodes) {
+  const taken = nodes.map((node) => ({ x: node.x, y: node.y, w: radius(node), h: radius(node) }));
+  return (node, text) => {
+    const [w, h, r] = [text.length * (node.value ? 4 : 3.4), 6, radius(node) + 8];
+    const up = node.value ? -1 : 1;
+    const offsets = [[0, up * r], [0, -up * r], [w + r - 4, 0], [4 - w - r, 0], [0, up * (r + 13)], [0, -up * (r + 13)]];
+    const places = offsets.map(([dx, dy]) => ({ x: node.x + dx, y: node.y + dy, w, h }));
+    const isFree = (a) => a.x > w && a.x < WIDTH - w &&
+      taken.every((b) => Math.abs(a.x - b.x) >= a.w + b.w || Math.abs(a.y - b.y) >= a.h + b.h);
+    const place = places.find(isFree) ?? (node.value && places[0]);
+    if (!place) return null;
+    taken.push(place);
+    return svg("text", { x: place.x, y: place.y + 4, "text-anchor": "middle" }, text);
+  };
 }
 
 /** Turn the longest direction to lie across the page, then fill the frame. */
@@ -100,7 +139,7 @@ function fit(nodes, height) {
 /** `choose` gets {value, records, label}: what the evidence list should be narrowed to. */
 function drawGraph(view, centre, choose) {
   const { values, count } = graphNodes(view);
-  const nodes = neighbourhood(values[centre]);
+  const nodes = neighbourhood(values[centre] ?? values[0]);
   const shown = new Set(nodes);
   for (const node of nodes) node.drawn = node.links.filter((other) => shown.has(other));
   const height = nodes.length <= 3 ? 110 : Math.min(620, 170 + nodes.length * 12);
@@ -126,28 +165,28 @@ function drawGraph(view, centre, choose) {
     return part(`edge${to.value.weak ? " weak" : ""}`, choice,
       svg("line", { ...ends, class: "reach" }), svg("line", { ...ends, class: "line" }));
   };
-  const caption = (node, text, below) =>
-    svg("text", { x: node.x, y: node.y + below, "text-anchor": "middle" }, text);
-  const dense = nodes.length > 40;
+  const caption = captioner(nodes);
   const recordNode = (node) => {
-    const r = Math.min(22, 6 + 2 * Math.log2(node.members.length));
-    const group = view.kind === "text" && node.record.group && node.members.length === 1;
-    return part(`node ${node.record.kind}`, { records: node.members, label: name(node) },
-      svg("circle", { cx: node.x, cy: node.y, r, class: "shape" }),
-      (!dense || node.members.length > 1) &&
-        caption(node, shortened(name(node), 22) + (group ? ` (group ${node.record.group})` : ""), r + 14));
+    const { x, y, members, record } = node;
+    const group = view.kind === "text" && record.group ? ` (group ${record.group})` : "";
+    return part(`node ${record.kind}`, { records: members, label: name(node) },
+      svg("circle", { cx: x, cy: y, r: radius(node), class: "shape" }),
+      members.length > 1
+        ? svg("text", { x, y: y + 4, class: "count", "text-anchor": "middle" }, String(members.length))
+        : caption(node, shortened(record.id, 22) + group));
   };
   const valueNode = (node) => {
     const { kind, label, weak, seed } = node.value;
     const text = kind === "phone" || kind === "email" ? label : `${kind} ${label}`;
     return part(`node value${weak ? " weak" : ""}`, { value: node.index, label: name(node) },
       svg("rect", { x: node.x - 7, y: node.y - 7, width: 14, height: 14, rx: 2, class: "shape" }),
-      caption(node, shortened(text, 28) + (seed ? " (seed)" : ""), -13));
+      caption(node, shortened(text, 28) + (seed ? " (seed)" : "")));
   };
   const records = nodes.filter((node) => node.record);
+  const squares = nodes.filter((node) => node.value).map(valueNode);
   fill(figure,
     records.map((node) => node.drawn.map((value) => edge(node, value))),
     records.map(recordNode),
-    nodes.filter((node) => node.value).map(valueNode));
-  return { figure, hidden: count - nodes.length };
+    squares);
+  return { figure, hidden: count - nodes.length, hasTexts: nodes.some((node) => node.value?.weak) };
 }
