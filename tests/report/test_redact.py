@@ -170,3 +170,18 @@ def test_the_evidence_outlives_nicknames_and_generated_keys():
 def test_an_everyday_word_is_replaced_where_it_is_someones_name():
     people = (("u1", "Lonely"), ("u2", "Will Coe"))
     assert redacted("hi will", "hi lonely", people=people) == ["hi [Person 2]", "hi [Person 1]"]
+
+
+def test_disguised_contacts_and_strangers_names_are_replaced():
+    lines = redacted(
+        "text me three zero five 555 zero one seven seven",
+        "or ottoline at example dot com",
+        "my snap is wrenmends22",
+        "my friend Jessica Thompson moved to Chicago",
+    )
+    assert lines == [
+        "text me [Phone 1]",
+        "or [Email 1]",
+        "my snap is [Handle 1]",
+        "my friend [Name 1] moved to [Place 1]",
+    ]

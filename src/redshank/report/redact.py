@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
-from redshank.contacts import extract
+from redshank.contacts.finder import extract_many
 from redshank.records import Contact, Entity, Message, ScanResult
 from redshank.report.ordinary import ALSO_NAMES, SELDOM_NAMES, is_among
 from redshank.report.page import Span, cut
@@ -32,6 +33,7 @@ _GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
 _LOCAL_NUMBER_DIGITS = 7
 _SHORTEST_NUMBER = 3
 _SHORTEST_ELSEWHERE = 3
+_TEXTS_AT_ONCE = 256
 
 
 class _Identity(NamedTuple):
@@ -158,18 +160,26 @@ def _survey(result: ScanResult, transcripts: Transcripts, has_text: bool) -> _Kn
         for contact in unsplit.get(line, ()):
             written = message.text[contact.entity.start : contact.entity.end]
             known.learn(written, _identity_of_contact(contact))
-        if has_text and (spans := _search(message.text, known)):
-            known.spans[line] = spans
     if has_text:
+        texts = (message.text for message in transcripts.read(result.conversation))
+        for line, (text, entities) in enumerate(_with_entities(texts), 1):
+            if entities:
+                known.spans[line] = _note(text, entities, known)
         # An export is often named after the other party, who may write under a bare number.
-        _search(result.conversation, known)
+        _note(*next(_with_entities(iter([result.conversation]))), known)
     known.people.update(dict.fromkeys(result.names.items()))
     return known
 
 
-def _search(text: str, known: _Known) -> list[Span[_Identity]]:
+def _with_entities(texts: Iterator[str]) -> Iterator[tuple[str, list[Entity]]]:
+    while batch := list(islice(texts, _TEXTS_AT_ONCE)):
+        for text, entities in zip(batch, extract_many(batch), strict=True):
+            yield text, [*entities, *find_shapes(text)]
+
+
+def _note(text: str, entities: list[Entity], known: _Known) -> list[Span[_Identity]]:
     spans = []
-    for entity in (*extract(text), *find_shapes(text)):
+    for entity in entities:
         written = text[entity.start : entity.end]
         identity = _identity_of(entity, spelling(written))
         spans.append(Span(entity.start, entity.end, identity))

@@ -16,6 +16,7 @@ _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _REPEAT = re.compile(r"(\D)\1+")
 _STRETCH = re.compile(r"(\D)\1\1")
 _WIDEST_GAP = 3
+_MOST_REPEATS = 2
 _DISTINCTIVE = 5
 """Letters from which a name is unlikely to turn up inside or across ordinary words."""
 _LONGEST_EMBEDDED = 24
@@ -56,7 +57,8 @@ class Terms(Generic[Label]):
                     yield Span(*reading.span(token.start(), _past_marks(reading.text, end)), label)
 
     def _starting_at(self, tokens: list[re.Match[str]], first: int) -> Iterator[tuple[int, Label]]:
-        joined = ""
+        joined = squeezed = ""
+        repeats = 0
         for last in range(first, min(len(tokens), first + 2 * _LONGEST_EMBEDDED)):
             token = tokens[last]
             if last > first and token.start() - tokens[last - 1].end() > _WIDEST_GAP:
@@ -69,7 +71,10 @@ class Terms(Generic[Label]):
                 spelled_out = len(joined) == last - first + 1
                 if " " not in written or spelled_out or len(joined) > _DISTINCTIVE:
                     yield token.end(), label
-            if not self._is_prefix(_squeeze(joined)):
+            before, squeezed = squeezed, _squeeze(joined)
+            # "m m m m" would stay the start of "Marisol" for as long as it goes on.
+            repeats = repeats + 1 if squeezed == before else 0
+            if repeats > _MOST_REPEATS or not self._is_prefix(squeezed):
                 break
         for label in self._inside(tokens[first][0]):
             yield tokens[first].end(), label
