@@ -1,6 +1,7 @@
 """Varies a training line without changing what it shows."""
 
 import random
+import re
 from collections.abc import Sequence
 
 from redshank.chat.signs import RETELLING
@@ -26,6 +27,40 @@ _SAID = (
 ).split(", ")
 _BEFORE_TELLING = ("", "", "", "and then ", "omg ", "mum, ", "help, ", "i'm scared. ", "so ")
 _AFTER_TELLING = ("", "", "", " what do i do", " and i blocked them", " is that weird?", " to me")
+# Words that can stand for each other without changing what a line shows.
+_ALIKE = [
+    group.split(", ")
+    for group in (
+        "snapchat, snap, instagram, insta, kik, telegram, whatsapp, discord, signal, skype, wickr, "
+        "messenger, viber, wechat, tiktok, imessage, facebook",
+        "picture, pic, photo, photograph, foto, snapshot, image, video, vid, clip",
+        "pictures, pics, photos, fotos, videos, vids, images, clips",
+        "parents, folks, family, mum and dad, guardians, rents",
+        "mum, mom, mother, dad, father, stepdad, grandma, aunt, mama, nan",
+        "friends, mates, buddies, classmates, pals, besties, frens",
+        "robux, vbucks, v-bucks, minecoins, nitro, gems, gift cards, skins, credits",
+        "venmo, paypal, cashapp, zelle, wire",
+        "money, cash, dosh, funds",
+        "cop, police officer, detective, fed, policeman",
+        "cops, police, feds, authorities",
+        "messages, texts, chats, dms, msgs",
+        "delete, erase, wipe, remove, clear",
+        "mall, park, cinema, station, arcade, beach, library, cafe",
+        "saturday, sunday, friday, tomorrow, tonight",
+        "camera, cam, webcam",
+        "laptop, tablet, console, headset, ipad, controller, hoodie",
+    )
+]
+_SWAPS = {word: group for group in _ALIKE for word in group}
+_SWAP_CHANCE = 0.4
+
+
+def _swap_words(text: str, rng: random.Random) -> str:
+    def swap(match: re.Match[str]) -> str:
+        group = _SWAPS.get(match[0].lower())
+        return rng.choice(group) if group and rng.random() < _SWAP_CHANCE else match[0]
+
+    return re.sub(r"\w+", swap, text)
 
 
 def _typo(word: str, rng: random.Random) -> str:
@@ -71,7 +106,7 @@ def varied(line: Line, filler: Sequence[str], rng: random.Random) -> Line:
     text = line.text
     if line.signs and rng.random() < 0.03:
         text = rng.choice(_OWN_WORDS).format(text)
-    text = _restyle(text, rng)
+    text = _restyle(_swap_words(text, rng), rng)
     if rng.random() < 0.25:
         parts = rng.sample(filler, rng.choice((1, 1, 2, 3)))
         parts.insert(rng.randint(0, len(parts)), text)

@@ -12,7 +12,7 @@ from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warm
 from redshank.chat.signs import MODEL_LABELS
 from redshank.chat.spelling import Speller
 from training.signs.augment import retold, varied
-from training.signs.lines import Line
+from training.signs.lines import CORPORA, Line
 
 MAX_TOKENS = 72
 Example = tuple[list[int], list[float]]
@@ -21,10 +21,11 @@ Example = tuple[list[int], list[float]]
 @dataclass(frozen=True)
 class Recipe:
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    epochs: int = 5
+    epochs: int = 6
     learning_rate: float = 1e-4
     batch_size: int = 32
-    ordinary_per_epoch: int = 2500
+    ordinary_per_epoch: int = 1000
+    hard_ordinary_share: float = 0.5
     retold_share: float = 0.25
     seed: int = 0
 
@@ -55,7 +56,13 @@ def load_tokenizer(encoder: str) -> Tokenizer:
 def epoch_lines(
     labelled: Sequence[Line], ordinary: Sequence[Line], recipe: Recipe, rng: random.Random
 ) -> list[Line]:
-    """Every labelled line, varied afresh, with a new sample of ordinary ones."""
+    """The labelled lines, varied afresh, with a new sample of ordinary ones."""
+    # Real lines with no sign outnumber all the signs, and in full they would cost recall.
+    labelled = [
+        line
+        for line in labelled
+        if line.labels or line.kind not in CORPORA or rng.random() < recipe.hard_ordinary_share
+    ]
     sample = rng.sample(ordinary, min(len(ordinary), 2 * recipe.ordinary_per_epoch))
     filler = [line.text for line in sample if 0 < len(line.text) < 70]
     signs = [line for line in labelled if line.signs]

@@ -13,6 +13,8 @@ from redshank.models.runtime import Encoder
 WINDOW = 56
 """Tokens read at once. In a longer stretch, one telling sentence is drowned by the rest."""
 _OVERLAP = 20
+_FURTHER_SIGN = 0.7
+_RETOLD = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,14 +65,25 @@ class SignScorer:
         ]
 
     def _combine(self, plain_text: str, per_window: list[list[float]]) -> LineScores:
-        best = dict(zip(self._labels, map(max, zip(*per_window, strict=True)), strict=False))
-        signs = {
-            sign: round(best[sign], 4)
-            for sign in SIGNS
-            if best.get(sign, 0) >= self._mark_threshold
-        }
-        retelling = best.get(RETELLING, 0) >= 0.5
+        signs: dict[str, float] = {}
+        exposure, retelling = 0.0, False
+        for window in per_window:
+            if max(window) < self._mark_threshold:
+                continue
+            chances = dict(zip(self._labels, window, strict=True))
+            retelling |= chances[RETELLING] >= _RETOLD
+            for sign in self._marks(chances):
+                signs[sign] = max(signs.get(sign, 0), round(chances[sign], 4))
+                if sign == "threat":
+                    exposure = max(exposure, chances[EXPOSURE])
         if not retelling and has_sexual_term(plain_text):
             signs["sexual"] = 1.0
-        exposure = best[EXPOSURE] if "threat" in signs else 0.0
         return LineScores(plain_text, signs, exposure, retelling)
+
+    def _marks(self, chances: dict[str, float]) -> list[str]:
+        """The likeliest sign, unless the words are likelier a refusal or another's. A further
+        sign must be clear, or doubt about which sign a line shows would pass for several."""
+        first, *others = sorted(chances.keys() & SIGNS, key=lambda sign: (-chances[sign], sign))
+        if chances[first] < max(self._mark_threshold, chances[RETELLING]):
+            return []
+        return [first, *(sign for sign in others if chances[sign] >= _FURTHER_SIGN)]
