@@ -171,3 +171,13 @@ def test_one_impossible_date_does_not_decide_the_order(table):
     messages, account = table(dated("13/1/24", "14/1/24", "1/15/24", "2/3/24"))
     assert [each.time for each in messages] == ["2024-01-13", "2024-01-14", None, "2024-03-02"]
     assert "line 4" in account.notices[0]
+
+
+def test_a_table_with_a_messages_own_columns_keeps_its_keys(tmp_path):
+    path = saved(tmp_path, "chats.csv", "Conversation;Author;Text\nc1;u7;Nets are in the van\n")
+    [message], _ = read_all(path)
+    assert message.to_dict() == {
+        "conversation": "c1",
+        "author": "u7",
+        "text": "Nets are in the van",
+    }

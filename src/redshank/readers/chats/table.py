@@ -30,7 +30,8 @@ _HEADERS = {
     "text message, chat message, comment, utterance, contents, messages, nachricht, inhalt, "
     "texte, contenu, mensaje, texto, contenido, mensagem, messaggio, testo, bericht, tekst",
     "author_id": "author id, sender id, from id, user id, speaker id, player id, account id, uid",
-    "author": "author, sender, from, speaker, username, user, sent by, player, account, handle, "
+    "author_key": "author",
+    "author": "sender, from, speaker, username, user, sent by, player, account, handle, "
     "participant, person, who, absender, von, autor, benutzer, auteur, expéditeur, de, remitente, "
     "usuario, remetente, mittente, autore, afzender, van",
     "author_name": "author name, sender name, from name, display name, speaker name, player name, "
@@ -55,7 +56,7 @@ _HEADERS = {
 }
 SCHEMA = Schema(
     headers={field: names.split(", ") for field, names in _HEADERS.items()},
-    required=(("author", "author_id", "author_name"), ("text",)),
+    required=(("author", "author_key", "author_id", "author_name"), ("text",)),
 )
 
 
@@ -81,7 +82,11 @@ class Table(ChatFormat):
                 self.account.left_out[EMPTY] += 1
                 continue
             if "author" in self.options.columns:  # The user's choice beats a likely header.
-                for name in {"author_id", "author_name"} - self.options.columns.keys():
+                for name in {
+                    "author_id",
+                    "author_key",
+                    "author_name",
+                } - self.options.columns.keys():
                     row.pop(name, None)
             slips: list[RecordError] = []
             try:
@@ -118,9 +123,13 @@ def _key(cell: str | None) -> str | None:
 def _draft(
     row: dict[str, str], conversation: str, on_error: Callable[[RecordError], None]
 ) -> Message:
-    # As in Message JSON Lines, `author` is the key when a name stands beside it.
-    key = _key(row.get("author_id") or (row.get("author") if "author_name" in row else None))
-    name = _key(row.get("author_name") or row.get("author"))
+    # A table with a Message's own columns has keys, as has one with a name beside the author.
+    has_keys = "author_name" in row or {"conversation", "author_key"} <= row.keys()
+    author = row.get("author_key", row.get("author"))
+    key = _key(row.get("author_id") or (author if has_keys else None))
+    name = _key(row.get("author_name") or author)
+    if name == key and "author_name" not in row:
+        name = None
     return Message(
         conversation=conversation,
         author=key or UNNAMED,
