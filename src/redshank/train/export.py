@@ -74,6 +74,30 @@ def export_int8(network: torch.nn.Module, max_tokens: int) -> bytes:
     return content
 
 
+def split_skip_norms(content: bytes) -> bytes:
+    """The same exported network, quicker: ONNX Runtime's fused skip-and-normalise is slow."""
+    model = onnx.load_from_string(content)
+    nodes = []
+    for node in model.graph.node:
+        if node.op_type != "SkipLayerNormalization":
+            nodes.append(node)
+            continue
+        hidden, skip, scale, shift, *bias = node.input
+        output = node.output[0]
+        epsilon = onnx.helper.get_node_attr_value(node, "epsilon")
+        if bias:
+            nodes.append(onnx.helper.make_node("Add", [hidden, *bias], [f"{output}_biased"]))
+            hidden = f"{output}_biased"
+        # An Add here would be fused again as the model loads.
+        nodes.append(onnx.helper.make_node("Sum", [hidden, skip], [f"{output}_sum"]))
+        inputs = [f"{output}_sum", scale, shift]
+        nodes.append(onnx.helper.make_node("LayerNormalization", inputs, [output], epsilon=epsilon))
+    model.graph.ClearField("node")
+    model.graph.node.extend(nodes)
+    split: bytes = model.SerializeToString()
+    return split
+
+
 def _drop_metadata(graph: onnx.GraphProto) -> None:
     """The exporter notes stack traces, with the paths of the machine that it ran on."""
     values = (*graph.input, *graph.output, *graph.value_info, *graph.initializer)
