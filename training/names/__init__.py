@@ -1,0 +1,1 @@
+"""Builds the tagger for names and places."""
