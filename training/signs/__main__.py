@@ -12,7 +12,7 @@ from redshank.chat.scorer import SignScorer
 from redshank.chat.signs import MODEL_LABELS
 from redshank.models.folder import BUILT_IN, CARD, NETWORK, TOKENIZER, write_model_folder
 from redshank.models.runtime import Encoder
-from redshank.train.export import export_int8
+from redshank.train.export import export_int8, split_skip_norms
 from training.signs.calibrate import BUDGET, calibrate
 from training.signs.fit import MAX_TOKENS, Recipe, SignNetwork, fit, load_tokenizer
 from training.signs.lines import Line, real_lines, written_lines
@@ -34,7 +34,7 @@ def write_model(
     network: SignNetwork, recipe: Recipe, data: Path, out: Path, counts: dict[str, int]
 ) -> None:
     files = {
-        NETWORK: export_int8(network, MAX_TOKENS),
+        NETWORK: split_skip_norms(export_int8(network, MAX_TOKENS)),
         TOKENIZER: load_tokenizer(recipe.encoder).to_str().encode(),
         CARD: (Path(__file__).parent / CARD).read_bytes(),
     }

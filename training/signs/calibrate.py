@@ -16,6 +16,7 @@ from redshank.records import Message
 BUDGET = 0.01
 LONG_CHAT = 50
 MIN_SIGNS = 3
+_LEAST_STRENGTH = 0.8
 _LEAST_URGENT = 0.6
 _JUST_ABOVE = 0.001
 
@@ -23,10 +24,12 @@ _JUST_ABOVE = 0.001
 def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, dict[str, int]]:
     """The policy, and the counts behind it. The budget is for chats of LONG_CHAT or more lines."""
     never = Policy(dict.fromkeys(SIGNS, 1.0), math.inf, math.inf, MIN_SIGNS)
-    monitor = Monitor(ChatModel("uncalibrated", scorer, never))
+    model = ChatModel("uncalibrated", scorer, never, math.inf)
+    monitor = Monitor(model)
     threats = [step.message.text for step in monitor.steps(messages) if "threat" in step.signs]
     chats = [
-        Watch.from_dict(monitor.export(key), "US").conversation for key in monitor.conversations
+        Watch.from_dict(monitor.export(key), model, "US").conversation
+        for key in monitor.conversations
     ]
     shown = [
         [
@@ -38,7 +41,7 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
     ]
     policy = replace(never, weights=_rarity(shown))
     peaks = sorted(
-        (max(map(policy.score, filter(policy.is_pattern, chat)), default=0) for chat in shown),
+        (max(map(policy.pattern_score, chat), default=0) for chat in shown),
         reverse=True,
     )
     # A new chat outranks the k-th of n with chance k / (n + 1). The urgent threshold sits above
@@ -47,9 +50,11 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
     if places < 1:
         raise ValueError(f"{len(shown)} long chats are too few for a budget of {BUDGET:.0%}")
     exposure = max((line.exposure for line in scorer.score(threats)), default=0)
+    # However quiet these chats are, three doubtful marks of the commonest signs are no pattern.
+    floor = _LEAST_STRENGTH * sum(sorted(policy.weights.values())[:MIN_SIGNS])
     policy = replace(
         policy,
-        threshold=round(peaks[places - 1] + _JUST_ABOVE, 4),
+        threshold=round(max(peaks[places - 1] + _JUST_ABOVE, floor), 4),
         urgent_threshold=round(max(exposure + _JUST_ABOVE, _LEAST_URGENT), 4),
     )
     alerts = sum(peak >= policy.threshold for peak in peaks)

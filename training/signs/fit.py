@@ -39,11 +39,16 @@ class SignNetwork(torch.nn.Module):
         self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(MODEL_LABELS))
         torch.nn.init.constant_(self.head.bias, -3.0)
 
-    def forward(self, input_ids: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+    def forward(
+        self, input_ids: torch.Tensor, mask: torch.Tensor | None = None
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The logits, and the message vector, which models that users train build on."""
         states = self.encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
         if mask is None:
-            return self.head(states.mean(dim=1))
-        return self.head((states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True))
+            vector = states.mean(dim=1)
+        else:
+            vector = (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+        return self.head(vector), vector
 
 
 def load_tokenizer(encoder: str) -> Tokenizer:
@@ -109,7 +114,7 @@ def fit(labelled: Sequence[Line], ordinary: Sequence[Line], recipe: Recipe) -> S
     schedule = get_linear_schedule_with_warmup(optimiser, len(steps) // 10, len(steps))
     for batch in tqdm(steps, desc="fine-tuning", disable=None):
         with torch.autocast("cpu", dtype=torch.bfloat16):
-            logits = network(*padded([ids for ids, _ in batch]))
+            logits, _ = network(*padded([ids for ids, _ in batch]))
         targets = torch.tensor([target for _, target in batch])
         loss = torch.nn.functional.binary_cross_entropy_with_logits(
             logits.float(), targets, pos_weight=torch.tensor(2.0)

@@ -1,7 +1,7 @@
-"""Whether a chat is in English, the only language that the sign model reads."""
+"""Whether a chat is in a language that the model reads. For the signs, that is English."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -60,17 +60,21 @@ class LanguageTally:
             if len(self.pending.encode()) >= _BLOCK:
                 self.sizes, self.pending = self._with_pending(respell), ""
 
-    def foreign(self, respell: Respell) -> str | None:
-        """The main language, when most of the chat so far is not in English."""
-        english = self.sizes.get(ENGLISH, 0)
-        at_most = sum(self.sizes.values()) - english + len(self.pending.encode())
-        if at_most <= max(english, _ENOUGH):
+    def foreign(self, respell: Respell, known: Sequence[str] = (ENGLISH,)) -> str | None:
+        """The main language, when most of the chat so far is in none of those `known`."""
+        readable = sum(self.sizes.get(language, 0) for language in known)
+        at_most = sum(self.sizes.values()) - readable + len(self.pending.encode())
+        if at_most <= max(readable, _ENOUGH):
             return None
         sizes = self._with_pending(respell)
-        english = sizes.pop(ENGLISH, 0)
-        if sum(sizes.values()) <= max(english, _ENOUGH):
+        readable = sum(sizes.pop(language, 0) for language in known)
+        if sum(sizes.values()) <= max(readable, _ENOUGH):
             return None
         return max(sizes, key=sizes.__getitem__)
+
+    def can_read(self, plain_text: str, respell: Respell, known: Sequence[str]) -> bool:
+        """Scores mean nothing in another language, but a foreign chat's readable lines count."""
+        return self.foreign(respell, known) is None or identify(plain_text[:1000], respell) in known
 
     def _with_pending(self, respell: Respell) -> dict[str, int]:
         sizes = dict(self.sizes)

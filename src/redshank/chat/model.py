@@ -1,18 +1,26 @@
-"""A chat model as the monitor uses it: a scorer, and the policy that was calibrated for it."""
+"""A chat model as the monitor uses it: the signs and their policy, and perhaps a trained judge."""
 
+import hashlib
 import os
 from dataclasses import dataclass
-from typing import Self
+from importlib import import_module
+from typing import Self, TypeVar
 
 import msgspec
 
+from redshank.chat.judge import Judge
+from redshank.chat.language import ENGLISH
 from redshank.chat.policy import Policy
 from redshank.chat.scorer import SignScorer
 from redshank.errors import ModelError
-from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder
+from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, working_hashes
 from redshank.models.runtime import Encoder
 
 KIND = "signs"
+METHODS = ("stream", "window", "cnn")
+"""The other kinds of chat model. Each has a module in `methods/` with `load(folder, threads)`."""
+
+Shape = TypeVar("Shape")
 
 
 @dataclass(frozen=True)
@@ -24,22 +32,56 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class TrainedSettings:
+    """The `settings` that every trained model has. `languages` are those that it learned from."""
+
+    threshold: float
+    languages: tuple[str, ...]
+
+
+def settings_of(folder: ModelFolder, shape: type[Shape]) -> Shape:
+    try:
+        return msgspec.convert(folder.settings, shape)
+    except msgspec.ValidationError as error:
+        raise ModelError(
+            f"{folder.path / MANIFEST} has bad settings: {error}. Copy the model again."
+        ) from None
+
+
+@dataclass(frozen=True)
 class ChatModel:
-    """Holds no conversation's state, so any number of monitors and threads can share one."""
+    """Holds no conversation's state, so any number of monitors and threads can share one.
+
+    A `judge` takes over from the policy, except that a threat of exposure is still urgent.
+    `threshold` is the score at which a conversation alerts, whichever of them decides.
+    """
 
     name: str
     scorer: SignScorer
     policy: Policy
+    threshold: float
+    judge: Judge | None = None
+    languages: tuple[str, ...] = (ENGLISH,)
+    judge_id: str | None = None
+    """Names the judge's weights, which a new threshold leaves as they are."""
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None, threads: int | None = None) -> Self:
         """The model in the folder `path`, or the built-in one."""
-        folder = ModelFolder.open(BUILT_IN / KIND if path is None else path, KIND)
-        try:
-            settings = msgspec.convert(folder.settings, Settings)
-        except msgspec.ValidationError as error:
-            raise ModelError(
-                f"{folder.path / MANIFEST} has bad settings: {error}. Copy the model again."
-            ) from None
-        scorer = SignScorer(Encoder(folder, threads), folder.labels, settings.mark_threshold)
-        return cls(f"{folder.name} {folder.version}", scorer, settings.policy)
+        folder = ModelFolder.open(BUILT_IN / KIND if path is None else path, KIND, *METHODS)
+        name = f"{folder.name} {folder.version}"
+        if folder.kind == KIND:
+            settings = settings_of(folder, Settings)
+            scorer = SignScorer(Encoder(folder, threads), folder.labels, settings.mark_threshold)
+            return cls(name, scorer, settings.policy, settings.policy.threshold)
+        # A model that learned from the signs carries them, since the built-in ones will change.
+        carried = f"{KIND}/{MANIFEST}" in folder.hashes
+        if carried:
+            folder.read(f"{KIND}/{MANIFEST}")
+        signs = cls.load(folder.path / KIND if carried else None, threads)
+        trained = settings_of(folder, TrainedSettings)
+        judge = import_module(f"redshank.chat.methods.{folder.kind}").load(folder, threads)
+        judge_id = hashlib.sha256(repr(working_hashes(folder.hashes)).encode()).hexdigest()[:12]
+        return cls(
+            name, signs.scorer, signs.policy, trained.threshold, judge, trained.languages, judge_id
+        )

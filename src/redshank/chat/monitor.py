@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
+from itertools import repeat
 from typing import Any
 
 from redshank.chat.conversation import Conversation
+from redshank.chat.judge import Judgement
 from redshank.chat.model import ChatModel
 from redshank.chat.scorer import LineScores
-from redshank.chat.signs import SIGNS
 from redshank.chat.state import Watch, read_watches, write_watches
 from redshank.contacts import check_region
-from redshank.contacts.tracker import ContactTracker, Sighting
+from redshank.contacts.tracker import Sighting
 from redshank.records import Assessment, Contact, Message, Update
 
 _BATCH_MESSAGES = 2_000
@@ -21,12 +22,18 @@ _OFFER_STRENGTH = 0.9
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """What one message brought, without the cost of a whole assessment."""
+    """What one message brought, without the cost of a whole assessment.
+
+    The conversation alerts at the first `score` that reaches the model's threshold, or at a
+    threat of exposure. `judgement` is None with the built-in model.
+    """
 
     message: Message
     line: int
     signs: tuple[str, ...]
     contacts: tuple[Contact, ...]
+    score: float
+    judgement: Judgement | None
     risk: float
     new_alert: bool
     escalated: bool
@@ -63,11 +70,12 @@ class Monitor:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
         for batch in _batches(messages):
             scores = self.model.scorer.score([message.text for message in batch])
-            yield from map(self._step, batch, scores)
+            encoded = judge.encode(batch, scores) if (judge := self.model.judge) else repeat(None)
+            yield from map(self._step, batch, scores, encoded)
 
     def assessment(self, conversation: str) -> Assessment:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
-        return self._watches[conversation].conversation.assessment(self.model.scorer.speller.plain)
+        return self._watches[conversation].conversation.assessment(self.model)
 
     def export(self, conversation: str) -> dict[str, Any]:
         """One conversation's state, ready for JSON. Its "cache" may hold text, and may be left
@@ -76,7 +84,7 @@ class Monitor:
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a conversation from what `export` gave, in place of any state that it has."""
-        watch = Watch.from_dict(state, self.region)
+        watch = Watch.from_dict(state, self.model, self.region)
         self._watches[watch.conversation.key] = watch
 
     def forget(self, conversation: str) -> None:
@@ -95,28 +103,31 @@ class Monitor:
         region: str | None = None,
     ) -> "Monitor":
         """A monitor that goes on from `save`, by default in the region that it was saved with."""
-        region, watches = read_watches(path, region)
-        monitor = cls(model, region=region)
+        monitor = cls(model)
+        region, watches = read_watches(path, monitor.model, region and check_region(region))
+        monitor.region = region
         monitor._watches = {watch.conversation.key: watch for watch in watches}
         return monitor
 
-    def _step(self, message: Message, scores: LineScores) -> Step:
+    def _step(self, message: Message, scores: LineScores, encoded: Any) -> Step:
         key = message.conversation
         if (watch := self._watches.get(key)) is None:
-            watch = self._watches[key] = Watch(Conversation(key), ContactTracker(self.region))
+            watch = self._watches[key] = Watch.start(Conversation(key), self.model, self.region)
         chat = watch.conversation
         sighting = watch.contacts.observe(chat.messages + 1, message.author, message.text)
-        scores = _with_contacts(scores, sighting)
+        judgement = watch.memory.step(message, encoded) if watch.memory else None
         had_alerted = chat.alert_line is not None
-        changed = chat.step(message, scores, self.model.policy, self.model.scorer.speller.plain)
+        outcome = chat.step(message, _with_contacts(scores, sighting), judgement, self.model)
         return Step(
             message=message,
             line=chat.messages,
-            signs=tuple(sign for sign in SIGNS if sign in scores.signs) if scores.signs else (),
+            signs=outcome.marks,
             contacts=sighting.contacts,
+            score=outcome.score,
+            judgement=judgement,
             risk=chat.risk,
-            new_alert=changed and not had_alerted,
-            escalated=changed and had_alerted,
+            new_alert=outcome.changed and not had_alerted,
+            escalated=outcome.changed and had_alerted,
         )
 
     def _update(self, step: Step) -> Update:

@@ -80,7 +80,8 @@ class People:
         return any(person.minor for key, person in self.members.items() if key != besides)
 
     def _touch(self, key: str) -> Person:
-        person = self.members[key] = self.members.pop(key, None) or Person()
+        person = self.members.pop(key) if key in self.members else Person()
+        self.members[key] = person
         if len(self.members) > MAX_PEOPLE:
             del self.members[next(iter(self.members))]
         return person
@@ -93,7 +94,7 @@ class People:
             names.insert(0, opening[1].lstrip("@"))
         if not names:
             return None
-        by_name = {}
+        by_name: dict[str, str] = {}
         for key, person in self.members.items():
             if key != message.author:
                 name = fold(person.name or key).text.casefold()

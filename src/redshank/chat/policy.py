@@ -22,12 +22,10 @@ class Policy:
     def score(self, signs: Signs) -> float:
         return sum(self.weights.get(sign, 0) * seen.strength for sign, seen in signs.items())
 
-    def is_pattern(self, signs: Signs) -> bool:
-        """However rare they are, too few different signs never alert."""
-        return sum(sighting.strength > 0 for sighting in signs.values()) >= self.min_signs
-
-    def alerts(self, signs: Signs) -> bool:
-        return self.is_pattern(signs) and self.score(signs) >= self.threshold
+    def pattern_score(self, signs: Signs) -> float:
+        """The score that meets the threshold. However rare, too few different signs give 0."""
+        different = sum(sighting.strength > 0 for sighting in signs.values())
+        return self.score(signs) if different >= self.min_signs else 0.0
 
     def risk(self, signs: Signs, *, alerted: bool, urgent: bool, minor: bool) -> float:
         """A rank: under 0.5 without an alert, under 0.9 with one, and above that if urgent.
@@ -42,3 +40,12 @@ class Policy:
         else:
             risk = 0.49 * math.tanh(share)
         return round(risk, 4)
+
+
+def judged_risk(score: float, threshold: float, *, minor: bool) -> float:
+    """A trained model's score from 0 to 1, in the bands of `Policy.risk`."""
+    lift = 1 / _MINOR_PRIORITY if minor else 1
+    if score < threshold:
+        return round(0.49 * math.pow(score / threshold, lift), 4)
+    above = (score - threshold) / (1 - threshold) if threshold < 1 else 1
+    return round(ALERT_RISK + 0.39 * math.pow(above, lift), 4)

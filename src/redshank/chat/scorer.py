@@ -1,9 +1,10 @@
 """Scores each message, by itself, for the warning signs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redshank.chat.signs import EXPOSURE, RETELLING, SIGNS
 from redshank.chat.spelling import Speller
@@ -19,12 +20,16 @@ _RETOLD = 0.5
 
 @dataclass(frozen=True, slots=True)
 class LineScores:
-    """`signs` has the marked signs only, each with a strength up to 1."""
+    """`signs` has the marked signs only, each with a strength up to 1.
+
+    `vectors` has the encoder's vector for each window of the message, and none for a blank one.
+    """
 
     plain_text: str
     signs: dict[str, float]
     exposure: float
     retelling: bool
+    vectors: Sequence[NDArray[np.float32]] = field(default=(), compare=False, repr=False)
 
 
 def windows(ids: Sequence[int], stops: frozenset[int]) -> Iterator[tuple[int, ...]]:
@@ -46,7 +51,7 @@ class SignScorer:
         self._encoder = encoder
         self._labels = labels
         self._mark_threshold = mark_threshold
-        self._stops = frozenset(map(encoder.tokenizer.token_to_id, ".!?"))
+        self._stops = frozenset(encoder.tokenizer.encode(". ! ?", add_special_tokens=False).ids)
         self.speller = Speller(encoder.tokenizer)
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
@@ -57,14 +62,18 @@ class SignScorer:
             for text in plain
         ]
         distinct = list(dict.fromkeys(window for pieces in cut for window in pieces))
-        logits = np.array(self._encoder.run_many(distinct), dtype=np.float64)
+        outputs = self._encoder.outputs_many(distinct)
+        logits = np.array([logits for logits, _ in outputs], dtype=np.float64)
         chances = dict(zip(distinct, (1 / (1 + np.exp(-logits))).tolist(), strict=True))
+        vectors = dict(zip(distinct, (vector for _, vector in outputs), strict=True))
         return [
-            self._combine(text, [chances[window] for window in pieces])
-            for text, pieces in zip(plain, cut, strict=True)
+            self._combine(text, [chances[key] for key in keys], [vectors[key] for key in keys])
+            for text, keys in zip(plain, cut, strict=True)
         ]
 
-    def _combine(self, plain_text: str, per_window: list[list[float]]) -> LineScores:
+    def _combine(
+        self, plain_text: str, per_window: list[list[float]], vectors: list[NDArray[np.float32]]
+    ) -> LineScores:
         signs: dict[str, float] = {}
         exposure, retelling = 0.0, False
         for window in per_window:
@@ -78,7 +87,7 @@ class SignScorer:
                     exposure = max(exposure, chances[EXPOSURE])
         if not retelling and has_sexual_term(plain_text):
             signs["sexual"] = 1.0
-        return LineScores(plain_text, signs, exposure, retelling)
+        return LineScores(plain_text, signs, exposure, retelling, vectors)
 
     def _marks(self, chances: dict[str, float]) -> list[str]:
         """The likeliest sign, unless the words are likelier a refusal or another's. A further

@@ -11,6 +11,8 @@ from typing import Any, Self
 import msgspec
 
 from redshank.chat.conversation import Conversation
+from redshank.chat.judge import Memory
+from redshank.chat.model import ChatModel
 from redshank.contacts.tracker import ContactTracker
 from redshank.errors import StateError
 from redshank.output import json_line, private_file
@@ -24,21 +26,33 @@ class Watch:
     """All that a monitor keeps for one conversation."""
 
     conversation: Conversation
+    model: ChatModel
     contacts: ContactTracker
+    memory: Memory | None
+
+    @classmethod
+    def start(cls, conversation: Conversation, model: ChatModel, region: str) -> Self:
+        memory = model.judge.memory() if model.judge else None
+        return cls(conversation, model, ContactTracker(region), memory)
 
     def to_dict(self) -> dict[str, Any]:
         evidence = msgspec.to_builtins(self.conversation)
         cache = {"text": evidence["language"].pop("pending"), "contacts": self.contacts.to_dict()}
+        if self.memory:
+            cache |= {"model": self.model.judge_id, "memory": self.memory.to_dict()}
         return {"format": FORMAT, "evidence": evidence, "cache": cache}
 
     @classmethod
-    def from_dict(cls, state: Mapping[str, Any], region: str) -> Self:
+    def from_dict(cls, state: Mapping[str, Any], model: ChatModel, region: str) -> Self:
         try:
             _check_format(state["format"])
-            watch = cls(msgspec.convert(state["evidence"], Conversation), ContactTracker(region))
+            watch = cls.start(msgspec.convert(state["evidence"], Conversation), model, region)
             if cache := state.get("cache"):
                 watch.conversation.language.pending = msgspec.convert(cache["text"], str)
                 watch.contacts = ContactTracker.from_dict(cache["contacts"], region)
+                # Another model's memory would mean nothing to this one.
+                if model.judge and cache.get("model") == model.judge_id:
+                    watch.memory = model.judge.memory(cache["memory"])
         except (msgspec.ValidationError, *_DAMAGED):
             raise StateError("The saved state is damaged. Restore it from a backup.") from None
         return watch
@@ -59,13 +73,15 @@ def write_watches(path: str | os.PathLike[str], region: str, watches: Collection
         stream.writelines(json_line(watch.to_dict()) for watch in watches)
 
 
-def read_watches(path: str | os.PathLike[str], region: str | None) -> tuple[str, list[Watch]]:
+def read_watches(
+    path: str | os.PathLike[str], model: ChatModel, region: str | None
+) -> tuple[str, list[Watch]]:
     """The region, which is the saved one unless one is given, and the conversations."""
     with Path(path).open("rb") as stream, suppress(*_DAMAGED):
         header = json.loads(stream.readline())
         _check_format(header["format"])
         region = region or str(header["region"])
-        watches = [Watch.from_dict(json.loads(line), region) for line in stream]
+        watches = [Watch.from_dict(json.loads(line), model, region) for line in stream]
         if len(watches) == header["conversations"]:
             return region, watches
     raise StateError(f"{path} is not a whole monitor state. Restore it from a backup.")

@@ -34,7 +34,7 @@ class ModelFolder:
     hashes: Mapping[str, str]
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], kind: str) -> Self:
+    def open(cls, path: str | os.PathLike[str], *kinds: str) -> Self:
         folder = Path(path)
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
@@ -49,9 +49,10 @@ class ModelFolder:
             raise ModelError(
                 f"{folder} has no readable {MANIFEST}. Give a folder that holds a Redshank model."
             ) from None
-        if model.kind != kind:
+        if model.kind not in kinds:
+            wanted = " or ".join(f'"{kind}"' for kind in kinds)
             raise ModelError(
-                f'{folder} holds a model of kind "{model.kind}". Give one of kind "{kind}".'
+                f'{folder} holds a model of kind "{model.kind}". Give one of kind {wanted}.'
             )
         return model
 
@@ -62,6 +63,11 @@ class ModelFolder:
         if hashlib.sha256(content).hexdigest() != self.hashes.get(name):
             raise ModelError(f"{file} is missing or has changed. Copy or install the model again.")
         return content
+
+
+def working_hashes(hashes: Mapping[str, str]) -> list[tuple[str, str]]:
+    """The hashes of the files that decide results, which a model card does not."""
+    return sorted(item for item in hashes.items() if not item[0].endswith(CARD))
 
 
 def write_model_folder(
@@ -78,7 +84,7 @@ def write_model_folder(
     if path.exists() and any(path.iterdir()) and not (path / MANIFEST).is_file():
         raise ModelError(f"{path} holds other files than a model. Choose a new or empty folder.")
     hashes = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
-    behaviour = json.dumps([hashes[NETWORK], hashes[TOKENIZER], labels, settings], sort_keys=True)
+    behaviour = json.dumps([working_hashes(hashes), labels, settings], sort_keys=True)
     manifest = {
         "format": FORMAT,
         "kind": kind,
@@ -95,6 +101,7 @@ def write_model_folder(
     try:
         new.mkdir()
         for file, content in files.items():
+            (new / file).parent.mkdir(exist_ok=True)
             (new / file).write_bytes(content)
         (new / MANIFEST).write_bytes(json.dumps(manifest, indent=2).encode() + b"\n")
         if path.exists():

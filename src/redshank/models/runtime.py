@@ -27,7 +27,7 @@ def usable_cores() -> int:
 
 
 class Encoder:
-    """A tokenizer, and a network from `input_ids` to `logits`.
+    """A tokenizer, and a network from `input_ids` to `logits` and any further outputs.
 
     Each text runs alone and unpadded. Dynamic int8 picks one scale for a whole batch, so
     batching would let a text's neighbours change its result; threads give the speed instead.
@@ -48,26 +48,31 @@ class Encoder:
         )
         self._threads = threads or usable_cores()
 
-    def run(self, ids: Sequence[int]) -> Logits:
-        """The logits for one text's token ids, given without the special tokens."""
+    def outputs(self, ids: Sequence[int]) -> list[Logits]:
+        """Each output of the network for one text's token ids, given without the special tokens."""
         batch = np.array([[self._first, *ids, self._last]], dtype=np.int64)
-        logits: Logits = self._session.run(None, {"input_ids": batch})[0][0]
-        return logits
+        return [output[0] for output in self._session.run(None, {"input_ids": batch})]
 
-    def run_many(self, texts: Sequence[Sequence[int]]) -> list[Logits]:
-        """`run` on each text, on all the threads."""
+    def outputs_many(self, texts: Sequence[Sequence[int]]) -> list[list[Logits]]:
+        """`outputs` for each text, on all the threads."""
         threads = min(self._threads, len(texts))
         if threads < 2:
-            return [self.run(ids) for ids in texts]
-        results: dict[int, Logits] = {}
+            return [self.outputs(ids) for ids in texts]
+        results: dict[int, list[Logits]] = {}
         # One shared iterator balances the work without a future for every text.
         waiting = iter(list(enumerate(texts)))
 
         def work() -> None:
             for index, ids in waiting:
-                results[index] = self.run(ids)
+                results[index] = self.outputs(ids)
 
         with ThreadPoolExecutor(threads) as pool:
             for worker in [pool.submit(work) for _ in range(threads)]:
                 worker.result()
         return [results[index] for index in range(len(texts))]
+
+    def run(self, ids: Sequence[int]) -> Logits:
+        return self.outputs(ids)[0]
+
+    def run_many(self, texts: Sequence[Sequence[int]]) -> list[Logits]:
+        return [logits for logits, *_ in self.outputs_many(texts)]

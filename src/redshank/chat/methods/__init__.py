@@ -1,0 +1,1 @@
+"""Runs the models that `redshank train chat` writes, without torch."""
