@@ -38,6 +38,7 @@ _TALK_WORDS = frozenset(
     mine text txt call add user numero nummer socials""".split()
 )
 _NAME_MARK = re.compile(r"[_@:=]|[a-z]\d|\d[a-z]|[a-z][.][a-z]|underscore|^dot$")
+_SELDOM_DIGITS = frozenset("i so to too for oh um once free sick".split())
 _PLAIN_ENDS = ".,?!\"'()"
 
 
@@ -52,7 +53,7 @@ class Hints(int):
 
     @property
     def phone(self) -> bool:
-        return self.digits >= 2 and self // _ANY_DIGIT & _COUNT >= 7 or self._spaced
+        return (self.digits >= 4 and self // _ANY_DIGIT & _COUNT >= 7) or self._spaced
 
     @property
     def email(self) -> bool:
@@ -62,6 +63,11 @@ class Hints(int):
     def handle(self) -> bool:
         vague = self._has(_VAGUE_PLATFORM) and self._has(_NAME)
         return self._has(_PLATFORM) or vague or self._spaced
+
+    @property
+    def continues(self) -> bool:
+        """Whether the text may be the rest of an address or a name that began before it."""
+        return self._has(_AT + _DOMAIN + _NAME)
 
     @property
     def talk(self) -> bool:
@@ -128,7 +134,7 @@ def _digit_hints(word: str) -> int:
     found = 0
     for piece in read_word(word):
         count = len(piece.digits) + (piece.form in (Form.REPEAT, Form.PLURAL))
-        found += count * (_ANY_DIGIT + _SURE_DIGIT * (not piece.weak))
+        found += count * (_ANY_DIGIT + _SURE_DIGIT * (word.lower() not in _SELDOM_DIGITS))
     return found
 
 
@@ -138,6 +144,7 @@ def _case_hints(word: str) -> int:
     return _NAME + (_AT + _DOMAIN) * ("AT" in word) + _DOMAIN * ("DOT" in word)
 
 
+@lru_cache(maxsize=32_768)
 def _token_hints(token: str) -> int:
     bare = skeleton(token)
     found = 0

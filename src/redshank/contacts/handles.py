@@ -35,7 +35,7 @@ _ATOM = rf"(?:{SPACED_LETTERS}|{_PLAIN_NAME})"
 _NAME = (
     rf"(?P<sigil>[@$] ?)?(?P<name>(?P<stem>{_ATOM})"
     rf"(?:{NUMBER_WORDS}?{SPELLED_MARK}(?:{NUMBER_WORDS[:3]}{NUMBER_WORDS[4:]}|{_ATOM})){{0,5}}"
-    r"(?:#\d{4})?)(?![a-z0-9_]|'[a-z]|://|@[a-z0-9]|[.-][a-z0-9])"
+    r"(?:#\d{4})?)(?![a-z0-9_]|'[a-z]|://|@[\w-]|[.-][a-z0-9])"
 )
 _NAME_AHEAD = re.compile(_NAME)
 _NAME_BEHIND = re.compile(
@@ -49,7 +49,10 @@ _LINKING_WORDS = re.compile(
     r"|still|instead|tho|btw|too|pls|lol|only|here|there|es|est|ist|e|soy|on there|app|emoji)"
     r"(?![\w]|[.-]\w)){0,24}"
 )
-_OWNED = re.compile(r"\b(?:my|our|his|her|their|mi|mon|meine?|mio|meu|mijn|new)(?: \w+)? $")
+_OWNED = re.compile(
+    r"\b(?:my|our|his|her|their|mi|mon|meine?|mio|meu|mijn)"
+    r"(?: (?:new|other|main|real|private|priv|alt|backup|spam|art|work|business|free|second))? $"
+)
 _INVITED = re.compile(
     r"\b(?:(?:add|follow|find|dm|pm|message|msg|text|hit|reach|catch|contact|ping|pay|tip|look"
     r"|check)(?: me| us)?(?: up| out)?|hmu|i'?m|i am|we'?re|sub(?:scribe)?|sigueme|agregame)"
@@ -74,7 +77,7 @@ _FILE_OR_SITE = re.compile(
     r".*\.(?:com|org|net|edu|gov|co\.uk|io|gg|exe|deb|apk|rpm|zip|gz|txt|log|conf|jpe?g|png|gif|pdf"
     r"|mp[34]|py|js|sh|so|html?|php|json|xml|dll|app)"
 )
-_STATES = frozenset(
+STATES = frozenset(
     """private public priv banned hacked deactivated locked suspended glitchy laggy buggy inactive
     shadowbanned unavailable offline online optional preferred required unknown none tbd tba
     reels livestream livestreams selfies influencer influencers hashtag hashtags unfollowed
@@ -83,7 +86,7 @@ _STATES = frozenset(
 _DOT = rf"(?:\.| \. |{set_off(DOT_WORDS)}| ?[\[(]\.[\])] ?)"
 _SLASH = r"(?: ?/ ?| slash )"
 _PROFILE = re.compile(
-    r"(?<![a-z0-9@-])(?:"
+    r"(?<![a-z0-9@-])(?<!pic\.)(?:"
     + "|".join(
         f"(?P<{platform.name}>{platform.address.replace('/', _SLASH)})".replace(r"\.", _DOT)
         for platform in PLATFORMS.values()
@@ -145,7 +148,8 @@ def find_handles(folded: Folded) -> Iterator[Entity]:
         if _PAYING.search(near) and not is_symbol and not words.is_word(match[1]):
             yield handle(Name(*match.span(1), match[1], Look.TAGGED), PLATFORMS["cashapp"], 3)
     for match in _INVITATION.finditer(lower):
-        if (name := read_name(folded, lower, match.end())) and name.look >= Look.MARKED:
+        name = read_name(folded, lower, match.end())
+        if name and name.look >= Look.MARKED and name.value.strip("_") not in words.SMALL_WORDS:
             yield handle(name, UNKNOWN, 3)
 
 
@@ -268,7 +272,7 @@ def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Lo
         return Look.TAGGED if len(value) > 1 else None
     if len(value) < 4 or _NOT_A_NAME.fullmatch(value) or _FILE_OR_SITE.fullmatch(value):
         return None
-    if skeleton(value) in NAMES or value in _STATES:
+    if skeleton(value) in NAMES or value in STATES:
         return None
     if " " in written:
         parts = [part for part in re.split("[._-]", value) if len(part) > 1]

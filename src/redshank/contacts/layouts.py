@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from redshank.contacts.numerals import Piece
+from redshank.contacts.numerals import Form, Piece
 from redshank.contacts.runs import Gap
 
 TYPESET = re.compile(
@@ -18,7 +18,7 @@ _OTHER_FORMAT = re.compile(
     |(?<![\d.])[0-3]?\d\.[01]?\d\.?\ ?-\ ?[0-3]?\d\.
     |(?<!\d)\d\d?:\d\d(?!\d)  # time
     |^\d{1,3}([,.'])\d{3}(?:\3\d{3})+(?:[.,]\d\d)?$  # sum
-    |^\d+[.,]\d+$|(?<![\d.])\d+\.\d+[ ,+]+-?\d+\.\d+(?![\d.])  # decimals
+    |^\d+,\d+$|(?<![\d.])\d+\.\d+(?!\d|\.\d)  # decimal
     |(?<![\d.])\d+\.\d\.\d{3,}  # version
     |^\d{5}-\d{4,5}$  # ZIP code
     |\d\ [+=×]\ \d
@@ -83,8 +83,24 @@ def is_round(pieces: Sequence[Piece]) -> bool:
         return False
     values = [int(piece.digits) for piece in pieces]
     return all(
-        value % 5 == 0 or value % 64 == 0 or value % 100 == 99 or 1950 <= value <= 2040
+        value % 10 == 0 or value % 25 == 0 or value % 64 == 0 or value % 100 in (95, 99)
         for value in values
+    )
+
+
+def is_amounts(pieces: Sequence[Piece]) -> bool:
+    """Whether these read as spoken prices or times: "eight fifteen, nine forty-five, ten"."""
+    large = [piece.digits for piece in pieces if len(set(piece.digits)) > 1]
+    return sum(map(len, large)) >= 6 and len(large) >= 3 and all(d[-1] in "05" for d in large)
+
+
+def is_tally(pieces: Sequence[Piece]) -> bool:
+    """Whether these are all small, as dice, ratings and golf scores are."""
+    return (
+        sum(piece.digits in "1 2 3 4 5 6" for piece in pieces) >= max(9, len(pieces) - 1)
+        and (all(piece.digits != "0" for piece in pieces))
+        and len({piece.form for piece in pieces[1:-1]}) == 1
+        and pieces[1].form is Form.DIGITS
     )
 
 

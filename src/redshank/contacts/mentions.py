@@ -17,7 +17,7 @@ _TWO_WORD_NAMES = frozenset(
     "gamer|tag bird|app clock|app insta|gram tele|gram pay|pal you|tube user|name screen|name "
     "line|id we|chat ko|fi s|chat t|gram d|cord c|app o|fans x|box face|book link|tree".split()
 )
-_PART_OF_NAME = re.compile(r"[a-z0-9][._]|[a-z0-9_@#]")
+_PART_OF_NAME = re.compile(r"[a-z0-9][._]| -|[a-z0-9_@#]")
 
 
 class Mention(NamedTuple):
@@ -45,6 +45,8 @@ def find_mentions(folded: Folded, lower: str) -> Iterator[Mention]:
             platform, clarity = NAMES[name]
             if name.isascii() and _is_inside_name(lower, token.start(), end):
                 continue
+            if "." in lower[token.start() : end] and lower.startswith(".", end):
+                end += 1
             reach = end
             start = token.start()
             yield Mention(start, end, platform, _clarity(folded, start, end, name, clarity))
@@ -71,10 +73,9 @@ def _longest_name(tokens: list[re.Match[str]], index: int, lower: str) -> tuple[
 def _is_spelling(words: list[str], name: str, written: str) -> bool:
     if not re.search("[a-z]", written) and written.isascii():
         return False
-    if len(name) == 2 and (len(words) > 1 and " " in written):
-        return written in ("s c", "i g", "o f")
-    if len(name) == 2 and written not in ("1g", "0f", "$c", "5c") and not words[0].isalpha():
-        return False
+    if len(name) == 2:
+        plain = "".join(words) == name and (len(words) == 1 or name in ("sc", "ig", "of"))
+        return plain or written in ("1g", "0f", "$c", "!g")
     if len(words) == 1 or all(len(word) == 1 for word in words):
         return True
     return skeleton("|".join(words)) in _TWO_WORD_NAMES or len(name) >= 7

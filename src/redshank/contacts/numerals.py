@@ -166,7 +166,7 @@ def _read_word(word: str) -> tuple[Piece, ...]:
     if misspelt := _MISSPELLINGS.fullmatch(lower):
         return (Piece(0, len(word), str((misspelt.lastindex or 0) - 1), Form.SOUND),)
     if not word.strip(_LOOK_LETTERS):
-        if is_rare_look(word.replace("s", "") if len(set(word)) == 1 else word):
+        if is_rare_look("" if word in ("ss", "sss") else word) or not word.strip("!|$"):
             return ()
         return (Piece(0, len(word), "".join(map(_LOOKS.__getitem__, word)), Form.LOOK, True),)
     if word.isascii() and word.isalpha() and len(word) < 16:
@@ -228,7 +228,8 @@ def _pieces_at(word: str, lower: str, start: int) -> list[tuple[float, Piece]]:
     while end < len(word) and word[end] in _LOOKS and (word[end] in _SYMBOL_LOOKS) == symbols:
         end += 1
         letters = word[start:end]
-        weak = symbols or (letters in _NOT_DISGUISED and (start == 0 or end == len(word)))
+        wordy = letters in _NOT_DISGUISED or bool(re.search("[gqb][iobs]|[iob][gqb]", letters))
+        weak = symbols or (wordy and (start == 0 or end == len(word)))
         digits = "".join(map(_LOOKS.__getitem__, letters))
         found.append((0.5 + 1.5 * len(letters), Piece(start, end, digits, Form.LOOK, weak)))
         if len(letters) == 10:

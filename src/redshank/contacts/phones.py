@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from redshank.contacts import layouts
+from redshank.contacts import layouts, words
 from redshank.contacts.numerals import Form, Piece, is_rare_look
 from redshank.contacts.plans import MOST_DIGITS, Fit, Number, judge
 from redshank.contacts.runs import FEWEST_DIGITS, Gap, find_runs, gap_kind, readings
-from redshank.contacts.surroundings import CURRENCY, UNIT, Surroundings, survey
+from redshank.contacts.surroundings import CURRENCY, MEASURE, UNIT, Surroundings, survey
 from redshank.records import Entity
 from redshank.text import Folded
 
@@ -134,17 +134,18 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
     groupings = layouts.groupings(pieces, gaps)
     usual = any(sizes in number.layouts for sizes in groupings)
     plain = all(piece.form is Form.DIGITS for piece in pieces)
-    disguise = _disguise_points(run, first, last)
-    if disguise is None:
+    other_format = layouts.is_other_format(written)
+    disguise = _disguise_points(run, first, last, usual)
+    if disguise is None or ((number.value or "").startswith("+11") and (3, 3, 4) not in groupings):
         return None
 
     if Gap.WORDS in gaps:
-        fillers = [words for words, gap in zip(between, gaps, strict=True) if gap is Gap.WORDS]
+        fillers = [filler for filler, gap in zip(between, gaps, strict=True) if gap is Gap.WORDS]
         grouped = groupings[-1] in number.layouts or (usual and len(fillers) == 1)
         if all(map(layouts.is_connective, fillers)):
-            if grouped or number.international:
+            if grouped or (number.international and not other_format):
                 return 3 + disguise
-            return None if plain and layouts.is_other_format(written) else disguise
+            return None if other_format else disguise
         if not grouped and len(set(fillers)) == 1 and len(fillers) > 3:
             return 2 if layouts.is_decoy(fillers[0]) else None
         if not grouped or len(groupings[-1]) < 3:
@@ -152,7 +153,7 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
         return 2 + disguise if all(map(layouts.is_decoy, fillers)) else -1 + disguise
     if number.international:
         signed = pieces[0].digits[0] != "0"
-        if plain and not signed and layouts.is_other_format(written):
+        if other_format and not signed:
             return None
         if re.fullmatch(r"\d+[.,]\d+|\d{1,3}(,\d{3})+", written) or Gap.LINE in gaps:
             return None if plain else disguise
@@ -161,7 +162,7 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
         return 5 + disguise
     if usual and groupings[0] in number.layouts and len(groupings[0]) == 3:
         return 3 + disguise
-    if plain and layouts.is_other_format(written) and not (usual and len(groupings[0]) > 6):
+    if other_format and not (usual and (len(groupings[0]) > 6 or (disguise == 2 and not plain))):
         return None
     if usual:
         return (3 if len(groupings[0]) != 2 or disguise else 2) + disguise
@@ -175,11 +176,16 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
     return disguise + (len(set(between)) == 1) - 1 + (len(sizes) > 5 or len(sizes) == 2)
 
 
-def _disguise_points(run: _Run, first: int, last: int) -> float | None:
+def _disguise_points(run: _Run, first: int, last: int, usual: bool) -> float | None:
     """Few people disguise a price or a date, so a disguise is itself evidence."""
     pieces = run.pieces[first : last + 1]
     text = run.folded.text
     forms = {piece.form for piece in pieces}
+    others = [i for i in range(first, last + 1) if run.pieces[i].form is not Form.DIGITS]
+    if others and all(run.pieces[i].weak and run.spelling(i) in _GRAMMAR_WORDS for i in others):
+        is_oh = all(run.spelling(i) in ("oh", "o") for i in others)
+        if not (is_oh or usual or all(len(piece.digits) == 1 for piece in pieces)):
+            return None if len(others) < 3 else 0
     if Form.LOOK in forms:
         looks = [text[piece.start : piece.end] for piece in pieces if piece.form is Form.LOOK]
         sure = sum(len(piece.digits) for piece in pieces if piece.form is not Form.LOOK)
@@ -194,13 +200,16 @@ def _disguise_points(run: _Run, first: int, last: int) -> float | None:
         odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
         if everyday >= 5 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
             return -2
-        amounts = sum(len(p.digits) for p in pieces if p.digits[-1] == "0" and len(p.digits) > 1)
-        return -1 if amounts >= 6 else 2
+        if layouts.is_amounts(pieces):
+            return -2
+        # One "ten" among pairs of digits is a list of numbers, not a disguise.
+        return 2 if usual or len(others) > 1 or len(pieces) < 5 or len(pieces) > 7 else 0
     start, end = run.folded.span(pieces[0].start, pieces[-1].end)
     original = run.folded.original[start:end]
     styled = sum(char in "0123456789" for char in original) < sum(len(p.digits) for p in pieces)
     hidden = len(original) > pieces[-1].end - pieces[0].start
-    ornate = any(map(layouts.is_ornament, run.between[first + 1 : last + 1]))
+    ornaments = list(map(layouts.is_ornament, run.between[first + 1 : last + 1]))
+    ornate = any(ornaments) and (usual or all(ornaments))
     return 2 if styled or hidden or ornate else 0
 
 
@@ -219,7 +228,12 @@ def _context_points(
     prefix = re.search(r"[A-Za-z]+-?$", run.folded.text[max(0, start - 8) : start])
     if prefix and not around.cued and (prefix[0].isupper() or not typeset):
         return -3
-    points = 3 if around.cued else 0
+    if MEASURE.match(run.lower, end):
+        return None
+    suffix = re.compile("[a-z]{3,30}").match(run.lower, end)
+    if suffix and not typeset and not words.is_word(suffix[0]):
+        return None
+    points = 3 * around.cued - 3 * layouts.is_tally(pieces)
     if around.numeric:
         points -= 3 if shape < 4 or typeset else 1
     if not typeset and shape < 4:
@@ -234,10 +248,14 @@ def _crowding(run: _Run, first: int, last: int) -> int | None:
     loosest = max(run.gaps[first + 1 : last + 1], default=Gap.GLUED)
     kinds = {(piece.form, len(piece.digits)) for piece in run.pieces[first : last + 1]}
     grouped = sum(len(piece.digits) >= 3 for piece in run.pieces[first : last + 1]) >= 2
+    spoken = any(form in (Form.WORD, Form.SOUND) for form, _ in kinds)
     lost = 0
     for edge, outer, beyond in ((first, first - 1, first - 1), (last + 1, last + 1, last + 2)):
         gap = run.gaps[edge]
-        if gap >= Gap.WORDS or run.pieces[outer].weak:
+        if gap >= Gap.WORDS:
+            continue
+        if run.pieces[outer].weak:
+            lost += spoken and gap <= loosest and run.spelling(outer) in ("oh", "o")
             continue
         neighbour = run.pieces[outer]
         if outer < first and gap < Gap.LINE and len(neighbour.digits) <= 4:

@@ -135,5 +135,7 @@ def _british(digits: str) -> Number | None:
     if len(digits) != 11 or digits[0] != "0" or digits[1] not in "123789":
         return None
     assigned = phonenumbers.is_valid_number(phonenumbers.PhoneNumber(44, int(digits)))
-    fit = Fit.ASSIGNED if assigned or digits[1] == "7" else Fit.WELL_FORMED
+    fit = Fit.WELL_FORMED if digits[1] == "1" else Fit.POSSIBLE
+    if assigned or digits[1] == "7":
+        fit = Fit.ASSIGNED
     return Number(f"+44{digits[1:]}", fit, _BRITISH)

@@ -35,7 +35,7 @@ PLATFORMS = {
         Platform(
             "snapchat",
             r"[a-z][a-z0-9._-]{1,13}[a-z0-9]",
-            "snapchat snpcht snapcht snapchatt amosc",
+            "snapchat snpcht snapcht snapchatt amosc amos",
             "snap sc snp snappy snapy schat 👻",
             "ghost",
             r"snapchat\.com/(?:add/@?|@)",
@@ -91,7 +91,7 @@ PLATFORMS = {
             "cashapp",
             r"[a-z0-9_-]{1,20}",
             "cashapp cashtag",
-            "capp",
+            "capp 💲",
             address=r"cash\.(?:app|me)/[$£]",
         ),
         Platform("venmo", r"[a-z0-9_-]{5,30}", "venmo", "vmo", address=r"venmo\.com/(?:u/)?@?"),

@@ -90,8 +90,9 @@ def readings(text: str, run: list[Piece]) -> Iterator[tuple[int, list[Piece]]]:
         yield 0, run
         return
     seen: list[list[Piece]] = []
-    for pieces in (run, [piece for piece in run if not piece.weak or _is_oh(piece)]):
-        for oddness, units_join in enumerate(((10, 100), (10,), ())):
+    sure = [piece for piece in run if not piece.weak or _is_oh(piece)]
+    for skipping, pieces in enumerate((run, sure)):
+        for oddness, units_join in enumerate(((10, 100), (10,), ()), skipping):
             reading = compose(text, pieces, units_join)
             if reading not in seen:
                 seen.append(reading)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _REACH = 64
 _PHONE_CUE = re.compile(
-    r"(?<![a-z])(?:c[a4]ll(?:s|ing|me)?|t[e3]?xt(?:s|ing|me)?|(?:tele|cell)?ph[o0]ne|fone|tel|tlf"
+    r"(?<![a-z])(?:c[a4]ll(?:s|ing|me)?(?! (?:it|of|that|out)\b)|t[e3]?xt(?:s|ing|me)?|(?:tele|cell)?ph[o0]ne|fone|tel|tlf"
     r"|ph|cell|mob(?:ile)?|ring|dial|sms|fax|hmu|whats ?app?|wa\.me|wapp|viber|imessage|facetime"
     r"|voicemail|landline|(?:hot|help) ?line|rsvp|contact|reach(?:ed)?|digits|area code"
     r"|(?:message|msg|buzz|ping|bell|hit|holler at|get|catch|add|signal|telegram) (?:me|us)"
@@ -45,6 +45,7 @@ UNIT = re.compile(
     r"|pts|xp|hp|gold|coins|views|likes|followers|people|times|units|steps|votes|bed(?:room)?s?"
     r"|baths?|o'?clock|damage|dmg|sectors|blocks|packets|cal(?:ories)?|px|watts?|kills)(?![a-z]))"
 )
+MEASURE = re.compile(r" ?(?:[cm]m|kg|lbs|[kmg]b|bytes|px|[km]hz|rpm|inches)\b")
 CURRENCY = re.compile(r"(?:[$€£¥₹]|\b(?:usd|eur|gbp) ?)$")
 _IN_ADDRESS = re.compile(r"(?:://|www\.|[a-z]\.[a-z]{2,4}/|(?<![^\s])/[a-z]+/)\S*$")
 _DIALLING_ADDRESS = re.compile(r"(?:wa\.me/|phone=|t\.me/|signal\.me/#p/|tel://)(?:\+|%2b)?$")
