@@ -122,6 +122,12 @@ def test_each_container_gives_the_same_document(read, container):
     assert account.problems == []
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r", "  \r\n"])
+def test_mhtml_with_other_line_endings(read, ending):
+    (document,), _ = read(mhtml(page("<p>Vélo")).replace("\r\n", ending))
+    assert document.text == "Vélo"
+
+
 def test_declared_encodings(read):
     html = page("<p>Велосипед", "<meta charset=windows-1251>")
     sent = "200 OK\r\nContent-Type: text/html; charset=koi8-r"

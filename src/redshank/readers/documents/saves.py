@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from email.message import Message
+from itertools import takewhile
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -71,15 +72,17 @@ class Mhtml(_Saved):
     name = "mhtml"
 
     def recognises(self, file: InputFile, start: str) -> bool:
-        headers = re.split(r"\r?\n\r?\n", start.lstrip(), maxsplit=1)[0]
+        headers = "\n".join(takewhile(str.strip, start.lstrip().splitlines()))
         return bool(
             re.match(r"[\w-]+:", headers)
             and re.search(r"(?im)^content-type:\s*(multipart/related|text/html)", headers)
         )
 
     def read(self, file: InputFile) -> Iterator[Listing]:
+        # MIME ignores spaces at the end of a line, which Python's parser does not.
+        lines = file.read_all().lstrip(b"\xef\xbb\xbf \r\n").splitlines()
         try:
-            message = email.message_from_bytes(file.read_all().lstrip(b"\xef\xbb\xbf \r\n"))
+            message = email.message_from_bytes(b"\n".join(map(bytes.rstrip, lines)))
             # Later HTML parts are frames, which hold other people's adverts.
             part = next(each for each in message.walk() if each.get_content_type() in _HTML_TYPES)
         except (StopIteration, RecursionError):
