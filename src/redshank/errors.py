@@ -30,3 +30,7 @@ class ModelError(RedshankError):
 
 class StateError(RedshankError):
     """Saved monitor state that is damaged or too new."""
+
+
+class LabelError(RedshankError):
+    """Labels that are missing, all of one class, or contradictory."""

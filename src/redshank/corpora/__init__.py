@@ -1,0 +1,1 @@
+"""Labelled chats, and the research corpora that users may bring."""

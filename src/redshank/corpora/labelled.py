@@ -1,0 +1,44 @@
+"""Chats with their labels, at any of three levels: conversation, author and line."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from redshank.errors import LabelError
+from redshank.records import Message
+
+
+@dataclass(slots=True)
+class LabelledChat:
+    """`label` is None, and an author is not in `authors`, where the data does not say.
+
+    A line's labels are its message's `line_labels`: None is not labelled, and () is no label.
+    """
+
+    key: str
+    messages: list[Message] = field(default_factory=list)
+    label: int | None = None
+    authors: dict[str, int] = field(default_factory=dict)
+
+
+def labelled_chats(messages: Iterable[Message]) -> list[LabelledChat]:
+    """Group messages into chats, in order of first appearance. A label need be on only one of
+    the messages that it covers. Raises LabelError where labels contradict each other."""
+    chats: dict[str, LabelledChat] = {}
+    for message in messages:
+        chat = chats.setdefault(message.conversation, LabelledChat(message.conversation))
+        chat.messages.append(message)
+        if (label := message.conversation_label) is not None:
+            if chat.label not in (None, label):
+                raise _contradiction(chat, "conversation_label is both 0 and 1")
+            chat.label = label
+        label = message.author_label
+        if label is not None and chat.authors.setdefault(message.author, label) != label:
+            raise _contradiction(chat, f"author_label of {message.author} is both 0 and 1")
+    return list(chats.values())
+
+
+def _contradiction(chat: LabelledChat, problem: str) -> LabelError:
+    return LabelError(
+        f"Conversation {chat.key}, line {len(chat.messages)}: {problem}. "
+        "Give it one value throughout the conversation."
+    )
