@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from redshank.contacts.finder import extract_many
+from redshank.contacts import extract_many
 from redshank.records import Contact, Entity, Message, ScanResult
 from redshank.report.ordinary import ALSO_NAMES, SELDOM_NAMES, is_among
 from redshank.report.page import Span, cut
