@@ -1,0 +1,83 @@
+"""`redshank train`: fit a model to your own labelled data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from redshank.cli.common import notice
+from redshank.cli.reading import finish, reading_options, with_progress
+from redshank.corpora.labelled import LabelledChat, labelled_chats
+from redshank.errors import RedshankError
+from redshank.readers import Reading, ReadOptions
+
+
+@click.group()
+def train() -> None:
+    """Train a model on your own labelled data."""
+
+
+@train.command()
+@click.option(
+    "--dev",
+    multiple=True,
+    metavar="PATH",
+    help="Labelled chats for early stopping and thresholds. Can be repeated.  "
+    "[default: a part of the training chats]",
+)
+@click.option(
+    "--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The model folder."
+)
+@click.option(
+    "--method",
+    type=click.Choice(["stream", "window", "cnn"]),
+    default="stream",
+    show_default=True,
+    help="stream is Redshank's own, window is Vogt et al.'s, and cnn is Preuß et al.'s.",
+)
+@click.option("--encoder", metavar="NAME_OR_FOLDER", help="A Hugging Face encoder to fine-tune.")
+@click.option(
+    "--without", multiple=True, metavar="GROUP", help="Switch off some features. Can be repeated."
+)
+@click.option("--epochs", type=click.IntRange(min=1), metavar="N", help="Train for at most N.")
+@click.option("--learning-rate", type=float, metavar="RATE", help="[default: the method's]")
+@click.option(
+    "--batch-size", type=click.IntRange(min=1), metavar="N", help="[default: the method's]"
+)
+@click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", show_default=True
+)
+@click.option(
+    "--device", type=click.Choice(["cpu", "cuda"]), help="[default: cuda if there is one]"
+)
+@reading_options
+def chat(
+    paths: Sequence[str], read_options: ReadOptions, dev: Sequence[str], out: Path, **choices: Any
+) -> None:
+    """Train a chat model on the labelled chats in PATH, for `scan --model DIR`.
+
+    It learns from whichever of conversation_label, author_label and line_labels the messages
+    have. If it is interrupted, the same command takes it up again.
+
+    Example: redshank train chat train.jsonl --dev dev.jsonl --out my-model
+    """
+    try:
+        from redshank.train.chat import ChatOptions, train_chat
+    except ImportError as error:
+        raise RedshankError(str(error)) from None
+
+    options = ChatOptions(**choices)
+    train_chats = _read_whole(paths, read_options)
+    dev_chats = _read_whole(dev, read_options) if dev else []
+    folder = train_chat(train_chats, dev_chats, out, options, notice)
+    notice(f"Wrote {folder.name} {folder.version} to {out}.")
+
+
+def _read_whole(paths: Sequence[str], options: ReadOptions) -> list[LabelledChat]:
+    """A model trained on only the readable part of its data would be quietly worse."""
+    reading = Reading(paths, options)
+    messages = [message for message, _ in with_progress(reading)]
+    if finish(reading) or not messages:
+        raise RedshankError("Nothing was trained. Give labelled chats that can all be read.")
+    return labelled_chats(messages)

@@ -1,0 +1,142 @@
+"""Checks a data set's labels before any training, and holds out a part of it."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from redshank.corpora.labelled import LabelledChat
+from redshank.errors import LabelError
+
+MAX_LINE_LABELS = 200
+_HELD_OUT = 0.15
+_FEWEST_HELD_OUT = 5
+"""Of each class, so long as that leaves two in three for training."""
+
+
+@dataclass(frozen=True)
+class Levels:
+    """What the data can teach. `exclusive` says that no line has two of the labels in `lines`."""
+
+    conversations: bool
+    authors: bool
+    lines: tuple[str, ...]
+    exclusive: bool
+
+    def __str__(self) -> str:
+        known = {"conversation": self.conversations, "author": self.authors, "line": self.lines}
+        return ", ".join(name for name, present in known.items() if present)
+
+
+def completed(chat: LabelledChat) -> LabelledChat:
+    """With the labels that follow from "a chat is positive if one of its authors is".
+
+    Nothing follows from a line's labels: innocent chats have marked lines too.
+    """
+    speakers = dict.fromkeys(message.author for message in chat.messages)
+    unknown = [author for author in speakers if author not in chat.authors]
+    implied = 1 if any(chat.authors.values()) else None if unknown else 0
+    if implied is not None and chat.label not in (None, implied):
+        raise LabelError(
+            f"Conversation {chat.key} has conversation_label {chat.label}, but "
+            f"{'an' if implied else 'no'} author with author_label 1. Make them agree."
+        )
+    label = implied if chat.label is None else chat.label
+    authors = dict(chat.authors)
+    if label == 0 or (label == 1 and implied is None and len(unknown) == 1 and authors):
+        authors |= dict.fromkeys(unknown, label)
+    return replace(chat, label=label, authors=authors)
+
+
+def line_labels(chats: Sequence[LabelledChat]) -> Iterator[frozenset[str]]:
+    """The labels of each line that has been labelled, even if with none."""
+    for chat in chats:
+        for message in chat.messages:
+            if message.line_labels is not None:
+                yield frozenset(message.line_labels)
+
+
+def levels_of(train: Sequence[LabelledChat]) -> Levels:
+    """Takes completed chats. Raises LabelError if labels are missing or of one class."""
+    classes = {chat.label for chat in train} - {None}
+    if len(classes) == 1:
+        raise LabelError(
+            f"Every labelled training conversation is {'positive' if 1 in classes else 'negative'}"
+            ". Add some of the other class, or leave out the conversation and author labels."
+        )
+    kinds = set(line_labels(train))
+    names = tuple(sorted(frozenset().union(*kinds)))
+    if not classes and not kinds:
+        raise LabelError(
+            "The training chats have no labels. "
+            "Give conversation_label, author_label or line_labels."
+        )
+    if len(kinds) == 1 and (names or not classes):
+        raise LabelError(
+            "Every labelled training line has the same line_labels. "
+            "Give some lines a label, and the lines that have none an empty list."
+        )
+    if len(names) > MAX_LINE_LABELS:
+        raise LabelError(
+            f"The training lines have {len(names):,} different labels, and the limit is "
+            f"{MAX_LINE_LABELS}. Check that line_labels holds the names of classes."
+        )
+    return Levels(
+        conversations=bool(classes),
+        authors={label for chat in train for label in chat.authors.values()} == {0, 1},
+        lines=names,
+        exclusive=all(len(kind) < 2 for kind in kinds),
+    )
+
+
+def check_dev(dev: Sequence[LabelledChat], levels: Levels) -> None:
+    """A threshold cannot be chosen, nor training stopped, on chats that lack a class."""
+    if levels.conversations and not {chat.label for chat in dev} >= {0, 1}:
+        raise LabelError(
+            "The dev chats need both a positive and a negative conversation. "
+            "Add some, or leave out --dev to hold out a part of the training chats."
+        )
+    if levels.lines and not any(labels.intersection(levels.lines) for labels in line_labels(dev)):
+        raise LabelError(
+            "No dev line has any of the training lines' labels. "
+            "Label some, or leave out --dev to hold out a part of the training chats."
+        )
+
+
+def hold_out(
+    chats: Sequence[LabelledChat], seed: int
+) -> tuple[list[LabelledChat], list[LabelledChat]]:
+    """Train and dev, split by whole chats, each with its share of every kind of chat."""
+    strata: dict[tuple[int | None, bool], list[int]] = defaultdict(list)
+    for index, chat in enumerate(chats):
+        marked = any(line_labels([chat]))
+        if marked or chat.label is not None:
+            strata[chat.label, marked].append(index)
+    rng = random.Random(seed)
+    held: set[int] = set()
+    for members in strata.values():
+        count = max(round(_HELD_OUT * len(members)), min(_FEWEST_HELD_OUT, len(members) // 3), 1)
+        held.update(rng.sample(members, min(count, len(members) - 1)))
+    train = [chat for index, chat in enumerate(chats) if index not in held]
+    dev = [chat for index, chat in enumerate(chats) if index in held]
+    try:
+        check_dev(dev, levels_of(chats))
+    except LabelError:
+        raise LabelError(
+            "There are too few labelled conversations to hold some out. "
+            "Give at least two of each class, or give --dev."
+        ) from None
+    return train, dev
+
+
+def counts(chats: Sequence[LabelledChat]) -> dict[str, int]:
+    classes = Counter(chat.label for chat in chats)
+    lines = list(line_labels(chats))
+    return {
+        "conversations": len(chats),
+        "positive conversations": classes[1],
+        "negative conversations": classes[0],
+        "messages": sum(len(chat.messages) for chat in chats),
+        "labelled lines": len(lines),
+        "lines with a label": sum(map(bool, lines)),
+    }

@@ -1,0 +1,124 @@
+"""One training run: check the labels, train by the chosen method, and write the model folder."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+import torch
+
+from redshank.chat.model import METHODS, ChatModel
+from redshank.corpora.labelled import LabelledChat
+from redshank.errors import ModelError, RedshankError
+from redshank.models.folder import CARD, MANIFEST, ModelFolder, write_model_folder
+from redshank.train.chat.card import languages_seen, model_card
+from redshank.train.chat.checkpoint import Checkpoints, fingerprint
+from redshank.train.chat.job import Job, Say, Trained
+from redshank.train.chat.labels import check_dev, completed, counts, hold_out, levels_of
+from redshank.train.chat.options import ChatOptions
+from redshank.train.chat.thresholds import best_threshold, peak_scores
+
+
+def train_chat(
+    train: Sequence[LabelledChat],
+    dev: Sequence[LabelledChat],
+    out: Path,
+    options: ChatOptions | None = None,
+    say: Say = lambda line: None,
+) -> ModelFolder:
+    """Train a model, and write it to `out` once it is whole. `say` takes lines of progress.
+
+    If `dev` is empty, a part of `train` is held out. Progress is kept in a folder beside `out`
+    until the run succeeds, and the same call takes it up again.
+    """
+    options = options or ChatOptions()
+    out = Path(out).resolve()
+    train, dev = [completed(chat) for chat in train], [completed(chat) for chat in dev]
+    levels = levels_of(train)
+    if not dev:
+        train, dev = hold_out(train, options.seed)
+        levels = levels_of(train)
+    check_dev(dev, levels)
+    device = _device(options.device)
+    _check_destination(out)
+    if shared := {chat.key for chat in train} & {chat.key for chat in dev}:
+        say(f"note: conversations in both train and dev: {len(shared):,}, such as {min(shared)}.")
+    say(f"Training on {len(train):,} conversations, with {len(dev):,} for dev, on {device}.")
+    say(f"Label levels: {levels}.")
+    signs = ChatModel.load()
+    checkpoints = Checkpoints(
+        out.with_name(f"{out.name}.checkpoint"), fingerprint(train, dev, options, signs.name)
+    )
+    job = Job(train, dev, levels, options, device, checkpoints, say)
+    torch.manual_seed(options.seed)
+    trained = import_module(f"redshank.train.chat.{options.method}").train(job)
+    folder = _write(job, trained, signs, out)
+    checkpoints.remove()
+    return folder
+
+
+def _device(name: str | None) -> torch.device:
+    if name not in (None, "cpu", "cuda"):
+        raise RedshankError(f'There is no device "{name}". Use cpu or cuda.')
+    if name == "cuda" and not torch.cuda.is_available():
+        raise RedshankError("This torch finds no CUDA device. Use --device cpu.")
+    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+def _check_destination(out: Path) -> None:
+    """Found now, not after hours. The folder will be replaced, so it may hold only a model."""
+    if out.exists() and not out.is_dir():
+        raise ModelError(f"{out} is a file. Choose a new or empty folder.")
+    if found := {file.relative_to(out).as_posix() for file in out.rglob("*") if file.is_file()}:
+        try:
+            known = {MANIFEST, *ModelFolder.open(out, *METHODS).hashes}
+        except ModelError:
+            known = set()
+        if found - known:
+            raise ModelError(
+                f"{out} holds other files than a trained chat model, such as {min(found - known)}. "
+                "Choose a new or empty folder."
+            )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=out.parent).close()
+
+
+def _write(job: Job, trained: Trained, signs: ChatModel, out: Path) -> ModelFolder:
+    method = job.options.method
+    languages = languages_seen(job.train, signs.scorer.speller.plain)
+    settings = {**trained.settings, "languages": languages, "threshold": trained.threshold or 0.5}
+    options = asdict(job.options)
+    if job.options.encoder and Path(job.options.encoder).exists():
+        options["encoder"] = Path(job.options.encoder).resolve().name  # Paths name their users.
+    provenance = {"options": options, "train": counts(job.train), "dev": counts(job.dev)}
+    provenance |= trained.provenance
+    write = partial(
+        write_model_folder,
+        kind=method,
+        name=f"redshank-{method}",
+        labels=list(trained.labels),
+        provenance=provenance,
+    )
+    if not job.levels.conversations:
+        settings |= {"decides": False, "threshold": signs.threshold}
+        alerts = "With no conversation or author labels, alerts still come from the built-in signs."
+    elif trained.threshold is None:
+        labelled = [chat for chat in job.dev if chat.label is not None]
+        # On the exported model, since that is the one that runs.
+        with tempfile.TemporaryDirectory() as scratch:
+            draft = write(Path(scratch, method), trained.files, settings=settings)
+            peaks = peak_scores(ChatModel.load(draft.path), labelled)
+        threshold, f1 = best_threshold(peaks, [chat.label == 1 for chat in labelled])
+        settings["threshold"] = threshold
+        alerts = (
+            f"It alerts at a score of {threshold:.3g}, which gave the best conversation F1 on dev: "
+            f"{f1:.3f}. Expect less on other chats."
+        )
+    else:
+        alerts = f"It alerts at a score of {trained.threshold:.3g}."
+    job.say(alerts)
+    card = model_card(job, trained, languages, alerts)
+    _check_destination(out)
+    return write(out, {**trained.files, CARD: card.encode()}, settings=settings)
