@@ -167,6 +167,10 @@ def test_the_evidence_outlives_nicknames_and_generated_keys():
     assert texts(render(one, elsewhere, redact=True))[0] == line
 
 
+def test_an_everyday_word_is_not_taken_for_a_stretched_name():
+    assert redacted("hello there", "ok", people=(("u1", "Helo"), ("u2", "Al")))[0] == "hello there"
+
+
 def test_an_everyday_word_is_replaced_where_it_is_someones_name():
     people = (("u1", "Lonely"), ("u2", "Will Coe"))
     assert redacted("hi will", "hi lonely", people=people) == ["hi [Person 2]", "hi [Person 1]"]

@@ -199,12 +199,12 @@ def _terms_everywhere(conversations: Collection[_Known]) -> Iterator[tuple[str, 
     full_names = [(name, key) for key, name in people if len(words(name)) > 1]
     terms = [
         *_attribute(full_names),
-        *(entity for known in conversations for entity in known.entities.items()),
         *(
             (part, _Identity("Name", spelling(part)))
             for _, name in people
             for part in _spaced_parts(name)
         ),
+        *(entity for known in conversations for entity in known.entities.items()),
     ]
     for term, identity in terms:
         letters = spelling(term)

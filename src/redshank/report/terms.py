@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import Generic
 
+from redshank.report.ordinary import SELDOM_NAMES
 from redshank.report.page import Label, Span
 from redshank.text import Folded, fold
 
@@ -82,6 +83,9 @@ class Terms(Generic[Label]):
     def _match(self, word: str) -> Label | None:
         if word in self._exact:
             return self._exact[word]
+        # "less" is not "Les" stretched.
+        if word in SELDOM_NAMES:
+            return None
         squeezed = _squeeze(word)
         # "Alll" is "Al" stretched, and "all" is a word of its own.
         if len(squeezed) >= _DISTINCTIVE - 1 or _STRETCH.search(word):
