@@ -20,3 +20,11 @@ def speed(latencies: Sequence[int]) -> float:
 
 def f_latency(f1: float, latencies: Sequence[int]) -> float:
     return f1 * speed(latencies)
+
+
+def earliness(f1: float, latencies: Sequence[int]) -> dict[str, float | None]:
+    return {
+        "speed": speed(latencies),
+        "f_latency": f_latency(f1, latencies),
+        "median_latency": median(latencies) if latencies else None,
+    }

@@ -11,6 +11,7 @@ import torch
 
 from redshank.chat.model import METHODS, ChatModel
 from redshank.corpora.labelled import LabelledChat
+from redshank.corpora.seen import SEEN, Seen
 from redshank.errors import ModelError, RedshankError
 from redshank.models.folder import CARD, MANIFEST, ModelFolder, write_model_folder
 from redshank.train.chat.card import languages_seen, model_card
@@ -121,4 +122,5 @@ def _write(job: Job, trained: Trained, signs: ChatModel, out: Path) -> ModelFold
     job.say(alerts)
     card = model_card(job, trained, languages, alerts)
     _check_destination(out)
-    return write(out, {**trained.files, CARD: card.encode()}, settings=settings)
+    seen = Seen.of([*job.train, *job.dev]).to_bytes()
+    return write(out, {**trained.files, CARD: card.encode(), SEEN: seen}, settings=settings)
