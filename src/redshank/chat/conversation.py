@@ -48,7 +48,7 @@ class Conversation:
         self._note_people(message, scores, model)
         outcome = self._add_signs(message, scores, model)
         if judgement is not None:
-            outcome = self._add_judgement(message, scores, judgement, model, outcome.changed)
+            outcome = self._add_judgement(message, scores, judgement, model, outcome)
         if outcome.changed and self.alert_line is None:
             self.alert_line = self.messages
         return outcome
@@ -126,7 +126,7 @@ class Conversation:
         return best, changed
 
     def _pattern_score(self, pattern: Pattern, model: ChatModel) -> float:
-        if model.judge:
+        if model.judge_decides:
             return -math.inf  # The judge decides instead.
         return model.policy.pattern_score(self.evidence.received(pattern.author, pattern.toward))
 
@@ -136,10 +136,12 @@ class Conversation:
         scores: LineScores,
         judgement: Judgement,
         model: ChatModel,
-        turned_urgent: bool,
+        by_signs: Outcome,
     ) -> Outcome:
         marks = dict(judgement.labels) if model.judge and model.judge.labels else dict(scores.signs)
-        if turned_urgent:
+        if not model.judge_decides:
+            return by_signs._replace(marks=tuple(sorted(marks)))
+        if turned_urgent := by_signs.changed:
             marks["threat"] = scores.signs["threat"]
         respell = model.scorer.speller.plain
         if not self.language.can_read(scores.plain_text, respell, model.languages):
@@ -154,7 +156,7 @@ class Conversation:
         return Outcome(tuple(sorted(marks)), judgement.conversation, changed or turned_urgent)
 
     def _rank(self, pattern: Pattern, model: ChatModel) -> None:
-        if model.judge and pattern.alert_line is None:
+        if model.judge_decides and pattern.alert_line is None:
             return
         passes = self._pattern_score(pattern, model) >= model.threshold
         risk = model.policy.risk(

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Self, TypeVar
 
@@ -33,10 +33,14 @@ class Settings:
 
 @dataclass(frozen=True)
 class TrainedSettings:
-    """The `settings` that every trained model has. `languages` are those that it learned from."""
+    """The `settings` that every trained model has. `languages` are those that it learned from.
+
+    One that learned from line labels alone never `decides`: its `threshold` is the policy's.
+    """
 
     threshold: float
     languages: tuple[str, ...]
+    decides: bool = True
 
 
 def settings_of(folder: ModelFolder, shape: type[Shape]) -> Shape:
@@ -64,6 +68,12 @@ class ChatModel:
     languages: tuple[str, ...] = (ENGLISH,)
     judge_id: str | None = None
     """Names the judge's weights, which a new threshold leaves as they are."""
+    decides: bool = True
+    """False if the judge only marks lines, and the policy still raises the alerts."""
+
+    @property
+    def judge_decides(self) -> bool:
+        return self.judge is not None and self.decides
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None, threads: int | None = None) -> Self:
@@ -82,6 +92,8 @@ class ChatModel:
         trained = settings_of(folder, TrainedSettings)
         judge = import_module(f"redshank.chat.methods.{folder.kind}").load(folder, threads)
         judge_id = hashlib.sha256(repr(working_hashes(folder.hashes)).encode()).hexdigest()[:12]
+        threshold, decides = trained.threshold, trained.decides
+        policy = signs.policy if decides else replace(signs.policy, threshold=threshold)
         return cls(
-            name, signs.scorer, signs.policy, trained.threshold, judge, trained.languages, judge_id
+            name, signs.scorer, policy, threshold, judge, trained.languages, judge_id, decides
         )
