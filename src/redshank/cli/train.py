@@ -51,6 +51,40 @@ def train() -> None:
 @click.option(
     "--device", type=click.Choice(["cpu", "cuda"]), help="[default: cuda if there is one]"
 )
+@click.option(
+    "--window",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="window: messages read.  [default: 50]",
+)
+@click.option(
+    "--skepticism",
+    type=click.IntRange(1, 10),
+    metavar="N",
+    help="window: alert when N of the last 10 windows are positive.  [default: 5]",
+)
+@click.option(
+    "--conversation-feature",
+    "conversation_features",
+    multiple=True,
+    metavar="NAME",
+    help="cnn: start-time, duration, questions, messages, sentiment, all or none. "
+    "Can be repeated.  [default: sentiment]",
+)
+@click.option(
+    "--author-feature",
+    "author_features",
+    multiple=True,
+    metavar="NAME",
+    help="cnn: questions, messages, emoticons, response-time, initiation, words, sentiment, all or "
+    "none. Can be repeated.  [default: messages, emoticons, response-time, initiation]",
+)
+@click.option(
+    "--line-method",
+    type=click.Choice(["author", "cnn", "cnn-position"]),
+    help="cnn: how lines are marked.  [default: cnn-position, if lines are labelled]",
+)
+@click.option("--no-filter", is_flag=True, help="cnn: also learn from chats that the paper drops.")
 @reading_options
 def chat(
     paths: Sequence[str], read_options: ReadOptions, dev: Sequence[str], out: Path, **choices: Any

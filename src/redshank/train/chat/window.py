@@ -1,0 +1,174 @@
+"""Trains the `window` method of Vogt et al. (2021), on windows like those that it will judge."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import chain
+
+from tokenizers import Tokenizer
+
+from redshank.chat.methods.marks import LIKELY, chance
+from redshank.chat.methods.window import (
+    VOTES,
+    WindowSettings,
+    classify,
+    newest,
+    open_session,
+    token_ids,
+)
+from redshank.corpora.labelled import LabelledChat
+from redshank.errors import LabelError, ModelError
+from redshank.evaluate.metrics import Counts
+from redshank.models.folder import NETWORK, TOKENIZER
+from redshank.train.chat.job import Job, Trained
+from redshank.train.chat.onset import onset
+from redshank.train.chat.thresholds import best_threshold
+from redshank.train.chat.window_network import (
+    ENCODER,
+    Part,
+    TierOne,
+    Window,
+    fine_tune,
+    load_pretrained,
+)
+from redshank.train.export import export_int8, split_skip_norms
+
+WINDOW, SKEPTICISM = 50, 5
+_DEV_WINDOWS = 2_000
+_LINE_PASSES = 4
+"""With only lines to learn from, a chat of one window would give too few steps."""
+
+
+@dataclass(frozen=True)
+class _Chat:
+    """`parts` has the non-empty messages, and a window may end after any number in `ends`."""
+
+    parts: Sequence[Part]
+    ends: range
+    label: int | None
+
+    def sample(self, settings: WindowSettings, rng: random.Random, passes: int) -> list[Window]:
+        """About enough windows to cover the chat `passes` times."""
+        count = passes * max(1, round(len(self.parts) / settings.window))
+        ends = rng.sample(self.ends, min(count, len(self.ends)))
+        return [self._window(end, settings) for end in ends]
+
+    def _window(self, end: int, settings: WindowSettings) -> Window:
+        kept = newest(
+            [part.ids for part in self.parts[max(0, end - settings.window) : end]], settings
+        )
+        parts = zip(self.parts[end - len(kept) : end], kept, strict=True)
+        return Window([part._replace(ids=ids) for part, ids in parts], self.label)
+
+
+def train(job: Job) -> Trained:
+    options, labels = job.options, job.levels.lines
+    name, skepticism = options.encoder or ENCODER, options.skepticism or SKEPTICISM
+    pretrained = load_pretrained(name, options.window or WINDOW)
+    settings = pretrained.settings
+    knows_authors = {
+        label for chat in job.train if chat.label for label in chat.authors.values()
+    } == {0, 1}
+    train, dev = (
+        _tokenised(chats, pretrained.tokenizer, job, knows_authors)
+        for chats in (job.train, job.dev)
+    )
+    passes = 1 if job.levels.conversations else _LINE_PASSES
+
+    def sample(chats: Sequence[_Chat], rng: random.Random, passes: int) -> list[Window]:
+        return list(chain.from_iterable(chat.sample(settings, rng, passes) for chat in chats))
+
+    rng = random.Random(options.seed)
+    held = sample(dev, rng, 2)
+    held = rng.sample(held, min(len(held), _DEV_WINDOWS))
+    network = TierOne(pretrained, len(labels) and len(labels) + 1, knows_authors)
+    fine_tune(job, "window", network, lambda rng: sample(train, rng, passes), held)
+    job.say("Exporting to int8.")
+    exported = export(network, name)
+    loss, line_threshold = _measure(job, network, exported, held)
+    about = (
+        "The two-tier system of Vogt, Leser and Akbik (2021). A fine-tuned transformer classifies "
+        f"the last {settings.window} messages, and a chat alerts when {skepticism} of the last "
+        f"{VOTES} windows are positive."
+    )
+    if loss:
+        summary = (
+            f"On {loss['windows']:,.0f} dev windows, F1 was {loss['f1_before']:.3f} before int8 "
+            f"export and {loss['f1_after']:.3f} after; {loss['changed']:,.0f} changed class."
+        )
+        job.say(summary)
+        about += " " + summary
+    return Trained(
+        files={NETWORK: exported, TOKENIZER: pretrained.tokenizer.to_str().encode()},
+        about=about,
+        labels=labels,
+        settings=asdict(replace(settings, line_threshold=line_threshold)),
+        provenance={"int8": loss},
+        threshold=skepticism / VOTES,
+    )
+
+
+def export(network: TierOne, name: str) -> bytes:
+    settings = network.settings
+    try:
+        longest = settings.max_tokens + len(settings.before) + len(settings.after)
+        return split_skip_norms(export_int8(network, longest))
+    except RuntimeError as error:
+        raise ModelError(
+            f"The encoder {name} cannot be exported to ONNX ({type(error).__name__}). "
+            f"Choose another, such as {ENCODER}."
+        ) from error
+
+
+def _tokenised(
+    chats: Sequence[LabelledChat], tokenizer: Tokenizer, job: Job, knows_authors: bool
+) -> list[_Chat]:
+    found = []
+    for chat in chats:
+        parts, first, innocent = [], 1, onset(chat) - 1
+        for index, message in enumerate(chat.messages):
+            if not (ids := token_ids(tokenizer, message.text)):
+                continue
+            first += index < innocent
+            author = chat.label
+            if knows_authors:
+                author = chat.authors.get(message.author) if chat.label else None
+            line, given = None, message.line_labels
+            if job.levels.lines and given is not None:
+                line = [float(bool(given)), *(float(name in given) for name in job.levels.lines)]
+            parts.append(Part(ids, author, line))
+        if parts and (chat.label is not None or any(part.line for part in parts)):
+            ends = range(min(first, len(parts)), len(parts) + 1)
+            found.append(_Chat(parts, ends, chat.label))
+    if not found or (job.levels.conversations and not {chat.label for chat in found} >= {0, 1}):
+        raise LabelError("The labelled chats of one class have no text. Add some that do.")
+    return found
+
+
+def _measure(
+    job: Job, network: TierOne, exported: bytes, dev: Sequence[Window]
+) -> tuple[dict[str, float] | None, float]:
+    """What int8 costs, if windows are labelled, and the exported model's line threshold."""
+    session, settings = open_session(exported), network.settings
+    after, chances, marked = [], [], []
+    for window in dev:
+        logit, tokens = classify(session, window.ids, settings)
+        after.append(logit >= 0)
+        for part in window.parts:
+            own, tokens = tokens[: len(part.ids)], tokens[len(part.ids) :]
+            if part.line:
+                chances.append(chance(float(own[:, 1].mean())))
+                marked.append(part.line[0])
+    threshold = best_threshold(chances, marked, beta=3)[0] if any(marked) else LIKELY
+    if not job.levels.conversations:
+        return None, threshold
+    before = [logit >= 0 for logit in network.logits(dev)[0]]
+    labels = [window.label for window in dev]
+    rows = [row for row in zip(labels, before, after, strict=True) if row[0] is not None]
+    loss = {
+        "windows": len(rows),
+        "f1_before": Counts.of((label, verdict) for label, verdict, _ in rows).f(),
+        "f1_after": Counts.of((label, verdict) for label, _, verdict in rows).f(),
+        "changed": sum(one != other for _, one, other in rows),
+    }
+    return loss, threshold
