@@ -168,7 +168,10 @@ def test_the_evidence_outlives_nicknames_and_generated_keys():
 
 
 def test_an_everyday_word_is_not_taken_for_a_stretched_name():
-    assert redacted("hello there", "ok", people=(("u1", "Helo"), ("u2", "Al")))[0] == "hello there"
+    people = (("u1", "Helo"), ("u2", "Les"))
+    assert (
+        redacted("hello, it took less time", "ok", people=people)[0] == "hello, it took less time"
+    )
 
 
 def test_an_everyday_word_is_replaced_where_it_is_someones_name():

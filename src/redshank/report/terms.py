@@ -96,7 +96,7 @@ class Terms(Generic[Label]):
         """Terms run together with other letters: "heyWren", "wrens", "xxmarisolxx"."""
         lower = word.casefold()
         pieces = _CAMEL_HUMP.sub(" ", word).casefold().split()
-        if len(lower) > 3:
+        if len(lower) > 3 and lower not in SELDOM_NAMES:
             pieces.append(lower.removesuffix("s"))
         yield from (self._exact[piece] for piece in pieces if piece in self._exact)
         for start in range(len(lower) - _DISTINCTIVE + 1):
