@@ -1,0 +1,154 @@
+"""Fits the two towers of a `stream` model: one for lines, one for authors and conversations."""
+
+import random
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from redshank.chat.methods.stream_features import TRAITS, Floats
+from redshank.chat.methods.stream_network import Scaler
+from redshank.train.chat.fit import Stage, fit, positive_weight
+from redshank.train.chat.job import Job
+from redshank.train.chat.stream_batches import Batch, grouped
+from redshank.train.chat.stream_marks import base_logits, line_loss
+from redshank.train.chat.stream_network import TowerNetwork
+
+_MESSAGES_IN_BATCH = 256
+_MESSAGES_AT_ONCE = 8_192
+_FEWEST_STEPS = 15
+"""In an epoch. A small data set is gone through several times."""
+_SIGN_WEIGHT = 4.0
+"""An author tower starts as the built-in policy: a logit of 0 where that would alert."""
+TP = dict(lr=0.02, wd=0.05, epochs=12, eps=1e-4, early=0.3, aux=2.0, patience=4, alr=0.02)
+
+Loss = Callable[[Tensor, Batch], Tensor]
+
+
+def fit_lines(
+    job: Job, train: Sequence[Batch], dev: Sequence[Batch], own: int, grams: int
+) -> TowerNetwork:
+    train, dev = ([chat for chat in part if chat.labelled.any()] for part in (train, dev))
+    exclusive = job.levels.exclusive
+    network = _network(job, train, own, grams, 1 + len(job.levels.lines), included=False)
+    targets = torch.cat([chat.targets[chat.labelled] for chat in train]).numpy()
+    network.output.bias.data = base_logits(targets, exclusive)
+
+    def loss(logits: Tensor, batch: Batch) -> Tensor:
+        return line_loss(logits[batch.labelled], batch.targets[batch.labelled], exclusive)
+
+    _fit(job, "lines", network, train, dev, loss, loss, TP["lr"])
+    return network
+
+
+def fit_authors(
+    job: Job, train: Sequence[Batch], dev: Sequence[Batch], traits: Scaler, grams: int
+) -> TowerNetwork:
+    """Its second output, whether the line has a label, only serves to teach the notes."""
+    network = _network(job, train, TRAITS, grams, 2, included=True)
+    if scale := float(traits.matrix[0, 0]):
+        network.output.weight.data[0, 0] = _SIGN_WEIGHT / scale / network.seen_scale[0]
+        network.output.bias.data[0] = _SIGN_WEIGHT * (float(traits.centre[0]) - 1)
+    labels = [suspect.label for chat in train for suspect in chat.suspects]
+    weight = positive_weight(sum(labels), len(labels) - sum(labels))
+    network.output.bias.data[1] = -2
+
+    def judged(logits: Tensor, batch: Batch) -> Tensor:
+        return _suspect_losses(logits[:, 0], batch, weight)
+
+    def loss(logits: Tensor, batch: Batch) -> Tensor:
+        losses = judged(logits, batch)
+        total = losses.sum() / max(len(losses), 1)
+        if job.levels.lines and (known := batch.labelled).any():
+            lines = line_loss(logits[known, 1:], batch.targets[known, :1], exclusive=False)
+            total = total + TP["aux"] * lines.mean()
+        return total
+
+    dev = [chat for chat in dev if chat.suspects]
+    _fit(job, "authors", network, train, dev, loss, judged, TP["alr"])
+    return network
+
+
+def _suspect_losses(logits: Tensor, batch: Batch, weight: float) -> Tensor:
+    """A label covers the whole chat, and the telling part may start late: so the peak counts most.
+
+    Every message also counts a little. A positive is asked to have alerted by each one from its
+    first labelled line on, or with no such line, more and more as the chat goes on.
+    """
+    losses = [logits[:0]]
+    for rows, label in batch.suspects:
+        own = logits[rows]
+        if label:
+            misses = functional.softplus(-own.cummax(dim=0).values)
+            due = batch.targets[rows, 0].cumsum(dim=0).clamp(max=1).float()
+            if not due[-1]:
+                due = (torch.arange(1, len(rows) + 1, device=rows.device) / len(rows)) ** 2
+            loss = weight * (misses[-1] + TP["early"] * (misses * due).sum() / due.sum())
+        else:
+            alarms = functional.softplus(own)
+            loss = alarms.max() + TP["early"] * alarms.mean()
+        losses.append(loss[None])
+    return torch.cat(losses)
+
+
+def _network(
+    job: Job, train: Sequence[Batch], own: int, grams: int, outputs: int, included: bool
+) -> TowerNetwork:
+    torch.manual_seed(job.options.seed)
+    context = "context" not in job.options.without
+    return TowerNetwork(train[0].features.shape[1], own, grams, outputs, included, context)
+
+
+def _fit(
+    job: Job,
+    name: str,
+    network: TowerNetwork,
+    train: Sequence[Batch],
+    dev: Sequence[Batch],
+    loss: Loss,
+    dev_loss: Loss,
+    rate: float,
+) -> None:
+    network.to(job.device)
+
+    def batches(rng: random.Random) -> list[list[Batch]]:
+        epoch: list[list[Batch]] = []
+        while len(epoch) < _FEWEST_STEPS:
+            epoch += grouped(train, _MESSAGES_IN_BATCH, rng)
+        return epoch
+
+    def run(measure: Loss, chats: Sequence[Batch]) -> Tensor:
+        batch = Batch.join(chats, job.device)
+        return measure(network(batch), batch)
+
+    def dev_score() -> float:
+        losses = [run(dev_loss, chats) for chats in grouped(dev, _MESSAGES_AT_ONCE)]
+        return -float(torch.cat(losses).mean())
+
+    weights = [value for value in network.parameters() if value.dim() > 1]
+    biases = [value for value in network.parameters() if value.dim() == 1]
+    # A large epsilon keeps rare wording from moving as fast as common wording does.
+    optimiser = torch.optim.AdamW(
+        [{"params": weights}, {"params": biases, "weight_decay": 0}],
+        lr=rate,
+        eps=TP["eps"],
+        weight_decay=TP["wd"],
+        fused=True,
+    )
+    fit(
+        job,
+        Stage(name, job.options.epochs or TP["epochs"], patience=TP["patience"]),
+        network,
+        optimiser,
+        batches=batches,
+        loss=lambda chats: run(loss, chats).mean(),
+        dev_score=dev_score,
+    )
+
+
+def tower_logits(network: TowerNetwork, chats: Sequence[Batch], device: torch.device) -> Floats:
+    with torch.no_grad():
+        groups = grouped(chats, _MESSAGES_AT_ONCE)
+        return np.concatenate([network(Batch.join(group, device)).cpu() for group in groups])

@@ -1,0 +1,48 @@
+"""Turns an exported int8 BERT back into torch, so that it can be fine-tuned with no download."""
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+from transformers import BertConfig, BertModel
+
+_PREFIX = "encoder."
+_DENSE = ("attention.output.dense", "intermediate.dense", "output.dense")
+
+
+def restore_bert(content: bytes) -> BertModel:
+    """The `encoder` of a network from `export_int8`, exact but for the rounding of its weights."""
+    graph = onnx.load_from_string(content).graph
+    arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    for name in [name.removesuffix("_quantized") for name in arrays if name.endswith("_quantized")]:
+        steps = arrays[f"{name}_quantized"].astype(np.float32) - arrays[f"{name}_zero_point"]
+        arrays[name] = steps * arrays[f"{name}_scale"]
+    weights = {name.removeprefix(_PREFIX): value for name, value in arrays.items()}
+    attention = [node for node in graph.node if node.op_type == "QAttention"]
+    # The exporter drops the names of the matrices that it transposes, but keeps their order.
+    products = (node.input[1] for node in graph.node if node.op_type == "MatMulInteger")
+    for number in range(len(attention)):
+        layer = f"encoder.layer.{number}"
+        for kind in ("weight", "bias"):
+            parts = np.split(weights[f"{layer}.attention.self.{kind}"].T, 3)
+            for name, part in zip(("query", "key", "value"), parts, strict=True):
+                weights[f"{layer}.attention.self.{name}.{kind}"] = part
+        for name in _DENSE:
+            weights[f"{layer}.{name}.weight"] = arrays[next(products).removesuffix("_quantized")].T
+    heads = onnx.helper.get_node_attr_value(attention[0], "num_heads")
+    model = BertModel(_config(weights, len(attention), heads), add_pooling_layer=False)  # type: ignore[no-untyped-call]
+    model.load_state_dict({name: torch.tensor(weights[name]) for name in model.state_dict()})
+    return model
+
+
+def _config(weights: dict[str, NDArray[np.float32]], layers: int, heads: int) -> BertConfig:
+    words, width = weights["embeddings.word_embeddings.weight"].shape
+    return BertConfig(
+        vocab_size=words,
+        hidden_size=width,
+        num_hidden_layers=layers,
+        num_attention_heads=heads,
+        intermediate_size=len(weights["encoder.layer.0.intermediate.dense.weight"]),
+        max_position_embeddings=len(weights["embeddings.position_embeddings.weight"]),
+        type_vocab_size=len(weights["embeddings.token_type_embeddings.weight"]),
+    )
