@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from redshank.cli.common import notice
-from redshank.cli.reading import finish, reading_options, with_progress
-from redshank.corpora.labelled import LabelledChat, labelled_chats
+from redshank.cli.labelled import read_chats
+from redshank.cli.reading import reading_options
 from redshank.errors import RedshankError
-from redshank.readers import Reading, ReadOptions
+from redshank.readers import ReadOptions
 
 
 @click.group()
@@ -102,16 +102,7 @@ def chat(
         raise RedshankError(str(error)) from None
 
     options = ChatOptions(**choices)
-    train_chats = _read_whole(paths, read_options)
-    dev_chats = _read_whole(dev, read_options) if dev else []
+    train_chats = read_chats(paths, read_options)
+    dev_chats = read_chats(dev, read_options) if dev else []
     folder = train_chat(train_chats, dev_chats, out, options, notice)
     notice(f"Wrote {folder.name} {folder.version} to {out}.")
-
-
-def _read_whole(paths: Sequence[str], options: ReadOptions) -> list[LabelledChat]:
-    """A model trained on only the readable part of its data would be quietly worse."""
-    reading = Reading(paths, options)
-    messages = [message for message, _ in with_progress(reading)]
-    if finish(reading) or not messages:
-        raise RedshankError("Nothing was trained. Give labelled chats that can all be read.")
-    return labelled_chats(messages)
