@@ -21,7 +21,7 @@ def convert(
 ) -> None:
     """Print the chats in files, folders or - (standard input) as Message JSON Lines.
 
-    It shows just what `scan` reads: Message JSON Lines, CSV, TSV and WhatsApp exports.
+    It shows just what `scan` reads: Message JSON Lines, CSV, TSV, WhatsApp exports and PAN12 XML.
 
     Example: redshank convert "WhatsApp Chat with Bea.zip" --output chat.jsonl
     """

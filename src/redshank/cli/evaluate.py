@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from redshank.cli.common import notice, output_option, refuse_overwriting, results_stream
-from redshank.cli.labelled import read_chats
+from redshank.cli.labelled import json_option, read_chats
 from redshank.cli.reading import reading_options
 from redshank.corpora.labelled import LabelledChat
 from redshank.output import json_line
@@ -17,7 +17,6 @@ from redshank.readers import ReadOptions
 if TYPE_CHECKING:
     from redshank.corpora.seen import Seen
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Give the figures as JSON.")
 ignore_option = click.option(
     "--ignore-label",
     "ignore_labels",

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+import click
+
 from redshank.cli.reading import finish, with_progress
 from redshank.corpora.labelled import LabelledChat, labelled_chats
 from redshank.errors import RedshankError
 from redshank.readers import Reading, ReadOptions
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Give the figures as JSON.")
 
 
 def read_chats(paths: Sequence[str], options: ReadOptions) -> list[LabelledChat]:

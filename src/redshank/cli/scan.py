@@ -37,6 +37,18 @@ if TYPE_CHECKING:
 @click.option("--full", is_flag=True, help="Put every chat's text in the report, not just alerts'.")
 @click.option("--redact", is_flag=True, help="Replace names and contacts in the report.")
 @click.option(
+    "--pan12-authors",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Also list the authors named in alerts, as the PAN12 task asks.",
+)
+@click.option(
+    "--pan12-lines",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Also list their marked lines: as XML if FILE ends in .xml, else as id, tab, line.",
+)
+@click.option(
     "--model",
     type=click.Path(path_type=Path),
     metavar="DIR",
@@ -55,23 +67,26 @@ def scan(
     report: Path | None,
     full: bool,
     redact: bool,
+    pan12_authors: Path | None,
+    pan12_lines: Path | None,
     model: Path | None,
     region: str,
 ) -> None:
     """Rank the chats in files, folders or - (standard input) by their warning signs.
 
-    It reads Message JSON Lines, CSV, TSV and WhatsApp exports. The exit status is 0 when all
-    input was processed, with or without alerts.
+    It reads Message JSON Lines, CSV, TSV, WhatsApp exports and PAN12 XML. The exit status is 0
+    when all input was processed, with or without alerts.
 
     Example: redshank scan exports/ --report report.html
     """
     from redshank.chat.monitor import Monitor
     from redshank.chat.scanning import scan_messages
+    from redshank.corpora import submission
     from redshank.report.transcripts import Transcripts
 
     if (full or redact) and report is None:
         raise click.UsageError("--full and --redact change the report. Add --report FILE.html.")
-    refuse_overwriting(paths, output, report)
+    refuse_overwriting(paths, output, report, pan12_authors, pan12_lines)
     monitor = Monitor(model, region=region)
     reading = Reading(paths, read_options)
     messages = with_progress(reading)
@@ -81,13 +96,21 @@ def scan(
     messages = chain([first], messages)
     with ExitStack() as report_files:
         # Opened before the long work, so that a mistyped folder is found at once.
-        if report:
-            page = report_files.enter_context(private_file(report))
+        page, authors, lines = (
+            report_files.enter_context(private_file(path)) if path else None
+            for path in (report, pan12_authors, pan12_lines)
+        )
+        if page or lines:
             transcripts = report_files.enter_context(Transcripts())
             messages = _recording(messages, transcripts)
         with results_stream(output) as stream:
             results = scan_messages(messages, monitor)
-            if report:
+            if authors:
+                submission.write_authors(authors, results)
+            if lines and pan12_lines:
+                xml = pan12_lines.suffix.lower() == ".xml"
+                submission.write_lines(lines, results, transcripts.read, xml=xml)
+            if page:
                 from redshank.report.scan import write_report
 
                 problems = [str(problem) for problem in reading.problems]
@@ -101,8 +124,8 @@ def scan(
                     full=full,
                     redact=redact,
                 )
-                # Finished first, or a pipe closed by `| head` would take the report with it.
-                report_files.close()
+            # Finished first, or a pipe closed by `| head` would take the files with it.
+            report_files.close()
             if jsonl:
                 stream.writelines(json_line(result.to_dict()) for result in results)
             else:

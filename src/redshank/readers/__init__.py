@@ -10,6 +10,7 @@ from redshank.readers.base import BaseReading
 from redshank.readers.chats import table, unsupported
 from redshank.readers.chats.format import ChatFormat, Keys
 from redshank.readers.chats.message_lines import MessageLines
+from redshank.readers.chats.pan12 import Pan12
 from redshank.readers.chats.whatsapp import WhatsApp
 from redshank.readers.files import InputFile
 from redshank.readers.options import ReadOptions
@@ -17,7 +18,7 @@ from redshank.records import Message
 
 __all__ = ["Account", "ReadOptions", "Reading", "read"]
 
-FORMATS: tuple[type[ChatFormat], ...] = (MessageLines, table.Table, WhatsApp)
+FORMATS: tuple[type[ChatFormat], ...] = (Pan12, MessageLines, table.Table, WhatsApp)
 
 
 class Reading(BaseReading[Message]):

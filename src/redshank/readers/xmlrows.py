@@ -1,0 +1,120 @@
+"""XML that is a list of flat records: streamed, in bounded memory, with no entity expanded."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+from xml.parsers import expat
+from xml.sax.saxutils import escape
+
+from redshank.readers.decoding import ENCODING_REMEDY, text_stream
+from redshank.readers.files import InputFile
+from redshank.readers.limits import MAX_LINE_LENGTH
+from redshank.readers.streams import CHUNK
+
+_STILL_ESCAPED = re.compile(r"&(?:amp;)*+(?:(lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)?")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CUT_SHORT = (
+    expat.errors.XML_ERROR_NO_ELEMENTS,
+    expat.errors.XML_ERROR_UNCLOSED_TOKEN,
+    expat.errors.XML_ERROR_PARTIAL_CHAR,
+)
+
+
+@dataclass(slots=True)
+class Row:
+    """An element that starts on `line`. `fields` has the text of its children, by tag."""
+
+    line: int
+    attributes: dict[str, str]
+    parent: "Row | None" = None
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+def xml_rows(file: InputFile, depth: int, encoding: str | None = None) -> Iterator[Row]:
+    """The elements `depth` levels below the root. Raises InputError after the last good one."""
+    gather = _Gather(file, depth)
+    stream = text_stream(file, encoding) if encoding else file.stream
+    pending = 0
+    while True:
+        failure = None
+        try:
+            chunk = stream.read(CHUNK)
+            gather.parser.Parse(chunk, not chunk)
+        except expat.ExpatError as error:
+            reason = expat.ErrorString(error.code)
+            if reason in _CUT_SHORT:
+                failure = file.error("is cut short", "Copy it again", error.lineno)
+            else:
+                remedy = "Correct the line or, if letters are the cause, use --encoding"
+                failure = file.error(f"is not valid XML ({reason})", remedy, error.lineno)
+        except (ValueError, LookupError):
+            failure = file.error("is not in an encoding that can be read", ENCODING_REMEDY)
+        rows, gather.rows = gather.rows, []
+        yield from rows
+        if failure:
+            raise failure
+        if not chunk:
+            return
+        pending = 0 if rows else pending + len(chunk)
+        if pending > MAX_LINE_LENGTH:
+            problem = f"has a record of more than {MAX_LINE_LENGTH // 10**6} MB"
+            line = gather.parser.CurrentLineNumber
+            raise file.error(problem, "Check that it is the right file", line)
+
+
+class _Gather:
+    def __init__(self, file: InputFile, depth: int) -> None:
+        self.rows: list[Row] = []
+        self._file = file
+        self._depth = depth
+        self._level = -1
+        self._open: list[Row] = []
+        self._text: list[str] = []
+        self.parser = parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._characters
+        parser.EntityDeclHandler = parser.SkippedEntityHandler = self._refuse
+        parser.AttlistDeclHandler = self._refuse  # A default value is copied into every element.
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._level += 1
+        if self._level <= self._depth:
+            parent = self._open[-1] if self._open else None
+            self._open.append(Row(self.parser.CurrentLineNumber, attributes, parent))
+
+    def _characters(self, text: str) -> None:
+        if self._level > self._depth:
+            self._text.append(text)
+
+    def _end(self, tag: str) -> None:
+        if self._level == self._depth + 1:
+            self._open[-1].fields[tag] = "".join(self._text)
+            self._text = []
+        elif self._level <= self._depth:
+            row = self._open.pop()
+            if self._level == self._depth:
+                self.rows.append(row)
+        self._level -= 1
+
+    def _refuse(self, *_: Any) -> NoReturn:
+        raise self._file.error(
+            "has XML entities or defaults of its own, which are never expanded",
+            "Remove its DOCTYPE, and write the characters themselves",
+            self.parser.CurrentLineNumber,
+        )
+
+
+def unescaped(text: str) -> str:
+    """For text that was escaped more than once. A URL's `&copy=1` stays as it is."""
+    return _STILL_ESCAPED.sub(
+        lambda match: html.unescape(f"&{match[1]};") if match[1] else "&", text
+    )
+
+
+def escaped(text: str) -> str:
+    """For an element or a double-quoted attribute. What XML cannot hold becomes U+FFFD."""
+    return escape(_NOT_IN_XML.sub("\ufffd", text), {'"': "&quot;", "\r": "&#13;"})
