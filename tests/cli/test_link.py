@@ -82,6 +82,12 @@ def test_a_chat_log_is_not_taken_for_one_document():
     assert result.exit_code == 1 and "looks like a chat log" in result.stderr
 
 
+def test_an_export_that_cannot_be_read_does_not_pass_for_a_stray_file():
+    Path("result.json").write_text('{\n"messages": [\n{"from_id": "user1"}\n]}')
+    result = link(".", EXAMPLE)
+    assert result.exit_code == 1 and "looks like a Telegram export" in result.stderr
+
+
 def test_a_hub_is_reported_and_can_be_overruled():
     texts = (f"Call 207-555-01{n:02}, or try 800-555-0100" for n in range(100))
     write_lines("a.jsonl", ({"text": text} for text in texts))

@@ -43,6 +43,9 @@ class MixedReading(ListingReading[Listing | Message]):
         containers = [each for each in documents if each.name in ("xlsx", "warc", "mhtml", "html")]
         return [*containers, *chats, *(each for each in documents if each not in containers)]
 
+    def refusal(self, file: InputFile, start: str) -> InputError | None:
+        return super().refusal(file, start) or unsupported.refusal(file, start)
+
     def __iter__(self) -> Iterator[tuple[Listing | Message, Source]]:
         for record, source in super().__iter__():
             self.account.found["message" if isinstance(record, Message) else "document"] += 1
