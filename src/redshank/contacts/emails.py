@@ -30,16 +30,21 @@ _DOT = re.compile(
     rf"{set_off(DOT_WORDS)}| ?[\[({{<]{{1,2}} ?[.,] ?[\])}}>]{{1,2}} ?| ?{_EMOJI} ?"
     r"| dot(?=com|net|org)| {0,2}\.{1,2} {0,2}|[,*]| "
 )
-_LABEL = re.compile(rf"{SPACED_LETTERS.replace('(?:[._-] )?', '')}|[a-z0-9]{{1,63}}")
+_LABEL = re.compile(
+    rf"(?:g|gee|hot)[ -]mail\b|{SPACED_LETTERS.replace('(?:[._-] )?', '')}|[a-z0-9]{{1,63}}"
+)
 _HYPHEN = re.compile(rf"(?!{set_off(DOT_WORDS)})-{{1,3}}|{set_off('dash|hyphen')}")
 _ATOM = rf"(?:{SPACED_LETTERS}|[a-z0-9_](?:[a-z0-9_+%-]|\.(?!\.)|(?<=\b[od])'){{0,63}})"
 _LOCAL = re.compile(
     rf"(?<![a-z0-9_])(?<![a-z]')(?:{_ATOM}{NUMBER_WORDS}?(?:{SPELLED_MARK}| \. )){{0,4}}"
     rf"{_ATOM}(?P<number>{NUMBER_WORDS}|(?<=[a-z]) \d{{1,4}})?$"
 )
-_CAPITALS = re.compile(r"(?<=[a-z0-9])(?:AT|DOT)(?=[a-z])")
+_CAPITAL_MARKS = {"AT": "@@", "A": "@", " AT ": "(at)", "DOT": "(.)"}
+_CAPITALS = re.compile(
+    r"(?<=[a-z0-9])(?:AT|DOT| AT (?=[a-z0-9-]+[. ])|A(?=[a-z]+[^\x00-\x7f]))(?=[a-z])"
+)
 _GLUED = re.compile(
-    r"(?<![a-z0-9_.])([a-z0-9_.]{3,40})at([a-z]{3,20}?)(?:dot)(com|org|net|edu)(?![a-z0-9])"
+    r"(?<![a-z0-9_.])([a-z0-9_.]{2,40})at([a-z]{3,20}?)(?:dot)(com|org|net|edu)(?![a-z0-9])"
 )
 _GMAIL_NAME = re.compile(r"\bmy g-?mail(?: is|'s|:) ([a-z][a-z0-9.]{4,28}[a-z0-9])(?![\w@]| at\b)")
 _RESERVED = frozenset({"example", "test", "invalid"})
@@ -73,7 +78,10 @@ _BEFORE_AT = frozenset(
     tickets photos pictures docs guide forum forums blog store stuff things people one intern
     engineer manager cheaper price prices stare point aim laugh""".split()
 )
-_COMMAND = re.compile(r"(?:\b(?:ssh|scp|sftp|rsync|mosh)(?: -\w+(?: \d+)?)* |://[^\s?=]*|/)$")
+_COMMAND = re.compile(
+    r"(?:\b(?:ssh|scp|sftp|rsync|mosh)(?: -\w+(?: \d+)?)* |://[^\s?=]*|/|(?<!\S)@)$"
+)
+_GLUED_LABEL = re.compile(r"e-?mail-+|[a-z]+--+")
 _MUNGING = re.compile(r"[._-]?(?:no-?spam|remove-?(?:this|me))")
 _REACH = 120
 
@@ -81,9 +89,10 @@ _REACH = 120
 def find_emails(text: str) -> Iterator[Entity]:
     """Addresses in folded `text`. Where two overlap, the first is the better founded."""
     lower = text.lower()
-    if "AT" in text or "DOT" in text:
+    if "A" in text or "DOT" in text:
         # Marks of the same length keep every position: "annATexample" reads as "ann@@example".
-        lower = _CAPITALS.sub(lambda word: "@@" if word[0] == "AT" else "(.)", text).lower()
+        lower = _CAPITALS.sub(lambda word: _CAPITAL_MARKS[word[0]], text).lower()
+    lower = lower.replace(" d o t ", " (dot) ")
     reach = 0
     for at in _AT.finditer(lower):
         if at.start() > reach and (found := _read_address(text, lower, at, reach)):
@@ -109,9 +118,11 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
     if not local:
         return None
     start = local.start()
+    if label := _GLUED_LABEL.match(lower, start, at.start() - 1):
+        start = label.end()
     if local["number"] and lower[start : local.start("number")] in words.SMALL_WORDS | _BEFORE_AT:
         return None
-    name = _MUNGING.sub("", respell(local[0])) or local[0]
+    name = _MUNGING.sub("", respell(lower[start : at.start()])) or local[0]
     before = lower[max(0, start - 48) : start]
     if len(name) > 64 or name.endswith(".") or _COMMAND.search(before):
         return None
@@ -157,6 +168,8 @@ def _is_plain_address(name: str, host: str) -> bool:
         return False
     if ending in _FILE_ENDINGS and (ending != "md" or not host[0].isalpha()):
         return False
+    if ending in words.SMALL_WORDS and words.is_word(f"{name}a{host.partition('.')[0]}"):
+        return False  # "w@tch.it"
     return ending in _USUAL_ENDINGS or ending in _RESERVED or skeleton(name) not in NAMES
 
 
@@ -176,7 +189,11 @@ def _is_disguised_address(
         return (
             usual
             and name not in words.SMALL_WORDS
-            and (provider or (spelled and mark != "&") or (cued and " " not in at[0]))
+            and (
+                provider
+                or (spelled and mark != "&")
+                or ((cued or mark > "\xff") and " " not in at[0])
+            )
         )
     if at[0] in ("@", "@@"):
         return usual or spelled
@@ -186,25 +203,35 @@ def _is_disguised_address(
         return False
     if first in words.SMALL_WORDS and "." in host and not (cued and usual):
         return False
-    if first == "www" or (name in _BEFORE_AT and name not in ROLES):
-        return False
     beside = _CUE_BESIDE.search(before) is not None
     marked = not name.replace("-", "").isalpha()
+    after_article = re.search(r"\b(?:the|a|an|his|her|their) $", before)
+    if (
+        (after_article and not provider and not marked)
+        or first == "www"
+        or (name in _BEFORE_AT and not (spelled and (beside or "my email" in near)))
+    ):
+        return False
+    unusual = name in ROLES or not words.is_common(name)
     if not dots:
-        return beside or (marked and not name[0].isdigit()) or (cued and not words.is_word(name))
+        return beside or (marked and not name[0].isdigit()) or not words.is_common(name)
     if not usual:
-        return (spelled or " . " in dots) and (cued or marked or not words.is_word(name))
+        is_prose = ending in words.SMALL_WORDS and " point " in dots or name.endswith(("ed", "ing"))
+        return (spelled or " . " in dots) and (cued or marked or unusual) and not is_prose
     if not bare_word:
         return (
             at[0].endswith(" ")
             and (spelled or " . " in dots)
             or (provider or cued or marked or name in ROLES or not words.is_common(name))
         )
+    if dots in ([" "], [","]):
+        return beside or marked or unusual
     if spelled or " . " in dots:
         return cued or provider or not name.endswith(("ed", "ing", "ly", "ble"))
     if provider:
         return beside or marked or not words.is_common(name)
-    return beside or name in ROLES or (cued and (marked or not words.is_word(name)))
+    personal = re.fullmatch(r"[a-z]+(?:[._][a-z]{1,12}\d*|\d{2,4})", name) and first != name
+    return beside or (cued and (marked or unusual)) or bool(personal and len(dots) == 1)
 
 
 def _read_domain(text: str, lower: str, position: int) -> tuple[int, str, list[str]] | None:
@@ -238,7 +265,7 @@ def _read_label(lower: str, position: int) -> tuple[int, str] | None:
     parts: list[str] = []
     end = position
     while len(parts) < 12 and (label := _LABEL.match(lower, position)):
-        parts.append(label[0].replace(" ", ""))
+        parts.append(re.sub("[ -]", "", label[0]))
         end = label.end()
         hyphen = _HYPHEN.match(lower, end)
         if not hyphen or (len(parts) == 1 and parts[0] in ("com", "org", "net")):
@@ -261,4 +288,6 @@ def _is_dot(dots: list[str], labels: list[str], name: str, written: str, complet
         return generic and not after_generic
     if dot == ".":
         return not (after_generic and written.istitle())
-    return not after_generic or (len(name) == 2 and name not in words.SMALL_WORDS)
+    if complete and (name in words.SMALL_WORDS or not (len(name) == 2 or generic)):
+        return not after_generic and len(labels[-1]) > 3 and " " not in dot.strip()
+    return not (after_generic and generic)

@@ -31,7 +31,9 @@ _DOMAIN_WORDS = frozenset(
     "dot d0t dott period stop fullstop point punto punkt ponto punt kropka com c0m net org edu "
     "dotcom dotnet dotorg".split()
 )
-_NAME_ENDINGS = frozenset(map(skeleton, "fans fanz tok tock gamer cash bird tube pal".split()))
+_NAME_ENDINGS = frozenset(
+    map(skeleton, "fans fanz tok tock gamer cash bird yellow tube pal".split())
+)
 _VAGUE = frozenset(map(skeleton, "of x app add follow find dm message msg pm hit id name".split()))
 _TALK_WORDS = frozenset(
     """number numbers num digits phone cell mobile email mail gmail whatsapp contact reach yours urs
@@ -121,11 +123,11 @@ def _chunk_hints(chunk: str) -> int:
         return 0
     if re.search(r"[@#]|\w[*&]\w|%40|[\[({<]a[\])}>]|[^\x00-\x7f]", lower):
         found += _AT + _TALK * (lower.strip(_PLAIN_ENDS) in ("#", "@"))
-    if re.search(r"\.[a-z]|^\.$|[\[({<]\.|[^\x00-\x7f]", lower):
+    if re.search(r"\.[a-z]|^\.$|[a-z],[a-z]|[\[({<]\.|[^\x00-\x7f]", lower):
         found += _DOMAIN
     if _NAME_MARK.search(lower):
         found += _NAME
-    if re.search(r"\$[a-z]|\.[a-z]{2,3}/", lower) or skeleton("".join(tokens)) in NAMES:
+    if re.search(r"[$*][a-z]|\.[a-z]{2,3}/|^/$|f@n", lower) or skeleton("".join(tokens)) in NAMES:
         found += _PLATFORM
     return found + _PLATFORM * (skeleton(lower.strip(":,.")) in NAMES)
 
@@ -141,7 +143,9 @@ def _digit_hints(word: str) -> int:
 def _case_hints(word: str) -> int:
     if word.islower() or word.istitle():
         return 0
-    return _NAME + (_AT + _DOMAIN) * ("AT" in word) + _DOMAIN * ("DOT" in word)
+    return (
+        _NAME + (_AT + _DOMAIN) * ("AT" in word and not word.isupper()) + _DOMAIN * ("DOT" in word)
+    )
 
 
 @lru_cache(maxsize=32_768)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -18,23 +19,27 @@ from redshank.contacts.platforms import (
     skeleton,
 )
 from redshank.contacts.spelling import (
+    BRACKETED_NUMBERS,
     DOT_WORDS,
     NUMBER_WORDS,
     RUN_TOGETHER,
     SPACED_LETTERS,
     SPELLED_MARK,
+    SPOKEN_NUMBER,
     respell,
     set_off,
 )
+from redshank.contacts.surroundings import SCRAMBLED
 from redshank.records import Entity
 from redshank.text import Folded
 
 _ENOUGH_POINTS = 3
-_PLAIN_NAME = r"[a-z0-9_]{1,40}(?:[.-][a-z0-9_]{1,40}){0,6}"
+_PLAIN_NAME = r"[a-z0-9_]{1,40}(?:[.-][a-z0-9_]{1,40}){0,20}"
 _ATOM = rf"(?:{SPACED_LETTERS}|{_PLAIN_NAME})"
 _NAME = (
-    rf"(?P<sigil>[@$] ?)?(?P<name>(?P<stem>{_ATOM})"
-    rf"(?:{NUMBER_WORDS}?{SPELLED_MARK}(?:{NUMBER_WORDS[:3]}{NUMBER_WORDS[4:]}|{_ATOM})){{0,5}}"
+    rf"(?P<sigil>[@$] ?)?(?P<name>(?:underscore )?(?P<stem>{_ATOM})"
+    rf"(?:{NUMBER_WORDS}?(?:{SPELLED_MARK}|(?<=[a-z]{{3}}) \. (?=\w+ ?(?:$|[.,(])))"
+    rf"(?:{SPOKEN_NUMBER}|{_ATOM})){{0,5}}(?: underscore(?! \w)|{BRACKETED_NUMBERS})?"
     r"(?:#\d{4})?)(?![a-z0-9_]|'[a-z]|://|@[\w-]|[.-][a-z0-9])"
 )
 _NAME_AHEAD = re.compile(_NAME)
@@ -43,10 +48,11 @@ _NAME_BEHIND = re.compile(
     r"|(?: is|'s| thats| that's|, that's|, thats) my | ?[(\[](?:on |my )?| <-+ ?(?:my )?| ?)$"
 )
 _LINKING_WORDS = re.compile(
-    r"(?:(?:[^\w@$\n.?!#]|\.{2,}|[.!?](?= +(?:it'?s|i'?m|@|add))|\n(?=[^\w\n]|\w+[_.\d]))"
+    r"(?:(?:[^\w@$\n.?!#]|\.{2,}|[.!?]{1,3}(?= +(?:it'?s|i'?m|@|add|[a-z]+_))|\n(?=[^\w\n]|\w+[_.\d]))"
     r"|(?<![\w@$])(?:me|us|is|'s|s|it'?s|it is|i'?m|i am|at|as|under|user ?name|user|name|handle|id"
     r"|tag|acc(?:ount|t)?|page|profile|channel|add|follow|dm|msg|message|find|search|called|now|just"
-    r"|still|instead|tho|btw|too|pls|lol|only|here|there|es|est|ist|e|soy|on there|app|emoji)"
+    r"|still|instead|tho|btw|too|pls|lol|only|here|there|es|est|ist|e|soy|on there|app|emoji|gt|gamertag"
+    r"|(?:is )?(?:for|has|with)(?: [a-z]+){1,4}(?= ?:| @| - )|(?:no|remove(?: the)?) spaces|(?:all )?one word)"
     r"(?![\w]|[.-]\w)){0,24}"
 )
 _OWNED = re.compile(
@@ -58,7 +64,7 @@ _INVITED = re.compile(
     r"|check)(?: me| us)?(?: up| out)?|hmu|i'?m|i am|we'?re|sub(?:scribe)?|sigueme|agregame)"
     r"(?: over)? (?:on|at|via|to|en)(?: my| our| the)? $|\b(?:add|follow|check(?: out)?) (?:my|our) $"
 )
-_NAMING = re.compile(r"[:=>→➡👉]|\b(?:(?:user ?)?name|user|handle|id|tag)\b")
+_NAMING = re.compile(r"[:=>→➡👉]|\b(?:(?:user ?)?name|user|handle|id|tag|gt|gamertag)\b")
 _SAYING = re.compile(r"\b(?:is|s|its|im|i'm|es|est|ist|e|me|us|at|as|under|add)\b|[-,/|(]")
 _SELF = re.compile(r"\b(?:i'?m|i am|it'?s|me|us|add|follow|find|search|dm|as|at|we'?re) $")
 _CLAUSE_END = re.compile(
@@ -68,17 +74,22 @@ _TRAILING_NUMBER = re.compile(rf"(?:{NUMBER_WORDS}| \d{{1,4}}(?![\w%]|[:/.,-]\d)
 _SEVERAL_WORDS = re.compile(
     r"[a-z0-9_.]+(?: [a-z0-9_.]+){1,6}?(?=,? *[(\[,-]? *(?:(?:but|with) )?$)"
 )
+_JOINED_BY = re.compile(
+    r"([a-z0-9]{2,20}) ([a-z0-9]{2,20}),? \(?(?:but )?(?:with )?(?:an? )?(underscore|dot|period) "
+    r"(?:in )?(?:between|the middle)"
+)
 _NOT_A_NAME = re.compile(
     r"[\d._-]+|\d+(?:[.-]\d+)?[a-z]{1,6}|v?\d+(?:[._-]\w+)+|\d+[xv]\d+|[a-z]{1,3}\d{1,2}|x86.*"
     r"|(?:[a-z]\.)+[a-z]|(?:some|any|every|no)1|(?:ha|he|lo|ja)+[hl]?|(?:iphone|win|windows|ios)\d+"
-    r"|www\..*|\d+-[a-z-]+|covid-?19|[a-z]+\d+\.\d+|amd64|i[3-6]86|lib.*\d"
+    r"|www\..*|(?:img|dsc|dscn|pxl|vid)_?\d+|(?:fifa|gta|nba2k|madden|halloween|xmas)\d+|\d+-[a-z-]+|covid-?19|[a-z]+\d+\.\d+|amd64|i[3-6]86|lib.*\d"
 )
 _FILE_OR_SITE = re.compile(
     r".*\.(?:com|org|net|edu|gov|co\.uk|io|gg|exe|deb|apk|rpm|zip|gz|txt|log|conf|jpe?g|png|gif|pdf"
     r"|mp[34]|py|js|sh|so|html?|php|json|xml|dll|app)"
 )
 STATES = frozenset(
-    """private public priv banned hacked deactivated locked suspended glitchy laggy buggy inactive
+    """private public priv banned hacked deactivated locked suspended glitchy laggy buggy inactive cringe cringey
+    trash sus lame mid dry wack toxic garbage boring empty
     shadowbanned unavailable offline online optional preferred required unknown none tbd tba
     reels livestream livestreams selfies influencer influencers hashtag hashtags unfollowed
     screenshot screenshots screenshotted username usernames giveaway giveaways""".split()
@@ -145,7 +156,14 @@ def find_handles(folded: Folded) -> Iterator[Entity]:
     for match in _CASHTAG.finditer(lower):
         near = lower[max(0, match.start() - 40) : match.end() + 30]
         is_symbol = folded.text[match.start(1) : match.end(1)].isupper() and match[1].isalpha()
-        if _PAYING.search(near) and not is_symbol and not words.is_word(match[1]):
+        is_styled_name = re.fullmatch(
+            r"(?:[A-Z][a-z]{2,}){2,}\d{2,}", folded.text[slice(*match.span(1))]
+        )
+        if (
+            (_PAYING.search(near) or is_styled_name)
+            and not is_symbol
+            and not words.is_word(match[1])
+        ):
             yield handle(Name(*match.span(1), match[1], Look.TAGGED), PLATFORMS["cashapp"], 3)
     for match in _INVITATION.finditer(lower):
         name = read_name(folded, lower, match.end())
@@ -182,35 +200,47 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     if not joint and not is_emoji and not lower.startswith(("@", "$"), mention.end):
         return None
     owned, invited = bool(_OWNED.search(before)), bool(_INVITED.search(before))
+    invited = invited or (mention.clarity is Clarity.PLAIN and joint.startswith(" me"))
     framed = bool(_NAMING.search(joint)) or invited or (owned and bool(_SAYING.search(joint)))
     position = mention.end + len(joint)
     language = words.language_of(before.split()[-2:] + joint.split())
-    name = read_name(folded, lower, position, framed and mention.clarity > Clarity.VAGUE, language)
+    promised = mention.clarity > Clarity.VAGUE and (framed or _opens(before))
+    name = read_name(folded, lower, position, promised, language)
     if name is None:
         return None
     points = mention.clarity + name.look + 2 * framed
     ends_clause = _CLAUSE_END.match(lower, name.end) is not None
     if mention.clarity is Clarity.VAGUE:
         is_everyday = lower[mention.start : mention.end] in ("of", "x", "handle", "username")
-        opens = not before.strip() or not before.rstrip()[-1].isalnum()
+        opens = _opens(before)
         if is_everyday and not (owned or invited or (opens and framed) or (opens and joint == " ")):
+            return None
+        if is_everyday and "=" in joint:
             return None
         if mention.platform is UNKNOWN and not (owned or is_emoji or name.look is Look.TAGGED):
             return None
         if name.look < Look.MARKED and not ((owned or invited) and ends_clause and name.look):
             return None
-        points += owned or (opens and "_" in name.value) or joint.strip() in ("id", "me")
+        points += owned or (opens and ("_" in name.value or is_emoji)) or "me" in joint.split()
     elif name.look is Look.RARE_WORD:
         if not ends_clause or not (":" in joint or (owned and framed)):
             return None
     elif name.look is Look.COINED and not framed:
-        opens = not before.strip() or not before.rstrip()[-1].isalnum() or owned
-        if not words.is_compound(name.value) or len(name.value) < 8 or not (opens or ends_clause):
+        opens = _opens(before) or owned
+        compound = len(name.value) >= 8 and words.is_compound(name.value.replace("-", ""))
+        labelled = opens and ends_clause and (mention.clarity is Clarity.PLAIN or "-" in joint)
+        if not (labelled or (compound and (opens or ends_clause))):
             return None
         points += ends_clause or (opens and not is_emoji)
     if points < _ENOUGH_POINTS or not (mention.platform.allows(name.value) or points >= 5):
         return None
-    return handle(name, mention.platform, points)
+    found = handle(name, mention.platform, points)
+    return replace(found, value=None) if SCRAMBLED.search(lower, name.end, name.end + 32) else found
+
+
+def _opens(before: str) -> bool:
+    """Whether a clause begins after `before`."""
+    return not before.rstrip(" ")[-1:].isalnum()
 
 
 def _behind(mention: Mention, folded: Folded, lower: str, claimed: int) -> Entity | None:
@@ -250,6 +280,11 @@ def read_name(
     ):
         return Name(start, several.end(), respell(several[0]), Look.MARKED)
     value = respell(match["name"])
+    if re.fullmatch(r"\w([.-])(?:\w\1){3,}\w", value):
+        return Name(start, end, value[::2], Look.MARKED)
+    if joined := _JOINED_BY.match(lower, start):
+        mark = "." if joined[3] in ("dot", "period") else "_"
+        return Name(start, joined.end(2), f"{joined[1]}{mark}{joined[2]}", Look.MARKED)
     look = _look(folded, match, value, language)
     number = _TRAILING_NUMBER.match(lower, end)
     if framed and not number and value.isalpha() and value not in words.SMALL_WORDS:
@@ -294,12 +329,21 @@ def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Lo
         return None if run_on and not written[0].isupper() else Look.MARKED
     if "-" in value:
         parts = value.split("-")
-        if all(map(words.is_common, parts)) or not words.SMALL_WORDS.isdisjoint(parts):
+        if not words.SMALL_WORDS.isdisjoint(parts):
+            return None
+        if words.is_word(value.replace("-", "")) or value.endswith(("ed", "ing", "ly")):
             return None
         return Look.COINED if all(map(words.is_word, parts)) else Look.MARKED
+    start = folded.origins[match.start("name")]
+    before = folded.origins[max(0, match.start("name") - 4)]
+    if ord(folded.original[start]) > 0x1CFF and folded.original[before].isascii():
+        return None if value in words.SMALL_WORDS else Look.MARKED  # Only the name is styled.
     if words.is_word(value, language) or words.is_word(re.sub(r"(.)\1+", r"\1", value)):
         plain = words.is_common(value) or value.endswith(("ed", "ing", "ly", "s", "ble", "ful"))
         return None if plain or language != "en" or not words.is_word(value) else Look.RARE_WORD
+    root = re.sub(r"(?:ing?|ed|y|ly|ish|ers?|s|able)$", "", value)
+    if root != value and len(value) < 11 and (words.is_word(root) or root in STATES):
+        return Look.RARE_WORD if value.endswith(("s", "er")) else None
     if re.search(r"(.)\1\1", value) and words.is_word(re.sub(r"(.)\1+", r"\1\1", value)):
         return None
     return Look.MARKED if re.search("[a-z]{2}[A-Z][a-z]{2}", written) else Look.COINED

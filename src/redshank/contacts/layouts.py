@@ -11,12 +11,17 @@ TYPESET = re.compile(
     r"(?:1[ .-]?\(?)?\d{3}(?:\)[ .-]?\d{3}[ .-]?|-\d{3}-|\.\d{3}\.|[ /]\d{3}-)\d{4}"
     r"|0\d{4} \d{3} ?\d{3}|0\d{2,3}\)? \d{3,4} \d{4}"
 )
+MACHINE_NUMBER = re.compile(
+    r"20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d|214748364\d|429496729\d|\d{3,6}0{5,}|(\d)\1+"
+)
+"""A date and hour run together, a computer's limit or a round sum."""
 _OTHER_FORMAT = re.compile(
     r"""(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?![\d.])  # IP address
     |(?<!\d)(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d(?!\d)  # dates
     |(?<![\d.-])[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)
     |(?<![\d.])[0-3]?\d\.[01]?\d\.?\ ?-\ ?[0-3]?\d\.
     |(?<!\d)\d\d?:\d\d(?!\d)  # time
+    |(?<![\d/])\d\d?/\d\d?\ \d\d?/\d  # fractions
     |^\d{1,3}([,.'])\d{3}(?:\3\d{3})+(?:[.,]\d\d)?$  # sum
     |^\d+,\d+$|(?<![\d.])\d+\.\d+(?!\d|\.\d)  # decimal
     |(?<![\d.])\d+\.\d\.\d{3,}  # version
@@ -30,7 +35,7 @@ _CONNECTIVES = frozenset(
     """then and dash hyphen dot space slash next followed by after that is are it its s the middle
     last first final part bit digits numbers four three 3 4 ends end ending finish finishes with in
     comes goes rest prefix exchange line plus um uh er erm like pause gap break comma point period
-    star underscore minus lol wait ok okay also finally lastly second third area code n luego y
+    number star underscore minus lol wait ok okay also finally lastly second third area code n luego y
     despues guion punto puis et tiret dann und strich poi e depois""".split()
 )
 _QUANTITY_WORDS = frozenset(
@@ -40,7 +45,7 @@ _QUANTITY_WORDS = frozenset(
     sq ft sqft cm mm km kg lb lbs miles mi mph rpm mb gb kb mhz hz px usd dollars bucks each month
     year years day days week hours am pm obo firm used new cal calories steps views likes followers
     times left right width height depth wide long high tall deep port error bench squat deadlift
-    attack defense damage mana model year since""".split()
+    attack defense damage mana model since exit mile route there have has had with got paid""".split()
 )
 _WORDS = re.compile(r"[^\W_]+")
 

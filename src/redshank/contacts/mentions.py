@@ -9,12 +9,12 @@ from redshank.contacts.platforms import NAMES, Clarity, Platform, skeleton
 from redshank.text import Folded
 
 _EMOJI = "".join(name for name in NAMES if not name.isascii())
-TOKEN = re.compile(rf"\$?[a-z0-9]{{1,20}}(?:[$@!]{{1,2}}[a-z0-9]{{1,12}})?(?![a-z0-9])|[{_EMOJI}]")
+TOKEN = re.compile(rf"\$?[a-z0-9]{{1,20}}(?:[$@!*]{{1,2}}[a-z0-9]{{1,12}})?(?![a-z0-9])|[{_EMOJI}]")
 _STEMS = frozenset(name[:size] for name in NAMES for size in range(1, len(name) + 1))
 _TWO_WORD_NAMES = frozenset(
     skeleton(name)
     for name in "snap|chat only|fans only|fanz only|f cash|app cash|tag tik|tok tick|tock tic|tok "
-    "gamer|tag bird|app clock|app insta|gram tele|gram pay|pal you|tube user|name screen|name "
+    "gamer|tag ghost|app yellow|app bird|app bird|site sn|ap in|sta clock|app insta|gram tele|gram pay|pal you|tube user|name screen|name "
     "line|id we|chat ko|fi s|chat t|gram d|cord c|app o|fans x|box face|book link|tree".split()
 )
 _PART_OF_NAME = re.compile(r"[a-z0-9][._]| -|[a-z0-9_@#]")
@@ -30,8 +30,8 @@ class Mention(NamedTuple):
 @lru_cache(maxsize=32_768)
 def stem(token: str) -> str | None:
     """The token's skeleton, if a platform's name starts that way."""
-    found = skeleton(token)
-    return found if found in _STEMS else None
+    unmasked = (skeleton(token.replace("*", vowel)) for vowel in "aeiou"[: 1 + 4 * ("*" in token)])
+    return next(filter(_STEMS.__contains__, unmasked), None)
 
 
 def find_mentions(folded: Folded, lower: str) -> Iterator[Mention]:
@@ -97,4 +97,6 @@ def _clarity(folded: Folded, start: int, end: int, name: str, clarity: Clarity) 
     near = (
         folded.text[max(0, start - 12) : start].split()[-1:] + folded.text[end : end + 12].split()
     )
-    return Clarity.SLANG if written == "OF" and not any(map(str.isupper, near)) else clarity
+    stands_out = not any(map(str.isupper, near)) or folded.text.startswith(":", end)
+    is_named = written == "OF" or (written == "X" and near[:1] == ["on"])
+    return Clarity.SLANG if is_named and stands_out else clarity

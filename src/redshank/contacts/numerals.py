@@ -5,6 +5,8 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from redshank.contacts.words import is_word
+
 
 class Form(Enum):
     DIGITS = auto()
@@ -44,8 +46,11 @@ _FROM_ZERO = (
     "zero jeden dwa trzy cztery piec szesc siedem osiem dziewiec",
     "zero unu doi trei patru cinci sase sapte opt noua",
     "noll ett tva tre fyra fem sex/seks sju/syv atta/otte nio",
-    "ноль/нуль один два три четыре/чотири пять шесть/шість семь/сім восемь/вісім девять",
+    # Among Latin words, `fold` reads some Russian ones as Latin letters.
+    "ноль/нуль один два три/tpn четыре пять/nrtb шесть/wectb семь/cemb восемь/bocemb девять",
     "零/〇 一/壹/幺 二/贰 三/叁 四/肆 五/伍 六/陆 七/柒 八/捌 九/玖",
+    "공/영 일 이 삼 사 오 육 칠 팔 구",
+    "zero isa dalawa tatlo apat lima anim pito walo siyam",
     "sifir bir iki uc dort bes alti yedi sekiz dokuz",
 )
 _GERMAN_TENS = "zwanzig dreißig/dreissig vierzig funfzig/fuenfzig sechzig siebzig achtzig neunzig"
@@ -67,9 +72,9 @@ _FROM_TWO_HUNDRED = (
 )
 _SOUNDS = (
     "zro/zeero/ziro/zeroh/sero/xero/zip/zilch/nada/owe/ohh won/wun/wan/juan/uan "
-    "to/too/tu/tew/tue/twu/tou/tuu tree/free/thre/thri/threa/tri for/fore/fower/foor/foure/fo/fr "
+    "to/too/tu/tew/tue/twu/tou/tuu thr/tree/free/thre/thri/threa/tri for/fore/fower/foor/foure/fo/fr "
     "fiv/fife/fyve/faiv/fve/hive sicks/siks/sics/syx/sx/sixx/sick/sticks "
-    "sevn/sevin/svn/sevan/sven/heaven ate/ait/eit/eigth/eyt/aight/eite/ayt/eght "
+    "sev/se7en/sevn/sevin/svn/sevan/sven/heaven ate/ait/eit/eigth/eyt/aight/eite/ayt/eght "
     "nein/niner/nyne/nien/nin/nain/nyn"
 )
 _MISSPELLINGS = re.compile(
@@ -80,9 +85,9 @@ _MISSPELLINGS = re.compile(
 _EVERYDAY_WORDS = frozenset(
     """oh nil once quince un une seize elf due tre sei otto um uma doze dos null opt sex cent cents
     vent trent zip nada owe ohh won wan juan to too tu tue tree free tri for fore fo fr hive sick
-    sticks heaven ate aight nein sept een bir uc bes fem atta doi nin sven""".split()
+    sticks heaven ate aight nein sept een bir uc bes fem atta doi nin sven isa lima anim sev thr""".split()
 )
-_SURE_LOOKS = dict(zip("OoΟοОоIlΙІSЅBВZΖЗзбЧ", "00000011115588223364", strict=True))
+_SURE_LOOKS = dict(zip("OoΟοОоΘθIlΙІSЅBВZΖЗзбЧ", "0000000011115588223364", strict=True))
 _RARE_LOOKS = dict(zip("iLszGbgqQDTAE", "1152669900743", strict=True))
 _SYMBOL_LOOKS = {"!": "1", "|": "1", "$": "5"}
 _LOOKS = _SURE_LOOKS | _RARE_LOOKS | _SYMBOL_LOOKS
@@ -142,6 +147,7 @@ def _build_lexicon() -> dict[str, tuple[str, Form]]:
 _LEXICON = _build_lexicon()
 _STEMS = frozenset(word[:size] for word in _LEXICON for size in range(1, len(word) + 1))
 _DIGITS = re.compile("[0-9]+")
+_PADDED = re.compile(r"([0-9]{3})[a-zA-Z]{1,10}([0-9]{3})[a-zA-Z]{1,10}([0-9]{4})")
 _GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f]+|(?i:(?:call|te?xt)(?:me)?(?:at)?)")
 _GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5})|[^\x00-\x7f]+")
 
@@ -149,6 +155,26 @@ _GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5})|[^\x
 def is_rare_look(letters: str) -> bool:
     """Whether these look-alikes include one that few people would take for a digit."""
     return any(letter in _RARE_LOOKS for letter in letters)
+
+
+def _one_letter_short(word: str) -> set[str]:
+    return {word, *(word[:cut] + word[cut + 1 :] for cut in range(1, len(word)))}
+
+
+_NEAR_MISSES = [
+    (_one_letter_short(word), digit)
+    for word, digit in _numbered(
+        "zero one/wun two/too three/tree four/for five/fife six/siks seven eight/ate nine"
+    ).items()
+]
+
+
+@lru_cache(maxsize=8192)
+def guess_digit(word: str) -> str | None:
+    """The one digit whose name is a letter away from `word`, if `word` is no word itself."""
+    forms = _one_letter_short(word)
+    digits = {digit for spellings, digit in _NEAR_MISSES if not forms.isdisjoint(spellings)}
+    return digits.pop() if len(digits) == 1 and not is_word(word) else None
 
 
 def read_word(word: str) -> tuple[Piece, ...]:
@@ -166,13 +192,17 @@ def _read_word(word: str) -> tuple[Piece, ...]:
     if misspelt := _MISSPELLINGS.fullmatch(lower):
         return (Piece(0, len(word), str((misspelt.lastindex or 0) - 1), Form.SOUND),)
     if not word.strip(_LOOK_LETTERS):
-        if is_rare_look("" if word in ("ss", "sss") else word) or not word.strip("!|$"):
+        if is_rare_look("" if word in ("ss", "sss") else word) or not word.strip("!|"):
             return ()
         return (Piece(0, len(word), "".join(map(_LOOKS.__getitem__, word)), Form.LOOK, True),)
     if word.isascii() and word.isalpha() and len(word) < 16:
         stem = lower.lstrip("ol")
         if lower[:3] not in _STEMS and lower[:2] != "oh" and stem[:3] not in _STEMS:
             return ()
+    if padded := _PADDED.fullmatch(word):
+        groups = (padded.span(group) for group in (1, 2, 3))
+        if not read_word(word[padded.end(1) : padded.start(2)]):
+            return tuple(Piece(start, end, word[start:end], Form.DIGITS) for start, end in groups)
     pieces = _segment(word, 0)
     if not pieces and (glued := _GLUED_START.match(word)):
         starts = range(1, glued.end() + 1) if not word[0].isascii() else [glued.end()]
@@ -203,7 +233,7 @@ def _segment(word: str, start: int) -> tuple[Piece, ...]:
             (price, piece.end, (piece,)) for price, piece in _pieces_at(word, lower, position)
         ]
         if pieces and _GLUED_END.fullmatch(word, position):
-            steps.append((200, len(word), ()))
+            steps.append((200 + 10 * (len(word) - position), len(word), ()))
         for price, end, added in steps:
             if end not in best or cost + price < best[end][0]:
                 best[end] = (cost + price, pieces + added)

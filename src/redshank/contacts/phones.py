@@ -19,7 +19,7 @@ _ENOUGH_POINTS = 4
 _TABLE_PIECES = 40
 """So many pieces with no word between them are a table, where a number must stand apart."""
 
-_PLUS = re.compile(r"(?:\+ ?\(?|\b(?:plus|mas|piu|mais)[ -]?|(?<=wa\.me/)|(?<=phone=))$")
+_PLUS = re.compile(r"(?:[+➕] ?\(?|\b(?:plus|mas|piu|mais)[ -]?|(?<=wa\.me/)|(?<=phone=))$")
 _LOCAL_NUMBER = re.compile(r"[2-9]\d\d[ .-]\d{4}")
 _GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
 _GRAMMAR_WORDS = frozenset("to too for fo fr i so ! | $ um un free once won oh o".split())
@@ -121,7 +121,7 @@ def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Ca
     if plus and number.international:
         start = plus.start()
     # Among equals, the stretch that leans least on everyday words is the likelier one.
-    points -= 0.6 * (pieces[0].weak + pieces[-1].weak)
+    points -= 0.6 * sum(piece.weak and piece.digits != "0" for piece in (pieces[0], pieces[-1]))
     return _Candidate(points, start, end, None if in_doubt else number.value)
 
 
@@ -143,14 +143,19 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
         fillers = [filler for filler, gap in zip(between, gaps, strict=True) if gap is Gap.WORDS]
         grouped = groupings[-1] in number.layouts or (usual and len(fillers) == 1)
         if all(map(layouts.is_connective, fillers)):
+            if {filler.strip(" ,") for filler in fillers} == {"and"} and len(fillers) == 1:
+                return disguise  # The end of a list: "815, 920 and 1075".
             if grouped or (number.international and not other_format):
                 return 3 + disguise
+            if len(fillers) == len(pieces) - 1 > 2 and len(set(fillers)) == 1:
+                return 2 + disguise
             return None if other_format else disguise
         if not grouped and len(set(fillers)) == 1 and len(fillers) > 3:
             return 2 if layouts.is_decoy(fillers[0]) else None
         if not grouped or len(groupings[-1]) < 3:
             return None
-        return 2 + disguise if all(map(layouts.is_decoy, fillers)) else -1 + disguise
+        is_padding = all(map(layouts.is_decoy, fillers)) and not (plain and "," in written)
+        return (2 if is_padding else -1) + disguise
     if number.international:
         signed = pieces[0].digits[0] != "0"
         if other_format and not signed:
@@ -162,14 +167,17 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
         return 5 + disguise
     if usual and groupings[0] in number.layouts and len(groupings[0]) == 3:
         return 3 + disguise
-    if other_format and not (usual and (len(groupings[0]) > 6 or (disguise == 2 and not plain))):
+    if usual and plain and len(pieces) == 2 and between == ["."]:
+        return -1
+    if other_format and not (usual and (set(groupings[0]) == {1} or (disguise == 2 and not plain))):
         return None
     if usual:
         return (3 if len(groupings[0]) != 2 or disguise else 2) + disguise
     if not plain or not groupings or set(groupings[0]) == {1}:
         return 2 + disguise
     sizes = groupings[0]
-    if len(sizes) == 3 and min(sizes) >= 3 and set(between) == {" "}:
+    is_even = len(set(sizes)) == 1
+    if set(between) == {"-"} or (set(between) == {" "} and len(sizes) <= 4 and not is_even):
         return 2 + disguise
     if number.value is None:
         return 2 if len(set(between)) == 1 else None
@@ -185,7 +193,8 @@ def _disguise_points(run: _Run, first: int, last: int, usual: bool) -> float | N
     if others and all(run.pieces[i].weak and run.spelling(i) in _GRAMMAR_WORDS for i in others):
         is_oh = all(run.spelling(i) in ("oh", "o") for i in others)
         if not (is_oh or usual or all(len(piece.digits) == 1 for piece in pieces)):
-            return None if len(others) < 3 else 0
+            if not any(len(piece.digits) > 2 for piece in pieces) or len(others) < 2:
+                return None if len(others) < 3 else 0
     if Form.LOOK in forms:
         looks = [text[piece.start : piece.end] for piece in pieces if piece.form is Form.LOOK]
         sure = sum(len(piece.digits) for piece in pieces if piece.form is not Form.LOOK)
@@ -198,7 +207,7 @@ def _disguise_points(run: _Run, first: int, last: int, usual: bool) -> float | N
     if forms != {Form.DIGITS}:
         everyday = sum(piece.weak and piece.digits != "0" for piece in pieces)
         odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
-        if everyday >= 5 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
+        if everyday >= 3 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
             return -2
         if layouts.is_amounts(pieces):
             return -2
@@ -225,15 +234,22 @@ def _context_points(
         return None
     if layouts.is_counting(pieces) and not (around.cued and shape >= 5):
         return None
+    if "=" in run.lower[end : end + 2] or re.search("[-+*x×] .* = ", run.lower[start:end]):
+        return None
+    if not (around.cued or typeset) and re.search(
+        r"(?<![^ :(])-$", run.lower[max(0, start - 2) : start]
+    ):
+        return None
     prefix = re.search(r"[A-Za-z]+-?$", run.folded.text[max(0, start - 8) : start])
     if prefix and not around.cued and (prefix[0].isupper() or not typeset):
-        return -3
+        return -4
     if MEASURE.match(run.lower, end):
         return None
     suffix = re.compile("[a-z]{3,30}").match(run.lower, end)
     if suffix and not typeset and not words.is_word(suffix[0]):
         return None
     points = 3 * around.cued - 3 * layouts.is_tally(pieces)
+    points -= 2 * bool(layouts.MACHINE_NUMBER.fullmatch(run.lower, start, end))
     if around.numeric:
         points -= 3 if shape < 4 or typeset else 1
     if not typeset and shape < 4:

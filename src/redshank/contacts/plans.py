@@ -63,8 +63,9 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
         return number
     if (north_american or region == "GB") and (number := _british(digits)):
         return number
-    if len(digits) >= 11 and (number := _international(digits)) and number.fit is Fit.ASSIGNED:
-        return Number(number.value, Fit.POSSIBLE)
+    unsigned = _international(digits) if len(digits) >= 11 else None
+    if unsigned and (unsigned.fit is Fit.ASSIGNED or digits.startswith("447")):
+        return Number(unsigned.value, Fit.POSSIBLE, ((len(digits),), (2, 4, 6), (2, 2, 4, 4)))
     if digits[0] == "0" and digits[1] != "0" and 10 <= len(digits) <= 12:
         return Number(None, Fit.POSSIBLE)
     return None

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from redshank.contacts.numerals import Form, Piece, read_word
+from redshank.contacts.numerals import Form, Piece, guess_digit, read_word
 
 FEWEST_DIGITS = 7
 
 _SPELLED_OUT = "|".join(
     "[ .*_-]".join(word) for word in "zero one two three four five six seven eight nine".split()
 )
-_WORD = re.compile(rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?:[^\W_]|[!|$])+")
+_WORD = re.compile(
+    rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|(?:[^\W_]|[!|$])+"
+)
 _LETTERS = re.compile(r"[^\W_]+")
 _LONGEST_GAP = 48
 _MOST_FILLERS = 7
@@ -69,11 +71,23 @@ def read_pieces(text: str) -> Iterator[Piece]:
         if match["spelled"]:
             yield read_word(match[0][::2])[0]._replace(start=offset, end=match.end())
             continue
-        for start, end, digits, form, weak in read_word(match[0]):
+        if symbol := match["symbol"]:
+            yield Piece(offset, match.end(), "8" if symbol == "🎱" else "0", Form.LOOK, weak=True)
+            continue
+        pieces = read_word(match[0])
+        if not pieces and 3 <= len(match[0]) <= 6 and _is_among_number_words(text, match):
+            digit = guess_digit(match[0].lower())
+            pieces = (Piece(0, len(match[0]), digit, Form.SOUND, weak=True),) if digit else ()
+        for start, end, digits, form, weak in pieces:
             # The "four" of "last four 0170" counts the digits and is not one of them.
             if digits in "234" and _COUNT_LABEL.search(text, max(0, offset - 7), offset):
                 weak = True
             yield Piece(offset + start, offset + end, digits, form, weak)
+
+
+def _is_among_number_words(text: str, word: re.Match[str]) -> bool:
+    near = text[max(0, word.start() - 14) : word.end() + 14].split()
+    return sum(other.isalpha() and bool(read_word(other)) for other in near) >= 2
 
 
 def _is_enough(run: list[Piece]) -> bool:

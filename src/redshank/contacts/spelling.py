@@ -18,7 +18,8 @@ def set_off(words: str) -> str:
     """A pattern for `words` between brackets, marks or spaces."""
     return (
         rf"(?: {{0,2}}[\[({{<]{{1,2}} ?(?:{words}) ?[\])}}>]{{1,2}} {{0,2}}"
-        rf"| ?[-_*~/|:=+.\"']{{1,3}}(?:{words})[-_*~/|:=+.\"']{{1,3}} ?| {{1,3}}(?:{words}) {{1,3}})"
+        rf"| ?[-_*~/|:=+.\"']{{1,3}}(?:{words})[-_*~/|:=+.\"']{{1,3}} ?"
+        rf"| [-*~/|] (?:{words}) [-*~/|] | {{1,3}}(?:{words}) {{1,3}})"
     )
 
 
@@ -26,11 +27,13 @@ _NUMBER_WORD = (
     r"(?:zero|one|two|three|(?:four|six|seven|nine)(?:teen|ty)?|five|eight(?:een|y)?|ten|eleven"
     r"|twelve|thirteen|fifteen|twenty|thirty|forty|fifty|hundred|thousand|(?:oh|double|triple)(?= ))"
 )
-NUMBER_WORDS = rf"(?: {_NUMBER_WORD}(?:[ -]{_NUMBER_WORD}){{0,5}}(?![a-z0-9']))"
+SPOKEN_NUMBER = rf"{_NUMBER_WORD}(?:[ -]{_NUMBER_WORD}){{0,5}}(?![a-z0-9'])"
+NUMBER_WORDS = rf"(?: {SPOKEN_NUMBER})"
+BRACKETED_NUMBERS = rf"(?: ?\({_NUMBER_WORD}\)){{1,6}}"
 SPACED_LETTERS = r"(?:[a-z0-9] (?:[._-] )?){2,40}[a-z0-9](?![a-z0-9'])"
 SPELLED_MARK = rf"(?:{set_off(_ANY_MARK_WORD)}| ?[\[({{<] ?[._-] ?[\])}}>] ?| _ )"
 RUN_TOGETHER = re.compile(
-    r"(?:no|without|remove the|minus the|drop the|sin|sans|ohne) (?:any )?(?:spaces?|gaps|espacios)"
+    r"(?:no|without|remove|minus|drop|delete|take out|sin|sans|ohne) (?:any |the )?(?:spaces?|gaps|espacios)"
     r"|(?:one|1) word|all ?together|run together|joined up|todo junto"
 )
 _SPELLED_MARKS = [(mark, re.compile(set_off(words))) for mark, words in _MARK_WORDS.items()]
@@ -39,10 +42,11 @@ _NUMBER_WORDS = re.compile(NUMBER_WORDS)
 
 def respell(written: str) -> str:
     """The lower-case name that `written` spells."""
-    name = _NUMBER_WORDS.sub(_as_digits, written)
+    name = _NUMBER_WORDS.sub(_as_digits, re.sub(r"[\[\](){}<>]", " ", f" {written} "))
+    name = re.sub("(?<= )under ?score(?= )", "_", name)
     for mark, pattern in _SPELLED_MARKS:
         name = pattern.sub(mark, name)
-    return re.sub(r"[\s\[\](){}<>]", "", name)
+    return "".join(name.split())
 
 
 def _as_digits(match: re.Match[str]) -> str:

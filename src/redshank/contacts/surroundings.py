@@ -18,25 +18,28 @@ _PHONE_CUE = re.compile(
 _LABELS = (
     r"order|invoice|serial|s/n|sn|confirmation|tracking|ref|reference|receipt|account|acct|routing"
     r"|card|iban|isbn|issn|upc|ean|barcode|sku|asin|part|p/n|model|item|vin|imei|policy|claim|case"
-    r"|ticket|licen[cs]e|permit|passport|ssn|npi|ein|nhs|patent|registration|member(?:ship)?"
+    r"|ticket|licen[cs]e|plate|permit|passport|ssn|npi|ein|nhs|patent|registration|member(?:ship)?"
     r"|transaction|txn|shipment|parcel|package|batch|lot|docket|id|uid|uuid|pid|(?<!area )code|pin"
     r"|otp|passcode|password|key|seed|hash|checksum|crc|error|bug|build|version|ver|firmware"
     r"|kernel|port|ip|timestamp|epoch|inode|offset|score|highscore|record|xp|balance|total"
     r"|population|coords?|coordinates|lat|size|combo|combination|pi|meeting id|waybill|po|rma"
-    r"|booking|reservation|voucher|coupon|catalog(?:ue)?|zip|count|counter|odometer|reading"
+    r"|(?:booking|reservation)(?!:| \d)|voucher|coupon|catalog(?:ue)?|zip|count|counter|odometer|reading"
 )
 # A label speaks for the digits only when little but "number", "is" or a colon lies between.
 _LABELLED = re.compile(
-    rf"(?<![a-z])(?:{_LABELS})(?P<joint>(?:'s|[\s:=#.(\"']|(?<![a-z])"
-    r"(?:number|num|no|nr|id|code|is|was|reads|says|of|now|ends|are|shows)(?![a-z])){0,8})$"
+    rf"(?<![a-z])(?<!\bto )(?<!\bfor )(?:{_LABELS})(?P<joint>(?:'s|[\s:=#.(\"']|(?<![a-z])"
+    r"(?:number|num|no|nr|id|code|is|was|reads|says|of|now|ends|ending|are|shows)(?![a-z])){0,8})$"
 )
+_LABELLED_AFTER = re.compile(rf" (?:is|was) (?:the|my|your|our|its) (?:\w+ )?(?:{_LABELS})\b")
 _OTHER_NUMBERS = re.compile(
     r"(?<![a-z])(?:scor(?:es?|ed|ing)|lott(?:o|ery)|powerball|bingo|winning|rolled|rolls|dice|reps"
-    r"|stats|sizes|prices|dimensions|measure(?:s|ments)|readings|temps|times|laps|splits|innings"
+    r"|stats|ratings|quotes|bids|dimensions|measure(?:s|ments)|readings|temps|laps|splits|innings"
     r"|quarters|coord(?:inate)?s|sequence|primes|fibonacci|count(?:ing|down)?|sudoku|binary|seed"
-    r"|pages|chapters|rooms|routes|buses|seats|ports|rgb|tracking|serial|invoice|isbn|barcode|usps"
+    r"|chapters|ports|rgb|tracking|serial|invoice|isbn|barcode|usps"
     r"|fedex|dhl|checksum|bytes|sectors|blocks|timestamp|ip|version|damage|dps|leaderboard|jackpot"
-    r"|confirmation|order (?:number|no|id)|population|decimals?|weights|grades|answers)(?![a-z])"
+    r"|confirmation|order (?:number|no|id)|population|decimals?)(?![a-z])"
+    r"|\b(?:sizes|prices|times|pages|rooms|routes|buses|seats|weights|grades|answers)"
+    r"(?: are| were| was| is| at)?:? \Z"
 )
 UNIT = re.compile(
     r" ?(?:[%°€£¢]|\$(?!\w)|(?:[ap]\.?m|[kmgt]i?b|bytes?|bits?|[kmg]?hz|[cmk]m|kg|lbs?|oz|ft|feet"
@@ -50,7 +53,7 @@ CURRENCY = re.compile(r"(?:[$€£¥₹]|\b(?:usd|eur|gbp) ?)$")
 _IN_ADDRESS = re.compile(r"(?:://|www\.|[a-z]\.[a-z]{2,4}/|(?<![^\s])/[a-z]+/)\S*$")
 _DIALLING_ADDRESS = re.compile(r"(?:wa\.me/|phone=|t\.me/|signal\.me/#p/|tel://)(?:\+|%2b)?$")
 _IN_CODE = re.compile(r"(?:[a-z][_=]|0x|\w[#*]|[a-z]\d+[a-z]*-|\d[a-z]+\d*-)$")
-_REVERSED = re.compile(
+SCRAMBLED = re.compile(
     r"\b(?:backwards?|reversed?|right to left|(?:add|subtract) \w+ (?:to|from) e)"
 )
 _SENTENCE_END = re.compile(r"[.!?]\s")
@@ -85,9 +88,10 @@ def survey(lower: str, start: int, end: int) -> Surroundings:
     in_code = _IN_CODE.search(before) is not None and cue_end < len(before) - 1
     sentence = _SENTENCE_END.split(before[max(0, cue_end) :])[-1]
     cued_after = has_phone_cue(_SENTENCE_END.split(after, 1)[0])
+    explained = not cues and (_OTHER_NUMBERS.search(after + ".") or _LABELLED_AFTER.match(after))
     return Surroundings(
         cued=bool(cues) or dialling or cued_after,
         labelled=not dialling and (firmly or in_address or in_code),
-        numeric=named or bool(_OTHER_NUMBERS.search(sentence if cues else sentence + " " + after)),
-        scrambled=_REVERSED.search(before + " " + after) is not None,
+        numeric=named or bool(_OTHER_NUMBERS.search(sentence) or explained),
+        scrambled=SCRAMBLED.search(before + " " + after) is not None,
     )
