@@ -9,8 +9,8 @@ from redshank.corpora.labelled import LabelledChat
 from redshank.errors import LabelError
 
 MAX_LINE_LABELS = 200
-_HELD_OUT = 0.15
-_FEWEST_HELD_OUT = 5
+_HELD_OUT = 0.1
+_FEWEST_HELD_OUT = 10
 """Of each class, so long as that leaves two in three for training."""
 
 
@@ -107,16 +107,17 @@ def hold_out(
     chats: Sequence[LabelledChat], seed: int
 ) -> tuple[list[LabelledChat], list[LabelledChat]]:
     """Train and dev, split by whole chats, each with its share of every kind of chat."""
-    strata: dict[tuple[int | None, bool], list[int]] = defaultdict(list)
+    marked = [any(line_labels([chat])) for chat in chats]
+    classes: dict[int | None, list[int]] = defaultdict(list)
     for index, chat in enumerate(chats):
-        marked = any(line_labels([chat]))
-        if marked or chat.label is not None:
-            strata[chat.label, marked].append(index)
+        if marked[index] or chat.label is not None:
+            classes[chat.label].append(index)
     rng = random.Random(seed)
     held: set[int] = set()
-    for members in strata.values():
-        count = max(round(_HELD_OUT * len(members)), min(_FEWEST_HELD_OUT, len(members) // 3), 1)
-        held.update(rng.sample(members, min(count, len(members) - 1)))
+    for members in classes.values():
+        kinds = [[index for index in members if marked[index] == kind] for kind in (True, False)]
+        # A kind with only one chat cannot be split, though its class still must be.
+        held.update([index for kind in kinds for index in _some(kind, rng)] or _some(members, rng))
     train = [chat for index, chat in enumerate(chats) if index not in held]
     dev = [chat for index, chat in enumerate(chats) if index in held]
     try:
@@ -127,6 +128,11 @@ def hold_out(
             "Give at least two of each class, or give --dev."
         ) from None
     return train, dev
+
+
+def _some(members: Sequence[int], rng: random.Random) -> list[int]:
+    count = max(round(_HELD_OUT * len(members)), min(_FEWEST_HELD_OUT, len(members) // 3), 1)
+    return rng.sample(members, count) if len(members) > 1 else []
 
 
 def counts(chats: Sequence[LabelledChat]) -> dict[str, int]:
