@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from redshank.chat.calibration import least_threshold
 from redshank.chat.evidence import Signs
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
@@ -16,7 +17,6 @@ from redshank.records import Message
 BUDGET = 0.01
 LONG_CHAT = 50
 MIN_SIGNS = 3
-_LEAST_STRENGTH = 0.8
 _LEAST_URGENT = 0.6
 _JUST_ABOVE = 0.001
 
@@ -50,8 +50,7 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
     if places < 1:
         raise ValueError(f"{len(shown)} long chats are too few for a budget of {BUDGET:.0%}")
     exposure = max((line.exposure for line in scorer.score(threats)), default=0)
-    # However quiet these chats are, three doubtful marks of the commonest signs are no pattern.
-    floor = _LEAST_STRENGTH * sum(sorted(policy.weights.values())[:MIN_SIGNS])
+    floor = least_threshold(policy)
     policy = replace(
         policy,
         threshold=round(max(peaks[places - 1] + _JUST_ABOVE, floor), 4),

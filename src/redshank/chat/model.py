@@ -43,6 +43,11 @@ class TrainedSettings:
     decides: bool = True
 
 
+def open_folder(path: str | os.PathLike[str] | None) -> ModelFolder:
+    """A chat model's folder, by default the built-in one."""
+    return ModelFolder.open(BUILT_IN / KIND if path is None else path, KIND, *METHODS)
+
+
 def settings_of(folder: ModelFolder, shape: type[Shape]) -> Shape:
     try:
         return msgspec.convert(folder.settings, shape)
@@ -78,7 +83,7 @@ class ChatModel:
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None, threads: int | None = None) -> Self:
         """The model in the folder `path`, or the built-in one."""
-        folder = ModelFolder.open(BUILT_IN / KIND if path is None else path, KIND, *METHODS)
+        folder = open_folder(path)
         name = f"{folder.name} {folder.version}"
         if folder.kind == KIND:
             settings = settings_of(folder, Settings)

@@ -1,29 +1,18 @@
 """`redshank evaluate`: measure a model, or a way of training one, against labels."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
 
 from redshank.cli.common import notice, output_option, refuse_overwriting, results_stream
-from redshank.cli.labelled import json_option, read_chats
+from redshank.cli.evaluate_training import training
+from redshank.cli.labelled import caution, ignore_option, json_option, model_option, read_chats
 from redshank.cli.reading import reading_options
-from redshank.corpora.labelled import LabelledChat
-from redshank.output import json_line
+from redshank.output import json_line, private_file
 from redshank.readers import ReadOptions
-
-if TYPE_CHECKING:
-    from redshank.corpora.seen import Seen
-
-ignore_option = click.option(
-    "--ignore-label",
-    "ignore_labels",
-    multiple=True,
-    metavar="NAME",
-    help='A line label that means "none", such as non-strategic. Can be repeated.',
-)
 
 
 @click.group()
@@ -32,14 +21,15 @@ def evaluate() -> None:
 
 
 @evaluate.command()
-@click.option(
-    "--model",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="A model folder.  [default: the built-in model]",
-)
+@model_option
 @json_option
 @output_option
+@click.option(
+    "--report",
+    type=click.Path(path_type=Path),
+    metavar="FILE.html",
+    help="Also write a self-contained page, with plots.",
+)
 @ignore_option
 @click.option(
     "--train",
@@ -71,6 +61,7 @@ def chat(
     model: Path | None,
     as_json: bool,
     output: Path | None,
+    report: Path | None,
     ignore_labels: Sequence[str],
     train: Sequence[str],
     speed_on: Sequence[str],
@@ -81,40 +72,34 @@ def chat(
 
     Example: redshank evaluate chat test.jsonl --model my-model --report test.html
     """
-    from redshank.chat.model import KIND, METHODS, ChatModel
-    from redshank.corpora.seen import Seen
+    from redshank.chat.model import ChatModel, open_folder
+    from redshank.corpora.seen import Overlap, Seen
     from redshank.evaluate.chat import check_labels, evaluate_chat
-    from redshank.models.folder import ModelFolder
+    from redshank.report.evaluation import write_evaluation
     from redshank.report.evaluation_table import evaluation_text
 
-    refuse_overwriting([*paths, *train, *speed_on], output)
-    loaded = ChatModel.load(model)
+    refuse_overwriting(
+        [*paths, *train, *speed_on, *([str(model)] if model else [])], output, report
+    )
+    folder, loaded = open_folder(model), ChatModel.load(model)
     chats = read_chats(paths, read_options)
     check_labels(chats, ignore_labels)
     timed = read_chats(speed_on, read_options) if speed_on else None
-    records = [
-        Seen.of(read_chats(train, read_options)) if train else None,
-        Seen.in_folder(ModelFolder.open(model, KIND, *METHODS)) if model else None,
-    ]
-    overlap = _overlap([seen for seen in records if seen], [*chats, *(timed or ())])
+    records = Seen.in_folder(folder), Seen.of(read_chats(train, read_options)) if train else None
+    overlaps = [seen.overlap([*chats, *(timed or ())]) for seen in records if seen]
+    # Both are opened before the long work, so that a mistyped folder is found at once.
     with results_stream(output) as stream:
-        evaluation = evaluate_chat(chats, loaded, ignore_labels=ignore_labels, speed_on=timed)
-        result = {**evaluation.to_dict(resamples, seed), "overlap": overlap}
+        with private_file(report) if report else nullcontext() as page:
+            evaluation = evaluate_chat(chats, loaded, ignore_labels=ignore_labels, speed_on=timed)
+            result = {"method": folder.kind, **evaluation.to_dict(resamples, seed)}
+            result["overlap"] = asdict(Overlap.of(overlaps)) if overlaps else None
+            if page:
+                write_evaluation(page, result)
         stream.write(json_line(result) if as_json else evaluation_text(result))
-    _caution(result)
+        stream.flush()
+    caution(result["notes"], result["overlap"])
+    if report:
+        notice(f"Wrote the report to {report}.")
 
 
-def _overlap(records: Sequence["Seen"], chats: Sequence[LabelledChat]) -> dict[str, Any] | None:
-    found = [asdict(seen.overlap(chats)) for seen in records]
-    if not found:
-        return None
-    return {kind: sorted({key for each in found for key in each[kind]}) for kind in found[0]}
-
-
-def _caution(result: dict[str, Any]) -> None:
-    from redshank.report.evaluation_table import overlap_warnings
-
-    for note in result["notes"]:
-        notice(f"note: {note}")
-    for warning in overlap_warnings(result["overlap"]):
-        notice(f"warning: {warning}")
+evaluate.add_command(training)

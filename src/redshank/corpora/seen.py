@@ -26,6 +26,26 @@ class Overlap:
     conversations: list[str]
     authors: list[str]
 
+    @classmethod
+    def of(cls, parts: Sequence["Overlap"]) -> Self:
+        return cls(
+            sorted({key for part in parts for key in part.conversations}),
+            sorted({key for part in parts for key in part.authors}),
+        )
+
+
+class Wording:
+    """A running digest of one chat's text, whatever its case and spacing."""
+
+    def __init__(self) -> None:
+        self.digest = hashlib.sha256()
+        self.characters = 0
+
+    def add(self, text: str) -> None:
+        letters = "".join(text.casefold().split())
+        self.digest.update(letters.encode(errors="surrogatepass"))
+        self.characters += len(letters)
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -37,13 +57,10 @@ class Seen:
 
     @classmethod
     def of(cls, chats: Sequence[LabelledChat]) -> Self:
-        # Taken from the data, so that the same training gives the same folder.
-        whole = hashlib.sha256()
-        for chat in chats:
-            whole.update(ascii(_marks(chat)).encode())
-        salt = whole.hexdigest()[:32]
-        marks = {mark for chat in chats for mark in _marks(chat)}
+        marks = {mark for chat in chats for mark in _marks(chat.key, _wording(chat))}
         marks |= {f"author {author}" for author in _authors(chats)}
+        # Taken from the data, so that the same training gives the same folder.
+        salt = hashlib.sha256(ascii(sorted(marks)).encode()).hexdigest()[:32]
         return cls(salt, frozenset(_digest(salt, mark) for mark in marks))
 
     @classmethod
@@ -64,17 +81,29 @@ class Seen:
 
     def overlap(self, chats: Sequence[LabelledChat]) -> Overlap:
         return Overlap(
-            [chat.key for chat in chats if any(map(self._has, _marks(chat)))],
+            [chat.key for chat in chats if self.has_chat(chat.key, _wording(chat))],
             [author for author in _authors(chats) if self._has(f"author {author}")],
         )
+
+    def has_chat(self, key: str, wording: Wording) -> bool:
+        return any(map(self._has, _marks(key, wording)))
 
     def _has(self, mark: str) -> bool:
         return _digest(self.salt, mark) in self.digests
 
 
-def _marks(chat: LabelledChat) -> list[str]:
-    text = " ".join(word for message in chat.messages for word in message.text.casefold().split())
-    return [f"conversation {chat.key}", *([f"text {text}"] * (len(text) >= _LEAST_CHARACTERS))]
+def _marks(key: str, wording: Wording) -> list[str]:
+    marks = [f"conversation {key}"]
+    if wording.characters >= _LEAST_CHARACTERS:
+        marks.append(f"text {wording.digest.hexdigest()}")
+    return marks
+
+
+def _wording(chat: LabelledChat) -> Wording:
+    wording = Wording()
+    for message in chat.messages:
+        wording.add(message.text)
+    return wording
 
 
 def _authors(chats: Sequence[LabelledChat]) -> Iterable[str]:

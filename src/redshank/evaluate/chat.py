@@ -70,7 +70,7 @@ class Evaluation:
             **self.figures(),
             "intervals": intervals(self._tally, timed, resamples, seed) if resamples else None,
             **self._curves(),
-            "notes": list(self._notes()),
+            "notes": self.notes(),
         }
 
     def _curves(self) -> dict[str, Any]:
@@ -87,8 +87,11 @@ class Evaluation:
             found["precision_recall"] = curves.precision_recall(labelled)
         return found
 
-    def _notes(self) -> Iterator[str]:
+    def notes(self) -> list[str]:
         """Where a figure is right but would mislead."""
+        return list(self._notes())
+
+    def _notes(self) -> Iterator[str]:
         levels, labels = self._counts
         for level, counts in levels.items():
             if counts.negatives and not counts.positives:

@@ -5,7 +5,7 @@ from typing import Any
 
 from redshank.corpora.statistics import CLASSES
 from redshank.output import printable
-from redshank.report.evaluation_table import Table, as_text
+from redshank.report.evaluation_table import Table, as_text, mean_and_deviation
 
 Figures = Mapping[str, Any]
 _DISAGREEMENTS_SHOWN = 50
@@ -19,8 +19,8 @@ def statistics_text(sets: Mapping[str, Figures]) -> str:
             f"{name}: {kind}",
             f"{part['conversations']:,}",
             f"{part['conversations'] / found['conversations']:.2%}",
-            mean_and_deviation(part["messages"], ",.0f"),
-            mean_and_deviation(part["words"], ",.0f"),
+            mean_and_deviation(**part["messages"], form=",.0f"),
+            mean_and_deviation(**part["words"], form=",.0f"),
         ]
         for name, found in sets.items()
         for kind in CLASSES.values()
@@ -37,13 +37,6 @@ def statistics_text(sets: Mapping[str, Figures]) -> str:
         Table("", ("Line label", "Lines"), labels),
     )
     return "\n\n".join(as_text(table) for table in tables if table.rows) + "\n"
-
-
-def mean_and_deviation(spread: Figures, form: str) -> str:
-    if spread["mean"] is None:
-        return "none"
-    deviation = "" if spread["deviation"] is None else f" ± {spread['deviation']:{form}}"
-    return f"{spread['mean']:{form}}{deviation}"
 
 
 def agreement_text(result: Figures) -> str:

@@ -13,6 +13,13 @@ from redshank.readers.account import counted
 Figures = Mapping[str, Any]
 _HEADINGS = ("Precision", "Recall", "F1", "F0.5", "F2", "F3")
 _KEYS_SHOWN = 20
+_BASIC = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+_PROTOCOL_COLUMNS = {
+    "conversations": {**_BASIC, "f05": "F0.5"},
+    "authors": {**_BASIC, "f05": "F0.5"},
+    "lines": {**_BASIC, "f3": "F3", "macro_f1": "Macro F1"},
+    "": {"speed": "Speed", "f_latency": "F_latency"},
+}
 
 
 class Table(NamedTuple):
@@ -124,3 +131,34 @@ def overlap_warnings(overlap: Mapping[str, Sequence[str]] | None) -> list[str]:
                 f"{counted(len(keys), kind.removesuffix('s'))}: {names}."
             )
     return warnings
+
+
+def protocol_text(result: Figures) -> str:
+    """`result` is what `evaluate training --json` gives."""
+    variants = {"All features": result}
+    variants |= {f"Without {group}": found for group, found in result["ablation"].items()}
+    seeds, folds = len(result["runs"]), len(result["runs"][0]["folds"])
+    spread = "deviation" if seeds > 1 or not folds else "fold_deviation"
+    parts = [f"{result['method']}, {counted(seeds, 'seed')}"]
+    if folds:
+        parts[0] += f", pooled over {folds} folds"
+    if seeds > 1 or folds:
+        parts[0] += f". ± is the standard deviation over the {'seeds' if seeds > 1 else 'folds'}"
+    parts[0] += "."
+    for level, columns in _PROTOCOL_COLUMNS.items():
+        if not result[level or "conversations"]:
+            continue
+        rows = []
+        for name, found in variants.items():
+            means, deviations = (each[level] if level else each for each in (found, found[spread]))
+            cells = (mean_and_deviation(means[key], deviations[key], ".3f") for key in columns)
+            rows.append([name, *cells])
+        headings = [level.capitalize() or "Earliness", *columns.values()]
+        parts.append(as_text(Table("", headings, rows)))
+    return "\n\n".join(parts) + "\n"
+
+
+def mean_and_deviation(mean: float | None, deviation: float | None, form: str) -> str:
+    if mean is None:
+        return "none"
+    return f"{mean:{form}}" + ("" if deviation is None else f" ± {deviation:{form}}")
