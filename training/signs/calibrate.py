@@ -1,6 +1,7 @@
 """Sets the policy from ordinary chats, so that it keeps to a budget of false alarms."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from redshank.chat.calibration import least_threshold
 from redshank.chat.evidence import Signs
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
-from redshank.chat.policy import Policy
+from redshank.chat.policy import Policy, certainty
 from redshank.chat.scorer import SignScorer
 from redshank.chat.signs import SIGNS
 from redshank.chat.state import Watch
@@ -17,7 +18,7 @@ from redshank.records import Message
 BUDGET = 0.01
 LONG_CHAT = 50
 MIN_SIGNS = 3
-_LEAST_URGENT = 0.6
+_LEAST_URGENT, _MOST_URGENT = 0.6, 0.85
 _JUST_ABOVE = 0.001
 
 
@@ -26,7 +27,7 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
     never = Policy(dict.fromkeys(SIGNS, 1.0), math.inf, math.inf, MIN_SIGNS)
     model = ChatModel("uncalibrated", scorer, never, math.inf)
     monitor = Monitor(model)
-    threats = [step.message.text for step in monitor.steps(messages) if "threat" in step.signs]
+    threats = [step.message for step in monitor.steps(messages) if "threat" in step.signs]
     chats = [
         Watch.from_dict(monitor.export(key), model, "US").conversation
         for key in monitor.conversations
@@ -44,26 +45,33 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
         (max(map(policy.pattern_score, chat), default=0) for chat in shown),
         reverse=True,
     )
-    # A new chat outranks the k-th of n with chance k / (n + 1). The urgent threshold sits above
-    # every chat here, which spends one of those places.
-    places = math.floor(BUDGET * (len(shown) + 1)) - 1
+    exposures = [line.exposure for line in scorer.score([threat.text for threat in threats])]
+    # Above every ordinary line, unless one stray line would then hide many real threats.
+    urgent = min(max(max(exposures, default=0) + _JUST_ABOVE, _LEAST_URGENT), _MOST_URGENT)
+    urgent_chats = {
+        threat.conversation
+        for threat, exposure in zip(threats, exposures, strict=True)
+        if exposure >= urgent and monitor.assessment(threat.conversation).messages >= LONG_CHAT
+    }
+    # A new chat outranks the k-th of n with chance k / (n + 1). The urgent threshold spends one
+    # of those places, and one more for each chat that passes it.
+    places = math.floor(BUDGET * (len(shown) + 1)) - 1 - len(urgent_chats)
     if places < 1:
-        raise ValueError(f"{len(shown)} long chats are too few for a budget of {BUDGET:.0%}")
-    exposure = max((line.exposure for line in scorer.score(threats)), default=0)
+        raise ValueError(f"These {len(shown)} long chats cannot meet a budget of {BUDGET:.0%}")
     floor = least_threshold(policy)
     policy = replace(
         policy,
         threshold=round(max(peaks[places - 1] + _JUST_ABOVE, floor), 4),
-        urgent_threshold=round(max(exposure + _JUST_ABOVE, _LEAST_URGENT), 4),
+        urgent_threshold=round(urgent, 4),
     )
-    alerts = sum(peak >= policy.threshold for peak in peaks)
+    alerts = sum(peak >= policy.threshold for peak in peaks) + len(urgent_chats)
     return policy, {"chats": len(chats), "long_chats": len(shown), "long_chats_alerted": alerts}
 
 
 def _rarity(chats: Sequence[Sequence[Signs]]) -> dict[str, float]:
     """Minus the log of the share of authors who show each sign, with one added to each count."""
-    authors = [signs for chat in chats for signs in chat]
-    return {
-        sign: round(math.log((2 * len(chats) + 1) / (sum(sign in a for a in authors) + 1)), 3)
-        for sign in SIGNS
-    }
+    shown: Counter[str] = Counter()
+    for chat in chats:
+        for signs in chat:
+            shown.update({sign: certainty(sighting) for sign, sighting in signs.items()})
+    return {sign: round(math.log((2 * len(chats) + 1) / (shown[sign] + 1)), 3) for sign in SIGNS}

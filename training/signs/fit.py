@@ -24,7 +24,7 @@ class Recipe:
     epochs: int = 6
     learning_rate: float = 1e-4
     batch_size: int = 32
-    ordinary_per_epoch: int = 1000
+    ordinary_per_epoch: int = 2000
     hard_ordinary_share: float = 0.5
     retold_share: float = 0.25
     seed: int = 0

@@ -3,11 +3,16 @@
 import math
 from dataclasses import dataclass
 
-from redshank.chat.evidence import Signs
+from redshank.chat.evidence import Sighting, Signs
 
 ALERT_RISK = 0.5
 URGENT_RISK = 0.9
 _MINOR_PRIORITY = 1.5
+
+
+def certainty(sighting: Sighting) -> float:
+    """Cubed, because a long ordinary chat collects doubtful marks of every sign."""
+    return sighting.strength**3
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,7 @@ class Policy:
     min_signs: int
 
     def score(self, signs: Signs) -> float:
-        return sum(self.weights.get(sign, 0) * seen.strength for sign, seen in signs.items())
+        return sum(self.weights.get(sign, 0) * certainty(seen) for sign, seen in signs.items())
 
     def pattern_score(self, signs: Signs) -> float:
         """The score that meets the threshold. However rare, too few different signs give 0."""

@@ -84,7 +84,7 @@ class SignScorer:
             for sign in self._marks(chances):
                 signs[sign] = max(signs.get(sign, 0), round(chances[sign], 4))
                 if sign == "threat":
-                    exposure = max(exposure, chances[EXPOSURE])
+                    exposure = max(exposure, min(chances[sign], chances[EXPOSURE]))
         if not retelling and has_sexual_term(plain_text):
             signs["sexual"] = 1.0
         return LineScores(plain_text, signs, exposure, retelling, vectors)
