@@ -26,7 +26,7 @@ _HESITATIONS = frozenset(
 
 
 class Fragment(Struct, frozen=True):
-    """`text` stands at `start` of message `line`. `glued`: no space parts it from the one before."""
+    """`text` stands at `start` of message `line`. If `glued`, no space comes before it."""
 
     line: Position
     start: Position

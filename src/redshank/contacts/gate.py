@@ -39,8 +39,9 @@ _TALK_WORDS = frozenset(
     """number numbers num digits phone cell mobile email mail gmail whatsapp contact reach yours urs
     mine text txt call add user numero nummer socials""".split()
 )
-_NAME_MARK = re.compile(r"[_@:=]|[a-z]\d|\d[a-z]|[a-z][.][a-z]|underscore|^dot$")
-_SELDOM_DIGITS = frozenset("i so to too for oh um once free sick".split())
+_NAME_MARK = re.compile(r"[_@]|\w:|^:$|[a-z]\d|\d[a-z]|[a-z][.][a-z]|underscore|^dot$")
+_SELDOM_DIGITS = frozenset("i so to too for oh um once free sick lol ill".split())
+_CONTRACTIONS = frozenset(["", "s", "t", "m", "d", "ll", "re", "ve"])
 _PLAIN_ENDS = ".,?!\"'()"
 
 
@@ -59,7 +60,7 @@ class Hints(int):
 
     @property
     def email(self) -> bool:
-        return self._has(_AT) and self._has(_DOMAIN) or self._spaced
+        return (self._has(_AT) and self._has(_DOMAIN)) or self._spaced
 
     @property
     def handle(self) -> bool:
@@ -68,8 +69,8 @@ class Hints(int):
 
     @property
     def continues(self) -> bool:
-        """Whether the text may be the rest of an address or a name that began before it."""
-        return self._has(_AT + _DOMAIN + _NAME)
+        """Whether the text may be the rest of a contact that began before it."""
+        return self._has(_AT + _DOMAIN + _NAME + _SURE_DIGIT)
 
     @property
     def talk(self) -> bool:
@@ -97,17 +98,18 @@ def is_plain_talk(found: int) -> bool:
     return not (found & _VAGUE_PLATFORM * _COUNT and found & _NAME * _COUNT)
 
 
-_ALWAYS_NOTABLE = (_SURE_DIGIT + _PLATFORM + _TALK) * _COUNT + _LETTER * (_COUNT - 1)
+_ALWAYS_NOTABLE = (_PLATFORM + _TALK) * _COUNT + (_SURE_DIGIT + _LETTER) * (_COUNT - 1)
 
 
 @lru_cache(maxsize=65_536)
 def _chunk_hints(chunk: str) -> int:
-    word = chunk.strip(_PLAIN_ENDS)
-    if word.isascii() and word.replace("'", "", 1).isalpha():
-        if word != chunk and len(word) > 3:
-            return _chunk_hints(word)
-        if word.isalpha():
-            return _digit_hints(word) + _token_hints(word.lower()) + _case_hints(word)
+    word = chunk.strip(_PLAIN_ENDS).replace("’", "'")
+    if word.isascii():
+        head, _, ending = word.partition("'")
+        if head.isalpha() and ending in _CONTRACTIONS and chunk != "(a)":
+            if not ending:
+                return _word_hints(head)
+            return _token_hints(head.lower()) if len(head) > 1 else 0
     if len(chunk) > 200:
         return _EVERYTHING
     text = chunk if chunk.isascii() else fold(chunk).text
@@ -117,10 +119,7 @@ def _chunk_hints(chunk: str) -> int:
     if not lower.isascii() and any(char.isalpha() and not char.isascii() for char in lower):
         # How a word in another script folds depends on its neighbours.
         return _EVERYTHING
-    contraction = "'" in lower.strip("'") and len(tokens) == 2
-    found += sum(map(_token_hints, tokens[:1] if contraction else tokens))
-    if contraction and len(tokens[0]) == 1:
-        return 0
+    found += sum(map(_token_hints, tokens))
     if re.search(r"[@#]|\w[*&]\w|%40|[\[({<]a[\])}>]|[^\x00-\x7f]", lower):
         found += _AT + _TALK * (lower.strip(_PLAIN_ENDS) in ("#", "@"))
     if re.search(r"\.[a-z]|^\.$|[a-z],[a-z]|[\[({<]\.|[^\x00-\x7f]", lower):
@@ -129,7 +128,12 @@ def _chunk_hints(chunk: str) -> int:
         found += _NAME
     if re.search(r"[$*][a-z]|\.[a-z]{2,3}/|^/$|f@n", lower) or skeleton("".join(tokens)) in NAMES:
         found += _PLATFORM
-    return found + _PLATFORM * (skeleton(lower.strip(":,.")) in NAMES)
+    return found + _PLATFORM * (skeleton(lower.strip(":,.")) in NAMES and not text.isalnum())
+
+
+@lru_cache(maxsize=32_768)
+def _word_hints(word: str) -> int:
+    return _digit_hints(word) + _token_hints(word.lower()) + _case_hints(word)
 
 
 def _digit_hints(word: str) -> int:
@@ -141,11 +145,11 @@ def _digit_hints(word: str) -> int:
 
 
 def _case_hints(word: str) -> int:
-    if word.islower() or word.istitle():
+    if word.strip(":") in ("OF", "X"):
+        return _PLATFORM
+    if word.islower() or word.istitle() or word == word.upper():
         return 0
-    return (
-        _NAME + (_AT + _DOMAIN) * ("AT" in word and not word.isupper()) + _DOMAIN * ("DOT" in word)
-    )
+    return _NAME + (_AT + _DOMAIN) * ("AT" in word) + _DOMAIN * ("DOT" in word)
 
 
 @lru_cache(maxsize=32_768)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from redshank.contacts import words
 from redshank.contacts.mentions import Mention, find_mentions
 from redshank.contacts.numerals import read_word
+from redshank.contacts.patterns import pattern
 from redshank.contacts.platforms import (
     NAMES,
     OWN_TYPES,
@@ -42,61 +43,64 @@ _NAME = (
     rf"(?:{SPOKEN_NUMBER}|{_ATOM})){{0,5}}(?: underscore(?! \w)|{BRACKETED_NUMBERS})?"
     r"(?:#\d{4})?)(?![a-z0-9_]|'[a-z]|://|@[\w-]|[.-][a-z0-9])"
 )
-_NAME_AHEAD = re.compile(_NAME)
-_NAME_BEHIND = re.compile(
+_NAME_AHEAD = pattern(_NAME)
+_NAME_BEHIND = pattern(
     rf"(?<![\w.@$/'-]){_NAME}(?P<joint>,? (?:on|at|via|over on|en|sur|auf|su)(?: my| the)? "
     r"|(?: is|'s| thats| that's|, that's|, thats) my | ?[(\[](?:on |my )?| <-+ ?(?:my )?| ?)$"
 )
-_LINKING_WORDS = re.compile(
-    r"(?:(?:[^\w@$\n.?!#]|\.{2,}|[.!?]{1,3}(?= +(?:it'?s|i'?m|@|add|[a-z]+_))|\n(?=[^\w\n]|\w+[_.\d]))"
+_LINKING_WORDS = pattern(
+    r"(?:(?:[^\w@$\n.?!#]|\.{2,}|[.!?]{1,3}(?= +(?:it'?s|i'?m|@|add|[a-z]+_))"
+    r"|\n(?=[^\w\n]|\w+[_.\d]))"
     r"|(?<![\w@$])(?:me|us|is|'s|s|it'?s|it is|i'?m|i am|at|as|under|user ?name|user|name|handle|id"
     r"|tag|acc(?:ount|t)?|page|profile|channel|add|follow|dm|msg|message|find|search|called|now|just"
-    r"|still|instead|tho|btw|too|pls|lol|only|here|there|es|est|ist|e|soy|on there|app|emoji|gt|gamertag"
-    r"|(?:is )?(?:for|has|with)(?: [a-z]+){1,4}(?= ?:| @| - )|(?:no|remove(?: the)?) spaces|(?:all )?one word)"
+    r"|still|instead|tho|btw|too|pls|lol|only|here|there|es|est|ist|e|soy|on there|app|emoji"
+    r"|gt|gamertag"
+    r"|(?:is )?(?:for|has|with)(?: [a-z]+){1,4}(?= ?:| @| - )"
+    r"|(?:no|remove(?: the)?) spaces|(?:all )?one word)"
     r"(?![\w]|[.-]\w)){0,24}"
 )
-_OWNED = re.compile(
+_OWNED = pattern(
     r"\b(?:my|our|his|her|their|mi|mon|meine?|mio|meu|mijn)"
     r"(?: (?:new|other|main|real|private|priv|alt|backup|spam|art|work|business|free|second))? $"
 )
-_INVITED = re.compile(
+_INVITED = pattern(
     r"\b(?:(?:add|follow|find|dm|pm|message|msg|text|hit|reach|catch|contact|ping|pay|tip|look"
     r"|check)(?: me| us)?(?: up| out)?|hmu|i'?m|i am|we'?re|sub(?:scribe)?|sigueme|agregame)"
-    r"(?: over)? (?:on|at|via|to|en)(?: my| our| the)? $|\b(?:add|follow|check(?: out)?) (?:my|our) $"
+    r"(?: over)? (?:on|at|via|to|en)(?: my| our| the)? $"
+    r"|\b(?:add|follow|check(?: out)?) (?:my|our) $"
 )
-_NAMING = re.compile(r"[:=>→➡👉]|\b(?:(?:user ?)?name|user|handle|id|tag|gt|gamertag)\b")
-_SAYING = re.compile(r"\b(?:is|s|its|im|i'm|es|est|ist|e|me|us|at|as|under|add)\b|[-,/|(]")
-_SELF = re.compile(r"\b(?:i'?m|i am|it'?s|me|us|add|follow|find|search|dm|as|at|we'?re) $")
-_CLAUSE_END = re.compile(
+_NAMING = pattern(r"[:=>→➡👉]|\b(?:(?:user ?)?name|user|handle|id|tag|gt|gamertag)\b")
+_SAYING = pattern(r"\b(?:is|s|its|im|i'm|es|est|ist|e|me|us|at|as|under|add)\b|[-,/|(]")
+_SELF = pattern(r"\b(?:i'?m|i am|it'?s|me|us|add|follow|find|search|dm|as|at|we'?re) $")
+_CLAUSE_END = pattern(
     r" *(?:$|[^\w\s']|\n)| (?:add|hmu|lmk|dm|if|for|btw|lol|pls|no spaces?|all one|and|or|on)\b"
 )
-_TRAILING_NUMBER = re.compile(rf"(?:{NUMBER_WORDS}| \d{{1,4}}(?![\w%]|[:/.,-]\d))")
-_SEVERAL_WORDS = re.compile(
-    r"[a-z0-9_.]+(?: [a-z0-9_.]+){1,6}?(?=,? *[(\[,-]? *(?:(?:but|with) )?$)"
-)
-_JOINED_BY = re.compile(
+_TRAILING_NUMBER = pattern(rf"(?:{NUMBER_WORDS}| \d{{1,4}}(?![\w%]|[:/.,-]\d))")
+_SEVERAL_WORDS = pattern(r"[a-z0-9_.]+(?: [a-z0-9_.]+){1,6}?(?=,? *[(\[,-]? *(?:(?:but|with) )?$)")
+_JOINED_BY = pattern(
     r"([a-z0-9]{2,20}) ([a-z0-9]{2,20}),? \(?(?:but )?(?:with )?(?:an? )?(underscore|dot|period) "
     r"(?:in )?(?:between|the middle)"
 )
-_NOT_A_NAME = re.compile(
+_NOT_A_NAME = pattern(
     r"[\d._-]+|\d+(?:[.-]\d+)?[a-z]{1,6}|v?\d+(?:[._-]\w+)+|\d+[xv]\d+|[a-z]{1,3}\d{1,2}|x86.*"
     r"|(?:[a-z]\.)+[a-z]|(?:some|any|every|no)1|(?:ha|he|lo|ja)+[hl]?|(?:iphone|win|windows|ios)\d+"
-    r"|www\..*|(?:img|dsc|dscn|pxl|vid)_?\d+|(?:fifa|gta|nba2k|madden|halloween|xmas)\d+|\d+-[a-z-]+|covid-?19|[a-z]+\d+\.\d+|amd64|i[3-6]86|lib.*\d"
+    r"|www\..*|(?:img|dsc|dscn|pxl|vid)_?\d+|(?:fifa|gta|nba2k|madden|halloween|xmas)\d+"
+    r"|\d+-[a-z-]+|covid-?19|[a-z]+\d+\.\d+|amd64|i[3-6]86|lib.*\d"
 )
-_FILE_OR_SITE = re.compile(
+_FILE_OR_SITE = pattern(
     r".*\.(?:com|org|net|edu|gov|co\.uk|io|gg|exe|deb|apk|rpm|zip|gz|txt|log|conf|jpe?g|png|gif|pdf"
     r"|mp[34]|py|js|sh|so|html?|php|json|xml|dll|app)"
 )
 STATES = frozenset(
-    """private public priv banned hacked deactivated locked suspended glitchy laggy buggy inactive cringe cringey
-    trash sus lame mid dry wack toxic garbage boring empty
+    """private public priv banned hacked deactivated locked suspended glitchy laggy buggy inactive
+    whatsapp facetime imessage messenger cringe cringey trash sus lame mid dry wack toxic garbage boring empty
     shadowbanned unavailable offline online optional preferred required unknown none tbd tba
     reels livestream livestreams selfies influencer influencers hashtag hashtags unfollowed
     screenshot screenshots screenshotted username usernames giveaway giveaways""".split()
 )
 _DOT = rf"(?:\.| \. |{set_off(DOT_WORDS)}| ?[\[(]\.[\])] ?)"
 _SLASH = r"(?: ?/ ?| slash )"
-_PROFILE = re.compile(
+_PROFILE = pattern(
     r"(?<![a-z0-9@-])(?<!pic\.)(?:"
     + "|".join(
         f"(?P<{platform.name}>{platform.address.replace('/', _SLASH)})".replace(r"\.", _DOT)
@@ -111,12 +115,12 @@ _SITE_PAGES = frozenset(
     photos video videos directory download messages notifications direct developer marketplace
     business policies policy people public posts add code""".split()
 )
-_POST = re.compile(r"/[a-z0-9]|\.php")
-_CASHTAG = re.compile(r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)")
-_PAYING = re.compile(
+_POST = pattern(r"/[a-z0-9]|\.php")
+_CASHTAG = pattern(r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)")
+_PAYING = pattern(
     r"[💸💵💰💲🤑💳]|\b(?:tips?|pay(?:ments?)?|deposit|donat\w+|cash|send|chip in|money)\b"
 )
-_INVITATION = re.compile(
+_INVITATION = pattern(
     r"\b(?:(?:add|follow|find|dm|message|msg|pm) (?:me|us)(?: up)?|hmu|hit me up|my @(?: is)?)"
     r"(?: at| as| on)?[ :,-]{1,3}"
 )
@@ -228,6 +232,7 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     elif name.look is Look.COINED and not framed:
         opens = _opens(before) or owned
         compound = len(name.value) >= 8 and words.is_compound(name.value.replace("-", ""))
+        compound = compound and (mention.clarity is Clarity.PLAIN or "-" not in name.value)
         labelled = opens and ends_clause and (mention.clarity is Clarity.PLAIN or "-" in joint)
         if not (labelled or (compound and (opens or ends_clause))):
             return None
@@ -262,7 +267,7 @@ def _behind(mention: Mention, folded: Folded, lower: str, claimed: int) -> Entit
         return None
     points = mention.clarity + name.look + 2 * own
     points += mention.platform.name in OWN_TYPES and "_" in name.value and joint == "on"
-    if points < _ENOUGH_POINTS or mention.platform is UNKNOWN and "my" not in joint:
+    if points < _ENOUGH_POINTS or (mention.platform is UNKNOWN and "my" not in joint):
         return None
     return handle(name, mention.platform, points)
 
@@ -296,7 +301,7 @@ def read_name(
         spelled = not number[0].strip().isdigit()
         if not value[-1].isdigit() and (spelled or look < Look.MARKED or " " in match["name"]):
             return Name(start, number.end(), respell(lower[start : number.end()]), Look.MARKED)
-    if look is None or not value[0].isalnum() and len(value) < 3:
+    if look is None or (not value[0].isalnum() and len(value) < 3):
         return None
     return Name(start, end, value, look)
 

@@ -6,6 +6,7 @@ from redshank.contacts import words
 from redshank.contacts.emails import ROLES
 from redshank.contacts.handles import Look, Name, read_name
 from redshank.contacts.mentions import find_mentions
+from redshank.contacts.patterns import pattern
 from redshank.contacts.plans import is_toll_free
 from redshank.contacts.platforms import OWN_TYPES, Clarity
 from redshank.records import Entity
@@ -14,17 +15,15 @@ from redshank.text import Folded
 PHONE, EMAIL, SAME = "phone", "email", "same"
 """Kinds of contact, beside the platforms' names. `SAME` is the kind last talked about."""
 
-_KIND_WORDS = re.compile(
+_KIND_WORDS = pattern(
     r"(?P<phone>\b(?:(?:phone|cell|mobile|whatsapp) )?(?:number|num|digits|numero|nummer)\b"
     r"(?! (?:one|1|of|two|2)\b)|(?<!\S)#(?!\w)|\b(?:cell|phone|mobile|whats ?app)\b(?! [a-z]{4}))"
     r"|(?P<email>\b(?:e-?mail|gmail|mail)\b)"
     r"|(?P<any>\b(?:user ?name|user(?=\W*$)|handle|socials|contact (?:info|details))\b|(?<!\S)@(?!\w))"
 )
 _YOU = r"(?:you|u|ya|yall|y'all)"
-_ASKING = (
-    r"(?:wh?[au]t'?s?|whts|give|gimme|send|drop|share|tell|get|have|need|want|know|dm|pm|leave)"
-)
-_YOURS_BEFORE = re.compile(
+_ASKING = r"(?:wh?[au]?t'?s?|give|gimme|send|drop|share|tell|get|have|need|want|know|dm|pm|leave)"
+_YOURS_BEFORE = pattern(
     rf"\b{_ASKING}\b[^.?!]{{0,24}}\b(?:your|ur|yo|ya|yer|tu|ton|deine?)(?: \w+)? $"
     rf"|(?:\b{_YOU} (?:guys )?(?:have|got|use|on|hav)|\b(?:have|are|r) {_YOU}(?: got| on)"
     rf"|\b(?:anyone|anybody|who)(?: here)? (?:has|have|got|use|on)|^\W*(?:got|have|tienes))"
@@ -32,55 +31,59 @@ _YOURS_BEFORE = re.compile(
     rf"|\b(?:can|could|may|lemme|let me|should|i'?ll|wanna)\b.{{0,12}} {_YOU} (?:on|at|via) $"
     r"|\b(?:swap|exchange|trade) $"
 )
-_QUESTION_BEFORE = re.compile(r"^\W*(?:(?:so|and|hey|ok|btw|your|ur|yo|on)\W+){0,3}$")
-_QUESTION_AFTER = re.compile(r"(?: (?:pls|plz|please|name|user|id))?\s*\?| (?:pls|plz|please)\W*$")
-_REQUEST = re.compile(
+_QUESTION_BEFORE = pattern(r"^\W*(?:(?:so|and|hey|ok|btw|your|ur|yo|on)\W+){0,3}$")
+_QUESTION_AFTER = pattern(r"(?: (?:pls|plz|please|name|user|id))?\s*\?| (?:pls|plz|please)\W*$")
+_REQUEST = pattern(
     rf"(?P<phone>\b(?:can|could|may|how (?:do|can)) i (?:text|txt|call|ring) {_YOU}\b)"
-    rf"|(?P<any>\b(?:(?:how|where) (?:do|can|could|should)|can) i (?:add|reach|contact|find) {_YOU}\b)"
-    rf"|(?P<same>\b{_ASKING}(?: me| is)? (?:yours|urs)\b|\b(?:yours|urs) ?\?|^\W*(?:and )?(?:yours|urs)$)"
+    rf"|(?P<any>\b(?:(?:how|where) (?:do|can|could|should)|can) i "
+    rf"(?:add|reach|contact|find) {_YOU}\b)"
+    rf"|(?P<same>\b{_ASKING}(?: me| is)? (?:yours|urs)\b|\b(?:yours|urs) ?\?"
+    r"|^\W*(?:and )?(?:yours|urs)$)"
 )
-_ABOUT_OTHERS = re.compile(
+_ABOUT_OTHERS = pattern(
     rf"\b{_ASKING}\b[^.?!]{{0,30}}\b(?:his|her|their|the|(?!what|it|that)\w+'s)(?: \w+){{0,2}} $"
 )
-_MINE_BEFORE = re.compile(
+_MINE_BEFORE = pattern(
     r"\b(?:my(?: new| real| other)?|(?:add|follow|dm|find|text|message|msg|hit) me(?: up)? on"
     r"(?: my)?|hmu on) $"
 )
-_DANGLING = re.compile(
+_DANGLING = pattern(
     r"(?: (?:user ?name|name|id|handle|is|at|it'?s|btw|then|pls|instead|tho|lol|ok|starts with))*"
     r"(?:'?s)?\W*(?:[\w.-]+\W*)?$"
 )
-_MINE = re.compile(r"\bmine(?:'?s| is|:)")
-_CALL_ME = re.compile(r"\b(?:text|txt|call|ring|whatsapp) me\b")
+_MINE = pattern(r"\bmine(?:'?s| is|:)")
+_CALL_ME = pattern(r"\b(?:text|txt|call|ring|whatsapp) me\b")
 
-_OWN = re.compile(
-    r"\b(?:my(?! (?:\w+ )?(?:\w+'s|mum|mom|dad|friends?|brother|sister|boss|cousin|teacher)s?\b)"
-    r"|mine|mines|hmu|amosc|amos|i'?m (?:on|at|@)|i am (?:on|at)|i can be|mi|mon|meine?|\w+ame"
-    r"(?<!name)(?<!game)(?<!same)(?<!came)|(?:add|text|txt|call|ring|dm|pm|message|msg|email|e-mail"
+_OWN = pattern(
+    r"\b(?:my(?: \w+)? (?:number|num|digits|cell|phone|e-?mail|contact|handle|username|snap|insta)"
+    r"|my(?: \S+){1,2}(?= ?(?:is|'s|it'?s)?\W*$)"
+    r"|mine|mines|hmu|amosc|amos|i'?m (?:on|at|@)|i am (?:on|at)|i can be|mi|mon|meine?|llamame"
+    r"|(?:add|text|txt|call|ring|dm|pm|message|msg|email|e-mail"
     r"|mail|write|write to|reach|find|follow|contact|hit|snap|kik|whatsapp|ping|send|send it to"
     r"|shoot|drop|give|that'?s|this is|it'?s) me)\b"
 )
-_SOMEONE_ELSE = re.compile(
+_SOMEONE_ELSE = pattern(
     r"\b(?:his|her|their|he'?s|she'?s|he|she|they|them|him|someone|somebody|guy|creep|scam\w*|spam"
     r"|(?!it's|that's|here's|what's|let's|mine's|number's|snap's|insta's|email's)\w+'s"
     r"|my (?:\w+ )?(?:mum|mom|dad|friend|brother|sister|boss|cousin|teacher|doctor|landlord)s?)\b"
 )
-_ORGANISATION = re.compile(
+_RETOLD = pattern(
+    r"(?<!\bi )(?<!\bi just )\b(?:said|says|told|wrote|asked|asking|sent|gave|was like)\b[^.!?]*$"
+)
+_ORGANISATION = pattern(
     r"\b(?:(?:help|hot|life|child|crisis|tip) ?line|samaritans|nspcc|ncmec|ceop|police|support"
     r"|customer (?:service|care)|front desk|reception|pizza|restaurant|clinic|bank|company|shop"
     r"|mailing list|maintainer|signed-off-by|copyright|gpg|author)\b"
 )
-_LOG = re.compile(
-    r"\d\d:\d\d:\d\d|\w=\w|\[\w+\]|[a-z]/\w+/|<\S+@\S+>|\b(?:error|failed|smtp|from:)"
-)
-_LIST_ADDRESS = re.compile(r"@(?:\w+\.)*(?:lists?|groups|googlegroups)\.|-(?:users|devel|list)@")
-_WORD = re.compile(r"[\w']+")
-_TOKEN = re.compile(r"(?<![\w.@$'/-])[@$]?\w")
+_LOG = pattern(r"\d\d:\d\d:\d\d|\w=\w|\[\w+\]|[a-z]/\w+/|<\S+@\S+>|\b(?:error|failed|smtp|from:)")
+_LIST_ADDRESS = pattern(r"@(?:\w+\.)*(?:lists?|groups|googlegroups)\.|-(?:users|devel|list)@")
+_WORD = pattern(r"[\w']+")
+_TOKEN = pattern(r"(?<![\w.@$'/-])[@$]?\w")
 _ANSWER_WORDS = words.SMALL_WORDS | frozenset(
     "it's i'm that's mine's mines search type try use under send request think called spaces "
     "underscore dot lowercase caps".split()
 )
-_EVERYDAY = frozenset("of x line signal handle username disc cord ghost epic threads".split())
+_EVERYDAY = frozenset("of x line signal handle username disc dc tw cord ghost epic threads".split())
 _LONGEST_ANSWER = 120
 
 
@@ -149,11 +152,20 @@ def read_bare_name(folded: Folded) -> Name | None:
     if addresses and after and not before and after[0] not in ("add", "on", "is"):
         return None  # "@sam no way" speaks to Sam.
     says_so = bool(before) and before[-1] in ("its", "it's", "im", "i'm", "me", "add")
+    if not says_so and (lower.endswith("?") or not _ANSWER_WORDS.issuperset(before)):
+        return None
     if name.look >= Look.MARKED:
         opens = says_so or (not before and not lower[name.end : name.end + 1].isspace())
         return name if len(others) <= (6 if opens else 1) else None
-    is_coined = name.look is Look.COINED and (says_so or words.is_compound(name.value))
+    is_coined = name.look is Look.COINED and (says_so or _is_invented(name.value))
     return name if is_coined and not others else None
+
+
+def _is_invented(word: str) -> bool:
+    """Whether `word` is neither a typing slip nor small talk run together, like "nevermind"."""
+    if len(word) < 7 or any(word[:size] in words.SMALL_WORDS for size in (4, 5)):
+        return False
+    return words.is_compound(word) or not words.is_misspelt(word)
 
 
 def is_own(before: str, after: str, entity: Entity) -> bool:
@@ -162,12 +174,15 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
     near = f"{before} {after}"
     if _LIST_ADDRESS.search(value) or (entity.type == PHONE and value and is_toll_free(value)):
         return False
-    own = [match.end() for match in _OWN.finditer(before)]
-    other = [match.end() for match in _SOMEONE_ELSE.finditer(before)]
-    other += [match.end() for match in _ORGANISATION.finditer(before)]
+    if _RETOLD.search(before):
+        return False
+    own = [match.start() for match in _OWN.finditer(before)]
+    other = [match.start() for match in _SOMEONE_ELSE.finditer(before)]
+    other += [match.start() for match in _ORGANISATION.finditer(before)]
     if _LOG.search(re.sub(r"https?://\S+$|\S+/$", "", before) + " " + after.partition(" ")[2]):
         return False
     if own or other:
+        # "My mom's number" starts as the author's own would, so the later start decides.
         return max(own, default=-1) > max(other, default=-1)
     if _SOMEONE_ELSE.search(after[:24]) or _ORGANISATION.search(after):
         return False
@@ -179,5 +194,7 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
     address = re.search(r"\S*/@?$", before)
     said = _WORD.findall(near.replace(address[0], "", 1) if address else near)
     rest = [word for word in said if word not in _ANSWER_WORDS and len(word) > 1]
-    recommends = re.search(r"\b(?:check|try|follow|look|see|watch|call|ask|email)\b", before)
+    recommends = re.search(
+        r"\b(?:check|try|follow|look|see|watch|call|ask|email|e\.g|like)\b", before
+    )
     return len(rest) <= (0 if address else 3) and not recommends

@@ -35,8 +35,8 @@ _CONNECTIVES = frozenset(
     """then and dash hyphen dot space slash next followed by after that is are it its s the middle
     last first final part bit digits numbers four three 3 4 ends end ending finish finishes with in
     comes goes rest prefix exchange line plus um uh er erm like pause gap break comma point period
-    number star underscore minus lol wait ok okay also finally lastly second third area code n luego y
-    despues guion punto puis et tiret dann und strich poi e depois""".split()
+    number star underscore minus lol wait ok okay also finally lastly second third area code n
+    luego y despues guion punto puis et tiret dann und strich poi e depois""".split()
 )
 _QUANTITY_WORDS = frozenset(
     """x y z to or of for from per vs by at on out off over under was were than but not if a an w h
@@ -45,7 +45,8 @@ _QUANTITY_WORDS = frozenset(
     sq ft sqft cm mm km kg lb lbs miles mi mph rpm mb gb kb mhz hz px usd dollars bucks each month
     year years day days week hours am pm obo firm used new cal calories steps views likes followers
     times left right width height depth wide long high tall deep port error bench squat deadlift
-    attack defense damage mana model since exit mile route there have has had with got paid""".split()
+    attack defense damage mana model since
+    exit mile route there have has had with got paid""".split()
 )
 _WORDS = re.compile(r"[^\W_]+")
 

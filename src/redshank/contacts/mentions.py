@@ -14,7 +14,8 @@ _STEMS = frozenset(name[:size] for name in NAMES for size in range(1, len(name) 
 _TWO_WORD_NAMES = frozenset(
     skeleton(name)
     for name in "snap|chat only|fans only|fanz only|f cash|app cash|tag tik|tok tick|tock tic|tok "
-    "gamer|tag ghost|app yellow|app bird|app bird|site sn|ap in|sta clock|app insta|gram tele|gram pay|pal you|tube user|name screen|name "
+    "gamer|tag ghost|app yellow|app bird|app bird|site clock|app "
+    "insta|gram tele|gram pay|pal you|tube user|name screen|name "
     "line|id we|chat ko|fi s|chat t|gram d|cord c|app o|fans x|box face|book link|tree".split()
 )
 _PART_OF_NAME = re.compile(r"[a-z0-9][._]| -|[a-z0-9_@#]")

@@ -72,9 +72,10 @@ _FROM_TWO_HUNDRED = (
 )
 _SOUNDS = (
     "zro/zeero/ziro/zeroh/sero/xero/zip/zilch/nada/owe/ohh won/wun/wan/juan/uan "
-    "to/too/tu/tew/tue/twu/tou/tuu thr/tree/free/thre/thri/threa/tri for/fore/fower/foor/foure/fo/fr "
-    "fiv/fife/fyve/faiv/fve/hive sicks/siks/sics/syx/sx/sixx/sick/sticks "
-    "sev/se7en/sevn/sevin/svn/sevan/sven/heaven ate/ait/eit/eigth/eyt/aight/eite/ayt/eght "
+    "to/too/tu/tew/tue/twu/tou/tuu thr/tree/free/thre/thri/threa/tri "
+    "for/fore/fower/foor/foure/fo/fr fiv/fife/fyve/faiv/fve/hive sicks/siks/sics/syx/sx/sixx/sick/sticks "
+    "sev/se7en/sevn/sevin/svn/sevan/sven/heaven "
+    "ate/ait/eit/eigth/eyt/aight/eite/ayt/eght "
     "nein/niner/nyne/nien/nin/nain/nyn"
 )
 _MISSPELLINGS = re.compile(
@@ -84,15 +85,17 @@ _MISSPELLINGS = re.compile(
 )
 _EVERYDAY_WORDS = frozenset(
     """oh nil once quince un une seize elf due tre sei otto um uma doze dos null opt sex cent cents
+   
     vent trent zip nada owe ohh won wan juan to too tu tue tree free tri for fore fo fr hive sick
-    sticks heaven ate aight nein sept een bir uc bes fem atta doi nin sven isa lima anim sev thr""".split()
+    sticks heaven ate aight nein sept een bir uc bes fem atta doi nin sven
+    isa lima anim sev thr""".split()
 )
 _SURE_LOOKS = dict(zip("OoΟοОоΘθIlΙІSЅBВZΖЗзбЧ", "0000000011115588223364", strict=True))
 _RARE_LOOKS = dict(zip("iLszGbgqQDTAE", "1152669900743", strict=True))
 _SYMBOL_LOOKS = {"!": "1", "|": "1", "$": "5"}
 _LOOKS = _SURE_LOOKS | _RARE_LOOKS | _SYMBOL_LOOKS
 _LOOK_LETTERS = "".join(_LOOKS)
-_NOT_DISGUISED = frozenset("is so s g l oz lb lbs gb GB TB Gb go Is IS AT Go".split())
+_NOT_DISGUISED = frozenset("is so s g l go Is IS AT Go".split())
 _LEET = {"o": "0", "i": "1!l", "e": "3", "s": "5$", "t": "7", "g": "9", "z": "2", "a": "4"}
 _LONGEST_WORD = 120
 
@@ -147,6 +150,7 @@ def _build_lexicon() -> dict[str, tuple[str, Form]]:
 _LEXICON = _build_lexicon()
 _STEMS = frozenset(word[:size] for word in _LEXICON for size in range(1, len(word) + 1))
 _DIGITS = re.compile("[0-9]+")
+_SIZE = re.compile(r"[0-9]{1,4}(?:[GT]i?[Bb]|gb|gigs?|lbs?|oz)")
 _PADDED = re.compile(r"([0-9]{3})[a-zA-Z]{1,10}([0-9]{3})[a-zA-Z]{1,10}([0-9]{4})")
 _GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f]+|(?i:(?:call|te?xt)(?:me)?(?:at)?)")
 _GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5})|[^\x00-\x7f]+")
@@ -199,6 +203,8 @@ def _read_word(word: str) -> tuple[Piece, ...]:
         stem = lower.lstrip("ol")
         if lower[:3] not in _STEMS and lower[:2] != "oh" and stem[:3] not in _STEMS:
             return ()
+    if _SIZE.fullmatch(word):
+        return ()
     if padded := _PADDED.fullmatch(word):
         groups = (padded.span(group) for group in (1, 2, 3))
         if not read_word(word[padded.end(1) : padded.start(2)]):

@@ -21,6 +21,7 @@ _TABLE_PIECES = 40
 
 _PLUS = re.compile(r"(?:[+➕] ?\(?|\b(?:plus|mas|piu|mais)[ -]?|(?<=wa\.me/)|(?<=phone=))$")
 _LOCAL_NUMBER = re.compile(r"[2-9]\d\d[ .-]\d{4}")
+_LISTED = re.compile(r"(?:1-)?\d{3}(?:\) |-)\d{3}-\d{4}")
 _GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
 _GRAMMAR_WORDS = frozenset("to too for fo fr i so ! | $ um un free once won oh o".split())
 _LIST_MARKS = frozenset("/,;|&")
@@ -87,8 +88,18 @@ def _stretches(run: _Run) -> Iterator[tuple[int, int]]:
                     break
                 if digits < FEWEST_DIGITS or (in_table and gaps[last + 1] <= loosest):
                     continue
+                if in_table and not _is_entry(run, first, last):
+                    continue
                 if gaps[last + 1] is not Gap.GLUED or pieces[last + 1].weak:
                     yield first, last
+
+
+def _is_entry(run: _Run, first: int, last: int) -> bool:
+    """Whether a stretch of a table stands as a list's phone numbers do."""
+    edges = {run.between[first].rstrip("+("), run.between[last + 1].rstrip("+(")}
+    if all(edge in ("", ", ", "; ") or "\n" in edge or "\t" in edge for edge in edges):
+        return True
+    return bool(_LISTED.fullmatch(run.lower, run.pieces[first].start, run.pieces[last].end))
 
 
 def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Candidate | None:
@@ -192,9 +203,10 @@ def _disguise_points(run: _Run, first: int, last: int, usual: bool) -> float | N
     others = [i for i in range(first, last + 1) if run.pieces[i].form is not Form.DIGITS]
     if others and all(run.pieces[i].weak and run.spelling(i) in _GRAMMAR_WORDS for i in others):
         is_oh = all(run.spelling(i) in ("oh", "o") for i in others)
-        if not (is_oh or usual or all(len(piece.digits) == 1 for piece in pieces)):
-            if not any(len(piece.digits) > 2 for piece in pieces) or len(others) < 2:
-                return None if len(others) < 3 else 0
+        inner = set(others) - {first, last}
+        longest = max(len(piece.digits) for piece in pieces)
+        if not (is_oh or usual or longest == 1 or (longest > 2 and len(inner) > 1)):
+            return None if len(others) < 3 else 0
     if Form.LOOK in forms:
         looks = [text[piece.start : piece.end] for piece in pieces if piece.form is Form.LOOK]
         sure = sum(len(piece.digits) for piece in pieces if piece.form is not Form.LOOK)
@@ -294,7 +306,7 @@ def _crowding(run: _Run, first: int, last: int) -> int | None:
             UNIT.match(run.lower, neighbour.end)
             or CURRENCY.search(run.lower, max(0, neighbour.start - 4), neighbour.start)
         )
-        if explained or gap < loosest > Gap.SPACED_MARK and grouped and len(neighbour.digits) < 3:
+        if explained or (gap < loosest > Gap.SPACED_MARK and grouped and len(neighbour.digits) < 3):
             continue
         alike = (neighbour.form, len(neighbour.digits)) in kinds
         more = run.gaps[beyond] <= gap and not run.pieces[beyond - (outer < first)].weak
@@ -318,9 +330,10 @@ def _edge_doubt(run: _Run, first: int, last: int) -> bool | None:
             continue
         if spelling not in _GRAMMAR_WORDS and piece.form is not Form.LOOK:
             continue
-        if not others and (spelling in _GRAMMAR_WORDS or run.gaps[inner] is Gap.GLUED):
-            if index == first or run.lower[piece.end : piece.end + 2].strip() or spelling == "!":
-                return None
+        alone = not others and (spelling in _GRAMMAR_WORDS or run.gaps[inner] is Gap.GLUED)
+        followed = bool(run.lower[piece.end : piece.end + 2].strip())
+        if alone and (index == first or followed or spelling == "!"):
+            return None
         punning = any(other.form in (Form.SOUND, Form.LOOK) for other in others)
         runs_on = index == first or run.lower[piece.end + 1 : piece.end + 2].isalpha()
         doubt |= spelling in ("to", "for", "i", "so") and runs_on and not punning

@@ -128,12 +128,13 @@ PLATFORMS = {
 }
 UNKNOWN = PLATFORMS[""]
 
+_STRETCH = re.compile(r"(.)\1\1+")
 _UNLEET = str.maketrans("0134578$@!l", "oieastbsaii")
 
 
 def skeleton(word: str) -> str:
-    """A lower-case word with digits read as letters and stretched letters cut to two."""
-    return re.sub(r"(.)\1{2,}", r"\1", word.translate(_UNLEET))
+    """A lower-case word with digits read as letters and stretched letters cut to one."""
+    return _STRETCH.sub(lambda letters: letters[1], word.translate(_UNLEET))
 
 
 NAMES = {

@@ -25,7 +25,8 @@ def set_off(words: str) -> str:
 
 _NUMBER_WORD = (
     r"(?:zero|one|two|three|(?:four|six|seven|nine)(?:teen|ty)?|five|eight(?:een|y)?|ten|eleven"
-    r"|twelve|thirteen|fifteen|twenty|thirty|forty|fifty|hundred|thousand|(?:oh|double|triple)(?= ))"
+    r"|twelve|thirteen|fifteen|twenty|thirty|forty|fifty|hundred|thousand"
+    r"|(?:oh|double|triple)(?= ))"
 )
 SPOKEN_NUMBER = rf"{_NUMBER_WORD}(?:[ -]{_NUMBER_WORD}){{0,5}}(?![a-z0-9'])"
 NUMBER_WORDS = rf"(?: {SPOKEN_NUMBER})"
@@ -33,7 +34,8 @@ BRACKETED_NUMBERS = rf"(?: ?\({_NUMBER_WORD}\)){{1,6}}"
 SPACED_LETTERS = r"(?:[a-z0-9] (?:[._-] )?){2,40}[a-z0-9](?![a-z0-9'])"
 SPELLED_MARK = rf"(?:{set_off(_ANY_MARK_WORD)}| ?[\[({{<] ?[._-] ?[\])}}>] ?| _ )"
 RUN_TOGETHER = re.compile(
-    r"(?:no|without|remove|minus|drop|delete|take out|sin|sans|ohne) (?:any |the )?(?:spaces?|gaps|espacios)"
+    r"(?:no|without|remove|minus|drop|delete|take out|sin|sans|ohne) (?:any |the )?"
+    r"(?:spaces?|gaps|espacios)"
     r"|(?:one|1) word|all ?together|run together|joined up|todo junto"
 )
 _SPELLED_MARKS = [(mark, re.compile(set_off(words))) for mark, words in _MARK_WORDS.items()]

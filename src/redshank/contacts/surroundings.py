@@ -1,11 +1,13 @@
 """What the words around a string of digits say that it is."""
 
-import re
 from typing import NamedTuple
 
+from redshank.contacts.patterns import pattern
+
 _REACH = 64
-_PHONE_CUE = re.compile(
-    r"(?<![a-z])(?:c[a4]ll(?:s|ing|me)?(?! (?:it|of|that|out)\b)|t[e3]?xt(?:s|ing|me)?|(?:tele|cell)?ph[o0]ne|fone|tel|tlf"
+_PHONE_CUE = pattern(
+    r"(?<![a-z])(?:c[a4]ll(?:s|ing|me)?(?! (?:it|of|that|out)\b)|t[e3]?xt(?:s|ing|me)?|"
+    r"(?:tele|cell)?ph[o0]ne|fone|tel|tlf"
     r"|ph|cell|mob(?:ile)?|ring|dial|sms|fax|hmu|whats ?app?|wa\.me|wapp|viber|imessage|facetime"
     r"|voicemail|landline|(?:hot|help) ?line|rsvp|contact|reach(?:ed)?|digits|area code"
     r"|(?:message|msg|buzz|ping|bell|hit|holler at|get|catch|add|signal|telegram) (?:me|us)"
@@ -17,21 +19,24 @@ _PHONE_CUE = re.compile(
 )
 _LABELS = (
     r"order|invoice|serial|s/n|sn|confirmation|tracking|ref|reference|receipt|account|acct|routing"
-    r"|card|iban|isbn|issn|upc|ean|barcode|sku|asin|part|p/n|model|item|vin|imei|policy|claim|case"
-    r"|ticket|licen[cs]e|plate|permit|passport|ssn|npi|ein|nhs|patent|registration|member(?:ship)?"
+    r"|card|iban|isbn|issn|upc|ean|barcode|sku|asin|(?<!st )(?<!xt )(?<!nd )part"
+    r"|p/n|model|item|vin|imei|policy|claim|case"
+    r"|ticket|licen[cs]e|plate"
+    r"|permit|passport|ssn|npi|ein|nhs|patent|registration|member(?:ship)?"
     r"|transaction|txn|shipment|parcel|package|batch|lot|docket|id|uid|uuid|pid|(?<!area )code|pin"
     r"|otp|passcode|password|key|seed|hash|checksum|crc|error|bug|build|version|ver|firmware"
     r"|kernel|port|ip|timestamp|epoch|inode|offset|score|highscore|record|xp|balance|total"
     r"|population|coords?|coordinates|lat|size|combo|combination|pi|meeting id|waybill|po|rma"
-    r"|(?:booking|reservation)(?!:| \d)|voucher|coupon|catalog(?:ue)?|zip|count|counter|odometer|reading"
+    r"|(?:booking|reservation)(?!:| \d)"
+    r"|voucher|coupon|catalog(?:ue)?|zip|count|counter|odometer|reading"
 )
 # A label speaks for the digits only when little but "number", "is" or a colon lies between.
-_LABELLED = re.compile(
+_LABELLED = pattern(
     rf"(?<![a-z])(?<!\bto )(?<!\bfor )(?:{_LABELS})(?P<joint>(?:'s|[\s:=#.(\"']|(?<![a-z])"
     r"(?:number|num|no|nr|id|code|is|was|reads|says|of|now|ends|ending|are|shows)(?![a-z])){0,8})$"
 )
-_LABELLED_AFTER = re.compile(rf" (?:is|was) (?:the|my|your|our|its) (?:\w+ )?(?:{_LABELS})\b")
-_OTHER_NUMBERS = re.compile(
+_LABELLED_AFTER = pattern(rf" (?:is|was) (?:the|my|your|our|its) (?:\w+ )?(?:{_LABELS})\b")
+_OTHER_NUMBERS = pattern(
     r"(?<![a-z])(?:scor(?:es?|ed|ing)|lott(?:o|ery)|powerball|bingo|winning|rolled|rolls|dice|reps"
     r"|stats|ratings|quotes|bids|dimensions|measure(?:s|ments)|readings|temps|laps|splits|innings"
     r"|quarters|coord(?:inate)?s|sequence|primes|fibonacci|count(?:ing|down)?|sudoku|binary|seed"
@@ -41,22 +46,20 @@ _OTHER_NUMBERS = re.compile(
     r"|\b(?:sizes|prices|times|pages|rooms|routes|buses|seats|weights|grades|answers)"
     r"(?: are| were| was| is| at)?:? \Z"
 )
-UNIT = re.compile(
+UNIT = pattern(
     r" ?(?:[%°€£¢]|\$(?!\w)|(?:[ap]\.?m|[kmgt]i?b|bytes?|bits?|[kmg]?hz|[cmk]m|kg|lbs?|oz|ft|feet"
     r"|inch(?:es)?|sq|miles?|mph|rpm|ms|secs?|seconds|mins?|minutes|hrs?|hours?|days?|weeks?"
     r"|months?|y(?:ea)?rs?|bucks|dollars|quid|pounds|euros?|usd|eur|gbp|obo|ono|firm|each|points"
     r"|pts|xp|hp|gold|coins|views|likes|followers|people|times|units|steps|votes|bed(?:room)?s?"
     r"|baths?|o'?clock|damage|dmg|sectors|blocks|packets|cal(?:ories)?|px|watts?|kills)(?![a-z]))"
 )
-MEASURE = re.compile(r" ?(?:[cm]m|kg|lbs|[kmg]b|bytes|px|[km]hz|rpm|inches)\b")
-CURRENCY = re.compile(r"(?:[$€£¥₹]|\b(?:usd|eur|gbp) ?)$")
-_IN_ADDRESS = re.compile(r"(?:://|www\.|[a-z]\.[a-z]{2,4}/|(?<![^\s])/[a-z]+/)\S*$")
-_DIALLING_ADDRESS = re.compile(r"(?:wa\.me/|phone=|t\.me/|signal\.me/#p/|tel://)(?:\+|%2b)?$")
-_IN_CODE = re.compile(r"(?:[a-z][_=]|0x|\w[#*]|[a-z]\d+[a-z]*-|\d[a-z]+\d*-)$")
-SCRAMBLED = re.compile(
-    r"\b(?:backwards?|reversed?|right to left|(?:add|subtract) \w+ (?:to|from) e)"
-)
-_SENTENCE_END = re.compile(r"[.!?]\s")
+MEASURE = pattern(r" ?(?:[cm]m|kg|lbs|[kmg]b|bytes|px|[km]hz|rpm|inches)\b")
+CURRENCY = pattern(r"(?:[$€£¥₹]|\b(?:usd|eur|gbp) ?)$")
+_IN_ADDRESS = pattern(r"(?:://|www\.|[a-z]\.[a-z]{2,4}/|(?<![^\s])/[a-z]+/)\S*$")
+_DIALLING_ADDRESS = pattern(r"(?:wa\.me/|phone=|t\.me/|signal\.me/#p/|tel://)(?:\+|%2b)?$")
+_IN_CODE = pattern(r"(?:[a-z][_=]|0x|\w[#*]|[a-z]\d+[a-z]*-|\d[a-z]+\d*-)$")
+SCRAMBLED = pattern(r"\b(?:backwards?|reversed?|right to left|(?:add|subtract) \w+ (?:to|from) e)")
+_SENTENCE_END = pattern(r"[.!?]\s")
 
 
 class Surroundings(NamedTuple):

@@ -1,7 +1,7 @@
 """Contact details in a running conversation."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 from msgspec import Meta, Struct
@@ -21,6 +21,7 @@ from redshank.contacts.intent import (
 )
 from redshank.contacts.plans import check_region
 from redshank.contacts.platforms import PLATFORMS
+from redshank.contacts.words import is_word
 from redshank.records import Contact, Entity, Part
 from redshank.text import fold
 
@@ -34,6 +35,7 @@ _BARE_REPLIES = 4
 _PAUSE_LINES = 6
 _DRAFT_LINES = 48
 _SHORT_MESSAGE = 24
+_SHORT_WORD = 4
 _LONGEST_TALK = 2_000
 
 
@@ -53,13 +55,6 @@ class Sighting:
 
 
 _NOTHING = Sighting()
-
-
-class _Said(NamedTuple):
-    line: int
-    author: str
-    text: str
-    found: Hints
 
 
 class _Prompt(Struct):
@@ -111,11 +106,8 @@ class ContactTracker:
         if state.prompts or state.drafts:
             self._forget(line)
         draft = state.drafts.pop(author, None)
-        if (
-            not state.prompts
-            and is_plain_talk(found)
-            and not (draft and (found.continues or draft.digits))
-        ):
+        may_continue = draft and (found.continues or (draft.digits and len(text) <= _SHORT_WORD))
+        if not (state.prompts or may_continue) and is_plain_talk(found):
             if len(text) <= _SHORT_MESSAGE:
                 self._keep(author, _extended(None, line, text), found)
             return _NOTHING
@@ -133,7 +125,7 @@ class ContactTracker:
 
         replaces = joined = None
         if draft and len(text) <= MOST_CHARACTERS and text.strip():
-            joined, replaces = self._join(draft, _Said(line, author, text, found), kind, entities)
+            joined, replaces = self._join(draft, line, author, text, kind, entities)
         else:
             draft = _extended(None, line, text)
         if draft and joined:
@@ -142,14 +134,13 @@ class ContactTracker:
             contacts = [one for one in contacts if one.entity.start >= entity.end]
             contacts.insert(0, Contact(entity, line, author, parts if len(parts) > 1 else ()))
             own = own or _is_own(draft.text, joined)
-            draft.told, draft.value = (joined.start, joined.end), joined.value
-        if draft and contacts and not (joined and len(contacts) == 1):
-            last = contacts[-1].entity
-            shift = len(draft.text) - len(text.rstrip())
-            draft.told, draft.value = (last.start + shift, last.end + shift), last.value
-        if contacts and _is_unfinished(text, contacts[-1].entity) and draft:
+        if contacts and _is_unfinished(text, contacts[-1].entity):
             contacts.pop()
-            draft.told = None
+        if draft and contacts:
+            last = contacts[-1].entity
+            shift = len(draft.text) - draft.fragments[-1].start - len(draft.fragments[-1].text)
+            start = joined.start if joined and len(contacts) == 1 else last.start + shift
+            draft.told, draft.value = (start, last.end + shift), last.value
         if kind is not None or not is_plain_talk(found) or len(text) <= _SHORT_MESSAGE:
             self._keep(author, draft, found)
         if prompt and prompt.line < line and not contacts and not found.digits:
@@ -170,10 +161,9 @@ class ContactTracker:
         return [one for one in entities if one.value not in others or one.type in (PHONE, EMAIL)]
 
     def _join(
-        self, draft: Draft, said: _Said, kind: str | None, alone: list[Entity]
+        self, draft: Draft, line: int, author: str, text: str, kind: str | None, alone: list[Entity]
     ) -> tuple[Entity | None, Part | None]:
         """Add `text` to the draft, and find a contact that shows only when they are read as one."""
-        line, author, text, found = said
         previous = draft.fragments[-1].text
         glued = draft.continuation(line, text) if kind in PLATFORMS or draft.value else None
         if glued and draft.value and (draft.value[0] == "+" or "@" in draft.value):
@@ -201,11 +191,10 @@ class ContactTracker:
         answered = any(one.author != author and (one.request or one.given) for one in prompts)
         offered = own and not answered
         for prompt in prompts:
-            if prompt.request != (prompt.author == author) and prompt.line <= line:
-                prompt.replies = max(prompt.replies, _BARE_REPLIES - 1)
+            if _applies(prompt, author):
+                prompt.replies = _BARE_REPLIES
         if offered:
-            kind = kind_of(contacts[0].entity)
-            self._add_prompt(_Prompt(author, line, kind, given=True))
+            self._add_prompt(_Prompt(author, line, kind_of(contacts[0].entity), given=True))
         return Sighting(tuple(contacts), offered, answered, replaces)
 
     def _note_intent(self, line: int, author: str, text: str) -> str | None:
@@ -226,9 +215,8 @@ class ContactTracker:
         """The latest reason to expect a contact from `author`, preferring one with a kind."""
         found = None
         for prompt in self._state.prompts:
-            mine = prompt.author == author
-            applies = not mine if prompt.request or prompt.given else mine
-            if applies and prompt.replies < _BARE_REPLIES and (prompt.kind or not found):
+            is_open = prompt.replies < _BARE_REPLIES and _applies(prompt, author)
+            if is_open and (prompt.kind or not found):
                 found = prompt
         return found
 
@@ -259,6 +247,11 @@ class ContactTracker:
                     draft.drop_first()
 
 
+def _applies(prompt: _Prompt, author: str) -> bool:
+    """A request or an offer calls on other people, and a promise on the one who made it."""
+    return (prompt.author != author) == (prompt.request or prompt.given)
+
+
 def _priority(draft: Draft) -> tuple[bool, int]:
     return draft.digits > 0, draft.fragments[-1].line
 
@@ -286,7 +279,9 @@ def _may_run_on(previous: str, text: str) -> bool:
     """Whether the words either side of the break between two messages could be one contact's."""
     ending, opening = hints(" ".join(previous.split()[-4:])), hints(" ".join(text.split()[:4]))
     seam = Hints(ending + opening)
-    return bool(ending.digits and (opening.digits or len(text) <= 4)) or seam.email or seam.handle
+    if ending.digits and (opening.digits or len(text) <= _SHORT_WORD):
+        return True
+    return seam.email or (ending.handle and opening.continues) or (ending.talk and seam.handle)
 
 
 def _covers(part: Part, entity: Entity) -> bool:
@@ -294,11 +289,16 @@ def _covers(part: Part, entity: Entity) -> bool:
 
 
 def _is_unfinished(text: str, entity: Entity) -> bool:
-    """Whether the message breaks off in a handle or an address, as "snap: rusty_" does."""
+    """Whether the message breaks off in a handle or an address, as "snap: rusty" may."""
     rest = text[entity.end :].strip().lower()
     if entity.type == PHONE:
         return False
-    return (entity.value is None and not rest) or rest in ("-", "dot", "underscore")
+    if rest:
+        return rest in ("-", "dot", "underscore")
+    is_tagged = text[max(0, entity.start - 1)] in "@$/"
+    return entity.value is None or (
+        entity.value.isalpha() and is_word(entity.value) and not is_tagged
+    )
 
 
 def _is_own(text: str, entity: Entity) -> bool:

@@ -20,7 +20,7 @@ SMALL_WORDS = frozenset(
     like same new old one other another each both about after before never always already maybe
     gonna wanna gotta kinda dunno lemme gimme alright aight ofc obv nvm wbu hbu wyd sry sec wait
     name username user handle account acc acct tag page profile link bio info details pics pix
-    a al el la en de del por para con y es mi le les et est sur mon und ist auf mein per il""".split()
+    al el la en de del por para con y es mi le les et est sur mon und ist auf mein il""".split()
 )
 _LANGUAGE_OF = {"es": "es", "mi": "es", "est": "fr", "mon": "fr", "ist": "de", "mein": "de"}
 _LANGUAGE_OF |= {"mio": "it", "meu": "pt", "mijn": "nl"}
@@ -47,6 +47,11 @@ def is_word(word: str, language: str = "en") -> bool:
 
 def is_common(word: str) -> bool:
     return word in SMALL_WORDS or _dictionary("en").word_usage_frequency(word) >= _COMMON
+
+
+def is_misspelt(word: str) -> bool:
+    dictionary = _dictionary("en")
+    return bool(dictionary.known(dictionary.edit_distance_1(word[:_LONGEST_WORD])))
 
 
 @lru_cache(maxsize=4096)
