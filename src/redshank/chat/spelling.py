@@ -60,7 +60,7 @@ class Speller:
             text = _SYMBOL.sub(" ", text)
         if "\n" in text or "\r" in text:
             text = _LINE_BREAK.sub(". ", text)
-        text = _STRETCH.sub(r"\1\1\1", _REPEATED_MARK.sub(r"\1", text))
+        text = _STRETCH.sub(r"\1\1\1", _REPEATED_MARK.sub(r"\1", text)).replace("'lll", "'ll")
         text = _SPACED_LETTERS.sub(self._close_up, text)
         return " ".join(_WORD.sub(self._plain_word, text).split())
 
