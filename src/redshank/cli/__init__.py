@@ -11,7 +11,17 @@ from redshank.cli.common import notice
 from redshank.errors import RedshankError
 
 # Each is a function in the module of the same name.
-_COMMANDS = ("scan", "convert", "extract", "link", "train", "evaluate", "calibrate", "corpus")
+_COMMANDS = (
+    "scan",
+    "convert",
+    "extract",
+    "link",
+    "train",
+    "evaluate",
+    "calibrate",
+    "corpus",
+    "reproduce",
+)
 
 
 class _Redshank(click.Group):

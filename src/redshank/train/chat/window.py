@@ -1,6 +1,8 @@
 """Trains the `window` method of Vogt et al. (2021), on windows like those that it will judge."""
 
+import logging
 import random
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
@@ -20,6 +22,7 @@ from redshank.corpora.labelled import LabelledChat
 from redshank.errors import LabelError, ModelError
 from redshank.evaluate.metrics import Counts
 from redshank.models.folder import NETWORK, TOKENIZER
+from redshank.train.chat.fit import positive_weight
 from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.onset import onset
 from redshank.train.chat.thresholds import best_threshold
@@ -29,12 +32,14 @@ from redshank.train.chat.window_network import (
     TierOne,
     Window,
     fine_tune,
+    fit_probes,
     load_pretrained,
 )
 from redshank.train.export import export_int8, split_skip_norms
 
 WINDOW, SKEPTICISM = 50, 5
-_DEV_WINDOWS = 2_000
+_MOST_WINDOWS = 1_000
+"""For dev, and for fitting the probes."""
 _LINE_PASSES = 4
 """With only lines to learn from, a chat of one window would give too few steps."""
 
@@ -80,9 +85,18 @@ def train(job: Job) -> Trained:
 
     rng = random.Random(options.seed)
     held = sample(dev, rng, 2)
-    held = rng.sample(held, min(len(held), _DEV_WINDOWS))
-    network = TierOne(pretrained, len(labels) and len(labels) + 1, knows_authors)
-    fine_tune(job, "window", network, lambda rng: sample(train, rng, passes), held)
+    held = rng.sample(held, min(len(held), _MOST_WINDOWS))
+    windows = sample(train, rng, 1)
+    labelled = [window.label for window in windows]
+    weight = positive_weight(labelled.count(1), labelled.count(0))
+    network = TierOne(pretrained, len(labels) and len(labels) + 1)
+    fine_tune(job, "window", network, lambda rng: sample(train, rng, passes), held, weight)
+    job.say("Fitting the author and line probes.")
+    # Half are positive where they are rare, since authors and lines are told apart there.
+    rng.shuffle(windows)
+    windows.sort(key=lambda window: not window.label)
+    half = _MOST_WINDOWS // 2
+    fit_probes(network, [*windows[:half], *windows[half:][-half:]], knows_authors)
     job.say("Exporting to int8.")
     exported = export(network, name)
     loss, line_threshold = _measure(job, network, exported, held)
@@ -110,14 +124,19 @@ def train(job: Job) -> Trained:
 
 def export(network: TierOne, name: str) -> bytes:
     settings = network.settings
+    # The exporters' advice is for their developers, and would bury the progress lines.
+    logging.disable(logging.WARNING)
     try:
         longest = settings.max_tokens + len(settings.before) + len(settings.after)
-        return split_skip_norms(export_int8(network, longest))
+        with warnings.catch_warnings(action="ignore"):
+            return split_skip_norms(export_int8(network, longest))
     except RuntimeError as error:
         raise ModelError(
             f"The encoder {name} cannot be exported to ONNX ({type(error).__name__}). "
             f"Choose another, such as {ENCODER}."
         ) from error
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _tokenised(
@@ -162,7 +181,7 @@ def _measure(
     threshold = best_threshold(chances, marked, beta=3)[0] if any(marked) else LIKELY
     if not job.levels.conversations:
         return None, threshold
-    before = [logit >= 0 for logit in network.logits(dev)[0]]
+    before = network.verdicts(dev)
     labels = [window.label for window in dev]
     rows = [row for row in zip(labels, before, after, strict=True) if row[0] is not None]
     loss = {

@@ -9,19 +9,20 @@ import torch
 import transformers
 from tokenizers import Tokenizer
 from torch.nn import functional
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from redshank.chat.methods.window import WindowSettings, plain_tokenizer
 from redshank.errors import ModelError
 from redshank.train.chat.cnn_classifier import class_loss
-from redshank.train.chat.fit import Stage, fit, half_precision, like_lengths, positive_weight
+from redshank.train.chat.fit import Stage, fit, half_precision, like_lengths
 from redshank.train.chat.job import Job
 
 ENCODER = "google-bert/bert-base-uncased"
 _MAX_TOKENS = 512
-_EPOCHS, _BATCH = 3, 16
+_EPOCHS, _BATCH, _PATIENCE = 3, 16, 3
 _RATE = 3e-5
 """The paper prints 5e-3 for BERT-base and MobileBERT, about 100 times the usual rate."""
-_PROBE_RATE = 5e-3
+_PROBE_RATE, _PROBE_DECAY = 1e-3, 1e-3
 _TOKENS_AT_ONCE = 8_192
 
 
@@ -51,7 +52,6 @@ class Pretrained:
 
 def load_pretrained(name: str, window: int) -> Pretrained:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         encoder = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
         loaded: Any = transformers.AutoTokenizer.from_pretrained(name)
@@ -63,7 +63,7 @@ def load_pretrained(name: str, window: int) -> Pretrained:
             "Give the name or folder of a Hugging Face encoder with a fast tokenizer."
         ) from None
     config = encoder.config
-    if config.is_encoder_decoder or config.model_type not in _masked_models():
+    if config.is_encoder_decoder or config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
         raise ModelError(f"{name} is not an encoder. Give one such as {ENCODER}.")
     if tokenizer.get_vocab_size() <= len(loaded.all_special_ids):
         raise ModelError(f"{name} has no tokenizer. Save one there with `save_pretrained`.")
@@ -77,77 +77,66 @@ def load_pretrained(name: str, window: int) -> Pretrained:
     return Pretrained(encoder, tokenizer, WindowSettings(window, room, tuple(before), tuple(after)))
 
 
-def _masked_models() -> Any:
-    from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
-
-    return MODEL_FOR_MASKED_LM_MAPPING_NAMES
-
-
 class TierOne(torch.nn.Module):
     """Gives each token a row of logits: the window's, its author's, and its line's.
 
-    Only the first token's window logit counts. The others are probes that we add. Where windows
-    are labelled, they send no gradient to the encoder, which so learns as in the paper.
+    Only the first token's window logit counts. The others are linear probes that we add, and
+    that are fitted afterwards, so the encoder learns as in the paper.
     """
 
-    def __init__(self, pretrained: Pretrained, line_outputs: int = 0, authors: bool = True) -> None:
+    def __init__(self, pretrained: Pretrained, line_outputs: int = 0) -> None:
         super().__init__()
         self.encoder, self.settings = pretrained.encoder, pretrained.settings
-        # With no author labels, the author probe learns which words belong to positive chats.
-        # It must then see each word alone, or every word in such a chat would look alike.
-        self._authors = authors
-        self.probe_only = True
-        size = self.encoder.config.hidden_size
-        self.classifier = torch.nn.Linear(size, 1)
-        self.probes = torch.nn.Linear(size, 1 + line_outputs)
+        self.size: int = self.encoder.config.hidden_size
+        self.classifier = torch.nn.Linear(self.size, 1)
+        self.probes = torch.nn.Linear(2 * self.size, 1 + line_outputs)
         for parameter in (*self.probes.parameters(), self.classifier.bias):
             torch.nn.init.zeros_(parameter)
 
-    def forward(self, input_ids: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
-        states = self.encoder(
-            input_ids=input_ids, attention_mask=mask, output_hidden_states=not self._authors
-        )
-        # MobileBERT's states run into the millions.
-        last = _normalised(states.last_hidden_state)
-        probes = self.probes(last.detach() if self.probe_only else last)
-        if not self._authors:
-            alone = self.probes(_normalised(states.hidden_states[0]).detach())
-            probes = torch.cat([alone[..., :1], probes[..., 1:]], dim=-1)
-        return torch.cat([self.classifier(last), probes], dim=-1)
+    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
+        states = self._states(input_ids, None)
+        return torch.cat([self.classifier(states[..., : self.size]), self.probes(states)], dim=-1)
 
     def read(self, windows: Sequence[Window]) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each window's logit, and the mean probe logits of each part of each window in turn."""
+        """Each window's logit, and the probes' input for each part of each window in turn."""
         before, after, device = self.settings.before, self.settings.after, self.probes.bias.device
         rows = [torch.tensor([*before, *window.ids, *after]) for window in windows]
         padding = self.encoder.config.pad_token_id or 0
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=padding)
         mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
         with half_precision(device):
-            logits = self(ids.to(device), mask.long().to(device)).float()
+            states = self._states(ids.to(device), mask.long().to(device)).float()
         parts = [
             tokens.mean(dim=0)
-            for window, row in zip(windows, logits[:, len(before) :, 1:], strict=True)
-            for tokens in row[: len(window.ids)].split([len(part.ids) for part in window.parts])
+            for window, row in zip(windows, states[:, len(before) :], strict=True)
+            for tokens in torch.split(row[: len(window.ids)], [len(p.ids) for p in window.parts])
         ]
-        return logits[:, 0, 0], torch.stack(parts)
+        return self.classifier(states[:, 0, : self.size])[:, 0], torch.stack(parts)
 
-    def logits(self, windows: Sequence[Window]) -> tuple[list[float], list[torch.Tensor]]:
-        """`read` for any number of windows, with a tensor of parts for each."""
+    def read_all(self, windows: Sequence[Window], parts: bool) -> tuple[torch.Tensor, torch.Tensor]:
+        """`read` for any number of windows. The second tensor is empty without `parts`."""
         order = sorted(range(len(windows)), key=lambda index: len(windows[index].ids))
         size = max(1, _TOKENS_AT_ONCE // self.settings.max_tokens)
-        logits, parts = [0.0] * len(windows), [torch.empty(0)] * len(windows)
+        logits, found = torch.zeros(len(windows)), [torch.empty(0)] * len(windows)
         with torch.no_grad():
             for start in range(0, len(order), size):
                 batch = order[start : start + size]
                 own, rows = self.read([windows[index] for index in batch])
-                split = rows.cpu().split([len(windows[index].parts) for index in batch])
-                for index, logit, row in zip(batch, own.tolist(), split, strict=True):
-                    logits[index], parts[index] = logit, row
-        return logits, parts
+                logits[batch] = own.cpu()
+                split = torch.split(rows.cpu(), [len(windows[index].parts) for index in batch])
+                for index, row in zip(batch, split, strict=True) if parts else ():
+                    found[index] = row
+        return logits, torch.cat(found)
 
+    def verdicts(self, windows: Sequence[Window]) -> list[bool]:
+        return (self.read_all(windows, parts=False)[0] >= 0).tolist() if windows else []
 
-def _normalised(states: torch.Tensor) -> torch.Tensor:
-    return functional.layer_norm(states, states.shape[-1:])
+    def _states(self, ids: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
+        """Each token in its context, and then alone."""
+        found = self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+        layers = found.last_hidden_state, found.hidden_states[0]
+        # MobileBERT's states run into the millions.
+        return torch.cat([functional.layer_norm(layer, [self.size]) for layer in layers], dim=-1)
 
 
 def fine_tune(
@@ -156,31 +145,18 @@ def fine_tune(
     network: TierOne,
     sample: Callable[[random.Random], Sequence[Window]],
     dev: Sequence[Window],
+    weight: float = 1.0,
 ) -> None:
-    """With the paper's settings, unless the job has others. `sample` gives an epoch's windows."""
-    options = job.options
-    first = sample(random.Random(options.seed))
-    labels = [window.label for window in first]
-    weight = positive_weight(labels.count(1), labels.count(0))
-    lines = [part.line[0] for window in first for part in window.parts if part.line]
-    line_weight = positive_weight(sum(lines), len(lines) - sum(lines))
-    network.probe_only = 1 in labels
+    """With the paper's settings, unless the job has others. `sample` gives an epoch's windows,
+    and `weight` is that of the positive ones. Where no chat is labelled, the lines teach it."""
+    options, by_lines = job.options, not job.levels.conversations
     network.to(job.device)
 
-    def losses(windows: Sequence[Window], own: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
-        parts = [part for window in windows for part in window.parts]
-        return torch.stack(
-            [
-                _known_loss(own[:, None], [_row(window.label) for window in windows], weight),
-                _known_loss(rows[:, :1], [_row(part.author) for part in parts], 1),
-                _known_loss(rows[:, 1:], [part.line for part in parts], line_weight),
-            ]
-        )
-
-    def dev_score() -> float:
-        own, rows = network.logits(dev)
-        found = losses(dev, torch.tensor(own), torch.cat(rows))
-        return -float(found[0] if network.probe_only else found[2])
+    def loss(windows: Sequence[Window], own: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        if by_lines:
+            lines = [part.line for window in windows for part in window.parts]
+            return _known_loss(network.probes(rows.to(job.device))[:, 1:], lines, weight)
+        return _known_loss(own[:, None], [_row(window.label) for window in windows], weight)
 
     def batches(rng: random.Random) -> list[list[Window]]:
         # Batches of like length tend to one class, so lengths are matched only roughly.
@@ -196,13 +172,42 @@ def fine_tune(
     ]
     fit(
         job,
-        Stage(name, options.epochs or _EPOCHS, patience=2),
+        Stage(name, options.epochs or _EPOCHS, _PATIENCE),
         network,
         torch.optim.Adam(groups),
         batches=batches,
-        loss=lambda batch: losses(batch, *network.read(batch)).sum(),
-        dev_score=dev_score,
+        loss=lambda batch: loss(batch, *network.read(batch)),
+        dev_score=lambda: -float(loss(dev, *network.read_all(dev, by_lines))),
     )
+
+
+def fit_probes(network: TierOne, windows: Sequence[Window], in_context: bool) -> None:
+    """Logistic regressions on the finished encoder.
+
+    Without author labels, the author probe learns which words belong to positive chats. It must
+    then not see them `in_context`, or every word in such a chat would look alike.
+    """
+    states = network.read_all(windows, parts=True)[1]
+    parts = [part for window in windows for part in window.parts]
+    authors, lines = [_row(part.author) for part in parts], [part.line for part in parts]
+    centre = states.mean(dim=0)
+    states = states - centre
+    allowed = torch.ones(network.probes.weight.shape)
+    allowed[0, : network.size] = in_context
+    weight = torch.zeros_like(allowed, requires_grad=True)
+    bias = torch.zeros(len(allowed), requires_grad=True)
+    optimiser = torch.optim.LBFGS([weight, bias], max_iter=100, line_search_fn="strong_wolfe")
+
+    def descend() -> float:
+        weight.grad = bias.grad = None
+        logits = functional.linear(states, weight * allowed, bias)
+        loss = _known_loss(logits[:, :1], authors, 1) + _known_loss(logits[:, 1:], lines, 1)
+        loss = loss + _PROBE_DECAY * weight.square().sum()
+        torch.autograd.backward(loss)
+        return loss.item()
+
+    optimiser.step(descend)  # type: ignore[no-untyped-call]
+    network.probes.load_state_dict({"weight": weight, "bias": bias - weight @ centre})
 
 
 def _row(label: int | None) -> list[float] | None:
