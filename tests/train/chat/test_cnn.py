@@ -128,8 +128,8 @@ def test_it_scans_without_the_training_libraries(folder, tmp_path):
     lines = [json.dumps(line.to_dict()) for line in bicycle_chats(1, 5)[0].messages]
     chats.write_text("\n".join(lines))
     code = (
-        "import sys; sys.modules.update(dict.fromkeys(['torch', 'simplemma', 'faker']));"
-        "import redshank.cli; redshank.cli.main()"
+        "import sys, redshank.cli; redshank.cli.main(standalone_mode=False);"
+        "assert not {'torch', 'simplemma', 'faker'} & sys.modules.keys()"
     )
     command = [sys.executable, "-c", code, "scan", chats, "--model", folder.path, "--jsonl"]
     run = subprocess.run(command, capture_output=True, encoding="utf-8")
