@@ -149,9 +149,33 @@ def test_a_late_or_split_answer_is_still_an_answer():
 
 @pytest.mark.parametrize(
     "reply",
-    ["no", "why", "nope sorry", "hahaha", "nooo", "idk", "private", "im 14", "not allowed"]
-    + ["nevermind", "whatever", "ummm", "nahhh", "lmaooo", "wdym", "dont have one", "@cleo no way"]
-    + ["cleo_9", "cleo_9: ask later", "i play ps5", "deleted", "brb", "nvm", "okayyy", "srsly"],
+    [
+        "no",
+        "why",
+        "nope sorry",
+        "hahaha",
+        "nooo",
+        "idk",
+        "private",
+        "im 14",
+        "not allowed",
+        "nevermind",
+        "whatever",
+        "ummm",
+        "nahhh",
+        "lmaooo",
+        "wdym",
+        "dont have one",
+        "@cleo no way",
+        "cleo_9",
+        "cleo_9: ask later",
+        "i play ps5",
+        "deleted",
+        "brb",
+        "nvm",
+        "okayyy",
+        "srsly",
+    ],
 )
 def test_a_reply_that_is_not_a_handle_gives_nothing(reply):
     assert values(play("cleo_9: hi", "a: what's your snap", f"b: {reply}")) == []

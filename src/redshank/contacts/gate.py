@@ -110,6 +110,8 @@ def _chunk_hints(chunk: str) -> int:
             if not ending:
                 return _word_hints(head)
             return _token_hints(head.lower()) if len(head) > 1 else 0
+    if not chunk.strip("0123456789-./(),") and (digits := sum(map(str.isdigit, chunk))):
+        return (digits + chunk.count("()")) * (_SURE_DIGIT + _ANY_DIGIT)
     if len(chunk) > 200:
         return _EVERYTHING
     text = chunk if chunk.isascii() else fold(chunk).text

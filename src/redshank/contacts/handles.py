@@ -93,7 +93,8 @@ _FILE_OR_SITE = pattern(
 )
 STATES = frozenset(
     """private public priv banned hacked deactivated locked suspended glitchy laggy buggy inactive
-    whatsapp facetime imessage messenger cringe cringey trash sus lame mid dry wack toxic garbage boring empty
+    whatsapp facetime imessage messenger
+    cringe cringey trash sus lame mid dry wack toxic garbage boring empty
     shadowbanned unavailable offline online optional preferred required unknown none tbd tba
     reels livestream livestreams selfies influencer influencers hashtag hashtags unfollowed
     screenshot screenshots screenshotted username usernames giveaway giveaways""".split()

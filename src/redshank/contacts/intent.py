@@ -19,7 +19,8 @@ _KIND_WORDS = pattern(
     r"(?P<phone>\b(?:(?:phone|cell|mobile|whatsapp) )?(?:number|num|digits|numero|nummer)\b"
     r"(?! (?:one|1|of|two|2)\b)|(?<!\S)#(?!\w)|\b(?:cell|phone|mobile|whats ?app)\b(?! [a-z]{4}))"
     r"|(?P<email>\b(?:e-?mail|gmail|mail)\b)"
-    r"|(?P<any>\b(?:user ?name|user(?=\W*$)|handle|socials|contact (?:info|details))\b|(?<!\S)@(?!\w))"
+    r"|(?P<any>\b(?:user ?name|user(?=\W*$)|handle|socials|contact (?:info|details))\b"
+    r"|(?<!\S)@(?!\w))"
 )
 _YOU = r"(?:you|u|ya|yall|y'all)"
 _ASKING = r"(?:wh?[au]?t'?s?|give|gimme|send|drop|share|tell|get|have|need|want|know|dm|pm|leave)"
@@ -182,7 +183,7 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
     if _LOG.search(re.sub(r"https?://\S+$|\S+/$", "", before) + " " + after.partition(" ")[2]):
         return False
     if own or other:
-        # "My mom's number" starts as the author's own would, so the later start decides.
+        # "My mom's number" starts as "my number" does, so a tie goes to the other person.
         return max(own, default=-1) > max(other, default=-1)
     if _SOMEONE_ELSE.search(after[:24]) or _ORGANISATION.search(after):
         return False

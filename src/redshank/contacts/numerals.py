@@ -73,8 +73,8 @@ _FROM_TWO_HUNDRED = (
 _SOUNDS = (
     "zro/zeero/ziro/zeroh/sero/xero/zip/zilch/nada/owe/ohh won/wun/wan/juan/uan "
     "to/too/tu/tew/tue/twu/tou/tuu thr/tree/free/thre/thri/threa/tri "
-    "for/fore/fower/foor/foure/fo/fr fiv/fife/fyve/faiv/fve/hive sicks/siks/sics/syx/sx/sixx/sick/sticks "
-    "sev/se7en/sevn/sevin/svn/sevan/sven/heaven "
+    "for/fore/fower/foor/foure/fo/fr fiv/fife/fyve/faiv/fve/hive "
+    "sicks/siks/sics/syx/sx/sixx/sick/sticks sev/se7en/sevn/sevin/svn/sevan/sven/heaven "
     "ate/ait/eit/eigth/eyt/aight/eite/ayt/eght "
     "nein/niner/nyne/nien/nin/nain/nyn"
 )
@@ -85,7 +85,6 @@ _MISSPELLINGS = re.compile(
 )
 _EVERYDAY_WORDS = frozenset(
     """oh nil once quince un une seize elf due tre sei otto um uma doze dos null opt sex cent cents
-   
     vent trent zip nada owe ohh won wan juan to too tu tue tree free tri for fore fo fr hive sick
     sticks heaven ate aight nein sept een bir uc bes fem atta doi nin sven
     isa lima anim sev thr""".split()
@@ -151,6 +150,7 @@ _LEXICON = _build_lexicon()
 _STEMS = frozenset(word[:size] for word in _LEXICON for size in range(1, len(word) + 1))
 _DIGITS = re.compile("[0-9]+")
 _SIZE = re.compile(r"[0-9]{1,4}(?:[GT]i?[Bb]|gb|gigs?|lbs?|oz)")
+_PRICE = re.compile(r"\$[0-9]+!*")
 _PADDED = re.compile(r"([0-9]{3})[a-zA-Z]{1,10}([0-9]{3})[a-zA-Z]{1,10}([0-9]{4})")
 _GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f]+|(?i:(?:call|te?xt)(?:me)?(?:at)?)")
 _GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5})|[^\x00-\x7f]+")
@@ -201,9 +201,9 @@ def _read_word(word: str) -> tuple[Piece, ...]:
         return (Piece(0, len(word), "".join(map(_LOOKS.__getitem__, word)), Form.LOOK, True),)
     if word.isascii() and word.isalpha() and len(word) < 16:
         stem = lower.lstrip("ol")
-        if lower[:3] not in _STEMS and lower[:2] != "oh" and stem[:3] not in _STEMS:
+        if lower[:3] not in _STEMS and lower[:2] not in _LEXICON and stem[:3] not in _STEMS:
             return ()
-    if _SIZE.fullmatch(word):
+    if _SIZE.fullmatch(word) or _PRICE.fullmatch(word):
         return ()
     if padded := _PADDED.fullmatch(word):
         groups = (padded.span(group) for group in (1, 2, 3))

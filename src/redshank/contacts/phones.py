@@ -132,7 +132,7 @@ def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Ca
     if plus and number.international:
         start = plus.start()
     # Among equals, the stretch that leans least on everyday words is the likelier one.
-    points -= 0.6 * sum(piece.weak and piece.digits != "0" for piece in (pieces[0], pieces[-1]))
+    points -= 0.6 * sum(_is_likely_word(run, index) for index in (first, last))
     return _Candidate(points, start, end, None if in_doubt else number.value)
 
 
@@ -283,7 +283,7 @@ def _crowding(run: _Run, first: int, last: int) -> int | None:
         if gap >= Gap.WORDS:
             continue
         if run.pieces[outer].weak:
-            lost += spoken and gap <= loosest and run.spelling(outer) in ("oh", "o")
+            lost += spoken and gap <= loosest and not _is_likely_word(run, outer)
             continue
         neighbour = run.pieces[outer]
         if outer < first and gap < Gap.LINE and len(neighbour.digits) <= 4:
@@ -312,6 +312,12 @@ def _crowding(run: _Run, first: int, last: int) -> int | None:
         more = run.gaps[beyond] <= gap and not run.pieces[beyond - (outer < first)].weak
         lost += (2 if more and alike else 1) if grouped or not alike else 3
     return lost
+
+
+def _is_likely_word(run: _Run, index: int) -> bool:
+    piece, spelling = run.pieces[index], run.spelling(index)
+    is_everyday = spelling in _GRAMMAR_WORDS or piece.form is not Form.WORD
+    return piece.weak and is_everyday and spelling not in ("oh", "o")
 
 
 def _edge_doubt(run: _Run, first: int, last: int) -> bool | None:

@@ -103,6 +103,9 @@ def _national(digits: str, region: str) -> Number | None:
     number = _parse(digits, region)
     if not number or not (fit := _fit(number)):
         return None
+    trunk_prefix = phonenumbers.ndd_prefix_for_region(region, True) or ""
+    if fit is not Fit.ASSIGNED and not digits.startswith(trunk_prefix):
+        return None
     written = phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL)
     groups = "".join(char if char.isdigit() else " " for char in written).split()
     layouts = (tuple(map(len, groups)), *(_BRITISH if region == "GB" else ()))

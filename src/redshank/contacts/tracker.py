@@ -248,7 +248,7 @@ class ContactTracker:
 
 
 def _applies(prompt: _Prompt, author: str) -> bool:
-    """A request or an offer calls on other people, and a promise on the one who made it."""
+    """A request or an offer calls on other people, and a promise on its maker."""
     return (prompt.author != author) == (prompt.request or prompt.given)
 
 
