@@ -81,7 +81,7 @@ def _levels(result: Figures, spans: Figures) -> Table:
         for level in LEVELS
         if (figures := result[level])
     ]
-    return Table("Accuracy", ("Level", *_HEADINGS, "Positives"), rows)
+    return Table("What was found", ("Level", *_HEADINGS, "Positives"), rows)
 
 
 def _earliness(result: Figures, spans: Figures) -> Table:

@@ -1,0 +1,88 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.stats import beta, binom
+
+from redshank.chat.budget import allowed_alerts, chats_needed, upper_rate
+from redshank.chat.calibration import Scale, calibrate
+from redshank.chat.traffic import Traffic
+from redshank.errors import RedshankError
+from redshank.records import Message
+
+
+@pytest.mark.parametrize(("chats", "rate"), [(299, 0.01), (1_217, 0.01), (80, 0.2), (10**6, 0.002)])
+def test_the_bounds_agree_with_scipy(chats, rate):
+    alerts = allowed_alerts(chats, rate)
+    assert binom.cdf(alerts, chats, rate) <= 0.05 < binom.cdf(alerts + 1, chats, rate)
+    assert upper_rate(alerts, chats) == pytest.approx(beta.ppf(0.95, alerts + 1, chats - alerts))
+
+
+def test_the_chats_needed_are_just_enough():
+    assert [chats_needed(rate) for rate in (0.05, 0.01, 0.001)] == [59, 299, 2_995]
+    assert (allowed_alerts(298, 0.01), allowed_alerts(299, 0.01)) == (-1, 0)
+    with pytest.raises(RedshankError, match=r"100 chats are too few.* at least 299, or allow 3%"):
+        calibrate([0.1] * 100, 0.01, Scale())
+    assert calibrate([0.1] * 100, 0.03, Scale()).alerts == 0
+
+
+POPULATIONS = {
+    "smooth": (Scale(most=1), lambda rng, size: rng.beta(0.5, 4, size)),
+    "tenths": (Scale(most=1, steps=10), lambda rng, size: rng.binomial(10, 0.155, size) / 10),
+    "mostly zero, some urgent": (
+        Scale(),
+        lambda rng, size: rng.choice(
+            [0, 7, 9, 11, math.inf], size, p=[0.9, 0.045, 0.03, 0.02, 0.005]
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", POPULATIONS)
+def test_the_true_rate_passes_the_budget_no_more_often_than_promised(name):
+    scale, draw = POPULATIONS[name]
+    rng = np.random.default_rng(0)
+    population = np.sort(draw(rng, 200_000))
+    trials, rate, confidence = 1_000, 0.05, 0.9
+    thresholds = [
+        calibrate(rng.choice(population, 300).tolist(), rate, scale, confidence).threshold
+        for _ in range(trials)
+    ]
+    true_rates = 1 - np.searchsorted(population, thresholds) / len(population)
+    failures = (true_rates > rate).sum()
+    assert failures <= binom.ppf(0.999, trials, 1 - confidence)
+    # A threshold that nothing reaches would keep the promise too.
+    reachable = 1 - np.searchsorted(population, np.unique(population)) / len(population)
+    assert true_rates.mean() > reachable[reachable <= rate].max() / 2
+
+
+def test_ties_stay_below_and_urgent_alerts_spend_the_budget():
+    assert allowed_alerts(100, 0.1) == 4
+    tied = calibrate([0.9] * 2 + [0.3] * 10 + [0] * 88, 0.1, Scale(most=1, steps=10))
+    assert (tied.threshold, tied.alerts) == (0.4, 2)
+    urgent = calibrate([math.inf] * 3 + list(range(97)), 0.1, Scale())
+    assert (urgent.alerts, urgent.urgent, math.floor(urgent.threshold)) == (4, 3, 95)
+    assert calibrate([0] * 100, 0.1, Scale(least=5)).threshold == 5
+    assert calibrate([0] * 100, 0.1, Scale(most=1)).threshold > 0
+
+
+@pytest.mark.parametrize(("top", "scale"), [(math.inf, Scale()), (1.0, Scale(most=1))])
+def test_a_budget_that_only_silence_would_meet_is_refused(top, scale):
+    with pytest.raises(RedshankError, match=r"5 of the 100 chats alert at any threshold.* 11%"):
+        calibrate([top] * 5 + [0] * 95, 0.1, scale)
+    assert calibrate([top] * 5 + [0] * 95, 0.11, scale).alerts == 5
+
+
+@pytest.mark.parametrize(
+    ("times", "days"),
+    [
+        (["2024-03-01T12:00", "2024-03-02T09:00", "2024-03-03T14:00+02:00"], 2),
+        (["1970-01-01T00:00Z", "2024-03-01T12:00", "2024-03-02T12:00"], 3),
+        (["2024-03-01T12:00", "2024-03-01T15:00"], None),
+        (["2024-03-01T12:00", "2024-03-05T12:00", None], None),
+        (["00:10", "23:50"], None),
+    ],
+)
+def test_days_of_traffic(chat_model, times, days):
+    messages = [Message(str(key), "a", "", time=time) for key, time in enumerate(times)]
+    assert Traffic.of(messages, chat_model).days == days

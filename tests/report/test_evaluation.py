@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import pytest
+
+from redshank.corpora.labelled import labelled_chats
+from redshank.evaluate.chat import evaluate_chat
+from redshank.output import private_file
+from redshank.report.evaluation import write_evaluation
+from redshank.report.plots import histogram
+from tests.evaluate.scripted import line, random_chats, scripted
+
+MARKUP = "</td><img src=x onerror=alert(1)>"
+OUTSIDE_ITS_PLOT = """shapes => shapes.filter(shape => {
+  const [box, plot] = [shape, shape.ownerSVGElement].map(each => each.getBoundingClientRect());
+  return box.left < plot.left - 1 || box.right > plot.right + 1
+    || box.top < plot.top - 1 || box.bottom > plot.bottom + 1;
+}).map(shape => shape.outerHTML)"""
+
+
+@pytest.fixture
+def show(chat_model, open_page, tmp_path):
+    def shown(chats, method="stream", overlap=None, width=1280):
+        result = evaluate_chat(chats, scripted(chat_model)).to_dict(resamples=20)
+        with private_file(tmp_path / "page.html") as stream:
+            write_evaluation(stream, {**result, "method": method, "overlap": overlap})
+        return result, open_page(tmp_path / "page.html", width)
+
+    return shown
+
+
+@pytest.mark.parametrize(("method", "width"), [("stream", 1280), ("window", 380)])
+def test_four_plots_the_figures_and_users_text_as_text(show, method, width):
+    chats = random_chats(0, 30)
+    chats[0].messages[0] = replace(chats[0].messages[0], line_labels=(MARKUP,))
+    result, page = show(chats, method, {"conversations": [MARKUP], "authors": []}, width)
+    sweep = "Skepticism sweep" if method == "window" else "Threshold sweep"
+    titles = ["Latency", sweep, "Precision and recall", "The start of each chat"]
+    assert page.locator("figure h2").all_inner_texts() == titles
+    assert page.locator("polyline").count() == 5 + 1 + 3
+    assert page.eval_on_selector_all(".plot > svg > *", OUTSIDE_ITS_PLOT) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    text = page.inner_text("main")
+    assert f"{result['authors']['f05']:.3f}" in text
+    assert text.count(MARKUP) == 2
+    assert chats[0].messages[0].text not in page.content()
+
+
+@pytest.mark.parametrize(
+    ("message", "plots"),
+    [
+        (line("c", "a", line_labels=()), 0),
+        (line("c", "a", conversation_label=0), 0),
+        (line("c", "a", conversation_label=1), 3),
+        (line("c", "a", 90, conversation_label=1), 4),
+    ],
+)
+def test_one_message_is_enough_for_a_page(show, message, plots):
+    _, page = show(labelled_chats([message]))
+    assert page.locator("figure").count() == plots
+    assert page.eval_on_selector_all(".plot > svg > *", OUTSIDE_ITS_PLOT) == []
+
+
+def test_one_very_late_alert_does_not_squash_the_histogram():
+    bars, beyond = histogram([*range(1, 41), 5_000])
+    assert (sum(height for _, _, height in bars), beyond, bars[-1][1]) == (40, 1, 40)
