@@ -14,7 +14,7 @@ from tests.papers import bicycle_chats, one_thread, tiny_encoder  # noqa: F401
 pytest.importorskip("torch")
 from redshank.reproduce.two_tiers import opening, tier_two
 
-QUICK = ["--epochs", "1", "--learning-rate", "0.01"]
+QUICK = ["--epochs", "1", "--learning-rate", "0.01", "--batch-size", "8"]
 
 
 @pytest.fixture(scope="module")

@@ -102,6 +102,6 @@ def _shown(figure: Figure) -> str:
         return " ±".join(_shown(part) for part in figure if part is not None)
     if figure is None:
         return "-"
-    if isinstance(figure, int) or figure >= 10:
+    if isinstance(figure, int) or figure >= 100:
         return f"{figure:,.0f}"
-    return f"{figure:.4f}".rstrip("0").rstrip(".")
+    return f"{figure:.{4 if figure < 1 else 2}f}".rstrip("0").rstrip(".")

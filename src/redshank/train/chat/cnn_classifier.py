@@ -47,7 +47,7 @@ class Classifier(torch.nn.Module):
         self.register_buffer("spread", torch.tensor(spread, dtype=torch.float32))
         self.register_buffer("limit", torch.tensor(_DEVIATIONS))
         self.embedding = torch.nn.Embedding(words + 1, _EMBEDDING, padding_idx=UNKNOWN)
-        self.embedding.weight.data *= 0.1
+        self.embedding.weight.data *= 0.3
         self.filters = torch.nn.ModuleList(
             torch.nn.Conv1d(_EMBEDDING, FILTERS, width) for width in WIDTHS
         )
