@@ -11,7 +11,7 @@ SPELLINGS = {
     "plain": list("0123456789"),
     "words": WORDS,
     "mixed": [f"{word}/{digit}" for digit, word in enumerate(WORDS)],
-    "sounds": "oh/zro won/wun too/tu tree/thre fore/fower fife/fiv sicks/siks sevn ate/ait nein".split(),
+    "sounds": "oh/zro won/wun too/tu tree fore/fower fife/fiv sicks sevn ate/ait nein".split(),
     "leet": "zer0 0ne tw0 thr33 f0ur f1ve s1x s3v3n e1ght n1ne".split(),
     "looks": "O/o l/I/1 2/Z 3 4 5/S 6 7 8/B 9".split(),
     "keycaps": [f"{digit}\ufe0f\u20e3" for digit in range(10)],

@@ -128,9 +128,11 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
     if re.match(r":(?:~|/|\w+/)", lower[end : end + 40]):
         return None
     undisguised = at[0] == "@" and set(dots) == {"."}
+    if host.partition(".")[0].isdigit() and not (undisguised and host.endswith((".com", ".net"))):
+        return None
     near = before + " " + lower[end : end + 40]
     if undisguised:
-        if local["number"]:
+        if local["number"] or " . " in local[0]:
             start = lower.rindex(" ", start, at.start()) + 1
             name = lower[start : at.start()]
         if not _is_plain_address(name, host):
@@ -216,18 +218,19 @@ def _is_disguised_address(
     unusual = name in ROLES or not words.is_common(name)
     if not dots:
         return beside or (marked and not name[0].isdigit()) or not words.is_common(name)
+    spelled_out = spelled or " . " in dots
     if not usual:
         is_prose = (ending in words.SMALL_WORDS and " point " in dots) or name.endswith(
             ("ed", "ing")
         )
-        return (spelled or " . " in dots) and (cued or marked or unusual) and not is_prose
+        return (cued or marked or (unusual and dots != [" . "])) and spelled_out and not is_prose
     if not bare_word:
-        return (at[0].endswith(" ") and (spelled or " . " in dots)) or (
+        return (at[0].endswith(" ") and spelled_out) or (
             provider or cued or marked or name in ROLES or not words.is_common(name)
         )
     if dots in ([" "], [","]):
         return beside or marked or unusual
-    if spelled or " . " in dots:
+    if spelled_out:
         return cued or provider or not name.endswith(("ed", "ing", "ly", "ble"))
     if provider:
         return beside or marked or not words.is_common(name)
@@ -239,7 +242,7 @@ def _read_domain(text: str, lower: str, position: int) -> tuple[int, str, list[s
     """Where the domain ends, its value and its dots as written. A bare provider has no dots."""
     labels: list[str] = []
     dots: list[str] = []
-    found = None
+    found: tuple[int, str, list[str]] | None = None
     while len(labels) < 6 and (label := _read_label(lower, position)):
         start, (position, name) = position, label
         if not labels:

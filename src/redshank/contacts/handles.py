@@ -55,7 +55,7 @@ _LINKING_WORDS = pattern(
     r"|tag|acc(?:ount|t)?|page|profile|channel|add|follow|dm|msg|message|find|search|called|now|just"
     r"|still|instead|tho|btw|too|pls|lol|only|here|there|es|est|ist|e|soy|on there|app|emoji"
     r"|gt|gamertag"
-    r"|(?:is )?(?:for|has|with)(?: [a-z]+){1,4}(?= ?:| @| - )"
+    r"|(?:is )?(?:for|has|with)(?: [a-z]+){1,4}(?= ?:(?!/)| @| - )"
     r"|(?:no|remove(?: the)?) spaces|(?:all )?one word)"
     r"(?![\w]|[.-]\w)){0,24}"
 )
@@ -226,9 +226,15 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
             return None
         if name.look < Look.MARKED and not ((owned or invited) and ends_clause and name.look):
             return None
+        if is_everyday and not (framed or owned or ends_clause or name.look is Look.TAGGED):
+            return None
         points += owned or (opens and ("_" in name.value or is_emoji)) or "me" in joint.split()
     elif name.look is Look.RARE_WORD:
-        if not ends_clause or not (":" in joint or (owned and framed)):
+        if (
+            not ends_clause
+            or invited
+            or not (framed and (owned or mention.clarity is Clarity.PLAIN))
+        ):
             return None
     elif name.look is Look.COINED and not framed:
         opens = _opens(before) or owned
@@ -330,7 +336,9 @@ def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Lo
         return None if is_number else Look.MARKED
     if "." in value:
         run_on = value.count(".") == 1 and (
-            re.search(r"[a-z]\.[A-Z]", written) or value.partition(".")[2] in words.SMALL_WORDS
+            re.search(r"[a-z]\.[A-Z]", written)
+            or value.partition(".")[2] in words.SMALL_WORDS
+            or value.startswith("vs.")
         )
         return None if run_on and not written[0].isupper() else Look.MARKED
     if "-" in value:
@@ -345,7 +353,7 @@ def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Lo
     if ord(folded.original[start]) > 0x1CFF and folded.original[before].isascii():
         return None if value in words.SMALL_WORDS else Look.MARKED  # Only the name is styled.
     if words.is_word(value, language) or words.is_word(re.sub(r"(.)\1+", r"\1", value)):
-        plain = words.is_common(value) or value.endswith(("ed", "ing", "ly", "s", "ble", "ful"))
+        plain = words.is_common(value) or value.endswith(("ed", "ing", "y", "s", "ble", "ful"))
         return None if plain or language != "en" or not words.is_word(value) else Look.RARE_WORD
     root = re.sub(r"(?:ing?|ed|y|ly|ish|ers?|s|able)$", "", value)
     if root != value and len(value) < 11 and (words.is_word(root) or root in STATES):

@@ -13,6 +13,7 @@ TYPESET = re.compile(
 )
 MACHINE_NUMBER = re.compile(
     r"20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d|214748364\d|429496729\d|\d{3,6}0{5,}|(\d)\1+"
+    r"|2345678901|9876543210"
 )
 """A date and hour run together, a computer's limit or a round sum."""
 _OTHER_FORMAT = re.compile(
@@ -38,8 +39,11 @@ _CONNECTIVES = frozenset(
     number star underscore minus lol wait ok okay also finally lastly second third area code n
     luego y despues guion punto puis et tiret dann und strich poi e depois""".split()
 )
+_GLUE = frozenset("a my for on to at how you just put add start starts begins last".split())
+_ORDERING = frozenset("then next middle area finish end ends starts begins last add".split())
 _QUANTITY_WORDS = frozenset(
-    """x y z to or of for from per vs by at on out off over under was were than but not if a an w h
+    """small medium large walk bus
+    x y z to or of for from per vs by at on out off over under was were than but not if a an w h
     d l k m g rent deposit fee fees price total tax shipping room rooms floor unit apt suite
     building gate seat flight page pages level rank score points xp hp gold coins wins losses kills
     sq ft sqft cm mm km kg lb lbs miles mi mph rpm mb gb kb mhz hz px usd dollars bucks each month
@@ -74,7 +78,8 @@ def is_ornament(between: str) -> bool:
 
 
 def is_connective(between: str) -> bool:
-    return _CONNECTIVES.issuperset(_WORDS.findall(between))
+    words = set(_WORDS.findall(between))
+    return words <= _CONNECTIVES or bool(words <= _CONNECTIVES | _GLUE and words & _ORDERING)
 
 
 def is_decoy(between: str) -> bool:
@@ -83,11 +88,13 @@ def is_decoy(between: str) -> bool:
     return len(words) <= 3 and _QUANTITY_WORDS.isdisjoint(words) and not set(between) & set(":$=%")
 
 
-def is_round(pieces: Sequence[Piece]) -> bool:
-    """Whether each group looks like a price, a size or a year."""
+def are_quantities(pieces: Sequence[Piece], is_list: bool) -> bool:
+    """Whether the groups look like prices or sizes, because they are round or set as a list."""
     if len(pieces) < 3 or any(len(piece.digits) < 2 or piece.digits[0] == "0" for piece in pieces):
         return False
     values = [int(piece.digits) for piece in pieces]
+    if is_list or (len(pieces[0].digits) == 3 and all(value % 5 == 0 for value in values)):
+        return True
     return all(
         value % 10 == 0 or value % 25 == 0 or value % 64 == 0 or value % 100 in (95, 99)
         for value in values

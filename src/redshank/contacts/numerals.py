@@ -149,7 +149,7 @@ def _build_lexicon() -> dict[str, tuple[str, Form]]:
 _LEXICON = _build_lexicon()
 _STEMS = frozenset(word[:size] for word in _LEXICON for size in range(1, len(word) + 1))
 _DIGITS = re.compile("[0-9]+")
-_SIZE = re.compile(r"[0-9]{1,4}(?:[GT]i?[Bb]|gb|gigs?|lbs?|oz)")
+_SHORTHAND = re.compile(r"[0-9]{1,4}(?:[GT]i?[Bb]|gb|gigs?|lbs?|oz)|b4")
 _PRICE = re.compile(r"\$[0-9]+!*")
 _PADDED = re.compile(r"([0-9]{3})[a-zA-Z]{1,10}([0-9]{3})[a-zA-Z]{1,10}([0-9]{4})")
 _GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f]+|(?i:(?:call|te?xt)(?:me)?(?:at)?)")
@@ -203,7 +203,7 @@ def _read_word(word: str) -> tuple[Piece, ...]:
         stem = lower.lstrip("ol")
         if lower[:3] not in _STEMS and lower[:2] not in _LEXICON and stem[:3] not in _STEMS:
             return ()
-    if _SIZE.fullmatch(word) or _PRICE.fullmatch(word):
+    if _SHORTHAND.fullmatch(word) or _PRICE.fullmatch(word):
         return ()
     if padded := _PADDED.fullmatch(word):
         groups = (padded.span(group) for group in (1, 2, 3))

@@ -25,7 +25,7 @@ _LISTED = re.compile(r"(?:1-)?\d{3}(?:\) |-)\d{3}-\d{4}")
 _GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
 _GRAMMAR_WORDS = frozenset("to too for fo fr i so ! | $ um un free once won oh o".split())
 _LIST_MARKS = frozenset("/,;|&")
-_CODE_CONTINUES = re.compile(r"[-_]\w*\d|\.(?:jpe?g|png|gif|html?|pdf|txt|log|zip|mp[34])\b")
+_CODE_CONTINUES = re.compile(r"[-_]\w*\d")
 
 
 class _Candidate(NamedTuple):
@@ -59,7 +59,9 @@ def find_phones(folded: Folded, region: str, expected: bool = False) -> Iterator
             gaps = [Gap.BREAK, *map(gap_kind, between[1:-1]), Gap.BREAK]
             run = _Run(folded, lower, pieces, between, gaps)
             for first, last in _stretches(run):
-                if candidate := _weigh(run, first, last, region, expected):
+                candidate = _weigh(run, first, last, region, expected)
+                # The oddest readings need a word for phoning as well as a phone's shape.
+                if candidate and (oddness < 2 or candidate.points > 7):
                     candidates.append(candidate._replace(points=candidate.points - oddness * 0.75))
         yield from _choose(candidates, text)
 
@@ -154,7 +156,7 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
         fillers = [filler for filler, gap in zip(between, gaps, strict=True) if gap is Gap.WORDS]
         grouped = groupings[-1] in number.layouts or (usual and len(fillers) == 1)
         if all(map(layouts.is_connective, fillers)):
-            if {filler.strip(" ,") for filler in fillers} == {"and"} and len(fillers) == 1:
+            if len(fillers) == 1 and fillers[0].strip(" ,") in ("and", "in", "with", "after", "by"):
                 return disguise  # The end of a list: "815, 920 and 1075".
             if grouped or (number.international and not other_format):
                 return 3 + disguise
@@ -184,6 +186,8 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
         return None
     if usual:
         return (3 if len(groupings[0]) != 2 or disguise else 2) + disguise
+    if plain and groupings and set(groupings[0]) == {1} and set(groupings[-1]) == {2}:
+        return disguise  # Set scores: "6-3 6-7 7-5 6-4 7-6".
     if not plain or not groupings or set(groupings[0]) == {1}:
         return 2 + disguise
     sizes = groupings[0]
@@ -217,7 +221,7 @@ def _disguise_points(run: _Run, first: int, last: int, usual: bool) -> float | N
                 return 0 if any(run.gaps[first + 1 : last + 1]) else -1
             return 1
     if forms != {Form.DIGITS}:
-        everyday = sum(piece.weak and piece.digits != "0" for piece in pieces)
+        everyday = sum(_is_likely_word(run, index) for index in others)
         odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
         if everyday >= 3 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
             return -2
@@ -262,10 +266,10 @@ def _context_points(
         return None
     points = 3 * around.cued - 3 * layouts.is_tally(pieces)
     points -= 2 * bool(layouts.MACHINE_NUMBER.fullmatch(run.lower, start, end))
-    if around.numeric:
-        points -= 3 if shape < 4 or typeset else 1
+    points -= around.against
     if not typeset and shape < 4:
-        points -= 3 * layouts.is_round(pieces)
+        is_list = set(run.between[first + 1 : last + 1]) == {", "}
+        points -= 3 * layouts.are_quantities(pieces, is_list)
         points -= 3 * bool(UNIT.match(run.lower, end) and (shape < 3 or not around.cued))
     return points
 
