@@ -96,6 +96,7 @@ def test_a_split_contact_stands_once_at_the_line_that_completes_it(messages, val
         (["a: 702", "b: 555", "c: 0142"], []),
         (["a: my number is 702 555", *["b: hello?"] * 9, "a: 0142"], []),
         (["a: 250", "a: 500", "a: 1000"], []),
+        (["a: 702", "b: and the next sum?", "a: 555", "b: and the last?", "a: 0142"], []),
         ([f"a: {count}" for count in range(10, 0, -1)], []),
         (["a: call 702 555 0142", "a: 3", "a: or after 5"], [PHONE]),
         (["a: call 702 555 0142", "a: 702 555 0143"], [PHONE, "+17025550143"]),
@@ -138,6 +139,13 @@ def test_an_answer_is_found_and_is_never_an_offer(question, answer, kind, value)
     sighting = play(f"a: {question}", f"b: {answer}")[-1]
     assert [(one.entity.type, one.entity.value) for one in sighting.contacts] == [(kind, value)]
     assert (sighting.answered, sighting.offered) == (True, False)
+
+
+def test_a_bare_handle_belongs_to_the_platform_that_its_author_named():
+    sighting = play("a: do u have snap", "b: no only insta", "b: mossy_gecko8")[-1]
+    assert [(one.entity.type, sighting.answered) for one in sighting.contacts] == [
+        ("instagram", True)
+    ]
 
 
 def test_a_late_or_split_answer_is_still_an_answer():

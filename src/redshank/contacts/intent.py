@@ -46,10 +46,11 @@ _ABOUT_OTHERS = pattern(
 )
 _MINE_BEFORE = pattern(
     r"\b(?:my(?: new| real| other)?|(?:add|follow|dm|find|text|message|msg|hit) me(?: up)? on"
-    r"(?: my)?|hmu on) $"
+    r"(?: my)?|hmu on|only(?: have| got| use)?|just) $"
 )
 _DANGLING = pattern(
-    r"(?: (?:user ?name|name|id|handle|is|at|it'?s|btw|then|pls|instead|tho|lol|ok|starts with))*"
+    r"(?: (?:user ?name|name|id|handle|is|at|it'?s|btw|then|pls|instead|tho|lol|ok|starts with"
+    r"|if|you|u|want|wanna|sometime|later))*"
     r"(?:'?s)?\W*(?:[\w.-]+\W*)?$"
 )
 _MINE = pattern(r"\bmine(?:'?s| is|:)")

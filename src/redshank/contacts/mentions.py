@@ -74,6 +74,8 @@ def _longest_name(tokens: list[re.Match[str]], index: int, lower: str) -> tuple[
 def _is_spelling(words: list[str], name: str, written: str) -> bool:
     if not re.search("[a-z]", written) and written.isascii():
         return False
+    if name == "x":
+        return written == name
     if len(name) == 2:
         plain = "".join(words) == name and (len(words) == 1 or name in ("sc", "ig", "of"))
         return plain or written in ("1g", "0f", "$c", "!g")

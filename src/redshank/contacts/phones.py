@@ -23,7 +23,7 @@ _PLUS = re.compile(r"(?:[+➕] ?\(?|\b(?:plus|mas|piu|mais)[ -]?|(?<=wa\.me/)|(?
 _LOCAL_NUMBER = re.compile(r"[2-9]\d\d[ .-]\d{4}")
 _LISTED = re.compile(r"(?:1-)?\d{3}(?:\) |-)\d{3}-\d{4}")
 _GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
-_GRAMMAR_WORDS = frozenset("to too for fo fr i so ! | $ um un free once won oh o".split())
+_GRAMMAR_WORDS = frozenset("to too for fo fr i so ! !! !!! | $ um un free once won oh o".split())
 _LIST_MARKS = frozenset("/,;|&")
 _CODE_CONTINUES = re.compile(r"[-_]\w*\d")
 
@@ -146,7 +146,8 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
     written = run.lower[start:end]
     groupings = layouts.groupings(pieces, gaps)
     usual = any(sizes in number.layouts for sizes in groupings)
-    plain = all(piece.form is Form.DIGITS for piece in pieces)
+    disguised = sum(piece.form is not Form.DIGITS for piece in pieces)
+    plain = not disguised
     other_format = layouts.is_other_format(written)
     disguise = _disguise_points(run, first, last, usual)
     if disguise is None or ((number.value or "").startswith("+11") and (3, 3, 4) not in groupings):
@@ -182,7 +183,7 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
         return 3 + disguise
     if usual and plain and len(pieces) == 2 and between == ["."]:
         return -1
-    if other_format and not (usual and (set(groupings[0]) == {1} or (disguise == 2 and not plain))):
+    if other_format and not (usual and (set(groupings[0]) == {1} or disguised > 1)):
         return None
     if usual:
         return (3 if len(groupings[0]) != 2 or disguise else 2) + disguise
@@ -192,7 +193,7 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
         return 2 + disguise
     sizes = groupings[0]
     is_even = len(set(sizes)) == 1
-    if set(between) == {"-"} or (set(between) == {" "} and len(sizes) <= 4 and not is_even):
+    if set(between) == {"-"} or (set(between) == {" "} and 2 < len(sizes) <= 4 and not is_even):
         return 2 + disguise
     if number.value is None:
         return 2 if len(set(between)) == 1 else None

@@ -1,6 +1,7 @@
 """Contact details in a running conversation."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Annotated, Any, Self
 
 import msgspec
@@ -106,7 +107,7 @@ class ContactTracker:
         if state.prompts or state.drafts:
             self._forget(line)
         draft = state.drafts.pop(author, None)
-        may_continue = draft and (found.continues or (draft.digits and len(text) <= _SHORT_WORD))
+        may_continue = draft and (found.continues or (draft.digits and len(text) <= _SHORT_MESSAGE))
         if not (state.prompts or may_continue) and is_plain_talk(found):
             if len(text) <= _SHORT_MESSAGE:
                 self._keep(author, _extended(None, line, text), found)
@@ -165,9 +166,11 @@ class ContactTracker:
     ) -> tuple[Entity | None, Part | None]:
         """Add `text` to the draft, and find a contact that shows only when they are read as one."""
         previous = draft.fragments[-1].text
-        glued = draft.continuation(line, text) if kind in PLATFORMS or draft.value else None
-        if glued and draft.value and (draft.value[0] == "+" or "@" in draft.value):
-            glued = None
+        if draft.value:
+            after_handle = draft.value[0] != "+" and "@" not in draft.value
+        else:
+            after_handle = kind in PLATFORMS or hints(previous).handle
+        glued = draft.continuation(line, text) if after_handle else None
         _extended(draft, line, text, glued)
         if not (glued or kind is not None or _may_run_on(previous, text)):
             return None, None
@@ -176,7 +179,10 @@ class ContactTracker:
         for entity in self._decode(whole, hints(whole), kind, author):
             if entity.end <= newest or (entity.start >= newest and alone):
                 continue
-            if alone and not _covers(draft.parts(entity.start, entity.end)[-1], alone[0]):
+            parts = draft.parts(entity.start, entity.end)
+            if alone and not _covers(parts[-1], alone[0]):
+                continue
+            if entity.type == PHONE and kind != PHONE and _are_replies(parts):
                 continue
             if draft.told is None or entity.start >= draft.told[1]:
                 return entity, None
@@ -282,6 +288,11 @@ def _may_run_on(previous: str, text: str) -> bool:
     if ending.digits and (opening.digits or len(text) <= _SHORT_WORD):
         return True
     return seam.email or (ending.handle and opening.continues) or (ending.talk and seam.handle)
+
+
+def _are_replies(parts: tuple[Part, ...]) -> bool:
+    """Whether someone else spoke before each part, as when numbers answer their questions."""
+    return len(parts) > 2 and all(second.line - first.line > 1 for first, second in pairwise(parts))
 
 
 def _covers(part: Part, entity: Entity) -> bool:
