@@ -6,10 +6,11 @@ from functools import lru_cache
 from redshank.contacts.emails import AT_WORDS, PROVIDER_SKELETONS
 from redshank.contacts.numerals import Form, read_word
 from redshank.contacts.platforms import NAMES, skeleton
+from redshank.contacts.runs import FEWEST_DIGITS
 from redshank.text import fold
 
 # Each kind of hint has a field of its own in one integer, so that one sum counts them all.
-_FIELD = 24
+_FIELD = 30
 (
     _SURE_DIGIT,
     _ANY_DIGIT,
@@ -22,7 +23,7 @@ _FIELD = 24
     _TALK,
 ) = (1 << _FIELD * field for field in range(9))
 _COUNT = (1 << _FIELD) - 1
-_EVERYTHING = 7 * (_SURE_DIGIT + _ANY_DIGIT) + _AT + _DOMAIN + _PLATFORM + _TALK
+_EVERYTHING = FEWEST_DIGITS * (_SURE_DIGIT + _ANY_DIGIT) + _AT + _DOMAIN + _PLATFORM + _TALK
 
 _WORD = re.compile(r"(?:[^\W_]|[!|$])+")
 _TOKEN = re.compile(r"[a-z0-9]+|[^\x00-\x7f]")
@@ -42,6 +43,8 @@ _TALK_WORDS = frozenset(
 _NAME_MARK = re.compile(r"[_@]|\w:|^:$|[a-z]\d|\d[a-z]|[a-z][.][a-z]|underscore|^dot$")
 _SELDOM_DIGITS = frozenset("i so to too for oh um once free sick lol ill".split())
 _CONTRACTIONS = frozenset(["", "s", "t", "m", "d", "ll", "re", "ve"])
+_NUMERIC = "0123456789-./(),"
+_LONGEST_CHUNK = 200
 _PLAIN_ENDS = ".,?!\"'()"
 
 
@@ -56,7 +59,7 @@ class Hints(int):
 
     @property
     def phone(self) -> bool:
-        return (self.digits >= 4 and self // _ANY_DIGIT & _COUNT >= 7) or self._spaced
+        return (self.digits >= 4 and self // _ANY_DIGIT & _COUNT >= FEWEST_DIGITS) or self._spaced
 
     @property
     def email(self) -> bool:
@@ -86,7 +89,8 @@ class Hints(int):
 
 
 def hints(text: str) -> Hints:
-    return Hints(sum(map(_chunk_hints, text.split())))
+    read = _chunk_hints if len(text) <= _LONGEST_CHUNK else _any_chunk_hints
+    return Hints(sum(map(read, text.split())))
 
 
 def is_plain_talk(found: int) -> bool:
@@ -101,6 +105,13 @@ def is_plain_talk(found: int) -> bool:
 _ALWAYS_NOTABLE = (_PLATFORM + _TALK) * _COUNT + (_SURE_DIGIT + _LETTER) * (_COUNT - 1)
 
 
+def _any_chunk_hints(chunk: str) -> int:
+    """Keeps long chunks out of the cache, whose size counts entries and not characters."""
+    if len(chunk) <= _LONGEST_CHUNK:
+        return _chunk_hints(chunk)
+    return _EVERYTHING if chunk.strip(_NUMERIC) else FEWEST_DIGITS * (_SURE_DIGIT + _ANY_DIGIT)
+
+
 @lru_cache(maxsize=65_536)
 def _chunk_hints(chunk: str) -> int:
     word = chunk.strip(_PLAIN_ENDS).replace("’", "'")
@@ -110,10 +121,8 @@ def _chunk_hints(chunk: str) -> int:
             if not ending:
                 return _word_hints(head)
             return _token_hints(head.lower()) if len(head) > 1 else 0
-    if not chunk.strip("0123456789-./(),") and (digits := sum(map(str.isdigit, chunk))):
+    if not chunk.strip(_NUMERIC) and (digits := sum(map(str.isdigit, chunk))):
         return (digits + chunk.count("()")) * (_SURE_DIGIT + _ANY_DIGIT)
-    if len(chunk) > 200:
-        return _EVERYTHING
     text = chunk if chunk.isascii() else fold(chunk).text
     lower = text.lower()
     found = sum(map(_digit_hints, _WORD.findall(text))) + _case_hints(text)

@@ -76,7 +76,9 @@ _CLAUSE_END = pattern(
     r" *(?:$|[^\w\s']|\n)| (?:add|hmu|lmk|dm|if|for|btw|lol|pls|no spaces?|all one|and|or|on)\b"
 )
 _TRAILING_NUMBER = pattern(rf"(?:{NUMBER_WORDS}| \d{{1,4}}(?![\w%]|[:/.,-]\d))")
-_SEVERAL_WORDS = pattern(r"[a-z0-9_.]+(?: [a-z0-9_.]+){1,6}?(?=,? *[(\[,-]? *(?:(?:but|with) )?$)")
+_SEVERAL_WORDS = pattern(
+    r"[a-z0-9_.]+(?: [a-z0-9_.]+){1,6}?(?=,? *[(\[,-]? *(?:(?:but|with|all) )?$)"
+)
 _JOINED_BY = pattern(
     r"([a-z0-9]{2,20}) ([a-z0-9]{2,20}),? \(?(?:but )?(?:with )?(?:an? )?(underscore|dot|period) "
     r"(?:in )?(?:between|the middle)"
@@ -288,7 +290,7 @@ def read_name(
         return None
     start, end = match.span("name")
     if (note := RUN_TOGETHER.search(lower, end, end + 80)) and (
-        several := _SEVERAL_WORDS.match(lower[: note.start()].removesuffix("all "), start)
+        several := _SEVERAL_WORDS.match(lower, start, note.start())
     ):
         return Name(start, several.end(), respell(several[0]), Look.MARKED)
     value = respell(match["name"])
