@@ -110,6 +110,10 @@ class Contact:
     author: str
     parts: tuple[Part, ...] = ()
 
+    @property
+    def place(self) -> Part:
+        return Part(self.line, self.entity.start, self.entity.end)
+
     def to_dict(self) -> dict[str, Any]:
         record = {**self.entity.to_dict(), "line": self.line, "author": self.author}
         if self.parts:
@@ -178,12 +182,14 @@ class Update(Assessment):
 
     `new_alert` is true once in a conversation, on the message that raises its alert. After that,
     `escalated` is true when a lead turns urgent or another author's signs pass the threshold.
+    `replaces` is the place of an earlier contact that was only the start of one in `contacts`.
     """
 
     new_alert: bool = False
     escalated: bool = False
     signs: tuple[str, ...] = ()
     contacts: tuple[Contact, ...] = ()
+    replaces: Part | None = None
 
 
 @dataclass(frozen=True, slots=True)

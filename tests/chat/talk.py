@@ -52,7 +52,12 @@ def spread(messages, gap=7, authors="ab"):
 def random_chats(seed, count=60):
     rng = random.Random(seed)
     texts = [*EVERYDAY * 2, *SIGN.values(), EXPOSURE, "", "im 12", "he sent me this:"]
-    texts += ["hoy hace mucho calor en la ciudad", "whats your snap", "my number is 207", "555 0116"]
+    texts += [
+        "hoy hace mucho calor en la ciudad",
+        "whats your snap",
+        "my number is 207",
+        "555 0116",
+    ]
     people = "abcd"[: rng.randint(2, 4)]
     return [
         Message(

@@ -23,7 +23,9 @@ def test_a_batch_equals_single_messages(chat_model, seed):
 def test_other_conversations_change_nothing(chat_model, seed):
     messages = random_chats(seed)
     together = [u for u in Monitor(chat_model).observe_many(messages) if u.conversation == "x"]
-    assert together == Monitor(chat_model).observe_many(m for m in messages if m.conversation == "x")
+    assert together == Monitor(chat_model).observe_many(
+        m for m in messages if m.conversation == "x"
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -50,7 +52,7 @@ def test_restoring_after_every_message_changes_nothing(chat_model, seed):
 
 
 def test_a_saved_monitor_goes_on_where_it_stopped(chat_model, tmp_path):
-    messages = [Message("odd\u2028\ud800", "é\n", "hi"), *random_chats(0)]
+    messages = [Message("odd\u2028\ud800", "é\n\udc00", "hi"), *random_chats(0)]
     monitor = Monitor(chat_model, region="GB")
     monitor.observe_many(messages[:30])
     monitor.save(tmp_path / "state")

@@ -152,3 +152,10 @@ def test_bad_options_get_a_plain_message(options, message):
     run = scan(EXAMPLE, *options)
     assert run.exit_code != 0
     assert message in run.stderr
+
+
+def test_a_contact_split_over_messages_is_given_once_and_whole(tmp_path):
+    messages = said("a", ["my snap is mossygecko", "_88", "or text 207 555", "0116"])
+    [result] = results(scan(saved(tmp_path / "chat.jsonl", messages), "--jsonl")).values()
+    found = [(c["value"], [part["line"] for part in c["parts"]]) for c in result["contacts"]]
+    assert found == [("mossygecko_88", [1, 2]), ("+12075550116", [3, 4])]

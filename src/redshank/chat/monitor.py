@@ -13,7 +13,7 @@ from redshank.chat.scorer import LineScores
 from redshank.chat.state import Watch, read_watches, write_watches
 from redshank.contacts import check_region
 from redshank.contacts.tracker import Sighting
-from redshank.records import Assessment, Contact, Message, Update
+from redshank.records import Assessment, Contact, Message, Part, Update
 
 _BATCH_MESSAGES = 2_000
 _BATCH_CHARACTERS = 500_000
@@ -32,6 +32,7 @@ class Step:
     line: int
     signs: tuple[str, ...]
     contacts: tuple[Contact, ...]
+    replaces: Part | None
     score: float
     judgement: Judgement | None
     risk: float
@@ -123,6 +124,7 @@ class Monitor:
             line=chat.messages,
             signs=outcome.marks,
             contacts=sighting.contacts,
+            replaces=sighting.replaces,
             score=outcome.score,
             judgement=judgement,
             risk=chat.risk,
@@ -138,6 +140,7 @@ class Monitor:
             escalated=step.escalated,
             signs=step.signs,
             contacts=step.contacts,
+            replaces=step.replaces,
         )
 
 

@@ -15,6 +15,7 @@ from redshank.records import (
     Contact,
     MarkedLine,
     Message,
+    Part,
     ScanResult,
     Source,
     by_priority,
@@ -25,7 +26,7 @@ from redshank.records import (
 class _Findings:
     sources: dict[int, Source] = field(default_factory=dict)
     lines: list[MarkedLine] = field(default_factory=list)
-    contacts: list[Contact] = field(default_factory=list)
+    contacts: dict[Part, Contact] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
     risk_steps: list[tuple[int, float]] = field(default_factory=list)
 
@@ -37,7 +38,10 @@ class _Findings:
             self.names[message.author] = message.author_name
         if step.signs:
             self.lines.append(MarkedLine(step.line, message.author, step.signs))
-        self.contacts += step.contacts
+        if step.replaces:
+            self.contacts.pop(step.replaces, None)
+        for contact in step.contacts:
+            self.contacts[contact.place] = contact
         if step.risk != (self.risk_steps[-1][1] if self.risk_steps else 0):
             self.risk_steps.append((step.line, step.risk))
 
@@ -47,7 +51,7 @@ class _Findings:
             **{item.name: getattr(assessment, item.name) for item in fields(assessment)},
             sources=tuple(self.sources.values()),
             lines=tuple(self.lines),
-            contacts=tuple(self.contacts),
+            contacts=tuple(self.contacts.values()),
             names={key: name for key, name in self.names.items() if key in named},
             risk_steps=tuple(self.risk_steps),
         )

@@ -85,7 +85,7 @@ class ContactTracker:
         self._state = _State()
 
     def to_dict(self) -> dict[str, Any]:
-        state: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self._state))
+        state: dict[str, Any] = msgspec.to_builtins(self._state)
         return state
 
     @classmethod
