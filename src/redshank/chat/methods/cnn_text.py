@@ -42,6 +42,9 @@ _ABBREVIATIONS = dict(
     """.split(",")
 )
 
+# The lexicon loads on first use, and a second thread could find it half loaded.
+polarity("good")
+
 
 @dataclass(frozen=True, slots=True)
 class Line:

@@ -20,7 +20,7 @@ _HIDDEN = 20
 _DROPOUT = 0.5
 _DEVIATIONS = 5.0
 """A feature counts as at most this far from its mean in training."""
-_EPOCHS, _PATIENCE, _BATCH, _RATE = 30, 3, 32, 2e-3
+_EPOCHS, _PATIENCE, _BATCH, _RATE = 30, 3, 32, 4e-3
 _FEWEST_BATCHES = 16
 _PADDED_WORDS = 100_000
 

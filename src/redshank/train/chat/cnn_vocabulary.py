@@ -12,7 +12,7 @@ from importlib import import_module
 
 from simplemma.strategies import DefaultDictionaryFactory
 
-from redshank.chat.methods.cnn_text import NUMBER, Line
+from redshank.chat.methods.cnn_text import Line
 from redshank.records import Message
 from redshank.text import fold
 
@@ -61,7 +61,7 @@ def _words(message: Message) -> list[str]:
 
 def _is_word(token: str) -> bool:
     """Anything else is a mark, an emoticon or the stand-in for every number."""
-    return token[0].isalnum() and token != NUMBER and token not in ("xd", "o_o", "o.o", "t_t")
+    return token[0].isalnum() and token not in ("xd", "o_o", "o.o", "t_t")
 
 
 @cache

@@ -101,11 +101,11 @@ def train(job: Job) -> Trained:
     exported = export(network, name)
     loss, line_threshold = _measure(job, network, exported, held)
     about = (
-        "The two-tier system of Vogt, Leser and Akbik (2021). A fine-tuned transformer classifies "
-        f"the last {settings.window} messages, and a chat alerts when {skepticism} of the last "
-        f"{VOTES} windows are positive."
+        "The method of Vogt, Leser and Akbik (2021). A fine-tuned transformer reads the last "
+        f"{settings.window} messages."
     )
     if loss:
+        about += f" A chat alerts when {skepticism} of the last {VOTES} windows are positive."
         summary = (
             f"On {loss['windows']:,.0f} dev windows, F1 was {loss['f1_before']:.3f} before int8 "
             f"export and {loss['f1_after']:.3f} after; {loss['changed']:,.0f} changed class."
