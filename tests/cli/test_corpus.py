@@ -53,7 +53,7 @@ def test_a_failed_build_replaces_nothing(tmp_path):
 
 def test_agreement_of_lists_and_of_labelled_chats(tmp_path):
     corpus, truth = SAMPLES / "pan12/corpus.xml", SAMPLES / "pan12/groundtruth-problem2.txt"
-    other = saved(tmp_path, "other.txt", "c" * 31 + "1\t1\n")
+    other = saved(tmp_path, "other.txt", f"conversation,line,comment\n{'c' * 31}1,1,sure\n")
     assert "--chats" in run("corpus", "agreement", truth, other, status=1).stderr
     text = run("corpus", "agreement", truth, other, "--chats", corpus).stdout
     assert "line 4: suspicious against none" in text

@@ -65,6 +65,7 @@ def test_a_damaged_or_missing_corpus_is_an_error(tmp_path):
     [
         "chat 1\t3\tage\nchat 1\t3\tgift\nchat 1\t4\t0\n",
         'Conversation,Line,Label\r\n"chat 1",03,"gift, age"\r\n,,\r\nchat 1,4,\r\n',
+        "Second pass\n\nLabel;Note;Line no.;Conversation ID\ngift|age;sure;3;chat 1\n;;4;chat 1\n",
         "chat 1;3.0;age;gift\nchat 1;4;none",
     ],
 )

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from redshank.errors import InputError
 from redshank.readers.account import Account
-from redshank.readers.decoding import whole_text
 from redshank.readers.files import InputFile, Walk, noting_failure
 
 Item = TypeVar("Item")
@@ -37,16 +36,6 @@ def read_strictly(
                 yield item
     if account.problems:
         raise account.problems[0]
-
-
-def text_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, stripped, with their numbers."""
-
-    def read(file: InputFile, account: Account) -> Iterator[tuple[int, str]]:
-        lines = map(str.strip, whole_text(file, None, account).splitlines())
-        return ((number, line) for number, line in enumerate(lines, 1) if line)
-
-    return read_strictly(path, read)
 
 
 def find(folder: Path, pattern: str) -> Path | None:

@@ -4,9 +4,17 @@ import csv
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from unicodedata import normalize
 
-from redshank.corpora.files import text_lines
+from redshank.corpora.files import read_strictly
 from redshank.errors import InputError
+from redshank.readers.account import Account
+from redshank.readers.chats import table
+from redshank.readers.decoding import preview, whole_text
+from redshank.readers.files import InputFile
+from redshank.readers.options import DEFAULT_OPTIONS
+from redshank.readers.tables import Schema, find_header, table_rows
 
 LINE_LABEL = "suspicious"
 """For the lines of a list that names no labels."""
@@ -14,16 +22,22 @@ LINE_LABEL = "suspicious"
 LineKey = tuple[str, str]
 """A conversation, and a line's `id`."""
 
-_NO_LABEL = ("0", "none", "irrelevant")
+_NO_LABEL = ("", "0", "none", "irrelevant")
 _PADDING = " \t,;\"'\ufeff\x1a"
 _NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]0+)?")
 _MAX_ROW_LENGTH = 10_000
+_COLUMNS = {
+    "conversation": table.SCHEMA.headers["conversation"],
+    "line": ("line", "line number", "line num", "line no", "line id", "message id", "id"),
+    "label": ("line labels", "line label", "labels", "label", "category"),
+}
+_SCHEMA = Schema(_COLUMNS, [["conversation"], ["line"]])
 
 
 def read_author_list(path: str | os.PathLike[str]) -> set[str]:
     """One id a line, with no header."""
     authors = set()
-    for number, line in text_lines(path):
+    for number, line in read_strictly(path, _lines):
         if "\t" in (author := line.strip(_PADDING)):
             remedy = "Give the file with one author id a line"
             raise InputError(os.fspath(path), "has several columns", remedy, f"line {number}")
@@ -34,26 +48,42 @@ def read_author_list(path: str | os.PathLike[str]) -> set[str]:
 def read_line_list(path: str | os.PathLike[str]) -> dict[LineKey, tuple[str, ...]]:
     """Rows of conversation, line number and perhaps labels. Rows for one line add up."""
     listed: defaultdict[LineKey, set[str]] = defaultdict(set)
-    for number, line in text_lines(path):
-        cells = _cells(line)
-        if key := _key(cells):
-            names = (name.strip() for cell in cells[2:] for name in re.split("[,;|]", cell))
-            listed[key].update(filter(None, names))
-        elif cells and not _is_header(cells):
+    has_labels = False
+    for number, cells in read_strictly(path, _rows):
+        if not (key := _key(cells)):
             remedy = "Write a conversation id, a tab and a line number, then any labels"
             raise InputError(os.fspath(path), "is not a labelled line", remedy, f"line {number}")
-    # Only where other rows have labels is an empty cell a line that was given none.
-    if not any(listed.values()):
-        return dict.fromkeys(listed, (LINE_LABEL,))
+        has_labels |= len(cells) > 2
+        names = (name.strip() for cell in cells[2:] for name in re.split("[,;|]", cell))
+        listed[key].update(
+            normalize("NFC", name) for name in names if name.lower() not in _NO_LABEL
+        )
     return {
-        key: tuple(sorted(name for name in names if name.lower() not in _NO_LABEL))
-        for key, names in listed.items()
+        key: tuple(sorted(names)) if has_labels else (LINE_LABEL,) for key, names in listed.items()
     }
 
 
 def starts_as_line_list(start: str) -> bool:
-    cells = next(filter(None, map(_cells, start.splitlines())), [])
-    return not start.lstrip().startswith(("{", "<")) and bool(_key(cells) or _is_header(cells))
+    """As against a file of chats, which has authors and text."""
+    if start.lstrip().startswith(("{", "<")) or find_header(start, table.SCHEMA, DEFAULT_OPTIONS):
+        return False
+    if find_header(start, _SCHEMA, DEFAULT_OPTIONS):
+        return True
+    return bool(_key(next(filter(None, map(_cells, start.splitlines())), [])))
+
+
+def _rows(file: InputFile, account: Account) -> Iterator[tuple[int, list[str]]]:
+    if find_header(preview(file, None), _SCHEMA, DEFAULT_OPTIONS):
+        for number, row in table_rows(file, _SCHEMA, DEFAULT_OPTIONS, account):
+            yield number, [row[name].strip() for name in _COLUMNS if name in row]
+    else:
+        yield from (
+            (number, cells) for number, line in _lines(file, account) if (cells := _cells(line))
+        )
+
+
+def _lines(file: InputFile, account: Account) -> Iterator[tuple[int, str]]:
+    return enumerate(map(str.strip, whole_text(file, None, account).splitlines()), 1)
 
 
 def _cells(line: str) -> list[str]:
@@ -65,8 +95,3 @@ def _cells(line: str) -> list[str]:
 def _key(cells: list[str]) -> LineKey | None:
     number = _NUMBER.fullmatch(cells[1]) if len(cells) > 1 else None
     return (cells[0], str(int(number[1]))) if number else None
-
-
-def _is_header(cells: list[str]) -> bool:
-    names = [cell.lower() for cell in cells]
-    return 2 <= len(names) <= 3 and names[0].startswith(("conv", "chat")) and "line" in names[1]
