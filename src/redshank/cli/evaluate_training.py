@@ -83,7 +83,9 @@ def training(
 
     refuse_overwriting([*paths, *test, *dev], output)
     options = ChatOptions(**choices)
-    groups = [group for group in _groups(options.method, ablate) if group not in options.without]
+    # An encoder is given in order to be tuned, and training refuses to do without that.
+    fixed = {*options.without, *(["tuning"] if options.encoder and "each" in ablate else [])}
+    groups = [group for group in _groups(options.method, ablate) if group not in fixed]
     dev_chats = read_chats(dev, read_options) if dev else []
     splits = _splits(paths, read_options, test, folds, options.seed)
     check_labels([chat for split in splits for chat in split.test], ignore_labels)
