@@ -3,6 +3,7 @@
 import io
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -10,7 +11,7 @@ import click
 from redshank.cli.common import notice
 from redshank.errors import RedshankError
 
-# Each is a function in the module of the same name.
+# Each is a function in the module of the same name, with an underscore after a keyword.
 _COMMANDS = (
     "scan",
     "convert",
@@ -21,6 +22,10 @@ _COMMANDS = (
     "calibrate",
     "corpus",
     "reproduce",
+    "serve",
+    "keys",
+    "import",
+    "erase",
 )
 
 
@@ -31,7 +36,8 @@ class _Redshank(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"redshank.cli.{cmd_name}"), cmd_name)
+        name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        command: click.Command = getattr(import_module(f"redshank.cli.{name}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,0 +1,147 @@
+"""`redshank serve`: the ingest API and the review console."""
+
+import math
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from redshank.cli.common import notice, region_option
+from redshank.cli.database import db_option, opened
+
+if TYPE_CHECKING:
+    from redshank.service.delivery.courier import Target
+    from redshank.service.running import Service
+
+
+def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | None:
+    if days is not None and not (math.isfinite(days) and 0 <= days <= 36_500):
+        raise click.BadParameter("give a number from 0 to 36500")
+    return days
+
+
+@click.command()
+@db_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N")
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS")
+@click.option(
+    "--model",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A model folder.  [default: the built-in model]",
+)
+@region_option
+@click.option("--shadow", is_flag=True, help="Count what would alert, and open no cases.")
+@click.option(
+    "--max-backlog",
+    type=click.IntRange(min=1),
+    default=100_000,
+    show_default=True,
+    metavar="N",
+    help="Answer 429 while this many messages wait to be scored.",
+)
+@click.option(
+    "--keep-unmarked-days",
+    type=float,
+    callback=_days,
+    metavar="N",
+    help="Keep unmarked text for N days.  [default: as last set, at first 30]",
+)
+@click.option(
+    "--keep-marked-days",
+    type=float,
+    callback=_days,
+    metavar="N",
+    help="Keep marked lines for N days.  [default: as last set, at first 180]",
+)
+@click.option(
+    "--webhook", metavar="URL", help="Send events here, signed with REDSHANK_WEBHOOK_SECRET."
+)
+@click.option(
+    "--coop",
+    type=click.Path(path_type=Path),
+    metavar="FILE.toml",
+    help="Report alerts to the Coop that FILE describes, with the key in REDSHANK_COOP_KEY.",
+)
+@click.option(
+    "--proxy",
+    "proxies",
+    multiple=True,
+    metavar="ADDRESS",
+    help="Believe X-Forwarded-For from this proxy. Can be repeated.",
+)
+def serve(
+    db: str,
+    port: int,
+    host: str,
+    model: Path | None,
+    region: str,
+    shadow: bool,
+    max_backlog: int,
+    keep_unmarked_days: float | None,
+    keep_marked_days: float | None,
+    webhook: str | None,
+    coop: Path | None,
+    proxies: tuple[str, ...],
+) -> None:
+    """Watch live chats: take messages over HTTP, and put alerts before reviewers.
+
+    With a PostgreSQL URL, any number of these processes share the work.
+
+    Example: redshank serve --db redshank.db
+    """
+    from redshank.chat.model import ChatModel
+    from redshank.contacts import check_region
+    from redshank.service.running import Options, Service
+    from redshank.service.store import retention
+    from redshank.service.web import server
+
+    options = Options(check_region(region), shadow, max_backlog, _targets(webhook, coop))
+    chat_model = ChatModel.load(model)
+    with server.bind(host, port) as listener, opened(db) as database:
+        with database.writing() as connection:
+            retention.configure(
+                connection, unmarked_days=keep_unmarked_days, marked_days=keep_marked_days
+            )
+        service = Service(database, chat_model, options)
+        _introduce(service, server.address_of(listener))
+        server.run(service, listener, proxies)
+
+
+def _targets(webhook: str | None, coop: Path | None) -> list["Target"]:
+    from redshank.service.delivery.coop import KEY_VARIABLE, Coop
+    from redshank.service.delivery.webhook import SECRET_VARIABLE, Webhook
+
+    targets: list[Target] = []
+    if webhook is not None:
+        targets.append(Webhook(webhook, os.environ.get(SECRET_VARIABLE, "")))
+    if coop is not None:
+        targets.append(Coop(coop, os.environ.get(KEY_VARIABLE, "")))
+    return targets
+
+
+def _introduce(service: "Service", address: str) -> None:
+    from redshank.service.store import access, retention
+
+    with service.database.reading() as connection:
+        kept = retention.current(connection)
+        roles = {key["role"] for key in access.list_keys(connection) if not key["revoked"]}
+    notice(f"Redshank is at {address}, with its API at {address}/docs")
+    notice(f"Database: {service.database.name}. Model: {service.model.name}.")
+    notice(
+        "In chats that never alerted or were dismissed, unmarked text is erased after "
+        f"{kept.unmarked_days:g} days and marked lines after {kept.marked_days:g} "
+        "(--keep-unmarked-days, --keep-marked-days)."
+    )
+    if service.options.shadow:
+        notice("Shadow mode: alerts are counted, and no case is opened, not even an urgent one.")
+    # No key is printed here, since this output often ends up in a log.
+    create = f"  redshank keys create --db {shlex.quote(service.database.name)}"
+    if roles.isdisjoint(access.REVIEW):
+        notice(f"To sign in, make a key and paste it at {address}/sign-in")
+        notice(f"{create} --role admin --name YOUR_NAME")
+    if roles.isdisjoint(access.INGEST):
+        notice("To send messages, make a key for your platform:")
+        notice(f"{create} --role ingest --name platform")

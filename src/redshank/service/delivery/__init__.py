@@ -1,0 +1,1 @@
+"""Sends the outbox to the addresses that the operator has set, and to no others."""

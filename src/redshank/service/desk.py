@@ -1,0 +1,61 @@
+"""What a key's holder can look at, the same through the API and the console.
+
+Each look is in the audit record before its result is handed over.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+from redshank.chat.signs import SIGNS
+from redshank.service.running import Service
+from redshank.service.store import audit, dossier, review, status
+from redshank.service.store.audit import Actor
+
+
+def note_look(
+    service: Service, actor: Actor, action: str, case: int | None = None, **detail: Any
+) -> None:
+    with service.database.writing() as connection:
+        audit.record(connection, actor, action, case, **detail)
+
+
+def view(service: Service, actor: Actor, number: int) -> dict[str, Any]:
+    with service.database.reading() as connection:
+        overview = dossier.overview(connection, review.find(connection, number))
+    note_look(service, actor, "view", number)
+    return overview
+
+
+def reveal(
+    service: Service, actor: Actor, number: int, lines: Collection[int]
+) -> list[dict[str, Any]]:
+    with service.database.reading() as connection:
+        found = dossier.lines(connection, review.find(connection, number), lines, text=True)
+    note_look(service, actor, "reveal", number, lines=[line["line"] for line in found])
+    return found
+
+
+def label_names(service: Service) -> list[str]:
+    judge = service.model.judge
+    return list(dict.fromkeys([*SIGNS, *(judge.labels if judge else ())]))
+
+
+def relabel(
+    service: Service, actor: Actor, number: int, line: int, labels: Collection[str]
+) -> None:
+    if not set(labels) <= set(known := label_names(service)):
+        raise review.Refusal(422, f'The "labels" must be among: {", ".join(known)}.')
+    with service.database.writing() as connection:
+        review.relabel(connection, actor, number, line, labels)
+
+
+def figures(service: Service) -> dict[str, Any]:
+    with service.database.reading() as connection:
+        found = status.figures(connection)
+    options = service.options
+    own = {
+        "model": service.model.name,
+        "shadow": options.shadow,
+        "max_backlog": options.max_backlog,
+    }
+    return found | own

@@ -1,0 +1,93 @@
+"""Drives the monitor over a round of jobs, so that a line that fails costs no other line."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from redshank.chat.methods.stream import StreamJudge
+from redshank.chat.model import ChatModel
+from redshank.chat.monitor import Monitor, Step
+from redshank.chat.state import FORMAT
+from redshank.records import Message
+from redshank.service.logs import describe
+from redshank.service.store.work import Job, Result, State
+
+log = logging.getLogger(__name__)
+
+
+class Scoring:
+    """Keeps no conversation between rounds: the store has the only copy of each state."""
+
+    def __init__(self, model: ChatModel, region: str) -> None:
+        self.model = model
+        self._region = Monitor(model, region=region).region
+
+    def run(self, jobs: Sequence[Job]) -> list[Result]:
+        """Raises only if the model fails on every message, which is no message's fault."""
+        plain = [job for job in jobs if all(job.lines) and not job.deadly]
+        others = [job for job in jobs if not all(job.lines) or job.deadly]
+        return self._halving(plain) + [self._line_by_line(job) for job in others]
+
+    def check(self) -> None:
+        """Score one line. This also loads whatever the model loads on first use."""
+        text = "good morning, the weather is lovely here today"
+        Monitor(self.model).observe(Message("check", "a", text))
+
+    def _halving(self, jobs: Sequence[Job]) -> list[Result]:
+        try:
+            return self._together(jobs)
+        except Exception:
+            self.check()
+        if len(jobs) == 1:
+            return [self._line_by_line(jobs[0])]
+        return self._halving(jobs[: len(jobs) // 2]) + self._halving(jobs[len(jobs) // 2 :])
+
+    def _together(self, jobs: Sequence[Job]) -> list[Result]:
+        monitor = Monitor(self.model, region=self._region)
+        steps: dict[str, list[Step]] = {job.key: [] for job in jobs}
+        for job in jobs:
+            monitor.restore(_joined(job))
+        for step in monitor.steps(line for job in jobs for line in job.lines if line):
+            steps[step.message.conversation].append(step)
+        return [
+            Result(
+                job,
+                self._parted(monitor.export(job.key)),
+                monitor.assessment(job.key),
+                steps[job.key],
+            )
+            for job in jobs
+        ]
+
+    def _line_by_line(self, job: Job) -> Result:
+        whole = Result(job, job.state, None, [])
+        for line, message in enumerate(job.lines, job.done + 1):
+            if job.deadly:
+                whole.failures[line] = "Stopped the scorer"
+                log.error("Line %d of conversation %d kept stopping the scorer.", line, job.id)
+                continue
+            one = Job(job.id, job.key, job.version, line - 1, whole.state, False, [message])
+            try:
+                [result] = self._together([one])
+            except Exception as error:
+                whole.failures[line] = type(error).__name__
+                log.error("Line %d of conversation %d failed: %s", line, job.id, describe(error))
+            else:
+                whole.state, whole.assessment = result.state, result.assessment
+                whole.steps += result.steps
+        return whole
+
+    def _parted(self, exported: dict[str, Any]) -> State:
+        cache, memory = exported["cache"], None
+        # The stream method remembers only numbers, so its memory can outlive the text.
+        if isinstance(self.model.judge, StreamJudge):
+            memory = {name: cache.pop(name) for name in ("model", "memory")}
+        return State({**exported["evidence"], "format": exported["format"]}, memory, cache)
+
+
+def _joined(job: Job) -> dict[str, Any]:
+    state = job.state
+    # The count is the store's, so that a skipped line leaves the later ones their numbers.
+    evidence = {"format": FORMAT, **(state.evidence or {}), "key": job.key, "messages": job.done}
+    cache = {"text": "", "contacts": {}, **(state.memory or {}), **(state.cache or {})}
+    return {"format": evidence.pop("format"), "evidence": evidence, "cache": cache}

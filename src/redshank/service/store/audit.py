@@ -1,0 +1,74 @@
+"""The append-only record of who viewed, revealed, decided, exported or erased what."""
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, insert, select
+
+from redshank.service.store.schema import audit, notes
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """The holder of a key, or without `key_id` a part of Redshank itself."""
+
+    name: str
+    role: str = ""
+    key_id: int | None = None
+
+
+MONITOR = Actor("monitor")
+RETENTION = Actor("retention")
+COMMAND_LINE = Actor("command line")
+
+
+def iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def record(
+    connection: Connection, actor: Actor, action: str, case: int | None = None, **detail: Any
+) -> int:
+    """`detail` can never be erased, so it takes no chat text and no participant's key."""
+    entry = insert(audit).values(
+        at=time.time(),
+        actor=actor.name,
+        key_id=actor.key_id,
+        action=action,
+        case_id=case,
+        detail=detail,
+    )
+    return int(connection.execute(entry.returning(audit.c.id)).scalar_one())
+
+
+def entries(connection: Connection, before: int | None, limit: int) -> list[dict[str, Any]]:
+    """The newest first."""
+    query = select(audit).order_by(audit.c.id.desc()).limit(limit)
+    if before is not None:
+        query = query.where(audit.c.id < before)
+    return [_entry(row) for row in connection.execute(query)]
+
+
+def history(connection: Connection, case: int) -> list[dict[str, Any]]:
+    """One case's entries with their notes, the oldest first."""
+    query = (
+        select(audit, notes.c.text)
+        .outerjoin(notes, notes.c.audit_id == audit.c.id)
+        .where(audit.c.case_id == case)
+        .order_by(audit.c.id)
+    )
+    return [{**_entry(row), "note": row.text} for row in connection.execute(query)]
+
+
+def _entry(row: Row[Any]) -> dict[str, Any]:
+    return {
+        "id": row.id,
+        "time": iso(row.at),
+        "actor": row.actor,
+        "key": row.key_id,
+        "action": row.action,
+        "case": row.case_id,
+        "detail": row.detail,
+    }

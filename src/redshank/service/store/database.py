@@ -1,0 +1,198 @@
+"""Connections, transactions and locks: all that differs between SQLite and PostgreSQL."""
+
+import os
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, select, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from redshank.service.store.schema import conversations
+
+Item = TypeVar("Item")
+
+UNAVAILABLE = (OperationalError, InterfaceError, PoolTimeout, Timeout)
+"""The database is down, full or busy. The same work may succeed later."""
+
+_WAIT_SECONDS = 30
+_LOCKS = 0x5265_6473 << 32
+"""Sets our advisory locks apart from those of other programs in the same database."""
+
+
+class Lock(IntEnum):
+    """A conversation's claim takes its id, so these are below zero."""
+
+    SCHEMA = -1
+    CASES = -2
+    SIGN_IN = -3
+
+
+class Database(ABC):
+    name: str
+    """Fit to print: it has no password."""
+    engine: Engine
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Connection]:
+        """A transaction that sees one moment."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Connection]:
+        """A transaction that is on disk once it has ended."""
+
+    @abstractmethod
+    def claiming(self, ids: Sequence[int], most: int) -> AbstractContextManager[list[int]]:
+        """Up to `most` of these conversations that no other process is scoring."""
+
+    @abstractmethod
+    def purge(self, *, rebuild: bool) -> bool:
+        """Clear deleted rows out of the files. False if another connection was in the way."""
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+class SQLite(Database):
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self.path = path = path.resolve()
+        # SQLite gives its -wal and -shm files the permissions of this one.
+        if not path.exists():
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        elif path.is_file() and not path.stat().st_size:
+            path.chmod(0o600)
+        # Before 3.51.3, SQLite can corrupt a file that two connections write and checkpoint at
+        # once, so writers take turns here.
+        self._threads = threading.Lock()
+        self._processes = FileLock(f"{path}-lock", mode=0o600, thread_local=False)
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
+            hide_parameters=True,
+            pool_size=8,
+            max_overflow=-1,
+        )
+        event.listen(self.engine, "connect", self._prepare)
+
+    @staticmethod
+    def _prepare(connection: Any, _: Any) -> None:
+        for pragma in ("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @contextmanager
+    def alone(self) -> Iterator[Connection]:
+        """The only connection that may write, with no transaction begun."""
+        if not self._threads.acquire(timeout=_WAIT_SECONDS):
+            raise Timeout(self.name)
+        try:
+            turn = self._processes.acquire(timeout=_WAIT_SECONDS, poll_interval=0.002)
+            with turn, self.engine.begin() as connection:
+                yield connection
+        finally:
+            self._threads.release()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self.alone() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def claiming(self, ids: Sequence[int], most: int) -> Iterator[list[int]]:
+        yield list(ids[:most])
+
+    def purge(self, *, rebuild: bool) -> bool:
+        with self.alone() as connection:
+            if rebuild:
+                # secure_delete misses the copies that a row left behind when its page was split.
+                connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={10_000 if rebuild else 1_000}")
+            busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={_WAIT_SECONDS * 1000}")
+        return not busy
+
+
+class PostgreSQL(Database):
+    def __init__(self, url: URL) -> None:
+        self.name = url.set(query={}).render_as_string(hide_password=True)
+        # Without these, a server that vanishes would hang a connection for hours.
+        patience = {"connect_timeout": "10", "keepalives_idle": "30", "tcp_user_timeout": "60000"}
+        self.engine = create_engine(
+            url.set(drivername="postgresql+psycopg", query={**patience, **url.query}),
+            connect_args={"client_encoding": "utf8", "prepare_threshold": None},
+            isolation_level="READ COMMITTED",
+            hide_parameters=True,
+            pool_pre_ping=True,
+            pool_size=8,
+            max_overflow=8,
+        )
+        event.listen(self.engine, "connect", self._prepare)
+
+    @staticmethod
+    def _prepare(connection: Any, _: Any) -> None:
+        connection.execute(
+            "SELECT set_config('synchronous_commit', 'on', false) "
+            "WHERE current_setting('synchronous_commit') = 'off'"
+        )
+        # A frozen process must not keep its locks and claims for ever.
+        connection.execute("SET idle_in_transaction_session_timeout = '5min'")
+        connection.commit()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self.engine.connect() as connection:
+            yield connection.execution_options(isolation_level="REPEATABLE READ")
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        return self.engine.begin()
+
+    @contextmanager
+    def claiming(self, ids: Sequence[int], most: int) -> Iterator[list[int]]:
+        # A claim ends with its connection, so a killed process delays nothing.
+        claim = text(
+            "SELECT id FROM unnest(CAST(:ids AS bigint[])) AS id "
+            "WHERE pg_try_advisory_xact_lock(:base + id) LIMIT :most"
+        )
+        with self.engine.begin() as connection:
+            yield list(connection.scalars(claim, {"ids": list(ids), "base": _LOCKS, "most": most}))
+
+    def purge(self, *, rebuild: bool) -> bool:
+        """Autovacuum frees deleted rows for reuse. Nothing in PostgreSQL overwrites them."""
+        return True
+
+
+def lock(connection: Connection, name: Lock) -> None:
+    """Held until the transaction ends. On SQLite, a writer is alone already."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCKS + name})
+
+
+def lock_conversations(connection: Connection, ids: Iterable[int]) -> None:
+    if connection.dialect.name == "postgresql":
+        for some in chunks(sorted(ids)):
+            chosen = select(conversations.c.id).where(conversations.c.id.in_(some))
+            connection.execute(chosen.order_by(conversations.c.id).with_for_update())
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that can say what to do on a conflict."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """Few enough at a time for one statement's parameters."""
+    return (items[start : start + 5_000] for start in range(0, len(items), 5_000))

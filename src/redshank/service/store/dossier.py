@@ -1,0 +1,121 @@
+"""Reads one case. Every way in starts from a case, so no chat that never alerted can be read."""
+
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Row, exists, select
+
+from redshank.records import Contact
+from redshank.service.store import audit, queue
+from redshank.service.store.cases import assessment_of
+from redshank.service.store.schema import cases, contacts, digest, messages, watches
+
+_MOST_RELATED = 50
+_MOST_MARKS = 5_000
+_MOST_CONTACTS = 200
+_WITHOUT_TEXT = [column for column in messages.c if column.name != "text"]
+
+
+def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
+    """All about a case but its text."""
+    here = messages.c.conversation_id == case.conversation_id
+    rises = select(messages.c.line, messages.c.risk).where(here, messages.c.risk.is_not(None))
+    marks = select(messages.c["line", "author", "signs"]).where(here, messages.c.signs.is_not(None))
+    authors = list(dict.fromkeys(lead.author for lead in assessment_of(case).leads))
+    others = {
+        alert["id"]: alert
+        for author in authors[:_MOST_RELATED]
+        for alert in queue.alerts_of(connection, digest(author), _MOST_RELATED)
+        if alert["id"] != case.id
+    }
+    return {
+        **queue.summary(case),
+        "names": _names(connection, case),
+        "sources": case.sources or [],
+        "risk_steps": [list(row) for row in connection.execute(rises.order_by(messages.c.line))],
+        "lines": [
+            row._asdict()
+            for row in connection.execute(marks.order_by(messages.c.line).limit(_MOST_MARKS))
+        ],
+        "contacts": [one.to_dict() for one in contacts_in(connection, case)[:_MOST_CONTACTS]],
+        "other_alerts": list(others.values()),
+        "shared_contacts": _shared_contacts(connection, case, authors),
+        "history": audit.history(connection, case.id),
+    }
+
+
+def lines(
+    connection: Connection, case: Row[Any], numbers: Collection[int] | None, *, text: bool
+) -> list[dict[str, Any]]:
+    """The lines with these numbers, or all of them. Whoever asks for `text` must record it."""
+    chosen: list[ColumnElement[bool]] = [messages.c.conversation_id == case.conversation_id]
+    if numbers is not None:
+        chosen.append(messages.c.line.in_(numbers))
+    columns = [*_WITHOUT_TEXT, messages.c.text.is_(None).label("erased")]
+    query = select(*columns, *([messages.c.text] if text else [])).where(*chosen)
+    return [
+        {
+            "line": row.line,
+            "author": row.author,
+            "to": row.recipient,
+            **(row.details or {}),
+            "received": audit.iso(row.received_at),
+            "signs": row.signs or [],
+            "labels": row.labels,
+            "failure": row.failure,
+            "erased": bool(row.erased),
+            **({"text": row.text} if text else {}),
+        }
+        for row in connection.execute(query.order_by(messages.c.line))
+    ]
+
+
+def latest_marked(connection: Connection, case: Row[Any], most: int) -> list[int]:
+    """The named authors' newest marked lines, which a repeated sign can be among."""
+    query = select(messages.c.line).where(
+        messages.c.conversation_id == case.conversation_id,
+        messages.c.signs.is_not(None),
+        messages.c.author.in_({lead.author for lead in assessment_of(case).leads}),
+    )
+    return list(connection.scalars(query.order_by(messages.c.line.desc()).limit(most)))
+
+
+def has_corrections() -> ColumnElement[bool]:
+    """A condition on `cases`."""
+    here = messages.c.conversation_id == cases.c.conversation_id
+    return exists().where(here, messages.c.labels.is_not(None))
+
+
+def contacts_in(connection: Connection, case: Row[Any]) -> list[Contact]:
+    query = select(contacts.c.contact).where(contacts.c.conversation_id == case.conversation_id)
+    return msgspec.convert(connection.scalars(query.order_by(contacts.c.id)).all(), list[Contact])
+
+
+def _names(connection: Connection, case: Row[Any]) -> dict[str, str]:
+    state = select(watches.c.evidence).where(watches.c.conversation_id == case.conversation_id)
+    members = connection.execute(state).scalar_one()["people"]["members"]
+    return {key: person["name"] for key, person in members.items() if person["name"]}
+
+
+def _shared_contacts(
+    connection: Connection, case: Row[Any], authors: list[str]
+) -> list[dict[str, Any]]:
+    """Other accounts that gave a contact which a named author gave here, but not where they did."""
+    own = select(contacts.c.digest, contacts.c.contact).where(
+        contacts.c.conversation_id == case.conversation_id,
+        contacts.c.author.in_(authors),
+        contacts.c.digest.is_not(None),
+    )
+    entities = {row.digest: row.contact["entity"] for row in connection.execute(own.limit(500))}
+    others = select(contacts.c.digest, contacts.c.author).distinct()
+    others = others.where(contacts.c.digest.in_(entities), contacts.c.author.not_in(authors))
+    return [
+        {
+            "author": row.author,
+            "type": entities[row.digest]["platform"] or entities[row.digest]["type"],
+            "value": entities[row.digest]["value"],
+            "cases": [one["id"] for one in queue.alerts_of(connection, digest(row.author), 5)],
+        }
+        for row in connection.execute(others.order_by(contacts.c.author).limit(_MOST_RELATED)).all()
+    ]

@@ -1,0 +1,142 @@
+"""The order in which cases are put before reviewers."""
+
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, delete, distinct, func, insert, or_, select
+
+from redshank.service.store.audit import iso
+from redshank.service.store.schema import access_keys, cases, conversations, leads, subjects
+
+STATUSES = ("open", "escalated", "dismissed")
+_URGENT_PRIORITY = 10
+_DOUBLING = 0.1
+"""What an author's risk gains in the queue each time the people that they address double."""
+_CASES_IN_A_GROUP = 5
+
+_AUTHOR_ORDER = subjects.c.priority.desc(), subjects.c.first_case
+_CASE_ORDER = cases.c.urgent.desc(), cases.c.risk.desc(), cases.c.id
+_OPEN = cases.c.status == "open"
+_COUNTS = cases.c.status != "dismissed"
+
+CASES: Select[*tuple[Any, ...]] = (
+    select(cases, conversations.c["held", "sources"], access_keys.c.name.label("claimant"))
+    .join_from(cases, conversations)
+    .outerjoin(access_keys, access_keys.c.id == cases.c.claimed_by)
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    """One author's first few open cases. `people` is how many people their alerts are toward."""
+
+    people: int
+    open_cases: int
+    alerts: list[dict[str, Any]]
+
+
+def is_claimed(case: Row[Any]) -> bool:
+    return bool(case.claimed_until and case.claimed_until > time.time())
+
+
+def summary(case: Row[Any]) -> dict[str, Any]:
+    """A row of `CASES` as the API gives it. It has no chat text."""
+    return {
+        "id": case.id,
+        **case.assessment,
+        "status": case.status,
+        "revision": case.revision,
+        "opened": iso(case.opened_at),
+        "changed": iso(case.changed_at),
+        "model": case.model,
+        "held": case.held,
+        "claimed_by": case.claimant if is_claimed(case) else None,
+    }
+
+
+def rank(connection: Connection, changed: Iterable[bytes]) -> None:
+    """Put these authors in their places. The caller holds the lock on cases."""
+    for subject in changed:
+        connection.execute(delete(subjects).where(subjects.c.subject == subject))
+        figures = select(
+            func.count(),
+            func.count().filter(cases.c.urgent),
+            func.max(cases.c.risk),
+            func.min(cases.c.id),
+        )
+        own = figures.where(cases.c.subject == subject, _OPEN)
+        count, urgent, risk, first = connection.execute(own).one()
+        if count:
+            people = people_addressed(connection, subject)
+            priority = _URGENT_PRIORITY * bool(urgent) + risk + _DOUBLING * math.log2(people)
+            place = {"priority": priority, "first_case": first, "open_cases": count}
+            connection.execute(insert(subjects).values(subject=subject, people=people, **place))
+
+
+def people_addressed(connection: Connection, subject: bytes) -> int:
+    """A dismissed alert counts against nobody."""
+    query = select(func.count(distinct(leads.c.toward))).join_from(leads, cases)
+    return connection.execute(query.where(leads.c.subject == subject, _COUNTS)).scalar_one()
+
+
+def groups(connection: Connection, skip: int, most: int) -> list[Group]:
+    authors = connection.execute(select(subjects).order_by(*_AUTHOR_ORDER).offset(skip).limit(most))
+    found = []
+    for author in authors.all():
+        first = select(cases.c.id).where(cases.c.subject == author.subject, _OPEN)
+        ids = connection.scalars(first.order_by(*_CASE_ORDER).limit(_CASES_IN_A_GROUP)).all()
+        alerts = _summaries(connection, CASES.where(cases.c.id.in_(ids)).order_by(*_CASE_ORDER))
+        found.append(Group(author.people, author.open_cases, alerts))
+    return found
+
+
+def first_free(connection: Connection, key_id: int | None) -> int | None:
+    """The first open case in the queue that no other reviewer has claimed."""
+    free = or_(
+        cases.c.claimed_until.is_(None),
+        cases.c.claimed_until <= time.time(),
+        cases.c.claimed_by == key_id,
+    )
+    own = select(cases.c.id).where(_OPEN, free)
+    # Urgent cases come before all others, even the others of an author who has an urgent one.
+    for wanted, authors in (
+        (own.where(cases.c.urgent), subjects.c.priority >= _URGENT_PRIORITY),
+        (own, subjects.c.priority >= 0),
+    ):
+        best = wanted.where(cases.c.subject == subjects.c.subject).order_by(*_CASE_ORDER).limit(1)
+        query = select(best.scalar_subquery()).select_from(subjects)
+        query = query.where(authors, best.exists()).order_by(*_AUTHOR_ORDER).limit(1)
+        if (case := connection.scalar(query)) is not None:
+            return int(case)
+    return None
+
+
+def decided(connection: Connection, status: str, skip: int, most: int) -> list[dict[str, Any]]:
+    query = CASES.where(cases.c.status == status).order_by(cases.c.changed_at.desc())
+    return _summaries(connection, query.offset(skip).limit(most))
+
+
+def alerts(
+    connection: Connection, after: int, most: int, status: str | None
+) -> list[dict[str, Any]]:
+    """In the order in which they were opened, which never changes."""
+    query = CASES.where(cases.c.id > after).order_by(cases.c.id).limit(most)
+    return _summaries(connection, query.where(cases.c.status == status) if status else query)
+
+
+def alerts_of(connection: Connection, subject: bytes, most: int) -> list[dict[str, Any]]:
+    """The cases that name an author, leaving out the dismissed ones."""
+    named = cases.c.id.in_(select(leads.c.case_id).where(leads.c.subject == subject))
+    return _summaries(connection, CASES.where(named, _COUNTS).order_by(*_CASE_ORDER).limit(most))
+
+
+def counts(connection: Connection) -> dict[str, int]:
+    found = connection.execute(select(cases.c.status, func.count()).group_by(cases.c.status))
+    return dict.fromkeys(STATUSES, 0) | dict(found.all())
+
+
+def _summaries(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
+    return [summary(row) for row in connection.execute(query)]

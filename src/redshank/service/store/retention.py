@@ -1,0 +1,119 @@
+"""Erases old text from the chats that never alerted or were dismissed. Sign scores stay."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, or_, select, update
+
+from redshank.service.store import audit
+from redshank.service.store.database import Database, lock_conversations, upsert
+from redshank.service.store.schema import (
+    cases,
+    contacts,
+    conversations,
+    messages,
+    settings,
+    watches,
+)
+
+_DAY = 24 * 60 * 60
+_CONVERSATIONS_AT_ONCE = 100
+_CACHE_REACH = 200
+"""No cache reaches back past this many lines with text."""
+
+
+@dataclass(frozen=True)
+class Retention:
+    """Days from a message's arrival."""
+
+    unmarked_days: float = 30
+    marked_days: float = 180
+
+
+def current(connection: Connection) -> Retention:
+    saved = connection.scalar(select(settings.c.value).where(settings.c.name == "retention"))
+    return Retention(**(saved or {}))
+
+
+def configure(connection: Connection, **days: float | None) -> Retention:
+    """It is stored, so that a start without the options cannot erase what was to be kept."""
+    before = current(connection)
+    after = replace(before, **{name: value for name, value in days.items() if value is not None})
+    if after != before:
+        entry = upsert(connection, settings).values(name="retention", value=after)
+        connection.execute(
+            entry.on_conflict_do_update(index_elements=[settings.c.name], set_={"value": after})
+        )
+        audit.record(connection, audit.COMMAND_LINE, "retention", **asdict(after))
+    return after
+
+
+def sweep(
+    database: Database, now: float | None = None, stopping: Callable[[], bool] = lambda: False
+) -> int:
+    """Erase what is due, a few conversations to a transaction, and count the lines."""
+    with database.reading() as connection:
+        due = _due(current(connection), now or time.time())
+        ids = sorted(set(connection.scalars(select(messages.c.conversation_id).where(due))))
+    erased = 0
+    for start in range(0, len(ids), _CONVERSATIONS_AT_ONCE):
+        if stopping():
+            break
+        with database.writing() as connection:
+            erased += _erase(connection, ids[start : start + _CONVERSATIONS_AT_ONCE], due)
+        time.sleep(0.005)  # Lets a waiting writer in.
+    if erased:
+        with database.writing() as connection:
+            audit.record(connection, audit.RETENTION, "expire", lines=erased)
+    return erased
+
+
+def _due(retention: Retention, now: float) -> ColumnElement[bool]:
+    chat, age = messages.c.conversation_id, messages.c.received_at
+    marked = messages.c.signs.is_not(None) | func.coalesce(messages.c.labels != [], False)
+    return (
+        messages.c.text.is_not(None)
+        & (age < now - min(retention.unmarked_days, retention.marked_days) * _DAY)
+        & or_(
+            ~marked & (age < now - retention.unmarked_days * _DAY),
+            marked & (age < now - retention.marked_days * _DAY),
+        )
+        & exists().where(watches.c.conversation_id == chat, watches.c.scored >= messages.c.line)
+        & ~exists().where(conversations.c.id == chat, conversations.c.held)
+        & ~exists().where(cases.c.conversation_id == chat, cases.c.status != "dismissed")
+    )
+
+
+def _erase(connection: Connection, ids: Sequence[int], due: ColumnElement[bool]) -> int:
+    # Asked again under the locks, since a case may have opened in the meantime.
+    lock_conversations(connection, ids)
+    erasure = update(messages).where(messages.c.conversation_id.in_(ids), due).values(text=None)
+    erased = connection.execute(
+        erasure.returning(messages.c.conversation_id, messages.c.line)
+    ).all()
+    textless = exists().where(
+        messages.c.conversation_id == contacts.c.conversation_id,
+        messages.c.line == contacts.c.line,
+        messages.c.text.is_(None),
+    )
+    connection.execute(delete(contacts).where(contacts.c.conversation_id.in_(ids), textless))
+    for chat, newest in dict(sorted((chat, line) for chat, line in erased)).items():
+        _clear_cache(connection, chat, newest)
+    return len(erased)
+
+
+def _clear_cache(connection: Connection, chat: int, newest_erased: int) -> None:
+    """A busy chat keeps its model's window, which has long since moved past the erased lines."""
+    this = watches.c.conversation_id == chat
+    cache, scored = connection.execute(select(watches.c["cache", "scored"]).where(this)).one()
+    later = select(messages.c.line).where(
+        messages.c.conversation_id == chat,
+        messages.c.line.between(newest_erased + 1, scored),
+        func.trim(messages.c.text) != "",
+    )
+    moved_on = cache and connection.scalar(later.offset(_CACHE_REACH).limit(1))
+    kept = {**cache, "text": ""} if moved_on else None
+    connection.execute(
+        update(watches).where(this).values(cache=kept, version=watches.c.version + 1)
+    )

@@ -1,0 +1,246 @@
+"""Hands out the backlog for scoring, and saves what comes of it.
+
+Scoring runs outside any transaction. Its results are saved only if the conversation's state is
+still the one that it started from, so a line counts exactly once, whoever else was working on it.
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, case, delete, func, insert, select, update
+
+from redshank.chat.monitor import Step
+from redshank.records import Assessment, Contact, Message
+from redshank.service.store.database import lock_conversations, upsert
+from redshank.service.store.inbox import message_of
+from redshank.service.store.schema import (
+    backlog,
+    contacts,
+    conversations,
+    digest,
+    messages,
+    watches,
+)
+
+ROUND_CONVERSATIONS = 200
+_ROUND_MESSAGES = 400
+_ROUND_CHARACTERS = 200_000
+_TURN = 100
+"""Lines of one conversation in a round, so that a flood in one cannot hold up the others."""
+_SUSPECT_AFTER = 2
+"""Rounds that never ended, after which a conversation goes alone, a line at a time."""
+_GIVE_UP_AFTER = _SUSPECT_AFTER + 3
+
+_IN_ORDER = backlog.c.live.desc(), backlog.c.since
+
+
+@dataclass(slots=True)
+class State:
+    """What `Monitor.export` gives, parted by whether it may hold text."""
+
+    evidence: dict[str, Any] | None = None
+    memory: dict[str, Any] | None = None
+    cache: dict[str, Any] | None = None
+
+
+@dataclass(slots=True)
+class Job:
+    """One conversation's next lines. A line that was erased while it waited is None.
+
+    `deadly` says that its one line has stopped the process, or failed to save, again and again.
+    """
+
+    id: int
+    key: str
+    version: int | None
+    done: int
+    state: State
+    deadly: bool
+    lines: list[Message | None] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Result:
+    """`failures` names the error at each line that could not be scored."""
+
+    job: Job
+    state: State
+    assessment: Assessment | None
+    steps: list[Step]
+    failures: dict[int, str] = field(default_factory=dict)
+
+
+def waiting(connection: Connection) -> list[int]:
+    """The conversations that have waited longest, with enough to spare for other processes."""
+    query = select(backlog.c.conversation_id).order_by(*_IN_ORDER).limit(10 * ROUND_CONVERSATIONS)
+    return list(connection.scalars(query))
+
+
+def begin(connection: Connection, claimed: Sequence[int]) -> list[Job]:
+    """Read a round's work and count the try, in case a message takes the process down."""
+    lock_conversations(connection, claimed)
+    turns, alone = _choose(connection, claimed)
+    if not turns:
+        return []
+    newly_suspect = (backlog.c.tries + 1 >= _SUSPECT_AFTER) & (
+        backlog.c.suspect_until <= backlog.c.done
+    )
+    jobs = _jobs(connection, turns, 1 if alone else _TURN)
+    connection.execute(
+        update(backlog)
+        .where(backlog.c.conversation_id.in_([job.id for job in jobs]))
+        .values(
+            tries=backlog.c.tries + 1,
+            suspect_until=case(
+                (newly_suspect, backlog.c.done + _TURN), else_=backlog.c.suspect_until
+            ),
+        )
+    )
+    return jobs
+
+
+def pardon(connection: Connection, jobs: Sequence[Job]) -> None:
+    """Take back a try that failed through no fault of the messages."""
+    ids = [job.id for job in jobs]
+    lock_conversations(connection, ids)
+    tried = backlog.c.conversation_id.in_(ids), backlog.c.tries > 0
+    connection.execute(update(backlog).where(*tried).values(tries=backlog.c.tries - 1))
+
+
+def _choose(connection: Connection, claimed: Sequence[int]) -> tuple[list[int], bool]:
+    """The conversations for one round, and whether that is a suspect one alone."""
+    query = select(backlog).where(backlog.c.conversation_id.in_(claimed)).order_by(*_IN_ORDER)
+    chosen: list[int] = []
+    room = _ROUND_MESSAGES
+    for row in connection.execute(query).all():
+        if row.suspect_until > row.done:
+            return (chosen, False) if chosen else ([row.conversation_id], True)
+        chosen.append(row.conversation_id)
+        if (room := room - min(row.last - row.done, _TURN)) <= 0:
+            break
+    return chosen, False
+
+
+def _jobs(connection: Connection, ids: Sequence[int], turn: int) -> list[Job]:
+    states = (
+        select(backlog, conversations.c.key, watches.c["version", "evidence", "memory", "cache"])
+        .join_from(backlog, conversations)
+        .outerjoin(watches, watches.c.conversation_id == backlog.c.conversation_id)
+        .where(backlog.c.conversation_id.in_(ids))
+    )
+    jobs = {
+        row.conversation_id: Job(
+            row.conversation_id,
+            row.key,
+            row.version,
+            row.done,
+            State(row.evidence, row.memory, row.cache),
+            deadly=turn == 1 and row.tries >= _GIVE_UP_AFTER,
+        )
+        for row in connection.execute(states)
+    }
+    order = [backlog.c.since, messages.c.conversation_id, messages.c.line]
+    before = func.sum(messages.c.size).over(order_by=order) - messages.c.size
+    due = (
+        select(messages.c.conversation_id, messages.c.line, before.label("before"))
+        .join_from(backlog, messages, messages.c.conversation_id == backlog.c.conversation_id)
+        .where(backlog.c.conversation_id.in_(ids))
+        .where(messages.c.line > backlog.c.done, messages.c.line <= backlog.c.done + turn)
+        .subquery()
+    )
+    same = (messages.c.conversation_id == due.c.conversation_id) & (messages.c.line == due.c.line)
+    lines = (
+        select(messages.c["conversation_id", "author", "recipient", "text", "details"])
+        .join_from(due, messages, same)
+        .where(due.c.before < _ROUND_CHARACTERS)
+        .order_by(due.c.conversation_id, due.c.line)
+    )
+    for row in connection.execute(lines):
+        job = jobs[row.conversation_id]
+        job.lines.append(None if row.text is None else message_of(job.key, row))
+    return [job for job in jobs.values() if job.lines]
+
+
+def save(connection: Connection, results: Sequence[Result], *, shadow: bool) -> list[Result]:
+    """Save the results that are still current, and give those back."""
+    ids = [result.job.id for result in results]
+    lock_conversations(connection, ids)
+    query = (
+        select(backlog.c.conversation_id, watches.c.version)
+        .outerjoin(watches, watches.c.conversation_id == backlog.c.conversation_id)
+        .where(backlog.c.conversation_id.in_(ids))
+    )
+    current = {tuple(row) for row in connection.execute(query)}
+    results = [result for result in results if (result.job.id, result.job.version) in current]
+    if results:
+        _save_states(connection, results, shadow)
+        _save_lines(connection, results)
+        _advance(connection, results)
+    return list(results)
+
+
+def _save_states(connection: Connection, results: Sequence[Result], shadow: bool) -> None:
+    rows = []
+    for result in results:
+        job, state, assessment = result.job, result.state, result.assessment
+        would_alert = assessment.risk if shadow and assessment and assessment.alert else None
+        rows.append(
+            {
+                "conversation_id": job.id,
+                "version": (job.version or 0) + 1,
+                "scored": job.done + len(job.lines),
+                "unassessed": None if assessment and assessment.assessed else True,
+                "shadow_risk": would_alert,
+                "evidence": state.evidence,
+                "memory": state.memory,
+                "cache": state.cache,
+            }
+        )
+    entry = upsert(connection, watches)
+    changes: dict[str, Any] = {name: entry.excluded[name] for name in list(rows[0])[1:]}
+    changes["shadow_risk"] = func.coalesce(entry.excluded.shadow_risk, watches.c.shadow_risk)
+    connection.execute(
+        entry.on_conflict_do_update(index_elements=[watches.c.conversation_id], set_=changes), rows
+    )
+
+
+def _save_lines(connection: Connection, results: Sequence[Result]) -> None:
+    """Most lines bring nothing, and their rows are not written again."""
+    marks: list[dict[str, Any]] = []
+    found: list[dict[str, Any]] = []
+    for result in results:
+        job = result.job
+        risk = (job.state.evidence or {}).get("risk", 0)
+        blank = {"chat": job.id, "signs": None, "risk": None, "failure": None}
+        for step in result.steps:
+            rose, risk = step.risk if step.risk != risk else None, step.risk
+            if step.signs or rose:
+                marks.append(blank | {"at": step.line, "signs": step.signs or None, "risk": rose})
+            found += (_contact_row(job.id, contact) for contact in step.contacts)
+        marks += (blank | {"at": line, "failure": why} for line, why in result.failures.items())
+    if marks:
+        this = messages.c.conversation_id == bindparam("chat"), messages.c.line == bindparam("at")
+        connection.execute(update(messages).where(*this), marks)
+    if found:
+        connection.execute(insert(contacts), found)
+
+
+def _contact_row(conversation: int, contact: Contact) -> dict[str, Any]:
+    entity = contact.entity
+    return {
+        "conversation_id": conversation,
+        "line": contact.line,
+        "author": contact.author,
+        "digest": digest(entity.platform or entity.type, entity.value) if entity.value else None,
+        "contact": contact,
+    }
+
+
+def _advance(connection: Connection, results: Sequence[Result]) -> None:
+    done = [{"chat": r.job.id, "done": r.job.done + len(r.job.lines)} for r in results]
+    this = backlog.c.conversation_id == bindparam("chat")
+    connection.execute(update(backlog).where(this).values(tries=0, since=time.time()), done)
+    ours = backlog.c.conversation_id.in_([result.job.id for result in results])
+    connection.execute(delete(backlog).where(ours, backlog.c.done >= backlog.c.last))

@@ -1,0 +1,137 @@
+"""The console's case page, and what its forms do. Veiled text is not in the page at all."""
+
+from collections import defaultdict
+from typing import Annotated, Any
+
+from fastapi import Form, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from redshank.chat.policy import ALERT_RISK
+from redshank.chat.signs import SIGNS
+from redshank.report.page import Span, cut, visible
+from redshank.report.wording import parts_of
+from redshank.service import desk
+from redshank.service.store import access, dossier, review
+from redshank.service.web import api, shapes
+from redshank.service.web.guards import CaseNumber, TheActor, TheService, console_router
+from redshank.service.web.pages import page
+
+_LINES_ON_A_PAGE = 100
+_MOST_EVIDENCE = 50
+_LATEST_MARKS = 5
+
+router = console_router(access.REVIEW)
+
+
+@router.get("/cases/{case}")
+def case_page(
+    request: Request,
+    case: CaseNumber,
+    service: TheService,
+    actor: TheActor,
+    line: Annotated[int | None, Query(ge=1, le=shapes.LARGEST_NUMBER)] = None,
+) -> Response:
+    overview = desk.view(service, actor, case)
+    last = overview["messages"]
+    first = (
+        min(line or overview["alert_line"], last) - 1
+    ) // _LINES_ON_A_PAGE * _LINES_ON_A_PAGE + 1
+    shown = range(first, min(first + _LINES_ON_A_PAGE, last + 1))
+    clearest = [n for lead in overview["leads"] for n in (lead["line"], *lead["evidence"].values())]
+    with service.database.reading() as connection:
+        row = review.find(connection, case)
+        marked = dossier.latest_marked(connection, row, _LATEST_MARKS) + clearest
+        evidence = dossier.lines(connection, row, marked[:_MOST_EVIDENCE], text=False)
+        transcript = dossier.lines(connection, row, shown, text=False)
+    chart = {
+        "messages": last,
+        "steps": overview["risk_steps"],
+        "lines": [{"line": mark["line"]} for mark in overview["lines"]],
+        "alertLine": overview["alert_line"],
+    }
+    return page(
+        request,
+        "case.html",
+        case=overview,
+        mine=overview["claimed_by"] is not None and row.claimed_by == actor.key_id,
+        decided_line=row.decided_line,
+        evidence=evidence,
+        transcript=transcript,
+        shown=shown,
+        signs={name: SIGNS.get(name, "") for name in desk.label_names(service)},
+        settings={"alert": ALERT_RISK, "case": case, "chart": chart},
+    )
+
+
+@router.post("/cases/{case}/reveal")
+def reveal(
+    case: CaseNumber,
+    service: TheService,
+    actor: TheActor,
+    line: Annotated[list[shapes.Number], Form(max_length=shapes.LINES_AT_ONCE)],
+) -> dict[int, list[Any]]:
+    """Each line in pieces: its text, and the contact that it is decoded as, if any."""
+    spans: defaultdict[int, list[Span[str]]] = defaultdict(list)
+    with service.database.reading() as connection:
+        for contact in dossier.contacts_in(connection, review.find(connection, case)):
+            decoded = visible(contact.entity.value or contact.entity.type)
+            for part in parts_of(contact):
+                spans[part.line].append(Span(part.start, part.end, decoded))
+    return {
+        one["line"]: [(visible(text), mark) for text, mark in cut(one["text"], spans[one["line"]])]
+        for one in desk.reveal(service, actor, case, line)
+        if not one["erased"]
+    }
+
+
+@router.post("/cases/{case}/claim")
+def claim(case: CaseNumber, service: TheService, actor: TheActor) -> Response:
+    api.claim_case(case, service, actor)
+    return _back(case)
+
+
+@router.post("/cases/{case}/release")
+def release(case: CaseNumber, service: TheService, actor: TheActor) -> Response:
+    api.release_case(case, service, actor)
+    return RedirectResponse("/", 303)
+
+
+@router.post("/cases/{case}/decide", status_code=204)
+def decide(
+    case: CaseNumber, service: TheService, actor: TheActor, form: Annotated[shapes.Decision, Form()]
+) -> None:
+    api.decide_case(case, form, service, actor)
+
+
+@router.post("/cases/{case}/labels", status_code=204)
+def relabel(
+    case: CaseNumber,
+    service: TheService,
+    actor: TheActor,
+    line: Annotated[shapes.Number, Form()],
+    label: Annotated[list[str] | None, Form()] = None,
+) -> None:
+    desk.relabel(service, actor, case, line, label or ())
+
+
+@router.post("/cases/{case}/hold")
+def hold(
+    case: CaseNumber, service: TheService, actor: TheActor, held: Annotated[bool, Form()]
+) -> Response:
+    with service.database.writing() as connection:
+        review.hold(connection, actor, review.find(connection, case).conversation_id, held)
+    return _back(case)
+
+
+@router.post("/cases/{case}/file")
+def download(
+    case: CaseNumber,
+    service: TheService,
+    actor: TheActor,
+    kind: Annotated[shapes.FileFormat, Form()],
+) -> Response:
+    return api.export_case(case, service, actor, kind)
+
+
+def _back(case: int) -> Response:
+    return RedirectResponse(f"/cases/{case}", 303)

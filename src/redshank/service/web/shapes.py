@@ -1,0 +1,172 @@
+"""The API's request and response bodies."""
+
+from datetime import datetime, time
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from redshank.readers.decoding import without_surrogates
+from redshank.readers.jsonlines import as_key
+from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Lead, Message
+
+MAX_BATCH = 10_000
+MAX_BODY_BYTES = 16 * 2**20
+MAX_NOTE_LENGTH = 10_000
+LARGEST_NUMBER = 2**53 - 1
+LINES_AT_ONCE = 200
+
+
+def _as_text(value: Any) -> Any:
+    return without_surrogates(value) if isinstance(value, str) else value
+
+
+def _as_key(value: Any) -> Any:
+    return as_key("key", value) if type(value) in (str, int, float) else value
+
+
+def _iso_8601(value: str) -> str:
+    for kind in (datetime, time):
+        try:
+            kind.fromisoformat(value)
+        except ValueError:
+            continue
+        return value
+    raise ValueError("it should be ISO 8601, such as 2026-03-14T16:02:00Z")
+
+
+Key = Annotated[str, Field(min_length=1, max_length=MAX_KEY_LENGTH), BeforeValidator(_as_key)]
+Name = Annotated[str, Field(max_length=MAX_KEY_LENGTH), BeforeValidator(_as_key)]
+Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH), BeforeValidator(_as_text)]
+Time = Annotated[str, Field(max_length=64), AfterValidator(_iso_8601)]
+Note = Annotated[str, Field(max_length=MAX_NOTE_LENGTH), BeforeValidator(_as_text)]
+Number = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+CaseStatus = Literal["open", "escalated", "dismissed"]
+DecisionKind = Literal["escalate", "dismiss", "note"]
+FileFormat = Literal["json", "html"]
+
+
+class MessageIn(BaseModel):
+    """Other fields are ignored. A number in place of a key is read as its digits."""
+
+    conversation: Key
+    author: Key
+    text: Text
+    id: Name | None = Field(None, description="Give one, so that a resend is ignored.")
+    time: Time | None = None
+    author_name: Name | None = None
+    author_age: Annotated[int, Field(ge=0, le=1000)] | None = None
+    to: Name | None = None
+    reply_to: Name | None = None
+
+    def message(self) -> Message:
+        return Message(**vars(self))
+
+
+class Batch(BaseModel):
+    messages: list[MessageIn] = Field(max_length=MAX_BATCH, fail_fast=True)
+
+
+class Accepted(BaseModel):
+    accepted: int = Field(description="The number of messages in the request, repeats included.")
+
+
+class Alert(BaseModel):
+    """A case: one for each conversation that has alerted."""
+
+    id: int
+    conversation: str
+    alert_line: int
+    author: str
+    urgent: bool
+    risk: float
+    messages: int
+    assessed: bool
+    reason: str | None
+    minor: bool
+    leads: list[Lead]
+    status: CaseStatus
+    revision: int
+    opened: str
+    changed: str
+    model: str
+    held: bool
+    claimed_by: str | None
+
+
+class AlertPage(BaseModel):
+    alerts: list[Alert]
+    next: str | None
+
+
+class AuditEntry(BaseModel):
+    id: int
+    time: str
+    actor: str
+    key: int | None
+    action: str
+    case: int | None
+    detail: dict[str, Any]
+
+
+class AuditPage(BaseModel):
+    entries: list[AuditEntry]
+    next: str | None
+
+
+class Case(Alert):
+    names: dict[str, str]
+    sources: list[dict[str, Any]]
+    risk_steps: list[tuple[int, float]]
+    lines: list[dict[str, Any]] = Field(description="The marked lines, without their text.")
+    contacts: list[dict[str, Any]]
+    other_alerts: list[Alert]
+    shared_contacts: list[dict[str, Any]]
+    history: list[dict[str, Any]]
+
+
+class Reveal(BaseModel):
+    lines: list[Number] = Field(min_length=1, max_length=LINES_AT_ONCE)
+
+
+class Revealed(BaseModel):
+    lines: list[dict[str, Any]]
+
+
+class Decision(BaseModel):
+    decision: DecisionKind
+    note: Note = ""
+    revision: Number | None = Field(None, description="Refuse if the case has changed since.")
+
+
+class Correction(BaseModel):
+    line: Number
+    labels: list[Name] = Field(max_length=200)
+
+
+class Hold(BaseModel):
+    conversation: Key
+    held: bool = True
+
+
+class Status(BaseModel):
+    received: int = Field(description="Messages stored, without repeats.")
+    pending: int = Field(description="Messages stored and not yet scored.")
+    longest_wait_seconds: float
+    failed: int = Field(description="Messages that the model failed on.")
+    failures: list[dict[str, Any]] = Field(description="The latest of those.")
+    conversations: int
+    not_assessed: int
+    not_assessed_share: float
+    cases: dict[str, int]
+    shadow: bool
+    shadow_alerts: int = Field(description="Conversations that alerted in shadow mode.")
+    shadow_urgent: int
+    undelivered: int
+    delivery_problem: str | None
+    retention: dict[str, float]
+    model: str
+    max_backlog: int
+
+
+class Problem(BaseModel):
+    detail: str
