@@ -30,7 +30,8 @@ _MOST_STRETCHES = 8
 _MOST_OF_A_CLASS = 10_000
 _UNMARKED_PER_MARKED = 2
 _TEMPERATURES = (1.0, 1.4, 2.0, 2.8)
-EP = dict(lr=2e-4, epochs=5, batch=32, head=3e-3, decay=1.0, worddrop=0.0, patience=2)
+_EPOCHS, _BATCH = 4, 32
+_RATE, _HEAD_RATE = 2e-4, 3e-3
 
 
 class Line(NamedTuple):
@@ -101,7 +102,7 @@ def fine_tune(
     exclusive = job.levels.exclusive
     pools = _by_class(_lines(job, start, train))
     dev_pools = _by_class(_lines(job, start, dev))
-    size = job.options.batch_size or EP["batch"]
+    size = job.options.batch_size or _BATCH
     sample = _balanced(pools, random.Random(job.options.seed))
     dev_lines = _balanced(dev_pools, random.Random(job.options.seed))
     dev_batches = like_lengths(dev_lines, lambda line: line.size, 2 * size, random.Random(0))
@@ -122,11 +123,11 @@ def fine_tune(
 
     body = [value for value in network.encoder.parameters() if value.requires_grad]
     # Wider networks need smaller steps: this gives 5e-5 for BERT-base.
-    rate = job.options.learning_rate or EP["lr"] * min(384 / start.size, 1) ** 2
-    groups = [{"params": body}, {"params": network.head.parameters(), "lr": EP["head"]}]
+    rate = job.options.learning_rate or _RATE * min(384 / start.size, 1) ** 2
+    groups = [{"params": body}, {"params": network.head.parameters(), "lr": _HEAD_RATE}]
     fit(
         job,
-        Stage("encoder", job.options.epochs or EP["epochs"], patience=EP["patience"]),
+        Stage("encoder", job.options.epochs or _EPOCHS, patience=2),
         network,
         torch.optim.AdamW(groups, lr=rate, fused=True),
         batches=lambda rng: like_lengths(_balanced(pools, rng), lambda line: line.size, size, rng),

@@ -67,7 +67,11 @@ def fit_marker(
     trust, bias = (values.detach().numpy() for values in weights())
     marker = Marker(trust, bias, np.ones_like(bias))
     chances = marker.chances(everything, exclusive)
-    return replace(marker, thresholds=np.apply_along_axis(_expected_best, 0, chances))
+    thresholds = np.apply_along_axis(_expected_best, 0, chances)
+    if exclusive:
+        # Only their ratios count. Rare labels get a lift, or common ones would take their lines.
+        thresholds[1:] = np.cbrt(chances[:, 1:].mean(axis=0) + 1e-4)
+    return replace(marker, thresholds=thresholds)
 
 
 def _expected_best(chances: Floats) -> np.float32:

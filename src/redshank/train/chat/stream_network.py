@@ -10,7 +10,7 @@ from redshank.train.chat.stream_batches import Batch
 
 _HIDDEN = 64
 _STATE = (len(CHAT_FADES) + len(AUTHOR_FADES) + 1) * NOTE
-HP = dict(drop=0.2, gram=8.0, vec=0.05, trait=0.3, state=0.15, hid=0.15, ngram=3.0, nvec=0.05)
+HP = dict(drop=0.2, gram=2.0, vec=0.05, trait=0.3, state=0.15, hid=0.15, ngram=1.0, nvec=0.05)
 
 
 class TowerNetwork(nn.Module):

@@ -22,7 +22,7 @@ _FEWEST_STEPS = 15
 """In an epoch. A small data set is gone through several times."""
 _SIGN_WEIGHT = 4.0
 """An author tower starts as the built-in policy: a logit of 0 where that would alert."""
-TP = dict(lr=0.02, wd=0.05, epochs=12, eps=1e-4, early=0.3, aux=2.0, patience=4, alr=0.02)
+TP = dict(lr=0.01, wd=0.05, epochs=8, eps=1e-4, early=0.3, aux=2.0, patience=4, alr=0.02)
 
 Loss = Callable[[Tensor, Batch], Tensor]
 
