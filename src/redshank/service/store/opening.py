@@ -52,19 +52,28 @@ def _migrate(database: Database) -> None:
     folder = Path(__file__).with_name("migrations")
     config.set_main_option("script_location", str(folder).replace("%", "%%"))
     steps = ScriptDirectory.from_config(config)
+    if isinstance(database, SQLite):
+        # Asked before the lock as well, so that a wrong file gets no lock file put beside it.
+        with database.reading() as connection:
+            _is_current(connection, steps, database.name)
     with database.writing() as connection:
         lock(connection, Lock.SCHEMA)
-        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-        if (current := context.get_current_revision()) is None:
-            _check_new(connection, database.name)
-        elif current not in {step.revision for step in steps.walk_revisions()}:
-            raise RedshankError(f"{database.name} is from a newer Redshank. Upgrade Redshank.")
-        if current != steps.get_current_head():
+        if not _is_current(connection, steps, database.name):
             config.attributes.update(connection=connection, version_table=VERSION_TABLE)
             command.upgrade(config, "head")
     if isinstance(database, SQLite):
         with database.alone() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+
+def _is_current(connection: Connection, steps: ScriptDirectory, name: str) -> bool:
+    """Raises if the database cannot be brought up to date."""
+    context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+    if (current := context.get_current_revision()) is None:
+        _check_new(connection, name)
+    elif current not in {step.revision for step in steps.walk_revisions()}:
+        raise RedshankError(f"{name} is from a newer Redshank. Upgrade Redshank.")
+    return current == steps.get_current_head()
 
 
 def _check_new(connection: Connection, name: str) -> None:

@@ -123,8 +123,8 @@ backlog = Table(
     _required("since", Double),
     _required("tries", Integer),
     _required("suspect_until", BigInteger),
-    Index("backlog_order", text("live DESC"), "since"),
 )
+Index("backlog_order", backlog.c.live.desc(), backlog.c.since)
 
 # A monitor's state. `cache` may hold text; `evidence` and `memory` do not.
 watches = Table(
@@ -190,8 +190,8 @@ subjects = Table(
     _required("first_case", BigInteger),
     _required("open_cases", Integer),
     _required("people", Integer),
-    Index("subjects_order", text("priority DESC"), "first_case"),
 )
+Index("subjects_order", subjects.c.priority.desc(), subjects.c.first_case)
 
 # Triggers refuse any change or removal, so it holds no chat text and no participant's key.
 audit = _numbered(

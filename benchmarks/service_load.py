@@ -1,0 +1,166 @@
+"""The service on SQLite: its rate beside `scan`'s, its latency, and 100,000 conversations.
+
+Peak memory is read from /proc, so this runs on Linux only.
+"""
+
+import argparse
+import random
+import re
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.alerts import read_chats
+from benchmarks.scan_speed import time_scan
+from benchmarks.service_crash import traffic
+from benchmarks.service_rig import Server, make_keys, wait_for
+from redshank import Message
+from redshank.output import json_line
+
+BATCH = 100
+
+_THREAT = "do it or i will send your pictures to all your friends"
+Keys = dict[str, dict[str, str]]
+
+
+@contextmanager
+def fresh_server() -> Iterator[tuple[Server, Keys]]:
+    with tempfile.TemporaryDirectory() as folder:
+        keys = make_keys(db := f"{folder}/load.db")
+        with closing(Server(db)) as server:
+            server.wait()
+            yield server, keys
+
+
+def send(server: Server, keys: Keys, batch: Sequence[Message]) -> None:
+    body = {"messages": [message.to_dict() for message in batch]}
+
+    def accepted() -> bool:
+        answer = server.client.post("/v1/messages", json=body, headers=keys["ingest"])
+        return answer.status_code != 429 and bool(answer.raise_for_status())
+
+    wait_for(accepted, pause=1)
+
+
+def rates(messages: Sequence[Message]) -> float:
+    """Prints both rates, and gives the service's. `scan`'s start-up time is not counted."""
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = []
+        for some in (messages[:BATCH], messages):
+            file = Path(folder, "chats.jsonl")
+            file.write_text("".join(json_line(m.to_dict()) for m in some), encoding="utf-8")
+            seconds.append(time_scan(file)[0])
+    scan_rate = (len(messages) - BATCH) / (seconds[1] - seconds[0])
+    with fresh_server() as (server, keys):
+        start = time.perf_counter()
+        for first in range(0, len(messages), BATCH):
+            send(server, keys, messages[first : first + BATCH])
+        server.settled(keys["admin"], 600)
+        rate = len(messages) / (time.perf_counter() - start)
+    print(f"{len(messages):,} messages: scan {scan_rate:,.0f}/s, serve {rate:,.0f}/s")
+    print(f"Ratio: {rate / scan_rate:.2f}", flush=True)
+    return rate
+
+
+def latency(messages: Sequence[Message], rate: float) -> None:
+    """Each batch gets one more line, which alerts by itself in a conversation of its own."""
+    acknowledged: dict[str, float] = {}
+    alerted: dict[str, float] = {}
+    with fresh_server() as (server, keys), ThreadPoolExecutor(1) as pool:
+        starts = range(0, len(messages), BATCH - 1)
+
+        def watch() -> None:
+            cursor = ""
+            while len(alerted) < len(starts):
+                for alert in server.alerts(keys["reviewer"], cursor):
+                    cursor = str(alert["id"])
+                    if alert["conversation"].startswith("probe"):
+                        alerted[alert["conversation"]] = time.perf_counter()
+                time.sleep(0.05)
+
+        watcher, begun = pool.submit(watch), time.perf_counter()
+        for number, first in enumerate(starts):
+            time.sleep(max(0, begun + number * BATCH / rate - time.perf_counter()))
+            probe = Message(f"probe{number}", "a", _THREAT)
+            send(server, keys, [*messages[first : first + BATCH - 1], probe])
+            acknowledged[probe.conversation] = time.perf_counter()
+        achieved = len(starts) * BATCH / (time.perf_counter() - begun)
+        watcher.result()
+    waits = [alerted[key] - moment for key, moment in acknowledged.items()]
+    median, p99, most = np.percentile(waits, [50, 99, 100])
+    print(
+        f"At {achieved:,.0f} messages/s, from 202 to /v1/alerts ({len(waits)} alerts): "
+        f"median {median:.2f} s, p99 {p99:.2f} s, longest {most:.2f} s",
+        flush=True,
+    )
+
+
+def reply_times() -> None:
+    """Whether the time that a 202 takes tells a chat that has alerted from one that has not."""
+    times: dict[str, list[float]] = {"alerted": [], "quiet": []}
+    with fresh_server() as (server, keys):
+        send(server, keys, [Message("alerted", "a", _THREAT), Message("quiet", "a", "hello")])
+        for key in random.Random(0).choices(list(times), k=600):
+            time.sleep(0.02)
+            start = time.perf_counter()
+            send(server, keys, [Message(key, "a", "did you see the match last night")])
+            times[key].append(1000 * (time.perf_counter() - start))
+    for key, taken in times.items():
+        low, median, high = np.percentile(taken, [25, 50, 75])
+        print(f"202 in the {key} chat: median {median:.2f} ms, quartiles {low:.2f} to {high:.2f}")
+
+
+def many_conversations(messages: Sequence[Message], number: int) -> None:
+    """One message each. One in ten alerts, and each such author is in two conversations."""
+    with fresh_server() as (server, keys):
+        batch = []
+        for n in range(number):
+            message = replace(messages[n % len(messages)], conversation=f"c{n}", to=f"u{n}")
+            batch.append(
+                message if n % 10 else replace(message, author=f"a{n // 20}", text=_THREAT)
+            )
+            if len(batch) == 10 * BATCH or n == number - 1:
+                send(server, keys, batch)
+                batch = []
+        status = server.settled(keys["admin"], 1200)
+        form = re.search(r'name="csrf" value="(\w+)"', server.client.get("/sign-in").text)
+        key = keys["reviewer"]["Authorization"].removeprefix("Bearer ")
+        server.client.post("/sign-in", data={"key": key, "csrf": form and form[1]})
+        pages = [
+            server.client.get("/").raise_for_status().elapsed.total_seconds() for _ in range(20)
+        ]
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())
+    assert peak
+    print(
+        f"{status['conversations']:,} conversations, {status['cases']['open']:,} open cases: "
+        f"peak memory {int(peak[1]) * 1024 / 1e6:,.0f} MB, queue page "
+        f"{1000 * statistics.median(pages):.0f} ms (longest {1000 * max(pages):.0f} ms)"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--chats", type=int, default=300)
+    parser.add_argument("--conversations", type=int, default=100_000)
+    parser.add_argument("--only", choices=["speed", "replies", "size"])
+    arguments = parser.parse_args()
+    chats = read_chats(arguments.data / "chats/chitchat/test.jsonl.gz")[: arguments.chats]
+    messages = traffic(chats, random.Random(0))
+    if arguments.only in (None, "speed"):
+        latency(messages, rates(messages) / 2)
+    if arguments.only in (None, "replies"):
+        reply_times()
+    if arguments.only in (None, "size"):
+        many_conversations(messages, arguments.conversations)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,173 @@
+"""Faults while scoring: none may lose or double anything, or block another message."""
+
+import contextlib
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import update
+
+from redshank import Message
+from redshank.chat.judge import Judgement
+from redshank.service.delivery.webhook import Webhook
+from redshank.service.store import outbox, schema, work
+from redshank.service.store.opening import connect
+from tests.chat.talk import EXPOSURE, FIVE, everyday, said
+from tests.service.site import alerting, run
+
+
+class Judge:
+    """Raises `error` on any text in `poison`. It decides nothing, so the signs still alert."""
+
+    labels = ()
+
+    def __init__(self, error=None, poison=()):
+        self.error, self.poison = error, poison
+
+    def encode(self, messages, signs):
+        if any(message.text in self.poison for message in messages):
+            raise self.error(messages[0].text)
+        return signs
+
+    def memory(self, saved=None):
+        return self
+
+    def step(self, message, encoded):
+        return Judgement(0.0)
+
+    def to_dict(self):
+        return {}
+
+
+class Death(BaseException):
+    """Nothing catches it, as with a segmentation fault."""
+
+
+def with_judge(model, judge):
+    return replace(model, judge=judge, judge_id="test", decides=False, name="other 1")
+
+
+def alert_line(monitor, messages):
+    return monitor.observe_many(messages)[-1].alert_line
+
+
+@pytest.mark.parametrize("error", [ValueError, Death])
+def test_a_poison_message_costs_only_its_own_line(open_site, chat_model, monitor, caplog, error):
+    site = open_site(with_judge(chat_model, Judge(error, ["hemlock"])))
+    chat = [*alerting()[:2], Message("c", "a", "hemlock", id="m3"), *alerting()[2:]]
+    site.send(alerting("before") + chat + alerting("after"))
+    for _ in range(10):
+        with contextlib.suppress(Death):
+            site.score()
+    status = site.status()
+    assert (status["pending"], status["failed"]) == (0, 1)
+    assert [(one["conversation"], one["line"], one["id"]) for one in status["failures"]] == [
+        ("c", 3, "m3")
+    ]
+    line = alert_line(monitor, alerting())
+    found = {alert["conversation"]: alert["alert_line"] for alert in site.alerts()}
+    assert found == {"before": line, "c": line + 1, "after": line}
+    assert "Line 3" in caplog.text
+    assert not any(text in caplog.text for text in ("hemlock", FIVE[0]))
+
+
+def test_a_model_that_fails_on_everything_loses_nothing(open_site, chat_model):
+    class Everything:
+        def __contains__(self, _):
+            return True
+
+    judge = Judge(MemoryError)
+    site = open_site(with_judge(chat_model, judge))
+    site.send(alerting())
+    judge.poison = Everything()
+    for _ in range(8):
+        with pytest.raises(MemoryError):
+            site.score()
+    judge.poison = ()
+    site.score()
+    assert (site.status()["failed"], len(site.alerts())) == (0, 1)
+
+
+def test_a_damaged_state_is_reported_and_blocks_no_other_chat(site):
+    site.feed(everyday(2))
+    with site.database.writing() as connection:
+        connection.execute(update(schema.watches).values(evidence={"people": 7}))
+    site.feed(everyday(1) + alerting("other"))
+    status = site.status()
+    assert [one["error"] for one in status["failures"]] == ["StateError"]
+    assert (status["not_assessed"], status["cases"]["open"]) == (1, 1)
+
+
+def test_state_marks_case_and_outbox_commit_together(open_site, monkeypatch):
+    site = open_site(targets=[Webhook("http://127.0.0.1:1", "A" * 32)])
+    site.send(alerting())
+    announce = outbox.announce
+
+    def die_at_the_last_moment(*arguments):
+        announce(*arguments)
+        raise Death
+
+    with monkeypatch.context() as patch, pytest.raises(Death):
+        patch.setattr(outbox, "announce", die_at_the_last_moment)
+        site.score()
+    tables = schema.watches, schema.cases, schema.outbox
+    assert [len(site.rows(table)) for table in tables] == [0, 0, 0]
+    assert not any(row.signs for row in site.rows(schema.messages))
+    site.score()
+    assert [len(site.rows(table)) for table in tables] == [1, 1, 1]
+
+
+def test_work_that_another_process_has_overtaken_is_thrown_away(site):
+    site.send(alerting())
+    with site.database.writing() as connection:
+        jobs = work.begin(connection, work.waiting(connection))
+    stale = site.service._scoring.run(jobs)
+    site.score()
+    site.send(everyday(3))
+    site.service._save(stale)
+    assert site.status()["pending"] == 3
+    site.score()
+    assert [alert["messages"] for alert in site.alerts()] == [8]
+
+
+@pytest.mark.parametrize("target", [("--author", "gone"), ("--conversation", "c")])
+def test_an_erasure_during_scoring_is_not_undone(site, target):
+    site.send([*everyday(1), Message("c", "gone", EXPOSURE)])
+    with site.database.writing() as connection:
+        jobs = work.begin(connection, work.waiting(connection))
+    stale = site.service._scoring.run(jobs)
+    assert run("erase", "--db", site.db, *target).exit_code == 0
+    site.service._save(stale)
+    site.score()
+    assert b"gone" not in site.stored()
+    assert (site.alerts(), site.status()["pending"], site.status()["failed"]) == ([], 0, 0)
+
+
+def test_processes_claim_different_conversations(postgres):
+    with contextlib.closing(connect(postgres.new_database())) as database:
+        with database.claiming([1, 2, 3], 2) as first, database.claiming([1, 2, 3], 2) as second:
+            assert (first, second) == ([1, 2], [3])
+        with database.claiming([1, 2, 3], 3) as later:
+            assert later == [1, 2, 3]
+
+
+def test_a_new_model_keeps_cases_and_resumes_conversations(open_site, chat_model, monitor):
+    old = open_site()
+    old.feed(alerting("cased") + alerting()[:2])
+    new = open_site(with_judge(chat_model, Judge()))
+    new.feed(alerting()[2:] + everyday(2, conversation="cased"))
+    line = alert_line(monitor, alerting())
+    assert [(a["conversation"], a["alert_line"], a["model"]) for a in new.alerts()] == [
+        ("cased", line, chat_model.name),
+        ("c", line, "other 1"),
+    ]
+
+
+def test_shadow_mode_counts_and_opens_nothing_until_it_ends(open_site):
+    site = open_site(shadow=True, targets=[Webhook("http://127.0.0.1:1", "A" * 32)])
+    site.feed(alerting() + said("a", [EXPOSURE], "u") + everyday(3, conversation="quiet"))
+    site.feed(everyday(1))
+    status = site.status()
+    assert [status[name] for name in ("shadow_alerts", "shadow_urgent", "undelivered")] == [2, 1, 0]
+    assert site.alerts() == []
+    open_site().feed(everyday(1))
+    assert [alert["conversation"] for alert in site.alerts()] == ["c"]
