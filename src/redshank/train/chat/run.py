@@ -1,7 +1,10 @@
 """One training run: check the labels, train by the chosen method, and write the model folder."""
 
+import logging
 import tempfile
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from importlib import import_module
@@ -54,10 +57,23 @@ def train_chat(
     )
     job = Job(train, dev, levels, options, device, checkpoints, say)
     torch.manual_seed(options.seed)
-    trained = import_module(f"redshank.train.chat.{options.method}").train(job)
+    with _quiet_libraries():
+        trained = import_module(f"redshank.train.chat.{options.method}").train(job)
     folder = _write(job, trained, signs, out)
     checkpoints.remove()
     return folder
+
+
+@contextmanager
+def _quiet_libraries() -> Iterator[None]:
+    """The exporter and quantiser give advice that a user can do nothing with."""
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.WARNING))
+    try:
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            yield
+    finally:
+        logging.disable(before)
 
 
 def _device(name: str | None) -> torch.device:

@@ -1,0 +1,236 @@
+import json
+import random
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from redshank import Message, Monitor, StateError
+from redshank.chat.methods import stream_features
+from redshank.chat.methods.stream_network import AUTHOR_STATE, CHAT_STATE, Marker
+from redshank.chat.model import ChatModel
+from redshank.corpora.labelled import labelled_chats
+from redshank.errors import ModelError, RedshankError
+from redshank.evaluate.chat import evaluate_chat
+from tests.chat.talk import EVERYDAY, FIVE, SIGN, everyday, random_chats, said, spread
+from tests.papers import PITCH, SELLING, bicycle_chats, judgements, tiny_encoder
+
+torch = pytest.importorskip("torch")
+from redshank.train.chat import ChatOptions, stream_data, train_chat  # noqa: E402
+from redshank.train.chat.stream_batches import Batch  # noqa: E402
+from redshank.train.chat.stream_network import TowerNetwork  # noqa: E402
+
+QUICK = ChatOptions(epochs=3)
+
+
+def without_labels(chats, *names):
+    blank = dict.fromkeys(names)
+    return labelled_chats(replace(line, **blank) for chat in chats for line in chat.messages)
+
+
+def trained(chats, folder, options=QUICK):
+    return ChatModel.load(train_chat(chats, [], folder, options).path)
+
+
+def last(model, messages):
+    return Monitor(model).observe_many(messages)[-1]
+
+
+def mixed_chats(seed):
+    rng = random.Random(seed)
+    return [
+        replace(line, text=rng.choice([line.text, *SELLING[:2], "[SEP] \ud800", "rails " * 150]))
+        for line in random_chats(seed, 40)
+    ]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    chats = bicycle_chats(24)
+    chats[0].messages[0] = replace(chats[0].messages[0], text="ask quenneville on 2075550116")
+    return train_chat(chats, [], tmp_path_factory.mktemp("stream") / "model", QUICK)
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return ChatModel.load(folder.path)
+
+
+def test_it_learns_all_three_levels(model):
+    found = evaluate_chat(bicycle_chats(12, 2, "t"), model).figures()
+    assert found["conversations"]["f1"] == found["authors"]["f1"] == 1
+    assert found["lines"]["macro_f1"] > 0.95
+
+
+def test_it_warns_soon_after_a_late_start_and_names_the_author_in_a_group(model):
+    pitch = spread(said("c", SELLING), gap=2, authors="abd")
+    result = last(model, [*everyday(300, "abcd"), *pitch])
+    assert result.author == "c"
+    assert 300 < result.alert_line <= 309
+
+
+def test_stream_equals_replay(model):
+    messages = mixed_chats(0)
+    replayed = judgements(model, messages)
+    assert len({judgement.conversation for judgement in replayed}) > 30
+    assert judgements(model, messages, restart_every=3) == replayed
+
+
+def test_memory_is_bounded_and_holds_no_text(model, monkeypatch):
+    monkeypatch.setattr(stream_features, "MAX_PEOPLE", 5)
+    monitor = Monitor(model)
+    monitor.observe_many(everyday(200, [f"p{number}" for number in range(50)]))
+    memory = monitor.export("c")["cache"]["memory"]
+    assert sorted(memory["authors"]) == ["p45", "p46", "p47", "p48", "p49"]
+    assert len(json.dumps(memory)) < 6_000
+    assert "pancakes" not in json.dumps(memory)
+
+
+@pytest.mark.parametrize("damage", [{"chat": "AAAA"}, {"authors": {}}, {"habits": 3}])
+def test_a_damaged_memory_is_refused(model, damage):
+    monitor = Monitor(model)
+    monitor.observe_many(everyday(3))
+    state = monitor.export("c")
+    state["cache"]["memory"] |= damage
+    with pytest.raises(StateError):
+        monitor.restore(state)
+
+
+def test_the_folder_holds_no_text_and_no_rare_wording(folder):
+    assert "signs/manifest.json" in folder.hashes
+    for name in ("MODEL_CARD.md", "manifest.json", "stream.npz"):
+        content = (folder.path / name).read_bytes()
+        assert not any(word in content for word in (b"bicycle", b"quenneville", b"5550116"))
+    known = set(np.load(folder.path / "stream.npz")["vocabulary.buckets"].tolist())
+    assert known & stream_features.gram_counts("", "bicycle").keys()
+    assert not known & stream_features.gram_counts("", "quenneville 2075550116").keys()
+
+
+def test_it_runs_without_torch(folder):
+    script = (
+        "import sys, redshank\n"
+        "redshank.Monitor(sys.argv[1]).observe(redshank.Message('c', 'a', 'hello'))\n"
+        "print(sorted({'torch', 'transformers', 'safetensors'} & sys.modules.keys()))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, folder.path], text=True)
+    assert output.strip() == "[]"
+
+
+@pytest.mark.parametrize("included", [False, True])
+@pytest.mark.parametrize("context", [False, True])
+def test_numpy_steps_equal_the_torch_pass(chat_model, included, context):
+    sheets = stream_data.read_sheets(
+        [replace(chat, label=0) for chat in labelled_chats(random_chats(1, 150))], (), chat_model
+    )
+    vocabulary = stream_data.fit_vocabulary(sheets)
+    vectors = stream_data.vector_scaler([sheet.vectors[0] for sheet in sheets])
+    scalers = [stream_data.trait_scaler(sheets, ()), vectors]
+    chats = [Batch.of(sheet, scalers, vocabulary) for sheet in sheets]
+    torch.manual_seed(0)
+    size = chats[0].features.shape[1]
+    network = TowerNetwork(size, 50, len(vocabulary.buckets), 3, included, context).eval()
+    for parameter in network.parameters():
+        parameter.data += 0.3 * torch.randn_like(parameter)
+    tower, found = network.export(), []
+    for sheet, batch in zip(sheets, chats, strict=True):
+        chat, authors = np.zeros(CHAT_STATE, np.float32), {}
+        rows = zip(sheet.chat.messages, batch.features.float().numpy(), sheet.grams(), strict=True)
+        for message, features, counts in rows:
+            own = authors.setdefault(message.author, np.zeros(AUTHOR_STATE, np.float32))
+            found.append(tower.step(features, vocabulary.weigh(counts), chat, own, included))
+    expected = network(Batch.join(chats, torch.device("cpu"))).detach().numpy()
+    assert expected.std() > 0.5
+    np.testing.assert_allclose(found, expected, atol=0.01)
+
+
+def test_a_line_is_judged_in_context_and_line_labels_leave_alerts_to_the_signs(tmp_path):
+    rng, messages = random.Random(0), []
+    for key in map(str, range(20)):
+        for _ in range(8):
+            offer = rng.random() < 0.5
+            messages += said("a", [rng.choice(SELLING if offer else EVERYDAY)], key, line_labels=())
+            messages += said("b", ["okay"], key, line_labels=("accepts",) * offer)
+    model = trained(labelled_chats(messages), tmp_path / "model")
+    reply = said("b", ["okay"])
+    assert last(model, said("a", SELLING[:1]) + reply).signs == ("accepts",)
+    assert last(model, said("a", EVERYDAY[:1]) + reply).signs == ()
+    assert not any(update.alert for update in Monitor(model).observe_many(messages))
+    pattern = spread(said("a", FIVE))
+    assert last(model, pattern).alert_line == last(ChatModel.load(), pattern).alert_line > 0
+
+
+def test_conversation_labels_alone_build_on_the_signs_and_never_name_who_answers(tmp_path):
+    rng, messages = random.Random(0), []
+    seen = [SIGN[name] for name in ("age", "personal_info", "off_platform", "meeting", "gift")]
+    for key in map(str, range(18)):
+        label = int(key) % 2
+        messages += [replace(line, conversation_label=label) for line in everyday(6, "ab", key)]
+        asker, other = rng.sample("ab", 2)
+        for text in rng.sample(seen, 4 if label else 1):
+            messages += [Message(key, asker, text), Message(key, other, "um i am not sure")]
+    model = trained(labelled_chats(messages), tmp_path / "model")
+    unseen = [SIGN[name] for name in ("image_request", "secrecy", "isolation", "threat")]
+    chat = [line for text in unseen for line in said("b", [text]) + said("a", ["um i am not sure"])]
+    result = last(model, everyday(6) + chat)
+    assert (result.alert, result.author) == (True, "b")
+    assert last(model, said("b", unseen[:1])).signs == ("image_request",)
+    assert not last(model, everyday(200)).alert
+
+
+def test_switched_off_features_have_no_effect(tmp_path):
+    options = ChatOptions(epochs=1, without=("vectors", "wording", "signs", "behaviour", "context"))
+    model = trained(without_labels(bicycle_chats(6), "line_labels"), tmp_path / "model", options)
+    plain, selling = (
+        [judgement.conversation for judgement in judgements(model, said("a", texts[:4]))]
+        for texts in (EVERYDAY, [*SELLING[:2], *FIVE])
+    )
+    assert plain == selling
+    with pytest.raises(RedshankError, match='no features "colour"'):
+        trained(bicycle_chats(6), tmp_path / "other", ChatOptions(without=("colour",)))
+
+
+def test_a_named_encoder_is_tuned_and_carried(tmp_path):
+    encoder = tiny_encoder(tmp_path / "encoder")
+    options = ChatOptions(encoder=encoder, epochs=4, learning_rate=0.003, batch_size=2)
+    folder = train_chat(bicycle_chats(24), [], tmp_path / "model", options)
+    assert folder.provenance["options"]["encoder"] == "encoder"
+    model, messages = ChatModel.load(folder.path), mixed_chats(1)
+    assert judgements(model, messages, restart_every=5) == judgements(model, messages)
+    texts = [PITCH["price"][0], EVERYDAY[0]]
+    price, plain = model.judge.encode(said("a", texts), model.scorer.score(texts))
+    assert price.opinion[0][0] > plain.opinion[0][0] + 2
+
+
+def test_an_interrupted_run_damages_nothing_and_resumes_to_the_same_model(tmp_path):
+    chats, out, options = bicycle_chats(6), tmp_path / "model", ChatOptions(epochs=2)
+    whole = train_chat(chats, [], out, options)
+
+    def interrupt(line):
+        if line.startswith("authors, epoch 1"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_chat(chats, [], out, options, interrupt)
+    assert ChatModel.load(out).name.endswith(whole.version)
+    said_lines = []
+    assert train_chat(chats, [], out, options, said_lines.append) == whole
+    assert [line[:16] for line in said_lines if ", epoch" in line] == ["authors, epoch 2"]
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+def test_a_folder_with_anything_else_in_it_is_not_replaced(folder):
+    extra = folder.path / "signs" / "labels.jsonl"
+    extra.touch()
+    with pytest.raises(ModelError, match=r"signs/labels\.jsonl"):
+        train_chat(bicycle_chats(6), [], folder.path, QUICK)
+    extra.unlink()
+
+
+def test_a_sure_line_gets_one_label_and_further_ones_only_where_lines_had_several():
+    marker = Marker(np.ones((1, 3)), np.zeros(3), np.full(3, 0.4))
+    assert list(marker.marks(np.array([[5, -2, -1]]), "xy", exclusive=False)) == ["y"]
+    assert list(marker.marks(np.array([[5, 2, 1.9]]), "xy", exclusive=False)) == ["x", "y"]
+    assert list(marker.marks(np.array([[5, 2, 1.9]]), "xy", exclusive=True)) == ["x"]
+    assert marker.marks(np.array([[-5, 9, 9]]), "xy", exclusive=False) == {}
