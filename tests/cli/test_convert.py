@@ -63,7 +63,7 @@ def test_reading_options(tmp_path):
 @pytest.mark.parametrize(
     ("option", "hint"),
     [
-        ("--format=irc", "jsonl, csv, whatsapp"),
+        ("--format=irc", "csv, whatsapp"),
         ("--column=colour=A", "author"),
         ("--column=text", "NAME=HEADER"),
         ("--encoding=runes", "utf-8"),

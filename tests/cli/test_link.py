@@ -83,9 +83,9 @@ def test_a_chat_log_is_not_taken_for_one_document():
 
 
 def test_an_export_that_cannot_be_read_does_not_pass_for_a_stray_file():
-    Path("result.json").write_text('{\n"messages": [\n{"from_id": "user1"}\n]}')
+    Path("result.json").write_text('{\n"messages": [\n{"who": "Ann", "body": "hi"}\n]}')
     result = link(".", EXAMPLE)
-    assert result.exit_code == 1 and "looks like a Telegram export" in result.stderr
+    assert result.exit_code == 1 and "looks like a chat export" in result.stderr
 
 
 def test_a_hub_is_reported_and_can_be_overruled():

@@ -10,6 +10,8 @@ from redshank.readers import Reading
 from tests.readers.helpers import json_lines, read_all, saved, texts, zipped
 
 CHAT = "14/03/2024, 10:00 - Ann: hello\n"
+TELEGRAM = '{"messages": [{"from_id": "user1", "text": '
+ENTITIES = '<!DOCTYPE smses [<!ENTITY a "aaaaaaaa"><!ENTITY b "&a;&a;&a;&a;&a;&a;">]>'
 
 
 def test_strays_are_counted_and_media_is_not_opened(tmp_path):
@@ -45,10 +47,22 @@ BAD_FILES = {
     "empty.jsonl": (lambda: "", "is empty"),
     "header.csv": (lambda: "author,text\n", "holds no messages"),
     "odd.csv": (lambda: "writer,message\nAnn,hi\n", "no column for the author"),
-    "result.json": (lambda: '{"messages": [{"from_id": "user1"}]}', "Telegram"),
-    "sms.xml": (lambda: '<?xml version="1.0"?><smses count="1">', "SMS backup"),
+    "result.json": (lambda: '{"name": "Choir", "ty', "cut short"),
+    "other.json": (lambda: '[{"from": "Ann", "body": "hi"}]', "chat export"),
+    "messages.html": (lambda: '<html><div class="from_name">', "Telegram export in HTML"),
+    "message_1.html": (lambda: "<html>", "Messenger export in HTML"),
+    "sms.xml": (lambda: '<?xml version="1.0"?><smses count="1">', "cut short"),
+    "entities.xml": (lambda: f'{ENTITIES}<smses><sms body="&b;"/></smses>', "never expanded"),
+    "deep.xml": (lambda: "<smses>" + "<sms>" * 100_000, "nested"),
+    "deep.json": (lambda: TELEGRAM + "[" * 100_000, "nested"),
+    "deeper.json": (lambda: TELEGRAM + "[" * 200 + "]" * 200 + "}]}", "nested"),
+    "skipped.json": (lambda: '{"left_chats": {"list": [], "x": ' + "[" * 100_000, "nested"),
+    "long.json": (lambda: TELEGRAM + '"' + "x" * 40_000_000, "16,000,000"),
+    "digits.json": (lambda: TELEGRAM + "1" * 10_000 + "}]}", "digits"),
+    "cut.parquet": (lambda: b"PAR1\x15\0\0\0", "cut short"),
+    "root.zip": (lambda: zipped({"/etc/_chat.txt": CHAT}), "climbs out"),
     "irc.log": (lambda: "[10:00] <ann> hi\n" * 5, "chat log"),
-    "book.xlsx": (lambda: zipped({"[Content_Types].xml": ""}), ".xlsx"),
+    "book.xlsx": (lambda: zipped({"[Content_Types].xml": ""}), "not a workbook"),
     "cut.zip": (lambda: zipped({"_chat.txt": CHAT})[:-30], "cut short"),
     "cut.gz": (lambda: gzip.compress(json_lines("x").encode())[:-12], "cut short"),
     "bomb.zip": (lambda: zipped({"_chat.txt": CHAT * 600_000}), "250 times"),
@@ -93,7 +107,8 @@ def test_a_pipe_or_a_loop_in_a_folder_does_not_hang(tmp_path):
 def test_reading_json_lines_imports_nothing_heavy(tmp_path):
     code = (
         "import sys; from redshank.readers import read; list(read(sys.argv[1]));"
-        "print(*{'chardet', 'numpy', 'onnxruntime'} & set(sys.modules))"
+        "print(*set(sys.argv[2:]) & set(sys.modules))"
     )
     path = saved(tmp_path, "chat.jsonl", json_lines("café"))
-    assert subprocess.check_output([sys.executable, "-c", code, path]).strip() == b""
+    heavy = "chardet numpy onnxruntime sqlite3 msgspec openpyxl pyarrow phonenumbers".split()
+    assert subprocess.check_output([sys.executable, "-c", code, path, *heavy]).strip() == b""

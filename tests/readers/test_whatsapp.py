@@ -211,4 +211,4 @@ def test_two_exports_never_merge(tmp_path):
     assert first.conversation.startswith("Chat - Sam#")
     assert first.conversation != second.conversation
     assert first.author != second.author
-    assert account.left_out == {"repeated file": 1}
+    assert account.left_out == {"repeated message": 1}

@@ -21,7 +21,8 @@ def convert(
 ) -> None:
     """Print the chats in files, folders or - (standard input) as Message JSON Lines.
 
-    It shows just what `scan` reads: Message JSON Lines, CSV, TSV, WhatsApp exports and PAN12 XML.
+    It shows just what `scan` reads: chat apps' exports, SMS backups, tables, ConvoKit corpora,
+    PAN12 XML and Message JSON Lines. Formats are recognised by content.
 
     Example: redshank convert "WhatsApp Chat with Bea.zip" --output chat.jsonl
     """

@@ -37,7 +37,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--format",
         "format_",
         metavar="NAME",
-        help="Read the files as this format, such as jsonl or csv.  [default: by content]",
+        help="Read the files as this format, such as csv or telegram.  [default: by content]",
     )
     @click.option(
         "--date-order",
@@ -81,12 +81,24 @@ def with_progress(reading: BaseReading[Record]) -> Iterator[tuple[Record, Source
 
     # Bytes measure progress only through streamed files, so the bar counts records.
     with tqdm(
-        unit=f" {reading.noun}s", unit_scale=True, delay=_SECONDS_BEFORE_BAR, leave=False
+        unit=f" {reading.noun}s",
+        unit_scale=True,
+        delay=_SECONDS_BEFORE_BAR,
+        leave=False,
+        miniters=0,
     ) as bar:
         size = _total_size(reading.paths)
         position = 0
+
+        def show_gathered() -> None:  # An export gives no record until all of it is sorted.
+            bar.set_postfix_str(f"{reading.account.gathered:,} read for sorting", refresh=False)
+            bar.update(0)
+
+        reading.on_gather = show_gathered
         for done, item in enumerate(reading, 1):
-            if size and reading.account.bytes_read != position:
+            if reading.account.gathered:
+                bar.total = None
+            elif size and reading.account.bytes_read != position:
                 position = reading.account.bytes_read
                 bar.total = done * size // position if done > 1 and position < size else None
             elif bar.total and done >= bar.total:

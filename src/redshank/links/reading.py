@@ -9,7 +9,8 @@ from redshank.errors import InputError
 from redshank.readers import FORMATS
 from redshank.readers.base import Format
 from redshank.readers.chats import unsupported
-from redshank.readers.chats.format import ChatFormat, Keys
+from redshank.readers.chats.format import ChatFormat
+from redshank.readers.chats.keys import Keys
 from redshank.readers.decoding import preview
 from redshank.readers.documents import Listing
 from redshank.readers.documents.document_lines import DocumentLines
@@ -72,8 +73,8 @@ class _Chats(Format[Message]):
     def __init__(self, inner: ChatFormat, reading: MixedReading) -> None:
         super().__init__(reading.options, reading.account)
         self._inner = inner
-        name = f"chat-{inner.name}" if inner.name in ("jsonl", "csv") else inner.name
-        vars(self).update(name=name, reads_at_finish=inner.reads_at_finish)
+        name = f"chat-{inner.name}" if inner.name in ("jsonl", "csv", "xlsx") else inner.name
+        vars(self).update(name=name, comes_in_parts=inner.comes_in_parts)
 
     def recognises(self, file: InputFile, start: str) -> bool:
         if not self._inner.recognises(file, start):

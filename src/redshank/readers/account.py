@@ -1,6 +1,7 @@
 """The account of a reading: what was read, what was left out, and what went wrong."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from redshank.errors import InputError
@@ -18,6 +19,8 @@ BAD_ROW = "bad row"
 BAD_FILE = "unreadable file"
 UNRECOGNISED = "unrecognised file"
 REPEATED = "repeated file"
+METADATA = "metadata file"
+REACTION = "reaction"
 
 
 def counted(number: int, noun: str) -> str:
@@ -28,7 +31,8 @@ def counted(number: int, noun: str) -> str:
 class Account:
     """`formats` counts files by format, `found` records by kind, and `left_out` all else by reason.
 
-    A problem means that some input was not processed. A notice does not.
+    A problem means that some input was not processed. A notice does not. `gathered` counts the
+    records put aside until every file is seen, and `on_gather` is called now and then as it grows.
     """
 
     formats: Counter[str] = field(default_factory=Counter)
@@ -38,6 +42,8 @@ class Account:
     unlisted_problems: int = 0
     notices: list[str] = field(default_factory=list)
     bytes_read: int = 0
+    gathered: int = 0
+    on_gather: Callable[[], None] | None = field(default=None, repr=False)
     _problems_by_file: Counter[str] = field(default_factory=Counter, repr=False)
 
     @property

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from redshank.errors import InputError, RedshankError
@@ -23,8 +23,8 @@ class Format(ABC, Generic[Record]):
 
     name: ClassVar[str]
 
-    reads_at_finish: ClassVar[bool] = False
-    """True if `read` only gathers, and `finish` gives the records."""
+    comes_in_parts: ClassVar[bool] = False
+    """True if an export is many files, so that one found with no records in it is no fault."""
 
     def __init__(self, options: ReadOptions, account: Account) -> None:
         self.options = options
@@ -63,6 +63,8 @@ class BaseReading(ABC, Generic[Record]):
         self.paths = [os.fspath(path) for path in paths]
         self.options = options
         self.account = Account()
+        self.on_gather: Callable[[], None] | None = None
+        self._records = 0
         names = [format_.name for format_ in self.formats()]
         if options.format not in (None, *names):
             raise RedshankError(
@@ -82,12 +84,16 @@ class BaseReading(ABC, Generic[Record]):
     def refusal(self, file: InputFile, start: str) -> InputError | None:
         """Why no format reads `file`. None, for a stray such as a photo, only counts it."""
 
+    def stray(self, file: InputFile, start: str) -> str:
+        """What the account calls a file that is neither read nor refused."""
+        return UNRECOGNISED
+
     @property
     def problems(self) -> list[InputError]:
         return self.account.problems
 
     def __iter__(self) -> Iterator[tuple[Record, Source]]:
-        self.account = account = Account()
+        self.account = account = Account(on_gather=self.on_gather)
         formats = sorted(self.formats(), key=lambda format_: format_.name != self.options.format)
         walk = Walk(account)
         for path in self.paths:
@@ -120,7 +126,8 @@ class BaseReading(ABC, Generic[Record]):
             raise self.problems[0]
 
     def _outcomes(self) -> int:
-        return self.account.files + len(self.problems) + self.account.left_out[REPEATED]
+        account = self.account
+        return self._records + account.gathered + len(self.problems) + account.left_out[REPEATED]
 
     def _read(
         self, file: InputFile, formats: Sequence[Format[Record]]
@@ -137,18 +144,24 @@ class BaseReading(ABC, Generic[Record]):
                 raise error
             if file.named:
                 raise file.error("is in no known format", "Name its format with --format")
-            self.account.left_out[UNRECOGNISED] += 1
+            self.account.left_out[self.stray(file, start)] += 1
             return
         file.hash_source()
-        before = self._outcomes()
-        is_first = True
-        for record in format_.read(file):
-            if is_first:
+        before, gathered = self._outcomes(), self.account.gathered
+        is_counted = False
+        try:
+            for record in format_.read(file):
+                if not is_counted:
+                    self.account.formats[format_.name] += 1
+                    is_counted = True
+                self._records += 1
+                self.account.found[self.noun] += 1
+                yield record, file.source
+        finally:  # What came before any damage is kept.
+            if self.account.gathered > gathered:
                 self.account.formats[format_.name] += 1
-                is_first = False
-            self.account.found[self.noun] += 1
-            yield record, file.source
-        if format_.reads_at_finish:
-            self.account.formats[format_.name] += 1
-        elif self._outcomes() == before:
+        if self._outcomes() != before:
+            return
+        if file.named or not format_.comes_in_parts:
             raise file.error(f"holds no {self.noun}s with text", "Check that it is the right file")
+        self.account.formats[format_.name] += 1

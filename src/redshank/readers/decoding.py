@@ -1,17 +1,31 @@
 """Bytes to text."""
 
+import codecs
 import io
 import json
 import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO
 
 from redshank.readers.account import Account
 from redshank.readers.files import InputFile
+from redshank.readers.limits import MAX_LINE_LENGTH
+from redshank.readers.streams import CHUNK
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 ENCODING_REMEDY = "Save it as UTF-8, or name its encoding with --encoding"
 
 # Chat has too few accents to tell code pages apart: given more, chardet misreads Western names.
 _LIKELY_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SAMPLE = 1 << 20
+
+# Unlike U+FFFD, half an emoji cannot have been in the file, so it marks the bytes that were lost.
+_LOST = "\udfff"
+codecs.register_error("redshank.mark", lambda error: (_LOST, error.end))  # type: ignore[attr-defined]
 
 
 def _unicode_encoding(file: InputFile) -> str:
@@ -43,29 +57,72 @@ def text_stream(file: InputFile, encoding: str | None) -> io.TextIOWrapper:
     return io.TextIOWrapper(file.stream, encoding, errors)
 
 
+def unicode_chunks(file: InputFile, encoding: str | None, account: Account) -> Iterator[str]:
+    """As `text_stream`, but undecodable bytes are replaced and reported."""
+    stream = io.TextIOWrapper(file.stream, encoding or _unicode_encoding(file), "redshank.mark", "")
+    return _mended(file, stream.encoding, iter(partial(stream.read, CHUNK), ""), account)
+
+
+def text_lines(
+    file: InputFile, encoding: str | None, account: Account, newline: str | None = None
+) -> Iterator[str]:
+    """For formats that people save as Unicode or as Windows text. `newline` is as for `open`."""
+    with seekable_copy(file) as copy:
+        # The first letter that tells the encodings apart may be anywhere.
+        chunks = iter(partial(copy.read, CHUNK), b"")
+        sample = next((chunk for chunk in chunks if not chunk.isascii()), file.head)
+        encoding = encoding or _noted_encoding(file, sample + copy.read(_SAMPLE), account)
+        copy.seek(0)
+        stream = io.TextIOWrapper(copy, encoding, "redshank.mark", newline)  # type: ignore[type-var]
+        lines = iter(partial(stream.readline, MAX_LINE_LENGTH + 1), "")
+        for number, line in enumerate(_mended(file, stream.encoding, lines, account), 1):
+            if len(line) > MAX_LINE_LENGTH:
+                problem = f"is longer than {MAX_LINE_LENGTH:,} characters"
+                raise file.error(problem, "Check that it is the right file", number)
+            yield line
+
+
+@contextmanager
+def seekable_copy(file: InputFile) -> Iterator[IO[bytes]]:
+    with tempfile.SpooledTemporaryFile(_SAMPLE) as copy:
+        shutil.copyfileobj(file.stream, copy)
+        copy.seek(0)
+        yield copy
+
+
 def whole_text(file: InputFile, encoding: str | None, account: Account) -> str:
-    """For formats that people save as Unicode or as Windows text."""
+    """As `text_lines`, for a format that is held in memory."""
     data = file.read_all()
-    if encoding is None:
-        encoding = _likely_encoding(data)
-        if encoding == "Windows-1252" and not data.isascii():
-            account.notices.append(
-                f"{file.name}: is not UTF-8, and was read as Western European Windows text. "
-                "If letters look wrong, name its encoding with --encoding."
-            )
-    text = data.decode(encoding, "replace")
-    if "\ufffd" in text:
-        _note_damage(file, data, encoding, account)
-    return text.lstrip("\ufeff")
+    encoding = encoding or _noted_encoding(file, data, account)
+    text = data.decode(encoding, "redshank.mark")
+    return "".join(_mended(file, encoding, iter([text]), account))
 
 
-def _note_damage(file: InputFile, data: bytes, encoding: str, account: Account) -> None:
+def _noted_encoding(file: InputFile, sample: bytes, account: Account) -> str:
+    encoding = _likely_encoding(sample)
+    if encoding == "Windows-1252" and not sample.isascii():
+        account.notices.append(
+            f"{file.name}: is not UTF-8, and was read as Western European Windows text. "
+            "If letters look wrong, name its encoding with --encoding."
+        )
+    return encoding
+
+
+def _mended(
+    file: InputFile, encoding: str, pieces: Iterator[str], account: Account
+) -> Iterator[str]:
+    line, is_reported = 1, False
+    problem = f"is cut short or is not {encoding}, so some characters were lost"
     try:
-        data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        problem = f"is cut short or is not {encoding}, so some characters were lost"
-        account.problem(file.error(problem, ENCODING_REMEDY, line))
+        for number, piece in enumerate(pieces):
+            if _LOST in piece and not is_reported:
+                place = line + piece.count("\n", 0, piece.index(_LOST))
+                account.problem(file.error(problem, ENCODING_REMEDY, place))
+                is_reported = True
+            line += piece.count("\n")
+            yield without_surrogates(piece if number else piece.lstrip("\ufeff"))
+    except UnicodeError:  # UTF-16 with no byte-order mark.
+        raise file.error(f"is not {encoding}", ENCODING_REMEDY, line) from None
 
 
 def without_surrogates(text: str) -> str:

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from redshank.errors import InputError
 from redshank.readers import limits
@@ -216,7 +216,7 @@ class Walk:
                 if member.filename.lower().endswith(_MEDIA_SUFFIXES):
                     self._account.left_out[MEDIA_FILE] += 1
                     continue
-                name = f"{file.name}/{member.filename}"
+                name = f"{file.name}/{_member_name(member)}"
                 with noting_failure(name, self._account):
                     _check_member(name, member)
                     try:
@@ -236,6 +236,14 @@ def _opened(
     return InputFile(name, source, named, head, tapped(stream, start=head), disk_path)
 
 
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Slack and macOS write names in UTF-8 without setting the flag that says so."""
+    if not member.flag_bits & 0x800:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
 def _check_member(name: str, member: zipfile.ZipInfo) -> None:
     if member.flag_bits & 1:
         raise InputError(name, "is protected by a password", "Unpack the zip and give the folder")
@@ -245,5 +253,6 @@ def _check_member(name: str, member: zipfile.ZipInfo) -> None:
     if member.file_size > max(limits.FREE_EXPANSION, limits.MAX_EXPANSION * member.compress_size):
         bomb = ExpansionError.of(name)
         raise InputError(name, bomb.problem, bomb.remedy)
-    if ".." in member.filename.replace("\\", "/").split("/"):
+    path = PureWindowsPath(member.filename)
+    if ".." in path.parts or path.root:
         raise InputError(name, "has a path that climbs out of the zip", "Ask for a new export")

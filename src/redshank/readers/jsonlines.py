@@ -9,10 +9,10 @@ from redshank.errors import RecordError
 from redshank.readers.account import BLANK, Account
 from redshank.readers.decoding import ENCODING_REMEDY, SURROGATE, text_stream
 from redshank.readers.files import InputFile
-from redshank.readers.limits import MAX_JSON_DEPTH, MAX_LINE_LENGTH
+from redshank.readers.limits import MAX_DEPTH, MAX_LINE_LENGTH
 
 _REMEDY = "Write one JSON object on each line"
-_TOO_DEEP = f"is nested more than {MAX_JSON_DEPTH} deep"
+TOO_DEEP = f"is nested more than {MAX_DEPTH} deep"
 _DECODER = json.JSONDecoder(strict=False)  # People type raw tabs inside strings.
 
 
@@ -65,17 +65,17 @@ def _parse(line: str) -> dict[str, Any]:
     except ValueError:
         raise RecordError("holds a number with too many digits") from None
     except RecursionError:
-        raise RecordError(_TOO_DEEP) from None
+        raise RecordError(TOO_DEEP) from None
     if not isinstance(row, dict):
         raise RecordError("is not a JSON object")
-    if line.count("[") + line.count("{") > MAX_JSON_DEPTH and _is_too_deep(row):
-        raise RecordError(_TOO_DEEP)
+    if line.count("[") + line.count("{") > MAX_DEPTH and is_too_deep(row):
+        raise RecordError(TOO_DEEP)
     return row
 
 
-def _is_too_deep(row: dict[str, Any]) -> bool:
+def is_too_deep(row: dict[str, Any] | list[Any]) -> bool:
     level: list[Any] = [row]
-    for _ in range(MAX_JSON_DEPTH):
+    for _ in range(MAX_DEPTH):
         groups = (value.values() if isinstance(value, dict) else value for value in level)
         level = [item for group in groups for item in group if isinstance(item, dict | list)]
     return bool(level)

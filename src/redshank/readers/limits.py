@@ -1,12 +1,13 @@
 """How large input may be. Each limit is far above real use; docs/formats.md lists them."""
 
 MAX_LINE_LENGTH = 16_000_000
-"""Characters in a line of JSON Lines. The longest message fits even with every emoji escaped."""
+"""Characters in a line or a record. The longest message fits even with every emoji escaped."""
 
-MAX_JSON_DEPTH = 100
+MAX_DEPTH = 100
+"""Levels of nesting in JSON or XML."""
 
 MAX_WHOLE_FILE = 500_000_000
-"""Bytes in a file that must be held in memory: one to be sorted, or a zip that cannot seek."""
+"""Bytes in a file that must be held in memory: a workbook, or a zip that cannot seek."""
 
 MAX_EXPANSION = 250
 """Times its packed size that an archive may unpack to. Chat text packs to about a tenth."""

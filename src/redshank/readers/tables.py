@@ -6,13 +6,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from redshank.errors import InputError
 from redshank.readers.account import BLANK, HEADING, Account
-from redshank.readers.decoding import whole_text
+from redshank.readers.decoding import text_lines
 from redshank.readers.files import InputFile
-from redshank.readers.limits import MAX_TITLE_ROWS, MAX_WHOLE_FILE
+from redshank.readers.limits import MAX_LINE_LENGTH, MAX_TITLE_ROWS
 from redshank.readers.options import ReadOptions
 from redshank.readers.streams import CHUNK
 
@@ -81,18 +81,18 @@ def table_rows(
     file: InputFile, schema: Schema, options: ReadOptions, account: Account
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells by field. Title, blank and bad rows go into the account."""
-    text = whole_text(file, options.encoding, account)
+    lines = text_lines(file, options.encoding, account)
+    top = list(_within(lines, CHUNK))
+    text = "".join(top)
     header = find_header(text, schema, options)
     if header is None:
         raise header_error(file, text, schema, options)
     _note_rivals(file, header, schema, options, account)
-    lines = list(io.StringIO(text, newline=None))
-    del text
-    for line in lines[: header.line - 1]:
+    for line in top[: header.line - 1]:
         account.left_out[HEADING if line.strip(_SEPARATORS + ' "\n') else BLANK] += 1
     names = [cell.strip() for cell in header.cells]
     is_padded = names != list(header.cells)
-    for number, cells in _rows(file, lines, header, account):
+    for number, cells in _rows(file, chain(top[header.last_line :], lines), header, account):
         stripped = [cell.strip().lstrip("\ufeff") for cell in cells]
         if not any(stripped):
             account.left_out[BLANK] += 1
@@ -115,6 +115,14 @@ def table_rows(
                 for field, at in header.columns.items()
             },
         )
+
+
+def _within(lines: Iterator[str], size: int) -> Iterator[str]:
+    """Lines, up to the one that passes `size` characters."""
+    for line in lines:
+        yield line
+        if (size := size - len(line)) < 0:
+            return
 
 
 def _loose(name: str) -> str:
@@ -174,31 +182,40 @@ def _note_rivals(
 
 
 def _rows(
-    file: InputFile, lines: Sequence[str], header: Header, account: Account
+    file: InputFile, lines: Iterator[str], header: Header, account: Account
 ) -> Iterator[tuple[int, list[str]]]:
     """A stray quote would swallow the rows after it, so those are read a line at a time."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_WHOLE_FILE))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     is_spaced = any(cell.startswith(" ") for cell in header.cells[1:])
     done = header.last_line
-    while done < len(lines):
-        start = done
-        rest = map(lines.__getitem__, range(start, len(lines)))
+    taken: list[str] = []
+    again: list[str] = []
+
+    def noting() -> Iterator[str]:
+        for line in chain(again, lines):
+            taken.append(line)
+            yield line
+
+    while True:
         reader = csv.reader(
-            rest, delimiter=header.separator, strict=True, skipinitialspace=is_spaced
+            noting(), delimiter=header.separator, strict=True, skipinitialspace=is_spaced
         )
         try:
             for cells in reader:
                 yield done + 1, cells
-                done = start + reader.line_num
+                done += len(taken)
+                taken.clear()
+            return
         except csv.Error:
             # Tab-separated text is often written without quoting, so a lone quote is usual there.
-            if header.separator != "\t" and lines[done].count('"') % 2:
+            if header.separator != "\t" and taken[0].count('"') % 2:
                 problem = "has a quote that is not closed, so a cell may be cut short"
                 account.problem(file.error(problem, "Close it, or save the table again", done + 1))
-            end = max(done + 1, start + reader.line_num - 1)
-            for at in range(done, end):
-                yield at + 1, _badly_quoted(lines[at].removesuffix("\n"), header)
-            done = end
+            again = [taken.pop()] if len(taken) > 1 else []
+            for line in taken:
+                done += 1
+                yield done, _badly_quoted(line.removesuffix("\n"), header)
+            taken.clear()
 
 
 def _badly_quoted(line: str, header: Header) -> list[str]:

@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 
 from redshank.readers.decoding import ENCODING_REMEDY, text_stream
 from redshank.readers.files import InputFile
-from redshank.readers.limits import MAX_LINE_LENGTH
+from redshank.readers.limits import MAX_DEPTH, MAX_LINE_LENGTH
 from redshank.readers.streams import CHUNK
 
 _STILL_ESCAPED = re.compile(r"&(?:amp;)*+(?:(lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)?")
@@ -24,23 +24,33 @@ _CUT_SHORT = (
 
 @dataclass(slots=True)
 class Row:
-    """An element that starts on `line`. `fields` has the text of its children, by tag."""
+    """An element that starts on `line`. `fields` has the text of its children, by tag.
+
+    `inner` has the tag and attributes of each element within it that has attributes.
+    """
 
     line: int
     attributes: dict[str, str]
     parent: "Row | None" = None
     fields: dict[str, str] = field(default_factory=dict)
+    tag: str = ""
+    inner: list[tuple[str, dict[str, str]]] = field(default_factory=list)
 
 
 def xml_rows(file: InputFile, depth: int, encoding: str | None = None) -> Iterator[Row]:
     """The elements `depth` levels below the root. Raises InputError after the last good one."""
-    gather = _Gather(file, depth)
     stream = text_stream(file, encoding) if encoding else file.stream
+    return rows_in_chunks(file, depth, iter(lambda: stream.read(CHUNK) or None, None))
+
+
+def rows_in_chunks(file: InputFile, depth: int, chunks: Iterator[str | bytes]) -> Iterator[Row]:
+    """As `xml_rows`, for XML that must be mended on its way to the parser. No chunk is empty."""
+    gather = _Gather(file, depth)
     pending = 0
     while True:
         failure = None
         try:
-            chunk = stream.read(CHUNK)
+            chunk = next(chunks, b"")
             gather.parser.Parse(chunk, not chunk)
         except expat.ExpatError as error:
             reason = expat.ErrorString(error.code)
@@ -84,7 +94,12 @@ class _Gather:
         self._level += 1
         if self._level <= self._depth:
             parent = self._open[-1] if self._open else None
-            self._open.append(Row(self.parser.CurrentLineNumber, attributes, parent))
+            self._open.append(Row(self.parser.CurrentLineNumber, attributes, parent, tag=tag))
+        elif self._level > MAX_DEPTH:
+            problem, line = f"is nested more than {MAX_DEPTH} deep", self.parser.CurrentLineNumber
+            raise self._file.error(problem, "Check that it is the right file", line)
+        elif attributes:
+            self._open[-1].inner.append((tag, attributes))
 
     def _characters(self, text: str) -> None:
         if self._level > self._depth:

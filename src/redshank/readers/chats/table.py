@@ -2,28 +2,27 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 from redshank.errors import InputError, RecordError
 from redshank.readers import dates
 from redshank.readers.account import EMPTY, Account, counted
+from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread
 from redshank.readers.chats.fields import ages_and_labels
-from redshank.readers.chats.format import UNNAMED, ChatFormat
-from redshank.readers.chats.timeline import Entry, in_time_order, note_unread_times
+from redshank.readers.chats.format import ExportFormat, title_of
+from redshank.readers.chats.timeline import Tally, Timeline, note_unread_times
 from redshank.readers.chats.whatsapp_headers import first_header_line
 from redshank.readers.files import InputFile
 from redshank.readers.options import ReadOptions
 from redshank.readers.tables import (
     TABLE_SUFFIXES,
+    Header,
     Schema,
     find_header,
     header_error,
     nearest_header,
     table_rows,
 )
-from redshank.records import Message
-
-NO_AUTHOR = "(no author)"
 
 _HEADERS = {
     "text": "text, message text, message body, message content, content, body, message, msg, "
@@ -60,59 +59,88 @@ SCHEMA = Schema(
 )
 
 
-class Table(ChatFormat):
+class Row(NamedTuple):
+    """A draft that waits for the file's date order. `thread` is the conversation's id, if any."""
+
+    line: int
+    stamp: dates.Stamp | None
+    thread: str
+    draft: Draft
+
+
+class Table(ExportFormat):
     name = "csv"
 
     def recognises(self, file: InputFile, start: str) -> bool:
         header = find_header(start, SCHEMA, self.options)
-        if header is None or start.lstrip().startswith("{"):
-            return False
-        # Either format can be pasted into a message of the other.
-        return header.line <= (first_header_line(start) or header.line)
+        return header is not None and starts_first(start, header)
 
-    def read(self, file: InputFile) -> Iterator[Message]:
-        drafts: list[Message] = []
-        entries: list[Entry] = []
-        unread_times: list[int] = []
-        conversation = UNNAMED
-        for line, row in table_rows(file, SCHEMA, self.options, self.account):
-            # Merged cells are saved with their value on the first row alone.
-            conversation = _key(row.get("conversation")) or conversation
-            if not row["text"].strip():
-                self.account.left_out[EMPTY] += 1
-                continue
-            if "author" in self.options.columns:  # The user's choice beats a likely header.
-                for name in {
-                    "author_id",
-                    "author_key",
-                    "author_name",
-                } - self.options.columns.keys():
-                    row.pop(name, None)
-            slips: list[RecordError] = []
-            try:
-                draft = _draft(row, conversation, slips.append)
-            except RecordError as error:
-                self.account.bad_row(file.error(str(error), "Correct the row", line))
-                continue
-            for slip in slips:
-                self.account.problem(file.error(str(slip), "Correct the cell", line))
-            day, clock = row.get("date", ""), row.get("time", "")
-            stamp = dates.stamp_from_parts(day, clock)
-            if stamp is None and (day or clock):
-                unread_times.append(line)
-            drafts.append(draft)
-            entries.append(Entry(line, stamp, conversation))
-        timeline = in_time_order(
-            file, entries, self.options.date_order, self.account, oldest_first=False
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+        return table_drafts(file, title_of(file), self.options, self.account)
+
+
+def starts_first(start: str, header: Header) -> bool:
+    """A table can be pasted into a message of another format, and the other way round."""
+    if start.lstrip().startswith("{"):
+        return False
+    return header.line <= (first_header_line(start) or header.line)
+
+
+def table_drafts(
+    file: InputFile, title: str, options: ReadOptions, account: Account
+) -> Iterator[tuple[Thread, Draft]]:
+    """Also for workbooks and Parquet, which are read as tab-separated text."""
+    export = Export("table")
+    threads = {"": Thread(export, title)}
+    ids: dict[str | None, str] = {}
+    has_bare_names = False
+    with Timeline(Row, file, account, oldest_first=False) as timeline:
+        for row in _rows(file, options, account):
+            timeline.append(row)
+            if row.draft.author:
+                ids[row.draft.name] = row.draft.author
+            else:
+                has_bare_names = True
+        known = set(ids.values())
+        for (_, _, key, draft), when in timeline.dated(options.date_order):
+            if key not in threads:
+                threads[key] = Thread(export, key, key, keeps_id=True)
+            to = draft.to if draft.to is None or draft.to in known else ids.get(draft.to)
+            if to is None and has_bare_names:
+                yield threads[key], draft._replace(when=when, to=None, to_name=draft.to)
+            else:
+                yield threads[key], draft._replace(when=when, to=to or draft.to)
+
+
+def _rows(file: InputFile, options: ReadOptions, account: Account) -> Iterator[Row]:
+    unread_times, unsigned = Tally(), Tally()
+    conversation = ""
+    for line, row in table_rows(file, SCHEMA, options, account):
+        # Merged cells are saved with their value on the first row alone.
+        conversation = _key(row.get("conversation")) or conversation
+        if not row["text"].strip():
+            account.left_out[EMPTY] += 1
+            continue
+        if "author" in options.columns:  # The user's choice beats a likely header.
+            for name in {"author_id", "author_key", "author_name"} - options.columns.keys():
+                row.pop(name, None)
+        slips: list[RecordError] = []
+        draft = _draft(line, row, slips.append)
+        for slip in slips:
+            account.problem(file.error(str(slip), "Correct the cell", line))
+        day, clock = row.get("date", ""), row.get("time", "")
+        stamp = dates.stamp_from_parts(day, clock)
+        if stamp is None and (day or clock):
+            unread_times.add(line)
+        if draft.name == NO_AUTHOR:
+            unsigned.add(line)
+        yield Row(line, stamp, conversation, draft)
+    note_unread_times(file, unread_times, account)
+    if unsigned.count:
+        account.notices.append(
+            f"{file.name}, line {unsigned.first}: the author is missing. "
+            f'{counted(unsigned.count, "message")} read as from "{NO_AUTHOR}".'
         )
-        if unread_times:
-            note_unread_times(file, unread_times, self.account)
-        if unsigned := [at for at, draft in enumerate(drafts) if draft.author_name == NO_AUTHOR]:
-            self.account.notices.append(
-                f"{file.name}, line {entries[unsigned[0]].line}: the author is missing. "
-                f'{counted(len(unsigned), "message")} read as from "{NO_AUTHOR}".'
-            )
-        yield from self.export(file, [replace(drafts[at], time=time) for at, time in timeline])
 
 
 def _key(cell: str | None) -> str | None:
@@ -120,9 +148,7 @@ def _key(cell: str | None) -> str | None:
     return " ".join(unicodedata.normalize("NFC", cell).split()) if cell else None
 
 
-def _draft(
-    row: dict[str, str], conversation: str, on_error: Callable[[RecordError], None]
-) -> Message:
+def _draft(line: int, row: dict[str, str], on_error: Callable[[RecordError], None]) -> Draft:
     # A table with a Message's own columns has keys, as has one with a name beside the author.
     has_keys = "author_name" in row or {"conversation", "author_key"} <= row.keys()
     author = row.get("author_key", row.get("author"))
@@ -130,15 +156,15 @@ def _draft(
     name = _key(row.get("author_name") or author)
     if name == key and "author_name" not in row:
         name = None
-    return Message(
-        conversation=conversation,
-        author=key or UNNAMED,
-        text=row["text"],
-        id=row.get("id") or None,
-        author_name=name if key else name or NO_AUTHOR,
+    return Draft(
+        line,
+        row["text"],
+        key,
+        name if key else name or NO_AUTHOR,
+        id=row.get("id"),
+        reply_to=row.get("reply_to"),
         to=_key(row.get("to")),
-        reply_to=row.get("reply_to") or None,
-        **ages_and_labels(row, on_error),
+        extras=ages_and_labels(row, on_error),
     )
 
 

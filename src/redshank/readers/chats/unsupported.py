@@ -3,41 +3,62 @@
 import re
 
 from redshank.errors import InputError
+from redshank.readers.account import Account
 from redshank.readers.files import InputFile
+from redshank.readers.jsonstream import JsonStream, outline
 
 _CONVERT = "Convert it to Message JSON Lines or CSV"
-_EXPORTS = (
-    ("a Discord export", r'"guild"\s*:'),
-    ("a Telegram export", r'"(from_id|date_unixtime|left_chats)"\s*:|Telegram Desktop|"from_name"'),
-    ("an Instagram or Messenger export", r'"(sender_name|senderName|thread_path)"\s*:'),
-    ("a Snapchat export", r'"Media Type"\s*:'),
-    ("a Matrix export", r'"(origin_server_ts|room_creator)"\s*:'),
-    ("a Slack export", r'"ts"\s*:\s*"\d{9,}\.\d+"'),
-    ("a ConvoKit corpus", r'"reply-to"\s*:'),
-    ("an SMS backup", r"<smses\b"),
-    ("a chat export", r'"(messages|chats|conversations?|text|content|body)"\s*:'),
-    ("a chat export", r'<(conversation|message|chatlog)\b|class="[^"]{0,40}\b(message|chatlog)'),
+_PAGES = (
+    ("a Telegram", r'"from_name"|class="page_body chat_page"'),
+    ("a Discord", r'class="?chatlog'),
+    ("a Matrix", r'class="mx_'),
+    ("an Instagram or Messenger", r"/message_\d+\.html\n"),
 )
+_MARKUP = r'<(conversation|message|chatlog|sms|mms)\b|class="[^"]{0,40}\bmessage'
+_TEXT_KEYS = {"text", "content", "body", "message", "msg"}
+_AUTHOR_KEY = r"(?i)(author|sender|from|speaker|user|role|who|nick)_?(id|name)?"
+_LIST_KEYS = {"messages", "chats", "conversations", "utterances"}
+_METADATA = (
+    # ConvoKit
+    r"(speakers|users|conversations|corpus|index)\.json|info\..*\.jsonl|.*-bin\.p|vectors\..*\.p"
+    # Slack
+    r"|(channels|groups|dms|mpims|org_users|integration_logs|canvases|lists)\.json"
+)
+_EXPORT_NAME = r"(result|export|message_\d+|chat_history|utterances|\d{4}-\d\d-\d\d)\.json"
 _TIMED_LINE = re.compile(r"^\W{0,3}(\d[\d./-]{4,9}\D{1,8})?\d{1,2}[:.]\d\d\b", re.MULTILINE)
 _SPOKEN_LINE = re.compile(r"^(<[^<>\n]{1,30}>|[^\W\d][^:\n]{0,30}:) \S", re.MULTILINE)
 _CONTAINERS = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".parquet"), "Save it as CSV"),
+    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "Save it as .xlsx or CSV"),
     **dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst"), "Unpack it first"),
     **dict.fromkeys((".db", ".sqlite", ".crypt14", ".crypt15"), "Export the chats from the app"),
 }
 
 
+def is_metadata(file: InputFile) -> bool:
+    """True for what an export keeps beside its messages."""
+    return bool(re.fullmatch(_METADATA, file.path.name))
+
+
 def refusal(file: InputFile, start: str) -> InputError | None:
-    if file.path.name.startswith("._"):  # macOS keeps a file's metadata under its name.
+    if file.path.name.startswith(("._", "~$")):  # macOS metadata, and Excel's lock files.
         return None
     if remedy := _CONTAINERS.get(file.suffix):
         return file.error(f"is a {file.suffix} file, which cannot be read", remedy)
-    if file.suffix == ".zip":
-        return file.error("is not a whole zip", "Copy or export it again")
-    if start.lstrip().startswith(("{", "[", "<")):
-        for kind, marker in _EXPORTS:
-            if re.search(marker, start):
-                return file.error(f"looks like {kind} in a format that cannot be read", _CONVERT)
+    if file.suffix in (".zip", ".xlsx", ".parquet"):
+        problem = "is damaged, cut short or protected by a password"
+        return file.error(problem, "Copy or export it again")
+    if start.lstrip().startswith("<"):
+        for app, marker in _PAGES:
+            if re.search(marker, f"/{file.path}\n{start}"):
+                problem = f"looks like {app} export in HTML, which cannot be read"
+                return file.error(problem, "Export it again, and choose JSON")
+    if _is_chat_data(start) or (start.lstrip().startswith("<") and re.search(_MARKUP, start)):
+        return file.error("looks like a chat export in a format that cannot be read", _CONVERT)
+    if is_metadata(file) and not file.named:
+        return None
+    is_json = file.named and start.lstrip().startswith(("{", "[")) and file.suffix == ".json"
+    if (is_json or re.fullmatch(_EXPORT_NAME, file.path.name)) and (error := _damage(file)):
+        return error
     if not file.head and file.suffix in (".jsonl", ".ndjson", ".csv", ".tsv"):
         return file.error("is empty", "Check that the export or the copy finished")
     if file.suffix in (".jsonl", ".ndjson"):
@@ -48,9 +69,27 @@ def refusal(file: InputFile, start: str) -> InputError | None:
     if _is_chat_log(start):
         return file.error("looks like a chat log in a format that cannot be read", _CONVERT, 1)
     if file.named:
-        remedy = "Give Message JSON Lines, CSV, TSV or a WhatsApp export, or use --format"
+        remedy = "Give an app's export, a table or Message JSON Lines, or use --format"
         return file.error("is in no known format", remedy, 1 if start else None)
     return None
+
+
+def _damage(file: InputFile) -> InputError | None:
+    """An export can be cut short before the first key that would have given it away."""
+    try:
+        JsonStream(file, None, Account()).skip()
+    except InputError as error:
+        return error
+    return None
+
+
+def _is_chat_data(start: str) -> bool:
+    """Settings and posts have text too, but no author beside it, and no list of messages."""
+    paths = [path for path in outline(start) if "meta" not in path]
+    with_text = {path[:-1] for path in paths if path[-1].lower() in _TEXT_KEYS}
+    return any(_LIST_KEYS.intersection(parent) for parent in with_text) or any(
+        path[:-1] in with_text and re.fullmatch(_AUTHOR_KEY, path[-1]) for path in paths
+    )
 
 
 def _is_chat_log(start: str) -> bool:

@@ -2,25 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
-from redshank.errors import RecordError
-from redshank.readers.account import BLANK, HEADING, MEDIA, SYSTEM, counted
+from redshank.readers.account import BLANK, DELETED, EMPTY, HEADING, MEDIA, SYSTEM, counted
+from redshank.readers.chats import gaps
 from redshank.readers.chats import whatsapp_wording as wording
-from redshank.readers.chats.format import UNNAMED, ChatFormat
-from redshank.readers.chats.timeline import Entry, in_time_order
+from redshank.readers.chats.drafts import Draft, Export, Thread
+from redshank.readers.chats.format import ExportFormat, title_of
+from redshank.readers.chats.timeline import Tally, Timeline
 from redshank.readers.chats.whatsapp_headers import first_header_line, header, split_lines
 from redshank.readers.dates import Stamp
-from redshank.readers.decoding import preview, whole_text
+from redshank.readers.decoding import preview, text_lines
 from redshank.readers.files import InputFile
 from redshank.readers.limits import MAX_TITLE_ROWS
-from redshank.records import Message
+from redshank.readers.spool import Spool
+from redshank.records import MAX_TEXT_LENGTH
 
 _NO_NAME = "(no name)"
 _QUOTES = re.compile('["“”„«»]')
 _OPEN_TITLE = re.compile(r"\S+ \S+ .*[\"“„«]")
 _LONGEST_OWN_NAME = 27  # The 25 characters that a sender may choose, after "~ ".
+_MAX_WAITING = 10_000
 
 
 @dataclass(slots=True)
@@ -32,9 +35,18 @@ class _Block:
     author: str
     lines: list[str]
     header: str
+    size: int = 0
+    thread: str = ""
+
+    def extend(self, *lines: str) -> None:
+        """Past the limit the message is refused, so there is no need to hold the rest."""
+        for line in lines:
+            if self.size <= MAX_TEXT_LENGTH:
+                self.lines.append(line)
+                self.size += len(line) + 1
 
 
-class WhatsApp(ChatFormat):
+class WhatsApp(ExportFormat):
     name = "whatsapp"
 
     def recognises(self, file: InputFile, start: str) -> bool:
@@ -44,102 +56,118 @@ class WhatsApp(ChatFormat):
             return any(found.author for found in map(header, split_lines(start)) if found)
         return file.suffix in (".txt", "") and first_header_line(start) is not None
 
-    def read(self, file: InputFile) -> Iterator[Message]:
-        text = whole_text(file, self._encoding(file), self.account)
-        blocks = _with_system_lines_settled(self._blocks(file, text))
-        del text
-        authors = {block.author for block in blocks} - {""}
-        group = _group_name(blocks, authors)
-        entries = [Entry(block.line, block.stamp) for block in blocks]
-        drafts = []
-        for index, time in in_time_order(
-            file, entries, self.options.date_order, self.account, oldest_first=True
-        ):
-            block = blocks[index]
-            if block.author in ("", group):
-                self.account.left_out[SYSTEM] += 1
-            elif said := self._said(block, index == 0, authors):
-                name = _display_name(block.author, authors)
-                try:
-                    drafts.append(Message(UNNAMED, UNNAMED, said, time=time, author_name=name))
-                except RecordError as error:
-                    remedy = "Shorten it, or export the chat again"
-                    self.account.bad_row(file.error(str(error), remedy, block.line))
-        yield from self.export(file, drafts)
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+        thread = Thread(Export(self.name), title_of(file))
+        turns: Counter[str] = Counter()
+        authors: set[str] = set()
+        with Timeline(_Block, file, self.account, oldest_first=True) as timeline:
+            with Spool(_Block) as blocks:
+                for block in self._blocks(file):
+                    blocks.append(block)
+                    turns[block.author] += 1
+                for block in _with_system_lines_settled(blocks, turns):
+                    timeline.append(block)
+                    authors.add(block.author)
+            authors.discard("")
+            group = _group_name(timeline, authors)
+            for index, (block, when) in enumerate(timeline.dated(self.options.date_order)):
+                said = None if block.author in ("", group) else _said(block, index == 0, authors)
+                if said is None:
+                    self.account.left_out[SYSTEM] += 1
+                else:
+                    name = _display_name(block.author, authors)
+                    yield thread, Draft(block.line, said[0], None, name, when, gap=said[1])
 
     def _encoding(self, file: InputFile) -> str | None:
         """With the app's own marks intact, a bad byte is damage and no sign of a code page."""
         is_as_exported = any(mark.encode() in file.head for mark in "\u200e\u200f\u202f")
         return self.options.encoding or ("utf-8" if is_as_exported else None)
 
-    def _blocks(self, file: InputFile, text: str) -> list[_Block]:
-        blocks: list[_Block] = []
-        style = None
-        pasted: list[int] = []
-        above: list[int] = []
-        for number, line in enumerate(split_lines(text), 1):
+    def _blocks(self, file: InputFile) -> Iterator[_Block]:
+        block = style = None
+        pasted, above = Tally(), Tally()
+        # A lone carriage return ends a line only in a file that has no other ending.
+        newline = "\n" if b"\n" in file.head else None
+        lines = text_lines(file, self._encoding(file), self.account, newline)
+        for number, line in enumerate(lines, 1):
+            line = line.removesuffix("\r\n").removesuffix("\n")
             found = header(line)
             if found and found.style == (style := style or found.style):
+                if block:
+                    yield block
                 author = (wording.plain(found.author) or _NO_NAME) if found.author else ""
-                blocks.append(_Block(number, found.stamp, author, [found.body], line))
-            elif blocks:
-                blocks[-1].lines.append(line)
+                block = _Block(number, found.stamp, author, [found.body], line)
+            elif block:
+                block.extend(line)
                 if found:
-                    pasted.append(number)
+                    pasted.add(number)
             elif line.strip():
-                above.append(number)
+                above.add(number)
             else:
                 self.account.left_out[BLANK] += 1
-        if not blocks:
+        if block is None:
             raise file.error("has no line that starts as WhatsApp's do", "Export the chat again", 1)
-        if above:
-            self.account.left_out[HEADING] += len(above)
+        yield block
+        if above.count:
+            self.account.left_out[HEADING] += above.count
             self.account.notices.append(
-                f"{file.name}, line {above[0]}: {counted(len(above), 'line')} above the first "
+                f"{file.name}, line {above.first}: {counted(above.count, 'line')} above the first "
                 "message, with no date or author, not read."
             )
-        if pasted:
+        if pasted.count:
             self.account.notices.append(
-                f"{file.name}, line {pasted[0]}: {counted(len(pasted), 'line')} dated in another "
-                "style, read as part of the message above. If exports were joined, part them."
+                f"{file.name}, line {pasted.first}: {counted(pasted.count, 'line')} dated in "
+                "another style, read as part of the message above. "
+                "If exports were joined, part them."
             )
-        return blocks
-
-    def _said(self, block: _Block, is_first: bool, authors: Container[str]) -> str | None:
-        while block.lines and not block.lines[-1].strip():  # The app trims; editors add.
-            block.lines.pop()
-        body = wording.without_edit_marker("\n".join(block.lines))
-        reason = wording.placeholder(body)
-        if wording.is_event(body, authors) or wording.is_encryption_notice(body, is_first):
-            reason = SYSTEM
-        if reason:
-            self.account.left_out[reason] += 1
-            return None
-        caption = wording.caption(body)
-        if caption is None:
-            return body
-        self.account.left_out[MEDIA] += 1
-        return caption if wording.plain(caption) else None
 
 
-def _with_system_lines_settled(blocks: Sequence[_Block]) -> list[_Block]:
+def _said(block: _Block, is_first: bool, authors: Container[str]) -> tuple[str, str | None] | None:
+    """The text and the kind of gap, or None for a system line."""
+    while block.lines and not block.lines[-1].strip():  # The app trims; editors add.
+        block.lines.pop()
+    body = wording.without_edit_marker("\n".join(block.lines))
+    if block.size > MAX_TEXT_LENGTH:
+        return "\n".join(block.lines), None
+    reason = wording.placeholder(body)
+    if (
+        reason == SYSTEM
+        or wording.is_event(body, authors)
+        or wording.is_encryption_notice(body, is_first)
+    ):
+        return None
+    if reason:
+        return "", {MEDIA: wording.media_kind(body), DELETED: DELETED, EMPTY: gaps.EPHEMERAL}[
+            reason
+        ]
+    caption = wording.caption(body)
+    if caption is None:
+        return body, None
+    kind = wording.media_kind(body.replace(caption, "", 1))
+    return caption if wording.plain(caption) else "", kind
+
+
+def _with_system_lines_settled(blocks: Iterable[_Block], turns: Counter[str]) -> Iterator[_Block]:
     """Find the system lines that seem to have an author, and the typed lines that seem not to."""
-    turns = Counter(block.author for block in blocks)
-    settled: list[_Block] = []
-    spoken: _Block | None = None
+    waiting: list[_Block] = []  # The last message, and the system lines since.
     for block in blocks:
         if _quotes_a_title(block, turns[block.author]):
             block.author, block.lines = "", [block.header]
         runs_on = any(line.strip() for line in block.lines[1:])
-        if not block.author and spoken and (runs_on or wording.is_typed(block.lines[0])):
-            spoken.lines += [block.header, *block.lines[1:]]
+        if not block.author and waiting and (runs_on or wording.is_typed(block.lines[0])):
+            waiting[0].extend(block.header, *block.lines[1:])
             continue
         if runs_on:
             block.author = block.author or _NO_NAME
+        block.header = ""
         if block.author:
-            spoken = block
-        settled.append(block)
-    return settled
+            yield from waiting
+            waiting = [block]
+        elif 0 < len(waiting) < _MAX_WAITING:
+            waiting.append(block)
+        else:
+            yield block
+    yield from waiting
 
 
 def _quotes_a_title(block: _Block, turns: int) -> bool:
@@ -152,9 +180,9 @@ def _quotes_a_title(block: _Block, turns: int) -> bool:
     )
 
 
-def _group_name(blocks: Sequence[_Block], authors: set[str]) -> str:
+def _group_name(blocks: Iterable[_Block], authors: set[str]) -> str:
     """iOS signs a group's notices with its name, but those of a chat of two with the contact's."""
-    first = blocks[0]
+    first = next(iter(blocks))
     is_group = (
         len(authors) > 2
         and wording.is_encryption_notice(first.lines[0], is_first=True)

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Container
 
 from redshank.readers.account import DELETED, EMPTY, MEDIA, SYSTEM
+from redshank.readers.chats import gaps
 from redshank.readers.dates import DIRECTION_MARKS
 
 APP_MARK = "\u200e"
@@ -97,6 +98,12 @@ _FILE_PLACEHOLDERS = (
     re.compile(rf"{_FILE}{_PAGES} <(?:{_ATTACHMENT})>", re.IGNORECASE),
 )
 _FILE_TITLE = re.compile(_FILE + _PAGES, re.IGNORECASE)
+_MEDIA_WORDS = {
+    gaps.STICKER: r"\b(?:gif|sticker|stiker|figurinha)\b",
+    gaps.PHOTO: r"\b(?:image[nm]?|immagine|bild|afbeelding|gambar|изображение)\b|图像|圖片",
+    gaps.VIDEO: r"\b(?:v[ií]d[eé]o|видео)\b|视频",
+    gaps.VOICE: r"\b(?:[aá]udio|voice)\b|音频",
+}
 _MAX_WORDS_IN_FILE_NAME = 2
 _MAX_WORDS_IN_NAME = 3
 _LONGEST_WORDING = 600
@@ -189,6 +196,14 @@ def caption(body: str) -> str | None:
     # A document's name is repeated where a caption would be.
     is_title = len(text) < _LONGEST_WORDING and _is_short_name(_FILE_TITLE.fullmatch(plain(text)))
     return "" if is_title and (text in first or APP_MARK in body) else text
+
+
+def media_kind(placeholder: str) -> str:
+    """Android's placeholder does not say what it stands for."""
+    if suffixes := re.findall(r"\.\w{2,5}\b", placeholder):
+        return gaps.kind_of_file(suffixes[-1])
+    kinds = (kind for kind, words in _MEDIA_WORDS.items() if re.search(words, placeholder.lower()))
+    return next(kinds, gaps.ATTACHMENT)
 
 
 def _is_short_name(match: re.Match[str] | None) -> bool:

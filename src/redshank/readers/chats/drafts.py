@@ -1,0 +1,123 @@
+"""What a reader makes of an export's rows, before they are merged, sorted and given keys."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from redshank.readers import dates
+
+NO_AUTHOR = "(no author)"
+OWNER = "(account owner)"
+"""The name of whoever made an export that leaves them unnamed."""
+
+EARLIEST = -(2**62)
+
+_EPOCH = datetime(1970, 1, 1)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+class When(NamedTuple):
+    """`at` sorts, in microseconds, and `time` is shown. A row with no `at` stays in place."""
+
+    at: int | None = None
+    time: str | None = None
+
+
+class Draft(NamedTuple):
+    """A message, a gap, or both, as for a photo with a caption.
+
+    `author` and `to` are ids, and `name` and `to_name` display names. `order` breaks ties in
+    time. `edits` is the id of the message whose text this replaces. `extras` has ages and labels.
+    """
+
+    line: int
+    text: str = ""
+    author: str | None = None
+    name: str | None = None
+    when: When = When()
+    id: str | None = None
+    reply_to: str | None = None
+    gap: str | None = None
+    order: int = 0
+    edits: str | None = None
+    to: str | None = None
+    to_name: str | None = None
+    extras: dict[str, Any] | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Export:
+    """One download, within which a display name stands for one person.
+
+    `owner` is the id behind OWNER. `resolve` turns (id, name, text) into the final name and
+    text, for a format whose names are in a file that may be read later.
+    """
+
+    format: str
+    owner: str | None = None
+    resolve: Callable[[str | None, str | None, str], tuple[str | None, str]] | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Thread:
+    """One export's copy of a conversation. Its reader may describe it at any time.
+
+    Threads with the same `identity` are one conversation, so it must be unique in the world.
+    Threads with different `id`s never are. The others are compared by their messages.
+    With `keeps_id`, the id is the conversation's key.
+    """
+
+    export: Export
+    title: str = ""
+    id: str | None = None
+    identity: str | None = None
+    keeps_id: bool = False
+    newest_first: bool = False
+    # The rest is kept by the store.
+    number: int = -1
+    digest: int = 0
+    rows: int = 0
+    first: int = -EARLIEST
+    last: int = EARLIEST
+    previous: int = EARLIEST
+    has_times: bool = False
+
+
+def microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def from_epoch(value: Any) -> When:
+    """From a Unix time in seconds or milliseconds, as a number or a string."""
+    spelled = re.fullmatch(r"([0-9]{9,13})(?:\.([0-9]*))?", str(value))
+    if spelled is None:
+        return When()
+    at = int(spelled[1] + (spelled[2] or "").ljust(6, "0")[:6])
+    if len(spelled[1]) > 11:
+        at //= 1000
+    return When(at, f"{(_EPOCH + timedelta(seconds=at // 10**6)).isoformat()}Z")
+
+
+def from_written(value: Any) -> When:
+    """From a date and time whose spelling leaves no doubt of the order of day and month."""
+    stamp = dates.stamp(value) if isinstance(value, str) else None
+    moment = stamp.moment("ymd") if stamp and stamp.order else None
+    if stamp is None or moment is None:
+        return When()
+    return to_the_second(When(microseconds(moment), stamp.iso("ymd")))
+
+
+def to_the_second(when: When) -> When:
+    return When(when.at, when.time and re.sub(r"\.\d+", "", when.time))
+
+
+def joined(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
+
+
+def with_target(label: str, url: str) -> str:
+    """A link's label can hide a contact, so its target is written out."""
+    bare = re.sub(r"^(?:https?://|mailto:|tel:)", "", url).rstrip("/")
+    return f"{label} ({url})" if label and bare not in label else label or url

@@ -1,0 +1,125 @@
+"""Which exports are copies of one conversation. In doubt they stay apart."""
+
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
+
+from redshank.readers.chats.drafts import Thread
+
+_NEIGHBOURS = 8
+"""Of the threads that share a message, each is compared with this many. Merging is transitive."""
+
+_PRINTS = """
+SELECT print, thread, count(*), coalesce(author, name), min(id) FROM row
+WHERE gap IS NULL AND thread IN candidate GROUP BY print, thread ORDER BY print, thread
+"""
+_IN_PERIOD = "SELECT count(*) FROM row WHERE thread = ? AND gap IS NULL AND at BETWEEN ? AND ?"
+_COPY_MARK = re.compile(r"(?: ?\(\d+\)| - copy| copy(?: \d+)?)+$")
+
+
+@dataclass(slots=True)
+class _Shared:
+    """The messages that two threads both hold, with the same author, time and text."""
+
+    count: int = 0
+    authors: set[str] = field(default_factory=set)
+    has_same_id: bool = False
+
+
+def conversations_of(threads: Sequence[Thread], database: sqlite3.Connection) -> list[list[Thread]]:
+    """`threads` in groups, in the order in which they were read."""
+    leaders = list(range(len(threads)))
+
+    def leader(number: int) -> int:
+        while leaders[number] != number:
+            leaders[number] = leaders[leaders[number]]
+            number = leaders[number]
+        return number
+
+    firsts: dict[tuple[str, str], int] = {}
+    for thread in threads:
+        if thread.identity:
+            key = (thread.export.format, thread.identity)
+            leaders[thread.number] = firsts.setdefault(key, thread.number)
+    candidates = _candidates([threads[number] for number in set(leaders)], threads)
+    for one, other in _overlapping(candidates, threads, database) if candidates else ():
+        leaders[leader(other.number)] = leader(one.number)
+    groups: defaultdict[int, list[Thread]] = defaultdict(list)
+    for thread in threads:
+        groups[leader(thread.number)].append(thread)
+    return list(groups.values())
+
+
+def _candidates(distinct: Sequence[Thread], threads: Sequence[Thread]) -> list[Thread]:
+    """Comparing costs a sort, which one export, or exports with different ids, need not pay."""
+    exports = Counter(export.format for export in {thread.export for thread in distinct})
+    ids = Counter((thread.export.format, thread.id) for thread in distinct)
+    return [
+        thread
+        for thread in threads
+        if exports[name := thread.export.format] > 1
+        and (ids[name, None] or ids[name, thread.id] > 1)
+    ]
+
+
+def _overlapping(
+    candidates: Sequence[Thread], threads: Sequence[Thread], database: sqlite3.Connection
+) -> Iterator[tuple[Thread, Thread]]:
+    database.execute("CREATE TABLE candidate (thread INTEGER PRIMARY KEY)")
+    database.executemany("INSERT INTO candidate VALUES (?)", ([t.number] for t in candidates))
+    authors: defaultdict[Thread, set[str]] = defaultdict(set)
+    pairs: defaultdict[tuple[Thread, Thread], _Shared] = defaultdict(_Shared)
+    for _, holders in groupby(database.execute(_PRINTS), itemgetter(0)):
+        earlier: defaultdict[object, list[tuple[Thread, int, str | None]]] = defaultdict(list)
+        for _, number, count, author, id_ in holders:
+            thread = threads[number]
+            authors[thread].add(author)
+            peers = earlier[thread.export.format, thread.id if thread.keeps_id else None]
+            for other, other_count, other_id in peers[-_NEIGHBOURS:]:
+                if other.export is not thread.export and len({thread.id, other.id} - {None}) < 2:
+                    shared = pairs[other, thread]
+                    shared.count += min(count, other_count)
+                    shared.authors.add(author)
+                    shared.has_same_id |= id_ is not None and id_ == other_id
+            peers.append((thread, count, id_))
+    if pairs:
+        database.execute("CREATE INDEX period ON row (thread, at) WHERE gap IS NULL")
+    for (one, other), shared in pairs.items():
+        if _are_one(one, other, shared, authors[one], authors[other], database):
+            yield one, other
+
+
+def _are_one(
+    one: Thread,
+    other: Thread,
+    shared: _Shared,
+    ours: set[str],
+    theirs: set[str],
+    database: sqlite3.Connection,
+) -> bool:
+    """One person can send the same words to many at once, so shared messages are not enough."""
+    is_named_alike = _bare(one.title) == _bare(other.title)
+    if not (one.has_times and other.has_times):
+        return is_named_alike and shared.count == one.rows == other.rows
+    has_same_people = (
+        len(shared.authors) > 1
+        or (ours == theirs and (is_named_alike or len(ours) > 1))
+        or (is_named_alike and len(ours & theirs) > 1)
+        or (is_named_alike and shared.has_same_id and (ours <= theirs or theirs <= ours))
+    )
+    if not has_same_people:
+        return False
+    period = max(one.first, other.first), min(one.last, other.last)
+    held = (
+        database.execute(_IN_PERIOD, (each.number, *period)).fetchone() for each in (one, other)
+    )
+    # Not all need agree, since messages are edited and deleted between exports.
+    return bool(2 * shared.count > min(held)[0])
+
+
+def _bare(title: str) -> str:
+    return _COPY_MARK.sub("", title[:200].casefold())

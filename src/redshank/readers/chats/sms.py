@@ -1,0 +1,166 @@
+"""The XML of SMS Backup & Restore: every SMS and MMS of one phone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from redshank.errors import InputError
+from redshank.readers.account import SYSTEM
+from redshank.readers.chats import gaps
+from redshank.readers.chats.drafts import OWNER, Draft, Export, Thread, from_epoch, joined
+from redshank.readers.chats.format import ExportFormat
+from redshank.readers.decoding import unicode_chunks
+from redshank.readers.files import InputFile
+from redshank.readers.spool import Spool
+from redshank.readers.streams import CHUNK
+from redshank.readers.xmlrows import Row, rows_in_chunks
+
+_RECEIVED, _DRAFT = "1", "3"
+_SENDER = "137"
+_REPORTS = ("134", "135", "136")  # Of delivery and of reading.
+_NO_VALUE = ("null", "(Unknown)", "insert-address-token", "NoSubject")
+_REFERENCE = r"&#(?:x([0-9a-fA-F]{1,6})|([0-9]{1,7}));"
+_LONGEST_PAIR = 24
+
+
+class _Text(NamedTuple):
+    """A draft that waits until every spelling of each number has been seen."""
+
+    others: list[str]
+    contact: str
+    draft: Draft
+
+
+class Sms(ExportFormat):
+    name = "sms"
+
+    def recognises(self, file: InputFile, start: str) -> bool:
+        return bool(re.match(r"\s*+(?:<[?!][^>]*+>[^<]*+)*+<smses[\s>/]", start))
+
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+        export = Export(self.name)
+        threads: dict[str, Thread] = {}
+        spellings: set[str] = set()
+        failure = None
+        chunks = _well_formed(unicode_chunks(file, self.options.encoding, self.account))
+        with Spool(_Text) as texts:
+            try:
+                for row in rows_in_chunks(file, 1, chunks):
+                    if text := self._text(row, export):
+                        texts.append(text)
+                        spellings.update(text.others, [text.draft.author or ""])
+            except InputError as error:  # What came before the damage is still worth scanning.
+                failure = error
+            numbers = _one_spelling_each(spellings | {export.owner or ""})
+            export.owner = export.owner and numbers[export.owner]
+            for others, contact, draft in texts:
+                people = {numbers[each] for each in others}
+                key = "~".join(sorted(people - {export.owner} or people))[:900] or "Unknown"
+                if key not in threads:
+                    # The other's number is the same on the phone of everyone that they write to.
+                    identity = export.owner and "~".join(sorted({*people, export.owner}))
+                    threads[key] = Thread(export, contact or key, key, identity)
+                yield threads[key], draft._replace(author=numbers.get(draft.author or "") or None)
+        if failure:
+            raise failure
+
+    def _text(self, row: Row, export: Export) -> _Text | None:
+        fields = _given(row.attributes)
+        box = fields.get("type" if row.tag == "sms" else "msg_box", _RECEIVED)
+        if row.tag not in ("sms", "mms") or box == _DRAFT or fields.get("m_type") in _REPORTS:
+            self.account.left_out["unsent draft" if box == _DRAFT else SYSTEM] += 1
+            return None
+        others = [_digits(each) for each in fields.get("address", "").split("~") if each]
+        # A group's names do not come in the order of its numbers.
+        contact = fields.get("contact_name", "") if len(others) == 1 else ""
+        texts = [fields.get("subject") or fields.get("sub", ""), row.attributes.get("body", "")]
+        sender, gap = others[0] if len(others) == 1 else None, None
+        signed = None
+        for tag, attributes in row.inner:
+            part = _given(attributes)
+            media_type = part.get("ct", "").lower()
+            if tag == "addr" and part.get("type") == _SENDER and "address" in part:
+                signed = _digits(part["address"])
+            elif tag == "part" and media_type.startswith("text/plain"):
+                texts.append(part.get("text", ""))
+            elif tag == "part" and media_type != "application/smil":
+                gap = gap or gaps.kind_of_file(media_type=media_type)
+        text = joined(*texts) if texts != ["", "null"] else ""
+        if row.tag == "mms" and not text:
+            gap = gap or gaps.ATTACHMENT
+        draft = Draft(row.line, text, when=from_epoch(fields.get("date")), gap=gap)
+        if box != _RECEIVED:
+            export.owner = export.owner or signed
+            return _Text(others, contact, draft._replace(name=OWNER))
+        sender = signed or sender
+        return _Text(others or [sender or ""], contact, draft._replace(author=sender, name=contact))
+
+
+def _given(attributes: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in attributes.items() if value and value not in _NO_VALUE}
+
+
+def _digits(address: str) -> str:
+    """A number without its punctuation. An email address or a company's name stays whole."""
+    is_number = re.fullmatch(r"[\d\s()+./\u202a-\u202e-]+", address)
+    return (re.sub(r"[^\d+]", "", address) if is_number else address.strip())[:200]
+
+
+def _one_spelling_each(spellings: Collection[str]) -> dict[str, str]:
+    """The backup names no country, so a local number counts as the one full number that fits."""
+    import phonenumbers
+
+    full: defaultdict[str, set[str]] = defaultdict(set)
+    for number in spellings:
+        with suppress(phonenumbers.NumberParseException):
+            if number.startswith("+"):
+                national = phonenumbers.national_significant_number(phonenumbers.parse(number))
+                for prefix in ("", "00", "011"):
+                    full[prefix + number[1:]].add(number)
+                for prefix in ("", "0", "8"):
+                    full[prefix + national].add(number)
+    for number in spellings:
+        if len(number) == 11 and number.startswith(("1", "0")) and number not in full:
+            full[number[1:]] = full[number[1:]] or {number}
+    return {each: min(full[each]) if len(full[each]) == 1 else each for each in spellings}
+
+
+def _well_formed(chunks: Iterator[str]) -> Iterator[str]:
+    """Without most of the media, and with emoji that were written in two halves made whole."""
+    held = ""
+    for chunk in chunks:
+        # No text message has an unbroken word this long.
+        if len(chunk) == CHUNK and re.fullmatch(r"[A-Za-z0-9+/=\r\n]+", chunk):
+            continue
+        text = held + chunk
+        cut = _last_whole_reference(text)
+        held = text[cut:]
+        if cut:
+            yield _mended(text[:cut])
+    if held:
+        yield _mended(held)
+
+
+def _last_whole_reference(text: str) -> int:
+    """Where to cut so that neither a reference nor a pair of them is parted."""
+    start = max(0, len(text) - _LONGEST_PAIR)
+    high = r"&#0*(?:x0*[dD][89abAB]\w\w|55(?:29[6-9]|[3-9]\d\d)|56(?:[0-2]\d\d|3[01]\d));"
+    match = re.search(rf"(?:{high})?(?:&#?\w*)?\Z", text[start:])
+    return start + match.start() if match else len(text)
+
+
+def _mended(text: str) -> str:
+    def whole(match: re.Match[str]) -> str:
+        found = re.findall(_REFERENCE, match[0])
+        units = "".join(chr(min(int(x or d, 16 if x else 10), 0x10FFFF)) for x, d in found)
+        letters = units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        return "".join(f"&#{ord(letter)};" for letter in _allowed(letters))
+
+    return _allowed(re.sub(rf"(?:{_REFERENCE})+", whole, text))
+
+
+def _allowed(text: str) -> str:
+    """One control character in a message would otherwise stop the parser."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text)

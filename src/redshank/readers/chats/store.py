@@ -1,0 +1,254 @@
+"""Every export's messages in a temporary database, which sorts them in bounded memory."""
+
+import hashlib
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from redshank.errors import RecordError, RedshankError
+from redshank.readers.account import EMPTY, Account
+from redshank.readers.chats import gaps
+from redshank.readers.chats.drafts import NO_AUTHOR, OWNER, Draft, Export, Thread
+from redshank.readers.chats.keys import Keys, scoped
+from redshank.readers.chats.overlaps import conversations_of
+from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
+
+REPEATED_MESSAGE = "repeated message"
+TEXTLESS = "textless conversation"
+
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+PRAGMA temp_store = FILE;
+PRAGMA cache_size = -16000;
+CREATE TABLE row (
+    number INTEGER PRIMARY KEY, tie, thread, at, print, source, gap, edits,
+    text, author, name, time, id, reply_to, recipient, recipient_name, extras
+);
+CREATE TABLE copy (thread INTEGER PRIMARY KEY, rank, direction);
+"""
+_INSERT = f"INSERT INTO row VALUES ({', '.join('?' * 17)})"
+# Where times tie, the copy that starts earlier goes first: a later one may start mid-minute.
+_IN_ORDER = """
+SELECT thread, at, print, source, gap, edits,
+    text, author, name, time, id, reply_to, recipient, recipient_name, extras
+FROM row CROSS JOIN copy USING (thread) ORDER BY at, tie, rank, number * direction
+"""
+_BATCH_SIZE = 1 << 20
+_ROW_SIZE = 500
+
+
+@dataclass(eq=False, slots=True)
+class _Conversation:
+    """`scope` tags the authors that have only a name."""
+
+    key: str
+    scope: str
+    owner: str | None
+    is_merged: bool
+    has_text: bool
+
+
+class Store:
+    def __init__(self, account: Account, keys: Keys) -> None:
+        self._account = account
+        self._keys = keys
+        # With no name, SQLite makes a private file, and deletes it however the process ends.
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.executescript(_SCHEMA)
+        self._threads: list[Thread] = []
+        self._sources: list[Source] = []
+        self._edits: list[tuple[int, int, int, str, str | None]] = []
+        self._batch: list[tuple[Any, ...]] = []
+        self._batch_size = 0
+        self._rows = 0
+
+    def add(self, thread: Thread, draft: Draft, source: Source) -> None:
+        """Raises RecordError for a draft that could not become a Message."""
+        _check(thread, draft)
+        has_text = bool(draft.text.strip())
+        if not has_text and not draft.gap:
+            self._account.left_out[EMPTY] += 1
+            return
+        if thread.number < 0:
+            thread.number = len(self._threads)
+            self._threads.append(thread)
+        if not self._sources or self._sources[-1] is not source:
+            self._sources.append(source)
+        at, time = draft.when
+        if at is not None:
+            thread.previous = at
+            thread.first, thread.last = min(thread.first, at), max(thread.last, at)
+            thread.has_times = thread.has_times or "T" in (time or "")
+        parts = [(draft.gap, "")] * bool(draft.gap) + [(None, draft.text)] * has_text
+        for gap, text in reversed(parts) if thread.newest_first else parts:
+            self._insert(thread, draft, gap, text)
+
+    def _insert(self, thread: Thread, draft: Draft, gap: str | None, text: str) -> None:
+        at, name = thread.previous, draft.name and draft.name[:MAX_KEY_LENGTH]
+        content = f"{draft.author or name}\0{at}\0{gap}\0{text}".encode()
+        print_ = int.from_bytes(hashlib.blake2b(content, digest_size=7).digest())
+        self._rows += 1
+        edits = None if gap else draft.edits
+        if not gap:
+            # A sum, so that a tag survives saving the same messages in another order or form.
+            thread.digest += print_
+            thread.rows += 1
+            self._account.gathered += 1
+        if edits:
+            self._edits.append((at, self._rows, thread.number, edits, draft.author))
+        self._batch.append(
+            (
+                *(self._rows, draft.order, thread.number, at, print_, len(self._sources) - 1, gap),
+                *(edits, text, draft.author or None, name or None, draft.when.time),
+                *(draft.id or None, draft.reply_to or None, draft.to, draft.to_name),
+                json.dumps(draft.extras) if draft.extras else None,
+            )
+        )
+        self._batch_size += len(content) + _ROW_SIZE
+        if self._batch_size > _BATCH_SIZE:
+            self._flush()
+
+    def _flush(self) -> None:
+        with _needing_room():
+            self._database.executemany(_INSERT, self._batch)
+        self._batch, self._batch_size = [], 0
+        if self._account.on_gather:
+            self._account.on_gather()
+
+    def messages(self) -> Iterator[tuple[Message, Source]]:
+        """All in time order, each once. Gaps go to `on_gap`, between the messages around them."""
+        with closing(self._database), _needing_room():
+            self._flush()
+            yield from self._in_order(self._conversations())
+
+    def _conversations(self) -> dict[int, _Conversation]:
+        """Each thread's conversation, by the thread's number."""
+        by_export: defaultdict[Export, list[Thread]] = defaultdict(list)
+        for thread in self._threads:
+            by_export[thread.export].append(thread)
+        scopes = {
+            export: self._keys.new_scope(*_marks(threads)) for export, threads in by_export.items()
+        }
+        found = {}
+        for threads in conversations_of(self._threads, self._database):
+            threads.sort(key=lambda thread: (thread.first, thread.last))
+            first = threads[0]
+            scope = claimant = scopes[first.export]
+            if not first.keeps_id and len(by_export[first.export]) > 1:
+                claimant = self._keys.new_scope(*_marks([first]))
+            conversation = _Conversation(
+                first.id if first.keeps_id and first.id else scoped(first.title, claimant),
+                scope,
+                next(filter(None, (thread.export.owner for thread in threads)), None),
+                is_merged=len(threads) > 1,
+                has_text=any(thread.rows for thread in threads),
+            )
+            if conversation.has_text:
+                conversation.key = self._keys.claim(conversation.key, claimant)
+            else:
+                self._account.left_out[TEXTLESS] += 1
+            for rank, thread in enumerate(threads):
+                found[thread.number] = conversation
+                copy = (thread.number, rank, -1 if thread.newest_first else 1)
+                self._database.execute("INSERT INTO copy VALUES (?, ?, ?)", copy)
+        return found
+
+    def _in_order(self, of: dict[int, _Conversation]) -> Iterator[tuple[Message, Source]]:
+        left_out, repeats = self._account.left_out, _Repeats()
+        latest_edits = {
+            (of[thread], target, author): number
+            for _, number, thread, target, author in sorted(self._edits)
+        }
+        applied = set()
+        for row in self._database.execute(_IN_ORDER):
+            thread, at, print_, source, gap, edits = row[:6]
+            text, author, name, time, id_, reply_to, to, to_name, extras = row[6:]
+            conversation = of[thread]
+            if conversation.is_merged and repeats.has_seen(conversation, thread, at, print_):
+                left_out[REPEATED_MESSAGE] += not gap
+                continue
+            if latest_edits and not gap:
+                target = (conversation, edits or id_, author)
+                if target in latest_edits:
+                    number = latest_edits[target]
+                    query = "SELECT text FROM row WHERE number = ?"
+                    earlier, (text,) = text, self._database.execute(query, (number,)).fetchone()
+                    gap = gaps.EARLIER_WORDING if earlier != text else None
+                    # The last wording is given once, where the first stood.
+                    if target in applied:
+                        text = ""
+                    applied.add(target)
+            if resolve := self._threads[thread].export.resolve:
+                name, text = resolve(author, name, text)
+                name, text = name and name[:MAX_KEY_LENGTH], text[:MAX_TEXT_LENGTH]
+            if author is None and name == OWNER and conversation.owner:
+                author, name = conversation.owner, None
+            elif author is None and (name or text):
+                name = name or NO_AUTHOR
+                author = scoped(name, conversation.scope)
+            if gap:
+                left_out[gaps.REASONS[gap]] += 1
+                if self._keys.on_gap and conversation.has_text:
+                    self._keys.on_gap(gaps.Gap(conversation.key, gap, author, name, time))
+            if text:
+                to = scoped(to_name, conversation.scope) if to_name else to
+                more = _extras(extras) if extras else {}
+                fields = (conversation.key, author, text, id_, time, name)
+                yield Message(*fields, to=to, reply_to=reply_to, **more), self._sources[source]
+
+
+class _Repeats:
+    """A message that one copy has twice was sent twice, so copies are compared by their counts."""
+
+    def __init__(self) -> None:
+        self._at: int | None = None
+        self._in_copy: Counter[tuple[int, int]] = Counter()
+        self._given: Counter[tuple[_Conversation, int]] = Counter()
+
+    def has_seen(self, conversation: _Conversation, thread: int, at: int, print_: int) -> bool:
+        if at != self._at:
+            self._at = at
+            self._in_copy.clear()
+            self._given.clear()
+        self._in_copy[thread, print_] += 1
+        if self._in_copy[thread, print_] <= self._given[conversation, print_]:
+            return True
+        self._given[conversation, print_] += 1
+        return False
+
+
+def _marks(threads: Sequence[Thread]) -> tuple[object, ...]:
+    """What a tag is made from. An identity keeps it the same in every export of the chat."""
+    first = threads[0]
+    if len(threads) == 1 and first.identity:
+        return first.export.format, first.identity
+    return (sum(thread.digest for thread in threads),)
+
+
+def _check(thread: Thread, draft: Draft) -> None:
+    if len(draft.text) > MAX_TEXT_LENGTH:
+        raise RecordError(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters')
+    for key in (thread.id, draft.author, draft.id, draft.reply_to, draft.to):
+        if key and len(key) > MAX_KEY_LENGTH:
+            raise RecordError(f"has an id of more than {MAX_KEY_LENGTH:,} characters")
+
+
+def _extras(stored: str) -> dict[str, Any]:
+    items = json.loads(stored).items()
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in items}
+
+
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise RedshankError(
+            f"Cannot sort the messages in the temporary folder ({error}). "
+            "Make room there, or name another folder in TMPDIR (on Windows, TMP)."
+        ) from None

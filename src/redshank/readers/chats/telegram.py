@@ -1,0 +1,134 @@
+"""Telegram Desktop's result.json: one chat, or a whole account."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from redshank.readers.account import SYSTEM
+from redshank.readers.chats import gaps
+from redshank.readers.chats.drafts import (
+    Draft,
+    Export,
+    Thread,
+    from_epoch,
+    from_written,
+    joined,
+    with_target,
+)
+from redshank.readers.chats.format import ExportFormat
+from redshank.readers.files import InputFile
+from redshank.readers.jsonstream import JsonStream, keys_under, mapping, mappings, string
+
+_ACCOUNT_KEYS = {"personal_information", "frequent_contacts", "left_chats"}
+_MESSAGE_KEYS = {"from_id", "actor_id", "date_unixtime", "text_entities"}
+_MEDIA_TYPES = {
+    "sticker": gaps.STICKER,
+    "animation": gaps.STICKER,
+    "video_file": gaps.VIDEO,
+    "video_message": gaps.VIDEO,
+    "voice_message": gaps.VOICE,
+    "audio_file": gaps.VOICE,
+}
+_ATTACHMENTS = {
+    "file",
+    "contact_information",
+    "location_information",
+    "self_destruct_period_seconds",
+}
+_WRITTEN = {"text", "title", "subtitle", "caption", "credit", "summary", "question"}
+
+
+class Telegram(ExportFormat):
+    name = "telegram"
+
+    def recognises(self, file: InputFile, start: str) -> bool:
+        top, message = keys_under(start), keys_under(start, "messages")
+        return bool(
+            ("about" in top and (top & _ACCOUNT_KEYS or "list" in keys_under(start, "contacts")))
+            or any("list" in keys_under(start, key) for key in ("chats", "left_chats"))
+            or message & _MESSAGE_KEYS
+            or ({"type", "id", "messages"} <= top and message >= {"type", "date"})
+        )
+
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+        return self._chat(self.json(file), Export(self.name))
+
+    def _chat(self, stream: JsonStream, export: Export) -> Iterator[tuple[Thread, Draft]]:
+        """A whole account is an object like a chat's, with lists of chats in place of messages."""
+        thread, kind = Thread(export, "Telegram chat"), ""
+        people: set[str] = set()
+        for key in stream.keys():  # noqa: SIM118
+            if key in ("chats", "left_chats"):
+                for inner in stream.keys():  # noqa: SIM118
+                    for _ in stream.items() if inner == "list" else ():
+                        yield from self._chat(stream, export)
+            elif key == "name":
+                thread.title = string(stream.value()) or thread.title
+            elif key == "id":
+                thread.id = string(stream.value()) or None
+            elif key == "type":
+                kind = string(stream.value())
+            elif key == "personal_information":
+                export.owner = string(mapping(stream.value()).get("user_id")) or None
+            elif key == "messages":
+                for line, row in stream.rows():
+                    if draft := self._draft(line, row):
+                        if draft.author and len(people) < 3:
+                            people.add(draft.author.removeprefix("user"))
+                        yield thread, draft
+        if thread.id and ("group" in kind or "channel" in kind):
+            thread.identity = f"{kind.endswith('_group')} {thread.id}"  # Basic groups count apart.
+        elif thread.id and len(pair := people | {thread.id, export.owner or thread.id}) == 2:
+            # A private chat's id is the other person's, the same in everyone's export.
+            thread.identity = " ".join(sorted(pair))
+
+    def _draft(self, line: int, row: dict[str, Any]) -> Draft | None:
+        text = _inline(row.get("text"))
+        for key in ("rich_message", "poll", "todo_list"):
+            if key in row:
+                text = joined(text, *_blocks(row[key]))
+        who = "from"
+        if row.get("type") == "service":
+            who, text = "actor", joined(text, _inline(row.get("gift_text")))
+            if not text:
+                self.account.left_out[SYSTEM] += 1
+                return None
+        when = from_epoch(row.get("date_unixtime"))
+        return Draft(
+            line,
+            text,
+            string(row.get(f"{who}_id")) or None,
+            string(row.get(who)),
+            when if when.time else from_written(row.get("date")),
+            string(row.get("id")),
+            None if "reply_to_peer_id" in row else string(row.get("reply_to_message_id")),
+            _gap(row, text),
+        )
+
+
+def _gap(row: dict[str, Any], text: str) -> str | None:
+    if "photo" in row:
+        return gaps.PHOTO
+    if "media_type" in row or not _ATTACHMENTS.isdisjoint(row):
+        by_type = gaps.kind_of_file(media_type=string(row.get("mime_type")))
+        return _MEDIA_TYPES.get(string(row.get("media_type")), by_type)
+    return None if text else gaps.UNSUPPORTED
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, list):
+        return "".join(map(_inline, value))
+    if not isinstance(value, dict):
+        return string(value)
+    text = _inline(value.get("text")) if "text" in value else " ".join(_blocks(value))
+    return with_target(text, string(value["href"])) if value.get("href") else text
+
+
+def _blocks(value: Any) -> Iterator[str]:
+    """The text of nested blocks, whatever their kind, since new kinds keep coming."""
+    for block in mappings(value if isinstance(value, list) else [value]):
+        for key, inner in block.items():
+            if key in _WRITTEN:
+                yield _inline(inner)
+            else:
+                for each in inner if isinstance(inner, list) else [inner]:
+                    yield from _blocks(each)

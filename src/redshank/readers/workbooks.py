@@ -1,0 +1,112 @@
+"""The sheets of an Excel workbook, each as the tab-separated text of a table."""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, datetime, time
+from typing import Any
+
+from redshank.errors import InputError
+from redshank.readers import limits
+from redshank.readers.account import Account
+from redshank.readers.decoding import without_surrogates
+from redshank.readers.files import InputFile
+from redshank.readers.options import ReadOptions
+from redshank.readers.streams import CHUNK, ExpansionError, tapped
+from redshank.readers.tables import Schema, find_header, header_error
+
+_MAX_ROWS = 1_048_576  # Excel's own limit.
+
+
+def is_workbook(file: InputFile) -> bool:
+    return file.head.startswith(b"PK") and (b"xl/" in file.head or file.suffix == ".xlsx")
+
+
+def tables_in(
+    file: InputFile,
+    schema: Schema,
+    options: ReadOptions,
+    account: Account,
+    *,
+    with_midnight: bool = False,
+) -> list[InputFile]:
+    """The sheets that have the required columns, in UTF-8. The others go into the account.
+
+    A cell at midnight is a date alone, unless `with_midnight` is set and the cell shows its hour.
+    """
+    tables, refusals = [], []
+    for title, text in _sheets(file, with_midnight).items():
+        content = text.encode()
+        stream = tapped(io.BytesIO(content))
+        sheet = replace(file, name=f"{file.name}/{title}", head=content[:CHUNK], stream=stream)
+        if find_header(text, schema, options):
+            tables.append(sheet)
+        else:
+            refusals.append(header_error(sheet, text, schema, options))
+    if refusals and not tables:
+        raise refusals[0]
+    for refusal in refusals:
+        account.left_out["sheet"] += 1
+        account.notices.append(f"{refusal.file}: {refusal.problem}, and was left out.")
+    return tables
+
+
+def _sheets(file: InputFile, with_midnight: bool) -> dict[str, str]:
+    """Each sheet that has any cell filled, as tab-separated text."""
+    import openpyxl
+
+    content = file.read_all()
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        unpacked = sum(member.file_size for member in archive.filelist)
+        methods = {member.compress_type for member in archive.filelist}
+    if unpacked > max(limits.FREE_EXPANSION, limits.MAX_EXPANSION * len(content)):
+        raise ExpansionError.of(file.name)
+    damaged = file.error("is not a workbook that can be read", "Save it again as .xlsx or CSV")
+    if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise damaged
+    sheets = {}
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles and other things we skip.
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            for sheet in book.worksheets:
+                # Some programs record a wrong size, which would cut the sheet short.
+                sheet.reset_dimensions()
+                if (text := _as_text(file, sheet.iter_rows(), with_midnight)).strip():
+                    sheets[sheet.title] = text
+    except InputError:
+        raise
+    except Exception:  # openpyxl lets every kind of error out of a damaged file.
+        raise damaged from None
+    return sheets
+
+
+def _as_text(file: InputFile, rows: Iterator[tuple[Any, ...]], with_midnight: bool) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t")
+    for number, row in enumerate(rows, 1):
+        writer.writerow(cell_text(_value(cell, with_midnight)) for cell in row)
+        if number > _MAX_ROWS or text.tell() > limits.MAX_WHOLE_FILE:
+            problem = f"has a sheet of over {_MAX_ROWS:,} rows or {limits.MAX_WHOLE_FILE:,} letters"
+            raise file.error(problem, "Split it, or give JSON Lines, which can be of any size")
+    return without_surrogates(text.getvalue())
+
+
+def _value(cell: Any, with_midnight: bool) -> object:
+    value = cell.value
+    if isinstance(value, datetime) and value.time() == time():
+        return value if with_midnight and "h" in cell.number_format.lower() else value.date()
+    return value
+
+
+def cell_text(value: object) -> str:
+    if value != value:  # pandas has NaN for an empty cell.
+        return ""
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    # Excel stores the carriage return of a pasted line break as this escape.
+    return "" if value is None else str(value).replace("_x000D_", "")
