@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
@@ -86,6 +87,16 @@ def test_an_export_that_cannot_be_read_does_not_pass_for_a_stray_file():
     Path("result.json").write_text('{\n"messages": [\n{"who": "Ann", "body": "hi"}\n]}')
     result = link(".", EXAMPLE)
     assert result.exit_code == 1 and "looks like a chat export" in result.stderr
+
+
+def test_a_workbook_can_hold_a_chat_or_listings():
+    for name, header in (("chat.xlsx", "conversation"), ("ads.xlsx", "title")):
+        book = openpyxl.Workbook()
+        book.active.append([header, "author", "text"])
+        book.active.append(["Bikes", "ann", "call 207-555-0116"])
+        book.save(name)
+    (found,) = groups(link("chat.xlsx", "ads.xlsx", "--jsonl"))
+    assert sorted(each.partition("#")[0] for each in found) == ["1", "ann"]
 
 
 def test_a_hub_is_reported_and_can_be_overruled():

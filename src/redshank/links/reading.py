@@ -1,13 +1,15 @@
 """Reading documents and chats together, and telling which a file holds."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from redshank.errors import InputError
-from redshank.readers import FORMATS
+from redshank.readers import FORMATS, Account, ReadOptions
 from redshank.readers.base import Format
+from redshank.readers.chats import table as chat_table
 from redshank.readers.chats import unsupported
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.chats.keys import Keys
@@ -18,7 +20,9 @@ from redshank.readers.documents.format import HEADERS
 from redshank.readers.documents.reading import ListingReading
 from redshank.readers.documents.table import SCHEMA
 from redshank.readers.files import InputFile
+from redshank.readers.streams import tapped
 from redshank.readers.tables import find_header
+from redshank.readers.workbooks import tables_in
 from redshank.records import Message, Source
 
 _MESSAGE_FIELDS = tuple(Message.__dataclass_fields__)
@@ -64,7 +68,26 @@ class MixedReading(ListingReading[Listing | Message]):
             if may_be_chat and (error := unsupported.refusal(replace(file, named=False), start)):
                 remedy = f"{error.remedy}, or if it is one document use --format {name}"
                 raise InputError(error.file, error.problem, remedy, error.place)
+            if name == "xlsx":
+                content = file.read_all()
+                if self._is_chat_workbook(replace(file, stream=tapped(io.BytesIO(content)))):
+                    formats = [each for each in formats if each.name != "xlsx"]
+                file = replace(file, stream=tapped(io.BytesIO(content)))
         yield from super()._read(file, formats)
+
+    def _is_chat_workbook(self, file: InputFile) -> bool:
+        try:
+            sheets = tables_in(file, chat_table.SCHEMA, self.options, Account())
+        except InputError:
+            return False
+        return any(
+            not _has_listing_columns(preview(each, "utf-8"), self.options) for each in sheets
+        )
+
+
+def _has_listing_columns(start: str, options: ReadOptions) -> bool:
+    header = None if "author" in options.columns else find_header(start, SCHEMA, options)
+    return header is not None and bool(header.columns.keys() & {"title", "url", "location"})
 
 
 class _Chats(Format[Message]):
@@ -81,10 +104,7 @@ class _Chats(Format[Message]):
             return False
         if self._inner.name == "jsonl":
             return all(re.search(rf'"{key}"\s*:', start) for key in ("conversation", "author"))
-        if self._inner.name != "csv" or "author" in self.options.columns:
-            return True
-        header = find_header(start, SCHEMA, self.options)
-        return header is None or not header.columns.keys() & {"title", "url", "location"}
+        return self._inner.name != "csv" or not _has_listing_columns(start, self.options)
 
     def read(self, file: InputFile) -> Iterator[Message]:
         return self._inner.read(file)

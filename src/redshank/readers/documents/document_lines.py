@@ -35,6 +35,8 @@ class DocumentLines(Format[Listing]):
         is_array = bool(_ARRAY.match(start))
         if not (is_array or start.lstrip().startswith("{") or file.suffix == ".jsonl"):
             return False
+        if re.match(r"\s*\{\s*[\r\n]", start):  # One indented object is not JSON Lines.
+            return False
         rows = [] if is_array else list(first_objects(start))
         # An array, or a first line that is longer than `start` or cut short, cannot be parsed.
         opening = start if is_array else start.lstrip().partition("\n")[0]
