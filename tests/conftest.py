@@ -1,7 +1,17 @@
+import os
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 from redshank import Monitor
 from redshank.chat.model import ChatModel
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 @pytest.fixture(scope="session")
@@ -12,3 +22,17 @@ def chat_model():
 @pytest.fixture
 def monitor(chat_model):
     return Monitor(chat_model)
+
+
+# Playwright keeps an event loop running in this thread, so it must end before other tests start.
+@pytest.fixture(scope="module")
+def browser():
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    executable = next(found, None)
+    if executable is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("the page tests need chromium on PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=executable, args=OFFLINE)
+        yield chromium
+        chromium.close()

@@ -22,6 +22,7 @@ from redshank.service.web.app import create_app
 from tests.chat.talk import FIVE, said
 
 _CAT = "import sys; sys.stdout.buffer.writelines(open(n, 'rb').read() for n in sys.argv[1:])"
+_APPS = []
 sqlite_only = pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 
 
@@ -42,9 +43,12 @@ class Site:
         self.service, self.keys, self.db = service, keys, db
         self.database = service.database
 
-    @cached_property
-    def app(self):
-        return create_app(self.service)
+    async def app(self, scope, receive, send):
+        """One app stands in for every site's, since building it takes longer than most tests."""
+        if not _APPS:
+            _APPS.append(create_app(self.service))
+        _APPS[0].state.service = self.service
+        await _APPS[0](scope, receive, send)
 
     @cached_property
     def client(self):

@@ -20,6 +20,10 @@ def routes():
     return [(*route.methods, route.path) for router in routers for route in router.routes]
 
 
+def is_api(path):
+    return path.startswith(("/v1/", "/metrics"))
+
+
 def allowed(path):
     return (
         {"ingest"}
@@ -41,7 +45,7 @@ def test_a_key_reaches_only_the_routes_of_its_role(site):
             continue
         for caller in (None, "wrong", "revoked", "ingest", "reviewer", "admin"):
             status = site.call(caller, method, path.format(case=1), {}).status_code
-            if path not in site.app.openapi()["paths"]:
+            if not is_api(path):
                 assert status == 303, (path, caller)
             elif caller in allowed(path):
                 assert status in (200, 204, 409, 422), (path, caller)
@@ -66,7 +70,7 @@ def test_a_session_reaches_only_its_pages_and_posts_only_with_its_token(site):
                 url = path.format(case=1)
                 return client.request(method, url, data=form, headers=headers).status_code
 
-            if path in site.app.openapi()["paths"]:
+            if is_api(path):
                 assert status() == 401
                 continue
             assert status() in ((200, 303, 409, 422) if role in allowed(path) else (403,)), path

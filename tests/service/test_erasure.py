@@ -86,6 +86,17 @@ def test_no_copy_survives_in_a_file_whose_pages_have_split(site):
     assert [n for n in range(20) if f"<{n}> <{n}>".encode() in left] == list(range(10, 20))
 
 
+@sqlite_only
+def test_expiry_rewrites_the_file_too(site):
+    site.feed(said("a", ["quokka " * 10_000]))
+    with site.database.writing() as connection:
+        retention.configure(connection, unmarked_days=0)
+    site.service.sweep()
+    assert b"quokka" not in site.on_disk()
+    with site.database.reading() as connection:
+        assert connection.exec_driver_sql("PRAGMA freelist_count").scalar() == 0
+
+
 def test_a_hold_stops_all_of_an_erasure(site):
     site.feed(personal("one") + said("gone-key", ["hello"], "quiet"))
     assert site.post("/v1/holds", "admin", conversation="quiet").status_code == 204

@@ -8,7 +8,7 @@ from sqlalchemy.exc import DBAPIError
 
 from redshank import Message
 from redshank.service.store import schema
-from tests.chat.talk import EXPOSURE, FIVE, SIGN, said
+from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, said
 from tests.service.site import alerting, csrf_in
 
 

@@ -70,6 +70,14 @@ def test_a_poison_message_costs_only_its_own_line(open_site, chat_model, monitor
     assert not any(text in caplog.text for text in ("hemlock", FIVE[0]))
 
 
+def test_one_crash_does_not_slow_what_follows(site):
+    site.send(said("a", [""] * 100))
+    with site.database.writing() as connection:
+        work.begin(connection, work.waiting(connection))
+    site.send(said("a", [""] * 100))
+    assert [site.service.score_round() for _ in range(3)] == [True, True, False]
+
+
 def test_a_model_that_fails_on_everything_loses_nothing(open_site, chat_model):
     class Everything:
         def __contains__(self, _):

@@ -1,5 +1,6 @@
 """What the commands that open the service's database share."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
@@ -20,6 +21,11 @@ db_option = click.option(
     metavar="FILE_OR_URL",
     help="An SQLite file, or a postgresql:// URL.",
 )
+
+
+def spelled(location: str) -> str:
+    """The option, for a command that is printed. A URL can hold a password."""
+    return f"--db {'URL' if '://' in location else shlex.quote(location)}"
 
 
 @contextmanager

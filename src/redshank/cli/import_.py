@@ -1,12 +1,11 @@
 """`redshank import`: load chat files into the service's database."""
 
-import shlex
 from itertools import chain
 
 import click
 
 from redshank.cli.common import notice
-from redshank.cli.database import db_option, opened
+from redshank.cli.database import db_option, opened, spelled
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.readers import Reading, ReadOptions
 from redshank.readers.account import counted
@@ -33,5 +32,5 @@ def import_(ctx: click.Context, paths: tuple[str, ...], read_options: ReadOption
         new, repeats = load(database, chain([first], messages))
     status = finish(reading)
     notice(f"Loaded {counted(new, 'message')}, and left out {counted(repeats, 'repeat')}.")
-    notice(f"They are scored while this runs: redshank serve --db {shlex.quote(database.name)}")
+    notice(f"They are scored while this runs: redshank serve {spelled(db)}")
     ctx.exit(status)

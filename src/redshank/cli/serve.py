@@ -2,14 +2,13 @@
 
 import math
 import os
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from redshank.cli.common import notice, region_option
-from redshank.cli.database import db_option, opened
+from redshank.cli.database import db_option, opened, spelled
 
 if TYPE_CHECKING:
     from redshank.service.delivery.courier import Target
@@ -106,7 +105,7 @@ def serve(
                 connection, unmarked_days=keep_unmarked_days, marked_days=keep_marked_days
             )
         service = Service(database, chat_model, options)
-        _introduce(service, server.address_of(listener))
+        _introduce(service, db, server.address_of(listener))
         server.run(service, listener, proxies)
 
 
@@ -122,13 +121,13 @@ def _targets(webhook: str | None, coop: Path | None) -> list["Target"]:
     return targets
 
 
-def _introduce(service: "Service", address: str) -> None:
+def _introduce(service: "Service", db: str, address: str) -> None:
     from redshank.service.store import access, retention
 
     with service.database.reading() as connection:
         kept = retention.current(connection)
         roles = {key["role"] for key in access.list_keys(connection) if not key["revoked"]}
-    notice(f"Redshank is at {address}, with its API at {address}/docs")
+    notice(f"Sign in at {address} with a reviewer or admin key. The API is at {address}/docs")
     notice(f"Database: {service.database.name}. Model: {service.model.name}.")
     notice(
         "In chats that never alerted or were dismissed, unmarked text is erased after "
@@ -138,9 +137,9 @@ def _introduce(service: "Service", address: str) -> None:
     if service.options.shadow:
         notice("Shadow mode: alerts are counted, and no case is opened, not even an urgent one.")
     # No key is printed here, since this output often ends up in a log.
-    create = f"  redshank keys create --db {shlex.quote(service.database.name)}"
+    create = f"  redshank keys create {spelled(db)}"
     if roles.isdisjoint(access.REVIEW):
-        notice(f"To sign in, make a key and paste it at {address}/sign-in")
+        notice("To sign in for the first time, make yourself a key:")
         notice(f"{create} --role admin --name YOUR_NAME")
     if roles.isdisjoint(access.INGEST):
         notice("To send messages, make a key for your platform:")

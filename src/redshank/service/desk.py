@@ -44,7 +44,7 @@ def relabel(
     service: Service, actor: Actor, number: int, line: int, labels: Collection[str]
 ) -> None:
     if not set(labels) <= set(known := label_names(service)):
-        raise review.Refusal(422, f'The "labels" must be among: {", ".join(known)}.')
+        raise review.BadField("labels", f"Choose among {', '.join(known)}")
     with service.database.writing() as connection:
         review.relabel(connection, actor, number, line, labels)
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.2
 """How soon work that another process has left is noticed."""
 _SWEEP_SECONDS = 60 * 60
+_REBUILD_SECONDS = 24 * 60 * 60
 _AFTER_A_FAULT_SECONDS = 1
 
 
@@ -39,6 +41,7 @@ class Service:
         """The kinds of work whose last turn failed."""
         self._scoring = Scoring(model, options.region)
         self._scoring.check()
+        self._has_expired, self._next_rebuild = False, 0.0
         self._arrived = threading.Event()
         self._stopping = threading.Event()
 
@@ -69,8 +72,12 @@ class Service:
         return bool(jobs)
 
     def sweep(self) -> bool:
-        retention.sweep(self.database, stopping=self._stopping.is_set)
-        self.database.purge(rebuild=False)
+        self._has_expired |= retention.sweep(self.database, stopping=self._stopping.is_set) > 0
+        is_due = self._has_expired and time.time() >= self._next_rebuild
+        rebuild = is_due and self.database.is_quick_to_rebuild()
+        self.database.purge(rebuild=rebuild)
+        if rebuild:
+            self._has_expired, self._next_rebuild = False, time.time() + _REBUILD_SECONDS
         return False
 
     @contextmanager

@@ -23,6 +23,7 @@ UNAVAILABLE = (OperationalError, InterfaceError, PoolTimeout, Timeout)
 """The database is down, full or busy. The same work may succeed later."""
 
 _WAIT_SECONDS = 30
+_QUICK_REBUILD_BYTES = 500_000_000
 _LOCKS = 0x5265_6473 << 32
 """Sets our advisory locks apart from those of other programs in the same database."""
 
@@ -55,6 +56,10 @@ class Database(ABC):
     @abstractmethod
     def purge(self, *, rebuild: bool) -> bool:
         """Clear deleted rows out of the files. False if another connection was in the way."""
+
+    def is_quick_to_rebuild(self) -> bool:
+        """Writers wait for a rebuild, so only a short one may be started unasked."""
+        return True
 
     def close(self) -> None:
         self.engine.dispose()
@@ -124,6 +129,9 @@ class SQLite(Database):
             busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
             connection.exec_driver_sql(f"PRAGMA busy_timeout={_WAIT_SECONDS * 1000}")
         return not busy
+
+    def is_quick_to_rebuild(self) -> bool:
+        return self.path.stat().st_size <= _QUICK_REBUILD_BYTES
 
 
 class PostgreSQL(Database):

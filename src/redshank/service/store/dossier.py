@@ -21,7 +21,9 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
     """All about a case but its text."""
     here = messages.c.conversation_id == case.conversation_id
     rises = select(messages.c.line, messages.c.risk).where(here, messages.c.risk.is_not(None))
-    marks = select(messages.c["line", "author", "signs"]).where(here, messages.c.signs.is_not(None))
+    marks = select(*messages.c["line", "author", "signs"]).where(
+        here, messages.c.signs.is_not(None)
+    )
     authors = list(dict.fromkeys(lead.author for lead in assessment_of(case).leads))
     others = {
         alert["id"]: alert

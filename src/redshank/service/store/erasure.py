@@ -107,7 +107,7 @@ def _remove_lines(
     connection: Connection, chat: int, author: str, stand_in: str, erased: Erased
 ) -> None:
     here = update(messages).where(messages.c.conversation_id == chat)
-    blank = dict.fromkeys(("author", "recipient", "text", "details", "signs", "labels", "failure"))
+    blank = dict.fromkeys("author recipient text details signs labels risk failure".split())
     theirs = here.where(messages.c.author == author)
     erased.messages += connection.execute(theirs.values(size=0, **blank)).rowcount
     connection.execute(here.where(messages.c.recipient == author).values(recipient=stand_in))

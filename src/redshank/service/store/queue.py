@@ -23,7 +23,7 @@ _OPEN = cases.c.status == "open"
 _COUNTS = cases.c.status != "dismissed"
 
 CASES: Select[*tuple[Any, ...]] = (
-    select(cases, conversations.c["held", "sources"], access_keys.c.name.label("claimant"))
+    select(cases, *conversations.c["held", "sources"], access_keys.c.name.label("claimant"))
     .join_from(cases, conversations)
     .outerjoin(access_keys, access_keys.c.id == cases.c.claimed_by)
 )

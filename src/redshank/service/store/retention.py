@@ -106,7 +106,7 @@ def _erase(connection: Connection, ids: Sequence[int], due: ColumnElement[bool])
 def _clear_cache(connection: Connection, chat: int, newest_erased: int) -> None:
     """A busy chat keeps its model's window, which has long since moved past the erased lines."""
     this = watches.c.conversation_id == chat
-    cache, scored = connection.execute(select(watches.c["cache", "scored"]).where(this)).one()
+    cache, scored = connection.execute(select(*watches.c["cache", "scored"]).where(this)).one()
     later = select(messages.c.line).where(
         messages.c.conversation_id == chat,
         messages.c.line.between(newest_erased + 1, scored),

@@ -27,6 +27,12 @@ class Refusal(RedshankError):
         self.status = status
 
 
+class BadField(Refusal):
+    def __init__(self, field: str, reason: str) -> None:
+        super().__init__(422, reason)
+        self.field = field
+
+
 def find(connection: Connection, number: int) -> Row[Any]:
     if case := connection.execute(queue.CASES.where(cases.c.id == number)).first():
         return case
@@ -67,7 +73,7 @@ def decide(
     elif note.strip():
         case = _locked(connection, number)
     else:
-        raise Refusal(422, 'The "note" is empty.')
+        raise BadField("note", "Write something first")
     entry = audit.record(connection, actor, decision, number, line=case.assessment["messages"])
     if note.strip():
         connection.execute(insert(notes).values(audit_id=entry, case_id=number, text=note.strip()))

@@ -44,7 +44,7 @@ def figures(connection: Connection) -> dict[str, Any]:
 
 def _failures(connection: Connection) -> list[dict[str, Any]]:
     query = (
-        select(conversations.c.key, messages.c["line", "details", "failure", "received_at"])
+        select(conversations.c.key, *messages.c["line", "details", "failure", "received_at"])
         .join_from(messages, conversations)
         .where(_FAILED)
         .order_by(messages.c.received_at.desc())

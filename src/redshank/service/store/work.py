@@ -30,7 +30,7 @@ _ROUND_CHARACTERS = 200_000
 _TURN = 100
 """Lines of one conversation in a round, so that a flood in one cannot hold up the others."""
 _SUSPECT_AFTER = 2
-"""Rounds that never ended, after which a conversation goes alone, a line at a time."""
+"""Rounds that never ended, after which their lines are tried one at a time."""
 _GIVE_UP_AFTER = _SUSPECT_AFTER + 3
 
 _IN_ORDER = backlog.c.live.desc(), backlog.c.since
@@ -82,22 +82,16 @@ def begin(connection: Connection, claimed: Sequence[int]) -> list[Job]:
     """Read a round's work and count the try, in case a message takes the process down."""
     lock_conversations(connection, claimed)
     turns, alone = _choose(connection, claimed)
-    if not turns:
-        return []
-    newly_suspect = (backlog.c.tries + 1 >= _SUSPECT_AFTER) & (
-        backlog.c.suspect_until <= backlog.c.done
-    )
-    jobs = _jobs(connection, turns, 1 if alone else _TURN)
-    connection.execute(
-        update(backlog)
-        .where(backlog.c.conversation_id.in_([job.id for job in jobs]))
-        .values(
-            tries=backlog.c.tries + 1,
-            suspect_until=case(
-                (newly_suspect, backlog.c.done + _TURN), else_=backlog.c.suspect_until
-            ),
+    if jobs := _jobs(connection, turns, 1 if alone else _TURN):
+        repeated = backlog.c.tries + 1 >= _SUSPECT_AFTER
+        until = backlog.c.suspect_until
+        suspect = case((repeated & (until <= backlog.c.done), bindparam("end")), else_=until)
+        connection.execute(
+            update(backlog)
+            .where(backlog.c.conversation_id == bindparam("chat"))
+            .values(tries=backlog.c.tries + 1, suspect_until=suspect),
+            [{"chat": job.id, "end": job.done + len(job.lines)} for job in jobs],
         )
-    )
     return jobs
 
 
@@ -125,7 +119,7 @@ def _choose(connection: Connection, claimed: Sequence[int]) -> tuple[list[int], 
 
 def _jobs(connection: Connection, ids: Sequence[int], turn: int) -> list[Job]:
     states = (
-        select(backlog, conversations.c.key, watches.c["version", "evidence", "memory", "cache"])
+        select(backlog, conversations.c.key, *watches.c["version", "evidence", "memory", "cache"])
         .join_from(backlog, conversations)
         .outerjoin(watches, watches.c.conversation_id == backlog.c.conversation_id)
         .where(backlog.c.conversation_id.in_(ids))
@@ -152,7 +146,7 @@ def _jobs(connection: Connection, ids: Sequence[int], turn: int) -> list[Job]:
     )
     same = (messages.c.conversation_id == due.c.conversation_id) & (messages.c.line == due.c.line)
     lines = (
-        select(messages.c["conversation_id", "author", "recipient", "text", "details"])
+        select(*messages.c["conversation_id", "author", "recipient", "text", "details"])
         .join_from(due, messages, same)
         .where(due.c.before < _ROUND_CHARACTERS)
         .order_by(due.c.conversation_id, due.c.line)

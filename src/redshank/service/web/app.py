@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from redshank.service.logs import describe
 from redshank.service.running import Service
 from redshank.service.store.database import UNAVAILABLE
-from redshank.service.store.review import Refusal
+from redshank.service.store.review import BadField, Refusal
 from redshank.service.web import api, case_page, console, pages, signin
 from redshank.service.web.shapes import MAX_BODY_BYTES
 
@@ -72,6 +72,9 @@ def create_app(service: Service) -> FastAPI:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, BadField):
+        problem = {"loc": ["body", error.field], "msg": str(error), "type": "value_error"}
+        return _answer(request, error.status, [_problem(problem)])
     if isinstance(error, RequestValidationError):
         problems = [_problem(problem) for problem in error.errors()[:_PROBLEMS_LISTED]]
         return _answer(request, 422, problems)

@@ -42,7 +42,7 @@ _environment.filters.update(
 router = APIRouter(include_in_schema=False)
 
 
-def page(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
+def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
     session = {name: getattr(request.state, name, None) for name in ("actor", "csrf")}
     shadow = session["actor"] and request.app.state.service.options.shadow
     html = _environment.get_template(template).render(session | context, shadow=shadow)

@@ -1,0 +1,99 @@
+"""The console in Chromium, against a real server."""
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.service_rig import wait_for
+from redshank import Message
+from tests.chat.talk import EXPOSURE, FIVE, said, spread
+from tests.service.site import alerting, sqlite_only
+
+pytestmark = sqlite_only
+HOSTILE = '<img src=x onerror="alert(1)"></script>\u202e'
+
+
+@pytest.fixture
+def page(site, browser):
+    """Signed in as an admin. A script error, policy violation or outside request fails the test."""
+    faults = []
+    with site.serving() as address, browser.new_context(base_url=address) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda entry: "Policy" in entry.text and faults.append(entry.text))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
+        page.goto("/")
+        page.get_by_label("key").fill(site.key("admin"))
+        press(page, "Enter", then="/")
+        yield page
+    assert faults == []
+
+
+def press(page, *keys, then=None):
+    for key in keys[:-1]:
+        page.keyboard.press(key)
+    if then is None:
+        return page.keyboard.press(keys[-1])
+    with page.expect_navigation(url=then):
+        page.keyboard.press(keys[-1])
+    return None
+
+
+def feed(site, messages):
+    site.send(messages)
+    wait_for(lambda: not site.status()["pending"])
+
+
+def test_a_reviewer_works_the_queue_from_the_keyboard(site, page):
+    feed(site, spread(alerting(texts=[*FIVE, "my number is two zero seven 555 0116"]), gap=2))
+    feed(site, alerting("urgent", "u", texts=[EXPOSURE]))
+    page.reload()
+    press(page, "j", "j", "k", "c", then="/cases/2")
+    expect(page.locator("#claim")).to_have_text("Claimed by you")
+    press(page, "e")
+    page.keyboard.type("sent to the hotline")
+    press(page, "Control+Enter", then="/cases/1")
+
+    expect(page.locator("#chart svg")).to_be_visible()
+    expect(page.locator("#contacts")).to_contain_text("+12075550116")
+    assert not any(text in page.content() for text in (*FIVE, "did you see the match"))
+    press(page, "j", "r")
+    expect(page.locator("#evidence .text:visible")).to_have_text([FIVE[0]])
+    press(page, "t")
+    expect(page.locator("#transcript .decoded")).to_have_text("→ +12075550116")
+    press(page, "v")
+    assert FIVE[0] not in page.content()
+
+    press(page, "l", "Space", "Enter")
+    expect(page.locator("#evidence .labels").first).to_have_text("corrected")
+    press(page, "d")
+    press(page, "Control+Enter", then="/?done=1")
+    expect(page.get_by_role("status")).to_be_visible()
+
+    assert [alert["status"] for alert in site.alerts()] == ["dismissed", "escalated"]
+    assert site.get("/v1/cases/2")["history"][-1]["note"] == "sent to the hotline"
+    history = site.get("/v1/cases/1")["history"]
+    assert [entry["action"] for entry in history] == [
+        *("open", "claim", "view", "reveal", "reveal", "label", "dismiss")
+    ]
+    assert history[-2]["detail"] == {"line": 3, "labels": []}
+
+
+def test_users_text_stays_text_and_a_stale_decision_keeps_its_note(site, page):
+    fields = {"author_name": HOSTILE, "to": HOSTILE + "b"}
+    feed(site, said(HOSTILE, [HOSTILE, *FIVE], HOSTILE, **fields))
+    site.decide(HOSTILE, "note", note=HOSTILE)
+    for path in ("/", "/status", "/audit", "/docs", "/cases/1"):
+        page.goto(path)
+        assert (page.locator("img").count(), "\u202e" in page.content()) == (0, False)
+    press(page, "t")
+    expect(page.locator("#line-1 .text")).to_have_text(HOSTILE[:-1] + "\\u202e")
+
+    feed(site, [Message(HOSTILE, HOSTILE, EXPOSURE)])
+    press(page, "d", "x", "Control+Enter")
+    expect(page.locator("#deciding .notice")).to_contain_text("The case has changed")
+    expect(page.get_by_label("Note", exact=True)).to_have_value("x")
+    press(page, "Escape")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Case file").click()
+    assert "&lt;img" in download.value.path().read_text(encoding="utf-8")
