@@ -181,3 +181,15 @@ def test_a_table_with_a_messages_own_columns_keeps_its_keys(tmp_path):
         "author": "u7",
         "text": "Nets are in the van",
     }
+
+
+def test_an_accent_far_down_still_tells_the_encoding(table):
+    content = "author,text\n" + f"Ann,{'x' * 200}\n" * 700 + "Zoë,café\n"
+    assert said(table(content.encode("cp1252"))[0])[-1] == ("Zoë", None, "café")
+
+
+def test_tables_without_times_that_open_alike_stay_apart(tmp_path):
+    for name in "ab":
+        saved(tmp_path, f"{name}.csv", f"chat,from,text\n1,Ann,hi\n1,Bo,hello\n1,Ann,{name}\n")
+    messages, account = read_all(tmp_path)
+    assert (len(messages), account.conversations) == (6, 2)

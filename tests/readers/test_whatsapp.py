@@ -212,3 +212,37 @@ def test_two_exports_never_merge(tmp_path):
     assert first.conversation != second.conversation
     assert first.author != second.author
     assert account.left_out == {"repeated message": 1}
+
+
+def test_exports_that_meet_inside_a_minute_join_in_order(tmp_path):
+    lines = [
+        f"14/03/2024, 10:0{minute} - {line}\n"
+        for minute, line in enumerate(["Ann: a", "Bo: b", "Bo: c", "Ann: d"])
+        for line in [line, "Bo: ok", "Bo: ok"]
+    ]
+    saved(tmp_path, "a later one.txt", "".join(lines[7:]))
+    saved(tmp_path, "b.txt", "".join(lines[:9]))
+    messages, account = read_all(tmp_path)
+    assert texts(messages) == [line.split(": ")[1].strip() for line in lines]
+    assert (account.conversations, account.left_out) == (1, {"repeated message": 2})
+
+
+def test_one_greeting_to_two_people_joins_nothing(tmp_path):
+    saved(tmp_path, "a/Sam.txt", android("Ann: hi", "Sam: good morning"))
+    saved(
+        tmp_path, "b/Sam.txt", "14/03/2024, 10:01 - Sam: good morning\n14/03/2024, 10:02 - Bo: hi"
+    )
+    messages, account = read_all(tmp_path)
+    assert (len({each.author for each in messages}), account.conversations) == (4, 2)
+
+
+def test_an_opening_that_two_chats_share_joins_only_one_of_them(tmp_path):
+    for folder, lines in (("a", []), ("b", ["Ann: hi"]), ("c", ["Bo: hi"])):
+        saved(tmp_path, f"{folder}/Sam.txt", android("Sam: good morning", *lines))
+    messages, account = read_all(tmp_path)
+    assert (texts(messages), account.conversations) == (["good morning"] * 2 + ["hi"] * 2, 2)
+
+
+def test_a_message_past_the_limit_costs_only_itself(chat):
+    messages, account = chat(android("Ann: a" + f"\n{'x' * 999}" * 2000, "Bo: ok"))
+    assert (texts(messages), account.left_out) == (["ok"], {"bad row": 1})

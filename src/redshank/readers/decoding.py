@@ -25,7 +25,7 @@ _SAMPLE = 1 << 20
 
 # Unlike U+FFFD, half an emoji cannot have been in the file, so it marks the bytes that were lost.
 _LOST = "\udfff"
-codecs.register_error("redshank.mark", lambda error: (_LOST, error.end))  # type: ignore[attr-defined]
+codecs.register_error("redshank.mark", lambda error: (_LOST, error.end))
 
 
 def _unicode_encoding(file: InputFile) -> str:
@@ -73,7 +73,7 @@ def text_lines(
         sample = next((chunk for chunk in chunks if not chunk.isascii()), file.head)
         encoding = encoding or _noted_encoding(file, sample + copy.read(_SAMPLE), account)
         copy.seek(0)
-        stream = io.TextIOWrapper(copy, encoding, "redshank.mark", newline)  # type: ignore[type-var]
+        stream = io.TextIOWrapper(copy, encoding, "redshank.mark", newline)
         lines = iter(partial(stream.readline, MAX_LINE_LENGTH + 1), "")
         for number, line in enumerate(_mended(file, stream.encoding, lines, account), 1):
             if len(line) > MAX_LINE_LENGTH:

@@ -27,7 +27,7 @@ class Discord(ExportFormat):
         return has_channel or "timestampEdited" in keys_under(start, "messages")
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
-        thread = Thread(Export(self.name), title_of(file))
+        thread = Thread(Export(self.name), title_of(file), has_message_ids=True)
         stream = self.json(file)
         for key in stream.keys():  # noqa: SIM118
             if key == "channel":

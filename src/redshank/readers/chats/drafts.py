@@ -66,7 +66,8 @@ class Thread:
 
     Threads with the same `identity` are one conversation, so it must be unique in the world.
     Threads with different `id`s never are. The others are compared by their messages.
-    With `keeps_id`, the id is the conversation's key.
+    With `keeps_id`, the id is the conversation's key. With `has_message_ids`, a message's id is
+    the same in every export.
     """
 
     export: Export
@@ -74,6 +75,7 @@ class Thread:
     id: str | None = None
     identity: str | None = None
     keeps_id: bool = False
+    has_message_ids: bool = False
     newest_first: bool = False
     # The rest is kept by the store.
     number: int = -1

@@ -31,7 +31,7 @@ class Matrix(ExportFormat):
         return has_room or "origin_server_ts" in keys_under(start, "messages")
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
-        thread = Thread(Export(self.name), title_of(file))
+        thread = Thread(Export(self.name), title_of(file), has_message_ids=True)
         names: dict[str, str] = {}
         stream = self.json(file)
         for key in stream.keys():  # noqa: SIM118

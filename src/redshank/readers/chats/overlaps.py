@@ -88,37 +88,43 @@ def _overlapping(
             peers.append((thread, count, id_))
     if pairs:
         database.execute("CREATE INDEX period ON row (thread, at) WHERE gap IS NULL")
+    joined: set[Thread] = set()
+    openings: dict[Thread, Thread] = {}
     for (one, other), shared in pairs.items():
-        if _are_one(one, other, shared, authors[one], authors[other], database):
+        if len({one.identity, other.identity} - {None}) > 1 and len(shared.authors) < 2:
+            continue
+        is_alike = bool(one.id and one.id == other.id) or _bare(one.title) == _bare(other.title)
+        if not (one.has_times and other.has_times):
+            if is_alike and shared.count == one.rows == other.rows:
+                yield one, other
+        elif not _agree(one, other, shared.count, database):
+            continue
+        elif _have_same_people(authors[one], authors[other], shared, is_alike):
+            joined.update((one, other))
             yield one, other
+        elif is_alike:
+            few, more = sorted((one, other), key=lambda thread: len(authors[thread]))
+            if authors[few] < authors[more] and (shared.has_same_id or shared.count == few.rows):
+                openings.setdefault(few, more)
+    # Before anyone answers, a chat could be the start of several, and must not join those.
+    yield from ((more, few) for few, more in openings.items() if few not in joined)
 
 
-def _are_one(
-    one: Thread,
-    other: Thread,
-    shared: _Shared,
-    ours: set[str],
-    theirs: set[str],
-    database: sqlite3.Connection,
-) -> bool:
+def _have_same_people(ours: set[str], theirs: set[str], shared: _Shared, is_alike: bool) -> bool:
     """One person can send the same words to many at once, so shared messages are not enough."""
-    is_named_alike = _bare(one.title) == _bare(other.title)
-    if not (one.has_times and other.has_times):
-        return is_named_alike and shared.count == one.rows == other.rows
-    has_same_people = (
+    return (
         len(shared.authors) > 1
-        or (ours == theirs and (is_named_alike or len(ours) > 1))
-        or (is_named_alike and len(ours & theirs) > 1)
-        or (is_named_alike and shared.has_same_id and (ours <= theirs or theirs <= ours))
+        or (ours == theirs and (is_alike or len(ours) > 1))
+        or (is_alike and len(ours & theirs) > 1)
     )
-    if not has_same_people:
-        return False
+
+
+def _agree(one: Thread, other: Thread, shared: int, database: sqlite3.Connection) -> bool:
+    """On most of the period that both cover: messages are edited and deleted between exports."""
     period = max(one.first, other.first), min(one.last, other.last)
-    held = (
-        database.execute(_IN_PERIOD, (each.number, *period)).fetchone() for each in (one, other)
-    )
-    # Not all need agree, since messages are edited and deleted between exports.
-    return bool(2 * shared.count > min(held)[0])
+    queries = (database.execute(_IN_PERIOD, (each.number, *period)) for each in (one, other))
+    held: int = min(query.fetchall()[0][0] for query in queries)
+    return 2 * shared > held
 
 
 def _bare(title: str) -> str:

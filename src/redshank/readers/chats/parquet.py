@@ -49,7 +49,7 @@ class Parquet(ExportFormat):
         from pyarrow.parquet import ParquetFile
 
         budget = max(limits.FREE_EXPANSION, limits.MAX_EXPANSION * packed.seek(0, io.SEEK_END))
-        table = ParquetFile(packed, pre_buffer=False, buffer_size=CHUNK)
+        table = ParquetFile(packed)
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         if max(table.metadata.num_rows, sum(group.total_byte_size for group in groups)) > budget:
             raise ExpansionError.of(file.name)
@@ -58,16 +58,23 @@ class Parquet(ExportFormat):
             raise header_error(file, names, SCHEMA, self.options)
         columns = [header.cells[at] for at in header.columns.values()]
         text.write(_as_text([columns]).encode())
+        # A value that many rows share is then held once, however long it is.
+        flat = [column.path for column in table.schema if column.path in columns]
+        table = ParquetFile(packed, read_dictionary=flat, pre_buffer=False, buffer_size=CHUNK)
         for batch in table.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
-            if text.tell() + batch.nbytes > budget:
-                raise ExpansionError.of(file.name)
-            rows = zip(*map(_values, batch.columns), strict=True)
-            text.write(_as_text(list(rows)).encode())
+            for row in zip(*map(_values, batch.columns), strict=True):
+                text.write(_as_text([row]).encode())
+                if text.tell() > budget:
+                    raise ExpansionError.of(file.name)
 
 
 def _values(column: Any) -> list[Any]:
     import pyarrow
 
+    if pyarrow.types.is_dictionary(column.type):
+        used = column.indices.dictionary_encode()
+        values = _values(column.dictionary.take(used.dictionary))
+        return [None if at is None else values[at] for at in used.indices.to_pylist()]
     # Python's own times have no nanoseconds, and on Windows no names for zones.
     if pyarrow.types.is_timestamp(column.type):
         zone = "Z" if column.type.tz else ""

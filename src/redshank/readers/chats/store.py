@@ -169,7 +169,9 @@ class Store:
             thread, at, print_, source, gap, edits = row[:6]
             text, author, name, time, id_, reply_to, to, to_name, extras = row[6:]
             conversation = of[thread]
-            if conversation.is_merged and repeats.has_seen(conversation, thread, at, print_):
+            if conversation.is_merged and repeats.has_seen(
+                conversation, self._threads[thread], at, print_, id_
+            ):
                 left_out[REPEATED_MESSAGE] += not gap
                 continue
             if latest_edits and not gap:
@@ -207,16 +209,25 @@ class _Repeats:
 
     def __init__(self) -> None:
         self._at: int | None = None
-        self._in_copy: Counter[tuple[int, int]] = Counter()
+        self._ids: set[tuple[_Conversation, int, str]] = set()
+        self._in_copy: Counter[tuple[object, int]] = Counter()
         self._given: Counter[tuple[_Conversation, int]] = Counter()
 
-    def has_seen(self, conversation: _Conversation, thread: int, at: int, print_: int) -> bool:
+    def has_seen(
+        self, conversation: _Conversation, thread: Thread, at: int, print_: int, id_: str | None
+    ) -> bool:
         if at != self._at:
             self._at = at
-            self._in_copy.clear()
-            self._given.clear()
-        self._in_copy[thread, print_] += 1
-        if self._in_copy[thread, print_] <= self._given[conversation, print_]:
+            for seen in (self._ids, self._in_copy, self._given):
+                seen.clear()
+        copy: object = thread
+        if id_ and thread.has_message_ids:  # All such threads together count as one copy.
+            if (conversation, print_, id_) in self._ids:
+                return True
+            self._ids.add((conversation, print_, id_))
+            copy = conversation
+        self._in_copy[copy, print_] += 1
+        if self._in_copy[copy, print_] <= self._given[conversation, print_]:
             return True
         self._given[conversation, print_] += 1
         return False

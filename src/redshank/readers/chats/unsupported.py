@@ -52,13 +52,14 @@ def refusal(file: InputFile, start: str) -> InputError | None:
             if re.search(marker, f"/{file.path}\n{start}"):
                 problem = f"looks like {app} export in HTML, which cannot be read"
                 return file.error(problem, "Export it again, and choose JSON")
-    if _is_chat_data(start) or (start.lstrip().startswith("<") and re.search(_MARKUP, start)):
+    is_chat = _is_chat_data(start) or (start.lstrip().startswith("<") and re.search(_MARKUP, start))
+    is_json = file.suffix == ".json" and (is_chat or (file.named and outline(start)))
+    if (is_json or re.fullmatch(_EXPORT_NAME, file.path.name)) and (error := _damage(file)):
+        return error
+    if is_chat:
         return file.error("looks like a chat export in a format that cannot be read", _CONVERT)
     if is_metadata(file) and not file.named:
         return None
-    is_json = file.named and start.lstrip().startswith(("{", "[")) and file.suffix == ".json"
-    if (is_json or re.fullmatch(_EXPORT_NAME, file.path.name)) and (error := _damage(file)):
-        return error
     if not file.head and file.suffix in (".jsonl", ".ndjson", ".csv", ".tsv"):
         return file.error("is empty", "Check that the export or the copy finished")
     if file.suffix in (".jsonl", ".ndjson"):
