@@ -74,8 +74,8 @@ def scan(
 ) -> None:
     """Rank the chats in files, folders or - (standard input) by their warning signs.
 
-    It reads Message JSON Lines, CSV, TSV, WhatsApp exports and PAN12 XML. The exit status is 0
-    when all input was processed, with or without alerts.
+    It reads chat apps' exports, SMS backups, tables, ConvoKit corpora, PAN12 XML and Message
+    JSON Lines. The exit status is 0 when all input was processed, with or without alerts.
 
     Example: redshank scan exports/ --report report.html
     """
@@ -90,6 +90,10 @@ def scan(
     monitor = Monitor(model, region=region)
     reading = Reading(paths, read_options)
     messages = with_progress(reading)
+    if report or pan12_lines:
+        transcripts = ctx.with_resource(Transcripts())
+        reading.on_gap = transcripts.add_gap
+        messages = _recording(messages, transcripts)
     # When nothing can be read, earlier results are not replaced by empty ones.
     if (first := next(messages, None)) is None:
         ctx.exit(finish(reading))
@@ -100,9 +104,6 @@ def scan(
             report_files.enter_context(private_file(path)) if path else None
             for path in (report, pan12_authors, pan12_lines)
         )
-        if page or lines:
-            transcripts = report_files.enter_context(Transcripts())
-            messages = _recording(messages, transcripts)
         with results_stream(output) as stream:
             results = scan_messages(messages, monitor)
             if authors:

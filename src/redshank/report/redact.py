@@ -160,6 +160,9 @@ def _survey(result: ScanResult, transcripts: Transcripts, has_text: bool) -> _Kn
         for contact in unsplit.get(line, ()):
             written = message.text[contact.entity.start : contact.entity.end]
             known.learn(written, _identity_of_contact(contact))
+    for _, gap in transcripts.gaps(result.conversation):
+        if key := gap.author:
+            known.people[key, key] = known.people[key, gap.author_name or key] = None
     if has_text:
         texts = (message.text for message in transcripts.read(result.conversation))
         for line, (text, entities) in enumerate(_with_entities(texts), 1):

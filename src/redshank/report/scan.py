@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any, TextIO
 
 from redshank.chat.policy import ALERT_RISK
 from redshank.chat.signs import SIGNS
-from redshank.records import Contact, ScanResult, by_priority
+from redshank.records import Contact, Message, ScanResult, by_priority
 from redshank.report.page import Span, write_page
 from redshank.report.redact import Pseudonyms
 from redshank.report.transcripts import Transcripts
@@ -75,6 +76,7 @@ class _Chat:
         return {
             "id": wording.conversation(result.conversation),
             "messages": result.messages,
+            "gaps": self._transcripts.count_gaps(result.conversation),
             "risk": result.risk,
             "steps": result.risk_steps,
             "alert": result.alert,
@@ -129,6 +131,14 @@ class _Chat:
                 [(text, mark.type, mark.value) if mark else text for text, mark in pieces],
             ]
 
+    def gaps(self) -> Iterator[list[Any]]:
+        """The line before, author, time, kind and count of each run of like gaps."""
+        gaps = self._transcripts.gaps(self._result.conversation)
+        for (line, author, kind), run in groupby(gaps, lambda g: (g[0], g[1].author, g[1].kind)):
+            times = [gap.time for _, gap in run]
+            time, _ = self._wording.stamp(Message("-", "-", "", time=times[0]))
+            yield [line, self._person[author] if author else None, time, kind, len(times)]
+
     def _display_names(self) -> dict[str, str | None]:
         result = self._result
         names: dict[str, str | None] = {}
@@ -137,6 +147,9 @@ class _Chat:
                 names[message.author] = message.author_name or names.get(message.author)
                 if message.to:
                     names.setdefault(message.to, None)
+            for _, gap in self._transcripts.gaps(result.conversation):
+                if gap.author:
+                    names[gap.author] = names.get(gap.author) or gap.author_name
         for key in (
             *(lead.author for lead in result.leads),
             *(lead.toward for lead in result.leads if lead.toward is not None),

@@ -26,6 +26,8 @@ function detailHeader(chat, transcript) {
     el("button", { id: "back", class: "link screen-only", click: back }, "Back to the list"),
     el("div", { class: "heading" }, el("h2", { class: "text" }, chat.id), standing(chat)),
     el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+    chat.gaps > 0 && el("p", { id: "gaps" }, el("strong", {}, `${counted(chat.gaps, "other item")} not assessed`),
+      ", such as photos, voice notes or deleted messages."),
     chat.minor && el("p", {}, "A person addressed has a stated age ", el("strong", {}, "under 18 (unverified)"), "."),
     !chat.assessed && el("p", { class: "notice warn" },
       el("strong", {}, "Not assessed"), chat.reason && [": ", el("bdi", {}, chat.reason.replace(/\.$/, ""))],

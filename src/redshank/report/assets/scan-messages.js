@@ -34,8 +34,13 @@ class Transcript {
     this.revealed = new Set();
     this.messages = embedded(`messages-${chat.rank}`).map(
       ([author, to, time, id, pieces], index) => ({ line: index + 1, author, to, time, id, pieces }));
+    this.gapsAfter = new Map();
+    for (const [line, author, time, kind, count] of embedded(`gaps-${chat.rank}`)) {
+      if (!this.gapsAfter.has(line)) this.gapsAfter.set(line, []);
+      this.gapsAfter.get(line).push({ author, time, kind, count });
+    }
     this.list = el("ol", { class: "messages" });
-    this.pager = new Pager(this.list, MESSAGES_PER_PAGE, (message) => this.row(message));
+    this.pager = new Pager(this.list, MESSAGES_PER_PAGE, (message) => this.rowWithGaps(message));
     this.query = el("input", {
       type: "search", placeholder: "Find in messages", "aria-label": "Find in messages",
       autocomplete: "off", spellcheck: "false", input: () => this.filter(),
@@ -97,6 +102,24 @@ class Transcript {
     const row = this.list.querySelector(`[data-line="${line}"]`);
     row.focus({ preventScroll: true });
     row.scrollIntoView({ block: "center" });
+  }
+
+  /** Gaps go with the message after them, which may be their caption. */
+  rowWithGaps(message) {
+    const gaps = (line) => !this.narrowed && this.gapsAfter.get(line)?.map((gap) => this.gap(gap));
+    return [
+      gaps(message.line - 1), this.row(message), message.line === this.messages.length && gaps(message.line),
+    ];
+  }
+
+  gap({ author, time, kind, count }) {
+    return el("li", { class: "message gap" },
+      el("span", { class: "number" }),
+      el("span", { class: "who clip" }, author !== null && personName(this.chat, author)),
+      el("div", { class: "body" },
+        el("span", { class: "badge" }, count > 1 ? `${kind} × ${thousands(count)}` : kind),
+        el("span", { class: "muted" }, "not assessed")),
+      el("span", { class: "aside clip", title: time }, clockTime(time)));
   }
 
   /** A message. As `evidence` it shows those signs alone, and links to its place in the chat. */
