@@ -50,7 +50,8 @@ class Matrix(ExportFormat):
         kind, content = string(event.get("type")), mapping(event.get("content"))
         relation = mapping(content.get("m.relates_to"))
         reply_to = string(mapping(relation.get("m.in_reply_to")).get("event_id"))
-        edits = None
+        edits: str | None = None
+        gap: str | None
         if relation.get("rel_type") == "m.replace" and mapping(content.get("m.new_content")):
             content, edits = content["m.new_content"], string(relation.get("event_id"))
         if kind == "m.room.encrypted":
