@@ -16,7 +16,7 @@ from alembic.migration import MigrationContext
 from redshank.output import json_line
 from redshank.service.store import schema
 from redshank.service.store.opening import VERSION_TABLE, connect
-from tests.chat.talk import everyday, said
+from tests.chat.talk import EXPOSURE, everyday, said
 from tests.service.site import alerting, run, sqlite_only
 
 
@@ -50,6 +50,15 @@ def test_an_import_doubles_nothing_and_yields_to_live_traffic(open_site, tmp_pat
     case = site.get(site.case())
     assert (case["messages"], case["alert_line"]) == (7, scanned["alert_line"])
     assert case["sources"][-1] == scanned["source"]
+
+
+@sqlite_only
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_whose_name_is_not_utf8_is_imported(site, tmp_path):
+    (file := tmp_path / "caf\udce9.csv").write_text(f"author,text\nb,hello\na,{EXPOSURE}\n")
+    assert run("import", file, "--db", site.db).exit_code == 0
+    site.score()
+    assert [alert["alert_line"] for alert in site.alerts()] == [2]
 
 
 def test_migrations_build_the_schema_even_when_raced(db):

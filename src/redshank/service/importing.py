@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from redshank.readers.decoding import without_surrogates
 from redshank.records import Message, Source
 from redshank.service.store import audit, inbox
 from redshank.service.store.database import Database, chunks
@@ -27,7 +28,8 @@ def load(database: Database, sourced: Iterable[tuple[Message, Source]]) -> tuple
         with database.writing() as connection:
             return inbox.receive(connection, batch, live=False)
 
-    for message, source in sourced:
+    for found, source in sourced:
+        message = _storable(found)
         key = message.conversation
         so_far[key] = digest(
             so_far[key].hex(), key, message.author, message.time or "", message.text
@@ -48,3 +50,10 @@ def load(database: Database, sourced: Iterable[tuple[Message, Source]]) -> tuple
     with database.writing() as connection:
         audit.record(connection, audit.COMMAND_LINE, "import", messages=new)
     return new, read - new
+
+
+def _storable(message: Message) -> Message:
+    """A key made from a file's name has lone surrogates if that name is not UTF-8."""
+    fields = message.to_dict()
+    fields |= {name: without_surrogates(v) for name, v in fields.items() if isinstance(v, str)}
+    return Message(**fields)

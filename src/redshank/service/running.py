@@ -18,7 +18,6 @@ log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.2
 """How soon work that another process has left is noticed."""
-_SWEEP_SECONDS = 60 * 60
 _REBUILD_SECONDS = 24 * 60 * 60
 _AFTER_A_FAULT_SECONDS = 1
 
@@ -82,10 +81,12 @@ class Service:
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        with self.database.reading() as connection:
+            kept = retention.current(connection)
         couriers = {target.name: Courier(self.database, target) for target in self.options.targets}
         loops = [
             ("scoring", self.score_round, _POLL_SECONDS, self._arrived),
-            ("retention", self.sweep, _SWEEP_SECONDS, self._stopping),
+            ("retention", self.sweep, kept.seconds_between_sweeps, self._stopping),
             *(
                 (name, one.deliver_one, _POLL_SECONDS, self._stopping)
                 for name, one in couriers.items()

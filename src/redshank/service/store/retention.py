@@ -30,6 +30,11 @@ class Retention:
     unmarked_days: float = 30
     marked_days: float = 180
 
+    @property
+    def seconds_between_sweeps(self) -> float:
+        """An hour, or less where that would be long beside the time that text is kept."""
+        return max(5, min(1, self.unmarked_days, self.marked_days) * _DAY / 24)
+
 
 def current(connection: Connection) -> Retention:
     saved = connection.scalar(select(settings.c.value).where(settings.c.name == "retention"))
