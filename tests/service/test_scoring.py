@@ -1,6 +1,8 @@
 """Faults while scoring: none may lose or double anything, or block another message."""
 
 import contextlib
+import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -9,7 +11,7 @@ from sqlalchemy import update
 from redshank import Message
 from redshank.chat.judge import Judgement
 from redshank.service.delivery.webhook import Webhook
-from redshank.service.store import outbox, schema, work
+from redshank.service.store import inbox, outbox, retention, schema, work
 from redshank.service.store.opening import connect
 from tests.chat.talk import EXPOSURE, FIVE, everyday, said
 from tests.service.site import alerting, run
@@ -179,3 +181,29 @@ def test_shadow_mode_counts_and_opens_nothing_until_it_ends(open_site):
     assert site.alerts() == []
     open_site().feed(everyday(1))
     assert [alert["conversation"] for alert in site.alerts()] == ["c"]
+
+
+def test_racing_senders_scorers_and_sweeps_keep_each_chat_in_order(open_site):
+    services = [open_site().service for _ in range(2)]
+    chats = [f"c{number}" for number in range(8)]
+    turns = [[replace(alerting(key)[n], id=str(n)) for key in chats] for n in range(len(FIVE))]
+
+    def work_on(seed):
+        service, rng = services[seed % 2], random.Random(seed)
+        for turn in turns:
+            batch = [(one, inbox.identity(one)) for one in rng.sample(turn, len(turn))]
+            with service.database.writing() as connection:
+                inbox.receive(connection, batch)
+            service.score_round()
+            if seed == 0:
+                retention.sweep(service.database, 1e12)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work_on, range(4)))
+    site = open_site()
+    site.score()
+    assert [row.signs for row in site.rows(schema.messages)] == [
+        [sign] for _ in chats for sign in ("age", "image_request", "secrecy", "isolation", "gift")
+    ]
+    assert [alert["messages"] for alert in site.alerts()] == [len(FIVE)] * len(chats)
+    assert site.rows(schema.subjects)[0].open_cases == len(chats)
