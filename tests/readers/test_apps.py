@@ -6,6 +6,7 @@ import pickle
 import sys
 import zipfile
 from datetime import date, datetime, time
+from pathlib import Path
 
 import openpyxl
 import pyarrow
@@ -416,3 +417,13 @@ def test_parquet_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
     path = saved(tmp_path, "chat.parquet", parquet(author=["a"], text=["b"]))
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert "redshank[parquet]" in read_all(path)[1].problems[0].remedy
+
+
+def test_the_reader_in_the_docs_works(read, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/adding-a-format.md").read_text("utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    monkeypatch.setattr("redshank.readers.FORMATS", (names["Lobby"],))
+    post = {"player_id": 7, "sent_ms": MS, "said": "hi", "image": "a.png"}
+    messages, _ = read({"lobby.json": {"posts": [{**post, "kind": "notice"}, post]}})
+    assert (said(messages), read.shown[0]) == ([("7", "2024-03-14T10:00:00Z", "hi")], "[photo]")

@@ -49,6 +49,7 @@ BAD_FILES = {
     "odd.csv": (lambda: "writer,message\nAnn,hi\n", "no column for the author"),
     "result.json": (lambda: '{"name": "Choir", "ty', "cut short"),
     "other.json": (lambda: '[{"from": "Ann", "body": "hi"}]', "chat export"),
+    "noted.json": (lambda: '// mine\n{"messages": [{"content": "hi"}]}', "not valid JSON"),
     "messages.html": (lambda: '<html><div class="from_name">', "Telegram export in HTML"),
     "message_1.html": (lambda: "<html>", "Messenger export in HTML"),
     "sms.xml": (lambda: '<?xml version="1.0"?><smses count="1">', "cut short"),

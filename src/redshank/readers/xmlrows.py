@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from xml.parsers import expat
-from xml.sax.saxutils import escape
 
 from redshank.readers.decoding import ENCODING_REMEDY, text_stream
 from redshank.readers.files import InputFile
@@ -132,4 +131,5 @@ def unescaped(text: str) -> str:
 
 def escaped(text: str) -> str:
     """For an element or a double-quoted attribute. What XML cannot hold becomes U+FFFD."""
-    return escape(_NOT_IN_XML.sub("\ufffd", text), {'"': "&quot;", "\r": "&#13;"})
+    text = html.escape(_NOT_IN_XML.sub("\ufffd", text), quote=False)
+    return text.replace('"', "&quot;").replace("\r", "&#13;")

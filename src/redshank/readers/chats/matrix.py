@@ -93,7 +93,9 @@ def _said(kind: str, content: dict[str, Any]) -> tuple[str, str | None]:
     if not content:
         return "", DELETED
     if kind == "m.bad.encrypted":
-        is_error = re.fullmatch(r"\*\*.*\*\*|.*(?:decrypt|encrypt).*", body, re.IGNORECASE)
+        is_error = re.fullmatch(
+            r"\*\*.{0,300}\*\*|.{0,60}(?:de|en)crypt.{0,200}", body, re.IGNORECASE
+        )
         return "" if is_error else body, gaps.UNDECRYPTABLE
     if kind not in _MEDIA:
         return body, None if body else gaps.UNSUPPORTED

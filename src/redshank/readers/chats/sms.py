@@ -37,7 +37,11 @@ class Sms(ExportFormat):
     name = "sms"
 
     def recognises(self, file: InputFile, start: str) -> bool:
-        return bool(re.match(r"(?s)\s*+(?:<!--.*?-->\s*+|<[?!][^>]*+>[^<]*+)*+<smses[\s>/]", start))
+        return bool(
+            re.match(
+                r"\s*+(?:<!--(?:[^-]|-(?!-))*+-->\s*+|<[?!][^>]*+>[^<]*+)*+<smses[\s>/]", start
+            )
+        )
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         export = Export(self.name)

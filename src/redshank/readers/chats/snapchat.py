@@ -53,7 +53,8 @@ class Snapchat(ExportFormat):
         for key in stream.keys():  # noqa: SIM118
             is_old = bool(re.fullmatch(_OLD_LIST, key))
             for line, row in stream.rows() if stream.peek() == "[" else ():
-                other = (string(row.get("From") or row.get("To")) if is_old else key) or "Snapchat"
+                party = "To" if key.startswith("Sent") else "From"
+                other = (string(row.get(party)) if is_old else key) or "Snapchat"
                 if other not in threads:
                     threads[other] = Thread(export, other, other, newest_first=True)
                 threads[other].title = string(row.get("Conversation Title")) or threads[other].title

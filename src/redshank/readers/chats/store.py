@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -89,7 +90,8 @@ class Store:
             self._insert(thread, draft, gap, text)
 
     def _insert(self, thread: Thread, draft: Draft, gap: str | None, text: str) -> None:
-        at, name = thread.previous, draft.name and draft.name[:MAX_KEY_LENGTH]
+        at = thread.previous
+        name = draft.name and unicodedata.normalize("NFC", draft.name)[:MAX_KEY_LENGTH]
         content = f"{draft.author or name}\0{at}\0{gap}\0{text}".encode()
         print_ = int.from_bytes(hashlib.blake2b(content, digest_size=7).digest())
         self._rows += 1
@@ -131,13 +133,13 @@ class Store:
         by_export: defaultdict[Export, list[Thread]] = defaultdict(list)
         for thread in self._threads:
             by_export[thread.export].append(thread)
-        scopes = {
-            export: self._keys.new_scope(*_marks(threads)) for export, threads in by_export.items()
-        }
+        scopes: dict[Export, str] = {}
         found = {}
         for threads in conversations_of(self._threads, self._database):
             threads.sort(key=lambda thread: (thread.first, thread.last))
             first = threads[0]
+            if first.export not in scopes:
+                scopes[first.export] = self._keys.new_scope(*_marks(by_export[first.export]))
             scope = claimant = scopes[first.export]
             if not first.keeps_id and len(by_export[first.export]) > 1:
                 claimant = self._keys.new_scope(*_marks([first]))

@@ -52,6 +52,8 @@ def refusal(file: InputFile, start: str) -> InputError | None:
             if re.search(marker, f"/{file.path}\n{start}"):
                 problem = f"looks like {app} export in HTML, which cannot be read"
                 return file.error(problem, "Export it again, and choose JSON")
+    if file.suffix == ".json":  # An edited copy may have a remark above it.
+        start = re.sub(r"\A[^\[{]+(?=[\[{])", "", start)
     is_chat = _is_chat_data(start) or (start.lstrip().startswith("<") and re.search(_MARKUP, start))
     is_json = file.suffix == ".json" and (is_chat or (file.named and outline(start)))
     if (is_json or re.fullmatch(_EXPORT_NAME, file.path.name)) and (error := _damage(file)):
