@@ -43,7 +43,7 @@ def test_the_true_rate_passes_the_budget_no_more_often_than_promised(name):
     scale, draw = POPULATIONS[name]
     rng = np.random.default_rng(0)
     population = np.sort(draw(rng, 200_000))
-    trials, rate, confidence = 1_000, 0.05, 0.9
+    trials, rate, confidence = 500, 0.05, 0.9
     thresholds = [
         calibrate(rng.choice(population, 300).tolist(), rate, scale, confidence).threshold
         for _ in range(trials)

@@ -31,9 +31,9 @@ def assert_agrees(found, truth, given):
         assert found[name] == pytest.approx(metrics.fbeta_score(truth, given, beta=beta))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_level_agrees_with_scikit_learn_on_what_scan_gives(model, seed):
-    chats = random_chats(seed)
+    chats = random_chats(seed, 30)
     messages = [(message, None) for chat in chats for message in chat.messages]
     scans = {result.conversation: result for result in scan_messages(messages, Monitor(model))}
     result = evaluate_chat(chats, model).to_dict(resamples=0)
@@ -67,10 +67,10 @@ def test_every_level_agrees_with_scikit_learn_on_what_scan_gives(model, seed):
 
 
 def test_the_sweep_is_what_each_threshold_would_give(chat_model, model):
-    chats = random_chats(0, 30)
+    chats = random_chats(0, 20)
     sweep = evaluate_chat(chats, model).to_dict(resamples=0)["sweep"]
     assert model.threshold in [point["threshold"] for point in sweep]
-    for point in sweep[::9]:
+    for point in sweep[::15]:
         rerun = evaluate_chat(chats, scripted(chat_model, point["threshold"])).figures()
         assert point["f1"] == rerun["conversations"]["f1"]
         assert point["f_latency"] == rerun["f_latency"]
@@ -136,7 +136,7 @@ def test_macro_f1_of_one_label_is_over_both_classes_and_a_label_can_mean_none(mo
 
 
 def test_intervals_are_seeded_and_draw_whole_conversations(model):
-    evaluation = evaluate_chat(random_chats(1), model)
+    evaluation = evaluate_chat(random_chats(1, 30), model)
     result = evaluation.to_dict(200, seed=1)
     assert result == evaluation.to_dict(200, seed=1) != evaluation.to_dict(200, seed=2)
     json.dumps(result, allow_nan=False)

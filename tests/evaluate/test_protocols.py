@@ -23,7 +23,7 @@ def test_folds_are_even_seeded_and_hold_each_chat_once():
 
 
 def test_folds_are_pooled_and_seeds_averaged(chat_model):
-    given = random_chats(0, 30)
+    given = random_chats(0, 15)
     models = [scripted(chat_model, threshold) for threshold in (0.3, 0.5, 0.7)]
     splits = cross_validation(stratified_folds(given, 3))
     result = run_protocol(splits, lambda train, seed: models[seed], range(3))

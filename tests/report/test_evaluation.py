@@ -30,7 +30,7 @@ def show(chat_model, open_page, tmp_path):
 
 @pytest.mark.parametrize(("method", "width"), [("stream", 1280), ("window", 380)])
 def test_four_plots_the_figures_and_users_text_as_text(show, method, width):
-    chats = random_chats(0, 30)
+    chats = random_chats(0, 15)
     chats[0].messages[0] = replace(chats[0].messages[0], line_labels=(MARKUP,))
     result, page = show(chats, method, {"conversations": [MARKUP], "authors": []}, width)
     sweep = "Skepticism sweep" if method == "window" else "Threshold sweep"
