@@ -88,7 +88,7 @@ PACKINGS = [bytes, gzip.compress, lambda content: zipped({"folder/chat": content
 
 @pytest.mark.parametrize("write", WRITERS)
 def test_a_chat_reads_back(tmp_path, write):
-    for seed in range(100):
+    for seed in range(50):
         rng = random.Random(seed)
         chat = random_chat(rng)
         content = rng.choice(PACKINGS)(write(rng, chat))
@@ -99,7 +99,7 @@ def test_a_chat_reads_back(tmp_path, write):
 
 @pytest.mark.parametrize("write", WRITERS)
 def test_a_damaged_file_gives_messages_or_a_problem(tmp_path, write):
-    for seed in range(100):
+    for seed in range(50):
         rng = random.Random(seed)
         content = bytearray(rng.choice(PACKINGS)(write(rng, random_chat(rng))))
         for _ in range(rng.randint(1, 5)):

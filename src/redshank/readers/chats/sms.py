@@ -79,27 +79,28 @@ class Sms(ExportFormat):
         others = [_digits(each) for each in fields.get("address", "").split("~") if each]
         # A group's names do not come in the order of its numbers.
         contact = fields.get("contact_name", "") if len(others) == 1 else ""
-        texts = [fields.get("subject") or fields.get("sub", ""), row.attributes.get("body", "")]
+        texts = [fields.get("subject") or fields.get("sub", ""), fields.get("body", "")]
         sender, gap = others[0] if len(others) == 1 else None, None
-        signed = None
+        signed, listed = None, []
         for tag, attributes in row.inner:
             part = _given(attributes)
             media_type = part.get("ct", "").lower()
-            if tag == "addr" and part.get("type") == _SENDER and "address" in part:
-                signed = _digits(part["address"])
+            if tag == "addr" and "address" in part:
+                listed.append(_digits(part["address"]))
+                signed = listed[-1] if part.get("type") == _SENDER else signed
             elif tag == "part" and media_type.startswith("text/plain"):
                 texts.append(part.get("text", ""))
             elif tag == "part" and media_type != "application/smil":
                 gap = gap or gaps.kind_of_file(media_type=media_type)
-        text = joined(*texts) if texts != ["", "null"] else ""
+        text = joined(*texts)
         if row.tag == "mms" and not text:
             gap = gap or gaps.ATTACHMENT
         draft = Draft(row.line, text, when=from_epoch(fields.get("date")), gap=gap)
         if box != _RECEIVED:
             export.owner = export.owner or signed
-            return _Text(others, contact, draft._replace(name=OWNER))
+            return _Text(others or listed, contact, draft._replace(name=OWNER))
         sender = signed or sender
-        return _Text(others or [sender or ""], contact, draft._replace(author=sender, name=contact))
+        return _Text(others or listed, contact, draft._replace(author=sender, name=contact))
 
 
 def _given(attributes: dict[str, str]) -> dict[str, str]:

@@ -92,7 +92,8 @@ class Store:
     def _insert(self, thread: Thread, draft: Draft, gap: str | None, text: str) -> None:
         at = thread.previous
         name = draft.name and unicodedata.normalize("NFC", draft.name)[:MAX_KEY_LENGTH]
-        content = f"{draft.author or name}\0{at}\0{gap}\0{text}".encode()
+        # An export made without media does not say which kind a placeholder stands for.
+        content = f"{draft.author or name}\0{at}\0{gap and gaps.REASONS[gap]}\0{text}".encode()
         print_ = int.from_bytes(hashlib.blake2b(content, digest_size=7).digest())
         self._rows += 1
         edits = None if gap else draft.edits
