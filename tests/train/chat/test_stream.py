@@ -15,7 +15,7 @@ from redshank.corpora.labelled import labelled_chats
 from redshank.errors import ModelError, RedshankError
 from redshank.evaluate.chat import evaluate_chat
 from tests.chat.talk import EVERYDAY, FIVE, SIGN, everyday, random_chats, said, spread
-from tests.papers import PITCH, SELLING, bicycle_chats, judgements, tiny_encoder
+from tests.papers import SELLING, bicycle_chats, judgements, tiny_encoder
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, stream_data, train_chat  # noqa: E402
@@ -198,9 +198,10 @@ def test_a_named_encoder_is_tuned_and_carried(tmp_path):
     assert folder.provenance["options"]["encoder"] == "encoder"
     model, messages = ChatModel.load(folder.path), mixed_chats(1)
     assert judgements(model, messages, restart_every=5) == judgements(model, messages)
-    texts = [PITCH["price"][0], EVERYDAY[0]]
-    price, plain = model.judge.encode(said("a", texts), model.scorer.score(texts))
-    assert price.opinion[0][0] > plain.opinion[0][0] + 2
+    texts = [*SELLING, *EVERYDAY]
+    encoded = model.judge.encode(said("a", texts), model.scorer.score(texts))
+    marked = np.array([item.opinion[0][0] for item in encoded])
+    assert marked[: len(SELLING)].mean() > marked[len(SELLING) :].mean() + 2
 
 
 def test_an_interrupted_run_damages_nothing_and_resumes_to_the_same_model(tmp_path):
