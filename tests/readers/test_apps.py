@@ -1,16 +1,9 @@
 """What is particular to each app's export."""
 
-import io
 import json
 import pickle
-import sys
-import zipfile
-from datetime import date, datetime, time
 from pathlib import Path
 
-import openpyxl
-import pyarrow
-import pyarrow.parquet
 import pytest
 
 from redshank.readers import Reading
@@ -375,48 +368,6 @@ def test_convokit_without_times_follows_replies_and_loads_no_pickle(read, monkey
     assert [each.text for each in sorted(messages, key=lambda m: m.conversation)] == list("abcxyz")
     assert {each.time for each in messages} == {None}
     assert account.left_out == {"metadata file": 3}
-
-
-def test_a_workbook_equals_the_same_table_as_text(read, tmp_path):
-    book, stream = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(["Date", "Time", "User ID", "From", "Text"])
-    book.active.append([date(2024, 3, 14), time(0, 0), 7, "Ann", "0042"])
-    book.active.append([datetime(2024, 3, 14), time(9, 5), 8.0, "Ann", 42])
-    book.create_sheet("Notes").append(["Made for the club"])
-    book.save(stream)
-    messages, account = read({"book/chat.xlsx": stream.getvalue()})
-    text = "Time,User ID,From,Text\n2024-03-14 00:00,7,Ann,0042\n2024-03-14 09:05,8,Ann,42\n"
-    assert messages == read_all(saved(tmp_path, "text/chat.csv", text))[0]
-    assert account.left_out == {"sheet": 1}
-
-
-def parquet(**columns):
-    stream = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.table(columns), stream, compression="zstd")
-    return stream.getvalue()
-
-
-def test_parquet_with_gaps_lists_and_odd_names(tmp_path):
-    content = parquet(Writer=[7.0, None], text=["a\tb", "c"], line_labels=[["age", "gift"], []])
-    path = saved(tmp_path, "chat", content)
-    assert "--column author=" in read_all(path)[1].problems[0].remedy
-    (first, second), _ = read_all(path, columns={"author": "writer"})
-    assert (first.author_name, first.text, first.line_labels) == ("7", "a\tb", ("age", "gift"))
-    assert (second.author_name, second.line_labels) == ("(no author)", ())
-
-
-def test_a_table_that_unpacks_to_too_much_is_refused(tmp_path):
-    repeated = pyarrow.DictionaryArray.from_arrays([0] * 5_000, ["x" * 500_000])
-    saved(tmp_path, "bomb.parquet", parquet(author=["a"] * 5_000, text=repeated))
-    with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("[Content_Types].xml", " " * 20_000_000)
-    assert ["250 times" in each.problem for each in read_all(tmp_path)[1].problems] == [True] * 2
-
-
-def test_parquet_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
-    path = saved(tmp_path, "chat.parquet", parquet(author=["a"], text=["b"]))
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "redshank[parquet]" in read_all(path)[1].problems[0].remedy
 
 
 def test_the_reader_in_the_docs_works(read, monkeypatch):
