@@ -210,3 +210,13 @@ def test_a_seed_that_is_no_contact_is_refused(typed):
 def test_day_and_month_are_never_guessed(dates, order, first_day):
     found = records(*(listing(date, "", date) for date in dates))
     assert Days(found, order).of(found[0], found[0].passages[0]) == first_day
+
+
+def test_the_first_half_of_a_split_handle_links_nobody():
+    collector = Collector()
+    collector.add_document(Document("stranger", "snap: mossygecko"))
+    collector.add_document(Document("same", "snap: mossygecko_88"))
+    for text in ("my snap is mossygecko", "_88"):
+        collector.add_message(Message("c1", "ann", text))
+    links = link(collector.records)
+    assert [links.ids(group.records) for group in links.groups] == [["same", "ann"]]

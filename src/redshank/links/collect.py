@@ -2,14 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from redshank.contacts import check_region, find_contacts
 from redshank.contacts.tracker import ContactTracker
 from redshank.links.fields import find_in_field
 from redshank.links.records import AUTHOR, CONTACT_TYPES, DOCUMENT, Key, Mark, Passage, Record
 from redshank.readers.documents import Listing
-from redshank.records import Contact, Document, Entity, Message, Part
+from redshank.records import Contact, Document, Entity, Message
 
 _REMEMBERED_MESSAGES = 64
 """More than the tracker looks back over for the parts of a split contact."""
@@ -60,8 +60,21 @@ class Collector:
             chat = self._chats[message.conversation] = _Chat(ContactTracker(self.region))
         chat.lines += 1
         chat.recent.append(message)
-        for contact in chat.tracker.observe(chat.lines, message.author, message.text).contacts:
+        sighting = chat.tracker.observe(chat.lines, message.author, message.text)
+        if sighting.replaces:
+            self._drop_beginning(message.conversation, sighting.contacts[0])
+        for contact in sighting.contacts:
             self._add_contact(chat, contact, source)
+
+    def _drop_beginning(self, conversation: str, whole: Contact) -> None:
+        """The first half of a handle may be a stranger's whole one, and must not link to them."""
+        record = self._authors.get(whole.author)
+        passages = record.passages if record else []
+        starts = {(conversation, part.line): part.start for part in whole.parts}
+        for at, passage in reversed(list(enumerate(passages))):
+            if (start := starts.get((passage.conversation or "", passage.line or 0))) is not None:
+                marks = tuple(mark for mark in passage.marks if mark.end <= start)
+                passages[at : at + 1] = [replace(passage, marks=marks)] if marks else []
 
     def _add_contact(self, chat: _Chat, contact: Contact, source: str) -> None:
         record = self._authors.get(contact.author)
@@ -70,8 +83,7 @@ class Collector:
             self._authors[contact.author] = record
             self.records.append(record)
         key = self._key(contact.entity)
-        own = Part(contact.line, contact.entity.start, contact.entity.end)
-        for part in contact.parts or (own,):
+        for part in contact.parts or (contact.place,):
             back = chat.lines - part.line + 1
             if back > len(chat.recent):
                 continue

@@ -16,8 +16,7 @@ class Mark:
 
 def parts_of(contact: Contact) -> tuple[Part, ...]:
     """Every stretch of text that the contact was read from."""
-    own = Part(contact.line, contact.entity.start, contact.entity.end)
-    return tuple(dict.fromkeys((*contact.parts, own)))
+    return tuple(dict.fromkeys((*contact.parts, contact.place)))
 
 
 class Verbatim:
