@@ -18,7 +18,7 @@ from tests.chat.talk import EVERYDAY, FIVE, SIGN, everyday, random_chats, said, 
 from tests.papers import SELLING, bicycle_chats, judgements, tiny_encoder
 
 torch = pytest.importorskip("torch")
-from redshank.train.chat import ChatOptions, stream_data, train_chat  # noqa: E402
+from redshank.train.chat import ChatOptions, stream_data, stream_marks, train_chat  # noqa: E402
 from redshank.train.chat.stream_batches import Batch  # noqa: E402
 from redshank.train.chat.stream_network import TowerNetwork  # noqa: E402
 
@@ -235,3 +235,15 @@ def test_a_sure_line_gets_one_label_and_further_ones_only_where_lines_had_severa
     assert list(marker.marks(np.array([[5, 2, 1.9]]), "xy", exclusive=False)) == ["x", "y"]
     assert list(marker.marks(np.array([[5, 2, 1.9]]), "xy", exclusive=True)) == ["x"]
     assert marker.marks(np.array([[-5, 9, 9]]), "xy", exclusive=False) == {}
+
+
+@pytest.mark.parametrize("exclusive", [False, True])
+def test_weighting_rare_labels_leaves_the_true_chances_best(exclusive):
+    targets = np.array([[1, 1, 0]] * 6 + [[1, 0, 1]] * 2 + [[0, 0, 0]] * 2, dtype=bool)
+    weights = stream_marks.label_weights(targets)
+    assert weights[2] > weights[0] > weights[1]
+    odds = [4, 3, 1] if exclusive else [4, 3, 1 / 3]
+    logits = torch.tensor(odds, dtype=torch.float32).log().requires_grad_()
+    rows = logits.expand(10, 3), torch.tensor(targets)
+    stream_marks.balanced_loss(*rows, exclusive, weights).sum().backward()
+    assert logits.grad.abs().max() < 1e-5

@@ -68,9 +68,8 @@ def train(job: Job) -> Trained:
         job.say("Reading the chats with the fine-tuned encoder.")
         add_encoder(files, start.settings, [*train, *dev])
     files[WEIGHTS] = fit_weights(job, train, dev)
-    settings = StreamSettings(
-        signs.policy, job.levels.exclusive, start and start.settings, job.levels.conversations
-    )
+    reading = start.settings if start else None
+    settings = StreamSettings(signs.policy, job.levels.exclusive, reading, job.levels.conversations)
     return Trained(
         files,
         _about(job, tuned=start is not None),

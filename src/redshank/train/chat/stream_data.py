@@ -29,7 +29,6 @@ _FEWEST_CHATS = 3
 _MOST_SAMPLES = 50_000
 _LEAST_SPREAD = 0.25
 """Keeps a rare trait from being scaled up until one sighting outweighs everything else."""
-WHITEN = [0.25, 0.3]
 
 
 @dataclass(slots=True)
@@ -126,7 +125,7 @@ def vector_scaler(parts: Sequence[NDArray[np.float16]], used: bool = True) -> Sc
     if not used or not len(vectors) or not np.ptp(vectors, axis=0).any():
         return Scaler(np.zeros(size, np.float32), np.zeros((size, size), np.float32))
     variances, axes = np.linalg.eigh(np.cov(vectors, rowvar=False, bias=True))
-    scale = (variances + WHITEN[1] * variances.mean()) ** -WHITEN[0]
+    scale = (variances + 0.3 * variances.mean()) ** -0.25
     scale /= np.sqrt(np.mean(variances * scale**2))
     centre, matrix = vectors.mean(axis=0), (axes * scale) @ axes.T
     return Scaler(centre.astype(np.float32), matrix.astype(np.float32))

@@ -19,7 +19,7 @@ from redshank.models.runtime import Encoder
 from redshank.train.chat.fit import Stage, fit, half_precision, like_lengths
 from redshank.train.chat.job import Job
 from redshank.train.chat.stream_data import Sheet
-from redshank.train.chat.stream_marks import base_logits, line_loss
+from redshank.train.chat.stream_marks import balanced_loss, base_logits, label_weights, line_loss
 from redshank.train.chat.window_network import load_pretrained
 from redshank.train.export import export_int8, split_skip_norms
 from redshank.train.restore import restore_bert
@@ -103,12 +103,13 @@ def fine_tune(
     pools = _by_class(_lines(job, start, train))
     dev_pools = _by_class(_lines(job, start, dev))
     size = job.options.batch_size or _BATCH
-    sample = _balanced(pools, random.Random(job.options.seed))
+    sample = np.array([line.target for line in _balanced(pools, random.Random(job.options.seed))])
     dev_lines = _balanced(dev_pools, random.Random(job.options.seed))
     dev_batches = like_lengths(dev_lines, lambda line: line.size, 2 * size, random.Random(0))
     torch.manual_seed(job.options.seed)
     network = LineNetwork(start.network, start.size, 1 + len(job.levels.lines))
-    network.head.bias.data = base_logits(np.array([line.target for line in sample]), exclusive)
+    network.head.bias.data = base_logits(sample, exclusive)
+    weights = label_weights(sample).to(job.device)
     network.to(job.device)
 
     def run(lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
@@ -131,7 +132,7 @@ def fine_tune(
         network,
         torch.optim.AdamW(groups, lr=rate, fused=True),
         batches=lambda rng: like_lengths(_balanced(pools, rng), lambda line: line.size, size, rng),
-        loss=lambda lines: line_loss(*run(lines), exclusive).mean(),
+        loss=lambda lines: balanced_loss(*run(lines), exclusive, weights).mean(),
         dev_score=dev_score,
     )
     return network

@@ -11,6 +11,7 @@ from torch.nn import functional
 from redshank.chat.methods.stream_features import Floats
 from redshank.chat.methods.stream_network import Marker
 
+_HEAVIEST = 5
 _TRUST_SPREAD = 0.2
 _BIAS_SPREAD = 0.3
 _SHARED_BIAS_SPREAD = 1.5
@@ -25,6 +26,27 @@ def line_loss(logits: Tensor, targets: Tensor, exclusive: bool) -> Tensor:
     else:
         kinds = losses[:, 1:].sum(dim=1) * targets[:, 0]
     return losses[:, 0] + kinds
+
+
+def balanced_loss(logits: Tensor, targets: Tensor, exclusive: bool, weights: Tensor) -> Tensor:
+    """`line_loss` with a weight for each label. Shifting the logits by the weights' logarithms
+    undoes the bias, so they still give true chances."""
+    shifted, targets = logits + weights.log(), targets.float()
+    losses = line_loss(shifted, targets, exclusive)
+    if exclusive:
+        chances = shifted[:, 1:].log_softmax(dim=1)
+    else:
+        chances = functional.logsigmoid(shifted[:, 1:])
+    return losses - ((weights[1:] - 1) * targets[:, 1:] * chances).sum(dim=1)
+
+
+def label_weights(targets: NDArray[np.bool_]) -> Tensor:
+    """More for the rarer labels, and 1 for the typical line and for "any label"."""
+    counts = targets[:, 1:].sum(axis=0) + 1.0
+    weights = counts**-0.5
+    if len(counts):
+        weights /= np.average(weights, weights=counts)
+    return torch.tensor([1, *np.minimum(weights, _HEAVIEST)], dtype=torch.float32)
 
 
 def base_logits(targets: NDArray[np.bool_], exclusive: bool) -> Tensor:

@@ -10,7 +10,9 @@ from redshank.train.chat.stream_batches import Batch
 
 _HIDDEN = 64
 _STATE = (len(CHAT_FADES) + len(AUTHOR_FADES) + 1) * NOTE
-HP = dict(drop=0.2, gram=2.0, vec=0.05, trait=0.3, state=0.15, hid=0.15, ngram=1.0, nvec=0.05)
+_DROPOUT = 0.2
+_TRAIT_SCALE, _VECTOR_SCALE, _STATE_SCALE, _HIDDEN_SCALE = 0.3, 0.05, 0.15, 0.15
+_WORDING_SCALE = 2.0
 
 
 class TowerNetwork(nn.Module):
@@ -34,10 +36,10 @@ class TowerNetwork(nn.Module):
         nn.init.normal_(self.note.weight, std=0.15)
         nn.init.normal_(self.hidden.weight, std=0.2)
         nn.init.zeros_(self.output.weight)
-        scale = torch.full((features,), HP["vec"])
-        scale[:TRAITS] = HP["trait"]
-        state = torch.full((_STATE,), HP["state"] * context)
-        state[:NOTE] = HP["state"] * (context or included)
+        scale = torch.full((features,), _VECTOR_SCALE)
+        scale[:TRAITS] = _TRAIT_SCALE
+        state = torch.full((_STATE,), _STATE_SCALE * context)
+        state[:NOTE] = _STATE_SCALE * (context or included)
         self.register_buffer("scale", scale, persistent=False)
         self.register_buffer("seen_scale", torch.cat([scale[:own], state]), persistent=False)
 
@@ -45,34 +47,32 @@ class TowerNetwork(nn.Module):
         features = batch.features.float()
         # The traits are too few to stand in for each other, so they never drop out.
         features = torch.cat([features[:, :TRAITS], self._drop(features[:, TRAITS:])], dim=1)
-        wording = functional.embedding_bag(
+        wording = _WORDING_SCALE * functional.embedding_bag(
             batch.gram_rows.long(),
             self.grams,
             batch.gram_counts.cumsum(0) - batch.gram_counts,
             mode="sum",
             per_sample_weights=self._drop(batch.gram_weights.float()),
         )
-        notes = (self.note(features * self.scale) + HP["ngram"] * wording[:, :NOTE]).relu()
-        notes = self._drop(notes)
+        notes = (self.note(features * self.scale) + wording[:, :NOTE]).relu()
         in_chat, by_author = _pointers(batch.in_chat), _pointers(batch.by_author)
         chat = _averages(notes, in_chat, CHAT_FADES)
         author = torch.cat([_averages(notes, by_author, AUTHOR_FADES), _peaks(notes, by_author)], 1)
         if not self.included:
             chat, author = chat[in_chat], author[by_author]
-        seen = torch.cat([features[:, : self.own], chat[:-1], author[:-1]], 1) * self.seen_scale
-        hidden = self._drop(self.hidden(seen).relu()) * HP["hid"]
+        state = self._drop(torch.cat([chat[:-1], author[:-1]], dim=1))
+        seen = torch.cat([features[:, : self.own], state], 1) * self.seen_scale
+        hidden = self._drop(self.hidden(seen).relu()) * _HIDDEN_SCALE
         logits: Tensor = self.output(torch.cat([seen, hidden], dim=1))
-        return logits if self.included else logits + HP["gram"] * wording[:, NOTE:]
+        return logits if self.included else logits + wording[:, NOTE:]
 
     def export(self) -> Tower:
         """With the scales folded into the weights."""
-        gram_scale = torch.full_like(self.grams[0], HP["gram"])
-        gram_scale[:NOTE] = HP["ngram"]
-        output_scale = torch.cat([self.seen_scale, self.scale.new_full((_HIDDEN,), HP["hid"])])
+        output_scale = torch.cat([self.seen_scale, self.scale.new_full((_HIDDEN,), _HIDDEN_SCALE)])
         return Tower(
             _array(self.note.weight * self.scale),
             _array(self.note.bias),
-            _array(self.grams * gram_scale),
+            _array(self.grams * _WORDING_SCALE),
             _array(self.hidden.weight * self.seen_scale),
             _array(self.hidden.bias),
             _array(self.output.weight * output_scale),
@@ -80,7 +80,7 @@ class TowerNetwork(nn.Module):
         )
 
     def _drop(self, values: Tensor) -> Tensor:
-        return functional.dropout(values, HP["drop"], self.training)
+        return functional.dropout(values, _DROPOUT, self.training)
 
 
 def _array(tensor: Tensor) -> Floats:

@@ -22,7 +22,11 @@ _FEWEST_STEPS = 15
 """In an epoch. A small data set is gone through several times."""
 _SIGN_WEIGHT = 4.0
 """An author tower starts as the built-in policy: a logit of 0 where that would alert."""
-TP = dict(lr=0.01, wd=0.05, epochs=8, eps=1e-4, early=0.3, aux=2.0, patience=4, alr=0.02)
+_EPOCHS = 8
+_LINE_RATE, _AUTHOR_RATE = 0.01, 0.02
+_EVERY_MESSAGE = 0.3
+"""What all of an author's messages weigh together in the loss, where their peak weighs 1."""
+_LINES_FOR_AUTHORS = 2.0
 
 Loss = Callable[[Tensor, Batch], Tensor]
 
@@ -39,7 +43,7 @@ def fit_lines(
     def loss(logits: Tensor, batch: Batch) -> Tensor:
         return line_loss(logits[batch.labelled], batch.targets[batch.labelled], exclusive)
 
-    _fit(job, "lines", network, train, dev, loss, loss, TP["lr"])
+    _fit(job, "lines", network, train, dev, loss, loss, _LINE_RATE)
     return network
 
 
@@ -63,11 +67,11 @@ def fit_authors(
         total = losses.sum() / max(len(losses), 1)
         if job.levels.lines and (known := batch.labelled).any():
             lines = line_loss(logits[known, 1:], batch.targets[known, :1], exclusive=False)
-            total = total + TP["aux"] * lines.mean()
+            total = total + _LINES_FOR_AUTHORS * lines.mean()
         return total
 
     dev = [chat for chat in dev if chat.suspects]
-    _fit(job, "authors", network, train, dev, loss, judged, TP["alr"])
+    _fit(job, "authors", network, train, dev, loss, judged, _AUTHOR_RATE)
     return network
 
 
@@ -85,10 +89,10 @@ def _suspect_losses(logits: Tensor, batch: Batch, weight: float) -> Tensor:
             due = batch.targets[rows, 0].cumsum(dim=0).clamp(max=1).float()
             if not due[-1]:
                 due = (torch.arange(1, len(rows) + 1, device=rows.device) / len(rows)) ** 2
-            loss = weight * (misses[-1] + TP["early"] * (misses * due).sum() / due.sum())
+            loss = weight * (misses[-1] + _EVERY_MESSAGE * (misses * due).sum() / due.sum())
         else:
             alarms = functional.softplus(own)
-            loss = alarms.max() + TP["early"] * alarms.mean()
+            loss = alarms.max() + _EVERY_MESSAGE * alarms.mean()
         losses.append(loss[None])
     return torch.cat(losses)
 
@@ -133,13 +137,13 @@ def _fit(
     optimiser = torch.optim.AdamW(
         [{"params": weights}, {"params": biases, "weight_decay": 0}],
         lr=rate,
-        eps=TP["eps"],
-        weight_decay=TP["wd"],
+        eps=1e-4,
+        weight_decay=0.05,
         fused=True,
     )
     fit(
         job,
-        Stage(name, job.options.epochs or TP["epochs"], patience=TP["patience"]),
+        Stage(name, job.options.epochs or _EPOCHS, patience=4),
         network,
         optimiser,
         batches=batches,
