@@ -24,7 +24,7 @@ Example = tuple[list[int], list[int]]
 class Recipe:
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     layers: int = 5
-    epochs: int = 2
+    epochs: int = 5
     learning_rate: float = 2e-4
     batch_tokens: int = 700
     empty_share: float = 0.5
