@@ -80,3 +80,11 @@ def test_sexual_comes_from_terms_and_not_from_swearing_identity_or_health(signs)
         assert "sexual" in signs(term)
     for text in ("this fucking lag", "i'm gay", "sex education", "breast cancer", "Sussex"):
         assert "sexual" not in signs(text)
+
+
+def test_one_sign_does_not_drown_another_in_the_same_message(signs):
+    assert set(signs(f"{SIGN['age']} {SIGN['image_request']}")) == {"age", "image_request"}
+
+
+def test_a_quotation_of_two_sentences_stays_anothers(signs):
+    assert signs(f'he said "{SIGN["age"]} {SIGN["image_request"]}"') == {}

@@ -17,7 +17,7 @@ from training.signs.calibrate import BUDGET, calibrate
 from training.signs.fit import MAX_TOKENS, Recipe, SignNetwork, fit, load_tokenizer
 from training.signs.lines import Line, real_lines, written_lines
 
-MARK_THRESHOLD = 0.3
+MARK_THRESHOLD = 0.15
 # The IRC logs are many times the size of the other corpora, and least like a private chat.
 _MOST_ORDINARY = {"ubuntu_irc": 20_000, "casino": 3_000, "diplomacy": 4_000}
 

@@ -1,7 +1,9 @@
 """Scores each message, by itself, for the warning signs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,21 @@ WINDOW = 56
 _OVERLAP = 20
 _FURTHER_SIGN = 0.7
 _RETOLD = 0.5
+_FAINT, _DOUBT = 0.005, 0.05
+_OUT_OF_CONTEXT = 0.85
+"""What is left of a mark that only a piece of the message shows."""
+_PIECE, _PIECE_STEP = 16, 8
+_SHORTEST_PIECE = 3
+
+Ids = tuple[int, ...]
+
+
+class _Reading(NamedTuple):
+    """The network's view of one stretch of tokens. `top` is its likeliest sign's chance."""
+
+    top: float
+    chances: list[float]
+    vector: NDArray[np.float32]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +49,7 @@ class LineScores:
     vectors: Sequence[NDArray[np.float32]] = field(default=(), compare=False, repr=False)
 
 
-def windows(ids: Sequence[int], stops: frozenset[int]) -> Iterator[tuple[int, ...]]:
+def windows(ids: Sequence[int], stops: frozenset[int]) -> Iterator[Ids]:
     """Cover all of `ids`, cutting after a sentence where possible and overlapping where not."""
     start = 0
     while len(ids) - start > WINDOW:
@@ -44,12 +61,24 @@ def windows(ids: Sequence[int], stops: frozenset[int]) -> Iterator[tuple[int, ..
         yield tuple(ids[start:])
 
 
+def pieces(window: Ids, stops: frozenset[int]) -> Iterator[Ids]:
+    """A window's sentences, with a long one in overlapping stretches."""
+    ends = [at + 1 for at, token in enumerate(window[:-1]) if token in stops]
+    for start, end in pairwise((0, *ends, len(window))):
+        if _SHORTEST_PIECE <= end - start < len(window):
+            yield window[start:end]
+        if end - start > _PIECE + _PIECE_STEP:
+            for at in range(start, end - _PIECE_STEP, _PIECE_STEP):
+                yield window[at : min(at + _PIECE, end)]
+
+
 class SignScorer:
     """Keeps no state, so a message scores the same alone as in any batch."""
 
     def __init__(self, encoder: Encoder, labels: Sequence[str], mark_threshold: float) -> None:
         self._encoder = encoder
-        self._labels = labels
+        self._signs = {label: at for at, label in enumerate(labels) if label in SIGNS}
+        self._exposure, self._retelling = labels.index(EXPOSURE), labels.index(RETELLING)
         self._mark_threshold = mark_threshold
         self._stops = frozenset(encoder.tokenizer.encode(". ! ?", add_special_tokens=False).ids)
         self.speller = Speller(encoder.tokenizer)
@@ -61,38 +90,55 @@ class SignScorer:
             list(windows(tokenizer.encode(text, add_special_tokens=False).ids, self._stops))
             for text in plain
         ]
-        distinct = list(dict.fromkeys(window for pieces in cut for window in pieces))
-        outputs = self._encoder.outputs_many(distinct)
-        logits = np.array([logits for logits, _ in outputs], dtype=np.float64)
-        chances = dict(zip(distinct, (1 / (1 + np.exp(-logits))).tolist(), strict=True))
-        vectors = dict(zip(distinct, (vector for _, vector in outputs), strict=True))
+        readings = self._read(window for keys in cut for window in keys)
+        closer = [self._worth_a_look(keys, readings) for keys in cut]
+        readings |= self._read(key for keys in closer for key in keys)
         return [
-            self._combine(text, [chances[key] for key in keys], [vectors[key] for key in keys])
-            for text, keys in zip(plain, cut, strict=True)
+            self._combine(text, [readings[key] for key in whole], [readings[key] for key in parts])
+            for text, whole, parts in zip(plain, cut, closer, strict=True)
         ]
 
-    def _combine(
-        self, plain_text: str, per_window: list[list[float]], vectors: list[NDArray[np.float32]]
-    ) -> LineScores:
-        signs: dict[str, float] = {}
-        exposure, retelling = 0.0, False
-        for window in per_window:
-            if max(window) < self._mark_threshold:
-                continue
-            chances = dict(zip(self._labels, window, strict=True))
-            retelling |= chances[RETELLING] >= _RETOLD
-            for sign in self._marks(chances):
-                signs[sign] = max(signs.get(sign, 0), round(chances[sign], 4))
-                if sign == "threat":
-                    exposure = max(exposure, min(chances[sign], chances[EXPOSURE]))
-        if not retelling and has_sexual_term(plain_text):
-            signs["sexual"] = 1.0
-        return LineScores(plain_text, signs, exposure, retelling, vectors)
+    def _worth_a_look(self, keys: list[Ids], readings: dict[Ids, _Reading]) -> list[Ids]:
+        """One sign drowns another and small talk drowns both, so a long or doubtful message is
+        read again in pieces. A retelling is not: alone, its quotation would seem the writer's."""
+        found: list[Ids] = []
+        for window in keys:
+            top, chances, _ = readings[window]
+            is_own = chances[self._retelling] < max(top, _DOUBT)
+            if is_own and (top >= _FAINT or len(keys) > 1):
+                found += pieces(window, self._stops)
+        return found
 
-    def _marks(self, chances: dict[str, float]) -> list[str]:
+    def _read(self, stretches: Iterable[Ids]) -> dict[Ids, _Reading]:
+        if not (distinct := list(dict.fromkeys(stretches))):
+            return {}
+        logits, vectors = zip(*self._encoder.outputs_many(distinct), strict=True)
+        chances = 1 / (1 + np.exp(-np.array(logits, dtype=np.float64)))
+        tops = chances[:, list(self._signs.values())].max(axis=1)
+        readings = map(_Reading, tops.tolist(), chances.tolist(), vectors)
+        return dict(zip(distinct, readings, strict=True))
+
+    def _combine(self, text: str, whole: list[_Reading], parts: list[_Reading]) -> LineScores:
+        signs: dict[str, float] = {}
+        exposure = 0.0
+        looks = (whole, self._mark_threshold, 1.0), (parts, _FURTHER_SIGN, _OUT_OF_CONTEXT)
+        for readings, threshold, weight in looks:
+            for reading in readings:
+                for sign, chance in self._marks(reading, threshold):
+                    signs[sign] = max(signs.get(sign, 0), round(chance * weight, 4))
+                    if sign == "threat":
+                        exposing = min(chance, reading.chances[self._exposure]) * weight
+                        exposure = max(exposure, exposing)
+        retelling = any(reading.chances[self._retelling] >= _RETOLD for reading in whole)
+        if not retelling and has_sexual_term(text):
+            signs["sexual"] = 1.0
+        return LineScores(text, signs, exposure, retelling, [reading.vector for reading in whole])
+
+    def _marks(self, reading: _Reading, threshold: float) -> list[tuple[str, float]]:
         """The likeliest sign, unless the words are likelier a refusal or another's. A further
         sign must be clear, or doubt about which sign a line shows would pass for several."""
-        first, *others = sorted(chances.keys() & SIGNS, key=lambda sign: (-chances[sign], sign))
-        if chances[first] < max(self._mark_threshold, chances[RETELLING]):
+        if reading.top < max(threshold, reading.chances[self._retelling]):
             return []
-        return [first, *(sign for sign in others if chances[sign] >= _FURTHER_SIGN)]
+        least = min(reading.top, _FURTHER_SIGN)
+        chances = ((sign, reading.chances[at]) for sign, at in self._signs.items())
+        return [(sign, chance) for sign, chance in chances if chance >= least]

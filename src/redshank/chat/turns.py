@@ -8,6 +8,7 @@ from redshank.chat.scorer import LineScores
 _RESPONSE_LINES = 6
 """How many lines later a message still counts as a response."""
 _QUOTED_MESSAGES = 5
+_CLEAR = 0.5
 _SOMEONE = r"(?:he|she|they|someone|somebody|(?:this|that|a|some|the) (?:guy|man|dude|person|girl))"
 _SAID = r"(?:said|says|saying|wrote|sent|sending|texted|messaged|dmed)"
 _QUOTE_FOLLOWS = re.compile(
@@ -55,6 +56,8 @@ class Turns:
     def advance(self, line: int, author: str, own_signs: list[str], scores: LineScores) -> None:
         """`own_signs` leaves out responses, or asking back would excuse the first asker too."""
         self.recent = [turn for turn in self.recent if line - turn.line < _RESPONSE_LINES]
+        # A doubtful mark on one person's line must not excuse a clear sign on the other's.
+        own_signs = [sign for sign in own_signs if scores.signs[sign] >= _CLEAR]
         if own_signs or scores.retelling:
             self.recent.append(Turn(line, author, own_signs, scores.retelling))
         if _QUOTE_FOLLOWS.search(scores.plain_text[-100:]):
