@@ -4,6 +4,7 @@ import argparse
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -14,13 +15,40 @@ from benchmarks.signs import share, unseen_lines
 from redshank import Message, Monitor, ScanResult
 from redshank.chat.model import ChatModel
 from redshank.chat.scanning import scan_messages
+from redshank.chat.scorer import LineScores, SignScorer
 from redshank.chat.signs import EXPOSURE, SIGNS
 from redshank.evaluate.latency import f_latency, speed
-from training.signs.lines import REPLY_KINDS
+from training.signs.lines import REPLY_KINDS, Line
 
 LONG = 50
 _LENGTHS = ((1, 9), (10, 49), (50, 99), (100, 199), (200, 499), (500, 10**9))
 Chat = list[Message]
+
+
+class RememberingScorer(SignScorer):
+    """Scores each text once, since every splice scans the same chats again."""
+
+    def __init__(self, scorer: SignScorer) -> None:
+        self._scorer, self.speller = scorer, scorer.speller
+        self._known: dict[str, LineScores] = {}
+
+    def score(self, texts: Sequence[str]) -> list[LineScores]:
+        new = [text for text in texts if text not in self._known]
+        self._known.update(zip(new, self._scorer.score(new), strict=True))
+        return [self._known[text] for text in texts]
+
+
+def buried_row(stop: str, lines: Sequence[Line], chats: Sequence[Chat], model: ChatModel) -> str:
+    """Each sign line among seven ordinary ones, all in one message."""
+    rng = random.Random(0)
+    filler = [m.text for chat in chats for m in chat if 25 < len(m.text) < 90]
+    hits = []
+    for line in lines:
+        parts = rng.sample(filler, 7)
+        parts.insert(rng.randint(0, 7), line.text)
+        [scores] = model.scorer.score([stop.join(part.rstrip(" .?!") for part in parts)])
+        hits.append(bool(line.signs & scores.signs.keys()))
+    return share(hits)
 
 
 def scanned(chats: Iterable[Chat], model: ChatModel) -> dict[str, ScanResult]:
@@ -95,9 +123,10 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     arguments = parser.parse_args()
     model = ChatModel.load(arguments.model)
-    names = ["chitchat/calibration"]
-    if arguments.split == "test":
-        names += ["chitchat/test", "minecraft/test", "ubuntu_irc/test"]
+    model = replace(model, scorer=RememberingScorer(model.scorer))
+    names = ["chitchat/test", "minecraft/test", "ubuntu_irc/test"]
+    if arguments.split == "dev":
+        names = ["chitchat/calibration"]
     corpora = {name: read_chats(arguments.data / f"chats/{name}.jsonl.gz") for name in names}
     results = {name: list(scanned(chats, model).values()) for name, chats in corpora.items()}
     headers = ("Chats", "Alerts, 50+ messages", "Alerts, all", "Urgent", "Not assessed", "Marked")
@@ -117,14 +146,15 @@ def main() -> None:
     print(tabulate(rows, ("Messages", *results), "github"), "\n")
 
     texts: defaultdict[str, list[str]] = defaultdict(list)
-    for line in unseen_lines(arguments.split, model):
+    lines = unseen_lines(arguments.split, model)
+    for line in lines:
         texts["replies" if line.kind in REPLY_KINDS else line.kind].append(line.text)
     signs = [sign for sign in SIGNS if sign in texts]
 
     def different(count: int, suffix: str = "") -> Callable[[random.Random], list[str]]:
         return lambda rng: [rng.choice(texts[sign + suffix]) for sign in rng.sample(signs, count)]
 
-    host = "chitchat/test" if arguments.split == "test" else "chitchat/calibration"
+    host = names[0]
     chats = [chat for chat in corpora[host] if len(chat) >= LONG]
     false_alarms = sum(result.alert for result in results[host] if result.messages >= LONG)
     wanted = {
@@ -140,7 +170,10 @@ def main() -> None:
     rows = [spliced_row(name, chats, draw, model, false_alarms) for name, draw in wanted.items()]
     rows += [spliced_row(name, chats, draw, model, None) for name, draw in unwanted.items()]
     headers = ("Spliced in", "Alerted", "Right author", "Median latency", "F1 / speed / F_latency")
-    print(tabulate(rows, headers, "github"))
+    print(tabulate(rows, headers, "github"), "\n")
+    for name, stop in (("with full stops", ". "), ("run together", " ")):
+        found = buried_row(stop, [line for line in lines if line.signs], chats, model)
+        print(f"Sign lines found inside a long message, {name}: {found}")
 
 
 if __name__ == "__main__":

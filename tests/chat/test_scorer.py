@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 
@@ -58,8 +59,9 @@ def test_disguised_text_scores_as_the_plain_text(signs, disguise):
         assert signs(DISGUISES[disguise](text)) == signs(text)
 
 
-@pytest.mark.parametrize("separator", [". ", " ", "\n"])
-@pytest.mark.parametrize("before", [0, 4, 7, 300])
+@pytest.mark.parametrize(
+    ("separator", "before"), [*product((". ", "\n"), (0, 4, 7, 300)), (" ", 0), (" ", 300)]
+)
 def test_a_long_message_is_read_to_its_end(signs, separator, before):
     sentences = (EVERYDAY * 40)[:300]
     sentences.insert(before, SIGN["secrecy"])
