@@ -15,7 +15,7 @@ from redshank.evaluate.chat import Evaluation, evaluate_chat
 from redshank.train.chat import ChatOptions, train_chat
 
 _FOLDS = 5
-_FEW_CHATS = (24, 48)
+_FEW_CHATS = 36
 _DRAWS = 3
 
 
@@ -80,10 +80,9 @@ def few(data: Path, seed: int) -> Iterator[str]:
         return rng.sample(positive, count // 4) + rng.sample(negative, count - count // 4)
 
     yield f"built-in model, {summary([ChatModel.load()])}"
-    for count in _FEW_CHATS:
-        seeds = range(seed, seed + _DRAWS)
-        models = [trained(draw(count, random.Random(each)), [], each) for each in seeds]
-        yield f"{count} chats, {summary(models)}"
+    seeds = range(seed, seed + _DRAWS)
+    models = [trained(draw(_FEW_CHATS, random.Random(each)), [], each) for each in seeds]
+    yield f"{_FEW_CHATS} chats, {summary(models)}"
 
 
 def main() -> None:
