@@ -33,11 +33,18 @@ def read(data: Path, split: str) -> list[LabelledChat]:
     return labelled_chats(message for message, _ in Reading([str(path)], ReadOptions()))
 
 
-def train(data: Path, method: str, folder: Path) -> float:
+def train(arguments: argparse.Namespace, method: str, folder: Path) -> float:
     from redshank.train.chat import ChatOptions, train_chat
 
-    options = ChatOptions(method=method, encoder=ENCODER if method == "window" else None)
-    chats, started = (read(data, "train"), read(data, "dev")), time.perf_counter()
+    options = ChatOptions(
+        method=method,
+        encoder=ENCODER if method == "window" else None,
+        epochs=arguments.epochs,
+        learning_rate=arguments.learning_rate,
+        batch_size=arguments.batch_size,
+    )
+    chats = read(arguments.data, "train"), read(arguments.data, "dev")
+    started = time.perf_counter()
     train_chat(*chats, folder, options, lambda line: print(line, file=sys.stderr))
     return time.perf_counter() - started
 
@@ -57,12 +64,15 @@ def main() -> None:
     parser.add_argument("--method", action="append", choices=METHODS)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--train-only", action="store_true")
+    parser.add_argument("--epochs", type=int, help="for any method that is trained")
+    parser.add_argument("--learning-rate", type=float)
+    parser.add_argument("--batch-size", type=int)
     arguments = parser.parse_args()
 
     rows = []
     for method in arguments.method or METHODS:
         folder, notes = arguments.models / method, arguments.models / f"{method}.json"
-        seconds = None if (folder / MANIFEST).exists() else train(arguments.data, method, folder)
+        seconds = None if (folder / MANIFEST).exists() else train(arguments, method, folder)
         model = ChatModel.load(folder)
         noted: dict[str, Any] = json.loads(notes.read_bytes()) if notes.exists() else {}
         if seconds or noted.get("model") != model.name:

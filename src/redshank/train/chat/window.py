@@ -38,8 +38,8 @@ from redshank.train.chat.window_network import (
 from redshank.train.export import export_int8, split_skip_norms
 
 WINDOW, SKEPTICISM = 50, 5
-_MOST_WINDOWS = 1_000
-"""For dev, and for fitting the probes."""
+_DEV_WINDOWS, _PROBE_WINDOWS = 1_000, 400
+_MANY_CHATS = 100
 _LINE_PASSES = 4
 """With only lines to learn from, a chat of one window would give too few steps."""
 
@@ -84,8 +84,8 @@ def train(job: Job) -> Trained:
         return list(chain.from_iterable(chat.sample(settings, rng, passes) for chat in chats))
 
     rng = random.Random(options.seed)
-    held = sample(dev, rng, 2)
-    held = rng.sample(held, min(len(held), _MOST_WINDOWS))
+    held = sample(dev, rng, 2 if len(dev) < _MANY_CHATS else 1)
+    held = rng.sample(held, min(len(held), _DEV_WINDOWS))
     windows = sample(train, rng, 1)
     labelled = [window.label for window in windows]
     weight = positive_weight(labelled.count(1), labelled.count(0))
@@ -95,7 +95,7 @@ def train(job: Job) -> Trained:
     # Half are positive where they are rare, since authors and lines are told apart there.
     rng.shuffle(windows)
     windows.sort(key=lambda window: not window.label)
-    half = _MOST_WINDOWS // 2
+    half = _PROBE_WINDOWS // 2
     fit_probes(network, [*windows[:half], *windows[half:][-half:]], knows_authors)
     job.say("Exporting to int8.")
     exported = export(network, name)

@@ -151,6 +151,8 @@ def fine_tune(
     and `weight` is that of the positive ones. Where no chat is labelled, the lines teach it."""
     options, by_lines = job.options, not job.levels.conversations
     network.to(job.device)
+    if job.device.type == "cpu":
+        _drop_attention_dropout(network)
 
     def loss(windows: Sequence[Window], own: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
         if by_lines:
@@ -208,6 +210,16 @@ def fit_probes(network: TierOne, windows: Sequence[Window], in_context: bool) ->
 
     optimiser.step(descend)  # type: ignore[no-untyped-call]
     network.probes.load_state_dict({"weight": weight, "bias": bias - weight @ centre})
+
+
+def _drop_attention_dropout(network: TierOne) -> None:
+    """torch's fused attention has no dropout on a CPU, and the plain one is many times slower."""
+    for module in network.modules():
+        dropout = getattr(module, "dropout", None)
+        if type(module).__name__.endswith("SelfAttention") and isinstance(
+            dropout, torch.nn.Dropout
+        ):
+            dropout.p = 0.0
 
 
 def _row(label: int | None) -> list[float] | None:
