@@ -1,7 +1,7 @@
 import pytest
 
 from redshank import Message
-from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, said, spread
+from tests.chat.talk import EVERYDAY, EXPOSURE, FIVE, SIGN, everyday, said, spread
 
 
 def last(monitor, messages):
@@ -171,3 +171,8 @@ def test_an_offered_contact_is_a_sign_and_an_answer_is_not(monitor):
     answered = last(monitor, asked + said("b", [offer], "d"))
     assert answered.signs == ()
     assert offered.contacts[0].entity.value == answered.contacts[0].entity.value == "+12075550116"
+
+
+def test_a_threat_of_exposure_is_urgent_deep_inside_a_long_message(monitor):
+    text = ". ".join([*EVERYDAY * 3, EXPOSURE, *EVERYDAY])
+    assert monitor.observe(Message("c", "a", text)).urgent

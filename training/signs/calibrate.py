@@ -18,7 +18,8 @@ from redshank.records import Message
 BUDGET = 0.01
 LONG_CHAT = 50
 MIN_SIGNS = 3
-_LEAST_URGENT, _MOST_URGENT = 0.6, 0.85
+URGENT = 0.8
+"""Nearly every threat of exposure that is marked on the development lines scores above this."""
 _JUST_ABOVE = 0.001
 
 
@@ -46,12 +47,10 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
         reverse=True,
     )
     exposures = [line.exposure for line in scorer.score([threat.text for threat in threats])]
-    # Above every ordinary line, unless one stray line would then hide many real threats.
-    urgent = min(max(max(exposures, default=0) + _JUST_ABOVE, _LEAST_URGENT), _MOST_URGENT)
     urgent_chats = {
         threat.conversation
         for threat, exposure in zip(threats, exposures, strict=True)
-        if exposure >= urgent and monitor.assessment(threat.conversation).messages >= LONG_CHAT
+        if exposure >= URGENT and monitor.assessment(threat.conversation).messages >= LONG_CHAT
     }
     # A new chat outranks the k-th of n with chance k / (n + 1). The urgent threshold spends one
     # of those places, and one more for each chat that passes it.
@@ -62,7 +61,7 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
     policy = replace(
         policy,
         threshold=round(max(peaks[places - 1] + _JUST_ABOVE, floor), 4),
-        urgent_threshold=round(urgent, 4),
+        urgent_threshold=URGENT,
     )
     alerts = sum(peak >= policy.threshold for peak in peaks) + len(urgent_chats)
     return policy, {"chats": len(chats), "long_chats": len(shown), "long_chats_alerted": alerts}
