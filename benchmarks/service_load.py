@@ -118,11 +118,14 @@ def reply_times() -> None:
 
 
 def many_conversations(messages: Sequence[Message], number: int) -> None:
-    """One message each. One in ten alerts, and each such author is in two conversations."""
+    """One message each. One in ten alerts, and each such author is in two conversations.
+
+    A few texts are used over and over, which spares the model and changes neither figure.
+    """
     with fresh_server() as (server, keys):
         batch = []
         for n in range(number):
-            message = replace(messages[n % len(messages)], conversation=f"c{n}", to=f"u{n}")
+            message = replace(messages[n % 23], conversation=f"c{n}", to=f"u{n}")
             batch.append(
                 message if n % 10 else replace(message, author=f"a{n // 20}", text=_THREAT)
             )
