@@ -123,6 +123,12 @@ def test_a_shared_contact_names_the_account_but_not_its_chat(site):
     assert site.call("reviewer", "GET", "/v1/cases/2").status_code == 404
 
 
+def test_a_contact_that_was_only_the_start_of_another_is_dropped(site):
+    site.feed(alerting(texts=[*FIVE, "my snap is mossygecko"]))
+    site.feed(said("a", ["_88"]))
+    assert [contact["value"] for contact in site.get(site.case())["contacts"]] == ["mossygecko_88"]
+
+
 def test_every_look_and_decision_is_recorded_and_cannot_be_changed(site):
     site.feed(alerting())
     case = site.case()

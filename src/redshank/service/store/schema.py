@@ -146,6 +146,7 @@ contacts = _numbered(
     "contacts",
     _of("conversation", index=True),
     _required("line", BigInteger),
+    _required("start", Integer),
     _required("author", AnyText),
     Column("digest", LargeBinary, index=True),
     _required("contact", Json),

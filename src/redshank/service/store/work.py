@@ -171,6 +171,7 @@ def save(connection: Connection, results: Sequence[Result], *, shadow: bool) -> 
     if results:
         _save_states(connection, results, shadow)
         _save_lines(connection, results)
+        _save_contacts(connection, results)
         _advance(connection, results)
     return list(results)
 
@@ -203,7 +204,6 @@ def _save_states(connection: Connection, results: Sequence[Result], shadow: bool
 def _save_lines(connection: Connection, results: Sequence[Result]) -> None:
     """Most lines bring nothing, and their rows are not written again."""
     marks: list[dict[str, Any]] = []
-    found: list[dict[str, Any]] = []
     for result in results:
         job = result.job
         risk = (job.state.evidence or {}).get("risk", 0)
@@ -212,13 +212,20 @@ def _save_lines(connection: Connection, results: Sequence[Result]) -> None:
             rose, risk = step.risk if step.risk != risk else None, step.risk
             if step.signs or rose:
                 marks.append(blank | {"at": step.line, "signs": step.signs or None, "risk": rose})
-            found += (_contact_row(job.id, contact) for contact in step.contacts)
         marks += (blank | {"at": line, "failure": why} for line, why in result.failures.items())
     if marks:
         this = messages.c.conversation_id == bindparam("chat"), messages.c.line == bindparam("at")
         connection.execute(update(messages).where(*this), marks)
-    if found:
+
+
+def _save_contacts(connection: Connection, results: Sequence[Result]) -> None:
+    steps = [(result.job.id, step) for result in results for step in result.steps]
+    if found := [_contact_row(chat, contact) for chat, step in steps for contact in step.contacts]:
         connection.execute(insert(contacts), found)
+    for chat, step in steps:
+        if part := step.replaces:
+            there = contacts.c.line == part.line, contacts.c.start == part.start
+            connection.execute(delete(contacts).where(contacts.c.conversation_id == chat, *there))
 
 
 def _contact_row(conversation: int, contact: Contact) -> dict[str, Any]:
@@ -226,6 +233,7 @@ def _contact_row(conversation: int, contact: Contact) -> dict[str, Any]:
     return {
         "conversation_id": conversation,
         "line": contact.line,
+        "start": entity.start,
         "author": contact.author,
         "digest": digest(entity.platform or entity.type, entity.value) if entity.value else None,
         "contact": contact,

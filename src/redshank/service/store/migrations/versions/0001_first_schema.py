@@ -133,6 +133,7 @@ def _create_tables() -> None:
         sa.Column("id", _ID, nullable=False),
         sa.Column("conversation_id", _ID, nullable=False),
         sa.Column("line", sa.BigInteger, nullable=False),
+        sa.Column("start", sa.Integer, nullable=False),
         sa.Column("author", sa.Text, nullable=False),
         sa.Column("digest", sa.LargeBinary),
         sa.Column("contact", sa.Text, nullable=False),
