@@ -14,6 +14,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from redshank.chat.evidence import Sighting
 from redshank.chat.people import MAX_PEOPLE
 from redshank.chat.policy import Policy
 from redshank.chat.scorer import LineScores
@@ -101,8 +102,8 @@ class Speaker:
 
     def sign_score(self, policy: Policy) -> float:
         """1 where the built-in policy would alert."""
-        total = sum(policy.weights.get(sign, 0) * self.signs.get(sign, 0) for sign in SIGNS)
-        return total / policy.threshold
+        seen = {sign: Sighting(self.signs[sign], self.line) for sign in sorted(self.signs)}
+        return policy.score(seen) / policy.threshold
 
 
 @dataclass(slots=True)
