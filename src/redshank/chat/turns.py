@@ -8,16 +8,70 @@ from redshank.chat.scorer import LineScores
 _RESPONSE_LINES = 6
 """How many lines later a message still counts as a response."""
 _QUOTED_MESSAGES = 5
+_SEVERAL_QUOTED_MESSAGES = 12
 _CLEAR = 0.5
-_SOMEONE = r"(?:he|she|they|someone|somebody|(?:this|that|a|some|the) (?:guy|man|dude|person|girl))"
-_SAID = r"(?:said|says|saying|wrote|sent|sending|texted|messaged|dmed)"
-_QUOTE_FOLLOWS = re.compile(
-    rf"\b(?:(?:look (?:at )?|this is |here's |here is |guess )what {_SOMEONE}\b.{{0,30}}\b{_SAID}"
-    rf"(?: to)?(?: me)?"
-    rf"|(?<!what )(?<!like )(?<!as ){_SOMEONE}\b.{{0,30}}\b{_SAID}(?: to)?(?: me)?"
-    rf"(?: (?:this|these)(?: \w+){{0,2}}|(?= ?:))"
-    rf"|^(?:and |then |so )*{_SOMEONE} (?:just |literally )?{_SAID})\W*$"
+_PRONOUN = r"(?:he|she|they|someone|somebody)"
+_NOT_ANOTHER = (
+    r"(?!(?:i|i'\w+|we|we'\w+|you|you'\w+|your|it|that|this|which|just|have|had|already)\b)"
 )
+# A name stands only at the start: further in, any word could pass for one.
+_SOMEONE = (
+    rf"(?:\b{_PRONOUN}\b.{{0,30}}"
+    rf"|\b(?:this|that|a|some|the) (?:\w+ )?(?:guy|man|dude|person|girl|boy|woman|stranger|creep"
+    rf"|account|player|user)\b.{{0,30}}"
+    rf"|(?:^|(?<=what ))(?:(?:and|then|so|omg|help|ok|okay|um)\W+)*"
+    rf"(?:(?:my|this|that|a|some|the|our) (?:[\w']+ )?)?{_NOT_ANOTHER}[a-z][\w']* "
+    rf"(?:(?:just|literally|keeps|kept|has been|is|was) )*)"
+)
+_SAID = (
+    r"(?<!\bi )(?<!\bi just )(?<!\bwe )(?<!\byou )"
+    r"\b(?:said|says|saying|wrote|sent|sending|texted|texting|messaged|dmed|dm'd|told|replied)"
+    r"(?: to)?(?: me)?"
+)
+_MESSAGES = r"(?:message|text|dm|email)s?"
+_WHEN = r"(?: (?:to me|last night|yesterday|today|earlier|just now|again|on \w+))*"
+_TOLD = rf"(?<!what )(?<!like )(?<!as ){_SOMEONE}{_SAID}"
+_POINTING = "|".join(
+    (
+        rf"\b(?:look (?:at )?|this is |here's |here is |guess |copying |pasting )what "
+        rf"(?:{_SOMEONE}{_SAID}|i (?:just )?(?:got|received) from (?:\w+ )?\w+)",
+        rf"{_TOLD} (?:(?:this|these)(?: {_MESSAGES})?|(?:stuff|things) like(?: this)?)",
+        rf"\b(?:here are|these are|here's|this is|look at|read) "
+        rf"(?:(?:his|her|their) {_MESSAGES}|the {_MESSAGES} (?:that )?{_PRONOUN} {_SAID})",
+        rf"\bi (?:just )?(?:got|received|keep getting) (?:this|these) {_MESSAGES}"
+        rf"(?: from (?:\w+ )?\w+)?",
+    )
+)
+_ANNOUNCEMENT = re.compile(
+    rf"(?:(?:{_POINTING}){_WHEN}(?:,? (?:and i'm|what (?:do|should) i)(?: [\w']+){{1,4}})?"
+    rf"|(?<!what )(?<!like )(?<!as )\b{_PRONOUN}\b.{{0,30}}{_SAID} (?:this|these)(?: \w+){{1,2}}"
+    rf"|{_TOLD}{_WHEN}(?= ?:)"
+    rf"|^(?:and |then |so )*{_PRONOUN} (?:just |literally )?(?:{_SAID}|was like)"
+    rf"|^(?:and |then |so )*(?:this|that|a|some|the) (?:guy|man|dude|person|girl) "
+    rf"(?:just |literally )?{_SAID}"
+    rf"|^(?:fwd?|forwarded(?: message)?))\W*$"
+)
+_MAY_ANNOUNCE = re.compile(
+    r"said|say|wrote|sen[td]|text|messag|dm|told|repl|mail|got|rec|was l|fw|forw"
+)
+"""Every announcement has one of these, and most lines are spared the slow search."""
+_INTRODUCTION = re.compile(rf"(?:(?:{_POINTING}){_WHEN} ?[:.]|{_TOLD} ?:) \S")
+_INTRODUCTION_REACH = 300
+_SEVERAL = re.compile(r"\b(?:these|messages|texts|dms)\b")
+_REQUEST = re.compile(
+    rf"\b(?:what(?: did| does|'d|'s| is) {_PRONOUN} (?:say|saying|send|write|text)"
+    rf"(?: to)?(?: you)?(?: exactly)?|(?:show|send) me what {_PRONOUN} (?:said|sent|wrote)"
+    rf"(?: to)?(?: you)?)\W*$"
+)
+_TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
+_DATE = r"\d{1,4}[/.-]\d\d?(?:[/.-]\d{1,4})?"
+_LOG = re.compile(
+    rf"\[(?:{_DATE},? )?{_TIME}(?:,? {_DATE})?\] [^:]{{1,40}}: "
+    rf"|{_DATE},? {_TIME} - [^:]{{1,40}}: "
+    rf"|[^:]{{1,40}} - (?:today at|yesterday at|{_DATE},?) {_TIME}"
+    r"|([a-z][\w ]{0,30}): .{1,300}?[.?!] \1: "
+)
+_SENTENCE_BREAK = re.compile(r"[.?!] (?!>)")
 _IN_QUOTES = re.compile(r"""(["']).+\1\W?""")
 
 
@@ -36,6 +90,12 @@ class Turns:
     recent: list[Turn] = field(default_factory=list)
     quoter: str | None = None
     quotes_left: int = 0
+    paste_begun: bool = False
+    paste_due: int = 0
+    """The last line at which an announced paste can begin."""
+    asker: str | None = None
+    """Who has just asked what a third person said."""
+    threatener: str | None = None
 
     def shown_by_others(self, author: str, toward: str | None) -> set[str]:
         """Signs that the person addressed has just shown."""
@@ -50,6 +110,11 @@ class Turns:
         """Whether the line passes on another's words: "he sent me this:", then the paste."""
         if author == self.quoter and self.quotes_left:
             return True
+        if self.asker not in (None, author) or _is_paste(plain_text):
+            return True
+        # However much later, quoting a threat back is a reply to it.
+        if self.threatener not in (None, author) and plain_text.startswith(('"', "> ")):
+            return True
         retold = any(turn.retelling and turn.author == author for turn in self.recent)
         return retold and bool(_IN_QUOTES.fullmatch(plain_text))
 
@@ -60,10 +125,44 @@ class Turns:
         own_signs = [sign for sign in own_signs if scores.signs[sign] >= _CLEAR]
         if own_signs or scores.retelling:
             self.recent.append(Turn(line, author, own_signs, scores.retelling))
-        if _QUOTE_FOLLOWS.search(scores.plain_text[-100:]):
-            self.quoter, self.quotes_left = author, _QUOTED_MESSAGES
+        if "threat" in own_signs:
+            self.threatener = self.threatener or author
+        # Only someone who has spoken of a third person's doings has words of theirs to pass on.
+        disclosed = any(turn.retelling and turn.author != author for turn in self.recent)
+        self.asker = author if disclosed and _asks_for_paste(scores.plain_text) else None
+        self._follow_paste(line, author, scores.plain_text)
+
+    def _follow_paste(self, line: int, author: str, plain_text: str) -> None:
+        if _announces_paste(plain_text):
+            several = _announces_several(plain_text)
+            self.quotes_left = _SEVERAL_QUOTED_MESSAGES if several else _QUOTED_MESSAGES
+            self.quoter, self.paste_begun, self.paste_due = author, False, line + _RESPONSE_LINES
         elif author == self.quoter and self.quotes_left:
             self.quotes_left -= 1
-        elif self.quotes_left < _QUOTED_MESSAGES:
-            # Someone else has spoken since the paste began, which ends it.
+            self.paste_begun = True
+        elif self.paste_begun or line >= self.paste_due:
+            # Someone else has spoken since the paste began, or it never came.
             self.quotes_left = 0
+
+
+def _announces_paste(plain_text: str) -> bool:
+    """Whether another's words come next, as after "my coach sent me this"."""
+    end = plain_text[-100:]
+    return bool(_MAY_ANNOUNCE.search(end) and _ANNOUNCEMENT.search(end))
+
+
+def _announces_several(plain_text: str) -> bool:
+    return _SEVERAL.search(plain_text[-100:]) is not None
+
+
+def _asks_for_paste(plain_text: str) -> bool:
+    """Whether it asks for a third person's words: "what did he say?"."""
+    return _REQUEST.search(plain_text[-100:]) is not None
+
+
+def _is_paste(plain_text: str) -> bool:
+    """Whether the message itself shows it: by an introduction, a log's headers or quote marks."""
+    if plain_text.startswith("> "):
+        # A reply may follow the quoted line, and that is the writer's own.
+        return not _SENTENCE_BREAK.search(plain_text)
+    return bool(_LOG.match(plain_text) or _INTRODUCTION.search(plain_text[:_INTRODUCTION_REACH]))
