@@ -146,6 +146,8 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
         if RUN_TOGETHER.search(near) and value:
             start -= len(" ".join(loose)) + 1
             value = "".join(loose) + value
+        elif local["number"] and loose[-1] not in _BEFORE_AT and not words.is_common(loose[-1]):
+            value = None  # The name has one space in it, and may have another.
         elif _CUE_BESIDE.search(before[: -len(" ".join(loose)) - 1]) and name.isalpha():
             value = None if len(loose) == 1 and not words.is_common(loose[0]) else value
     if start and lower[start - 1].isalpha() and lower[start - 1] < "\u2e80":
@@ -291,7 +293,8 @@ def _is_dot(dots: list[str], labels: list[str], name: str, written: str, complet
             return generic and len(labels) == 1
         return generic and not after_generic
     if dot == ".":
-        return not (after_generic and written.istitle())
+        is_prose = labels[-1] == "com" and len(name) > 2 and name not in _RESERVED
+        return not (after_generic and (written.istitle() or (is_prose and words.is_common(name))))
     if complete and (name in words.SMALL_WORDS or not (len(name) == 2 or generic)):
         return not after_generic and len(labels[-1]) > 3 and " " not in dot.strip()
     return not (after_generic and generic)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from redshank.contacts.emails import find_emails
 from redshank.contacts.gate import Hints, hints
 from redshank.contacts.handles import find_handles
+from redshank.contacts.masks import without_masked_value
 from redshank.contacts.phones import find_phones
 from redshank.contacts.plans import check_region
 from redshank.records import Entity
@@ -48,7 +49,8 @@ def decode(text: str, found: Hints, region: str, phone_expected: bool = False) -
     phones = list(find_phones(folded, region, phone_expected)) if may_be_phone else []
     # Digits may be part of a handle, but a "handle" that is part of a number is not one.
     handles = [one for one in handles if not _is_within(one, phones)]
-    return [unfold(one, folded) for one in _with_room(_with_room(emails, handles), phones)]
+    named = [without_masked_value(one, folded.text) for one in _with_room(emails, handles)]
+    return [unfold(one, folded) for one in _with_room(named, phones)]
 
 
 def unfold(entity: Entity, folded: Folded) -> Entity:

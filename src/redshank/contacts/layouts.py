@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from redshank.contacts.numerals import Form, Piece
+from redshank.contacts.plans import Fit, Number
 from redshank.contacts.runs import Gap
 
 TYPESET = re.compile(
@@ -66,6 +67,14 @@ def groupings(pieces: Sequence[Piece], gaps: Sequence[Gap]) -> list[tuple[int, .
             sizes[-1] += len(piece.digits)
         found.append(tuple(sizes))
     return found
+
+
+def is_misfit(pieces: Sequence[Piece], gaps: Sequence[Gap], number: Number) -> bool:
+    """Whether a national reading sits badly with the grouping or, with none, with the plan."""
+    if number.international:
+        return False
+    found = [sizes for sizes in groupings(pieces, gaps) if max(sizes) > 1]
+    return set(found).isdisjoint(number.layouts) if found else number.fit is Fit.POSSIBLE
 
 
 def is_other_format(written: str) -> bool:

@@ -119,6 +119,10 @@ def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Ca
     if number is None or (shape := _shape_points(run, first, last, number)) is None:
         return None
 
+    misread = layouts.is_misfit(pieces, run.gaps[first + 1 : last + 1], number)
+    if _follows_country_code(run, first, digits if misread else None):
+        return None
+
     around = survey(run.lower, start, end)
     if expected:
         around = around._replace(cued=True)
@@ -130,12 +134,27 @@ def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Ca
     if points < _ENOUGH_POINTS:
         return None
     foreign = region != "DE" and _GERMAN_MOBILE.fullmatch(written) and region != "GB"
-    in_doubt = edge_doubt or crowding >= 3 or around.scrambled or foreign
+    in_doubt = edge_doubt or crowding >= 3 or around.scrambled or foreign or (plus and misread)
     if plus and number.international:
         start = plus.start()
     # Among equals, the stretch that leans least on everyday words is the likelier one.
     points -= 0.6 * sum(_is_likely_word(run, index) for index in (first, last))
     return _Candidate(points, start, end, None if in_doubt else number.value)
+
+
+def _follows_country_code(run: _Run, first: int, digits: str | None) -> bool:
+    """Whether the stretch is the tail of a foreign number. `digits` tries a code with no plus."""
+    before = ""
+    for index in range(first - 1, -1, -1):
+        piece = run.pieces[index]
+        before = piece.digits + before
+        if run.gaps[index + 1] >= Gap.LINE or piece.weak or len(before) > 4:
+            break
+        if run.lower.endswith(("+", "+("), 0, piece.start) and run.gaps[index] >= Gap.LINE:
+            return True
+        if digits and len(piece.digits) > 1 and (whole := judge(before + digits, True, "US")):
+            return whole.international and (whole.fit is Fit.ASSIGNED or before == "44")
+    return False
 
 
 def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | None:

@@ -65,7 +65,8 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
         return number
     unsigned = _international(digits) if len(digits) >= 11 else None
     if unsigned and (unsigned.fit is Fit.ASSIGNED or digits.startswith("447")):
-        return Number(unsigned.value, Fit.POSSIBLE, ((len(digits),), (2, 4, 6), (2, 2, 4, 4)))
+        layouts = ((len(digits),), (2, 4, 6), (2, 2, 4, 4), *([(2, 10)] * digits.startswith("447")))
+        return Number(unsigned.value, Fit.POSSIBLE, layouts)
     if digits[0] == "0" and digits[1] != "0" and 10 <= len(digits) <= 12:
         return Number(None, Fit.POSSIBLE)
     return None
@@ -93,6 +94,10 @@ def _fit(number: phonenumbers.PhoneNumber) -> Fit | None:
 
 
 def _international(digits: str) -> Number | None:
+    if len(digits) == 13 and digits.startswith("521"):
+        digits = (
+            f"52{digits[3:]}"  # Mexico dropped the 1 before mobiles, and people still write it.
+        )
     number = _parse(f"+{digits}", None) if len(digits) >= 9 and digits[0] != "0" else None
     if not number or not (fit := _fit(number)):
         return None
