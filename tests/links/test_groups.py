@@ -220,3 +220,21 @@ def test_the_first_half_of_a_split_handle_links_nobody():
         collector.add_message(Message("c1", "ann", text))
     links = link(collector.records)
     assert [links.ids(group.records) for group in links.groups] == [["same", "ann"]]
+
+
+@pytest.mark.parametrize(
+    "contact",
+    [
+        *("phone:+11234567890", "phone:+19999999999", "phone:+15555555555", "phone:+14150000000"),
+        *("email:none@example.com", "email:noreply@example.com", "email:xxxx@example.com"),
+    ],
+)
+def test_a_placeholder_links_nobody(contact):
+    assert grouped(f"sofa {{{contact}}}", f"bike {{{contact}}}") == []
+
+
+@pytest.mark.parametrize("words", ["please call the crisis line", "Childline is free:"])
+def test_people_who_pass_on_a_crisis_line_are_not_linked(words):
+    mentions = [f"{words} {{phone:{HELP.value}}}"] * 2
+    assert grouped(*mentions) == []
+    assert grouped(*mentions, not_hubs=[HELP]) == [[0, 1]]

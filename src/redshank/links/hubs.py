@@ -26,6 +26,13 @@ _HELP_DESK = re.compile(
     r"|(?:support|help|abuse|safety|privacy|no-?reply)@)",
     re.IGNORECASE,
 )
+_CRISIS_LINE = re.compile(
+    r"\b(?:crisis (?:text )?(?:hot|help)?[ -]?line|lifeline|childline|childhelp|samaritans"
+    r"|cybertip\w*|suicide prevention"
+    r"|(?:suicide|trafficking|abuse|assault|violence|runaway|kids) (?:hot|help|safe)[ -]?line)",
+    re.IGNORECASE,
+)
+"""Strangers pass these on, so even two mentions show no tie."""
 _CUE_REACH = 60
 _SAMPLE = 25
 
@@ -50,13 +57,22 @@ def find_hubs(
         if key in found:
             continue
         numbers = carriers[key]
+        if (
+            len(numbers) > 1
+            and key not in not_hubs
+            and _is_worded(_CRISIS_LINE, key, numbers, records)
+        ):
+            found[key] = "it is worded as a crisis line"
+            continue
         if len(numbers) >= _HELP_DESK_PARTIES and key not in not_hubs:
             rivals = len({parties.root(number) for number in numbers if has_contact[number]})
             common = len(numbers) >= COMMON
             if common and rivals > FEW_PARTIES:
                 found[key] = f"{rivals:,} parties with different contacts of their own carry it"
                 continue
-            if (common or rivals >= _HELP_DESK_PARTIES) and _is_help_desk(key, numbers, records):
+            if (common or rivals >= _HELP_DESK_PARTIES) and _is_worded(
+                _HELP_DESK, key, numbers, records
+            ):
                 found[key] = "it is worded as a help line or a support address"
                 continue
             if len(numbers) >= VERY_COMMON:
@@ -70,7 +86,9 @@ def find_hubs(
     return found | dict.fromkeys(unrelated, "its records share no other contact or text")
 
 
-def _is_help_desk(key: Key, numbers: Sequence[int], records: Sequence[Record]) -> bool:
+def _is_worded(
+    cue: re.Pattern[str], key: Key, numbers: Sequence[int], records: Sequence[Record]
+) -> bool:
     sample = numbers[:: max(1, len(numbers) // _SAMPLE)]
     worded = 0
     for number in sample:
@@ -78,7 +96,7 @@ def _is_help_desk(key: Key, numbers: Sequence[int], records: Sequence[Record]) -
         # A cue beyond another contact belongs to that contact.
         earlier = [other.end for other in passage.marks if other.end <= mark.start]
         before = passage.text[max(0, mark.start - _CUE_REACH, *earlier) : mark.start]
-        worded += bool(_HELP_DESK.search(f"{before} {key.value}"))
+        worded += bool(cue.search(f"{before} {key.value}"))
     return worded > len(sample) / 2
 
 

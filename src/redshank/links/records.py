@@ -1,5 +1,6 @@
 """What is linked: documents and chat authors, and the contact details that they mention."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,11 @@ CAUTION = "A link shows a shared contact or text, and nothing about consent or c
 DOCUMENT, AUTHOR = "document", "author"
 PLATFORM_TYPES = ("snapchat", "instagram", "twitter", "onlyfans")
 CONTACT_TYPES = ("phone", "email", "username", *PLATFORM_TYPES)
+_PLACEHOLDER = re.compile(
+    r"\+\d{1,4}?(\d)\1{8,}|\+\d{1,3}(?:1234567890?|9876543210)|\+1\d{3}(?:0{7}|1234567)"
+    r"|(?:x{3,}|none|n/?a|no|noemail|nomail|no-?reply|do-?not-?reply|unknown|your-?(?:name|email))@.*"
+)
+"""What strangers type into a field that they must fill, and what sites put there."""
 
 
 class Key(NamedTuple):
@@ -21,8 +27,10 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, entity: Entity) -> "Key | None":
-        """None for names, places, doubtful readings, and handles on no known platform."""
+        """None for names, places, doubts, placeholders, and handles on no known platform."""
         if not entity.value or entity.type not in CONTACT_TYPES:
+            return None
+        if _PLACEHOLDER.fullmatch(entity.value):
             return None
         if entity.type != "username":
             return cls(entity.type, entity.value)
