@@ -146,7 +146,7 @@ def test_a_shared_surname_is_not_pinned_on_one_author():
     ],
 )
 def test_links_long_numbers_and_addresses_are_replaced(written):
-    assert re.fullmatch(r"it is \[\w+ 1\], ok", redacted(f"it is {written}, ok")[0])
+    assert re.fullmatch(r"it is \[\w+ 1\], see", redacted(f"it is {written}, see")[0])
 
 
 def test_someone_mentioned_who_never_writes_is_replaced_without_the_at_sign_too():

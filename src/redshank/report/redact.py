@@ -207,7 +207,11 @@ def _terms_everywhere(conversations: Collection[_Known]) -> Iterator[tuple[str, 
             for _, name in people
             for part in _spaced_parts(name)
         ),
-        *(entity for known in conversations for entity in known.entities.items()),
+        # Contacts first: the tagger takes many a bare handle for a name.
+        *sorted(
+            (entity for known in conversations for entity in known.entities.items()),
+            key=lambda entity: entity[1].kind in ("Name", "Place"),
+        ),
     ]
     for term, identity in terms:
         letters = spelling(term)
