@@ -176,3 +176,10 @@ def test_an_offered_contact_is_a_sign_and_an_answer_is_not(monitor):
 def test_a_threat_of_exposure_is_urgent_deep_inside_a_long_message(monitor):
     text = ". ".join([*EVERYDAY * 3, EXPOSURE, *EVERYDAY])
     assert monitor.observe(Message("c", "a", text)).urgent
+
+
+def test_signs_to_one_member_do_not_excuse_the_same_signs_from_a_third(monitor):
+    messages = everyday(3, "abx")
+    for text in FIVE:
+        messages += said("a", [text], to="b") + said("x", [text])
+    assert {lead.author for lead in last(monitor, messages).leads} == {"a", "x"}

@@ -91,20 +91,21 @@ class Conversation:
 
     def _add_signs(self, message: Message, scores: LineScores, model: ChatModel) -> Outcome:
         own_signs: list[str] = []
-        score, changed = 0.0, False
+        score, changed, toward = 0.0, False, None
         if (
             scores.signs
             and not self.turns.is_quotation(message.author, scores.plain_text)
             and self.language.can_read(scores.plain_text, model.scorer.speller.plain, (ENGLISH,))
         ):
-            pattern = self.evidence.pattern(message.author, self.people.addressee(message))
+            toward = self.people.addressee(message)
+            pattern = self.evidence.pattern(message.author, toward)
             returned = self.turns.shown_by_others(pattern.author, pattern.toward)
             own_signs = [sign for sign in scores.signs if sign not in returned]
             for sign, strength in scores.signs.items():
                 pattern.add(sign, Sighting(strength if sign in own_signs else 0, self.messages))
             urgent = "threat" in own_signs and scores.exposure >= model.policy.urgent_threshold
             score, changed = self._decide(pattern, urgent, model)
-        self.turns.advance(self.messages, message.author, own_signs, scores)
+        self.turns.advance(self.messages, message.author, toward, own_signs, scores)
         return Outcome(tuple(sorted(scores.signs)), score, changed)
 
     def _decide(self, pattern: Pattern, urgent: bool, model: ChatModel) -> tuple[float, bool]:

@@ -81,6 +81,7 @@ class Turn:
     author: str
     signs: list[str]
     retelling: bool
+    toward: str | None = None
 
 
 @dataclass(slots=True)
@@ -98,11 +99,13 @@ class Turns:
     threatener: str | None = None
 
     def shown_by_others(self, author: str, toward: str | None) -> set[str]:
-        """Signs that the person addressed has just shown."""
+        """Signs that the person addressed has just shown to `author`, or to everyone."""
         return {
             sign
             for turn in self.recent
-            if turn.author != author and toward in (None, turn.author)
+            if turn.author != author
+            and toward in (None, turn.author)
+            and turn.toward in (None, author)
             for sign in turn.signs
         }
 
@@ -118,13 +121,15 @@ class Turns:
         retold = any(turn.retelling and turn.author == author for turn in self.recent)
         return retold and bool(_IN_QUOTES.fullmatch(plain_text))
 
-    def advance(self, line: int, author: str, own_signs: list[str], scores: LineScores) -> None:
+    def advance(
+        self, line: int, author: str, toward: str | None, own_signs: list[str], scores: LineScores
+    ) -> None:
         """`own_signs` leaves out responses, or asking back would excuse the first asker too."""
         self.recent = [turn for turn in self.recent if line - turn.line < _RESPONSE_LINES]
         # A doubtful mark on one person's line must not excuse a clear sign on the other's.
         own_signs = [sign for sign in own_signs if scores.signs[sign] >= _CLEAR]
         if own_signs or scores.retelling:
-            self.recent.append(Turn(line, author, own_signs, scores.retelling))
+            self.recent.append(Turn(line, author, own_signs, scores.retelling, toward))
         if "threat" in own_signs:
             self.threatener = self.threatener or author
         # Only someone who has spoken of a third person's doings has words of theirs to pass on.

@@ -18,6 +18,7 @@ _SHAPES = {
     "username": r"(?<=(?<!\w)@)\w[\w.-]*\w",
     "number": r"\d(?:[ .()/_-]{0,3}\d){6,}",
     "location": rf"\b\d{{1,5}}[a-z]? (?:[a-z0-9'.]{{1,20}} ){{1,3}}(?:{_STREETS})\b",
+    "postcode": r"\b(?:(?-i:[A-Z]{2}),? \d{5}(?:-\d{4})?|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2})\b",
 }
 _PATTERNS = {kind: re.compile(shape, re.IGNORECASE) for kind, shape in _SHAPES.items()}
 
@@ -27,4 +28,6 @@ def find_shapes(text: str) -> Iterator[Entity]:
     folded = fold(text)
     for kind, pattern in _PATTERNS.items():
         for match in pattern.finditer(folded.text):
-            yield Entity(*folded.span(*match.span()), kind, None, 0.0)
+            yield Entity(
+                *folded.span(*match.span()), "location" if kind == "postcode" else kind, None, 0.0
+            )
