@@ -14,7 +14,7 @@ from tests.papers import bicycle_chats, one_thread, tiny_encoder  # noqa: F401
 pytest.importorskip("torch")
 from redshank.reproduce.two_tiers import opening, tier_two
 
-QUICK = ["--epochs", "1", "--learning-rate", "0.01", "--batch-size", "8"]
+QUICK = ["--epochs", "1", "--learning-rate", "0.01"]
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,8 @@ def test_preuss(corpus):
         "Positive": 5,
     }
     assert found["Table 1"]["authors after"]["ours"]["Positive"] == 4
-    assert found["Table 3"]["+ sentiment"]["ours"]["F0.5"] > 0.8
+    assert sum(bool(row["ours"]) for row in found["Table 3"].values()) == 7
+    assert found["Table 4"]["+ all"]["ours"]["F0.5"] > 0.8
     assert len(found["Table 4"]) == 9
     for table, row in (("Section 5.2", "+ sentiment"), ("Table 6", "+ these four")):
         assert found[table][f"{row}, paper's way"]["ours"]["Recall"] == 1

@@ -20,7 +20,7 @@ _HIDDEN = 20
 _DROPOUT = 0.5
 _DEVIATIONS = 5.0
 """A feature counts as at most this far from its mean in training."""
-_EPOCHS, _PATIENCE, _BATCH, _RATE = 30, 3, 32, 4e-3
+_EPOCHS, _PATIENCE, _BATCH, _RATE = 30, 3, 32, 2e-3
 _FEWEST_BATCHES = 16
 _PADDED_WORDS = 100_000
 
@@ -47,7 +47,7 @@ class Classifier(torch.nn.Module):
         self.register_buffer("spread", torch.tensor(spread, dtype=torch.float32))
         self.register_buffer("limit", torch.tensor(_DEVIATIONS))
         self.embedding = torch.nn.Embedding(words + 1, _EMBEDDING, padding_idx=UNKNOWN)
-        self.embedding.weight.data *= 0.3
+        self.embedding.weight.data *= 0.1
         self.filters = torch.nn.ModuleList(
             torch.nn.Conv1d(_EMBEDDING, FILTERS, width) for width in WIDTHS
         )
