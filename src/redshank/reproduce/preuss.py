@@ -119,7 +119,8 @@ def _with_line_labels(chats: Sequence[LabelledChat], path: Path, say: Say) -> li
             f"{path} labels no line of the filtered training split. "
             "Give labels for training conversations, never those of the test split."
         )
-    say(f"{marked:,} of the {sum(map(bool, listed.values())):,} lines in {path} pass the filter.")
+    total = sum(map(bool, listed.values()))
+    say(f"{marked:,} of the {total:,} lines in {path} are in the filtered training split.")
     return chats
 
 
