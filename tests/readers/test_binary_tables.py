@@ -1,7 +1,6 @@
 """Chats as workbooks and as Parquet."""
 
 import io
-import sys
 import zipfile
 from datetime import date, datetime, time
 
@@ -46,9 +45,3 @@ def test_a_table_that_unpacks_to_too_much_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("[Content_Types].xml", " " * 20_000_000)
     assert ["250 times" in each.problem for each in read_all(tmp_path)[1].problems] == [True] * 2
-
-
-def test_parquet_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
-    path = saved(tmp_path, "chat.parquet", parquet(author=["a"], text=["b"]))
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "redshank[parquet]" in read_all(path)[1].problems[0].remedy

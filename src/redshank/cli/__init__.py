@@ -50,7 +50,7 @@ class _Redshank(click.Group):
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             notice(f"error: {where}{error.strerror or error}.")
-        ctx.exit(1)
+        return ctx.exit(1)
 
 
 @click.group(cls=_Redshank, context_settings={"help_option_names": ["-h", "--help"]})

@@ -27,11 +27,8 @@ class Parquet(ExportFormat):
         return file.head.startswith(b"PAR1") and b"\0" in file.head
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
-        try:
-            import pyarrow
-        except ImportError:
-            remedy = 'Install it with: pip install "redshank[parquet]"'
-            raise file.error("is Parquet, which needs pyarrow", remedy) from None
+        import pyarrow
+
         options = replace(self.options, encoding="utf-8")
         with tempfile.TemporaryFile() as text:
             with seekable_copy(file) as packed:
