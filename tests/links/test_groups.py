@@ -216,7 +216,7 @@ def test_the_first_half_of_a_split_handle_links_nobody():
     collector = Collector()
     collector.add_document(Document("stranger", "snap: mossygecko"))
     collector.add_document(Document("same", "snap: mossygecko_88"))
-    for text in ("my snap is mossygecko", "_88"):
+    for text in ("call 207-555-0116 or my snap is mossygecko", "_88"):
         collector.add_message(Message("c1", "ann", text))
     links = link(collector.records)
     assert [links.ids(group.records) for group in links.groups] == [["same", "ann"]]

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from redshank.contacts import check_region, find_contacts
 from redshank.contacts.tracker import ContactTracker
@@ -74,7 +74,7 @@ class Collector:
         for at, passage in reversed(list(enumerate(passages))):
             if (start := starts.get((passage.conversation or "", passage.line or 0))) is not None:
                 marks = tuple(mark for mark in passage.marks if mark.end <= start)
-                passages[at : at + 1] = [replace(passage, marks=marks)] if marks else []
+                passages[at : at + 1] = [passage._replace(marks=marks)] if marks else []
 
     def _add_contact(self, chat: _Chat, contact: Contact, source: str) -> None:
         record = self._authors.get(contact.author)

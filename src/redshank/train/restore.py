@@ -30,7 +30,7 @@ def restore_bert(content: bytes) -> BertModel:
         for name in _DENSE:
             weights[f"{layer}.{name}.weight"] = arrays[next(products).removesuffix("_quantized")].T
     heads = onnx.helper.get_node_attr_value(attention[0], "num_heads")
-    model = BertModel(_config(weights, len(attention), heads), add_pooling_layer=False)  # type: ignore[no-untyped-call]
+    model = BertModel(_config(weights, len(attention), heads), add_pooling_layer=False)
     model.load_state_dict({name: torch.tensor(weights[name]) for name in model.state_dict()})
     return model
 

@@ -41,7 +41,7 @@ class Batch:
     @classmethod
     def of(cls, sheet: Sheet, scalers: Sequence[Scaler], vocabulary: Vocabulary) -> Self:
         parts = zip(scalers, [sheet.traits, *sheet.vectors], strict=True)
-        features = np.hstack([scaler(part.astype(np.float32)) for scaler, part in parts])
+        features = np.hstack([scaler(np.asarray(part, np.float32)) for scaler, part in parts])
         rows, weights = zip(*map(vocabulary.weigh, sheet.grams()), strict=True)
         lines = np.arange(len(sheet))
         return cls(

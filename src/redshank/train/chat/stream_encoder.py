@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -79,7 +79,7 @@ def starting_point(name: str | None, signs: ModelFolder) -> Pretrained:
                 f"{name} does not put one token around a text as BERT does. Give another."
             )
     # A few thousand lines would move the words that they hold away from their synonyms.
-    network.get_input_embeddings().requires_grad_(False)
+    network.get_input_embeddings().requires_grad_(False)  # type: ignore[no-untyped-call]
     settings = EncoderSettings(min(_WIDTH, room), respelled=name is None)
     return Pretrained(network, network.config.hidden_size, tokenizer, settings)
 
@@ -125,7 +125,10 @@ def fine_tune(
     body = [value for value in network.encoder.parameters() if value.requires_grad]
     # Wider networks need smaller steps: this gives 5e-5 for BERT-base.
     rate = job.options.learning_rate or _RATE * min(384 / start.size, 1) ** 2
-    groups = [{"params": body}, {"params": network.head.parameters(), "lr": _HEAD_RATE}]
+    groups: list[dict[str, Any]] = [
+        {"params": body},
+        {"params": network.head.parameters(), "lr": _HEAD_RATE},
+    ]
     fit(
         job,
         Stage("encoder", job.options.epochs or _EPOCHS, patience=2),

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -133,9 +134,10 @@ def _fit(
 
     weights = [value for value in network.parameters() if value.dim() > 1]
     biases = [value for value in network.parameters() if value.dim() == 1]
+    groups: list[dict[str, Any]] = [{"params": weights}, {"params": biases, "weight_decay": 0}]
     # A large epsilon keeps rare wording from moving as fast as common wording does.
     optimiser = torch.optim.AdamW(
-        [{"params": weights}, {"params": biases, "weight_decay": 0}],
+        groups,
         lr=rate,
         eps=1e-4,
         weight_decay=0.05,
