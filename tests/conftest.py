@@ -7,6 +7,9 @@ from playwright.sync_api import sync_playwright
 from redshank import Monitor
 from redshank.chat.model import ChatModel
 
+# The models here are tiny, and torch's threads would spend longer waiting than working.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -56,13 +56,13 @@ def test_similar_text_and_hubs_stand_apart_from_groups(show):
 
 
 def test_a_big_group_stays_small_on_the_page_and_all_of_it_can_be_reached(show):
-    chain = [f"{{phone:+1{n:010}}} {{phone:+1{n + 1:010}}}" for n in range(1000)]
-    page = show(*chain, *["{phone:+10000000000}"] * 150)
+    chain = [f"{{phone:+155501{n:05}}} {{phone:+155501{n + 1:05}}}" for n in range(1000)]
+    page = show(*chain, *["{phone:+15550100000}"] * 150)
     assert "150" in texts(page, ".graph .count")
     assert page.locator("#detail *").count() < 2000
-    page.fill("#search", "+1 (000) 000-0900")
+    page.fill("#search", "+1 (555) 010-0900")
     assert texts(page, "#evidence strong") == ["899", "900"]
-    assert "+10000000900" in texts(page, ".graph text")
+    assert "+15550100900" in texts(page, ".graph text")
 
 
 def test_a_capped_report_says_so_and_fits_a_phone(show, monkeypatch):

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, func, or_, select, update
 
 from redshank.chat.conversation import Conversation
 from redshank.chat.policy import ALERT_RISK
+from redshank.chat.turns import Turns
 from redshank.errors import RedshankError
 from redshank.records import Assessment
 from redshank.service.store import audit, queue
@@ -138,7 +139,7 @@ def _forget(state: Conversation, author: str, stand_in: str) -> None:
     def renamed(key: str) -> str:
         return stand_in if key == author else key
 
-    evidence, verdict, people, turns = state.evidence, state.verdict, state.people, state.turns
+    evidence, verdict, people = state.evidence, state.verdict, state.people
     evidence.patterns = [pattern for pattern in evidence.patterns if pattern.author != author]
     verdict.parties.pop(author, None)
     if verdict.author == author:
@@ -151,9 +152,8 @@ def _forget(state: Conversation, author: str, stand_in: str) -> None:
         people.members[author].name = None
     people.members = {renamed(key): person for key, person in people.members.items()}
     people.recent_authors = {i: key for i, key in people.recent_authors.items() if key != author}
-    turns.recent = [turn for turn in turns.recent if turn.author != author]
-    if turns.quoter == author:
-        turns.quoter, turns.quotes_left = None, 0
+    # It is only the context of the last few lines, and any part of it may name them.
+    state.turns = Turns()
     lines = [verdict.alert_line, *(pattern.alert_line for pattern in evidence.patterns)]
     state.alert_line = min(filter(None, lines), default=None)
     if state.strongest and state.strongest[0] != author:
