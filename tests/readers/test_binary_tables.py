@@ -1,6 +1,7 @@
 """Chats as workbooks and as Parquet."""
 
 import io
+import re
 import zipfile
 from datetime import date, datetime, time
 
@@ -22,6 +23,28 @@ def test_a_workbook_equals_the_same_table_as_text(tmp_path):
     text = "Time,User ID,From,Text\n2024-03-14 00:00,7,Ann,0042\n2024-03-14 09:05,8,Ann,42\n"
     assert messages == read_all(saved(tmp_path, "text/chat.csv", text))[0]
     assert account.left_out == {"sheet": 1}
+
+
+def test_text_stored_as_a_formula_is_read_and_a_real_formula_gives_its_result(tmp_path):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["From", "Text"])
+    for text in ("hello", "=) see you", "=-bring the nets", "=1+1", '=""', "bye"):
+        book.active.append(["Ann", text])
+    book.save(stream)
+    as_excel_saves = {
+        "B4": '<c r="B4" t="e"><f>-bring the nets</f><v>#NAME?</v></c>',
+        "B5": '<c r="B5"><f>1+1</f><v>2</v></c>',
+        "B6": '<c r="B6" t="str"><f>""</f><v></v></c>',
+    }
+    path = tmp_path / "chat.xlsx"
+    with zipfile.ZipFile(stream) as source, zipfile.ZipFile(path, "w") as archive:
+        for name in source.namelist():
+            xml = source.read(name).decode()
+            for place, cell in as_excel_saves.items():
+                xml = re.sub(f'<c r="{place}".*?</c>', cell, xml)
+            archive.writestr(name, xml)
+    texts = [message.text for message in read_all(path)[0]]
+    assert texts == ["hello", "=) see you", "=-bring the nets", "2", "bye"]
 
 
 def parquet(**columns):

@@ -4,9 +4,11 @@ import csv
 import io
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, datetime, time
+from functools import cache
+from itertools import islice
 from typing import Any
 
 from redshank.errors import InputError
@@ -68,19 +70,41 @@ def _sheets(file: InputFile, with_midnight: bool) -> dict[str, str]:
     if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
         raise damaged
     sheets = {}
+    results = cache(
+        lambda: openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    )
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and other things we skip.
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
             for sheet in book.worksheets:
-                # Some programs record a wrong size, which would cut the sheet short.
-                sheet.reset_dimensions()
-                if (text := _as_text(file, sheet.iter_rows(), with_midnight)).strip():
+                rows = _with_results(sheet, results)
+                if (text := _as_text(file, rows, with_midnight)).strip():
                     sheets[sheet.title] = text
     except InputError:
         raise
     except Exception:  # openpyxl lets every kind of error out of a damaged file.
         raise damaged from None
     return sheets
+
+
+def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
+    sheet.reset_dimensions()  # Some programs record a wrong size, which would cut the sheet short.
+    yield from sheet.iter_rows()
+
+
+def _with_results(sheet: Any, results: Callable[[], Any]) -> Iterator[tuple[Any, ...]]:
+    """openpyxl gives formulas or their results, so a sheet with a formula is read twice."""
+    computed = None
+    for index, row in enumerate(_rows(sheet)):
+        if computed is None and any(cell.data_type == "f" for cell in row):
+            computed = islice(_rows(results()[sheet.title]), index, None)
+        yield row if computed is None else tuple(map(_result, row, next(computed)))
+
+
+def _result(written: Any, computed: Any) -> Any:
+    """Text such as `=) see you` is stored as a formula, with no result or with `#NAME?`."""
+    failed = computed.value == "#NAME?" or (computed.value is None and computed.data_type == "n")
+    return written if failed and isinstance(written.value, str) else computed
 
 
 def _as_text(file: InputFile, rows: Iterator[tuple[Any, ...]], with_midnight: bool) -> str:
