@@ -102,12 +102,15 @@ def test_only_new_evidence_reopens_a_dismissed_case(site):
 
 def test_evidence_that_came_after_the_page_cannot_be_dismissed_unseen(site):
     site.feed(alerting())
-    seen = site.get(site.case())["revision"]
-    site.feed(said("a", [EXPOSURE]))
-    assert (
-        site.post(f"{site.case()}/decisions", decision="dismiss", revision=seen).status_code == 409
-    )
-    site.decide("c", "dismiss", revision=site.get(site.case())["revision"])
+    case = site.case()
+    # The first threat is a new sign. The rest are repeats, which would reopen it a moment later.
+    for texts in ([EXPOSURE], [EXPOSURE], FIVE[:3]):
+        seen = site.get(case)["revision"]
+        site.feed(said("a", texts))
+        assert site.post(f"{case}/decisions", decision="dismiss", revision=seen).status_code == 409
+    seen = site.get(case)["revision"]
+    site.feed(everyday(2) + said("b", [SIGN["age"]]))
+    site.decide("c", "dismiss", revision=seen)
 
 
 def test_a_shared_contact_names_the_account_but_not_its_chat(site):

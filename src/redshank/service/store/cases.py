@@ -111,12 +111,15 @@ def _update(
     changes = columns(now)
     new_sign = bool(_shown(now) - _shown(before))
     graver = any(step.escalated for step in result.steps)
+    named = {lead.author for lead in now.leads}
+    # Even a repeated sign: dismissed unseen, it would never count toward reopening the case.
+    marked = any(step.signs and step.message.author in named for step in result.steps)
     reopens = graver and case.status != "open"
     if case.status == "dismissed":
         since = changes["since_decision"] = _since_decision(case.since_decision, result, now)
         again = any(len(s) >= _REPEATED_SIGNS or "threat" in s for s in since["signs"].values())
         reopens = reopens or new_sign or again or now.risk >= since["risk"] + _RISE
-    if reopens or graver or new_sign:
+    if reopens or graver or new_sign or marked:
         changes |= {"revision": case.revision + 1, "model": model}
     if reopens:
         changes |= {"status": "open", "changed_at": time.time(), "since_decision": None}
