@@ -28,13 +28,24 @@ def test_a_workbook_equals_the_same_table_as_text(tmp_path):
 def test_text_stored_as_a_formula_is_read_and_a_real_formula_gives_its_result(tmp_path):
     book, stream = openpyxl.Workbook(), io.BytesIO()
     book.active.append(["From", "Text"])
-    for text in ("hello", "=) see you", "=-bring the nets", "=1+1", '=""', "bye"):
+    for text in (
+        "hello",
+        "=) see you",
+        "=-bring the nets",
+        "=1+1",
+        '=""',
+        "bye",
+        "=D nice",
+        "=A1-A1",
+    ):
         book.active.append(["Ann", text])
     book.save(stream)
     as_excel_saves = {
         "B4": '<c r="B4" t="e"><f>-bring the nets</f><v>#NAME?</v></c>',
         "B5": '<c r="B5"><f>1+1</f><v>2</v></c>',
         "B6": '<c r="B6" t="str"><f>""</f><v></v></c>',
+        "B8": '<c r="B8"><f>D nice</f><v>0</v></c>',
+        "B9": '<c r="B9"><f>A1-A1</f><v>0</v></c>',
     }
     path = tmp_path / "chat.xlsx"
     with zipfile.ZipFile(stream) as source, zipfile.ZipFile(path, "w") as archive:
@@ -44,7 +55,7 @@ def test_text_stored_as_a_formula_is_read_and_a_real_formula_gives_its_result(tm
                 xml = re.sub(f'<c r="{place}".*?</c>', cell, xml)
             archive.writestr(name, xml)
     texts = [message.text for message in read_all(path)[0]]
-    assert texts == ["hello", "=) see you", "=-bring the nets", "2", "bye"]
+    assert texts == ["hello", "=) see you", "=-bring the nets", "2", "bye", "=D nice", "0"]
 
 
 def parquet(**columns):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
@@ -21,6 +22,8 @@ from redshank.readers.streams import CHUNK, ExpansionError, tapped
 from redshank.readers.tables import Schema, find_header, header_error
 
 _MAX_ROWS = 1_048_576  # Excel's own limit.
+
+_REAL_FORMULA = re.compile(r"[A-Z]\$?\d|[A-Z]\(|^=[(+-]*\d[\d.+*/()-]*$")
 
 
 def is_workbook(file: InputFile) -> bool:
@@ -104,7 +107,11 @@ def _with_results(sheet: Any, results: Callable[[], Any]) -> Iterator[tuple[Any,
 def _result(written: Any, computed: Any) -> Any:
     """Text such as `=) see you` is stored as a formula, with no result or with `#NAME?`."""
     failed = computed.value == "#NAME?" or (computed.value is None and computed.data_type == "n")
-    return written if failed and isinstance(written.value, str) else computed
+    if not isinstance(written.value, str):
+        return computed
+    # Some libraries save 0 as the result of every formula.
+    unworked = computed.value == 0 and not _REAL_FORMULA.search(written.value)
+    return written if failed or unworked else computed
 
 
 def _as_text(file: InputFile, rows: Iterator[tuple[Any, ...]], with_midnight: bool) -> str:
