@@ -4,7 +4,6 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
-from itertools import takewhile
 from typing import Any
 
 from redshank.chat.model import ChatModel
@@ -86,10 +85,4 @@ def scan(
     Raises InputError if any input cannot be read. `options` are the fields of ReadOptions.
     """
     reading = Reading(paths, ReadOptions(**options))
-
-    def strictly() -> Iterator[tuple[Message, Source]]:
-        yield from takewhile(lambda _: not reading.problems, reading)
-        if reading.problems:
-            raise reading.problems[0]
-
-    return scan_messages(strictly(), Monitor(model, region=region))
+    return scan_messages(reading.strictly_with_sources(), Monitor(model, region=region))

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from redshank.cli.common import notice
-from redshank.cli.labelled import json_option, model_option
+from redshank.cli.common import model_option, notice
+from redshank.cli.labelled import json_option
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.errors import RedshankError
 from redshank.output import json_line

@@ -18,6 +18,12 @@ output_option = click.option(
     metavar="FILE",
     help="Write the results to FILE as UTF-8, readable by you alone.",
 )
+model_option = click.option(
+    "--model",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A model folder.  [default: the built-in model]",
+)
 region_option = click.option(
     "--region",
     default="US",

@@ -7,7 +7,6 @@ import click
 
 from redshank.cli.common import output_option, refuse_overwriting, results_stream
 from redshank.cli.reading import finish, reading_options, with_progress
-from redshank.errors import RedshankError
 from redshank.output import json_line
 from redshank.readers import Reading, ReadOptions
 
@@ -27,10 +26,6 @@ def convert(
     Example: redshank convert "WhatsApp Chat with Bea.zip" --output chat.jsonl
     """
     refuse_overwriting(paths, output)
-    if output and output.is_file():
-        folders = output.resolve().parents
-        if any(Path(path).resolve() in folders for path in paths):
-            raise RedshankError(f"{output} is in a folder being read. Choose a new name.")
     reading = Reading(paths, read_options)
     messages = with_progress(reading)
     # When nothing can be read, an earlier output is not replaced by an empty one.

@@ -7,9 +7,15 @@ from pathlib import Path
 
 import click
 
-from redshank.cli.common import notice, output_option, refuse_overwriting, results_stream
+from redshank.cli.common import (
+    model_option,
+    notice,
+    output_option,
+    refuse_overwriting,
+    results_stream,
+)
 from redshank.cli.evaluate_training import training
-from redshank.cli.labelled import caution, ignore_option, json_option, model_option, read_chats
+from redshank.cli.labelled import caution, ignore_option, json_option, read_chats
 from redshank.cli.reading import reading_options
 from redshank.output import json_line, private_file
 from redshank.readers import ReadOptions

@@ -1,7 +1,6 @@
 """What the commands that measure and train share: options, reading and cautions."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import click
 
@@ -18,12 +17,6 @@ ignore_option = click.option(
     multiple=True,
     metavar="NAME",
     help='A line label that means "none", such as non-strategic. Can be repeated.',
-)
-model_option = click.option(
-    "--model",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="A model folder.  [default: the built-in model]",
 )
 
 

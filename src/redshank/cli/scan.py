@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from redshank.cli.common import (
+    model_option,
     notice,
     output_option,
     refuse_overwriting,
@@ -48,12 +49,7 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="Also list their marked lines: as XML if FILE ends in .xml, else as id, tab, line.",
 )
-@click.option(
-    "--model",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="A model folder.  [default: the built-in model]",
-)
+@model_option
 @region_option
 @reading_options
 @click.pass_context

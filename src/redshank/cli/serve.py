@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from redshank.cli.common import notice, region_option
+from redshank.cli.common import model_option, notice, region_option
 from redshank.cli.database import db_option, opened, spelled
 
 if TYPE_CHECKING:
@@ -25,12 +25,7 @@ def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | 
 @db_option
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N")
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS")
-@click.option(
-    "--model",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="A model folder.  [default: the built-in model]",
-)
+@model_option
 @region_option
 @click.option("--shadow", is_flag=True, help="Count what would alert, and open no cases.")
 @click.option(

@@ -118,10 +118,14 @@ class BaseReading(ABC, Generic[Record]):
 
     def strictly(self) -> Iterator[Record]:
         """The records alone, raising the first problem."""
-        for record, _ in self:
+        return (record for record, _ in self.strictly_with_sources())
+
+    def strictly_with_sources(self) -> Iterator[tuple[Record, Source]]:
+        """As iterating does, but raising the first problem."""
+        for item in self:
             if self.problems:
                 break
-            yield record
+            yield item
         if self.problems:
             raise self.problems[0]
 

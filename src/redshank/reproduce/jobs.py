@@ -14,7 +14,7 @@ from redshank.train.chat.checkpoint import Checkpoints, fingerprint
 from redshank.train.chat.job import Job, Say
 from redshank.train.chat.labels import levels_of
 from redshank.train.chat.options import ChatOptions
-from redshank.train.chat.run import _device
+from redshank.train.chat.run import choose_device
 
 
 def both_splits(pan12: Path, say: Say) -> dict[str, Iterator[LabelledChat]]:
@@ -41,7 +41,7 @@ def training_job(
     train: Sequence[LabelledChat], options: ChatOptions, checkpoints: Path | None, say: Say
 ) -> Iterator[Job]:
     """Progress is kept only in `checkpoints`, where the same job would find it again."""
-    levels, device = levels_of(train), _device(options.device)
+    levels, device = levels_of(train), choose_device(options.device)
     with tempfile.TemporaryDirectory() as scratch:
         key = fingerprint(train, [], options, "") if checkpoints else ""
         folder = checkpoints / key[:16] if checkpoints else Path(scratch)

@@ -45,7 +45,7 @@ def train_chat(
         train, dev = hold_out(train, options.seed)
         levels = levels_of(train)
     check_dev(dev, levels)
-    device = _device(options.device)
+    device = choose_device(options.device)
     _check_destination(out)
     if shared := {chat.key for chat in train} & {chat.key for chat in dev}:
         say(f"note: conversations in both train and dev: {len(shared):,}, such as {min(shared)}.")
@@ -76,7 +76,7 @@ def _quiet_libraries() -> Iterator[None]:
         logging.disable(before)
 
 
-def _device(name: str | None) -> torch.device:
+def choose_device(name: str | None) -> torch.device:
     if name not in (None, "cpu", "cuda"):
         raise RedshankError(f'There is no device "{name}". Use cpu or cuda.')
     if name == "cuda" and not torch.cuda.is_available():
