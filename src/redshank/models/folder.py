@@ -70,6 +70,24 @@ def working_hashes(hashes: Mapping[str, str]) -> list[tuple[str, str]]:
     return sorted(item for item in hashes.items() if not item[0].endswith(CARD))
 
 
+def check_destination(out: Path, what: str, *kinds: str) -> None:
+    """Found now, not after hours. The folder will be replaced, so it may hold only a model."""
+    if out.exists() and not out.is_dir():
+        raise ModelError(f"{out} is a file. Choose a new or empty folder.")
+    if found := {file.relative_to(out).as_posix() for file in out.rglob("*") if file.is_file()}:
+        try:
+            known = {MANIFEST, *ModelFolder.open(out, *kinds).hashes}
+        except ModelError:
+            known = set()
+        if found - known:
+            raise ModelError(
+                f"{out} holds other files than a {what}, such as {min(found - known)}. "
+                "Choose a new or empty folder."
+            )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=out.parent).close()
+
+
 def write_model_folder(
     path: Path,
     files: Mapping[str, bytes],

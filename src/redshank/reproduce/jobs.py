@@ -10,11 +10,11 @@ from typing import Any
 from redshank.corpora.labelled import LabelledChat
 from redshank.corpora.pan12 import find_pan12, read_pan12
 from redshank.errors import InputError, LabelError
-from redshank.train.chat.checkpoint import Checkpoints, fingerprint
-from redshank.train.chat.job import Job, Say
+from redshank.train.chat.job import Job, fingerprint
 from redshank.train.chat.labels import levels_of
 from redshank.train.chat.options import ChatOptions
-from redshank.train.chat.run import choose_device
+from redshank.train.checkpoint import Checkpoints
+from redshank.train.job import Say, choose_device
 
 
 def both_splits(pan12: Path, say: Say) -> dict[str, Iterator[LabelledChat]]:

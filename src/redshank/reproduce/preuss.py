@@ -25,8 +25,9 @@ from redshank.reproduce.tables import Report, Table
 from redshank.train.chat.cnn import BEST_AUTHOR_FEATURES, BEST_CONVERSATION_FEATURES
 from redshank.train.chat.cnn_classifier import Classifier
 from redshank.train.chat.cnn_examples import Coded, code, filtered, learn_words
-from redshank.train.chat.job import Job, Say
+from redshank.train.chat.job import Job
 from redshank.train.chat.options import ChatOptions
+from redshank.train.job import Say
 
 _COLUMNS = ("Precision", "Recall", "F0.5", "F2")
 _BETAS = {"F0.5": 0.5, "F2": 2, "F3": 3}

@@ -20,10 +20,10 @@ from redshank.reproduce import published
 from redshank.reproduce.jobs import both_splits, check_classes, given_settings, training_job
 from redshank.reproduce.tables import Figure, Report, Spread, Table, spread_of
 from redshank.reproduce.two_tiers import TwoTiers, Warnings, joined, opening
-from redshank.train.chat.job import Say
 from redshank.train.chat.options import ChatOptions
 from redshank.train.chat.window import SKEPTICISM, WINDOW, export
 from redshank.train.chat.window_network import TierOne, load_pretrained
+from redshank.train.job import Say
 
 _PERCENTS = range(10, 101, 10)
 _SKEPTICISMS = range(1, VOTES + 1)

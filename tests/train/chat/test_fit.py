@@ -7,10 +7,11 @@ import pytest
 from redshank.errors import RedshankError
 
 torch = pytest.importorskip("torch")
-from redshank.train.chat import ChatOptions, fit  # noqa: E402
-from redshank.train.chat.checkpoint import Checkpoints  # noqa: E402
+from redshank.train import fit  # noqa: E402
+from redshank.train.chat import ChatOptions  # noqa: E402
 from redshank.train.chat.job import Job  # noqa: E402
 from redshank.train.chat.thresholds import best_threshold  # noqa: E402
+from redshank.train.checkpoint import Checkpoints  # noqa: E402
 
 INPUTS = torch.linspace(-1, 1, 24).reshape(12, 2)
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from redshank.chat.methods.cnn_network import FILTERS, UNKNOWN, WIDTHS
-from redshank.train.chat.fit import Stage, fit, like_lengths, positive_weight
 from redshank.train.chat.job import Job
+from redshank.train.fit import Stage, fit, like_lengths, positive_weight
 
 _EMBEDDING = 64
 _HIDDEN = 20

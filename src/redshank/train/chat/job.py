@@ -1,17 +1,18 @@
 """What a training method is given, and what it hands back."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import torch
 
 from redshank.corpora.labelled import LabelledChat
-from redshank.train.chat.checkpoint import Checkpoints
 from redshank.train.chat.labels import Levels
 from redshank.train.chat.options import ChatOptions
-
-Say = Callable[[str], None]
+from redshank.train.checkpoint import FORMAT, Checkpoints
+from redshank.train.job import Say
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Job:
     checkpoints: Checkpoints
     say: Say
 
+    @property
+    def seed(self) -> int:
+        return self.options.seed
+
 
 @dataclass(frozen=True)
 class Trained:
@@ -45,3 +50,14 @@ class Trained:
     settings: Mapping[str, Any] = field(default_factory=dict)
     provenance: Mapping[str, Any] = field(default_factory=dict)
     threshold: float | None = None
+
+
+def fingerprint(
+    train: Sequence[LabelledChat], dev: Sequence[LabelledChat], options: ChatOptions, signs: str
+) -> str:
+    """Differs if anything does that decides the result. `signs` names the sign model."""
+    digest = hashlib.sha256(json.dumps([FORMAT, asdict(options), signs, len(train)]).encode())
+    for chat in (*train, *dev):
+        messages = [message.to_dict() for message in chat.messages]
+        digest.update(json.dumps([chat.label, chat.authors, messages]).encode())
+    return digest.hexdigest()

@@ -1,10 +1,7 @@
 """One training run: check the labels, train by the chosen method, and write the model folder."""
 
-import logging
 import tempfile
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from importlib import import_module
@@ -15,14 +12,14 @@ import torch
 from redshank.chat.model import METHODS, ChatModel
 from redshank.corpora.labelled import LabelledChat
 from redshank.corpora.seen import SEEN, Seen
-from redshank.errors import ModelError, RedshankError
-from redshank.models.folder import CARD, MANIFEST, ModelFolder, write_model_folder
+from redshank.models.folder import CARD, ModelFolder, check_destination, write_model_folder
 from redshank.train.chat.card import languages_seen, model_card
-from redshank.train.chat.checkpoint import Checkpoints, fingerprint
-from redshank.train.chat.job import Job, Say, Trained
+from redshank.train.chat.job import Job, Trained, fingerprint
 from redshank.train.chat.labels import check_dev, completed, counts, hold_out, levels_of
 from redshank.train.chat.options import ChatOptions
 from redshank.train.chat.thresholds import best_threshold, peak_scores
+from redshank.train.checkpoint import Checkpoints
+from redshank.train.job import Say, choose_device, public_name, quiet_libraries
 
 
 def train_chat(
@@ -46,7 +43,7 @@ def train_chat(
         levels = levels_of(train)
     check_dev(dev, levels)
     device = choose_device(options.device)
-    _check_destination(out)
+    check_destination(out, "trained chat model", *METHODS)
     if shared := {chat.key for chat in train} & {chat.key for chat in dev}:
         say(f"note: conversations in both train and dev: {len(shared):,}, such as {min(shared)}.")
     say(f"Training on {len(train):,} conversations, with {len(dev):,} for dev, on {device}.")
@@ -57,49 +54,11 @@ def train_chat(
     )
     job = Job(train, dev, levels, options, device, checkpoints, say)
     torch.manual_seed(options.seed)
-    with _quiet_libraries():
+    with quiet_libraries():
         trained = import_module(f"redshank.train.chat.{options.method}").train(job)
     folder = _write(job, trained, signs, out)
     checkpoints.remove()
     return folder
-
-
-@contextmanager
-def _quiet_libraries() -> Iterator[None]:
-    """The exporter and quantiser give advice that a user can do nothing with."""
-    before = logging.root.manager.disable
-    logging.disable(max(before, logging.WARNING))
-    try:
-        with warnings.catch_warnings(action="ignore", category=FutureWarning):
-            yield
-    finally:
-        logging.disable(before)
-
-
-def choose_device(name: str | None) -> torch.device:
-    if name not in (None, "cpu", "cuda"):
-        raise RedshankError(f'There is no device "{name}". Use cpu or cuda.')
-    if name == "cuda" and not torch.cuda.is_available():
-        raise RedshankError("This torch finds no CUDA device. Use --device cpu.")
-    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
-
-
-def _check_destination(out: Path) -> None:
-    """Found now, not after hours. The folder will be replaced, so it may hold only a model."""
-    if out.exists() and not out.is_dir():
-        raise ModelError(f"{out} is a file. Choose a new or empty folder.")
-    if found := {file.relative_to(out).as_posix() for file in out.rglob("*") if file.is_file()}:
-        try:
-            known = {MANIFEST, *ModelFolder.open(out, *METHODS).hashes}
-        except ModelError:
-            known = set()
-        if found - known:
-            raise ModelError(
-                f"{out} holds other files than a trained chat model, such as {min(found - known)}. "
-                "Choose a new or empty folder."
-            )
-    out.parent.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=out.parent).close()
 
 
 def _write(job: Job, trained: Trained, signs: ChatModel, out: Path) -> ModelFolder:
@@ -107,8 +66,8 @@ def _write(job: Job, trained: Trained, signs: ChatModel, out: Path) -> ModelFold
     languages = languages_seen(job.train, signs.scorer.speller.plain)
     settings = {**trained.settings, "languages": languages, "threshold": trained.threshold or 0.5}
     options = asdict(job.options)
-    if job.options.encoder and Path(job.options.encoder).exists():
-        options["encoder"] = Path(job.options.encoder).resolve().name  # Paths name their users.
+    if job.options.encoder:
+        options["encoder"] = public_name(job.options.encoder)
     provenance = {"options": options, "train": counts(job.train), "dev": counts(job.dev)}
     provenance |= trained.provenance
     write = partial(
@@ -137,6 +96,6 @@ def _write(job: Job, trained: Trained, signs: ChatModel, out: Path) -> ModelFold
         alerts = f"It alerts at a score of {trained.threshold:.3g}."
     job.say(alerts)
     card = model_card(job, trained, languages, alerts)
-    _check_destination(out)
+    check_destination(out, "trained chat model", *METHODS)
     seen = Seen.of([*job.train, *job.dev]).to_bytes()
     return write(out, {**trained.files, CARD: card.encode(), SEEN: seen}, settings=settings)

@@ -11,11 +11,11 @@ from torch.nn import functional
 
 from redshank.chat.methods.stream_features import TRAITS, Floats
 from redshank.chat.methods.stream_network import Scaler
-from redshank.train.chat.fit import Stage, fit, positive_weight
 from redshank.train.chat.job import Job
 from redshank.train.chat.stream_batches import Batch, grouped
 from redshank.train.chat.stream_marks import base_logits, line_loss
 from redshank.train.chat.stream_network import TowerNetwork
+from redshank.train.fit import Stage, fit, positive_weight
 
 _MESSAGES_IN_BATCH = 256
 _MESSAGES_AT_ONCE = 8_192

@@ -22,7 +22,6 @@ from redshank.corpora.labelled import LabelledChat
 from redshank.errors import LabelError, ModelError
 from redshank.evaluate.metrics import Counts
 from redshank.models.folder import NETWORK, TOKENIZER
-from redshank.train.chat.fit import positive_weight
 from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.onset import onset
 from redshank.train.chat.thresholds import best_threshold
@@ -36,6 +35,7 @@ from redshank.train.chat.window_network import (
     load_pretrained,
 )
 from redshank.train.export import export_int8, split_skip_norms
+from redshank.train.fit import positive_weight
 
 WINDOW, SKEPTICISM = 50, 5
 _DEV_WINDOWS, _PROBE_WINDOWS = 1_000, 400

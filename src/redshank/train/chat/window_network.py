@@ -14,8 +14,8 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 from redshank.chat.methods.window import WindowSettings, plain_tokenizer
 from redshank.errors import ModelError
 from redshank.train.chat.cnn_classifier import class_loss
-from redshank.train.chat.fit import Stage, fit, half_precision, like_lengths
 from redshank.train.chat.job import Job
+from redshank.train.fit import Stage, drop_attention_dropout, fit, half_precision, like_lengths
 
 ENCODER = "google-bert/bert-base-uncased"
 _MAX_TOKENS = 512
@@ -152,7 +152,7 @@ def fine_tune(
     options, by_lines = job.options, not job.levels.conversations
     network.to(job.device)
     if job.device.type == "cpu":
-        _drop_attention_dropout(network)
+        drop_attention_dropout(network)
 
     def loss(windows: Sequence[Window], own: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
         if by_lines:
@@ -210,16 +210,6 @@ def fit_probes(network: TierOne, windows: Sequence[Window], in_context: bool) ->
 
     optimiser.step(descend)  # type: ignore[no-untyped-call]
     network.probes.load_state_dict({"weight": weight, "bias": bias - weight @ centre})
-
-
-def _drop_attention_dropout(network: TierOne) -> None:
-    """torch's fused attention has no dropout on a CPU, and the plain one is many times slower."""
-    for module in network.modules():
-        dropout = getattr(module, "dropout", None)
-        if type(module).__name__.endswith("SelfAttention") and isinstance(
-            dropout, torch.nn.Dropout
-        ):
-            dropout.p = 0.0
 
 
 def _row(label: int | None) -> list[float] | None:

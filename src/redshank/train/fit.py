@@ -12,8 +12,8 @@ import torch
 from tqdm import tqdm
 
 from redshank.errors import RedshankError
-from redshank.train.chat.checkpoint import Tensors
-from redshank.train.chat.job import Job
+from redshank.train.checkpoint import Tensors
+from redshank.train.job import Run
 
 Batch = TypeVar("Batch")
 Item = TypeVar("Item")
@@ -43,7 +43,7 @@ class Progress:
 
 
 def fit(
-    job: Job,
+    job: Run,
     stage: Stage,
     network: torch.nn.Module,
     optimiser: torch.optim.Optimizer,
@@ -60,7 +60,7 @@ def fit(
     rates = [group["lr"] for group in optimiser.param_groups]
     progress, best = _resume(job, stage, network, optimiser)
     while progress.epoch < stage.epochs and progress.epoch - progress.best_epoch < stage.patience:
-        key = f"{job.options.seed} {stage.name} {progress.epoch}"
+        key = f"{job.seed} {stage.name} {progress.epoch}"
         epoch = batches(random.Random(key))
         title = f"{stage.name}, epoch {progress.epoch + 1} of {stage.epochs}"
         started = saved = time.monotonic()
@@ -114,6 +114,16 @@ def half_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
+def drop_attention_dropout(network: torch.nn.Module) -> None:
+    """torch's fused attention has no dropout on a CPU, and the plain one is many times slower."""
+    for module in network.modules():
+        dropout = getattr(module, "dropout", None)
+        if type(module).__name__.endswith("SelfAttention") and isinstance(
+            dropout, torch.nn.Dropout
+        ):
+            dropout.p = 0.0
+
+
 def _descend(
     loss: torch.Tensor, network: torch.nn.Module, optimiser: torch.optim.Optimizer
 ) -> None:
@@ -136,7 +146,7 @@ def _copy(network: torch.nn.Module) -> Tensors:
 
 
 def _save(
-    job: Job,
+    job: Run,
     stage: Stage,
     network: torch.nn.Module,
     optimiser: torch.optim.Optimizer,
@@ -153,7 +163,7 @@ def _save(
 
 
 def _resume(
-    job: Job, stage: Stage, network: torch.nn.Module, optimiser: torch.optim.Optimizer
+    job: Run, stage: Stage, network: torch.nn.Module, optimiser: torch.optim.Optimizer
 ) -> tuple[Progress, Tensors]:
     if (saved := job.checkpoints.load(stage.name)) is None:
         return Progress(), {}

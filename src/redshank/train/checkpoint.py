@@ -1,12 +1,11 @@
 """Saved progress, so that the same command takes up an interrupted run."""
 
-import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +13,10 @@ import safetensors
 import safetensors.torch
 import torch
 
-from redshank.corpora.labelled import LabelledChat
-from redshank.train.chat.options import ChatOptions
-
 FORMAT = 1
 _SUFFIX = ".redshank.safetensors"
 
 Tensors = dict[str, torch.Tensor]
-
-
-def fingerprint(
-    train: Sequence[LabelledChat], dev: Sequence[LabelledChat], options: ChatOptions, signs: str
-) -> str:
-    """Differs if anything does that decides the result. `signs` names the sign model."""
-    digest = hashlib.sha256(json.dumps([FORMAT, asdict(options), signs, len(train)]).encode())
-    for chat in (*train, *dev):
-        messages = [message.to_dict() for message in chat.messages]
-        digest.update(json.dumps([chat.label, chat.authors, messages]).encode())
-    return digest.hexdigest()
 
 
 @dataclass(frozen=True)

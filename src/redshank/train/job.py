@@ -1,0 +1,56 @@
+"""What every kind of training needs around its loop."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+import torch
+
+from redshank.errors import RedshankError
+from redshank.train.checkpoint import Checkpoints
+
+Say = Callable[[str], None]
+
+
+class Run(Protocol):
+    """`say` takes one line of progress, which never holds users' text."""
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def device(self) -> torch.device: ...
+
+    @property
+    def checkpoints(self) -> Checkpoints: ...
+
+    @property
+    def say(self) -> Say: ...
+
+
+def choose_device(name: str | None) -> torch.device:
+    if name not in (None, "cpu", "cuda"):
+        raise RedshankError(f'There is no device "{name}". Use cpu or cuda.')
+    if name == "cuda" and not torch.cuda.is_available():
+        raise RedshankError("This torch finds no CUDA device. Use --device cpu.")
+    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+def public_name(encoder: str) -> str:
+    """An encoder's name for a manifest. A folder's whole path would name its user."""
+    return Path(encoder).resolve().name if Path(encoder).exists() else encoder
+
+
+@contextmanager
+def quiet_libraries() -> Iterator[None]:
+    """The exporter and quantiser give advice that a user can do nothing with."""
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.WARNING))
+    try:
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            yield
+    finally:
+        logging.disable(before)
