@@ -1,0 +1,50 @@
+"""What the commands that read labelled text share: options, and reading with notes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from redshank.cli.common import notice
+from redshank.corpora.entities import LabelledText, read_labelled
+from redshank.corpora.merging import PAPER, Merge
+from redshank.corpora.offsets import UNITS
+
+
+def _merge(_: click.Context, __: click.Parameter, rules: Sequence[str]) -> Merge:
+    merge: dict[str, str] = {}
+    for rule in rules:
+        old, equals, new = map(str.strip, rule.partition("="))
+        if rule.lower() == "paper":
+            merge = {**PAPER, **merge}
+        elif old and equals:
+            merge[old] = new
+        else:
+            raise click.BadParameter('write it as OLD=NEW, such as Venmo=Payment, or as "paper"')
+    return merge
+
+
+offsets_option = click.option(
+    "--offsets",
+    type=click.Choice(UNITS, case_sensitive=False),
+    default=UNITS[0],
+    show_default=True,
+    help="What the offsets in Doccano's layouts count.",
+)
+merge_option = click.option(
+    "--merge",
+    multiple=True,
+    metavar="OLD=NEW",
+    callback=_merge,
+    help='Rename a label. OLD= drops it, and "paper" gives the classes of Rodriguez Perez et al. '
+    "Can be repeated.",
+)
+
+
+def note(text: str) -> None:
+    notice(f"note: {text}")
+
+
+def read_texts(path: str | Path, offsets: str, merge: Merge) -> list[LabelledText]:
+    """`read_labelled`, with its notes on stderr."""
+    return read_labelled(path, offsets, merge, note)

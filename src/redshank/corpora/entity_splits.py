@@ -1,0 +1,156 @@
+"""Dividing labelled texts so that rare labels are in every part, and near duplicates in one."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from redshank.corpora.files import Say, silent
+from redshank.corpora.labelled_text import LabelledText
+from redshank.errors import LabelError
+from redshank.links.forest import Forest
+from redshank.links.records import DOCUMENT, Mark, Passage, Record
+from redshank.links.similar import find_similar
+from redshank.text import fold
+
+_TEXTS = ""
+"""Counted beside the labels, none of which is empty."""
+
+
+class _Group(NamedTuple):
+    members: list[int]
+    counts: Counter[str]
+
+
+def split(
+    texts: Sequence[LabelledText], share: float, seed: int = 0, say: Say = silent
+) -> tuple[list[LabelledText], list[LabelledText]]:
+    """The rest, and about `share` of the texts. A label that cannot be in both is in the rest."""
+    if not 0 < share < 1:
+        raise ValueError("share must be between 0 and 1")
+    rest, held = _divide(texts, (1 - share, share), seed, say)
+    return rest, held
+
+
+def folds(
+    texts: Sequence[LabelledText], k: int, seed: int = 0, say: Say = silent
+) -> list[list[LabelledText]]:
+    """`k` parts of about one size, none empty, with each label spread over them."""
+    if k < 2:
+        raise ValueError("k must be at least 2")
+    return _divide(texts, (1 / k,) * k, seed, say)
+
+
+def copies(texts: Sequence[LabelledText]) -> list[list[int]]:
+    """The numbers of the texts, in sets of near duplicates. Most sets have one member."""
+    return list(_groupings(texts))[-1]
+
+
+def _groupings(texts: Sequence[LabelledText]) -> Iterator[list[list[int]]]:
+    """Ever larger sets: of the same words, of similar words, and of similar words around spans."""
+    forest = Forest(len(texts))
+    firsts: dict[str, int] = {}
+    for number, text in enumerate(texts):
+        words = " ".join(re.findall(r"\w+", fold(text.text).text.casefold()))
+        forest.join((firsts.setdefault(words or text.text, number), number))
+    yield _sets(forest, len(texts))
+    for hides_spans in (False, True):
+        records = []
+        for text in texts:
+            marks = tuple(Mark(e.start, e.end, None) for e in text.entities if hides_spans)
+            records.append(Record(text.id, DOCUMENT, "", [Passage(text.text, marks)]))
+        for first, second, _ in find_similar(records):
+            forest.join((first, second))
+        yield _sets(forest, len(texts))
+
+
+def _sets(forest: Forest, size: int) -> list[list[int]]:
+    sets = defaultdict(list)
+    for number in range(size):
+        sets[forest.root(number)].append(number)
+    return list(sets.values())
+
+
+def _divide(
+    texts: Sequence[LabelledText], shares: Sequence[float], seed: int, say: Say
+) -> list[list[LabelledText]]:
+    groupings = list(_groupings(texts))
+    usable = [sets for sets in groupings if len(sets) >= len(shares)]
+    if not usable:
+        raise LabelError(
+            f"{len(shares)} parts need as many different texts, and there are "
+            f"{len(groupings[0])}. Label more texts."
+        )
+    if len(usable) < len(groupings):
+        say(
+            f"The texts follow too few patterns ({len(groupings[-1])}) for {len(shares)} parts, "
+            "so near duplicates are in several. Scores will be higher than on new text."
+        )
+    groups = []
+    for members in usable[-1]:
+        counts = Counter(entity.type for number in members for entity in texts[number].entities)
+        groups.append(_Group(members, counts + Counter({_TEXTS: len(members)})))
+    random.Random(seed).shuffle(groups)
+    groups.sort(key=lambda group: -len(group.members))
+    parts = _Parts(groups, shares)
+    return [
+        [texts[number] for number in sorted(n for group in part for n in group.members)]
+        for part in parts.dealt()
+    ]
+
+
+class _Parts:
+    """Deals out the groups label by label, rarest first, as in iterative stratification."""
+
+    def __init__(self, groups: Sequence[_Group], shares: Sequence[float]) -> None:
+        self._groups, self._shares = groups, shares
+        self._counts = [Counter[str]() for _ in shares]
+        self._homes: dict[int, int] = {}
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for number, group in enumerate(groups):
+            for label in group.counts:
+                self._holders[label].append(number)
+
+    def dealt(self) -> list[list[_Group]]:
+        labels = sorted(self._holders, key=lambda name: (not name, len(self._holders[name]), name))
+        for label in labels:
+            self._deal(label)
+        for label in labels:
+            self._spread(label)
+        parts: list[list[_Group]] = [[] for _ in self._shares]
+        for number, home in self._homes.items():
+            parts[home].append(self._groups[number])
+        return parts
+
+    def _deal(self, label: str) -> None:
+        waiting = [number for number in self._holders[label] if number not in self._homes]
+        for done, number in enumerate(waiting):
+            lacking = self._lacking(label)
+            choices = lacking if len(waiting) - done <= len(lacking) else range(len(self._shares))
+            if len(self._holders[label]) == 1 and len(set(self._shares)) > 1:
+                choices = [0]
+            fullness = {part: self._fullness(part, number, label) for part in choices}
+            self._put(number, min(fullness, key=fullness.__getitem__))
+
+    def _fullness(self, part: int, number: int, label: str) -> list[float]:
+        counts, added = self._counts[part], self._groups[number].counts
+        return [(counts[name] + added[name] / 2) / self._shares[part] for name in (label, _TEXTS)]
+
+    def _spread(self, label: str) -> None:
+        """A label's groups may all have gone one way for the sake of rarer labels in them."""
+        for part in self._lacking(label):
+            for number in reversed(self._holders[label]):
+                home, counts = self._counts[self._homes[number]], self._groups[number].counts
+                needed = [_TEXTS] if label == _TEXTS else counts
+                if all(home[name] > counts[name] for name in needed):
+                    home.subtract(counts)
+                    self._put(number, part)
+                    break
+
+    def _lacking(self, label: str) -> list[int]:
+        return [part for part, counts in enumerate(self._counts) if not counts[label]]
+
+    def _put(self, number: int, part: int) -> None:
+        self._homes[number] = part
+        self._counts[part].update(self._groups[number].counts)
