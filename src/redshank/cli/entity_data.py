@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from redshank.cli.common import notice
+from redshank.contacts.finder import ADDITIONS
 from redshank.corpora.entities import LabelledText, read_labelled
 from redshank.corpora.merging import PAPER, Merge
 from redshank.corpora.offsets import UNITS
@@ -39,6 +41,26 @@ merge_option = click.option(
     help='Rename a label. OLD= drops it, and "paper" gives the classes of Rodriguez Perez et al. '
     "Can be repeated.",
 )
+tagger_option = click.option(
+    "--model",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A tagger from `redshank train entities`.",
+)
+add_option = click.option(
+    "--add",
+    type=click.Choice(ADDITIONS, case_sensitive=False),
+    default=ADDITIONS[0],
+    show_default=True,
+    help="Contacts that --model misses and the decoders find: those of a kind that it has a "
+    "label for, all, or none.",
+)
+
+
+def refuse_without(ctx: click.Context, name: str, needed: str, is_given: object) -> None:
+    """An option that would do nothing must not seem to have worked."""
+    if not is_given and ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:
+        raise click.UsageError(f"--{name} goes with {needed}.")
 
 
 def note(text: str) -> None:

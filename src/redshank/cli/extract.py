@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import TextIO
 
 import click
 from tabulate import tabulate
 
-from redshank import contacts
 from redshank.cli.common import output_option, refuse_overwriting, region_option, results_stream
+from redshank.cli.entity_data import add_option, note, offsets_option, refuse_without, tagger_option
 from redshank.cli.reading import finish, reading_options, with_progress
-from redshank.links.fields import find_in_field
+from redshank.contacts.kinds import kind_of
+from redshank.corpora.doccano import write_doccano
+from redshank.links.extraction import Extracted, Extraction
 from redshank.output import json_line, printable
 from redshank.readers import ReadOptions
-from redshank.readers.documents import DocumentReading, Listing, SiteSelectors
-from redshank.records import Entity, Source
+from redshank.readers.documents import DocumentReading, SiteSelectors
 
-_BATCH = 256
 _TABLE_PAGE = 1_000
 _WRITTEN_WIDTH = 50
 
@@ -29,17 +29,12 @@ selectors_option = click.option(
 )
 
 
-class _Result(NamedTuple):
-    listing: Listing
-    source: str | None
-    entities: list[Entity]
-    field_entities: list[tuple[str, Entity]]
-
-
 @click.command()
 @reading_options
 @selectors_option
 @region_option
+@tagger_option
+@add_option
 @click.option("--jsonl", is_flag=True, help="Print {id, entities} for each document.")
 @click.option(
     "--text",
@@ -47,6 +42,10 @@ class _Result(NamedTuple):
     is_flag=True,
     help="As --jsonl, with the text that the spans point into, and the other fields.",
 )
+@click.option(
+    "--doccano", is_flag=True, help="Print pre-annotations for Doccano, least certain first."
+)
+@offsets_option
 @output_option
 @click.pass_context
 def extract(
@@ -55,8 +54,12 @@ def extract(
     read_options: ReadOptions,
     selectors: Path | None,
     region: str,
+    model: Path | None,
+    add: str,
     jsonl: bool,
     with_text: bool,
+    doccano: bool,
+    offsets: str,
     output: Path | None,
 ) -> None:
     """Decode the phone numbers, emails and handles in documents, and find names and places.
@@ -66,56 +69,33 @@ def extract(
 
     Example: redshank extract examples/listings.jsonl
     """
-    refuse_overwriting([*paths, *([str(selectors)] if selectors else [])], output)
-    region = contacts.check_region(region)
+    refuse_without(ctx, "offsets", "--doccano", doccano)
+    refuse_without(ctx, "add", "--model", model)
+    if doccano and with_text:
+        raise click.UsageError("--doccano and --text are two outputs. Choose one.")
+    refuse_overwriting([*paths, *(str(path) for path in (selectors, model) if path)], output)
+    extraction = Extraction(region, model, add, with_certainty=doccano)
     sites = SiteSelectors.load(selectors) if selectors else None
     reading = DocumentReading(paths, read_options, sites)
     only_file = {paths[0], "standard input"} if len(paths) == 1 else set()
-    results = _results(with_progress(reading), region, only_file)
+    results = extraction.results(
+        (listing, None if source.file in only_file else source.file)
+        for listing, source in with_progress(reading)
+    )
     # When nothing can be read, an earlier output is not replaced by an empty one.
     if first := next(results, None):
+        results = chain([first], results)
         with results_stream(output) as stream:
-            if jsonl or with_text:
-                rows = (_json_row(result, with_text) for result in chain([first], results))
-                stream.writelines(map(json_line, rows))
+            if doccano:
+                write_doccano(stream, (each.to_draft() for each in results), offsets, note)
+            elif jsonl or with_text:
+                stream.writelines(json_line(result.to_dict(with_text)) for result in results)
             else:
-                _write_table(stream, chain([first], results))
+                _write_table(stream, results)
     ctx.exit(finish(reading))
 
 
-def _results(
-    listings: Iterator[tuple[Listing, Source]], region: str, only_file: set[str]
-) -> Iterator[_Result]:
-    while batch := list(islice(listings, _BATCH)):
-        found = contacts.extract_many([listing.text for listing, _ in batch], region)
-        for (listing, source), entities in zip(batch, found, strict=True):
-            in_fields = [
-                (name, entity)
-                for name, text in listing.fields.items()
-                for entity in find_in_field(name, text, region)
-            ]
-            file = None if source.file in only_file else source.file
-            yield _Result(listing, file, entities, in_fields)
-
-
-def _json_row(result: _Result, with_text: bool) -> dict[str, Any]:
-    listing = result.listing
-    optional: dict[str, Any] = {
-        "field_entities": [
-            {**entity.to_dict(), "field": name} for name, entity in result.field_entities
-        ],
-        "source": result.source,
-        "url": listing.url if listing.address or with_text else None,
-    }
-    row = {"id": listing.id, "entities": [entity.to_dict() for entity in result.entities]}
-    if with_text:
-        row["text"] = listing.text
-        described = {"title": listing.title, "date": listing.date, "location": listing.location}
-        optional = {**listing.fields, **described, **optional}
-    return row | {name: value for name, value in optional.items() if value}
-
-
-def _write_table(stream: TextIO, results: Iterable[_Result]) -> None:
+def _write_table(stream: TextIO, results: Iterable[Extracted]) -> None:
     rows = (row for result in results for row in _table_rows(result))
     pages = 0
     while page := list(islice(rows, _TABLE_PAGE)):
@@ -128,15 +108,15 @@ def _write_table(stream: TextIO, results: Iterable[_Result]) -> None:
         stream.write("No contact details, names or places were found.\n")
 
 
-def _table_rows(result: _Result) -> Iterator[list[str]]:
+def _table_rows(result: Extracted) -> Iterator[list[str]]:
     listing = result.listing
     for name, entity in [*(("", each) for each in result.entities), *result.field_entities]:
         text = listing.fields[name] if name else listing.text
         written = " ".join(text[entity.start : entity.end].split())
         cells = (
             listing.id,
-            entity.platform or entity.type,
-            entity.value or "(in doubt)",
+            (entity.type == "username" and entity.platform) or entity.type,
+            entity.value or ("(in doubt)" if kind_of(entity.type) else ""),
             written if len(written) <= _WRITTEN_WIDTH else written[: _WRITTEN_WIDTH - 1] + "…",
             f"{name} {entity.start}-{entity.end}".lstrip(),
             result.source or "",

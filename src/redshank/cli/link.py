@@ -15,6 +15,7 @@ from redshank.cli.common import (
     region_option,
     results_stream,
 )
+from redshank.cli.entity_data import tagger_option
 from redshank.cli.extract import selectors_option
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.errors import RedshankError
@@ -45,6 +46,7 @@ def _value_option(flag: str, name: str, purpose: str) -> _Decorator:
 @reading_options
 @selectors_option
 @region_option
+@tagger_option
 @_value_option("--seed", "seeds", "Show only what this phone, email or handle leads to.")
 @_value_option("--hub", "hubs", "Never link by this value. Can be repeated.")
 @_value_option("--not-hub", "not_hubs", "Link by this value, however common. Can be repeated.")
@@ -66,6 +68,7 @@ def link(
     read_options: ReadOptions,
     selectors: Path | None,
     region: str,
+    model: Path | None,
     seeds: tuple[str, ...],
     hubs: tuple[str, ...],
     not_hubs: tuple[str, ...],
@@ -83,12 +86,12 @@ def link(
 
     Example: redshank link examples/listings.jsonl --report links.html
     """
-    inputs = [*paths, *([str(selectors)] if selectors else [])]
+    inputs = [*paths, *(str(path) for path in (selectors, model) if path)]
     refuse_overwriting(inputs, output, csv_file, graphml, report)
     for target in filter(None, (output, csv_file, graphml, report)):
         if target.is_dir() or not target.parent.is_dir():  # Better now than after a long reading.
             raise RedshankError(f"Cannot write {target}. Name a file in an existing folder.")
-    collector = Collector(region)
+    collector = Collector(region, model)
     typed = [[Typed(value, region) for value in values] for values in (seeds, hubs, not_hubs)]
     sites = SiteSelectors.load(selectors) if selectors else None
     reading = MixedReading(paths, read_options, sites)

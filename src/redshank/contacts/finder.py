@@ -1,8 +1,10 @@
 """One pass over a text for every kind of entity."""
 
+import os
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
 
 from redshank.contacts.emails import find_emails
 from redshank.contacts.gate import Hints, hints
@@ -13,25 +15,46 @@ from redshank.contacts.plans import check_region
 from redshank.records import Entity
 from redshank.text import Folded, fold
 
+if TYPE_CHECKING:
+    from redshank.tagger import Tagger
+
+Model: TypeAlias = "str | os.PathLike[str] | Tagger"
+"""A tagger from `redshank train entities`, or its folder."""
+
+ADDITIONS = ("labelled", "all", "none")
+"""Which contacts that a tagger missed are added: of kinds that it has a label for, all or none."""
+
 
 def find_contacts(text: str, region: str = "US") -> list[Entity]:
     """The phones, emails and handles in `text`, in order and not overlapping."""
     return decode(text, hints(text), check_region(region))
 
 
-def extract(text: str, region: str = "US") -> list[Entity]:
-    """The contacts, names and places in `text`, in order and not overlapping."""
-    # Imported here so that reading contacts alone never loads the model's runtime.
-    from redshank.contacts.names import find_names
+def extract(
+    text: str, region: str = "US", model: "Model | None" = None, add: str = "labelled"
+) -> list[Entity]:
+    """The contacts, names and places in `text`, in order and not overlapping.
 
-    return _with_room(find_contacts(text, region), find_names(text))
+    With a `model`, they are its spans under its labels, and the contacts that `add` names.
+    """
+    return extract_many([text], region, model, add)[0]
 
 
-def extract_many(texts: Iterable[str], region: str = "US") -> list[list[Entity]]:
+def extract_many(
+    texts: Iterable[str], region: str = "US", model: "Model | None" = None, add: str = "labelled"
+) -> list[list[Entity]]:
     """What `extract` gives for each text, sooner."""
+    # Imported here so that reading contacts alone never loads the model's runtime.
     from redshank.contacts.names import find_names_many
+    from redshank.contacts.tagged import open_tagger, with_values
 
     region, texts = check_region(region), list(texts)
+    if model is not None:
+        tagger = open_tagger(model)
+        return [
+            with_values(text, spans, tagger.labels, region, add)
+            for text, spans in zip(texts, tagger.find_many(texts), strict=True)
+        ]
     return [
         _with_room(find_contacts(text, region), names)
         for text, names in zip(texts, find_names_many(texts), strict=True)

@@ -110,13 +110,18 @@ def _paired(name: str, lines: list[SpanLine], gold: Sequence[LabelledText]) -> l
     """Lines go with gold texts in order, unless their texts or ids show another order."""
     by_id = {line.id: line for line in lines}
     ids = {text.id for text in gold}
+    remedy = "Give one line for each gold text, in the same order"
     if len(by_id) == len(lines) and len(ids) == len(gold) and by_id.keys() <= ids:
-        # `extract` writes no line for an empty text.
+        # Pre-annotations have no line for an empty text.
         blank = {t.id: SpanLine("", t.id, t.text, [], True) for t in gold if not t.text.strip()}
         ordered = [line for text in gold if (line := by_id.get(text.id, blank.get(text.id)))]
         if len(ordered) == len(gold) and _first_stranger(ordered, gold) is None:
+            # `extract` numbers documents that have no id, so such ids may match by chance.
+            by_chance = all(e.text is None and e.id == str(n) for n, e in enumerate(lines, 1))
+            if by_chance and ordered != lines:
+                problem = "has no texts, and has the gold's ids in another order"
+                raise InputError(name, problem, f'{remedy}, or give each its "text"')
             return ordered
-    remedy = "Give one line for each gold text, in the same order"
     if len(lines) != len(gold):
         raise InputError(name, f"has {len(lines):,} texts, and the gold has {len(gold):,}", remedy)
     if (at := _first_stranger(lines, gold)) is not None:

@@ -102,7 +102,7 @@ def score_entities(
         for entity in guesses:
             classes[entity.type].counts["predicted"] += 1
         for name, pairs in _values(matches[-1], valued).items():
-            for label, _ in pairs:
+            for label, _ in pairs.elements():
                 classes[label].counts[name] += 1
     micro = Scores(sum((scores.counts for scores in classes.values()), Counter()))
     return EntityScores(micro, dict(sorted(classes.items())), matches)
@@ -166,13 +166,12 @@ def _take_partner(first: Entity, others: deque[Entity], longest: int) -> Entity 
     return None
 
 
-def _values(matches: Sequence[Match], valued: set[str]) -> dict[str, set[tuple[str, str]]]:
-    """A text's different (label, value) pairs. Where the gold gives no value, none is judged."""
-    gold = {(m.gold.type, m.gold.value) for m in matches if m.gold and m.gold.value}
-    predicted = {
+def _values(matches: Sequence[Match], valued: set[str]) -> dict[str, Counter[tuple[str, str]]]:
+    """A text's (label, value) pairs. Where the gold gives no value, none is judged."""
+    gold = Counter((m.gold.type, m.gold.value) for m in matches if m.gold and m.gold.value)
+    predicted = Counter(
         (guess.type, guess.value)
         for _, truth, guess in matches
-        if guess and guess.value and guess.type in valued
-        if not truth or truth.value or (guess.type, guess.value) in gold
-    }
+        if guess and guess.value and guess.type in valued and (not truth or truth.value)
+    )
     return {"gold values": gold, "predicted values": predicted, "right values": gold & predicted}

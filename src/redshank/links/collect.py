@@ -1,12 +1,14 @@
 """Turning documents and chat messages into records."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from redshank.contacts import check_region, find_contacts
+from redshank.contacts import check_region
+from redshank.contacts.finder import Model
+from redshank.contacts.kinds import as_built_in
 from redshank.contacts.tracker import ContactTracker
-from redshank.links.fields import find_in_field
+from redshank.links.extraction import Extraction, fields_of
 from redshank.links.records import AUTHOR, CONTACT_TYPES, DOCUMENT, Key, Mark, Passage, Record
 from redshank.readers.documents import Listing
 from redshank.records import Contact, Document, Entity, Message
@@ -23,10 +25,14 @@ class _Chat:
 
 
 class Collector:
-    """Gathers `records` for `link`. Their ids are unique: a repeated one gets `#2`, `#3`..."""
+    """Gathers `records` for `link`. Their ids are unique: a repeated one gets `#2`, `#3`...
 
-    def __init__(self, region: str = "US") -> None:
+    A `model` adds the contacts that it marks in documents to those that the decoders find.
+    """
+
+    def __init__(self, region: str = "US", model: "Model | None" = None) -> None:
         self.region = check_region(region)
+        self._extraction = Extraction(region, model)
         self.records: list[Record] = []
         self.renamed = 0
         self._uses: Counter[str] = Counter()
@@ -36,15 +42,10 @@ class Collector:
 
     def add_document(self, document: Document, source: str = "") -> None:
         """Its title is searched too, and so are a Listing's other fields."""
-        fields: Mapping[str, str] = {"title": document.title} if document.title else {}
-        found: Mapping[str | None, Sequence[Entity]] | None = None
-        if isinstance(document, Listing):
-            fields, found = document.fields, document.entities
+        fields = fields_of(document)
+        found = document.entities if isinstance(document, Listing) else None
         if found is None:
-            found = {
-                None: find_contacts(document.text, self.region),
-                **{name: find_in_field(name, text, self.region) for name, text in fields.items()},
-            }
+            found = self._extraction.contacts(document)
         passages = [Passage(document.text, self._marks(found[None]), document.date)]
         for name, entities in found.items():
             if name is not None and (marks := self._marks(entities)):
@@ -98,7 +99,9 @@ class Collector:
     def _marks(self, entities: Iterable[Entity]) -> tuple[Mark, ...]:
         return tuple(
             Mark(entity.start, entity.end, self._key(entity))
-            for entity in entities
+            for entity in (
+                each if each.type in CONTACT_TYPES else as_built_in(each) for each in entities
+            )
             if entity.type in CONTACT_TYPES
         )
 
