@@ -1,16 +1,55 @@
 """`redshank train`: fit a model to your own labelled data."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from redshank.cli.common import notice
+from redshank.cli.entity_data import merge_option, offsets_option, read_texts
 from redshank.cli.labelled import read_chats
 from redshank.cli.reading import reading_options
+from redshank.corpora.merging import Merge
 from redshank.errors import RedshankError
 from redshank.readers import ReadOptions
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_out_option = click.option(
+    "--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The model folder."
+)
+_seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", show_default=True
+)
+_device_option = click.option(
+    "--device", type=click.Choice(["cpu", "cuda"]), help="[default: cuda if there is one]"
+)
+
+
+def tagger_options(command: Command) -> Command:
+    """How labelled text is read, and the fields of `EntityOptions` other than the encoder."""
+    count, default = click.IntRange(min=1), "[default: the preset's]"
+    options = [
+        offsets_option,
+        merge_option,
+        click.option(
+            "--preset",
+            type=click.Choice(["default", "paper"]),
+            default="default",
+            show_default=True,
+            help="paper has the settings of Rodriguez Perez et al.",
+        ),
+        click.option("--epochs", type=count, metavar="N", help=f"Train for at most N.  {default}"),
+        click.option("--learning-rate", type=float, metavar="RATE", help=default),
+        click.option("--batch-size", type=count, metavar="N", help=default),
+        click.option("--window", type=count, metavar="N", help=f"Tokens read at once.  {default}"),
+        _seed_option,
+        _device_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @click.group()
@@ -26,9 +65,7 @@ def train() -> None:
     help="Labelled chats for early stopping and thresholds. Can be repeated.  "
     "[default: a part of the training chats]",
 )
-@click.option(
-    "--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The model folder."
-)
+@_out_option
 @click.option(
     "--method",
     type=click.Choice(["stream", "window", "cnn"]),
@@ -45,12 +82,8 @@ def train() -> None:
 @click.option(
     "--batch-size", type=click.IntRange(min=1), metavar="N", help="[default: the method's]"
 )
-@click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", show_default=True
-)
-@click.option(
-    "--device", type=click.Choice(["cpu", "cuda"]), help="[default: cuda if there is one]"
-)
+@_seed_option
+@_device_option
 @click.option(
     "--window",
     type=click.IntRange(min=1),
@@ -105,4 +138,46 @@ def chat(
     train_chats = read_chats(paths, read_options)
     dev_chats = read_chats(dev, read_options) if dev else []
     folder = train_chat(train_chats, dev_chats, out, options, notice)
+    notice(f"Wrote {folder.name} {folder.version} to {out}.")
+
+
+@train.command()
+@click.argument("path", metavar="TRAIN")
+@click.option(
+    "--dev",
+    metavar="FILE",
+    help="Labelled texts for early stopping and decoding.  [default: 15% of TRAIN]",
+)
+@click.option(
+    "--encoder",
+    metavar="NAME_OR_FOLDER",
+    help="A Hugging Face encoder to fine-tune.  [default: FacebookAI/roberta-base]",
+)
+@_out_option
+@tagger_options
+def entities(
+    path: str,
+    dev: str | None,
+    encoder: str | None,
+    out: Path,
+    offsets: str,
+    merge: Merge,
+    **choices: Any,
+) -> None:
+    """Train a tagger on the labelled texts in TRAIN, for `extract --model DIR`.
+
+    TRAIN is a Doccano export, CoNLL, or entity JSON Lines. If training is interrupted, the same
+    command takes it up again.
+
+    Example: redshank train entities train.jsonl --dev dev.jsonl --out my-tagger
+    """
+    train_texts = read_texts(path, offsets, merge)
+    dev_texts = read_texts(dev, offsets, merge) if dev else []
+    try:
+        from redshank.train.entities import EntityOptions, train_entities
+    except ImportError as error:
+        raise RedshankError(str(error)) from None
+
+    options = EntityOptions(encoder=encoder or EntityOptions.encoder, **choices)
+    folder = train_entities(train_texts, dev_texts, out, options, notice)
     notice(f"Wrote {folder.name} {folder.version} to {out}.")
