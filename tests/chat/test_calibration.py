@@ -1,11 +1,12 @@
 import math
+import re
 
 import numpy as np
 import pytest
 from scipy.stats import beta, binom
 
 from redshank.chat.budget import allowed_alerts, chats_needed, upper_rate
-from redshank.chat.calibration import Scale, calibrate
+from redshank.chat.calibration import Scale, calibrate, check_destination
 from redshank.chat.traffic import Traffic
 from redshank.errors import RedshankError
 from redshank.records import Message
@@ -21,7 +22,7 @@ def test_the_bounds_agree_with_scipy(chats, rate):
 def test_the_chats_needed_are_just_enough():
     assert [chats_needed(rate) for rate in (0.05, 0.01, 0.001)] == [59, 299, 2_995]
     assert (allowed_alerts(298, 0.01), allowed_alerts(299, 0.01)) == (-1, 0)
-    with pytest.raises(RedshankError, match=r"100 chats are too few.* at least 299, or allow 3%"):
+    with pytest.raises(RedshankError, match=r"100 chats cannot .* least 299 chats, or allow 3%"):
         calibrate([0.1] * 100, 0.01, Scale())
     assert calibrate([0.1] * 100, 0.03, Scale()).alerts == 0
 
@@ -71,6 +72,34 @@ def test_a_budget_that_only_silence_would_meet_is_refused(top, scale):
     with pytest.raises(RedshankError, match=r"5 of the 100 chats alert at any threshold.* 11%"):
         calibrate([top] * 5 + [0] * 95, 0.1, scale)
     assert calibrate([top] * 5 + [0] * 95, 0.11, scale).alerts == 5
+
+
+@pytest.mark.parametrize(
+    ("chats", "urgent", "rate"), [(200, 1, 0.01), (1_000, 8, 0.01), (20, 0, 0.1)]
+)
+def test_each_remedy_for_too_few_chats_works_when_it_is_followed(chats, urgent, rate):
+    def peaks(size):
+        always = math.ceil(urgent * size / chats)
+        return [math.inf] * always + [0] * (size - always)
+
+    with pytest.raises(RedshankError) as refusal:
+        calibrate(peaks(chats), rate, Scale())
+    needed, share = re.search(r"([\d,]+) chats, or allow ([\d.]+)%", str(refusal.value)).groups()
+    assert calibrate(peaks(int(needed.replace(",", ""))), rate, Scale()).threshold > 0
+    assert calibrate(peaks(chats), float(share) / 100, Scale()).alerts == urgent
+
+
+@pytest.mark.parametrize(("urgent", "useless"), [(5, "Give"), (100, "(?i)allow")])
+def test_a_remedy_that_cannot_work_is_not_offered(urgent, useless):
+    with pytest.raises(RedshankError) as refusal:
+        calibrate([math.inf] * urgent + [0] * (100 - urgent), 0.01, Scale())
+    assert not re.search(useless, str(refusal.value))
+
+
+def test_a_folder_that_cannot_be_written_is_found_before_the_scoring(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(RedshankError, match="Cannot write"):
+        check_destination(tmp_path / "file" / "models" / "mine")
 
 
 @pytest.mark.parametrize(

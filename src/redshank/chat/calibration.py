@@ -1,6 +1,7 @@
 """Sets a model's threshold from ordinary chats, so that it keeps to a budget of false alarms."""
 
 import math
+import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,10 +11,13 @@ from redshank.chat.model import KIND, METHODS, ChatModel
 from redshank.chat.policy import Policy
 from redshank.errors import ModelError, RedshankError
 from redshank.models.folder import CARD, MANIFEST, ModelFolder, write_model_folder
+from redshank.readers.account import counted
 
 _LEAST_STRENGTH = 0.8
 _JUST_ABOVE = 1e-6
 """More than the rounding that differs between processors, so that tied chats stay below."""
+_MOST_ALERTS = 1_000
+"""A sample that must hold more than this many is no practical advice."""
 _RECORD = "recalibration"
 _CARD_HEADING = "\n## Calibration\n"
 
@@ -67,24 +71,11 @@ def calibrate(
 ) -> Calibration:
     """The lowest threshold that keeps to `rate`. `peaks` has each whole chat's `Rise.peak`."""
     allowed = allowed_alerts(len(peaks), rate, confidence)
-    budget = f"a rate of {percent(rate)} with {percent(confidence)} confidence"
-    if allowed < 0:
-        raise RedshankError(
-            f"{len(peaks):,} chats are too few to show {budget}. Give at least "
-            f"{chats_needed(rate, confidence):,}, or allow "
-            f"{_reachable(0, len(peaks), confidence)} or more."
-        )
     urgent = sum(peak == math.inf for peak in peaks)
-    highest_quiet = sorted(peaks, reverse=True)[allowed]
-    if highest_quiet >= scale.most:
-        always = sum(peak >= scale.most for peak in peaks)
-        raise RedshankError(
-            f"No threshold shows {budget}: {always:,} of the {len(peaks):,} chats alert at any "
-            f"threshold, {urgent:,} of them for a threat of exposure. Read those alerts with "
-            f"`redshank scan`, and label any true ones with conversation_label 1. Or allow "
-            f"{_reachable(always, len(peaks), confidence)} or more, or give more chats."
-        )
-    threshold = scale.above(highest_quiet)
+    always = sum(peak >= scale.most for peak in peaks)
+    if allowed < always:
+        raise RedshankError(_out_of_reach(len(peaks), always, urgent, rate, confidence))
+    threshold = scale.above(sorted(peaks, reverse=True)[allowed])
     alerts = sum(peak >= threshold for peak in peaks)
     return Calibration(threshold, rate, confidence, len(peaks), alerts, urgent)
 
@@ -93,11 +84,44 @@ def percent(rate: float) -> str:
     return f"{100 * rate:.3g}%" if rate < 0.9 else f"{100 * rate:g}%"
 
 
-def _reachable(alerts: int, chats: int, confidence: float) -> str:
-    """Rounded up, so that the rate works when it is typed in."""
-    rate = upper_rate(alerts, chats, confidence)
+def _out_of_reach(chats: int, always: int, urgent: int, rate: float, confidence: float) -> str:
+    """Why not, and what would work. `always` of the `chats` alert at any threshold."""
+    budget = f"a rate of {percent(rate)} with {percent(confidence)} confidence"
+    remedies = []
+    if (needed := _sample_needed(always / max(chats, 1), rate, confidence)) is not None:
+        remedies.append(f"give {'about' if always else 'at least'} {needed:,} chats")
+    if (reachable := _rounded_up(upper_rate(always, chats, confidence))) < 1:
+        remedies.append(f"allow {percent(reachable)} or more")
+    if not always:
+        return f"{counted(chats, 'chat')} cannot show {budget}. {_choice(remedies)}"
+    remedies.append(
+        "read those alerts with `redshank scan`, and give any true ones a conversation_label of 1"
+    )
+    return (
+        f"No threshold shows {budget}: {always:,} of the {chats:,} chats alert at any threshold, "
+        f"{urgent:,} of them for a threat of exposure. {_choice(remedies)}"
+    )
+
+
+def _choice(remedies: Sequence[str]) -> str:
+    return f"{', or '.join(remedies).capitalize()}."
+
+
+def _sample_needed(share: float, rate: float, confidence: float) -> int | None:
+    """The fewest chats that show `rate` if `share` of them always alert. None if none would."""
+    alerts = 0
+    while share < rate and alerts <= _MOST_ALERTS:
+        chats = chats_needed(rate, confidence, alerts)
+        if (expected := math.ceil(share * chats)) <= alerts:
+            return chats
+        alerts = max(expected, alerts + alerts // 10)
+    return None
+
+
+def _rounded_up(rate: float) -> float:
+    """To two digits, so that the rate works when it is typed in."""
     unit = 10.0 ** (math.floor(math.log10(rate)) - 1)
-    return percent(math.ceil(rate / unit) * unit)
+    return round(math.ceil(rate / unit) * unit, 12)
 
 
 def check_destination(out: Path) -> None:
@@ -112,6 +136,13 @@ def check_destination(out: Path) -> None:
         raise ModelError(
             f"{out} holds something other than a calibrated model. Choose a new or empty folder."
         )
+    nearest = next(folder for folder in out.resolve().parents if folder.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise ModelError(
+            f"Cannot write {out}: {error.strerror}. Choose a folder that you can write to."
+        ) from None
 
 
 def write_calibrated(source: ModelFolder, calibration: Calibration, out: Path) -> ModelFolder:
