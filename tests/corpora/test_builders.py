@@ -57,6 +57,14 @@ def test_panc_filters_segments_and_never_splits_a_chat():
         build_panc(unusable, whole)
 
 
+def test_panc_s_classes_cannot_be_told_apart_by_their_clocks():
+    times = ["10:00:50"] * 6 + ["10:25:55"] * 6
+    panc = build_panc(chats("p", 0, 2), [chat(key, 1, times=times) for key in "vw"])["test"]
+    first, second, _ = panc.segments
+    assert {line.time for line in first.messages} == {"10:00"}
+    assert {line.time for line in (*second.messages, panc.full[0].messages[-1])} == {"10:25"}
+
+
 def test_statistics():
     found = statistics([chat("a", 1, 4, "xy"), chat("b", 1, 8, "xz"), chat("c", 0, 3, "yz")])
     assert (found["messages"], found["authors"], found["positive_authors"]) == (15, 3, 1)

@@ -55,6 +55,20 @@ def test_times_of_day(tmp_path, written, time):
     assert chat.messages[0].time == time
 
 
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("carpenter77 (7:02:10 PM): the shelves came", "the shelves came"),
+        ("ok plumber (03/14/06 11:03 p.m.): which ones", "ok which ones"),
+        ("plumber [19:40]: yes", "yes"),
+        ("the train (7:30) is late: sorry", "the train (7:30) is late: sorry"),
+    ],
+)
+def test_a_name_and_time_left_in_a_body_are_dropped(tmp_path, body, text):
+    [chat] = logs(tmp_path, [{"name": "a", "lineNum": 1, "userID": "a", "body": body}])
+    assert chat.messages[0].text == text
+
+
 def test_written_chats_come_back(tmp_path):
     given = chats("c", 2, 1)
     write_chatcoder(tmp_path, given)

@@ -44,7 +44,7 @@ def test_truth_that_does_not_fit_is_reported(tmp_path):
         list(read_pan12(Pan12Files(CORPUS, saved(tmp_path, "other.txt", "nobody"))))
     with pytest.raises(InputError, match="line 1: has several columns"):
         list(read_pan12(Pan12Files(CORPUS, SAMPLES / "pan12/groundtruth-problem2.txt")))
-    with pytest.raises(InputError, match="line 1: is not a labelled line"):
+    with pytest.raises(InputError, match="line 1: has no line number"):
         list(read_pan12(Pan12Files(CORPUS, lines=some)))
 
 
@@ -74,3 +74,22 @@ def test_lists_of_lines_as_people_save_them(tmp_path, content):
         ("chat 1", "3"): ("age", "gift"),
         ("chat 1", "4"): (),
     }
+
+
+@pytest.mark.parametrize(
+    "labels", [("1", "0"), ("1.0", "0.0"), ("1,0", "0,0"), ("01", "FALSE"), ("1", "No")]
+)
+def test_a_label_that_means_none_marks_nothing(tmp_path, labels):
+    found = read_line_list(saved(tmp_path, "lines", "c;1;{}\nc;2;{}\n".format(*labels)))
+    assert found == {("c", "1"): ("1",), ("c", "2"): ()}
+
+
+def test_one_row_with_a_label_does_not_unmark_the_others(tmp_path):
+    with pytest.raises(InputError, match="line 1: names no label, though line 3 does"):
+        read_line_list(saved(tmp_path, "lines", "c\t1\nc\t2\nc\t3\tcheck this one\n"))
+
+
+@pytest.mark.parametrize("number", ["1.000", "1,000", "1 200", "N/A"])
+def test_a_line_number_in_doubt_is_refused(tmp_path, number):
+    with pytest.raises(InputError, match="line 1: has no line number in plain digits"):
+        read_line_list(saved(tmp_path, "lines", f"c\t{number}\n"))

@@ -34,6 +34,11 @@ _STRAY = "coded lines that are not in the logs"
 _CLOCK = re.compile(
     r"(?<![\d:])([0-9]{1,2}):([0-5][0-9])(:[0-5][0-9])?(?!\d)\s*(?:([ap])\.?\s?m\b)?", re.IGNORECASE
 )
+_LEFTOVER_HEADER = re.compile(
+    r"(?<!\S)\S{1,64} ?[(\[][\d/.,\- ]{0,12}\d:\d\d(?::\d\d)? ?(?:[ap]\.?m\.?)?[)\]] ?:\s*",
+    re.IGNORECASE,
+)
+"""Such as "name (7:02:10 PM):". Only positive chats have them, so a model would learn them."""
 
 
 def read_chatcoder(
@@ -48,7 +53,7 @@ def read_chatcoder(
     chats: defaultdict[str, list[Message]] = defaultdict(list)
     for name, line, row in _rows(logs, encoding, left_out):
         user = row.fields.get("userID", "").strip().strip("{}").strip()
-        text = unescaped(row.fields.get("body", ""))
+        text = _LEFTOVER_HEADER.sub("", unescaped(row.fields.get("body", "")))
         time = _clock(row.fields.get("dateTime", ""))
         try:
             chats[name].append(Message(name, user or name + UNKNOWN, text, line, time))

@@ -22,9 +22,10 @@ LINE_LABEL = "suspicious"
 LineKey = tuple[str, str]
 """A conversation, and a line's `id`."""
 
-_NO_LABEL = ("", "0", "none", "irrelevant")
+_NO_LABEL = ("", "0", "none", "irrelevant", "no", "false", "-")
 _PADDING = " \t,;\"'\ufeff\x1a"
-_NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]0+)?")
+_NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]00?)?")
+"""With three zeros, as in 1.000, it could be a thousand."""
 _MAX_ROW_LENGTH = 10_000
 _COLUMNS = {
     "conversation": table.SCHEMA.headers["conversation"],
@@ -48,19 +49,20 @@ def read_author_list(path: str | os.PathLike[str]) -> set[str]:
 def read_line_list(path: str | os.PathLike[str]) -> dict[LineKey, tuple[str, ...]]:
     """Rows of conversation, line number and perhaps labels. Rows for one line add up."""
     listed: defaultdict[LineKey, set[str]] = defaultdict(set)
-    has_labels = False
+    first_rows: dict[bool, int] = {}
     for number, cells in read_strictly(path, _rows):
         if not (key := _key(cells)):
             remedy = "Write a conversation id, a tab and a line number, then any labels"
-            raise InputError(os.fspath(path), "is not a labelled line", remedy, f"line {number}")
-        has_labels |= len(cells) > 2
-        names = (name.strip() for cell in cells[2:] for name in re.split("[,;|]", cell))
-        listed[key].update(
-            normalize("NFC", name) for name in names if name.lower() not in _NO_LABEL
-        )
-    return {
-        key: tuple(sorted(names)) if has_labels else (LINE_LABEL,) for key, names in listed.items()
-    }
+            problem = "has no line number in plain digits" if cells[0] else "has no conversation id"
+            raise InputError(os.fspath(path), problem, remedy, f"line {number}")
+        first_rows.setdefault(len(cells) > 2, number)
+        listed[key].update(_labels(cells[2:]) if len(cells) > 2 else [LINE_LABEL])
+    if len(first_rows) > 1:
+        # Being listed could mean that the line is marked, or that it was read and is not.
+        problem = f"names no label, though line {first_rows[True]} does"
+        remedy = "Give every row a label, with 0 for none"
+        raise InputError(os.fspath(path), problem, remedy, f"line {first_rows[False]}")
+    return {key: tuple(sorted(names)) for key, names in listed.items()}
 
 
 def starts_as_line_list(start: str) -> bool:
@@ -92,6 +94,14 @@ def _cells(line: str) -> list[str]:
     return list(filter(None, (cell.strip().strip(_PADDING) for cell in row)))
 
 
+def _labels(cells: list[str]) -> Iterator[str]:
+    for name in (part.strip() for cell in cells for part in re.split("[,;|]", cell)):
+        # A column of numbers with gaps in it is often saved as 0.0 and 1.0.
+        label = str(int(number[1])) if (number := _NUMBER.fullmatch(name)) else name
+        if label.lower() not in _NO_LABEL:
+            yield normalize("NFC", label)
+
+
 def _key(cells: list[str]) -> LineKey | None:
-    number = _NUMBER.fullmatch(cells[1]) if len(cells) > 1 else None
-    return (cells[0], str(int(number[1]))) if number else None
+    number = _NUMBER.fullmatch(normalize("NFKC", cells[1])) if len(cells) > 1 else None
+    return (cells[0], str(int(number[1]))) if number and cells[0] else None

@@ -1,6 +1,7 @@
 """PANC (Vogt, Leser and Akbik 2021): ChatCoder2's whole chats with PAN12's negative segments."""
 
 import random
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ _TRAIN_SHARE = 0.6
 _LENGTHS = range(6, 151)
 _GAP_SECONDS = 25 * 60
 _DAY_SECONDS = 24 * 60 * 60
+_SECONDS = re.compile(r"(?<=\d:\d\d):\d\d$")
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,9 @@ def build_panc(
         ("train", "test"), _halves(positives), _halves(negatives), strict=True
     ):
         cut = [part for chat in full for part in segments(chat) if is_usable(part)]
-        splits[name] = PancSplit([*cut, *negative], full)
+        splits[name] = PancSplit(
+            [*map(_without_seconds, cut), *negative], list(map(_without_seconds, full))
+        )
     return splits
 
 
@@ -73,6 +77,15 @@ def segments(chat: LabelledChat) -> Iterator[LabelledChat]:
         authors = {author: label for author, label in chat.authors.items() if author in present}
         messages = [replace(message, conversation=key) for message in part]
         yield LabelledChat(key, messages, chat.label, authors)
+
+
+def _without_seconds(chat: LabelledChat) -> LabelledChat:
+    """PAN12's times have none, so a model that reads pauses could tell the class by them."""
+    messages = [
+        replace(message, time=message.time and _SECONDS.sub("", message.time))
+        for message in chat.messages
+    ]
+    return replace(chat, messages=messages)
 
 
 def _seconds(written: str | None) -> int | None:
