@@ -114,7 +114,26 @@ def test_an_author_counts_once_and_is_found_by_any_of_their_chats(model):
     messages = [line(f"c{n}", "a", 90 * (n == 3), author_label=1) for n in range(8)]
     result = evaluated([*messages, line("d", "b", author_label=0), line("e", "x", 90)], model)
     assert (result["authors"]["true_positives"], result["authors"]["recall"]) == (1, 1)
-    assert "1 author whom the model named" in result["notes"][0]
+    assert "1 author whom the model named" in result["notes"][-1]
+
+
+def test_labels_that_follow_from_the_others_count(model):
+    by_author = [line("p", "a", 90, author_label=1), line("n", "b", 90, author_label=0)]
+    result = evaluated(by_author, model)
+    assert (result["conversations"]["precision"], result["median_latency"]) == (0.5, 1)
+    # Whoever is named in a negative chat is a false alarm, with or without a label of their own.
+    result = evaluated([by_author[0], line("n", "b", 90, conversation_label=0)], model)
+    assert (result["authors"]["precision"], result["notes"]) == (0.5, [])
+
+
+def test_labels_that_disagree_are_named(model):
+    messages = [
+        line("p", "a", 90, conversation_label=0, author_label=1),
+        line("q", "a", author_label=0),
+    ]
+    notes = " ".join(evaluated(messages, model)["notes"])
+    assert "disagree: 1 conversation, such as p." in notes
+    assert "also labelled 0: 1 author, such as a." in notes
 
 
 def test_macro_f1_of_one_label_is_over_both_classes_and_a_label_can_mean_none(model):

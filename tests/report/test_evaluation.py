@@ -1,4 +1,5 @@
 from dataclasses import replace
+from io import StringIO
 
 import pytest
 
@@ -7,6 +8,7 @@ from redshank.evaluate.chat import evaluate_chat
 from redshank.output import private_file
 from redshank.report.evaluation import write_evaluation
 from redshank.report.plots import histogram
+from tests.chat.talk import FIVE, said, spread
 from tests.evaluate.scripted import line, random_chats, scripted
 
 MARKUP = "</td><img src=x onerror=alert(1)>"
@@ -58,6 +60,13 @@ def test_one_message_is_enough_for_a_page(show, message, plots):
     _, page = show(labelled_chats([message]))
     assert page.locator("figure").count() == plots
     assert page.eval_on_selector_all(".plot > svg > *", OUTSIDE_ITS_PLOT) == []
+
+
+def test_a_window_model_that_alerts_by_the_signs_has_no_skepticism(chat_model):
+    chats = labelled_chats(spread(said("a", FIVE, conversation_label=1)))
+    result = evaluate_chat(chats, chat_model).to_dict(resamples=0)
+    write_evaluation(page := StringIO(), {**result, "method": "window", "overlap": None})
+    assert "Threshold sweep" in page.getvalue()
 
 
 def test_one_very_late_alert_does_not_squash_the_histogram():

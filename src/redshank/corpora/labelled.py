@@ -1,7 +1,7 @@
 """Chats with their labels, at any of three levels: conversation, author and line."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from redshank.errors import LabelError
 from redshank.records import Message
@@ -42,3 +42,30 @@ def _contradiction(chat: LabelledChat, problem: str) -> LabelError:
         f"Conversation {chat.key}, line {len(chat.messages)}: {problem}. "
         "Give it one value throughout the conversation."
     )
+
+
+def implied_label(chat: LabelledChat) -> int | None:
+    """What the authors' labels say of the chat, which is positive if one of its authors is."""
+    return 1 if any(chat.authors.values()) else None if _unlabelled_authors(chat) else 0
+
+
+def levels_disagree(chat: LabelledChat) -> bool:
+    return chat.label is not None and implied_label(chat) == 1 - chat.label
+
+
+def filled_in(chat: LabelledChat) -> LabelledChat:
+    """With the conversation and author labels that follow from the others.
+
+    Nothing follows from a line's labels: innocent chats have marked lines too.
+    """
+    implied, unknown = implied_label(chat), _unlabelled_authors(chat)
+    label = implied if chat.label is None else chat.label
+    authors = dict(chat.authors)
+    if label == 0 or (label == 1 and implied is None and len(unknown) == 1 and authors):
+        authors |= dict.fromkeys(unknown, label)
+    return replace(chat, label=label, authors=authors)
+
+
+def _unlabelled_authors(chat: LabelledChat) -> list[str]:
+    speakers = dict.fromkeys(message.author for message in chat.messages)
+    return [author for author in speakers if author not in chat.authors]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from redshank.chat.model import ChatModel
-from redshank.corpora.labelled import LabelledChat
+from redshank.corpora.labelled import LabelledChat, filled_in
 from redshank.errors import LabelError
 from redshank.evaluate import curves
 from redshank.evaluate.intervals import RESAMPLES, intervals
@@ -99,7 +99,8 @@ class Evaluation:
             elif counts.positives and not counts.negatives and level == "lines":
                 yield (
                     "Every labelled line has a label, so read macro_f1, not any label against "
-                    'none. If one label means "none", name it with --ignore-label.'
+                    'none. If one label means "none", name it with --ignore-label. Lines with no '
+                    "line_labels are left out, so give [] to those that have none."
                 )
             elif counts.positives and not counts.negatives:
                 yield f"All the labelled {level} are positive, which flatters precision and F."
@@ -118,6 +119,19 @@ class Evaluation:
             yield (
                 f"Left out for want of an author_label: {counted(len(unknown), 'author')} whom "
                 "the model named. Label them, or author precision may be too high."
+            )
+        if clashing := [trace.key for trace in self.traces if trace.levels_disagree]:
+            yield (
+                "Scored as labelled, though conversation_label and author_label disagree: "
+                f"{counted(len(clashing), 'conversation')}, such as {clashing[0]}."
+            )
+        labelled = {pair for trace in self.traces for pair in trace.authors.items()}
+        if both := sorted(
+            author for author, label in labelled if label and (author, 0) in labelled
+        ):
+            yield (
+                f"Counted once, as positive, though also labelled 0: {counted(len(both), 'author')}"
+                f", such as {both[0]}. An author key must mean one person in every conversation."
             )
         if unread := sum(not trace.assessed for trace in self.traces):
             yield f"Not assessed, and scored as they came out: {counted(unread, 'conversation')}."
@@ -146,14 +160,17 @@ def evaluate_chat(
     ignore_labels: Collection[str] = (),
     speed_on: Sequence[LabelledChat] | None = None,
 ) -> Evaluation:
-    """Replay `chats` through `model`, once. Raises LabelError if they have no labels."""
+    """Replay `chats` through `model`, once. Raises LabelError if they have no labels.
+
+    As in training, labels that follow from the others are filled in.
+    """
     check_labels(chats)
     timed = None
     if speed_on is not None:
-        if not (positives := [chat for chat in speed_on if chat.label]):
+        if not (positives := [chat for chat in map(filled_in, speed_on) if chat.label]):
             raise LabelError(
                 "None of the chats for measuring speed has conversation_label 1. Give some that do."
             )
         timed = list(trace_chats(positives, model))
-    traces = list(trace_chats(chats, model))
+    traces = list(trace_chats(list(map(filled_in, chats)), model))
     return Evaluation(model.name, model.threshold, traces, timed, ignore_labels)

@@ -8,7 +8,7 @@ from itertools import islice
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
 from redshank.chat.replay import Rise
-from redshank.corpora.labelled import LabelledChat
+from redshank.corpora.labelled import LabelledChat, levels_disagree
 
 Labels = frozenset[str]
 
@@ -25,6 +25,7 @@ class Trace:
     key: str
     label: int | None = None
     authors: dict[str, int] = field(default_factory=dict)
+    levels_disagree: bool = False
     named: frozenset[str] = frozenset()
     assessed: bool = True
     latency: int | None = None
@@ -43,7 +44,7 @@ def trace_chats(chats: Sequence[LabelledChat], model: ChatModel) -> Iterator[Tra
     monitor = Monitor(model)
     steps = monitor.steps(message for chat in chats for message in chat.messages)
     for chat in chats:
-        trace = Trace(chat.key, chat.label, chat.authors)
+        trace = Trace(chat.key, chat.label, chat.authors, levels_disagree(chat))
         for step in islice(steps, len(chat.messages)):
             trace.rise.add(step)
             trace.characters += len(step.message.text)

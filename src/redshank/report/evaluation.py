@@ -55,7 +55,9 @@ def _latency(result: Figures) -> Plot:
 
 
 def _sweep(result: Figures) -> Plot:
-    sweep, is_window = result["sweep"], result["method"] == "window"
+    sweep = result["sweep"]
+    # One that learned from line labels alone alerts by the signs, whose thresholds pass 1.
+    is_window = result["method"] == "window" and result["threshold"] <= 1
     axis = _SKEPTICISM if is_window else Axis.covering("Threshold", sweep[-1]["threshold"])
     scale = axis.top if is_window else 1
     return Plot(

@@ -66,7 +66,7 @@ def _cell(figures: Figures, spans: Figures, name: str, form: str = ".3f") -> str
         return "none"
     text = format(figures[name], form)
     if span := spans.get(name):
-        form = form.replace(".3f", ".2f")
+        form = ".2f" if form == ".3f" else ",.0f"
         text += f"\n{span[0]:{form}}–{span[1]:{form}}"
     return text
 
@@ -86,7 +86,7 @@ def _levels(result: Figures, spans: Figures) -> Table:
 
 def _earliness(result: Figures, spans: Figures) -> Table:
     cells = [_cell(result, spans, name) for name in ("speed", "f_latency")]
-    row = ["Correct alerts", *cells, _cell(result, spans, "median_latency", ",.0f")]
+    row = ["Correct alerts", *cells, _cell(result, spans, "median_latency", ",g")]
     return Table("Earliness", ("", "Speed", "F_latency", "Median latency"), [row])
 
 
