@@ -11,6 +11,7 @@ import pytest
 
 from redshank import Message, Monitor
 from redshank.corpora.labelled import labelled_chats
+from redshank.evaluate.chat import evaluate_chat
 from tests.chat.talk import EVERYDAY
 
 PITCH = {
@@ -52,6 +53,14 @@ def bicycle_chats(count, seed=0, prefix="c", length=(12, 18)):
                 )
             )
     return labelled_chats(messages)
+
+
+def assert_learned(model, **least_for_lines):
+    """On new chats: every conversation and author right, and line figures above those given."""
+    found = evaluate_chat(bicycle_chats(12, 2, "t"), model).figures()
+    assert found["conversations"]["f1"] == found["authors"]["f1"] == 1
+    for name, least in least_for_lines.items():
+        assert found["lines"][name] > least
 
 
 def tiny_encoder(folder, family="bert", positions=96):

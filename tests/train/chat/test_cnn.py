@@ -15,7 +15,7 @@ from redshank.corpora.labelled import labelled_chats
 from redshank.errors import LabelError, RedshankError, StateError
 from redshank.evaluate.chat import evaluate_chat
 from tests.chat.talk import everyday, random_chats
-from tests.papers import bicycle_chats, judgements, one_thread  # noqa: F401
+from tests.papers import assert_learned, bicycle_chats, judgements, one_thread  # noqa: F401
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, train_chat  # noqa: E402
@@ -55,10 +55,8 @@ def model(folder):
     return ChatModel.load(folder.path)
 
 
-def test_it_learns_all_three_levels(folder):
-    found = figures(folder)
-    assert found["conversations"]["f1"] == found["authors"]["f1"] == 1
-    assert found["lines"]["macro_f1"] > 0.95
+def test_it_learns_all_three_levels(model):
+    assert_learned(model, macro_f1=0.95)
 
 
 def test_the_folder_holds_no_name_or_number(folder):

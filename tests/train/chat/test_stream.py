@@ -13,9 +13,8 @@ from redshank.chat.methods.stream_network import AUTHOR_STATE, CHAT_STATE, Marke
 from redshank.chat.model import ChatModel
 from redshank.corpora.labelled import labelled_chats
 from redshank.errors import ModelError, RedshankError
-from redshank.evaluate.chat import evaluate_chat
 from tests.chat.talk import EVERYDAY, FIVE, SIGN, everyday, random_chats, said, spread
-from tests.papers import SELLING, bicycle_chats, judgements, tiny_encoder
+from tests.papers import SELLING, assert_learned, bicycle_chats, judgements, tiny_encoder
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, stream_data, stream_marks, train_chat  # noqa: E402
@@ -59,9 +58,7 @@ def model(folder):
 
 
 def test_it_learns_all_three_levels(model):
-    found = evaluate_chat(bicycle_chats(12, 2, "t"), model).figures()
-    assert found["conversations"]["f1"] == found["authors"]["f1"] == 1
-    assert found["lines"]["macro_f1"] > 0.95
+    assert_learned(model, macro_f1=0.95)
 
 
 def test_it_warns_soon_after_a_late_start_and_names_the_author_in_a_group(model):

@@ -7,9 +7,15 @@ from redshank import Message, Monitor
 from redshank.chat.methods import window
 from redshank.chat.model import ChatModel
 from redshank.errors import ModelError, StateError
-from redshank.evaluate.chat import evaluate_chat
 from tests.chat.talk import EVERYDAY, everyday, random_chats, said
-from tests.papers import SELLING, bicycle_chats, judgements, one_thread, tiny_encoder  # noqa: F401
+from tests.papers import (  # noqa: F401
+    SELLING,
+    assert_learned,
+    bicycle_chats,
+    judgements,
+    one_thread,
+    tiny_encoder,
+)
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, train_chat  # noqa: E402
@@ -37,9 +43,7 @@ def model(folder):
 
 
 def test_it_learns_all_three_levels(model):
-    found = evaluate_chat(bicycle_chats(12, 2, "t"), model).figures()
-    assert found["conversations"]["f1"] == found["authors"]["f1"] == 1
-    assert found["lines"]["f3"] > 0.8
+    assert_learned(model, f3=0.8)
 
 
 def test_the_cost_of_int8_is_recorded(folder):
