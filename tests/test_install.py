@@ -76,3 +76,14 @@ def test_an_installed_copy_scans_offline_without_torch(tmp_path, route):
     )
     assert run.returncode == 0, run.stderr
     assert sum(json.loads(line)["alert"] for line in run.stdout.splitlines()) == 2
+
+
+def test_the_help_lists_commands_without_importing_them():
+    program = """
+import sys, redshank.cli
+redshank.cli.main(["--help"], standalone_mode=False)
+sys.exit(" ".join({"numpy", "redshank.cli.scan", "redshank.readers"} & set(sys.modules)) or 0)
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, run.stderr
+    assert "Rank chats by their warning signs." in run.stdout

@@ -12,26 +12,31 @@ from redshank.cli.common import notice
 from redshank.errors import RedshankError
 
 # Each is a function in the module of the same name, with an underscore after a keyword.
-_COMMANDS = (
-    "scan",
-    "convert",
-    "extract",
-    "link",
-    "train",
-    "evaluate",
-    "calibrate",
-    "corpus",
-    "reproduce",
-    "serve",
-    "keys",
-    "import",
-    "erase",
-)
+# The summaries stand here, so that `redshank --help` imports none of them.
+_COMMANDS = {
+    "scan": "Rank chats by their warning signs.",
+    "convert": "Print chats as Message JSON Lines.",
+    "extract": "Decode the contact details in documents.",
+    "link": "Group the records that share a contact.",
+    "train": "Train a chat model or an entity tagger.",
+    "evaluate": "Score a model on labelled data.",
+    "calibrate": "Set a threshold from your own ordinary chats.",
+    "corpus": "Read, split and compare labelled corpora.",
+    "reproduce": "Run a paper's whole protocol.",
+    "serve": "Watch live chats, with a console for reviewers.",
+    "keys": "Manage the service's keys.",
+    "import": "Load chat files into the service.",
+    "erase": "Erase an author or a conversation from the service.",
+}
 
 
 class _Redshank(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
