@@ -4,7 +4,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -25,24 +25,51 @@ def json_line(record: Any) -> str:
     return printable(json.dumps(record, ensure_ascii=False)) + "\n"
 
 
-@contextmanager
-def private_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A UTF-8 file readable by its owner alone, which replaces `path` only once it is whole."""
-    target = Path(path)
-    if target.is_dir():
-        raise RedshankError(f"{target} is a folder. Give the name of a file to write.")
-    if target.exists() and not target.is_file():
-        # A device or pipe such as /dev/stdout must be written to, never replaced.
-        with target.open("w", encoding="utf-8", errors="replace", newline="") as stream:
-            yield stream
-        return
-    target = target.resolve()
+def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    """Join `pieces`, each of which ends a line or has no line break."""
+    line: list[str] = []
+    for piece in pieces:
+        line.append(piece)
+        if piece.endswith("\n"):
+            yield "".join(line)
+            line.clear()
+
+
+def is_device(path: Path) -> bool:
+    """A device or pipe such as /dev/stdout must be written to, never replaced."""
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
+def check_writable(*paths: Path | None) -> None:
+    """Fail before long work as `private_file` would after it, and leave nothing behind."""
+    for path in filter(None, paths):
+        if not is_device(path):
+            descriptor, name = _start_file(path)
+            os.close(descriptor)
+            Path(name).unlink()
+
+
+def _start_file(path: Path) -> tuple[int, str]:
+    if path.is_dir():
+        raise RedshankError(f"{path} is a folder. Give the name of a file to write.")
     try:
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".redshank-", suffix=".part")
+        return tempfile.mkstemp(dir=path.resolve().parent, prefix=".redshank-", suffix=".part")
     except OSError as error:
         raise RedshankError(
             f"Cannot write {path}: {error.strerror}. Choose a folder that you can write to."
         ) from None
+
+
+@contextmanager
+def private_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """A UTF-8 file readable by its owner alone, which replaces `path` only once it is whole."""
+    target = Path(path)
+    if is_device(target):
+        with target.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+            yield stream
+        return
+    descriptor, name = _start_file(target)
+    target = target.resolve()
     try:
         with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="") as stream:
             yield stream

@@ -111,5 +111,5 @@ def test_reading_json_lines_imports_nothing_heavy(tmp_path):
         "print(*set(sys.argv[2:]) & set(sys.modules))"
     )
     path = saved(tmp_path, "chat.jsonl", json_lines("café"))
-    heavy = "chardet numpy onnxruntime sqlite3 msgspec openpyxl pyarrow phonenumbers".split()
+    heavy = "chardet numpy onnxruntime sqlite3 openpyxl pyarrow phonenumbers".split()
     assert subprocess.check_output([sys.executable, "-c", code, path, *heavy]).strip() == b""

@@ -1,13 +1,13 @@
 """`redshank scan`: rank chats by their warning signs."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from itertools import chain
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from redshank.cli.clustering import Cluster, cluster_options
 from redshank.cli.common import (
     model_option,
     notice,
@@ -17,9 +17,10 @@ from redshank.cli.common import (
     results_stream,
 )
 from redshank.cli.reading import finish, reading_options, with_progress
-from redshank.output import json_line, private_file
+from redshank.cli.results import names_rows, write_rows
+from redshank.output import check_writable, private_file
 from redshank.readers import Reading, ReadOptions
-from redshank.records import Message, Source
+from redshank.records import Message, ScanResult, Source
 
 if TYPE_CHECKING:
     from redshank.report.transcripts import Transcripts
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
 )
 @model_option
 @region_option
+@cluster_options
 @reading_options
 @click.pass_context
 def scan(
@@ -67,6 +69,7 @@ def scan(
     pan12_lines: Path | None,
     model: Path | None,
     region: str,
+    cluster: Cluster | None,
 ) -> None:
     """Rank the chats in files, folders or - (standard input) by their warning signs.
 
@@ -75,65 +78,85 @@ def scan(
 
     Example: redshank scan exports/ --report report.html
     """
-    from redshank.chat.monitor import Monitor
-    from redshank.chat.scanning import scan_messages
-    from redshank.corpora import submission
+    from redshank.chat.ranking import Ranking
     from redshank.report.transcripts import Transcripts
 
     if (full or redact) and report is None:
         raise click.UsageError("--full and --redact change the report. Add --report FILE.html.")
     refuse_overwriting(paths, output, report, pan12_authors, pan12_lines)
-    monitor = Monitor(model, region=region)
+    check_writable(output, report, pan12_authors, pan12_lines)
     reading = Reading(paths, read_options)
     messages = with_progress(reading)
-    if report or pan12_lines:
-        transcripts = ctx.with_resource(Transcripts())
-        reading.on_gap = transcripts.add_gap
-        messages = _recording(messages, transcripts)
-    # When nothing can be read, earlier results are not replaced by empty ones.
-    if (first := next(messages, None)) is None:
-        ctx.exit(finish(reading))
-    messages = chain([first], messages)
-    with ExitStack() as report_files:
-        # Opened before the long work, so that a mistyped folder is found at once.
-        page, authors, lines = (
-            report_files.enter_context(private_file(path)) if path else None
-            for path in (report, pan12_authors, pan12_lines)
-        )
-        with results_stream(output) as stream:
-            results = scan_messages(messages, monitor)
-            if authors:
-                submission.write_authors(authors, results)
-            if lines and pan12_lines:
-                xml = pan12_lines.suffix.lower() == ".xml"
-                submission.write_lines(lines, results, transcripts.read, xml=xml)
-            if page:
-                from redshank.report.scan import write_report
+    with ExitStack() as stack:
+        ranking = stack.enter_context(closing(Ranking()))
+        transcripts = stack.enter_context(Transcripts())
+        if needs_text := bool(report or pan12_lines):
+            reading.on_gap = transcripts.add_gap
+            messages = _recording(messages, transcripts)
+        if cluster:
+            from redshank.chat.model import open_folder
+            from redshank.cluster.jobs import Scan, shared_path
+            from redshank.contacts import check_region
 
-                problems = [str(problem) for problem in reading.problems]
-                name = monitor.model.name
+            job = Scan(check_region(region), shared_path(model))
+            folder = open_folder(model)
+            name = f"{folder.name} {folder.version}"
+            run = stack.enter_context(cluster.running(job, output))
+            reading.helper = None if needs_text else run
+            ranking.extend(run.entries(reading, messages))
+        else:
+            from redshank.chat.monitor import Monitor
+            from redshank.chat.spilling import scan_entries
+
+            monitor = Monitor(model, region=region)
+            name = monitor.model.name
+            ranking.extend(scan_entries(enumerate(messages), monitor))
+        # When nothing can be read, earlier results are not replaced by empty ones.
+        if not reading.account.messages:
+            ctx.exit(finish(reading))
+        # The files come first, or a pipe closed by `| head` would take them with it.
+        if pan12_authors or pan12_lines:
+            _write_pan12(list(ranking), transcripts, pan12_authors, pan12_lines)
+        if report:
+            from redshank.report.scan import write_report
+
+            problems = [str(problem) for problem in reading.problems]
+            with private_file(report) as page:
                 write_report(
                     page,
-                    results,
+                    ranking,
                     transcripts,
                     model=name,
                     problems=problems,
                     full=full,
                     redact=redact,
                 )
-            # Finished first, or a pipe closed by `| head` would take the files with it.
-            report_files.close()
-            if jsonl:
-                stream.writelines(json_line(result.to_dict()) for result in results)
-            else:
-                from redshank.report.table import scan_table
+        if jsonl or names_rows(output):
+            write_rows(output, ranking.json(), "scan")
+        else:
+            from redshank.report.table import scan_table
 
-                stream.write(scan_table(results, show_all=show_all))
-            stream.flush()
+            with results_stream(output) as stream:
+                stream.writelines(scan_table(ranking.outlines, show_all=show_all))
+                stream.flush()
     status = finish(reading)
     if report:
         notice(f"Wrote the report to {report}.")
     ctx.exit(status)
+
+
+def _write_pan12(
+    results: list[ScanResult], transcripts: "Transcripts", authors: Path | None, lines: Path | None
+) -> None:
+    from redshank.corpora import submission
+
+    if authors:
+        with private_file(authors) as stream:
+            submission.write_authors(stream, results)
+    if lines:
+        with private_file(lines) as stream:
+            xml = lines.suffix.lower() == ".xml"
+            submission.write_lines(stream, results, transcripts.read, xml=xml)
 
 
 def _recording(

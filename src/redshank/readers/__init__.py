@@ -13,7 +13,7 @@ from redshank.readers.chats.discord import Discord
 from redshank.readers.chats.discord_csv import DiscordCsv
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.chats.gaps import Gap
-from redshank.readers.chats.keys import Keys
+from redshank.readers.chats.keys import Helper, Keys
 from redshank.readers.chats.matrix import Matrix
 from redshank.readers.chats.message_lines import MessageLines
 from redshank.readers.chats.meta import Meta
@@ -52,8 +52,10 @@ class Reading(BaseReading[Message]):
     on_gap: Callable[[Gap], None] | None = None
     """Called for each photo, deleted message and the like, between the messages around it."""
 
+    helper: Helper | None = None
+
     def formats(self) -> Sequence[ChatFormat]:
-        keys = Keys(self.account, self.on_gap)
+        keys = Keys(self.account, self.on_gap, self.helper)
         return [format_(self.options, self.account, keys) for format_ in FORMATS]
 
     def refusal(self, file: InputFile, start: str) -> InputError | None:

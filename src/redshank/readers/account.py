@@ -75,12 +75,25 @@ class Account:
         # A traceback would keep the file's text alive for as long as the error.
         self.problems.append(InputError(error.file, error.problem, error.remedy, error.place))
 
+    def include(self, part: "Account", at: int) -> int:
+        """Add what was read elsewhere, with its problems from place `at`. Gives the next place."""
+        self.found.update(part.found)
+        self.left_out.update(part.left_out)
+        self.unlisted_problems += part.unlisted_problems
+        later = self.problems[at:]
+        del self.problems[at:]
+        for error in part.problems:
+            self.problem(error)
+        at = len(self.problems)
+        self.problems += later
+        return at
+
     def __str__(self) -> str:
         found = ", ".join(counted(number, kind) for kind, number in sorted(self.found.items()))
         text = f"Read {counted(self.files, 'file')}"
         if self.formats:
             text += f" ({', '.join(sorted(self.formats))})"
         text += f": {found}." if found else "."
-        if left_out := (+self.left_out).most_common():
+        if left_out := sorted((+self.left_out).items(), key=lambda item: (-item[1], item[0])):
             text += f" Left out: {', '.join(counted(n, reason) for reason, n in left_out)}."
         return text

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self, TextIO
 
-from redshank.errors import RecordError
+from redshank.errors import InputError, RecordError
 from redshank.readers.account import BLANK, Account
 from redshank.readers.decoding import ENCODING_REMEDY, SURROGATE, text_stream
 from redshank.readers.files import InputFile
@@ -25,35 +26,64 @@ def first_objects(preview: str) -> Iterator[dict[str, Any]]:
             continue
 
 
-def json_rows(
-    file: InputFile, encoding: str | None, account: Account
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line's number and object. Blank and bad lines go into the account."""
-    stream = text_stream(file, encoding)
+@dataclass(frozen=True, slots=True)
+class Lines:
+    """A file's lines with their numbers, not yet parsed. One that is too long has been cut."""
+
+    file: str
+    encoding: str
+    numbered: Iterator[tuple[int, str]]
+
+    @classmethod
+    def of(cls, file: InputFile, encoding: str | None) -> Self:
+        stream = text_stream(file, encoding)
+        return cls(file.name, stream.encoding, _numbered(file, stream))
+
+    def error(self, problem: str, remedy: str, number: int) -> InputError:
+        return InputError(self.file, problem, remedy, f"line {number}")
+
+    def row(self, number: int, line: str, account: Account) -> dict[str, Any] | None:
+        """The line's object. A blank or bad line goes into the account."""
+        if len(line) > MAX_LINE_LENGTH + line.endswith("\n"):
+            problem = f"is longer than {MAX_LINE_LENGTH:,} characters"
+            account.bad_row(self.error(problem, _REMEDY, number))
+        elif not (line := line.lstrip("\ufeff").strip()):  # Joined files keep their BOMs.
+            account.left_out[BLANK] += 1
+        elif not line.isascii() and SURROGATE.search(line):
+            problem = f"is not valid {self.encoding.removesuffix('-sig')}"
+            account.bad_row(self.error(problem, ENCODING_REMEDY, number))
+        else:
+            try:
+                return _parse(line)
+            except RecordError as error:
+                account.bad_row(self.error(str(error), _REMEDY, number))
+        return None
+
+
+def _numbered(file: InputFile, stream: TextIO) -> Iterator[tuple[int, str]]:
     number = 0
     try:
         while line := stream.readline(MAX_LINE_LENGTH + 1):
             number += 1
             if len(line) > MAX_LINE_LENGTH and not line.endswith("\n"):
-                problem = f"is longer than {MAX_LINE_LENGTH:,} characters"
-                account.bad_row(file.error(problem, _REMEDY, number))
+                yield number, line + "\n"
                 while line and not line.endswith("\n"):
                     line = stream.readline(MAX_LINE_LENGTH)
-            elif not (line := line.lstrip("\ufeff").strip()):  # Joined files keep their BOMs.
-                account.left_out[BLANK] += 1
-            elif not line.isascii() and SURROGATE.search(line):
-                problem = f"is not valid {stream.encoding.removesuffix('-sig')}"
-                account.bad_row(file.error(problem, ENCODING_REMEDY, number))
             else:
-                try:
-                    row = _parse(line)
-                except RecordError as error:
-                    account.bad_row(file.error(str(error), _REMEDY, number))
-                else:
-                    yield number, row
+                yield number, line
     except UnicodeError:
         problem = f"is cut short, or is not {stream.encoding}"
         raise file.error(problem, ENCODING_REMEDY, number + 1) from None
+
+
+def json_rows(
+    file: InputFile, encoding: str | None, account: Account
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object. Blank and bad lines go into the account."""
+    lines = Lines.of(file, encoding)
+    for number, line in lines.numbered:
+        if (row := lines.row(number, line, account)) is not None:
+            yield number, row
 
 
 def _parse(line: str) -> dict[str, Any]:

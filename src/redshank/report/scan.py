@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import Any, TextIO
 
 from redshank.chat.policy import ALERT_RISK
+from redshank.chat.ranking import Ranking
 from redshank.chat.signs import SIGNS
 from redshank.records import Contact, Message, ScanResult, by_priority
 from redshank.report.page import Span, write_page
@@ -16,7 +18,7 @@ from redshank.report.wording import Verbatim, parts_of
 
 def write_report(
     stream: TextIO,
-    results: Sequence[ScanResult],
+    results: Sequence[ScanResult] | Ranking,
     transcripts: Transcripts,
     *,
     model: str,
@@ -29,26 +31,30 @@ def write_report(
     The file holds the text and contact values of alerted conversations, or with `full` of all.
     `redact` puts pseudonyms in place of names, places, contacts, ids and file names.
     """
-    ranked = sorted(results, key=by_priority)
-    with_text = {result.conversation for result in ranked if full or result.alert}
-    wording = Pseudonyms(ranked, transcripts, with_text) if redact else Verbatim()
-    chats = [
-        _Chat(result, transcripts, wording, result.conversation in with_text) for result in ranked
-    ]
+    ranked = results if isinstance(results, Ranking) else sorted(results, key=by_priority)
+    wording = Verbatim()
+    if redact:  # A name found in any conversation is replaced in all, so all are held.
+        ranked = list(ranked)
+        with_text = {result.conversation for result in ranked if full or result.alert}
+        wording = Pseudonyms(ranked, transcripts, with_text)
+    totals = dict.fromkeys(("Conversations", "Messages", "Alerts", "Urgent", "Not assessed"), 0)
+    for result in ranked:
+        counts = (1, result.messages, result.alert, result.urgent, not result.assessed)
+        for name, count in zip(totals, counts, strict=True):
+            totals[name] += count
+
+    class Chats:
+        def __iter__(self) -> Iterator[_Chat]:
+            return (_Chat(each, transcripts, wording, full or each.alert) for each in ranked)
+
     write_page(
         stream,
         "scan.html",
         styles=["scan.css"],
         scripts=["scan-chart.js", "scan-messages.js", "scan-detail.js", "scan-list.js"],
-        chats=chats,
+        chats=Chats(),
         settings={"signs": SIGNS, "alert": ALERT_RISK},
-        totals={
-            "Conversations": len(ranked),
-            "Messages": sum(result.messages for result in ranked),
-            "Alerts": sum(result.alert for result in ranked),
-            "Urgent": sum(result.urgent for result in ranked),
-            "Not assessed": sum(not result.assessed for result in ranked),
-        },
+        totals=totals,
         model=model,
         problem_count=len(problems),
         # They name files and places that were never read, so no pseudonym could be found for them.
@@ -68,8 +74,10 @@ class _Chat:
         self._transcripts = transcripts
         self._wording = wording
         self.has_text = has_text
-        self._names = self._display_names()
-        self._person = {key: position for position, key in enumerate(self._names)}
+
+    @cached_property
+    def _person(self) -> dict[str, int]:
+        return {key: position for position, key in enumerate(self._names)}
 
     def overview(self) -> dict[str, Any]:
         result, wording, person = self._result, self._wording, self._person
@@ -139,7 +147,8 @@ class _Chat:
             time, _ = self._wording.stamp(Message("-", "-", "", time=times[0]))
             yield [line, self._person[author] if author else None, time, kind, len(times)]
 
-    def _display_names(self) -> dict[str, str | None]:
+    @cached_property
+    def _names(self) -> dict[str, str | None]:
         result = self._result
         names: dict[str, str | None] = {}
         if self.has_text:

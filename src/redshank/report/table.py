@@ -1,7 +1,10 @@
 """Scan results as a table for a terminal."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import chain
 
 from tabulate import tabulate
 
@@ -10,6 +13,9 @@ from redshank.records import Lead, ScanResult
 
 OTHERS_SHOWN = 20
 """Alerts and chats that were not assessed are always listed; the rest, up to this many."""
+PAGE_ROWS = 5_000
+_HEADER_MARGIN = 2
+"""What tabulate adds to a header's width."""
 _HEADERS = ("Risk", "Status", "Conversation", "Messages", "Who", "From line", "Why")
 _ALIGN = ("right", "left", "left", "right", "left", "right", "left")
 _NAME_WIDTH = 32
@@ -20,20 +26,60 @@ _CAUTION = (
 )
 
 
-def scan_table(results: Sequence[ScanResult], *, show_all: bool = False) -> str:
-    """`results` come ranked."""
-    others = [result for result in results if result.assessed and not result.alert]
-    hidden = set() if show_all else {result.conversation for result in others[OTHERS_SHOWN:]}
-    rows = [row for result in results if result.conversation not in hidden for row in _rows(result)]
-    lines = [tabulate(rows, _HEADERS, disable_numparse=True, colalign=_ALIGN), ""]
-    if hidden:
-        lines.append(f"Not listed: {len(hidden):,} more without an alert. --all lists them.")
-    lines.append(
-        f"Conversations: {len(results):,}. Alerts: {sum(r.alert for r in results):,}, of which "
-        f"urgent: {sum(r.urgent for r in results):,}. "
-        f"Not assessed: {sum(not r.assessed for r in results):,}."
+def scan_table(ranked: Callable[[], Iterable[ScanResult]], *, show_all: bool) -> Iterator[str]:
+    """The table's text, a page at a time. Each call of `ranked` gives the results anew."""
+    totals: Counter[str] = Counter()
+    pages = _pages(ranked(), show_all, totals)
+    table = _table(next(pages, []), _HEADERS)
+    if second := next(pages, None):
+        # All pages must have the same columns, so they are measured first.
+        tables = chain([table], (_table(page, _HEADERS) for page in chain([second], pages)))
+        widths = reduce(lambda one, other: list(map(max, one, other)), map(_widths, tables))
+        headers = [
+            (str.ljust if side == "left" else str.rjust)(header, width - _HEADER_MARGIN)
+            for header, side, width in zip(_HEADERS, _ALIGN, widths, strict=True)
+        ]
+        for number, page in enumerate(_pages(ranked(), show_all, Counter())):
+            yield _table(page, headers).split("\n", 2 if number else 0)[-1] + "\n"
+    else:
+        yield table + "\n"
+    yield "\n"
+    if totals["hidden"]:
+        yield f"Not listed: {totals['hidden']:,} more without an alert. --all lists them.\n"
+    yield (
+        f"Conversations: {totals['all']:,}. Alerts: {totals['alert']:,}, of which "
+        f"urgent: {totals['urgent']:,}. Not assessed: {totals['unassessed']:,}.\n{_CAUTION}\n"
     )
-    return "\n".join([*lines, _CAUTION, ""])
+
+
+def _pages(
+    results: Iterable[ScanResult], show_all: bool, totals: Counter[str]
+) -> Iterator[list[tuple[str, ...]]]:
+    page: list[tuple[str, ...]] = []
+    for result in results:
+        is_other = result.assessed and not result.alert
+        totals["all"] += 1
+        totals["alert"] += result.alert
+        totals["urgent"] += result.urgent
+        totals["unassessed"] += not result.assessed
+        totals["other"] += is_other
+        if is_other and totals["other"] > OTHERS_SHOWN and not show_all:
+            totals["hidden"] += 1
+            continue
+        page += _rows(result)
+        if len(page) >= PAGE_ROWS:
+            yield page
+            page = []
+    if page:
+        yield page
+
+
+def _table(rows: Sequence[Sequence[str]], headers: Sequence[str]) -> str:
+    return tabulate(rows, headers, disable_numparse=True, colalign=_ALIGN)
+
+
+def _widths(table: str) -> list[int]:
+    return [len(rule) for rule in table.split("\n", 2)[1].split()]
 
 
 def _rows(result: ScanResult) -> Iterator[tuple[str, ...]]:

@@ -20,6 +20,9 @@ class ChatFormat(Format[Message]):
         super().__init__(options, account)
         self.keys = keys
 
+    def finish(self) -> Iterator[tuple[Message, Source]]:
+        return self.keys.finish()
+
 
 class ExportFormat(ChatFormat):
     """A format whose messages wait in the store, to be merged and sorted once all is read."""
@@ -39,10 +42,6 @@ class ExportFormat(ChatFormat):
                 remedy = "Correct it, or export the chat again"
                 self.account.bad_row(file.error(str(error), remedy, draft.line))
         return iter(())
-
-    def finish(self) -> Iterator[tuple[Message, Source]]:
-        store, self.keys.store = self.keys.store, None
-        return store.messages() if store else iter(())
 
     def json(self, file: InputFile) -> JsonStream:
         return JsonStream(file, self.options.encoding, self.account)

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from redshank.errors import RecordError
+from redshank.readers.account import Account
 from redshank.readers.chats.fields import ages_and_labels
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
-from redshank.readers.jsonlines import as_key, first_objects, json_rows
+from redshank.readers.jsonlines import Lines, as_key, first_objects
+from redshank.readers.limits import MAX_DEPTH
 from redshank.records import Message
 
 _REQUIRED = ("conversation", "author", "text")
 _REMEDY = 'Correct the line: a message has "conversation", "author" and "text"'
 _OPENING = re.compile(r'\s*\{[^\n\[{]*"(conversation|author|text)"\s*:')
+_SMALL_LINE = 4_000
+_PLAIN_AGE = 200
+_PLAIN_LABELS = (None, 0, 1)
 
 
 class MessageLines(ChatFormat):
@@ -32,17 +37,58 @@ class MessageLines(ChatFormat):
         member = file.name.removeprefix(file.source.file)
         if file.disk_path and self.keys.is_repeat(file.source.sha256 or "", member):
             return
-        for number, row in json_rows(file, self.options.encoding, self.account):
-            slips: list[RecordError] = []
-            try:
-                message = message_from_json(row, slips.append)
-            except RecordError as error:
-                self.account.bad_row(file.error(str(error), _REMEDY, number))
-                continue
-            for slip in slips:
-                self.account.problem(file.error(str(slip), "Correct the line", number))
-            key = self.keys.claim(message.conversation)
-            yield message if key == message.conversation else replace(message, conversation=key)
+        lines = Lines.of(file, self.options.encoding)
+        messages = messages_in(lines, self.account)
+        # The first message is always read here, since it decides how the file is counted.
+        for message in islice(messages, 1) if self.keys.helper else messages:
+            self.keys.note(message.conversation)
+            yield message
+        if self.keys.helper:
+            self.keys.helper.take(lines, file.source)
+
+
+def messages_in(lines: Lines, account: Account) -> Iterator[Message]:
+    """Blank and bad lines go into the account."""
+    import msgspec
+
+    decode = msgspec.json.Decoder(Message).decode
+    for number, line in lines.numbered:
+        # Most lines need no conversion, and this reads them in a third of the time.
+        try:
+            message = decode(line) if _is_small(line) else None
+        except (msgspec.DecodeError, UnicodeError):
+            message = None
+        if message is None or not _has_plain_numbers(message):
+            message = _converted(lines, number, line, account)
+        if message is not None:
+            yield message
+
+
+def _is_small(line: str) -> bool:
+    """Whether no limit on length, digits or nesting can apply."""
+    return len(line) <= _SMALL_LINE and line.count("[") + line.count("{") <= MAX_DEPTH
+
+
+def _has_plain_numbers(message: Message) -> bool:
+    return (
+        0 <= (message.author_age or 0) <= _PLAIN_AGE
+        and message.conversation_label in _PLAIN_LABELS
+        and message.author_label in _PLAIN_LABELS
+    )
+
+
+def _converted(lines: Lines, number: int, line: str, account: Account) -> Message | None:
+    if (row := lines.row(number, line, account)) is None:
+        return None
+    slips: list[RecordError] = []
+    try:
+        message = message_from_json(row, slips.append)
+    except RecordError as error:
+        account.bad_row(lines.error(str(error), _REMEDY, number))
+        return None
+    for slip in slips:
+        account.problem(lines.error(str(slip), "Correct the line", number))
+    return message
 
 
 def message_from_json(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import TextIO
 
@@ -32,8 +31,8 @@ class Pan12(ChatFormat):
                 if not message.text.strip():
                     self.account.left_out[EMPTY] += 1
                     continue
-                key = self.keys.claim(message.conversation)
-                yield message if key == message.conversation else replace(message, conversation=key)
+                self.keys.note(message.conversation)
+                yield message
 
 
 def conversations(

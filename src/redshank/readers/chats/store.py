@@ -2,30 +2,26 @@
 
 import hashlib
 import json
-import sqlite3
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from redshank.errors import RecordError, RedshankError
+from redshank.errors import RecordError
 from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats import gaps
 from redshank.readers.chats.drafts import NO_AUTHOR, OWNER, Draft, Export, Thread
 from redshank.readers.chats.keys import Keys, scoped
 from redshank.readers.chats.overlaps import conversations_of
+from redshank.readers.scratch import needing_room, scratch_database
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
 
 REPEATED_MESSAGE = "repeated message"
 TEXTLESS = "textless conversation"
 
 _SCHEMA = """
-PRAGMA journal_mode = OFF;
-PRAGMA synchronous = OFF;
-PRAGMA temp_store = FILE;
-PRAGMA cache_size = -16000;
 CREATE TABLE row (
     number INTEGER PRIMARY KEY, tie, thread, at, print, source, gap, edits,
     text, author, name, time, id, reply_to, recipient, recipient_name, extras
@@ -58,9 +54,7 @@ class Store:
     def __init__(self, account: Account, keys: Keys) -> None:
         self._account = account
         self._keys = keys
-        # With no name, SQLite makes a private file, and deletes it however the process ends.
-        self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.executescript(_SCHEMA)
+        self._database = scratch_database(_SCHEMA, cache_megabytes=16)
         self._threads: list[Thread] = []
         self._sources: list[Source] = []
         self._edits: list[tuple[int, int, int, str, str | None]] = []
@@ -117,7 +111,7 @@ class Store:
             self._flush()
 
     def _flush(self) -> None:
-        with _needing_room():
+        with needing_room():
             self._database.executemany(_INSERT, self._batch)
         self._batch, self._batch_size = [], 0
         if self._account.on_gather:
@@ -125,7 +119,7 @@ class Store:
 
     def messages(self) -> Iterator[tuple[Message, Source]]:
         """All in time order, each once. Gaps go to `on_gap`, between the messages around them."""
-        with closing(self._database), _needing_room():
+        with closing(self._database), needing_room():
             self._flush()
             yield from self._in_order(self._conversations())
 
@@ -255,14 +249,3 @@ def _check(thread: Thread, draft: Draft) -> None:
 def _extras(stored: str) -> dict[str, Any]:
     items = json.loads(stored).items()
     return {name: tuple(value) if isinstance(value, list) else value for name, value in items}
-
-
-@contextmanager
-def _needing_room() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise RedshankError(
-            f"Cannot sort the messages in the temporary folder ({error}). "
-            "Make room there, or name another folder in TMPDIR (on Windows, TMP)."
-        ) from None

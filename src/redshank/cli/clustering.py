@@ -1,0 +1,104 @@
+"""What the commands that can run on a cluster share: the options, and the start of a run."""
+
+import functools
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from redshank.cli.common import notice
+from redshank.errors import RedshankError
+
+if TYPE_CHECKING:
+    from redshank.cluster.jobs import Job
+    from redshank.cluster.run import Run
+
+_EXTRA = ("distributed", "cryptography", "filelock")
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    address: str
+    workers: int | None
+    work_dir: Path | None
+
+    @contextmanager
+    def running(self, job: "Job", output: Path | None) -> Iterator["Run"]:
+        """Write `output` inside the block: until that ends, the finished work is kept."""
+        if not all(map(find_spec, _EXTRA)):
+            raise RedshankError("--cluster needs the dask extra: pip install 'redshank[dask]'")
+        from tqdm import tqdm
+
+        from redshank.cluster.folder import WorkFolder
+        from redshank.cluster.pool import Pool
+        from redshank.cluster.run import Run
+
+        with ExitStack() as stack:
+            stack.enter_context(_tidy_endings())
+            folder = stack.enter_context(WorkFolder(output, self.work_dir, _note))
+            pool = stack.enter_context(Pool(self.address, self.workers, folder.scratch, _note))
+            shape = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+            bar = tqdm(total=1, bar_format=shape, delay=2, leave=False, disable=None)
+            yield Run(job, folder, pool, stack.enter_context(bar).update)
+
+
+def cluster_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add --cluster and its options. The command gets `cluster`, which is None without it."""
+
+    @click.option(
+        "--cluster",
+        "address",
+        metavar="ADDRESS|local",
+        help="Run on a Dask scheduler's workers, or on processes of this machine.",
+    )
+    @click.option(
+        "--workers",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Processes for --cluster local.  [default: one for each core]",
+    )
+    @click.option(
+        "--work-dir",
+        type=click.Path(path_type=Path, exists=True, file_okay=False),
+        metavar="DIR",
+        help="A folder that the workers share.  [default: --output's, or the temporary one]",
+    )
+    @functools.wraps(command)
+    def with_options(
+        *args: Any, address: str | None, workers: int | None, work_dir: Path | None, **others: Any
+    ) -> Any:
+        if workers and address != "local":
+            raise click.UsageError("--workers goes with --cluster local.")
+        if work_dir and address is None:
+            raise click.UsageError("--work-dir goes with --cluster.")
+        cluster = None if address is None else Cluster(address, workers, work_dir)
+        return command(*args, cluster=cluster, **others)
+
+    return with_options
+
+
+def _note(text: str) -> None:
+    notice(f"note: {text}")
+
+
+@contextmanager
+def _tidy_endings() -> Iterator[None]:
+    """Let `kill` or a closed terminal remove the copies of the input, as Ctrl-C does."""
+    is_main = threading.current_thread() is threading.main_thread()
+    # One that is ignored, as under nohup, stays so.
+    endings = [each for each in _ENDINGS if is_main and signal.getsignal(each) == signal.SIG_DFL]
+    for ending in endings:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for ending in endings:
+            signal.signal(ending, signal.SIG_DFL)

@@ -1,0 +1,41 @@
+"""Writing a command's rows: JSON Lines, packed or not, or Parquet, as the file's name says."""
+
+import gzip
+from collections.abc import Iterable
+from pathlib import Path
+
+from redshank.cli.common import results_stream
+from redshank.output import whole_lines
+
+_PLAIN = (".jsonl", ".ndjson")
+_PACKED = tuple(f"{suffix}.gz" for suffix in _PLAIN)
+_PARQUET = ".parquet"
+
+
+def names_rows(output: Path | None) -> bool:
+    """Whether the name of `output` asks for rows, and so rules out a table."""
+    return _ends(output, (*_PLAIN, *_PACKED, _PARQUET))
+
+
+def names_binary(output: Path | None) -> bool:
+    return _ends(output, (*_PACKED, _PARQUET))
+
+
+def write_rows(output: Path | None, pieces: Iterable[str], kind: str) -> None:
+    """`pieces` make up JSON Lines, and `kind` names their Parquet schema."""
+    with results_stream(output) as stream:
+        if _ends(output, _PARQUET):
+            from redshank.report.parquet import write_parquet
+
+            write_parquet(stream.buffer, whole_lines(pieces), kind)
+        elif _ends(output, _PACKED):
+            # With no name and no time, the same rows give the same bytes.
+            with gzip.GzipFile("", "wb", 6, stream.buffer, mtime=0) as packed:
+                packed.writelines(piece.encode() for piece in pieces)
+        else:
+            stream.writelines(pieces)
+        stream.flush()
+
+
+def _ends(output: Path | None, suffixes: str | tuple[str, ...]) -> bool:
+    return output is not None and output.name.lower().endswith(suffixes)

@@ -1,0 +1,54 @@
+"""What each command has the workers do. Models are imported only where they are loaded."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from redshank.readers.packing import unpacked_message
+from redshank.readers.scratch import Key
+from redshank.records import Source
+
+Sourced = Iterable[tuple[int, Any, Source]]
+"""Packed records, each with its place in the input and its source."""
+
+Entry = tuple[Key, Any]
+"""A place in the output, and plain values."""
+
+
+@dataclass(frozen=True)
+class Job(ABC):
+    """The options that decide results. `model` is a path that holds on every worker."""
+
+    region: str
+    model: str | None
+
+    @staticmethod
+    @abstractmethod
+    def load(model: str | None) -> Any:
+        """The model, on one thread. A worker keeps it, and its threads share it."""
+
+    @abstractmethod
+    def entries(self, model: Any, sourced: Sourced) -> Iterator[Entry]:
+        """For whole conversations. No entry may depend on which others come with it."""
+
+
+def shared_path(model: Path | None) -> str | None:
+    return None if model is None else os.fspath(model.absolute())
+
+
+class Scan(Job):
+    @staticmethod
+    def load(model: str | None) -> Any:
+        from redshank.chat.model import ChatModel
+
+        return ChatModel.load(model, threads=1)
+
+    def entries(self, model: Any, sourced: Sourced) -> Iterator[Entry]:
+        from redshank.chat.monitor import Monitor
+        from redshank.chat.spilling import scan_entries
+
+        placed = ((place, (unpacked_message(row), source)) for place, row, source in sourced)
+        return scan_entries(placed, Monitor(model, region=self.region))

@@ -1,0 +1,150 @@
+"""The workers, local or remote. All use of Dask is here."""
+
+import logging
+import queue
+import re
+import signal
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import dask
+import distributed
+from dask.system import CPU_COUNT
+
+from redshank.errors import RedshankError
+
+LOCAL = "local"
+_LOOPBACK = "127.0.0.1"
+# Given no address, or one of another kind, Dask would start a cluster or look for a public route.
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\w:.%]+\]):\d{1,5}")
+_CONNECT_SECONDS = 10
+_LOOK_SECONDS = 1
+_LOCAL_SETTINGS = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    # Each of these would take time from the scan.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
+
+
+def dask_setup(_worker: object) -> None:
+    """Dask calls this in each local worker. Ctrl-C is for the client, which then ends them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+class Pool:
+    """Runs tasks, each of which Dask runs again if its worker is lost."""
+
+    def __init__(
+        self, address: str, workers: int | None, scratch: Path, say: Callable[[str], None]
+    ) -> None:
+        if address != LOCAL and not _ADDRESS.fullmatch(address):
+            raise RedshankError(
+                f"{address!r} is not a scheduler's address. Give tcp://HOST:PORT, tls://HOST:PORT "
+                "or local."
+            )
+        self._address, self._workers, self._scratch, self._say = address, workers, scratch, say
+        self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._running: dict[Any, Any] = {}
+        self._threads, self._counted_at = -1, 0.0
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            # Dask would log each failure with a traceback, beside the one line that we give.
+            logger = logging.getLogger("distributed")
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
+            target = self._start_local(stack) if self._address == LOCAL else self._address
+            with self._explaining():
+                client = distributed.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client = stack.enter_context(client)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def __len__(self) -> int:
+        """The tasks whose results have not been taken."""
+        return len(self._running)
+
+    @property
+    def threads(self) -> int:
+        """At least 1. Workers may come and go."""
+        if self._threads < 0 or time.monotonic() > self._counted_at + _LOOK_SECONDS:
+            with self._explaining():
+                threads = sum(self._client.nthreads().values())
+            if not threads and self._threads and self._address != LOCAL:
+                self._say(f"waiting for a worker to join {self._address}.")
+            self._threads, self._counted_at = threads, time.monotonic()
+        return max(self._threads, 1)
+
+    def submit(self, tag: Any, task: Callable[..., Any], *arguments: Any) -> None:
+        with self._explaining():
+            future = self._client.submit(task, *arguments, pure=False)
+        self._running[future] = tag
+        future.add_done_callback(self._finished.put)
+
+    def take(self) -> list[tuple[Any, Any]]:
+        """The tag and result of a finished task, or nothing after a short wait."""
+        try:
+            future = self._finished.get(timeout=_LOOK_SECONDS)
+        except queue.Empty:
+            return []
+        with self._explaining():
+            result = future.result()
+        future.release()
+        return [(self._running.pop(future), result)]
+
+    def _start_local(self, stack: ExitStack) -> Any:
+        settings = {**_LOCAL_SETTINGS, "temporary-directory": str(self._scratch)}
+        stack.enter_context(dask.config.set(settings))
+        cluster = distributed.LocalCluster(
+            n_workers=self._workers or CPU_COUNT,
+            threads_per_worker=1,
+            processes=True,
+            host=_LOOPBACK,
+            # Whoever can connect can run code, so other users of the machine must lack the key.
+            security=True,
+            dashboard_address=None,
+            # The HTTP server starts even with no dashboard, by default on a fixed port.
+            scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
+            memory_limit=0,
+            preload=[__name__],
+            silence_logs=logging.CRITICAL,
+        )
+        return stack.enter_context(cluster)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except distributed.KilledWorker:
+            raise RedshankError(
+                "Workers keep dying on one task. Check their memory limit and their logs."
+            ) from None
+        except (CancelledError, OSError) as error:
+            if isinstance(error, OSError) and error.errno:  # A worker's own, such as a full disk.
+                raise
+            raise RedshankError(
+                f"Cannot reach the scheduler at {self._address}. Check the address, and that it "
+                "is running."
+            ) from None
+        except (ImportError, RuntimeError) as error:
+            # The scheduler unpacks each task too, and wraps what goes wrong.
+            if isinstance(error, RuntimeError) and "deserializ" not in str(error):
+                raise
+            raise RedshankError(
+                "The cluster cannot run Redshank. Install the same version, with the dask extra, "
+                "on the scheduler and on every worker."
+            ) from None

@@ -1,0 +1,105 @@
+"""Temporary databases, for what may not fit in memory. Only the owner can read one."""
+
+import marshal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from redshank.errors import RedshankError
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+Value = TypeVar("Value")
+Key = tuple[float | str | bytes, ...]
+
+_SETTINGS = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+PRAGMA temp_store = FILE;
+"""
+_BATCH_SIZE = 1 << 19
+_ROW_SIZE = 200
+
+
+def scratch_database(schema: str, cache_megabytes: int = 4) -> "Connection":
+    import sqlite3
+
+    # With no name, SQLite makes a private file once its cache is full, and deletes it however the
+    # process ends.
+    database = sqlite3.connect("", check_same_thread=False)
+    database.executescript(f"{_SETTINGS} PRAGMA cache_size = {-1000 * cache_megabytes}; {schema}")
+    return database
+
+
+@contextmanager
+def needing_room() -> Iterator[None]:
+    import sqlite3
+
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise RedshankError(
+            f"Cannot keep working data in the temporary folder ({error}). "
+            "Make room there, or name another folder in TMPDIR (on Windows, TMP)."
+        ) from None
+
+
+class Shelf(Generic[Value]):
+    """Plain values under keys of `width` parts. Values with one key keep the order given."""
+
+    def __init__(self, width: int = 1) -> None:
+        self._columns = ", ".join(f"key{number}" for number in range(width))
+        self._places = ", ".join("?" * width)
+        self._database = scratch_database(f"CREATE TABLE item ({self._columns}, value)")
+        self._batch: list[tuple[Any, ...]] = []
+        self._batch_size = 0
+        self._is_indexed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(self, key: Key, value: Value) -> None:
+        # Unlike JSON, marshal gives back half an emoji as it was, so spans hold.
+        packed = marshal.dumps(value)  # type: ignore[arg-type]
+        self._batch.append((*key, packed))
+        self._batch_size += len(packed) + _ROW_SIZE
+        if self._batch_size > _BATCH_SIZE:
+            self._flush()
+
+    def __iter__(self) -> Iterator[Value]:
+        """Every value, in the order of the keys."""
+        return self._values(f"ORDER BY {self._columns}, rowid", ())
+
+    def under(self, key: Key) -> Iterator[Value]:
+        if not self._is_indexed:
+            # Built late, since one sort costs less than keeping an index in order.
+            self._flush()
+            with needing_room():
+                self._database.execute(f"CREATE INDEX by_key ON item ({self._columns})")
+            self._is_indexed = True
+        return self._values(f"WHERE ({self._columns}) = ({self._places}) ORDER BY rowid", key)
+
+    def _values(self, condition: str, key: Key) -> Iterator[Value]:
+        self._flush()
+        with needing_room():
+            for (packed,) in self._database.execute(f"SELECT value FROM item {condition}", key):
+                yield marshal.loads(packed)
+
+    def _flush(self) -> None:
+        if self._batch:
+            insert = f"INSERT INTO item VALUES ({self._places}, ?)"
+            with needing_room():
+                self._database.executemany(insert, self._batch)
+            self._batch, self._batch_size = [], 0
+
+
+def text_key(text: str) -> bytes:
+    """SQLite refuses a string that holds half an emoji."""
+    return text.encode("utf-8", "surrogatepass")
