@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 import click
 
+from redshank.cli import corpus_entities
 from redshank.cli.common import notice, output_option, refuse_overwriting, results_stream
 from redshank.cli.labelled import json_option, read_chats
 from redshank.cli.reading import reading_options
@@ -57,7 +58,11 @@ def _pan12_options(command: Any) -> Any:
 
 @click.group()
 def corpus() -> None:
-    """Read the research corpora that you hold, and compare labels."""
+    """Read the research corpora and labelled texts that you hold, and compare labels."""
+
+
+corpus.add_command(corpus_entities.entities)
+corpus.add_command(corpus_entities.split)
 
 
 @corpus.command()

@@ -14,6 +14,7 @@ from redshank.cli.common import (
     refuse_overwriting,
     results_stream,
 )
+from redshank.cli.evaluate_entities import entities
 from redshank.cli.evaluate_training import training
 from redshank.cli.labelled import caution, ignore_option, json_option, read_chats
 from redshank.cli.reading import reading_options
@@ -108,4 +109,5 @@ def chat(
         notice(f"Wrote the report to {report}.")
 
 
+evaluate.add_command(entities)
 evaluate.add_command(training)

@@ -74,7 +74,7 @@ def extract(
     if doccano and with_text:
         raise click.UsageError("--doccano and --text are two outputs. Choose one.")
     refuse_overwriting([*paths, *(str(path) for path in (selectors, model) if path)], output)
-    extraction = Extraction(region, model, add, with_certainty=doccano)
+    extraction = Extraction(region, model, add)
     sites = SiteSelectors.load(selectors) if selectors else None
     reading = DocumentReading(paths, read_options, sites)
     only_file = {paths[0], "standard input"} if len(paths) == 1 else set()

@@ -33,6 +33,7 @@ _WORD_BEFORE = re.compile(r"([^\W_]+)[^\w\n]{0,3}\Z|\+ ?\(?\Z")
 _WORD_AFTER = re.compile(r"[^\w\n]{0,3}([^\W_]+)")
 _GOES_BACK = re.compile(rf"(?:\w[.+-]?|[*•]{{2}}|\w[*•]|\w{SPELLED_MARK}|\b\w \w )\Z")
 _GOES_ON = re.compile(rf"[.-]?\w|@\w|{SPELLED_MARK}\w| \w \w\b")
+_NUMBER_AFTER = re.compile(r" \d{1,4}(?![\w%]|[:/.,-]\d)")
 
 
 class Span:
@@ -105,7 +106,8 @@ class Span:
         read = read_name(folded, lower, 0, framed=True)
         value = read.value if read and read.end == len(lower) else lower
         is_everyday = words.is_common(value) or value in STATES or skeleton(value) in NAMES
-        if is_everyday and not self._before.endswith("@"):
+        may_go_on = value[-1].isalpha() and _NUMBER_AFTER.match(self._after)
+        if may_go_on or (is_everyday and not self._before.endswith("@")):
             return None, name
         return value if PLATFORMS.get(name or "", UNKNOWN).allows(value) else None, name
 

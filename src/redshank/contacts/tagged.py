@@ -138,7 +138,8 @@ def _under(label: str, span: Entity, contact: Entity) -> Entity:
 
 
 def _yields(span: Entity, contact: Entity, contacts: Sequence[Entity]) -> bool:
-    """A scrap of a contact gives way to all of it, and so does one span over several contacts."""
-    if 2 * _shared(span, contact) < _length(contact):
-        return span.start >= contact.start and span.end <= contact.end
-    return _is_contact(span) and len(_touching(span, contacts)) > 1
+    """A scrap of a contact gives way to all of it, and so does a span that gives it no value."""
+    is_unread = span.value is None and contact.value is not None
+    if _is_contact(span) and (is_unread or len(_touching(span, contacts)) > 1):
+        return True
+    return _shared(span, contact) == _length(span) < _length(contact) / 2

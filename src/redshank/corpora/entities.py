@@ -13,7 +13,7 @@ from redshank.corpora.offsets import check_unit
 from redshank.corpora.span_fit import Marked, place_spans
 from redshank.corpora.span_lines import SpanLine, read_span_lines
 from redshank.errors import InputError
-from redshank.readers.account import Account
+from redshank.readers.account import Account, counted
 from redshank.readers.decoding import preview
 from redshank.readers.files import InputFile
 from redshank.records import Entity
@@ -123,7 +123,8 @@ def _paired(name: str, lines: list[SpanLine], gold: Sequence[LabelledText]) -> l
                 raise InputError(name, problem, f'{remedy}, or give each its "text"')
             return ordered
     if len(lines) != len(gold):
-        raise InputError(name, f"has {len(lines):,} texts, and the gold has {len(gold):,}", remedy)
+        problem = f"has {counted(len(lines), 'text')}, and the gold has {len(gold):,}"
+        raise InputError(name, problem, remedy)
     if (at := _first_stranger(lines, gold)) is not None:
         problem = f"has another text than number {at + 1:,} of the gold"
         raise InputError(name, problem, remedy, lines[at].place)

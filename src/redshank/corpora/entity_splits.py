@@ -42,11 +42,6 @@ def folds(
     return _divide(texts, (1 / k,) * k, seed, say)
 
 
-def copies(texts: Sequence[LabelledText]) -> list[list[int]]:
-    """The numbers of the texts, in sets of near duplicates. Most sets have one member."""
-    return list(_groupings(texts))[-1]
-
-
 def _groupings(texts: Sequence[LabelledText]) -> Iterator[list[list[int]]]:
     """Ever larger sets: of the same words, of similar words, and of similar words around spans."""
     forest = Forest(len(texts))

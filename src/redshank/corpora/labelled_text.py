@@ -1,5 +1,7 @@
 """A text with the spans that people marked in it."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +22,17 @@ class LabelledText:
             for entity in self.entities
         ]
         return {"id": self.id, "text": self.text, "entities": entities}
+
+
+def class_counts(texts: Sequence[LabelledText]) -> dict[str, Any]:
+    """How many texts and entities there are, and how many of each label, the commonest first."""
+    labels = Counter(entity.type for text in texts for entity in text.entities)
+    return {
+        "texts": len(texts),
+        "texts_without_entities": sum(not text.entities for text in texts),
+        "entities": labels.total(),
+        "classes": dict(labels.most_common()),
+    }
 
 
 def _is_news(name: str, value: Any) -> bool:

@@ -30,6 +30,7 @@ _MIXED_SHARE = 0.1
 """By chance, another unit mends far fewer of the texts in which the unit matters."""
 
 _FEWEST_TO_JUDGE = 10
+_FEWEST_HINTS = 3
 
 
 class Marked(NamedTuple):
@@ -62,7 +63,7 @@ def place_spans(
 ) -> list[list[tuple[int, int]]]:
     """Each text's spans as code points. `is_fixed`: the format sets the unit, not an option."""
     ours = [_read(marked, unit) for marked in texts]
-    if any(max(reading.fits, default=0) >= Fit.LOOSE for reading in ours):
+    if not is_fixed or any(max(reading.fits, default=0) >= Fit.LOOSE for reading in ours):
         _Doubts(file, texts, ours, unit, is_fixed).settle(say)
     return [[span for span in reading.spans if span] for reading in ours]
 
@@ -98,7 +99,7 @@ def _seam(text: str, at: int) -> Fit:
 
 
 class _Doubts:
-    """Some spans fit badly. Either people marked them so, or they were counted another way."""
+    """A span that fits badly was either marked so by a person, or counted another way."""
 
     def __init__(
         self, file: str, texts: Sequence[Marked], ours: list[_Reading], unit: str, is_fixed: bool
@@ -113,7 +114,7 @@ class _Doubts:
         # Of units that do equally well, the first is one that has an option.
         best = max(self._others, key=self._lead)
         if self._lead(best) > 0:
-            self._refuse_as(best)
+            self._refuse_as(best, say)
         if impossible := self._with(Fit.IMPOSSIBLE):
             remedy = "Correct the span, or export the text and its labels again"
             raise self._error(*impossible[0], "", remedy)
@@ -121,6 +122,7 @@ class _Doubts:
             return
         for other in self._others:
             self._check_mixture(other, say)
+        self._note_a_tie(say)
         cut, total = self._with(Fit.CUT), sum(len(reading.fits) for reading in self._ours)
         if len(cut) >= _FEWEST_TO_JUDGE and len(cut) > total / 2:
             cause = f", as do {len(cut):,} of the {total:,} spans, and no other unit mends them"
@@ -142,20 +144,28 @@ class _Doubts:
         ]
 
     def _mended(self, other: str) -> list[tuple[int, int]]:
-        return _mended(self._ours, self._others[other])
+        """The spans that fit badly, and better in `other`. The clearest come first."""
+        theirs = self._others[other]
+        return sorted(_mended(self._ours, theirs), key=lambda at: theirs[at[0]].fits[at[1]])
 
     def _lead(self, other: str) -> int:
         """How many more spans `other` mends than it spoils."""
         return len(self._mended(other)) - len(_mended(self._others[other], self._ours))
 
-    def _refuse_as(self, other: str) -> None:
-        mended = self._mended(other)
-        spoiled = len(mended) - self._lead(other)
-        has_flaw = any(Fit.IMPOSSIBLE in reading.fits for reading in self._others[other])
-        if has_flaw and self._lead(other) < _FEWEST_TO_JUDGE and not self._with(Fit.IMPOSSIBLE):
+    def _refuse_as(self, other: str, say: Say) -> None:
+        mended, lead, theirs = self._mended(other), self._lead(other), self._others[other]
+        text, span = mended[0]
+        if theirs[text].fits[span] >= Fit.LOOSE and lead < _FEWEST_HINTS:
             return
-        if self._is_fixed and (spoiled or has_flaw):
-            return
+        if not self._with(Fit.IMPOSSIBLE):
+            has_flaw = any(Fit.IMPOSSIBLE in reading.fits for reading in theirs)
+            if has_flaw and lead < _FEWEST_TO_JUDGE:
+                return
+            # No option could overrule this refusal, so it takes more than one span.
+            if self._is_fixed and lead < max(2, len(mended) / 2):
+                place = self._texts[text].place
+                say(f"{self._file}: check {place}, whose span fits better in {_NAMES[other]}.")
+                return
         if self._is_fixed:
             remedy = 'Count code points, as "start" and "end" always do'
         elif other in UNITS:
@@ -164,7 +174,7 @@ class _Doubts:
             remedy = "Convert them to code points, and give --offsets codepoints"
         else:
             remedy = r"Change \r\n back to \n in the texts"
-        cause = f". Counted in {_NAMES[other]} it fits"
+        cause = f". Counted in {_NAMES[other]} it fits better"
         if len(mended) > 1:
             cause += f", and so {'does' if len(mended) == 2 else 'do'} {len(mended) - 1:,} more"
         raise self._error(*mended[0], cause, remedy)
@@ -189,6 +199,18 @@ class _Doubts:
             raise self._error(*suspects[0], cause, remedy)
         say(f"{self._file}: check the spans on {places}, which fit better as {_NAMES[other]}.")
 
+    def _note_a_tie(self, say: Say) -> None:
+        """Where words have no spaces between them, a shifted span looks as good as the right one."""
+        for other in UNITS:
+            pairs = list(zip(self._ours, self._others.get(other, self._ours), strict=True))
+            moved = [n for n, (ours, theirs) in enumerate(pairs) if ours.spans != theirs.spans]
+            if moved and sum(sum(theirs.fits) - sum(ours.fits) for ours, theirs in pairs) <= 0:
+                say(
+                    f"{self._file}: was read as {_NAMES[self._unit]}, and fits as well with "
+                    f"--offsets {other}, which moves spans. Check {self._texts[moved[0]].place}."
+                )
+                return
+
     def _error(self, text: int, span: int, cause: str, remedy: str) -> InputError:
         marked, fit = self._texts[text], self._ours[text].fits[span]
         (start, end), length = marked.spans[span], Ruler(marked.text, self._unit).length
@@ -207,5 +229,5 @@ def _mended(before: Sequence[_Reading], after: Sequence[_Reading]) -> list[tuple
         (text, span)
         for text, (old, new) in enumerate(zip(before, after, strict=True))
         for span, fit in enumerate(old.fits)
-        if fit >= Fit.LOOSE > new.fits[span]
+        if fit >= Fit.LOOSE and new.fits[span] < fit
     ]

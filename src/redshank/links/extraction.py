@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -26,7 +27,7 @@ class Extracted(NamedTuple):
     source: str | None
     entities: list[Entity]
     field_entities: list[tuple[str, Entity]]
-    certainty: float | None = None
+    certainty: float
 
     def to_dict(self, with_text: bool = False) -> dict[str, Any]:
         listing = self.listing
@@ -46,7 +47,7 @@ class Extracted(NamedTuple):
 
     def to_draft(self) -> tuple[Document, list[Entity], float]:
         """What `write_doccano` takes."""
-        return self.listing, self.entities, self.certainty or 0.0
+        return self.listing, self.entities, self.certainty
 
 
 @dataclass(frozen=True)
@@ -56,17 +57,16 @@ class Extraction:
     region: str = "US"
     model: "Model | None" = None
     add: str = "labelled"
-    with_certainty: bool = False
     threads: int | None = None
 
     def __post_init__(self) -> None:
         # A mistake is found now, and not after a long reading.
         check_region(self.region)
-        self._tagger()
+        _ = self.tagger
 
     def results(self, listings: Iterable[tuple[Listing, str | None]]) -> Iterator[Extracted]:
         """For each listing and its file, in order. No result depends on another listing."""
-        waiting, tagger = iter(listings), self._tagger()
+        waiting, tagger = iter(listings), self.tagger
         while batch := list(islice(waiting, _BATCH)):
             texts = [listing.text for listing, _ in batch]
             found = self._tagged(tagger, texts) if tagger else self._built_in(texts)
@@ -76,8 +76,7 @@ class Extraction:
                     for name, text in listing.fields.items()
                     for entity in self._in_field(name, text, tagger)
                 ]
-                known = certainty if self.with_certainty else None
-                yield Extracted(listing, file, entities, in_fields, known)
+                yield Extracted(listing, file, entities, in_fields, certainty)
 
     def contacts(self, document: Document) -> dict[str | None, Sequence[Entity]]:
         """What a document can link by, under the built-in types. None stands for its text."""
@@ -90,7 +89,11 @@ class Extraction:
             )
         return found
 
-    def _tagger(self) -> "Tagger | None":
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "tagger"}
+
+    @cached_property
+    def tagger(self) -> "Tagger | None":
         if self.model is None:
             return None
         from redshank.contacts.tagged import open_tagger
@@ -98,7 +101,7 @@ class Extraction:
         return open_tagger(self.model, self.threads)
 
     def _contacts_in(self, text: str) -> list[Entity]:
-        if (tagger := self._tagger()) is None:
+        if (tagger := self.tagger) is None:
             return find_contacts(text, self.region)
         from redshank.contacts.tagged import linking_contacts
 
@@ -112,8 +115,8 @@ class Extraction:
     def _tagged(self, tagger: "Tagger", texts: list[str]) -> Iterator[tuple[list[Entity], float]]:
         from redshank.contacts.tagged import with_values
 
-        certainties = tagger.certainty_many(texts) if self.with_certainty else [1.0] * len(texts)
-        for text, spans, certainty in zip(texts, tagger.find_many(texts), certainties, strict=True):
+        for text, tagged in zip(texts, tagger.tag_many(texts), strict=True):
+            spans, certainty = tagged.entities, tagged.certainty
             entities = with_values(text, spans, tagger.labels, check_region(self.region), self.add)
             agrees = [(e.start, e.end) for e in entities] == [(e.start, e.end) for e in spans]
             yield entities, certainty if agrees else min(certainty, _DOUBT)
