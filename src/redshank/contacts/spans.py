@@ -19,7 +19,7 @@ from redshank.contacts.numerals import read_word
 from redshank.contacts.phones import find_phones
 from redshank.contacts.plans import Fit, judge
 from redshank.contacts.platforms import NAMES, PLATFORMS, UNKNOWN, skeleton
-from redshank.contacts.spelling import SPELLED_MARK
+from redshank.contacts.spelling import NUMBER_WORDS, SPELLED_MARK
 from redshank.contacts.surroundings import SCRAMBLED
 from redshank.models.folder import BUILT_IN, TOKENIZER, ModelFolder
 from redshank.records import Entity
@@ -33,7 +33,8 @@ _WORD_BEFORE = re.compile(r"([^\W_]+)[^\w\n]{0,3}\Z|\+ ?\(?\Z")
 _WORD_AFTER = re.compile(r"[^\w\n]{0,3}([^\W_]+)")
 _GOES_BACK = re.compile(rf"(?:\w[.+-]?|[*•]{{2}}|\w[*•]|\w{SPELLED_MARK}|\b\w \w )\Z")
 _GOES_ON = re.compile(rf"[.-]?\w|@\w|{SPELLED_MARK}\w| \w \w\b")
-_NUMBER_AFTER = re.compile(r" \d{1,4}(?![\w%]|[:/.,-]\d)")
+_NUMBER_AFTER = re.compile(rf" \d{{1,4}}(?![\w%]|[:/.,-]\d)|{NUMBER_WORDS}")
+_LOOSE_END = re.compile(r"^underscore | underscore$")
 
 
 class Span:
@@ -73,8 +74,7 @@ class Span:
         return " ".join(self.text.split()) if re.search(r"[^\W\d_]", self.text) else None
 
     def _phone(self, region: str) -> str | None:
-        before, after = _WORD_BEFORE.search(self._before), _WORD_AFTER.match(self._after)
-        if any(near and (not near[1] or _is_number(near[1])) for near in (before, after)):
+        if self._number_goes_on():
             return None
         if _PLAIN_NUMBER.fullmatch(self.text) and not re.search(r"[*•#?]{2}", self.text):
             digits = re.sub(r"\D", "", self.text)
@@ -91,6 +91,15 @@ class Span:
         rest = f"{folded.text[len(cue) : found[0].start]} {folded.text[found[0].end :]}"
         return None if any(map(_is_number, re.findall(r"\w+", rest))) else found[0].value
 
+    def _number_goes_on(self) -> bool:
+        seams = self._before[-1:] + self.text[0], self.text[-1] + self._after[:1]
+        if any(len(seam) == 2 and seam.isalpha() for seam in seams):
+            return True
+        # Beside a number in words, even "oh" or "to" may be a digit.
+        is_digit = _is_number if _PLAIN_NUMBER.fullmatch(self.text) else _may_be_number
+        neighbours = _WORD_BEFORE.search(self._before), _WORD_AFTER.match(self._after)
+        return any(near and (not near[1] or is_digit(near[1])) for near in neighbours)
+
     def _email(self) -> str | None:
         cue = "email: "
         whole = len(cue), len(cue + self.text)
@@ -106,10 +115,16 @@ class Span:
         read = read_name(folded, lower, 0, framed=True)
         value = read.value if read and read.end == len(lower) else lower
         is_everyday = words.is_common(value) or value in STATES or skeleton(value) in NAMES
-        may_go_on = value[-1].isalpha() and _NUMBER_AFTER.match(self._after)
+        may_go_on = (lower[-1].isalpha() and _NUMBER_AFTER.match(self._after)) or _LOOSE_END.search(
+            lower
+        )
         if may_go_on or (is_everyday and not self._before.endswith("@")):
             return None, name
         return value if PLATFORMS.get(name or "", UNKNOWN).allows(value) else None, name
+
+
+def _may_be_number(word: str) -> bool:
+    return _is_number(word) or bool(read_word(word))
 
 
 def _is_number(word: str) -> bool:

@@ -52,7 +52,7 @@ def with_values(
         )
     contacts = find_contacts(text, region)
     valued = [_valued(text, span, _touching(span, contacts), region) for span in spans]
-    added, replaced = [], set()
+    added, replaced = [], set[Entity]()
     for contact in contacts:
         entity, rivals = relabelled(contact, labels, add), _touching(contact, valued)
         if entity and all(_yields(rival, contact, contacts) for rival in rivals):

@@ -200,7 +200,7 @@ class _Doubts:
         say(f"{self._file}: check the spans on {places}, which fit better as {_NAMES[other]}.")
 
     def _note_a_tie(self, say: Say) -> None:
-        """Where words have no spaces between them, a shifted span looks as good as the right one."""
+        """With no spaces between words, a shifted span looks as good as the right one."""
         for other in UNITS:
             pairs = list(zip(self._ours, self._others.get(other, self._ours), strict=True))
             moved = [n for n, (ours, theirs) in enumerate(pairs) if ours.spans != theirs.spans]
