@@ -25,8 +25,11 @@ _SIGN_WEIGHT = 4.0
 """An author tower starts as the built-in policy: a logit of 0 where that would alert."""
 _EPOCHS = 8
 _LINE_RATE, _AUTHOR_RATE = 0.01, 0.02
-_EVERY_MESSAGE = 0.3
+_EVERY_MESSAGE = 0.5
 """What all of an author's messages weigh together in the loss, where their peak weighs 1."""
+_DUE_BEFORE, _DUE_AFTER = 0.6, 0.8
+"""How the weight on an alert fades, for each message away from the first labelled line."""
+_STAYING = 0.3
 _LINES_FOR_AUTHORS = 2.0
 
 Loss = Callable[[Tensor, Batch], Tensor]
@@ -79,23 +82,32 @@ def fit_authors(
 def _suspect_losses(logits: Tensor, batch: Batch, weight: float) -> Tensor:
     """A label covers the whole chat, and the telling part may start late: so the peak counts most.
 
-    Every message also counts a little. A positive is asked to have alerted by each one from its
-    first labelled line on, or with no such line, more and more as the chat goes on.
+    Every message also counts a little, so that an alert comes early and rests on more than a line.
     """
     losses = [logits[:0]]
     for rows, label in batch.suspects:
         own = logits[rows]
         if label:
-            misses = functional.softplus(-own.cummax(dim=0).values)
-            due = batch.targets[rows, 0].cumsum(dim=0).clamp(max=1).float()
-            if not due[-1]:
-                due = (torch.arange(1, len(rows) + 1, device=rows.device) / len(rows)) ** 2
-            loss = weight * (misses[-1] + _EVERY_MESSAGE * (misses * due).sum() / due.sum())
+            loss = weight * _missing_loss(own, batch.targets[rows, 0])
         else:
             alarms = functional.softplus(own)
             loss = alarms.max() + _EVERY_MESSAGE * alarms.mean()
         losses.append(loss[None])
     return torch.cat(losses)
+
+
+def _missing_loss(logits: Tensor, marked: Tensor) -> Tensor:
+    """A positive author should alert at about their first labelled line, and stay high after it.
+    With no such line, an alert is more and more due as the chat goes on."""
+    misses = functional.softplus(-logits.cummax(dim=0).values)
+    places = torch.arange(len(logits), device=logits.device)
+    if marked.any():
+        since = places - marked.int().argmax()
+        due = torch.where(since < 0, _DUE_BEFORE, _DUE_AFTER) ** since.abs()
+        lapses = functional.softplus(-logits[since >= 0]).mean()
+    else:
+        due, lapses = ((places + 1) / len(logits)) ** 2, logits.new_zeros(())
+    return misses[-1] + _EVERY_MESSAGE * (misses * due).sum() / due.sum() + _STAYING * lapses
 
 
 def _network(
