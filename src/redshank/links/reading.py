@@ -12,8 +12,10 @@ from redshank.readers.base import Format
 from redshank.readers.chats import table as chat_table
 from redshank.readers.chats import unsupported
 from redshank.readers.chats.format import ChatFormat
-from redshank.readers.chats.keys import Keys
-from redshank.readers.decoding import preview
+from redshank.readers.chats.keys import Helper, Keys
+from redshank.readers.chats.parquet import as_text
+from redshank.readers.columnar import ParquetTable
+from redshank.readers.decoding import preview, seekable_copy
 from redshank.readers.documents import Listing
 from redshank.readers.documents.document_lines import DocumentLines
 from redshank.readers.documents.format import HEADERS
@@ -26,6 +28,7 @@ from redshank.readers.workbooks import tables_in
 from redshank.records import Message, Source
 
 _MESSAGE_FIELDS = tuple(Message.__dataclass_fields__)
+_EITHER_KIND = ("jsonl", "csv", "xlsx", "parquet")
 _CHAT_PAGE = re.compile(r'class="(?:from_name|chatlog)')
 
 
@@ -34,11 +37,11 @@ class MixedReading(ListingReading[Listing | Message]):
 
     noun = "record"
     column_names = tuple(dict.fromkeys((*HEADERS, *_MESSAGE_FIELDS)))
+    helper: Helper | None = None
 
     def formats(self) -> Sequence[Format[Any]]:
-        keys = Keys(self.account)
-        columns = {name: at for name, at in self.options.columns.items() if name in _MESSAGE_FIELDS}
-        options = replace(self.options, columns=columns)
+        keys = Keys(self.account, helper=self.helper)
+        options = _for_chats(self.options)
         chats = [_Chats(format_(options, self.account, keys), self) for format_ in FORMATS]
         documents = self.document_formats()
         for format_ in documents:
@@ -73,7 +76,22 @@ class MixedReading(ListingReading[Listing | Message]):
                 if self._is_chat_workbook(replace(file, stream=tapped(io.BytesIO(content)))):
                     formats = [each for each in formats if each.name != "xlsx"]
                 file = replace(file, stream=tapped(io.BytesIO(content)))
+            if name == "chat-parquet":
+                yield from self._read_parquet(file, formats)
+                return
         yield from super()._read(file, formats)
+
+    def _read_parquet(
+        self, file: InputFile, formats: Sequence[Format[Listing | Message]]
+    ) -> Iterator[tuple[Listing | Message, Source]]:
+        """Its columns are named at its end, so its start cannot tell what it holds."""
+        with seekable_copy(file) as copy:
+            names = as_text(ParquetTable(file, copy).names)
+            is_chat = find_header(names, chat_table.SCHEMA, _for_chats(self.options)) is not None
+            if not is_chat or _has_listing_columns(names, self.options):
+                formats = [each for each in formats if each.name != "chat-parquet"]
+            copy.seek(0)
+            yield from super()._read(replace(file, stream=tapped(copy)), formats)
 
     def _is_chat_workbook(self, file: InputFile) -> bool:
         try:
@@ -83,6 +101,11 @@ class MixedReading(ListingReading[Listing | Message]):
         return any(
             not _has_listing_columns(preview(each, "utf-8"), self.options) for each in sheets
         )
+
+
+def _for_chats(options: ReadOptions) -> ReadOptions:
+    columns = {name: at for name, at in options.columns.items() if name in _MESSAGE_FIELDS}
+    return replace(options, columns=columns)
 
 
 def _has_listing_columns(start: str, options: ReadOptions) -> bool:
@@ -96,7 +119,7 @@ class _Chats(Format[Message]):
     def __init__(self, inner: ChatFormat, reading: MixedReading) -> None:
         super().__init__(reading.options, reading.account)
         self._inner = inner
-        name = f"chat-{inner.name}" if inner.name in ("jsonl", "csv", "xlsx") else inner.name
+        name = f"chat-{inner.name}" if inner.name in _EITHER_KIND else inner.name
         vars(self).update(name=name, comes_in_parts=inner.comes_in_parts)
 
     def recognises(self, file: InputFile, start: str) -> bool:

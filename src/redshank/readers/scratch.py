@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 Key = tuple[float | str | bytes, ...]
 
+KEYS_IN_MEMORY = 20_000
 _SETTINGS = """
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
@@ -103,3 +104,53 @@ class Shelf(Generic[Value]):
 def text_key(text: str) -> bytes:
     """SQLite refuses a string that holds half an emoji."""
     return text.encode("utf-8", "surrogatepass")
+
+
+class DiskDict(Generic[Value]):
+    """A dict of strings or numbers that moves to disk as it grows. Writing stays cheap."""
+
+    def __init__(self) -> None:
+        self._recent: dict[str, Value] = {}
+        self._database: Connection | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.clear()
+
+    def __setitem__(self, key: str, value: Value) -> None:
+        self._recent[key] = value
+        if len(self._recent) > KEYS_IN_MEMORY:
+            self._flush()
+
+    def get(self, key: str) -> Value | None:
+        if key in self._recent or self._database is None:
+            return self._recent.get(key)
+        rows = self._database.execute("SELECT value FROM item WHERE key = ?", (text_key(key),))
+        return next((value for (value,) in rows), None)
+
+    def count(self) -> int:
+        if self._database is None:
+            return len(self._recent)
+        return int(self._flush().execute("SELECT count(*) FROM item").fetchone()[0])
+
+    def values(self) -> Iterator[Value]:
+        if self._database is None:
+            return iter(self._recent.values())
+        return (value for (value,) in self._flush().execute("SELECT value FROM item"))
+
+    def clear(self) -> None:
+        if self._database:
+            self._database.close()
+        self._recent, self._database = {}, None
+
+    def _flush(self) -> "Connection":
+        schema = "CREATE TABLE item (key PRIMARY KEY, value) WITHOUT ROWID"
+        self._database = self._database or scratch_database(schema)
+        # In order, each page of the table is visited once.
+        rows = ((text_key(key), self._recent[key]) for key in sorted(self._recent))
+        with needing_room():
+            self._database.executemany("INSERT OR REPLACE INTO item VALUES (?, ?)", rows)
+        self._recent = {}
+        return self._database

@@ -30,6 +30,7 @@ class Draft(NamedTuple):
 
     `author` and `to` are ids, and `name` and `to_name` display names. `order` breaks ties in
     time. `edits` is the id of the message whose text this replaces. `extras` has ages and labels.
+    `conversation` is its key, in a thread that `holds_many`.
     """
 
     line: int
@@ -45,6 +46,7 @@ class Draft(NamedTuple):
     to: str | None = None
     to_name: str | None = None
     extras: dict[str, Any] | None = None
+    conversation: str | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -68,6 +70,9 @@ class Thread:
     Threads with different `id`s never are. The others are compared by their messages.
     With `keeps_id`, the id is the conversation's key. With `has_message_ids`, a message's id is
     the same in every export.
+
+    A table can have more conversations than fit in memory, so one thread `holds_many`, each with
+    its id as its key. One that is `in_parts` comes from several files, which may overlap.
     """
 
     export: Export
@@ -77,6 +82,8 @@ class Thread:
     keeps_id: bool = False
     has_message_ids: bool = False
     newest_first: bool = False
+    holds_many: bool = False
+    in_parts: bool = False
     # The rest is kept by the store.
     number: int = -1
     digest: int = 0

@@ -45,7 +45,8 @@ def conversations_of(threads: Sequence[Thread], database: sqlite3.Connection) ->
         if thread.identity:
             key = (thread.export.format, thread.identity)
             leaders[thread.number] = firsts.setdefault(key, thread.number)
-    candidates = _candidates([threads[number] for number in set(leaders)], threads)
+    single = [thread for thread in threads if not thread.holds_many]
+    candidates = _candidates([threads[n] for n in {leaders[t.number] for t in single}], single)
     for one, other in _overlapping(candidates, threads, database) if candidates else ():
         leaders[leader(other.number)] = leader(one.number)
     groups: defaultdict[int, list[Thread]] = defaultdict(list)

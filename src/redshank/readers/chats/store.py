@@ -12,10 +12,11 @@ from typing import Any
 from redshank.errors import RecordError
 from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats import gaps
-from redshank.readers.chats.drafts import NO_AUTHOR, OWNER, Draft, Export, Thread
+from redshank.readers.chats.drafts import EARLIEST, NO_AUTHOR, OWNER, Draft, Export, Thread
 from redshank.readers.chats.keys import Keys, scoped
+from redshank.readers.chats.members import in_order_read, keys_in, split_shared
 from redshank.readers.chats.overlaps import conversations_of
-from redshank.readers.scratch import needing_room, scratch_database
+from redshank.readers.scratch import DiskDict, needing_room, scratch_database
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
 
 REPEATED_MESSAGE = "repeated message"
@@ -23,15 +24,15 @@ TEXTLESS = "textless conversation"
 
 _SCHEMA = """
 CREATE TABLE row (
-    number INTEGER PRIMARY KEY, tie, thread, at, print, source, gap, edits,
+    number INTEGER PRIMARY KEY, tie, thread, key, at, print, source, gap, edits,
     text, author, name, time, id, reply_to, recipient, recipient_name, extras
 );
 CREATE TABLE copy (thread INTEGER PRIMARY KEY, rank, direction);
 """
-_INSERT = f"INSERT INTO row VALUES ({', '.join('?' * 17)})"
+_INSERT = f"INSERT INTO row VALUES ({', '.join('?' * 18)})"
 # Where times tie, the copy that starts earlier goes first: a later one may start mid-minute.
 _IN_ORDER = """
-SELECT thread, at, print, source, gap, edits,
+SELECT thread, key, at, print, source, gap, edits,
     text, author, name, time, id, reply_to, recipient, recipient_name, extras
 FROM row CROSS JOIN copy USING (thread) ORDER BY at, tie, rank, number * direction
 """
@@ -41,13 +42,14 @@ _ROW_SIZE = 500
 
 @dataclass(eq=False, slots=True)
 class _Conversation:
-    """`scope` tags the authors that have only a name."""
+    """`scope` tags the authors that have only a name. Without a `key`, each row has its own."""
 
     key: str
     scope: str
     owner: str | None
     is_merged: bool
     has_text: bool
+    has_renamed: bool = False
 
 
 class Store:
@@ -61,6 +63,8 @@ class Store:
         self._batch: list[tuple[Any, ...]] = []
         self._batch_size = 0
         self._rows = 0
+        self._previous: DiskDict[int] = DiskDict()
+        self._renamed: DiskDict[str] = DiskDict()
 
     def add(self, thread: Thread, draft: Draft, source: Source) -> None:
         """Raises RecordError for a draft that could not become a Message."""
@@ -75,6 +79,14 @@ class Store:
         if not self._sources or self._sources[-1] is not source:
             self._sources.append(source)
         at, time = draft.when
+        if thread.holds_many:
+            member = _member(thread.number, draft.conversation)
+            if at is not None:
+                self._previous[member] = at
+            elif (previous := self._previous.get(member)) is not None:
+                thread.previous = previous
+            else:
+                thread.previous = EARLIEST
         if at is not None:
             thread.previous = at
             thread.first, thread.last = min(thread.first, at), max(thread.last, at)
@@ -100,7 +112,8 @@ class Store:
             self._edits.append((at, self._rows, thread.number, edits, draft.author))
         self._batch.append(
             (
-                *(self._rows, draft.order, thread.number, at, print_, len(self._sources) - 1, gap),
+                *(self._rows, draft.order, thread.number, draft.conversation, at, print_),
+                *(len(self._sources) - 1, gap),
                 *(edits, text, draft.author or None, name or None, draft.when.time),
                 *(draft.id or None, draft.reply_to or None, draft.to, draft.to_name),
                 json.dumps(draft.extras) if draft.extras else None,
@@ -119,7 +132,8 @@ class Store:
 
     def messages(self) -> Iterator[tuple[Message, Source]]:
         """All in time order, each once. Gaps go to `on_gap`, between the messages around them."""
-        with closing(self._database), needing_room():
+        with closing(self._database), self._renamed, needing_room():
+            self._previous.clear()
             self._flush()
             yield from self._in_order(self._conversations())
 
@@ -130,13 +144,15 @@ class Store:
             by_export[thread.export].append(thread)
         scopes: dict[Export, str] = {}
         found = {}
-        for threads in conversations_of(self._threads, self._database):
+        has_members = any(thread.holds_many for thread in self._threads)
+        origins = split_shared(self._threads, self._database) if has_members else {}
+        for threads in in_order_read(conversations_of(self._threads, self._database), origins):
             threads.sort(key=lambda thread: (thread.first, thread.last))
             first = threads[0]
             if first.export not in scopes:
                 scopes[first.export] = self._keys.new_scope(*_marks(by_export[first.export]))
             scope = claimant = scopes[first.export]
-            if not first.keeps_id and len(by_export[first.export]) > 1:
+            if not (first.keeps_id or first.holds_many) and len(by_export[first.export]) > 1:
                 claimant = self._keys.new_scope(*_marks([first]))
             conversation = _Conversation(
                 first.id if first.keeps_id and first.id else scoped(first.title, claimant),
@@ -145,7 +161,13 @@ class Store:
                 is_merged=len(threads) > 1,
                 has_text=any(thread.rows for thread in threads),
             )
-            if conversation.has_text:
+            if first.holds_many:
+                conversation.key = ""
+                for key in keys_in(first, self._database):
+                    if (claimed := self._keys.claim(key, scope)) != key:
+                        self._renamed[_member(first.number, key)] = claimed
+                        conversation.has_renamed = True
+            elif conversation.has_text:
                 conversation.key = self._keys.claim(conversation.key, claimant)
             else:
                 self._account.left_out[TEXTLESS] += 1
@@ -163,11 +185,16 @@ class Store:
         }
         applied = set()
         for row in self._database.execute(_IN_ORDER):
-            thread, at, print_, source, gap, edits = row[:6]
-            text, author, name, time, id_, reply_to, to, to_name, extras = row[6:]
+            thread, key, at, print_, source, gap, edits = row[:7]
+            text, author, name, time, id_, reply_to, to, to_name, extras = row[7:]
             conversation = of[thread]
-            if conversation.is_merged and repeats.has_seen(
-                conversation, self._threads[thread], at, print_, id_
+            if conversation.has_renamed:
+                key = self._renamed.get(_member(thread, key)) or key
+            key = conversation.key or key
+            # With no time of day, the same words in two parts are likelier said twice than copied.
+            part = source if self._threads[thread].in_parts and "T" in (time or "") else None
+            if (conversation.is_merged or part is not None) and repeats.has_seen(
+                key, self._threads[thread], part, at, print_, id_
             ):
                 left_out[REPEATED_MESSAGE] += not gap
                 continue
@@ -193,11 +220,11 @@ class Store:
             if gap:
                 left_out[gaps.REASONS[gap]] += 1
                 if self._keys.on_gap and conversation.has_text:
-                    self._keys.on_gap(gaps.Gap(conversation.key, gap, author, name, time))
+                    self._keys.on_gap(gaps.Gap(key, gap, author, name, time))
             if text:
                 to = scoped(to_name, conversation.scope) if to_name else to
                 more = _extras(extras) if extras else {}
-                fields = (conversation.key, author, text, id_, time, name)
+                fields = (key, author, text, id_, time, name)
                 yield Message(*fields, to=to, reply_to=reply_to, **more), self._sources[source]
 
 
@@ -206,18 +233,24 @@ class _Repeats:
 
     def __init__(self) -> None:
         self._at: int | None = None
-        self._ids: set[tuple[_Conversation, int, str]] = set()
+        self._ids: set[tuple[str, int, str]] = set()
         self._in_copy: Counter[tuple[object, int]] = Counter()
-        self._given: Counter[tuple[_Conversation, int]] = Counter()
+        self._given: Counter[tuple[str, int]] = Counter()
 
     def has_seen(
-        self, conversation: _Conversation, thread: Thread, at: int, print_: int, id_: str | None
+        self,
+        conversation: str,
+        thread: Thread,
+        part: int | None,
+        at: int,
+        print_: int,
+        id_: str | None,
     ) -> bool:
         if at != self._at:
             self._at = at
             for seen in (self._ids, self._in_copy, self._given):
                 seen.clear()
-        copy: object = thread
+        copy: object = conversation, thread, part
         if id_ and thread.has_message_ids:  # All such threads together count as one copy.
             if (conversation, print_, id_) in self._ids:
                 return True
@@ -228,6 +261,10 @@ class _Repeats:
             return True
         self._given[conversation, print_] += 1
         return False
+
+
+def _member(thread: int, key: str | None) -> str:
+    return f"{thread} {key}"
 
 
 def _marks(threads: Sequence[Thread]) -> tuple[object, ...]:
@@ -241,7 +278,7 @@ def _marks(threads: Sequence[Thread]) -> tuple[object, ...]:
 def _check(thread: Thread, draft: Draft) -> None:
     if len(draft.text) > MAX_TEXT_LENGTH:
         raise RecordError(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters')
-    for key in (thread.id, draft.author, draft.id, draft.reply_to, draft.to):
+    for key in (thread.id, draft.conversation, draft.author, draft.id, draft.reply_to, draft.to):
         if key and len(key) > MAX_KEY_LENGTH:
             raise RecordError(f"has an id of more than {MAX_KEY_LENGTH:,} characters")
 

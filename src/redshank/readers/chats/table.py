@@ -14,6 +14,7 @@ from redshank.readers.chats.timeline import Tally, Timeline, note_unread_times
 from redshank.readers.chats.whatsapp_headers import first_header_line
 from redshank.readers.files import InputFile
 from redshank.readers.options import ReadOptions
+from redshank.readers.scratch import DiskDict
 from redshank.readers.tables import (
     TABLE_SUFFIXES,
     Header,
@@ -87,29 +88,40 @@ def starts_first(start: str, header: Header) -> bool:
 
 
 def table_drafts(
-    file: InputFile, title: str, options: ReadOptions, account: Account
+    file: InputFile, title: str, options: ReadOptions, account: Account, keyed: Thread | None = None
 ) -> Iterator[tuple[Thread, Draft]]:
-    """Also for workbooks and Parquet, which are read as tab-separated text."""
-    export = Export("table")
-    threads = {"": Thread(export, title)}
-    ids: dict[str | None, str] = {}
-    has_bare_names = False
-    with Timeline(Row, file, account, oldest_first=False) as timeline:
+    """Also for workbooks and Parquet, which are read as tab-separated text.
+
+    `keyed` takes the rows that name their conversation, where other files are parts of the table.
+    """
+    keyed = keyed or keyed_thread()
+    unnamed = Thread(keyed.export, title)
+    has_bare_names = has_recipients = False
+    with (
+        Timeline(Row, file, account, oldest_first=False) as timeline,
+        DiskDict[str]() as ids,
+        DiskDict[int]() as known,
+    ):
         for row in _rows(file, options, account):
             timeline.append(row)
+            has_recipients = has_recipients or row.draft.to is not None
             if row.draft.author:
-                ids[row.draft.name] = row.draft.author
+                ids[row.draft.name or ""] = row.draft.author
             else:
                 has_bare_names = True
-        known = set(ids.values())
+        for author in ids.values() if has_recipients else ():
+            known[author] = 1
         for (_, _, key, draft), when in timeline.dated(options.date_order):
-            if key not in threads:
-                threads[key] = Thread(export, key, key, keeps_id=True)
-            to = draft.to if draft.to is None or draft.to in known else ids.get(draft.to)
-            if to is None and has_bare_names:
-                yield threads[key], draft._replace(when=when, to=None, to_name=draft.to)
-            else:
-                yield threads[key], draft._replace(when=when, to=to or draft.to)
+            to, to_name = draft.to, None
+            if to and not known.get(to):
+                found = ids.get(to)
+                to, to_name = (None, to) if not found and has_bare_names else (found or to, None)
+            draft = draft._replace(when=when, to=to, to_name=to_name, conversation=key or None)
+            yield keyed if key else unnamed, draft
+
+
+def keyed_thread() -> Thread:
+    return Thread(Export("table"), holds_many=True)
 
 
 def _rows(file: InputFile, options: ReadOptions, account: Account) -> Iterator[Row]:

@@ -10,6 +10,7 @@ from redshank.readers.account import Account, counted
 from redshank.readers.chats.drafts import When, microseconds
 from redshank.readers.dates import Stamp
 from redshank.readers.files import InputFile
+from redshank.readers.scratch import DiskDict
 from redshank.readers.spool import Spool
 
 _NAMES = {"dmy": "day first", "mdy": "month first"}
@@ -65,14 +66,15 @@ class Timeline(Spool[Item], Generic[Item]):
         note_unread_times(self._input, unread, self._account)
 
     def _is_newest_first(self, order: str) -> bool:
-        latest: dict[str, date] = {}
         backward = 0
-        for item in self:
-            if moment := item.stamp and item.stamp.moment(order):
-                if moment > (before := latest.get(item.thread, moment)):
-                    return False
-                backward += moment < before
-                latest[item.thread] = moment
+        with DiskDict[int]() as latest:
+            for item in self:
+                if moment := item.stamp and item.stamp.moment(order):
+                    at, before = microseconds(moment), latest.get(item.thread)
+                    if before is not None and at > before:
+                        return False
+                    backward += before is not None and at < before
+                    latest[item.thread] = at
         return backward > 1
 
     def _date_order(self) -> str:

@@ -51,12 +51,17 @@ class DocumentLines(Format[Listing]):
             rows: Iterator[tuple[int, Any]] = enumerate(self._array(file), 1)
         else:
             rows = json_rows(file, self.options.encoding, self.account)
+        yield from self._listings(file, rows, "item" if is_array else "line")
+
+    def _listings(
+        self, file: InputFile, rows: Iterator[tuple[int, Any]], unit: str
+    ) -> Iterator[Listing]:
         for number, row in rows:
             try:
                 yield self._listing(row)
             except RecordError as error:
                 problem = file.error(str(error), _REMEDY)
-                problem.place = f"{'item' if is_array else 'line'} {number}"
+                problem.place = f"{unit} {number}"
                 self.account.bad_row(problem)
 
     def _array(self, file: InputFile) -> list[Any]:

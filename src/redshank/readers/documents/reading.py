@@ -12,6 +12,7 @@ from redshank.readers.base import BaseReading, Format
 from redshank.readers.documents.addresses import merged
 from redshank.readers.documents.document_lines import DocumentLines
 from redshank.readers.documents.format import HEADERS, Listing
+from redshank.readers.documents.parquet import Parquet
 from redshank.readers.documents.plain import PlainLines, PlainText, is_table
 from redshank.readers.documents.saves import Html, Mhtml, Warc
 from redshank.readers.documents.selectors import SiteSelectors
@@ -27,7 +28,7 @@ Record = TypeVar("Record")
 REPEAT_SAVE = "merged repeat save"
 
 _UNREADABLE = {
-    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers", ".parquet"), "Save it as .xlsx or CSV"),
+    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "Save it as .xlsx or CSV"),
     **dict.fromkeys((".pdf", ".doc", ".docx", ".odt", ".rtf"), "Save it as plain text"),
     **dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst"), "Unpack it first"),
     ".webarchive": "Save the page as HTML",
@@ -55,6 +56,7 @@ class ListingReading(BaseReading[Record]):
         shared = self.options, self.account
         return [
             Workbook(*shared),
+            Parquet(*shared),
             *(format_(*shared, self.selectors) for format_ in (Warc, Mhtml, Html)),
             *(format_(*shared) for format_ in (DocumentLines, Table, PlainLines, PlainText)),
         ]
@@ -64,7 +66,7 @@ class ListingReading(BaseReading[Record]):
             return None
         if remedy := _UNREADABLE.get(file.suffix):
             return file.error(f"is a {file.suffix} file, which cannot be read", remedy)
-        if file.suffix in (".xlsx", ".zip", ".warc", ".wacz", ".mhtml", ".mht"):
+        if file.suffix in (".xlsx", ".parquet", ".zip", ".warc", ".wacz", ".mhtml", ".mht"):
             problem = "is damaged, cut short or protected by a password"
             return file.error(problem, "Copy or save it again")
         if file.suffix in TABLE_SUFFIXES or is_table(start):
@@ -74,7 +76,9 @@ class ListingReading(BaseReading[Record]):
             remedy = 'Write one JSON object a line with "text", or use --column text=KEY'
             return file.error("holds no documents that can be read", remedy, 1)
         if file.named:
-            remedy = "Give JSON Lines, CSV, xlsx, text, HTML, MHTML or WARC, or use --format"
+            remedy = (
+                "Give JSON Lines, CSV, xlsx, Parquet, text, HTML, MHTML or WARC, or use --format"
+            )
             return file.error("is in no known format", remedy)
         return None
 
