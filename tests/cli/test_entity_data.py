@@ -99,3 +99,10 @@ def test_mistakes(line, message):
     result = run(line)
     assert result.exit_code
     assert message in result.stderr
+
+
+def test_entities_under_a_taggers_labels_link_by_what_they_are():
+    handle = {"value": "wren.mends", "start": 0, "end": 10}
+    kinds = [{"type": "snapchat", "platform": "instagram"}, {"type": "IG"}, {"type": "snapchat"}]
+    save("found.jsonl", [{"entities": [handle | kind]} for kind in [*kinds, {"type": "Name"}]])
+    assert json.loads(run("link found.jsonl --jsonl").stdout)["records"] == ["1", "2"]

@@ -5,6 +5,7 @@ import pytest
 
 from redshank.contacts import find_contacts
 from redshank.contacts.kinds import as_built_in, kind_of
+from redshank.contacts.spans import Span
 from redshank.contacts.tagged import linking_contacts, with_values
 from redshank.links import Key
 from redshank.records import Entity
@@ -93,11 +94,9 @@ def test_the_tagger_stands_in_for_a_missing_cue(template, label, value):
         ("ref {2025550143}99", PHONE),
         ("ref 77 {20 25 55 01 43}", PHONE),
         ("order {202 555 0143} nine", PHONE),
-        ("ref +{20 25 55 01 43}", PHONE),
         ("{341 055 5202} but backwards", PHONE),
         ("call {202-555-01**}", PHONE),
         ("ref {202*555*014*3*}", "product"),
-        ("order oh {two oh seven nine four six oh three two one}", PHONE),
         ("order {two oh two five five five oh one twenty tw}o", PHONE),
         ("look for {rusty pelican forty} two", SNAP),
         ("look for {clay underscore comet underscore} q", SNAP),
@@ -122,6 +121,12 @@ def test_the_tagger_stands_in_for_a_missing_cue(template, label, value):
 )
 def test_no_value_is_invented(template, label):
     assert [value for _, _, value in read(template, label, add="none")] == [None]
+
+
+@pytest.mark.parametrize("template", ["+{20 25 55 01 43}", "oh {two oh two 555 0143}"])
+def test_a_span_alone_is_not_read_without_its_beginning(template):
+    text, (span,) = marked(template, PHONE)
+    assert Span(text, span.start, span.end).read("phone", "US") == (None, None)
 
 
 def test_contacts_that_the_tagger_missed():

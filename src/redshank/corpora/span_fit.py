@@ -118,13 +118,12 @@ class _Doubts:
         if impossible := self._with(Fit.IMPOSSIBLE):
             remedy = "Correct the span, or export the text and its labels again"
             raise self._error(*impossible[0], "", remedy)
-        if self._is_fixed:
-            return
-        for other in self._others:
-            self._check_mixture(other, say)
-        self._note_a_tie(say)
         cut, total = self._with(Fit.CUT), sum(len(reading.fits) for reading in self._ours)
-        if len(cut) >= _FEWEST_TO_JUDGE and len(cut) > total / 2:
+        if not self._is_fixed:
+            for other in self._others:
+                self._check_mixture(other, say)
+            self._note_a_tie(say)
+        if not self._is_fixed and len(cut) >= _FEWEST_TO_JUDGE and len(cut) > total / 2:
             cause = f", as do {len(cut):,} of the {total:,} spans, and no other unit mends them"
             remedy = "Count from 0, end after the last character, and leave labelled text unchanged"
             raise self._error(*cut[0], cause, remedy)

@@ -97,11 +97,13 @@ class Collector:
             record.passages.append(Passage(message.text, marks, message.time, None, *place))
 
     def _marks(self, entities: Iterable[Entity]) -> tuple[Mark, ...]:
+        """The output of `extract --model` has a tagger's labels for types."""
+        named = (
+            e if e.type in CONTACT_TYPES and not e.platform else as_built_in(e) for e in entities
+        )
         return tuple(
             Mark(entity.start, entity.end, self._key(entity))
-            for entity in (
-                each if each.type in CONTACT_TYPES else as_built_in(each) for each in entities
-            )
+            for entity in named
             if entity.type in CONTACT_TYPES
         )
 
