@@ -24,9 +24,9 @@ from redshank.train.job import public_name
 from tests.taggers import FAMILIES, WORDS, labelled, listings, tiny_encoder, tiny_options
 
 WNUT_ENCODERS = (
-    "sentence-transformers/all-MiniLM-L6-v2",
     "FacebookAI/roberta-base",
-    "distilbert/distilroberta-base",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/all-MiniLM-L12-v2",
 )
 PAPER_ENCODERS = {
     "albert": "albert/albert-base-v2",
@@ -69,13 +69,18 @@ def export_figures(folder: ModelFolder) -> dict[str, object]:
     }
 
 
-def wnut(data: Path, models: Path, encoders: Sequence[str]) -> None:
+def wnut(data: Path, models: Path, encoders: Sequence[str], epochs: int) -> None:
     def read(part: str) -> list[LabelledText]:
         return read_labelled(data / "entities" / "wnut17" / f"{part}.jsonl", "codepoints")
 
     train, dev = read("train"), read("dev")
     folders = {
-        name: trained(train, dev, models / f"wnut-{Path(name).name}", EntityOptions(encoder=name))
+        name: trained(
+            train,
+            dev,
+            models / f"wnut-{Path(name).name}",
+            EntityOptions(encoder=name, epochs=epochs),
+        )
         for name in encoders
     }
     rows = [{"Encoder": name, **export_figures(folder)} for name, folder in folders.items()]
@@ -129,11 +134,12 @@ def main() -> None:
     parser.add_argument("--models", type=Path, required=True, help="where to keep the taggers")
     parser.add_argument("--part", action="append", choices=("wnut", "tiny", "real"))
     parser.add_argument("--encoder", action="append", help="for the wnut part")
+    parser.add_argument("--epochs", type=int, default=3, help="for the wnut part")
     parser.add_argument("--family", action="append", choices=FAMILIES, help="for the other two")
     args = parser.parse_args()
     for part in args.part or ("tiny", "real", "wnut"):
         if part == "wnut":
-            wnut(args.data, args.models, args.encoder or WNUT_ENCODERS)
+            wnut(args.data, args.models, args.encoder or WNUT_ENCODERS, args.epochs)
         else:
             long_documents(args.models, args.family or FAMILIES, part == "real")
 

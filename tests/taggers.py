@@ -1,5 +1,6 @@
 """Tiny real encoders of the eight families, texts to train them on, and a trained tagger."""
 
+import json
 import random
 import string
 
@@ -37,7 +38,16 @@ def listings(count, seed=0, longest=8):
     return texts
 
 
-def tiny_encoder(folder, family="bert"):
+def write_doccano(path, texts):
+    lines = (
+        {"id": one.id, "text": one.text, "label": [[e.start, e.end, e.type] for e in one.entities]}
+        for one in texts
+    )
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return str(path)
+
+
+def tiny_encoder(folder, family="bert", **changes):
     """Save an untrained encoder, with its family's own kind of tokenizer, in `folder`."""
     import torch
     import transformers
@@ -59,7 +69,7 @@ def tiny_encoder(folder, family="bert"):
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(family, **shape)
+    config = transformers.AutoConfig.for_model(family, **shape | changes)
     encoder = transformers.AutoModel.from_config(config)
     for name, weights in encoder.named_parameters():
         # As after pretraining, a token's own vector outweighs that of its position.
@@ -99,8 +109,6 @@ def _tokenizer(family):
         vocabulary = {piece: number for number, piece in enumerate(pieces)}
         return transformers.BertTokenizer(vocab=vocabulary, do_lower_case=False)
     if family in ("gpt2", "longformer", "roberta"):
-        import json
-
         trained = ByteLevelBPETokenizer()
         special = ["<|endoftext|>"] if family == "gpt2" else "<s> <pad> </s> <unk> <mask>".split()
         texts = [f" {word}" for word in words] * 2 + words * 2

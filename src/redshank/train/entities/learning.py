@@ -115,7 +115,7 @@ class Learner:
     def _dev_score(self) -> float:
         with half_precision(self.job.device):
             readings = self.read(self.job.dev)
-        # While nothing is found yet, growing sureness still counts as progress.
+        # At equal F1, as while nothing is found yet, the surer network counts as the better.
         margins = [np.ptp(logits, axis=1).mean() for _, logits in readings if len(logits)]
         return self.tune(readings) + 1e-6 * float(np.mean(margins or [0]))
 

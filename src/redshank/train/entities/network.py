@@ -5,12 +5,11 @@ from typing import Any
 
 import torch
 from torch.nn import functional
-from transformers import RobertaConfig, RobertaModel
 
 from redshank.tagger.tokens import Scores
+from redshank.train.entities.families import as_roberta, band, canine_states, use_linear_layers
 
 TOKENS_AT_ONCE = 4_096
-_CANINE_PADDING = 8
 
 
 class TokenNetwork(torch.nn.Module):
@@ -18,6 +17,7 @@ class TokenNetwork(torch.nn.Module):
 
     def __init__(self, encoder: Any, labels: int, reach: int | None = None) -> None:
         super().__init__()
+        use_linear_layers(encoder)
         self.encoder, self.reach = encoder, reach
         self.family: str = encoder.config.model_type
         self.dropout = torch.nn.Dropout(0.1)
@@ -29,7 +29,7 @@ class TokenNetwork(torch.nn.Module):
     def around(cls, encoder: Any, labels: int) -> "TokenNetwork":
         config = encoder.config
         if config.model_type == "longformer" and len(set(config.attention_window)) == 1:
-            return cls(_as_roberta(encoder), labels, config.attention_window[0] // 2)
+            return cls(as_roberta(encoder), labels, config.attention_window[0] // 2)
         if config.model_type == "big_bird":
             # As Transformers does for good, at the first text of 704 tokens or fewer.
             encoder.set_attention_type("original_full")
@@ -38,21 +38,13 @@ class TokenNetwork(torch.nn.Module):
         return cls(encoder, labels)
 
     def forward(self, input_ids: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
-        length = input_ids.shape[1]
+        # Without a mask, GPT-2 runs a check that cannot be traced.
+        mask = torch.ones_like(input_ids) if mask is None else mask
         if self.family == "canine":
-            # It pools characters in fours and drops the last four, so padding would matter unless
-            # there were always some. It also fails on fewer than four.
-            mask = torch.ones_like(input_ids) if mask is None else mask
-            input_ids, mask = (functional.pad(x, (0, _CANINE_PADDING)) for x in (input_ids, mask))
-        elif self.family == "gpt2" and mask is None:
-            mask = torch.ones_like(input_ids)  # Without one, it runs a check that cannot be traced.
-        elif self.reach is not None:
-            places = torch.arange(length, device=input_ids.device)
-            apart = (places[:, None] - places[None, :]).abs()
-            near = (apart <= self.reach)[None, None]
-            seen = near if mask is None else near & mask.bool()[:, None, None]
-            mask = torch.where(seen, 0.0, -1e9)
-        states = self.encoder(input_ids=input_ids, attention_mask=mask)[0][:, :length]
+            states = canine_states(self.encoder, input_ids, mask)
+        else:
+            mask = mask if self.reach is None else band(mask, self.reach)
+            states = self.encoder(input_ids=input_ids, attention_mask=mask)[0]
         # GPT-2's states have a few huge dimensions, which would swamp the head.
         states = functional.layer_norm(states.float(), [self.head.in_features])
         with torch.autocast(states.device.type, enabled=False):
@@ -84,17 +76,3 @@ def _of_like_length(order: list[int], rows: Sequence[Sequence[int]]) -> Iterator
         size = min(64, max(1, TOKENS_AT_ONCE // len(rows[order[at]])))
         yield order[at : at + size]
         at += size
-
-
-def _as_roberta(longformer: Any) -> Any:
-    """With no global tokens, Longformer is RoBERTa with banded attention.
-
-    In that form it exports, and does not pad every text to 512 tokens.
-    """
-    settings = longformer.config.to_dict()
-    shared = RobertaConfig().to_dict().keys() & settings.keys() - {"model_type", "architectures"}
-    config = RobertaConfig(**{name: settings[name] for name in shared} | {"use_cache": False})
-    roberta = RobertaModel(config, add_pooling_layer=False)  # type: ignore[no-untyped-call]
-    weights = longformer.state_dict()
-    roberta.load_state_dict({name: weights[name] for name in roberta.state_dict()})
-    return roberta

@@ -12,6 +12,7 @@ import transformers
 
 from redshank.errors import ModelError
 from redshank.tagger.tokens import LETTER, Layout, Splitter
+from redshank.train.entities.families import canine_padding
 from redshank.train.entities.options import ENCODER, EntityOptions
 
 _USUAL_WINDOW, _LONGEST_WINDOW = 512, 4_096
@@ -47,7 +48,7 @@ class Pretrained:
             raise ModelError(f"{name} has no tokenizer. Save one there with `save_pretrained`.")
         positions = getattr(config, "max_position_embeddings", -1)
         if characters:
-            positions = min(positions, _CANINE_CONTEXT)
+            positions = min(positions - canine_padding(config), _CANINE_CONTEXT)
         elif positions % 8 == 2:
             positions -= 2  # RoBERTa and its kin count positions from after their padding id.
         return cls(name, config, tokenizer, positions if positions > 0 else None)

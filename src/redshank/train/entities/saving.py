@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import warnings
 from collections.abc import Sequence
 
@@ -15,10 +16,6 @@ from redshank.models.folder import ModelFolder
 from redshank.tagger.model import Network, onnx_network
 from redshank.tagger.tokens import Layout, Scores
 from redshank.train.entities.network import TokenNetwork
-
-# isort: split
-# After the imports above, which load ONNX Runtime with its telemetry off.
-from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 _FORMAT = 1
@@ -59,6 +56,12 @@ def export(network: TokenNetwork, layout: Layout) -> bytes | None:
 
 def quantise(content: bytes) -> bytes | None:
     """Int8 in blocks of 32, so that one huge activation spoils no others. None if nothing fits."""
+    # Importing it would switch on INFO logging for the whole program, if that had no handler.
+    logging.root.addHandler(guard := logging.NullHandler())
+    try:
+        from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+    finally:
+        logging.root.removeHandler(guard)
     model = onnx.load_from_string(content)
     quantiser = MatMulNBitsQuantizer(
         model, bits=8, block_size=32, is_symmetric=True, accuracy_level=4
@@ -83,11 +86,7 @@ def torch_network(folder: ModelFolder, threads: int | None) -> Network:
     config = transformers.AutoConfig.for_model(**_inert(described["encoder"]))
     encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)  # type: ignore[no-untyped-call]
     network = TokenNetwork(encoder, len(folder.labels), described["reach"])
-    weights = safetensors.torch.load(folder.read(WEIGHTS))
-    # A pooler, which tagging never uses, may be absent.
-    network.load_state_dict(
-        {k: v for k, v in network.state_dict().items() if "pooler" in k} | weights
-    )
+    network.load_state_dict(safetensors.torch.load(folder.read(WEIGHTS)))
     network.eval()
     if threads:
         torch.set_num_threads(threads)

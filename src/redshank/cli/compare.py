@@ -1,0 +1,98 @@
+"""`redshank compare`: find which encoder suits your own labelled data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from redshank.cli.common import notice, output_option, refuse_overwriting, results_stream
+from redshank.cli.entity_data import read_texts
+from redshank.cli.train import tagger_options
+from redshank.corpora.merging import Merge
+from redshank.errors import RedshankError
+from redshank.output import json_line, private_file
+from redshank.report.comparison import comparison_text, write_comparison
+
+
+@click.group()
+def compare() -> None:
+    """Compare encoders on your own labelled data."""
+
+
+@compare.command()
+@click.argument("path", metavar="DATA")
+@click.option(
+    "--encoder",
+    "encoders",
+    multiple=True,
+    required=True,
+    metavar="NAME_OR_FOLDER",
+    help="A Hugging Face encoder. Give it once for each.",
+)
+@click.option("--test", metavar="FILE", help="Texts for the best encoder.  [default: 15% of DATA]")
+@click.option("--folds", type=click.IntRange(min=2), default=10, metavar="K", show_default=True)
+@click.option(
+    "--curve-points",
+    type=click.IntRange(0, 12),
+    default=5,
+    metavar="N",
+    show_default=True,
+    help="Sizes of training set in the learning curves. 0 leaves them out.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="redshank-comparison",
+    metavar="DIR",
+    show_default=True,
+    help="Where progress and the best encoder's tagger are kept.",
+)
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="The page of tables and curves.  [default: comparison.html in --out]",
+)
+@click.option("--json", "as_json", is_flag=True, help="Give the figures as JSON.")
+@output_option
+@tagger_options
+def entities(
+    path: str,
+    encoders: Sequence[str],
+    test: str | None,
+    folds: int,
+    curve_points: int,
+    out: Path,
+    report: Path | None,
+    as_json: bool,
+    output: Path | None,
+    offsets: str,
+    merge: Merge,
+    **choices: Any,
+) -> None:
+    """Cross-validate taggers on the labelled texts in DATA, then train and test the best.
+
+    If it is interrupted, the same command takes it up again.
+
+    Example: redshank compare entities posts.jsonl --encoder roberta-base --encoder bert-base-cased
+    """
+    report = report or out / "comparison.html"
+    refuse_overwriting([path, *filter(None, [test])], report, output)
+    texts = read_texts(path, offsets, merge)
+    held = read_texts(test, offsets, merge) if test else []
+    try:
+        from redshank.train.entities.compare import TAGGER, compare_entities
+        from redshank.train.entities.options import EntityOptions
+    except ImportError as error:
+        raise RedshankError(str(error)) from None
+
+    options = EntityOptions(**choices)
+    result = compare_entities(
+        texts, encoders, out, options, test=held, k=folds, curve_points=curve_points, say=notice
+    )
+    with results_stream(output) as stream:
+        stream.write(json_line(result) if as_json else comparison_text(result))
+    with private_file(report) as stream:
+        write_comparison(stream, result)
+    notice(f"Wrote {report}, and the tagger from {result['best']} to {out / TAGGER}.")
