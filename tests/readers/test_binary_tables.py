@@ -79,3 +79,26 @@ def test_a_table_that_unpacks_to_too_much_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("[Content_Types].xml", " " * 20_000_000)
     assert ["250 times" in each.problem for each in read_all(tmp_path)[1].problems] == [True] * 2
+
+
+def part(lines, times=None):
+    columns = {"conversation": ["c"] * len(lines), "author": ["a"] * len(lines), "text": lines}
+    if times:
+        columns["time"] = [f"2024-03-14T09:0{minute}:00Z" for minute in times]
+    return parquet(**columns)
+
+
+def test_a_conversation_goes_on_through_the_parts_of_a_parquet_dataset(tmp_path):
+    saved(tmp_path, "chats/day=1/0.parquet", part(["hi", "ok"]))
+    saved(tmp_path, "chats/day=2/0.parquet", part(["ok", "bye"]))
+    saved(tmp_path, "chats/day=2/copy.parquet", part(["ok", "bye"]))
+    saved(tmp_path, "others/0.parquet", part(["unrelated"]))
+    messages, account = read_all(tmp_path)
+    assert [m.text for m in messages if m.conversation == "c"] == ["hi", "ok", "ok", "bye"]
+    assert (account.conversations, account.left_out["repeated file"]) == (2, 1)
+
+
+def test_parts_that_overlap_give_each_message_once(tmp_path):
+    saved(tmp_path, "0.parquet", part(["ok", "ok", "bye"], [2, 2, 3]))
+    saved(tmp_path, "1.parquet", part(["hi", "ok", "ok"], [1, 2, 2]))
+    assert [message.text for message in read_all(tmp_path)[0]] == ["hi", "ok", "ok", "bye"]

@@ -6,6 +6,7 @@ import pytest
 
 from redshank.errors import InputError
 from redshank.readers import read
+from redshank.records import Message
 from tests.readers.helpers import json_lines, read_all, saved, texts
 
 
@@ -78,3 +79,19 @@ def test_it_is_streamed(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(content))
     assert next(read("-")).text == "hello"
     assert content.tell() < 200_000
+
+
+def test_the_quick_way_to_read_a_line_equals_the_careful_one(tmp_path, monkeypatch):
+    values = ['"a"', '""', '"\\ud83d"', '"\\ude00\\ud83d\\ude00"', '"\t"', '"\\x"', "null", "true"]
+    values += ["0", "1", "-1", "2", "7.0", "1e400", "9" * 30, "NaN", "01", "[]", '["age"]', "{}"]
+    values += ["[" * 101 + "]" * 101, "9" * 5000, '"' + "x" * 1001 + '"']
+    lines = [
+        f'{{"conversation": "c", "author": "a", "text": "t", "{name}": {value}}}\n'
+        for name in [*Message.__dataclass_fields__, "unknown"]
+        for value in values
+    ]
+    path = saved(tmp_path, "chat.jsonl", "".join(lines))
+    monkeypatch.setattr("redshank.readers.account.MAX_PROBLEMS_PER_FILE", len(lines))
+    quick = repr(read_all(path))
+    monkeypatch.setattr("redshank.readers.chats.message_lines._SMALL_LINE", 0)
+    assert repr(read_all(path)) == quick
