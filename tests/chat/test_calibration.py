@@ -22,7 +22,7 @@ def test_the_bounds_agree_with_scipy(chats, rate):
 def test_the_chats_needed_are_just_enough():
     assert [chats_needed(rate) for rate in (0.05, 0.01, 0.001)] == [59, 299, 2_995]
     assert (allowed_alerts(298, 0.01), allowed_alerts(299, 0.01)) == (-1, 0)
-    with pytest.raises(RedshankError, match=r"100 chats cannot .* least 299 chats, or allow 3%"):
+    with pytest.raises(RedshankError, match=r"100 chats: too few.* least 299.* allow 3%"):
         calibrate([0.1] * 100, 0.01, Scale())
     assert calibrate([0.1] * 100, 0.03, Scale()).alerts == 0
 

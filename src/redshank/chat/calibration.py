@@ -87,24 +87,24 @@ def percent(rate: float) -> str:
 def _out_of_reach(chats: int, always: int, urgent: int, rate: float, confidence: float) -> str:
     """Why not, and what would work. `always` of the `chats` alert at any threshold."""
     budget = f"a rate of {percent(rate)} with {percent(confidence)} confidence"
+    if chats < (fewest := chats_needed(rate, confidence)):
+        text = (
+            f"{counted(chats, 'chat')}: too few to show {budget}, which takes at least {fewest:,}."
+        )
+    else:
+        text = f"No threshold shows {budget}."
     remedies = []
     if (needed := _sample_needed(always / max(chats, 1), rate, confidence)) is not None:
-        remedies.append(f"give {'about' if always else 'at least'} {needed:,} chats")
+        remedies.append(f"give {'about ' if always else ''}{needed:,} chats")
     if (reachable := _rounded_up(upper_rate(always, chats, confidence))) < 1:
         remedies.append(f"allow {percent(reachable)} or more")
-    if not always:
-        return f"{counted(chats, 'chat')} cannot show {budget}. {_choice(remedies)}"
-    remedies.append(
-        "read those alerts with `redshank scan`, and give any true ones a conversation_label of 1"
-    )
-    return (
-        f"No threshold shows {budget}: {always:,} of the {chats:,} chats alert at any threshold, "
-        f"{urgent:,} of them for a threat of exposure. {_choice(remedies)}"
-    )
-
-
-def _choice(remedies: Sequence[str]) -> str:
-    return f"{', or '.join(remedies).capitalize()}."
+    if always:
+        text += (
+            f" {always:,} of the {chats:,} chats alert at any threshold, {urgent:,} of them for a "
+            "threat of exposure."
+        )
+        remedies.append("read them with `redshank scan` and give true ones conversation_label 1")
+    return f"{text} {', or '.join(remedies).capitalize()}".strip(" .") + "."
 
 
 def _sample_needed(share: float, rate: float, confidence: float) -> int | None:

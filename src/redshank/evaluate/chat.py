@@ -125,10 +125,8 @@ class Evaluation:
                 "Scored as labelled, though conversation_label and author_label disagree: "
                 f"{counted(len(clashing), 'conversation')}, such as {clashing[0]}."
             )
-        labelled = {pair for trace in self.traces for pair in trace.authors.items()}
-        if both := sorted(
-            author for author, label in labelled if label and (author, 0) in labelled
-        ):
+        pairs = {pair for trace in self.traces for pair in trace.authors.items()}
+        if both := sorted(author for author, label in pairs if label and (author, 0) in pairs):
             yield (
                 f"Counted once, as positive, though also labelled 0: {counted(len(both), 'author')}"
                 f", such as {both[0]}. An author key must mean one person in every conversation."
