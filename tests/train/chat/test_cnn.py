@@ -19,9 +19,10 @@ from tests.papers import assert_learned, bicycle_chats, judgements, one_thread  
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, train_chat  # noqa: E402
-from redshank.train.chat.cnn_classifier import Classifier, Example  # noqa: E402
+from redshank.train.chat.cnn_classifier import Classifier, Example, class_loss  # noqa: E402
 
 PRIVATE = "ask Zebulon or sarah or mike or Rose or Ledger on 2075550116, quokka77 or xylander"
+IN_THE_DICTIONARY = "nick matt rob jess ollie josef hamza amir iris rosa kev smith"
 
 
 def changed(chats, **fields):
@@ -43,7 +44,8 @@ def folder(tmp_path_factory):
     def with_private_details(chats):
         for chat in chats:
             first = replace(chat.messages[0], author_name="Sparrow")
-            chat.messages += [replace(first, text=PRIVATE), replace(first, text="i am sparrow")]
+            texts = PRIVATE, IN_THE_DICTIONARY, "i am sparrow"
+            chat.messages += [replace(first, text=text) for text in texts]
         return chats
 
     everything = {"conversation_features": ("all",), "author_features": ("all",)}
@@ -64,6 +66,7 @@ def test_the_folder_holds_no_name_or_number(folder):
     assert words["buy"] == words["bought"] != words["bicycle"]
     assert not any(character.isdigit() for word in words for character in word)
     assert not {"zebulon", "sarah", "mike", "rose", "ledger", "sparrow", "xylander"} & words.keys()
+    assert not set(IN_THE_DICTIONARY.split()) & words.keys()
     for name in folder.hashes:
         assert b"2075550116" not in folder.read(name)
 
@@ -96,6 +99,21 @@ def test_stream_equals_replay_and_neighbours_change_nothing(model, seed):
     assert judgements(model, messages, restart_every=3) == replayed
     pairs = [pair for pair in zip(messages, replayed, strict=True) if pair[0].conversation == "x"]
     assert judgements(model, [line for line, _ in pairs]) == [seen for _, seen in pairs]
+
+
+def test_units_that_the_common_class_drove_down_can_still_learn_the_rare_one():
+    examples = [Example(np.array([word]), [], [float(word == 1)]) for word in range(1, 9)]
+    torch.manual_seed(0)
+    network = Classifier(8, examples).eval()
+    network.hidden.bias.data.fill_(-1)
+    optimiser = torch.optim.Adam(network.parameters(), 0.01)
+    targets = torch.tensor([example.targets for example in examples])
+    for _ in range(40):
+        optimiser.zero_grad()
+        class_loss(network(examples), targets, weight=1).backward()
+        optimiser.step()
+    rare, *common = network.chances(examples)
+    assert rare > 0.5 > max(common)
 
 
 def test_memory_is_bounded(model, monkeypatch):
@@ -168,6 +186,6 @@ def test_choices_that_cannot_work_are_refused(tmp_path):
         trained(tmp_path / "m", lambda chats: changed(chats, line_labels=None), line_method="cnn")
     with pytest.raises(LabelError, match="--no-filter"):
         trained(tmp_path / "m", lambda chats: changed(chats, author="a", author_label=None))
-    with pytest.raises(RedshankError, match="--method window"):
+    with pytest.raises(RedshankError, match="--window is for --method window"):
         trained(tmp_path / "m", window=5)
     assert not list(tmp_path.iterdir())

@@ -67,5 +67,5 @@ class Network:
         scaled = (np.array(features) - weights["centre"]) / weights["spread"]
         scaled = scaled.clip(-weights["limit"], weights["limit"])
         hidden = weights["hidden.weight"] @ [*reading.strongest, *scaled] + weights["hidden.bias"]
-        logits = weights["output.weight"] @ np.maximum(hidden, 0) + weights["output.bias"]
+        logits = weights["output.weight"] @ np.tanh(hidden) + weights["output.bias"]
         return list(map(chance, logits.tolist()))

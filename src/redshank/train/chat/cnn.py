@@ -26,6 +26,7 @@ from redshank.train.chat.cnn_classifier import Example, fit_classifier
 from redshank.train.chat.cnn_examples import Coded, code, learn_words, without_pictures
 from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.onset import onset
+from redshank.train.chat.options import ChatOptions
 from redshank.train.chat.thresholds import best_threshold
 
 BEST_CONVERSATION_FEATURES = ("sentiment",)
@@ -42,7 +43,7 @@ _ABOUT = (
 
 def train(job: Job) -> Trained:
     options = job.options
-    of_chats, of_authors = _chosen_features(job)
+    of_chats, of_authors = chosen_features(options)
     line_method = _line_method(job)
     respell = ChatModel.load().scorer.speller.plain
     train, dev = _coded(job, respell)
@@ -77,12 +78,13 @@ def train(job: Job) -> Trained:
         chances = stage(LINE, lines, held).chances(held)
         threshold, f3 = best_threshold(chances, [line.targets[0] for line in held], beta=3)
         job.say(f"Lines are marked from {threshold:.3g}, which gave the best F3 on dev: {f3:.3f}.")
-    settings = CnnSettings(of_chats, of_authors, line_method, threshold, typical)
-    return Trained(files, _ABOUT, labels, asdict(settings), {"lemmas": words})
+    settings = asdict(CnnSettings(of_chats, of_authors, line_method, threshold, typical))
+    # Whatever other languages the chats were in, it has learned none of their words.
+    return Trained(files, _ABOUT, labels, settings | {"languages": [ENGLISH]}, {"lemmas": words})
 
 
-def _chosen_features(job: Job) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    options = job.options
+def chosen_features(options: ChatOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those of the conversation stage, and those of the author stage."""
 
     def check(option: str, names: Sequence[str], known: Sequence[str]) -> None:
         if slips := [name for name in names if name not in known]:

@@ -75,7 +75,9 @@ class Classifier(torch.nn.Module):
         features = torch.tensor([list(example.features) for example in examples], device=device)
         scaled = ((features - self.centre) / self.spread).clamp(-self.limit, self.limit)
         hidden = self.hidden(torch.cat([torch.cat(strongest, dim=1).relu(), scaled], dim=1))
-        logits: torch.Tensor = self.output(self.dropout(hidden.relu()))
+        # The paper names no activation. With ReLU, the few units that speak for the rare class
+        # often die early, and then no score can pass the output's bias.
+        logits: torch.Tensor = self.output(self.dropout(hidden.tanh()))
         return logits
 
     def logits(self, examples: Sequence[Example]) -> torch.Tensor:

@@ -6,10 +6,12 @@ rest would not do: anyone can hash a list of names.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
+from pkgutil import iter_modules
 
+from faker.providers import person
 from simplemma.strategies import DefaultDictionaryFactory
 
 from redshank.chat.methods.cnn_text import Line
@@ -17,7 +19,9 @@ from redshank.records import Message
 from redshank.text import fold
 
 FEWEST_CHATS = 3
-_NAME_LISTS = ("en_US", "en_GB", "en_IE", "en_NZ", "en_IN")
+_SURNAME_LISTS = ("en_US", "en_GB", "en_IE", "en_NZ", "en_IN")
+"""Given names are taken from every country's list."""
+_NICKNAMES = ("ash", "gabby", "iggy", "kat", "kev", "paddy", "peg", "pip", "reg")
 # On those lists, but far more often not a name.
 _EVERYDAY = frozenset(
     """
@@ -25,7 +29,14 @@ _EVERYDAY = frozenset(
     story clear fall white lucky marry strong doctor early weeks miles deep carry short law date
     ring key rock street green fresh rich smart fair field ball glass cross foot low judge price
     church summer wall north moon cook bright park bird flowers mountain page winter brown bath
-    mall bridge snow will
+    mall bridge snow will my can lot an friend true ever major less us made man said job haven else
+    reason sister sad math art worth general chance add line spring brain joke per minor baby beat
+    marvel theres till gun mad chip sing star red candy ah odd roll media mile unique kick lady link
+    buddy son tab comfort edit junior river peace pink wage fancy sky canyon author cash wing lean
+    blessing nail orange tiny server boss mate skip wash valid harm storm handy miracle fed loan
+    heaven captain journey bee forest tone hung pleasant tea press lemon male til queen innocent tan
+    lawyer gang toy pepper among babe dock yoga lies ninja princess doll raid constant shade mentor
+    jail silver era peer cap fate treasure precious cam oral hence charity cliff min mar mars
     """.split()
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -67,11 +78,7 @@ def _is_word(token: str) -> bool:
 @cache
 def _lemmas() -> Mapping[str, str]:
     """Each lower-case English word that is no name, and its lemma."""
-    names: set[str] = set()
-    for locale in _NAME_LISTS:
-        people = import_module(f"faker.providers.person.{locale}").Provider
-        names.update(map(str.lower, (*people.first_names, *people.last_names)))
-    names -= _EVERYDAY
+    names = _names()
     return {
         form: lemma.lower()
         for form, lemma in DefaultDictionaryFactory().get_dictionary("en").items()
@@ -81,3 +88,14 @@ def _lemmas() -> Mapping[str, str]:
         and form not in names
         and lemma not in names
     }
+
+
+def _names() -> set[str]:
+    names = set(_NICKNAMES)
+    for locale in iter_modules(person.__path__):
+        people = import_module(f"{person.__name__}.{locale.name}").Provider
+        kinds = ("first_", "last_") if locale.name in _SURNAME_LISTS else ("first_",)
+        for title, listed in vars(people).items():
+            if title.startswith(kinds) and isinstance(listed, Collection):
+                names.update(name.lower() for name in listed if isinstance(name, str))
+    return names - _EVERYDAY

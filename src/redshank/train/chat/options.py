@@ -35,15 +35,21 @@ class ChatOptions:
             raise RedshankError(f'There is no method "{self.method}". Use {", ".join(METHODS)}.')
         for name in ("epochs", "learning_rate", "batch_size", "window"):
             if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
-                raise RedshankError(f"{name} is {value}. Give a number above 0.")
+                raise RedshankError(f"{_flag(name)} is {value}. Give a number above 0.")
         if self.skepticism is not None and not 1 <= self.skepticism <= 10:
-            raise RedshankError(f"skepticism is {self.skepticism}. Give a number from 1 to 10.")
+            raise RedshankError(f"--skepticism is {self.skepticism}. Give a number from 1 to 10.")
         if self.line_method not in (None, "author", "cnn", "cnn-position"):
             raise RedshankError("There is no such line method. Use author, cnn or cnn-position.")
         for method, names in _OWN_OPTIONS.items():
             if method != self.method and (given := [n for n in names if getattr(self, n)]):
-                raise RedshankError(f"{given[0]} is for --method {method}. Give that, or omit it.")
+                raise RedshankError(
+                    f"{_flag(given[0])} is for --method {method}. Give that, or omit it."
+                )
         if self.method == "cnn" and self.encoder:
             raise RedshankError("The cnn method has no encoder. Leave out --encoder.")
         if self.method == "window" and self.without:
             raise RedshankError("The window method has no features to switch off.")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-").replace("features", "feature")
