@@ -19,7 +19,7 @@ from tests.papers import (  # noqa: F401
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, train_chat  # noqa: E402
-from redshank.train.chat.window import export  # noqa: E402
+from redshank.train.chat.window import _Chat, _with_every_label, export  # noqa: E402
 from redshank.train.chat.window_network import Part, TierOne, Window, load_pretrained  # noqa: E402
 
 
@@ -44,6 +44,20 @@ def model(folder):
 
 def test_it_learns_all_three_levels(model):
     assert_learned(model, f3=0.8)
+
+
+def test_labels_that_a_sample_of_windows_missed_are_added():
+    settings = window.WindowSettings(window=2, max_tokens=9, before=(), after=())
+    plain = [Part([5])] * 4
+    rare = [Part([6], 0, [0, 0]), *plain, Part([7], 1, [1, 1])]
+    chats = [_Chat(plain, range(1, 5), 0), _Chat(rare, range(6, 7), 1)]
+    assert _with_every_label([Window(plain, 0)], chats, settings) == [
+        Window(plain, 0),
+        Window(rare[:1], None),
+        Window(rare[-2:], 1),
+    ]
+    enough = [Window(rare, 1)] * 10
+    assert _with_every_label(enough, chats, settings) == enough
 
 
 def test_the_cost_of_int8_is_recorded(folder):

@@ -3,6 +3,7 @@
 import logging
 import random
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
@@ -40,6 +41,7 @@ from redshank.train.fit import positive_weight
 WINDOW, SKEPTICISM = 50, 5
 _DEV_WINDOWS, _PROBE_WINDOWS = 1_000, 400
 _MANY_CHATS = 100
+_FEWEST_OF_A_LABEL = 10
 _LINE_PASSES = 4
 """With only lines to learn from, a chat of one window would give too few steps."""
 
@@ -56,9 +58,9 @@ class _Chat:
         """About enough windows to cover the chat `passes` times."""
         count = passes * max(1, round(len(self.parts) / settings.window))
         ends = rng.sample(self.ends, min(count, len(self.ends)))
-        return [self._window(end, settings) for end in ends]
+        return [self.window(end, settings) for end in ends]
 
-    def _window(self, end: int, settings: WindowSettings) -> Window:
+    def window(self, end: int, settings: WindowSettings) -> Window:
         kept = newest(
             [part.ids for part in self.parts[max(0, end - settings.window) : end]], settings
         )
@@ -85,7 +87,7 @@ def train(job: Job) -> Trained:
 
     rng = random.Random(options.seed)
     held = sample(dev, rng, 2 if len(dev) < _MANY_CHATS else 1)
-    held = rng.sample(held, min(len(held), _DEV_WINDOWS))
+    held = _with_every_label(rng.sample(held, min(len(held), _DEV_WINDOWS)), dev, settings)
     windows = sample(train, rng, 1)
     labelled = [window.label for window in windows]
     weight = positive_weight(labelled.count(1), labelled.count(0))
@@ -96,7 +98,8 @@ def train(job: Job) -> Trained:
     rng.shuffle(windows)
     windows.sort(key=lambda window: not window.label)
     half = _PROBE_WINDOWS // 2
-    fit_probes(network, [*windows[:half], *windows[half:][-half:]], knows_authors)
+    probed = _with_every_label([*windows[:half], *windows[half:][-half:]], train, settings)
+    fit_probes(network, probed, knows_authors)
     job.say("Exporting to int8.")
     exported = export(network, name)
     loss, line_threshold = _measure(job, network, exported, held)
@@ -125,7 +128,8 @@ def train(job: Job) -> Trained:
 def export(network: TierOne, name: str) -> bytes:
     settings = network.settings
     # The exporters' advice is for their developers, and would bury the progress lines.
-    logging.disable(logging.WARNING)
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.WARNING))
     try:
         longest = settings.max_tokens + len(settings.before) + len(settings.after)
         with warnings.catch_warnings(action="ignore"):
@@ -136,7 +140,7 @@ def export(network: TierOne, name: str) -> bytes:
             f"Choose another, such as {ENCODER}."
         ) from error
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(before)
 
 
 def _tokenised(
@@ -162,6 +166,33 @@ def _tokenised(
     if not found or (job.levels.conversations and not {chat.label for chat in found} >= {0, 1}):
         raise LabelError("The labelled chats of one class have no text. Add some that do.")
     return found
+
+
+def _with_every_label(
+    windows: Sequence[Window], chats: Sequence[_Chat], settings: WindowSettings
+) -> list[Window]:
+    """`windows`, and more that end on any author or line label that they have few of.
+
+    Where only a few chats have such labels, a random sample can miss them all.
+    """
+    found = list(windows)
+    seen = Counter(kind for window in found for part in window.parts for kind in _kinds(part))
+    for chat in chats:
+        for end, part in enumerate(chat.parts, 1):
+            if any(seen[kind] < _FEWEST_OF_A_LABEL for kind in _kinds(part)):
+                # One that ends before the onset does not deserve the chat's label.
+                label = chat.label if end in chat.ends else None
+                found.append(chat.window(end, settings)._replace(label=label))
+                seen.update(kind for each in found[-1].parts for kind in _kinds(each))
+    return found
+
+
+def _kinds(part: Part) -> list[tuple[str, float]]:
+    kinds: list[tuple[str, float]] = [] if part.author is None else [("author", part.author)]
+    if part.line:
+        kinds.append(("marked", part.line[0]))
+        kinds += [("label", index) for index, given in enumerate(part.line[1:]) if given]
+    return kinds
 
 
 def _measure(
