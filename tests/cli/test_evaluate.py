@@ -107,6 +107,17 @@ def test_folds_seeds_and_ablation_train_real_models(trained):
     assert "Use start-time" in run(*command, "--folds", 2, "--ablate", "x", status=1).stderr
 
 
+def test_what_cannot_be_measured_is_refused_before_any_training(trained, tmp_path):
+    command = ("evaluate", "training", "--method", "cnn")
+    unused = run(*command, trained / "train.jsonl", "--folds", 2, "--ablate", "duration", status=1)
+    assert "They use: messages, sentiment, emoticons, response-time, initiation." in unused.stderr
+    # Only the second model would learn from this fold.
+    clash = saved(tmp_path / "a.jsonl", said("a", ["hi"], conversation_label=0, author_label=1))
+    shown = run(*command, clash, trained / "train.jsonl", "--file-folds", status=1)
+    assert "Make them agree" in shown.stderr
+    assert "Model 1" not in shown.stderr
+
+
 @pytest.mark.parametrize("rate", ["0.1", "10%", " 10 % ", "0,1", "1/10", "1 in 10"])
 def test_a_rate_as_people_type_it(rate):
     context = main.get_command(None, "calibrate").make_context(

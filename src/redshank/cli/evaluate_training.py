@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from importlib import import_module
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ from redshank.readers import ReadOptions
 
 if TYPE_CHECKING:
     from redshank.evaluate.protocols import Split
+    from redshank.train.chat import ChatOptions
 
 
 @click.command()
@@ -80,17 +81,17 @@ def training(
     from redshank.evaluate.chat import check_labels
     from redshank.evaluate.protocols import run_protocol
     from redshank.report.evaluation_table import protocol_text
+    from redshank.train.chat.labels import prepared
 
     refuse_overwriting([*paths, *test, *dev], output)
     options = ChatOptions(**choices)
-    # An encoder is given in order to be tuned, and training refuses to do without that.
-    fixed = {*options.without, *(["tuning"] if options.encoder and "each" in ablate else [])}
-    groups = [group for group in _groups(options.method, ablate) if group not in fixed]
+    groups = _groups(options, ablate)
     dev_chats = read_chats(dev, read_options) if dev else []
     splits = _splits(paths, read_options, test, folds, options.seed)
     check_labels([chat for split in splits for chat in split.test], ignore_labels)
     for split in splits:
         check_labels(split.test)
+        prepared(split.train, dev_chats, options.seed)  # Not after the other folds' training.
     overlap = Overlap.of([Seen.of([*each.train, *dev_chats]).overlap(each.test) for each in splits])
     started, total = count(1), len(splits) * seeds * (1 + len(groups))
 
@@ -119,13 +120,25 @@ _OWN = {"out", *(param.name for param in training.params)}
 training.params += [param for param in train.chat.params if param.name not in _OWN]
 
 
-def _groups(method: str, asked: Sequence[str]) -> list[str]:
-    known = list(getattr(import_module(f"redshank.train.chat.{method}"), "GROUPS", ()))
+def _groups(options: "ChatOptions", asked: Sequence[str]) -> list[str]:
+    method = options.method
+    module = import_module(f"redshank.train.chat.{method}")
+    known = list(getattr(module, "GROUPS", ()))
     if asked and not known:
         raise RedshankError(f"The {method} method has no features to ablate. Leave out --ablate.")
     if unknown := [group for group in asked if group not in ("each", *known)]:
         raise RedshankError(f'{method} has no features "{unknown[0]}". Use {", ".join(known)}.')
-    return known if "each" in asked else list(dict.fromkeys(asked))
+    chosen = set(chain(*module.chosen_features(options))) if method == "cnn" else set(known)
+    used = [group for group in known if group in chosen and group not in options.without]
+    if unused := [group for group in asked if group not in ("each", *used)]:
+        raise RedshankError(
+            f'These options do not use "{unused[0]}", so leaving it out would change nothing. '
+            f"They use: {', '.join(used) or 'none'}."
+        )
+    if "each" in asked:
+        # An encoder is given in order to be tuned, and training refuses to do without that.
+        return [group for group in used if not (options.encoder and group == "tuning")]
+    return list(dict.fromkeys(asked))
 
 
 def _splits(

@@ -52,6 +52,7 @@ def test_levels_that_disagree_are_refused(given):
         ([chat(1, lines=[("x",), ()])], "is positive"),
         ([chat(lines=[(), ()])], "same line_labels"),
         ([chat(1, lines=[("x",), None]), chat(0)], "same line_labels"),
+        ([chat(speakers="aaaaa", lines=[("x",), None, None, ("y",), None])], "mark every line"),
         ([chat(lines=[(str(number),), ()]) for number in range(201)], "201 different"),
     ],
 )
@@ -65,6 +66,11 @@ def test_levels_are_those_with_both_classes():
     assert labels.levels_of(both) == labels.Levels(True, False, (), True)
     lines = [chat(lines=[("y", "x"), ("x",)])]
     assert labels.levels_of(lines) == labels.Levels(False, False, ("x", "y"), False)
+
+
+def test_a_class_for_every_line_of_one_party_is_enough():
+    lines = [("x",), None, None, ("y",), None]
+    assert labels.levels_of([chat(speakers="abbab", lines=lines)]).lines == ("x", "y")
 
 
 def test_dev_must_have_what_train_has():

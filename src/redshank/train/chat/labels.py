@@ -3,9 +3,9 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from redshank.corpora.labelled import LabelledChat
+from redshank.corpora.labelled import LabelledChat, filled_in, levels_disagree
 from redshank.errors import LabelError
 
 MAX_LINE_LABELS = 200
@@ -28,24 +28,27 @@ class Levels:
         return ", ".join(name for name, present in known.items() if present)
 
 
-def completed(chat: LabelledChat) -> LabelledChat:
-    """With the labels that follow from "a chat is positive if one of its authors is".
+def prepared(
+    train: Sequence[LabelledChat], dev: Sequence[LabelledChat], seed: int
+) -> tuple[list[LabelledChat], list[LabelledChat], Levels]:
+    """Train and dev, completed and checked. If `dev` is empty, a part of `train` is held out."""
+    train, dev = list(map(completed, train)), list(map(completed, dev))
+    levels = levels_of(train)
+    if not dev:
+        train, dev = hold_out(train, seed)
+        levels = levels_of(train)
+    check_dev(dev, levels)
+    return train, dev, levels
 
-    Nothing follows from a line's labels: innocent chats have marked lines too.
-    """
-    speakers = dict.fromkeys(message.author for message in chat.messages)
-    unknown = [author for author in speakers if author not in chat.authors]
-    implied = 1 if any(chat.authors.values()) else None if unknown else 0
-    if implied is not None and chat.label not in (None, implied):
+
+def completed(chat: LabelledChat) -> LabelledChat:
+    """With the labels that follow from the others. Raises LabelError if they disagree."""
+    if levels_disagree(chat):
         raise LabelError(
             f"Conversation {chat.key} has conversation_label {chat.label}, but "
-            f"{'an' if implied else 'no'} author with author_label 1. Make them agree."
+            f"{'no' if chat.label else 'an'} author with author_label 1. Make them agree."
         )
-    label = implied if chat.label is None else chat.label
-    authors = dict(chat.authors)
-    if label == 0 or (label == 1 and implied is None and len(unknown) == 1 and authors):
-        authors |= dict.fromkeys(unknown, label)
-    return replace(chat, label=label, authors=authors)
+    return filled_in(chat)
 
 
 def line_labels(chats: Sequence[LabelledChat]) -> Iterator[frozenset[str]]:
@@ -76,6 +79,11 @@ def levels_of(train: Sequence[LabelledChat]) -> Levels:
             "Every labelled training line has the same line_labels. "
             "Give some lines a label, and the lines that have none an empty list."
         )
+    if names and frozenset() not in kinds and _mostly_blank(train):
+        raise LabelError(
+            "Every labelled training line has a label, and most lines beside them have no "
+            "line_labels, so the model would mark every line. Give [] to the lines that have none."
+        )
     if len(names) > MAX_LINE_LABELS:
         raise LabelError(
             f"The training lines have {len(names):,} different labels, and the limit is "
@@ -87,6 +95,16 @@ def levels_of(train: Sequence[LabelledChat]) -> Levels:
         lines=names,
         exclusive=all(len(kind) < 2 for kind in kinds),
     )
+
+
+def _mostly_blank(chats: Sequence[LabelledChat]) -> bool:
+    """As when only the marked lines were filled in. Authors who were never labelled are left out,
+    since some corpora give a class to every line of one party."""
+    blank: list[bool] = []
+    for chat in chats:
+        read = {message.author for message in chat.messages if message.line_labels}
+        blank += (each.line_labels is None for each in chat.messages if each.author in read)
+    return 2 * sum(blank) > len(blank)
 
 
 def check_dev(dev: Sequence[LabelledChat], levels: Levels) -> None:
