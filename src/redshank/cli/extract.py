@@ -1,6 +1,7 @@
 """`redshank extract`: the contact details, names and places in documents."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -8,13 +9,16 @@ from typing import TextIO
 import click
 from tabulate import tabulate
 
-from redshank.cli.common import output_option, refuse_overwriting, region_option, results_stream
+from redshank.cli.clustering import Cluster, cluster_options
+from redshank.cli.common import refuse_overwriting, region_option, results_stream
 from redshank.cli.entity_data import add_option, note, offsets_option, refuse_without, tagger_option
 from redshank.cli.reading import finish, reading_options, with_progress
+from redshank.cli.results import names_binary, names_rows, rows_output_option, write_rows
+from redshank.contacts import check_region
 from redshank.contacts.kinds import kind_of
 from redshank.corpora.doccano import write_doccano
 from redshank.links.extraction import Extracted, Extraction
-from redshank.output import json_line, printable
+from redshank.output import check_writable, json_line, printable
 from redshank.readers import ReadOptions
 from redshank.readers.documents import DocumentReading, SiteSelectors
 
@@ -46,7 +50,8 @@ selectors_option = click.option(
     "--doccano", is_flag=True, help="Print pre-annotations for Doccano, least certain first."
 )
 @offsets_option
-@output_option
+@rows_output_option
+@cluster_options
 @click.pass_context
 def extract(
     ctx: click.Context,
@@ -61,11 +66,12 @@ def extract(
     doccano: bool,
     offsets: str,
     output: Path | None,
+    cluster: Cluster | None,
 ) -> None:
     """Decode the phone numbers, emails and handles in documents, and find names and places.
 
-    It reads JSON Lines, CSV, xlsx, plain text, HTML, MHTML and WARC, from files, folders or
-    - (standard input). Nothing is fetched.
+    It reads JSON Lines, Parquet, CSV, xlsx, plain text, HTML, MHTML and WARC, from files, folders
+    or - (standard input). Nothing is fetched.
 
     Example: redshank extract examples/listings.jsonl
     """
@@ -73,24 +79,38 @@ def extract(
     refuse_without(ctx, "add", "--model", model)
     if doccano and with_text:
         raise click.UsageError("--doccano and --text are two outputs. Choose one.")
+    if doccano and names_binary(output):
+        raise click.UsageError("Doccano reads plain JSON Lines. Give --output a .jsonl file.")
     refuse_overwriting([*paths, *(str(path) for path in (selectors, model) if path)], output)
+    check_writable(output)
     extraction = Extraction(region, model, add)
     sites = SiteSelectors.load(selectors) if selectors else None
     reading = DocumentReading(paths, read_options, sites)
-    only_file = {paths[0], "standard input"} if len(paths) == 1 else set()
-    results = extraction.results(
-        (listing, None if source.file in only_file else source.file)
-        for listing, source in with_progress(reading)
-    )
-    # When nothing can be read, an earlier output is not replaced by an empty one.
-    if first := next(results, None):
+    listings = with_progress(reading)
+    with ExitStack() as stack:
+        if cluster:
+            from redshank.cluster.documents import Extract
+            from redshank.cluster.jobs import shared_path
+
+            job = Extract(check_region(region), shared_path(model), add)
+            run = stack.enter_context(cluster.running(job, output))
+            results = job.results(run.entries(reading, listings))
+        else:
+            results = extraction.results((listing, source.file) for listing, source in listings)
+        only_file = {paths[0], "standard input"} if len(paths) == 1 else set()
+        results = (r._replace(source=None) if r.source in only_file else r for r in results)
+        # When nothing can be read, an earlier output is not replaced by an empty one.
+        if (first := next(results, None)) is None:
+            ctx.exit(finish(reading))
         results = chain([first], results)
-        with results_stream(output) as stream:
-            if doccano:
+        if doccano:
+            with results_stream(output) as stream:
                 write_doccano(stream, (each.to_draft() for each in results), offsets, note)
-            elif jsonl or with_text:
-                stream.writelines(json_line(result.to_dict(with_text)) for result in results)
-            else:
+        elif jsonl or with_text or names_rows(output):
+            lines = (json_line(result.to_dict(with_text)) for result in results)
+            write_rows(output, lines, "extract --text" if with_text else "extract")
+        else:
+            with results_stream(output) as stream:
                 _write_table(stream, results)
     ctx.exit(finish(reading))
 

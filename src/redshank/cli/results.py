@@ -4,12 +4,23 @@ import gzip
 from collections.abc import Iterable
 from pathlib import Path
 
+import click
+
 from redshank.cli.common import results_stream
 from redshank.output import whole_lines
 
 _PLAIN = (".jsonl", ".ndjson")
 _PACKED = tuple(f"{suffix}.gz" for suffix in _PLAIN)
 _PARQUET = ".parquet"
+
+rows_output_option = click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write the results to FILE, readable by you alone. A name that ends in .jsonl, .jsonl.gz "
+    "or .parquet chooses that format.",
+)
 
 
 def names_rows(output: Path | None) -> bool:

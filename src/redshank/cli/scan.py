@@ -11,13 +11,12 @@ from redshank.cli.clustering import Cluster, cluster_options
 from redshank.cli.common import (
     model_option,
     notice,
-    output_option,
     refuse_overwriting,
     region_option,
     results_stream,
 )
 from redshank.cli.reading import finish, reading_options, with_progress
-from redshank.cli.results import names_rows, write_rows
+from redshank.cli.results import names_rows, rows_output_option, write_rows
 from redshank.output import check_writable, private_file
 from redshank.readers import Reading, ReadOptions
 from redshank.records import Message, ScanResult, Source
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.option("--jsonl", is_flag=True, help="Give one JSON result for each conversation.")
 @click.option("--all", "show_all", is_flag=True, help="List every conversation in the table.")
-@output_option
+@rows_output_option
 @click.option(
     "--report",
     type=click.Path(path_type=Path),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from redshank.readers.packing import unpacked_message
+from redshank.readers.packing import packed_message, unpacked_message
 from redshank.readers.scratch import Key
 from redshank.records import Source
 
@@ -29,6 +29,10 @@ class Job(ABC):
     @abstractmethod
     def load(model: str | None) -> Any:
         """The model, on one thread. A worker keeps it, and its threads share it."""
+
+    def packed(self, record: Any) -> tuple[str | None, Any]:
+        """The conversation that the record must stay with, if any, and the record's values."""
+        return record.conversation, packed_message(record)
 
     @abstractmethod
     def entries(self, model: Any, sourced: Sourced) -> Iterator[Entry]:

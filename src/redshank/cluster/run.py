@@ -15,7 +15,6 @@ from redshank.cluster.jobs import Entry, Job
 from redshank.cluster.pool import Pool
 from redshank.readers.base import BaseReading
 from redshank.readers.jsonlines import Lines
-from redshank.readers.packing import packed_message
 from redshank.records import Source
 
 LARGEST_TASK = 4 << 20
@@ -46,7 +45,7 @@ class Run:
             self._pool.submit(None, tasks.prepare, self._setup)
         with closing(self._cutter):
             for record, source in records:
-                self._cutter.add_record(self._number(source), *_packed(record))
+                self._cutter.add_record(self._number(source), *self._setup.job.packed(record))
             for _ in self.settle():
                 pass
         if self._cutter.count:
@@ -130,7 +129,3 @@ def plan(sizes: Sequence[int], done: Iterable[range], threads: int) -> list[rang
 
 def _size(sizes: Sequence[int], buckets: range) -> int:
     return sum(sizes[buckets.start : buckets.stop])
-
-
-def _packed(record: Any) -> tuple[str | None, Any]:
-    return record.conversation, packed_message(record)

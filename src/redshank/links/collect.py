@@ -1,27 +1,16 @@
 """Turning documents and chat messages into records."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from redshank.contacts import check_region
 from redshank.contacts.finder import Model
 from redshank.contacts.kinds import as_built_in
-from redshank.contacts.tracker import ContactTracker
 from redshank.links.extraction import Extraction, fields_of
 from redshank.links.records import AUTHOR, CONTACT_TYPES, DOCUMENT, Key, Mark, Passage, Record
+from redshank.links.telling import Listener, Told
 from redshank.readers.documents import Listing
 from redshank.records import Contact, Document, Entity, Message
-
-_REMEMBERED_MESSAGES = 64
-"""More than the tracker looks back over for the parts of a split contact."""
-
-
-@dataclass(slots=True)
-class _Chat:
-    tracker: ContactTracker
-    lines: int = 0
-    recent: deque[Message] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_MESSAGES))
 
 
 class Collector:
@@ -37,7 +26,7 @@ class Collector:
         self.renamed = 0
         self._uses: Counter[str] = Counter()
         self._keys: dict[Key, Key] = {}
-        self._chats: dict[str, _Chat] = {}
+        self._listener = Listener(self.region)
         self._authors: dict[str, Record] = {}
 
     def add_document(self, document: Document, source: str = "") -> None:
@@ -56,16 +45,15 @@ class Collector:
 
     def add_message(self, message: Message, source: str = "") -> None:
         """Give each conversation's messages in order. An author is one record in all of them."""
-        chat = self._chats.get(message.conversation)
-        if chat is None:
-            chat = self._chats[message.conversation] = _Chat(ContactTracker(self.region))
-        chat.lines += 1
-        chat.recent.append(message)
-        sighting = chat.tracker.observe(chat.lines, message.author, message.text)
-        if sighting.replaces:
-            self._drop_beginning(message.conversation, sighting.contacts[0])
-        for contact in sighting.contacts:
-            self._add_contact(chat, contact, source)
+        if told := self._listener.observe(message):
+            self.add_told(told, source)
+
+    def add_told(self, told: Told, source: str = "") -> None:
+        """What a Listener elsewhere found in a message, in place of `add_message`."""
+        if told.completes:
+            self._drop_beginning(told.conversation, told.contacts[0])
+        for contact in told.contacts:
+            self._add_contact(told, contact, source)
 
     def _drop_beginning(self, conversation: str, whole: Contact) -> None:
         """The first half of a handle may be a stranger's whole one, and must not link to them."""
@@ -77,7 +65,7 @@ class Collector:
                 marks = tuple(mark for mark in passage.marks if mark.end <= start)
                 passages[at : at + 1] = [passage._replace(marks=marks)] if marks else []
 
-    def _add_contact(self, chat: _Chat, contact: Contact, source: str) -> None:
+    def _add_contact(self, told: Told, contact: Contact, source: str) -> None:
         record = self._authors.get(contact.author)
         if record is None:
             record = Record(self._unique(contact.author), AUTHOR, source, [])
@@ -85,16 +73,15 @@ class Collector:
             self.records.append(record)
         key = self._key(contact.entity)
         for part in contact.parts or (contact.place,):
-            back = chat.lines - part.line + 1
-            if back > len(chat.recent):
+            if part.line not in told.said:
                 continue
-            message = chat.recent[-back]
+            text, time = told.said[part.line]
             marks: tuple[Mark, ...] = (Mark(part.start, part.end, key),)
             last = record.passages[-1] if record.passages else None
-            if last and (last.conversation, last.line) == (message.conversation, part.line):
+            if last and (last.conversation, last.line) == (told.conversation, part.line):
                 marks = (*record.passages.pop().marks, *marks)
-            place = message.conversation, part.line, source
-            record.passages.append(Passage(message.text, marks, message.time, None, *place))
+            place = told.conversation, part.line, source
+            record.passages.append(Passage(text, marks, time, None, *place))
 
     def _marks(self, entities: Iterable[Entity]) -> tuple[Mark, ...]:
         """The output of `extract --model` has a tagger's labels for types."""
