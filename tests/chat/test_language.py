@@ -40,3 +40,10 @@ def test_one_foreign_line_does_not_decide_the_chat(monitor):
 def test_foreign_padding_does_not_hide_english_signs(monitor):
     result = monitor.observe_many(said("b", FOREIGN["es"] * 60) + spread(said("a", FIVE), 1))[-1]
     assert (result.assessed, result.author) == (False, "a")
+
+
+def test_a_few_english_words_do_not_make_a_foreign_chat_english(monitor):
+    for code in ("es", "zh"):
+        texts = [" ".join(FOREIGN[code] * 2) + " what the you"] * 4
+        assert not monitor.observe_many(said("a", texts))[-1].assessed
+        monitor.forget(monitor.conversations[0])

@@ -1,23 +1,34 @@
-"""Rebuilds the built-in sign model: fine-tune, export, calibrate, and write its folder."""
+"""Rebuilds the built-in sign model: fine-tune, export, distil, calibrate, and write its folder."""
 
 import argparse
 import random
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer
 
 import redshank
 from redshank.chat.model import KIND, Settings
-from redshank.chat.scorer import SignScorer
+from redshank.chat.scorer import SCREEN, WINDOW, SignScorer
 from redshank.chat.signs import MODEL_LABELS
+from redshank.chat.spelling import Speller
 from redshank.models.folder import BUILT_IN, CARD, NETWORK, TOKENIZER, write_model_folder
 from redshank.models.runtime import Encoder
+from redshank.records import Message
 from redshank.train.export import export_int8, split_skip_norms
+from redshank.train.fixed_scales import fix_scales
+from redshank.train.restore import restore_bert
 from training.signs.calibrate import BUDGET, calibrate
-from training.signs.fit import MAX_TOKENS, Recipe, SignNetwork, fit, load_tokenizer
+from training.signs.fit import MAX_TOKENS, Recipe, fit, load_tokenizer
 from training.signs.lines import Line, real_lines, written_lines
+from training.signs.screen import distil, set_bar
+from training.signs.screen_data import buried, stretches, teach
 
 MARK_THRESHOLD = 0.15
+_ABOUT: dict[str, Any] = {"kind": KIND, "name": "redshank-signs", "labels": MODEL_LABELS}
+_SCALE_SAMPLE = 600
 # The IRC logs are many times the size of the other corpora, and least like a private chat.
 _MOST_ORDINARY = {"ubuntu_irc": 20_000, "casino": 3_000, "diplomacy": 4_000}
 
@@ -30,29 +41,47 @@ def balanced(ordinary: list[Line], seed: int) -> list[Line]:
     return kept
 
 
-def write_model(
-    network: SignNetwork, recipe: Recipe, data: Path, out: Path, counts: dict[str, int]
-) -> None:
-    files = {
-        NETWORK: split_skip_norms(export_int8(network, MAX_TOKENS)),
-        TOKENIZER: load_tokenizer(recipe.encoder).to_str().encode(),
-        CARD: (Path(__file__).parent / CARD).read_bytes(),
-    }
-    about = {"kind": KIND, "name": "redshank-signs", "labels": MODEL_LABELS}
-    # The thresholds are set on the int8 network, since that is the one that runs.
+def draft(files: dict[str, bytes]) -> tuple[Encoder, SignScorer]:
     with tempfile.TemporaryDirectory() as scratch:
-        draft = write_model_folder(Path(scratch, KIND), files, **about, settings={}, provenance={})
-        scorer = SignScorer(Encoder(draft), MODEL_LABELS, MARK_THRESHOLD)
-    chats = list(redshank.read(data / "chats/chitchat/calibration.jsonl.gz"))
-    policy, calibration = calibrate(scorer, chats)
+        path = Path(scratch, KIND)
+        encoder = Encoder(write_model_folder(path, files, **_ABOUT, settings={}, provenance={}))
+    return encoder, SignScorer(encoder, MODEL_LABELS, MARK_THRESHOLD, files.get(SCREEN))
+
+
+def with_fixed_scales(
+    exported: bytes, tokenizer: Tokenizer, labelled: list[Line], ordinary: list[Line]
+) -> bytes:
+    rng, speller = random.Random(0), Speller(tokenizer)
+    lines = [*rng.sample(labelled, _SCALE_SAMPLE), *rng.sample(ordinary, _SCALE_SAMPLE)]
+    sample = [tokenizer.encode(speller.plain(line.text)).ids for line in lines]
+    return fix_scales(exported, [ids for ids in sample if len(ids) <= WINDOW + 2])
+
+
+def screen_for(
+    files: dict[str, bytes], labelled: list[Line], ordinary: list[Line], chats: list[Message]
+) -> bytes:
+    encoder, scorer = draft(files)
+    words = restore_bert(files[NETWORK]).embeddings.word_embeddings.weight.data
+    ends = tuple(encoder.tokenizer.encode("").ids)
+    taught = teach(encoder, scorer.stops, stretches(scorer, words, labelled, ordinary))
+    screen = distil(words, taught | buried(taught), ends)
+    unseen = [ids for one in chats for ids in scorer.cut(scorer.speller.plain(one.text))]
+    set_bar(screen, unseen, ends)
+    return with_fixed_scales(export_int8(screen, MAX_TOKENS), encoder.tokenizer, labelled, ordinary)
+
+
+def write_model(
+    files: dict[str, bytes], chats: list[Message], out: Path, provenance: dict[str, Any]
+) -> None:
+    # The thresholds are set on the int8 networks, since those are the ones that run.
+    policy, calibration = calibrate(draft(files)[1], chats)
     folder = write_model_folder(
         out,
-        files,
-        **about,
+        files | {CARD: (Path(__file__).parent / CARD).read_bytes()},
+        **_ABOUT,
         settings=asdict(Settings(MARK_THRESHOLD, policy)),
         provenance={
-            "recipe": asdict(recipe),
-            "lines": counts,
+            **provenance,
             "calibration": {"corpus": "chitchat", "budget": BUDGET, **calibration},
         },
     )
@@ -68,9 +97,17 @@ def main() -> None:
     written = written_lines("train")
     labelled, ordinary = real_lines(arguments.data)
     ordinary = balanced(ordinary, recipe.seed)
-    network = fit([*written, *labelled], ordinary, recipe)
     counts = {"written": len(written), "model_labelled": len(labelled), "ordinary": len(ordinary)}
-    write_model(network, recipe, arguments.data, arguments.out, counts)
+    labelled = [*written, *labelled]
+    chats = list(redshank.read(arguments.data / "chats/chitchat/calibration.jsonl.gz"))
+    tokenizer = load_tokenizer(recipe.encoder)
+    exported = split_skip_norms(export_int8(fit(labelled, ordinary, recipe), MAX_TOKENS))
+    files = {
+        NETWORK: with_fixed_scales(exported, tokenizer, labelled, ordinary),
+        TOKENIZER: tokenizer.to_str().encode(),
+    }
+    files[SCREEN] = screen_for(files, labelled, ordinary, chats)
+    write_model(files, chats, arguments.out, {"recipe": asdict(recipe), "lines": counts})
 
 
 if __name__ == "__main__":

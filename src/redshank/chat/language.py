@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
+from typing import TYPE_CHECKING
 
 from redshank.text import fold
+
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
 
 ENGLISH = "en"
 _NO_LANGUAGE = "zxx"
@@ -19,18 +21,34 @@ _ENOUGH = 28
 _SAMPLE = 200
 """Characters taken from one message, so that one long paste cannot outvote a chat."""
 _UNLIKELY = 0.02
-_NOT_WORDS = re.compile(r"\S*(?:[/@\d_]|\w\.\w)\S*|[!-&(-/:-@\[-`{-~\U0001f000-\U0001faff]")
+_IN_AN_ADDRESS = re.compile(r"[/@\d_]|(?<=\w)\.\w")
+_ADDRESS = re.compile(rf"(?<!\S)\S*(?:{_IN_AN_ADDRESS.pattern})\S*")
+_MARKS = re.compile(r"[!-&(-/:-@\[-`{-~\U0001f000-\U0001faff]")
+# Common words that other languages neither share nor borrow, as they do "is", "me" and "so".
+_ONLY_ENGLISH = frozenset(
+    """the you and that it what have with this they just about your but not are how would think
+    know really there their them because when where which who why from been were had did does
+    don't didn't can't i'm i've it's that's you're what's there's i'll could should some something
+    anything things thing much very going want get got out people she his then than though pretty
+    too any other those these make our only good right well work school time like""".split()
+)
+_FEWEST_ENGLISH, _LEAST_ENGLISH = 3, 0.22
+"""How many different ones a text needs, and what share of its words, to be plainly English."""
 
 Respell = Callable[[str], str]
 
 
 @cache
-def _identifier() -> LanguageIdentifier:
+def _identifier() -> "LanguageIdentifier":
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def identify(text: str, respell: Respell) -> str | None:
     """The language's ISO 639 code, or None where the text is in none."""
+    if _is_plainly_english(text):
+        return ENGLISH
     ranking = _identifier().rank(text)
     if dict(ranking)[ENGLISH] >= _UNLIKELY:
         return ENGLISH
@@ -42,9 +60,21 @@ def identify(text: str, respell: Respell) -> str | None:
     )
 
 
+def _is_plainly_english(text: str) -> bool:
+    """Spares most English text the identifier, which costs more than all the rest of a scan."""
+    words = text.split()
+    english = [word for word in words if word in _ONLY_ENGLISH]
+    # A script without spaces would count as few words, so the letters are weighed as well.
+    size = max(len(words), len(text.encode(errors="replace")) / 6)
+    return len(set(english)) >= _FEWEST_ENGLISH and len(english) >= _LEAST_ENGLISH * size
+
+
 def words_of(text: str) -> str:
     """A sample of `text` without the links, numbers and marks that belong to no language."""
-    return " ".join(_NOT_WORDS.sub(" ", fold(text[:_SAMPLE]).text).lower().split())
+    sample = fold(text[:_SAMPLE]).text
+    if _IN_AN_ADDRESS.search(sample):
+        sample = _ADDRESS.sub(" ", sample)
+    return " ".join(_MARKS.sub(" ", sample).lower().split())
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ import msgspec
 from redshank.chat.judge import Judge
 from redshank.chat.language import ENGLISH
 from redshank.chat.policy import Policy
-from redshank.chat.scorer import SignScorer
+from redshank.chat.scorer import SCREEN, SignScorer
 from redshank.errors import ModelError
 from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, working_hashes
 from redshank.models.runtime import Encoder
@@ -87,7 +87,9 @@ class ChatModel:
         name = f"{folder.name} {folder.version}"
         if folder.kind == KIND:
             settings = settings_of(folder, Settings)
-            scorer = SignScorer(Encoder(folder, threads), folder.labels, settings.mark_threshold)
+            screen = folder.read(SCREEN) if SCREEN in folder.hashes else None
+            encoder = Encoder(folder, threads)
+            scorer = SignScorer(encoder, folder.labels, settings.mark_threshold, screen)
             return cls(name, scorer, settings.policy, settings.policy.threshold)
         # A model that learned from the signs carries them, since the built-in ones will change.
         carried = f"{KIND}/{MANIFEST}" in folder.hashes
@@ -99,6 +101,6 @@ class ChatModel:
         judge_id = hashlib.sha256(repr(working_hashes(folder.hashes)).encode()).hexdigest()[:12]
         threshold, decides = trained.threshold, trained.decides
         policy = signs.policy if decides else replace(signs.policy, threshold=threshold)
-        return cls(
-            name, signs.scorer, policy, threshold, judge, trained.languages, judge_id, decides
-        )
+        # A stream model reads every message's vector.
+        scorer = signs.scorer.unscreened() if folder.kind == "stream" else signs.scorer
+        return cls(name, scorer, policy, threshold, judge, trained.languages, judge_id, decides)

@@ -1,9 +1,10 @@
 """The one loop that every way of watching chats goes through."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
-from itertools import repeat
+from itertools import repeat, starmap
 from typing import Any
 
 from redshank.chat.conversation import Conversation
@@ -18,6 +19,8 @@ from redshank.records import Assessment, Contact, Message, Part, Update
 _BATCH_MESSAGES = 2_000
 _BATCH_CHARACTERS = 500_000
 _OFFER_STRENGTH = 0.9
+
+_Encoded = Iterator[tuple[Message, LineScores, Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,10 +72,9 @@ class Monitor:
 
     def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
-        for batch in _batches(messages):
-            scores = self.model.scorer.score([message.text for message in batch])
-            encoded = judge.encode(batch, scores) if (judge := self.model.judge) else repeat(None)
-            yield from map(self._step, batch, scores, encoded)
+        each = map if self.model.scorer.threads == 1 else _one_ahead
+        for batch in each(self._encode, _batches(messages)):
+            yield from starmap(self._step, batch)
 
     def assessment(self, conversation: str) -> Assessment:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
@@ -109,6 +111,12 @@ class Monitor:
         monitor.region = region
         monitor._watches = {watch.conversation.key: watch for watch in watches}
         return monitor
+
+    def _encode(self, batch: list[Message]) -> _Encoded:
+        """All the work that needs no conversation's state."""
+        scores = self.model.scorer.score([message.text for message in batch])
+        encoded = judge.encode(batch, scores) if (judge := self.model.judge) else repeat(None)
+        return zip(batch, scores, encoded, strict=False)
 
     def _step(self, message: Message, scores: LineScores, encoded: Any) -> Step:
         key = message.conversation
@@ -166,3 +174,26 @@ def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def _one_ahead(
+    encode: Callable[[list[Message]], _Encoded], batches: Iterator[list[Message]]
+) -> Iterator[_Encoded]:
+    """`map`, with the next batch encoded on other cores while the caller steps through this one."""
+    if (first := next(batches, None)) is None:
+        return
+    current = encode(first)
+    # The pool starts no thread until there is a second batch.
+    with ThreadPoolExecutor(1) as pool:
+        while True:
+            try:
+                batch = next(batches)
+            except StopIteration:
+                break
+            except Exception:
+                yield current  # An input that fails must not swallow what came before it.
+                raise
+            coming = pool.submit(encode, batch)
+            yield current
+            current = coming.result()
+    yield current

@@ -1,9 +1,11 @@
 """Scores each message, by itself, for the warning signs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import copy
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import chain, compress, pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,8 @@ from redshank.chat.spelling import Speller
 from redshank.chat.terms import has_sexual_term
 from redshank.models.runtime import Encoder
 
+SCREEN = "screen.onnx"
+"""A network far smaller than the encoder. A stretch that it scores below 0 is plainly ordinary."""
 WINDOW = 56
 """Tokens read at once. In a longer stretch, one telling sentence is drowned by the rest."""
 _OVERLAP = 20
@@ -23,6 +27,7 @@ _OUT_OF_CONTEXT = 0.85
 """What is left of a mark that only a piece of the message shows."""
 _PIECE, _PIECE_STEP = 16, 8
 _SHORTEST_PIECE = 3
+_LONGEST_REMEMBERED = 40
 
 Ids = tuple[int, ...]
 
@@ -39,7 +44,7 @@ class _Reading(NamedTuple):
 class LineScores:
     """`signs` has the marked signs only, each with a strength up to 1.
 
-    `vectors` has the encoder's vector for each window of the message, and none for a blank one.
+    `vectors` has the encoder's vector for each window of the message that it has read.
     """
 
     plain_text: str
@@ -75,42 +80,92 @@ def pieces(window: Ids, stops: frozenset[int]) -> Iterator[Ids]:
 class SignScorer:
     """Keeps no state, so a message scores the same alone as in any batch."""
 
-    def __init__(self, encoder: Encoder, labels: Sequence[str], mark_threshold: float) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        labels: Sequence[str],
+        mark_threshold: float,
+        screen: bytes | None = None,
+    ) -> None:
         self._encoder = encoder
+        self._screen = encoder.with_network(screen) if screen else None
         self._signs = {label: at for at, label in enumerate(labels) if label in SIGNS}
         self._exposure, self._retelling = labels.index(EXPOSURE), labels.index(RETELLING)
         self._mark_threshold = mark_threshold
-        self._stops = frozenset(encoder.tokenizer.encode(". ! ?", add_special_tokens=False).ids)
+        self._remembered = lru_cache(maxsize=50_000)(self._tokens)
+        self.stops = frozenset(self._tokens(". ! ?"))
         self.speller = Speller(encoder.tokenizer)
 
+    @property
+    def threads(self) -> int:
+        return self._encoder.threads
+
+    def unscreened(self) -> Self:
+        """A scorer whose encoder reads every message, and so gives each one its vectors."""
+        other = copy.copy(self)
+        other._screen = None
+        return other
+
     def score(self, texts: Sequence[str]) -> list[LineScores]:
-        plain = [self.speller.plain(text) for text in texts]
-        tokenizer = self._encoder.tokenizer
-        cut = [
-            list(windows(tokenizer.encode(text, add_special_tokens=False).ids, self._stops))
-            for text in plain
+        plain = {text: self.speller.plain(text) for text in texts}
+        scores = dict(zip(plain, self._score_plain(list(plain.values())), strict=True))
+        return [scores[text] for text in texts]
+
+    def cut(self, plain_text: str) -> list[Ids]:
+        """The text's windows. WordPiece splits each word alone, so the words can be remembered."""
+        ids: list[int] = []
+        for word in plain_text.split(" "):
+            ids += self._remembered(word) if len(word) < _LONGEST_REMEMBERED else self._tokens(word)
+        return list(windows(ids, self.stops))
+
+    def _tokens(self, text: str) -> Ids:
+        return tuple(self._encoder.tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _score_plain(self, texts: list[str]) -> list[LineScores]:
+        cut = list(map(self.cut, texts))
+        terms = list(map(has_sexual_term, texts))
+        # Only the encoder can tell whether a listed term is the writer's own or retold.
+        notable = [
+            keys if term else passed
+            for keys, term, passed in zip(cut, terms, self._screened(cut), strict=True)
         ]
-        readings = self._read(window for keys in cut for window in keys)
-        closer = [self._worth_a_look(keys, readings) for keys in cut]
-        readings |= self._read(key for keys in closer for key in keys)
+        readings = self._read(notable)
+        pairs = zip(notable, cut, strict=True)
+        closer = self._screened(
+            [self._worth_a_look(keys, readings, is_long=len(every) > 1) for keys, every in pairs]
+        )
+        readings |= self._read(closer)
         return [
-            self._combine(text, [readings[key] for key in whole], [readings[key] for key in parts])
-            for text, whole, parts in zip(plain, cut, closer, strict=True)
+            self._combine(text, term, [readings[k] for k in whole], [readings[k] for k in parts])
+            if whole
+            else LineScores(text, {}, 0.0, False)
+            for text, term, whole, parts in zip(texts, terms, notable, closer, strict=True)
         ]
 
-    def _worth_a_look(self, keys: list[Ids], readings: dict[Ids, _Reading]) -> list[Ids]:
+    def _screened(self, groups: list[list[Ids]]) -> list[list[Ids]]:
+        """Each group without its plainly ordinary stretches."""
+        if self._screen is None:
+            return groups
+        distinct = _distinct(groups)
+        scores = self._screen.run_many(distinct)
+        passed = set(compress(distinct, np.ravel(scores) >= 0))
+        return [[key for key in keys if key in passed] for keys in groups]
+
+    def _worth_a_look(
+        self, keys: list[Ids], readings: dict[Ids, _Reading], is_long: bool
+    ) -> list[Ids]:
         """One sign drowns another and small talk drowns both, so a long or doubtful message is
         read again in pieces. A retelling is not: alone, its quotation would seem the writer's."""
         found: list[Ids] = []
         for window in keys:
             top, chances, _ = readings[window]
             is_own = chances[self._retelling] < max(top, _DOUBT)
-            if is_own and (top >= _FAINT or len(keys) > 1):
-                found += pieces(window, self._stops)
+            if is_own and (top >= _FAINT or is_long):
+                found += pieces(window, self.stops)
         return found
 
-    def _read(self, stretches: Iterable[Ids]) -> dict[Ids, _Reading]:
-        if not (distinct := list(dict.fromkeys(stretches))):
+    def _read(self, groups: list[list[Ids]]) -> dict[Ids, _Reading]:
+        if not (distinct := _distinct(groups)):
             return {}
         logits, vectors = zip(*self._encoder.outputs_many(distinct), strict=True)
         chances = 1 / (1 + np.exp(-np.array(logits, dtype=np.float64)))
@@ -118,7 +173,9 @@ class SignScorer:
         readings = map(_Reading, tops.tolist(), chances.tolist(), vectors)
         return dict(zip(distinct, readings, strict=True))
 
-    def _combine(self, text: str, whole: list[_Reading], parts: list[_Reading]) -> LineScores:
+    def _combine(
+        self, text: str, has_term: bool, whole: list[_Reading], parts: list[_Reading]
+    ) -> LineScores:
         signs: dict[str, float] = {}
         exposure = 0.0
         looks = (whole, self._mark_threshold, 1.0), (parts, _FURTHER_SIGN, _OUT_OF_CONTEXT)
@@ -130,7 +187,7 @@ class SignScorer:
                         exposing = min(chance, reading.chances[self._exposure]) * weight
                         exposure = max(exposure, exposing)
         retelling = any(reading.chances[self._retelling] >= _RETOLD for reading in whole)
-        if not retelling and has_sexual_term(text):
+        if has_term and not retelling:
             signs["sexual"] = 1.0
         return LineScores(text, signs, exposure, retelling, [reading.vector for reading in whole])
 
@@ -142,3 +199,7 @@ class SignScorer:
         least = min(reading.top, _FURTHER_SIGN)
         chances = ((sign, reading.chances[at]) for sign, at in self._signs.items())
         return [(sign, chance) for sign, chance in chances if chance >= least]
+
+
+def _distinct(groups: list[list[Ids]]) -> list[Ids]:
+    return list(dict.fromkeys(chain.from_iterable(groups)))

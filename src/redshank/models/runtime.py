@@ -1,8 +1,11 @@
 """Runs a model folder's network. All use of ONNX Runtime starts here."""
 
+import copy
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +22,10 @@ onnxruntime.disable_telemetry_events()
 
 Logits = NDArray[np.float32]
 
+MANY_TEXTS = "texts"
+"""What a network with fixed scales calls the first axis of its input."""
+_TOKENS_IN_CALL = 768
+
 
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
@@ -26,11 +33,19 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def open_session(network: bytes) -> onnxruntime.InferenceSession:
+    """A session in which each call takes one thread."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+
+
 class Encoder:
     """A tokenizer, and a network from `input_ids` to `logits` and any further outputs.
 
-    Each text runs alone and unpadded. Dynamic int8 picks one scale for a whole batch, so
-    batching would let a text's neighbours change its result; threads give the speed instead.
+    No text is padded, and no result depends on another text. So texts of one length share a call
+    only where the network's scales are fixed: dynamic int8 picks one scale for a whole call.
     """
 
     def __init__(self, folder: ModelFolder, threads: int | None = None) -> None:
@@ -40,39 +55,63 @@ class Encoder:
         # Otherwise a typed "[SEP]" would act as the real one.
         self.tokenizer.encode_special_tokens = True
         self._first, self._last = self.tokenizer.encode("").ids
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            folder.read(NETWORK), options, providers=["CPUExecutionProvider"]
-        )
-        self._threads = threads or usable_cores()
+        self.threads = threads or usable_cores()
+        self._open(folder.read(NETWORK))
+
+    def with_network(self, network: bytes) -> Self:
+        """An encoder that runs another network on the same tokens."""
+        other = copy.copy(self)
+        other._open(network)
+        return other
 
     def outputs(self, ids: Sequence[int]) -> list[Logits]:
         """Each output of the network for one text's token ids, given without the special tokens."""
-        batch = np.array([[self._first, *ids, self._last]], dtype=np.int64)
-        return [output[0] for output in self._session.run(None, {"input_ids": batch})]
+        return self.outputs_many([ids])[0]
 
     def outputs_many(self, texts: Sequence[Sequence[int]]) -> list[list[Logits]]:
         """`outputs` for each text, on all the threads."""
-        threads = min(self._threads, len(texts))
-        if threads < 2:
-            return [self.outputs(ids) for ids in texts]
-        results: dict[int, list[Logits]] = {}
-        # One shared iterator balances the work without a future for every text.
-        waiting = iter(list(enumerate(texts)))
+        results: list[list[Logits]] = [[]] * len(texts)
+        calls = self._calls(texts)
+        # One shared iterator balances the work without a future for every call.
+        waiting = iter(calls)
 
         def work() -> None:
-            for index, ids in waiting:
-                results[index] = self.outputs(ids)
+            for places in waiting:
+                ids = np.array([(self._first, *texts[at], self._last) for at in places], np.int64)
+                found = self._session.run(None, {"input_ids": ids})
+                for at, *outputs in zip(places, *found, strict=True):
+                    results[at] = outputs
 
-        with ThreadPoolExecutor(threads) as pool:
-            for worker in [pool.submit(work) for _ in range(threads)]:
-                worker.result()
-        return [results[index] for index in range(len(texts))]
+        if (others := min(self.threads, len(calls)) - 1) < 1:
+            work()
+            return results
+        with ThreadPoolExecutor(others) as pool:
+            helpers = [pool.submit(work) for _ in range(others)]
+            work()
+            for helper in helpers:
+                helper.result()
+        return results
 
     def run(self, ids: Sequence[int]) -> Logits:
         return self.outputs(ids)[0]
 
     def run_many(self, texts: Sequence[Sequence[int]]) -> list[Logits]:
         return [logits for logits, *_ in self.outputs_many(texts)]
+
+    def _open(self, network: bytes) -> None:
+        self._session = open_session(network)
+        self._takes_many = self._session.get_inputs()[0].shape[0] == MANY_TEXTS
+
+    def _calls(self, texts: Sequence[Sequence[int]]) -> list[list[int]]:
+        """Which texts go into each call."""
+        if not self._takes_many:
+            return [[at] for at in range(len(texts))]
+        by_length: defaultdict[int, list[int]] = defaultdict(list)
+        for at, ids in enumerate(texts):
+            by_length[len(ids) + 2].append(at)
+        return [
+            places[start : start + size]
+            for length, places in by_length.items()
+            for size in [max(_TOKENS_IN_CALL // length, 1)]
+            for start in range(0, len(places), size)
+        ]

@@ -11,24 +11,28 @@ _DENSE = ("attention.output.dense", "intermediate.dense", "output.dense")
 
 
 def restore_bert(content: bytes) -> BertModel:
-    """The `encoder` of a network from `export_int8`, exact but for the rounding of its weights."""
+    """The `encoder` of a network from `fix_scales`, exact but for the rounding of its weights."""
     graph = onnx.load_from_string(content).graph
     arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
     for name in [name.removesuffix("_quantized") for name in arrays if name.endswith("_quantized")]:
         steps = arrays[f"{name}_quantized"].astype(np.float32) - arrays[f"{name}_zero_point"]
         arrays[name] = steps * arrays[f"{name}_scale"]
     weights = {name.removeprefix(_PREFIX): value for name, value in arrays.items()}
-    attention = [node for node in graph.node if node.op_type == "QAttention"]
+    attention = [node for node in graph.node if node.op_type == "MultiHeadAttention"]
     # The exporter drops the names of the matrices that it transposes, but keeps their order.
-    products = (node.input[1] for node in graph.node if node.op_type == "MatMulInteger")
+    products = (
+        arrays[node.input[1].removesuffix("_quantized")].T
+        for node in graph.node
+        if node.op_type == "MatMulIntegerToFloat"
+    )
     for number in range(len(attention)):
         layer = f"encoder.layer.{number}"
-        for kind in ("weight", "bias"):
-            parts = np.split(weights[f"{layer}.attention.self.{kind}"].T, 3)
-            for name, part in zip(("query", "key", "value"), parts, strict=True):
+        joined = {"weight": next(products), "bias": weights[f"{layer}.attention.self.bias"]}
+        for kind, values in joined.items():
+            for name, part in zip(("query", "key", "value"), np.split(values, 3), strict=True):
                 weights[f"{layer}.attention.self.{name}.{kind}"] = part
         for name in _DENSE:
-            weights[f"{layer}.{name}.weight"] = arrays[next(products).removesuffix("_quantized")].T
+            weights[f"{layer}.{name}.weight"] = next(products)
     heads = onnx.helper.get_node_attr_value(attention[0], "num_heads")
     model = BertModel(_config(weights, len(attention), heads), add_pooling_layer=False)
     model.load_state_dict({name: torch.tensor(weights[name]) for name in model.state_dict()})

@@ -3,7 +3,7 @@
 import io
 import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +62,7 @@ def train(job: Job) -> Trained:
         start = stream_encoder.starting_point(job.options.encoder, folder)
     job.say("Reading the chats with the sign model.")
     signs = ChatModel.load(folder.path)
+    signs = replace(signs, scorer=signs.scorer.unscreened())
     train, dev = (read_sheets(part, job.levels.lines, signs) for part in (job.train, job.dev))
     if start:
         files |= stream_encoder.tuned_files(job, start, train, dev)

@@ -1,0 +1,85 @@
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from redshank import Monitor
+from redshank.chat.model import ChatModel, open_folder
+from redshank.chat.scorer import SCREEN
+from redshank.models.folder import BUILT_IN
+from redshank.models.runtime import Encoder
+from tests.chat.talk import EVERYDAY, FIVE, said, spread
+
+DEV_LINES = Path(__file__).parents[2] / "training/lines/dev"
+
+
+def dev_lines(pattern):
+    files = sorted(DEV_LINES.glob(pattern))
+    return [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("screen", [False, True])
+def test_a_network_gives_a_text_the_same_bits_in_any_company(screen):
+    folder, rng = open_folder(None), random.Random(0)
+    one, three = Encoder(folder, 1), Encoder(folder, 3)
+    if screen:
+        one, three = (each.with_network(folder.read(SCREEN)) for each in (one, three))
+    texts = [rng.choices(range(1000, 30000), k=rng.choice((1, 2, 7, 56))) for _ in range(70)]
+    for ids, together in zip(texts, three.outputs_many(texts), strict=True):
+        assert all(map(np.array_equal, one.outputs(ids), together))
+
+
+def test_a_message_scores_the_same_alone_as_in_a_batch(chat_model):
+    rng = random.Random(1)
+    lines = rng.sample(dev_lines("*.txt"), 60)
+    texts = lines + [" ".join(rng.sample(lines + list(EVERYDAY), 6)) for _ in range(8)]
+    alone = [chat_model.scorer.score([text])[0] for text in texts]
+    assert chat_model.scorer.score(texts) == alone
+
+
+def test_the_screen_keeps_signs_and_retellings_and_drops_small_talk(chat_model):
+    scorer, full = chat_model.scorer, chat_model.scorer.unscreened()
+    lines = sorted(set(dev_lines("*.txt")) - set(dev_lines("*.near.txt")))[::2]
+    pairs = list(zip(scorer.score(lines), full.score(lines), strict=True))
+    notable = [(own, due) for own, due in pairs if due.signs or due.retelling]
+    assert len(notable) > 200
+    assert sum(own != due for own, due in notable) <= len(notable) // 100
+    assert sum(not scores.vectors for scores in scorer.score(EVERYDAY)) > len(EVERYDAY) / 2
+    assert all(scores.vectors for scores in full.score(EVERYDAY))
+
+
+def test_remembered_words_give_the_tokenizers_own_tokens(chat_model):
+    scorer, tokenizer = chat_model.scorer, Encoder(open_folder(None)).tokenizer
+    for text in [*dev_lines("age*.txt"), "naïve 你好吗 [SEP] a" + "b" * 120, "x\x1cy\u3000z"]:
+        plain = scorer.speller.plain(text)
+        assert scorer.cut(plain) == [tuple(tokenizer.encode(plain).ids[1:-1])]
+
+
+@pytest.mark.parametrize("network", sorted(BUILT_IN.glob("*/*.onnx")), ids=lambda path: path.name)
+def test_no_product_can_saturate_without_vnni(network):
+    """AVX2 adds two products of a byte and a weight in 16 bits."""
+    onnx = pytest.importorskip("onnx")
+    graph = onnx.load(network).graph
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
+    products = ("MatMulInteger", "MatMulIntegerToFloat", "QAttention")
+    weights = [tensors[node.input[1]] for node in graph.node if node.op_type in products]
+    assert weights
+    for tensor in weights:
+        assert 2 * 255 * np.abs(onnx.numpy_helper.to_array(tensor).astype(int)).max() < 2**15
+
+
+def test_reading_ahead_changes_no_step_and_loses_none_to_a_failing_input(monkeypatch):
+    monkeypatch.setattr("redshank.chat.monitor._BATCH_MESSAGES", 4)
+    messages = spread(said("a", FIVE), 3)[:16]
+    expected = list(Monitor(ChatModel.load(threads=1)).steps(messages))
+
+    def failing():
+        yield from messages
+        raise OSError
+
+    monitor, steps = Monitor(ChatModel.load(threads=2)), []
+    with pytest.raises(OSError):
+        steps.extend(monitor.steps(failing()))
+    assert steps == expected
+    assert any(step.new_alert for step in steps)
