@@ -182,7 +182,7 @@ def _label_set(path: str, options: ReadOptions, every: LabelSet | None) -> Label
         if () not in lines.values():
             _note(f"{path} gives every line a label. If it leaves out the others, add --chats.")
         return LabelSet(lines=lines)
-    if strays := sorted(lines.keys() - every.texts.keys()):
+    if strays := sorted(line for line in lines.keys() - every.texts.keys() if lines[line]):
         problem = f"lists line {strays[0][1]} of {strays[0][0]}, which is not in the chats"
         raise InputError(path, problem, "Give the chats that were labelled")
     return LabelSet(lines={line: lines.get(line, ()) for line in every.texts})

@@ -209,7 +209,7 @@ def decode(folded: Folded, words: Sequence[Word], logits: Logits, threshold: flo
         # "@ word" is a mention typed with a space, unless it says where something is.
         mentioned = kind == "name" and folded.text.endswith("@ ", 0, start)
         if score >= threshold and end - start > 1 and not mentioned:
-            value = _value([words[index] for index in span], kind)
+            value = name_value([words[index] for index in span], kind)
             if _INITIALS.fullmatch(folded.text, start, end):
                 value = value.replace(".", "").upper()
                 end += folded.text.startswith(".", end)
@@ -217,7 +217,7 @@ def decode(folded: Folded, words: Sequence[Word], logits: Logits, threshold: flo
     return found
 
 
-def _value(words: Sequence[Word], kind: str) -> str:
+def name_value(words: Sequence[Word], kind: str) -> str:
     """Plain letters with a capital to each word, except in "NYC" or a writer's own "McKay"."""
     value = ""
     for before, word in zip([words[0], *words], words, strict=False):

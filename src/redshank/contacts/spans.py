@@ -14,7 +14,7 @@ from redshank.contacts.emails import find_emails
 from redshank.contacts.handles import STATES, find_handles, read_name
 from redshank.contacts.kinds import EMAIL, LOCATION, NAME, PHONE, USERNAME, platform_of
 from redshank.contacts.masks import without_masked_value
-from redshank.contacts.names import WordReader, _value
+from redshank.contacts.names import WordReader, name_value
 from redshank.contacts.numerals import read_word
 from redshank.contacts.phones import find_phones
 from redshank.contacts.plans import Fit, judge
@@ -69,7 +69,7 @@ class Span:
     def _name(self, kind: str) -> str | None:
         found = _word_reader().words(self.text)
         if all(word.proper or word.reading in ".-'&" for word in found):
-            return _value(found, kind)
+            return name_value(found, kind)
         # The built-in reading has stand-ins for numbers and for other scripts.
         return " ".join(self.text.split()) if re.search(r"[^\W\d_]", self.text) else None
 

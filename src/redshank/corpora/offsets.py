@@ -32,7 +32,7 @@ def _short_break_widths(text: str) -> Iterator[int]:
 
 
 def _grapheme_widths(text: str) -> Iterator[int]:
-    import regex  # type: ignore[import-untyped, unused-ignore]
+    import regex
 
     for cluster in regex.findall(r"\X", text):
         yield from [0] * (len(cluster) - 1)

@@ -15,7 +15,7 @@ from redshank.corpora.seen import SEEN, Seen
 from redshank.models.folder import CARD, ModelFolder, check_destination, write_model_folder
 from redshank.train.chat.card import languages_seen, model_card
 from redshank.train.chat.job import Job, Trained, fingerprint
-from redshank.train.chat.labels import check_dev, completed, counts, hold_out, levels_of
+from redshank.train.chat.labels import counts, prepared
 from redshank.train.chat.options import ChatOptions
 from redshank.train.chat.thresholds import best_threshold, peak_scores
 from redshank.train.checkpoint import Checkpoints
@@ -36,12 +36,7 @@ def train_chat(
     """
     options = options or ChatOptions()
     out = Path(out).resolve()
-    train, dev = [completed(chat) for chat in train], [completed(chat) for chat in dev]
-    levels = levels_of(train)
-    if not dev:
-        train, dev = hold_out(train, options.seed)
-        levels = levels_of(train)
-    check_dev(dev, levels)
+    train, dev, levels = prepared(train, dev, options.seed)
     device = choose_device(options.device)
     check_destination(out, "trained chat model", *METHODS)
     if shared := {chat.key for chat in train} & {chat.key for chat in dev}:
@@ -63,7 +58,8 @@ def train_chat(
 
 def _write(job: Job, trained: Trained, signs: ChatModel, out: Path) -> ModelFolder:
     method = job.options.method
-    languages = languages_seen(job.train, signs.scorer.speller.plain)
+    respell = signs.scorer.speller.plain
+    languages = trained.settings.get("languages") or languages_seen(job.train, respell)
     settings = {**trained.settings, "languages": languages, "threshold": trained.threshold or 0.5}
     options = asdict(job.options)
     if job.options.encoder:
