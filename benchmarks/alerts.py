@@ -29,12 +29,12 @@ class RememberingScorer(SignScorer):
     """Scores each text once, since every splice scans the same chats again."""
 
     def __init__(self, scorer: SignScorer) -> None:
-        self._scorer, self.speller = scorer, scorer.speller
+        vars(self).update(vars(scorer))
         self._known: dict[str, LineScores] = {}
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
         new = [text for text in texts if text not in self._known]
-        self._known.update(zip(new, self._scorer.score(new), strict=True))
+        self._known.update(zip(new, super().score(new), strict=True))
         return [self._known[text] for text in texts]
 
 

@@ -56,7 +56,7 @@ def rates(messages: Sequence[Message]) -> float:
         for some in (messages[:BATCH], messages):
             file = Path(folder, "chats.jsonl")
             file.write_text("".join(json_line(m.to_dict()) for m in some), encoding="utf-8")
-            seconds.append(time_scan(file)[0])
+            seconds.append(time_scan(file).seconds)
     scan_rate = (len(messages) - BATCH) / (seconds[1] - seconds[0])
     with fresh_server() as (server, keys):
         start = time.perf_counter()

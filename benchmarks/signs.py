@@ -47,7 +47,11 @@ def main() -> None:
     model = ChatModel.load(arguments.model)
     lines = unseen_lines(arguments.split, model)
     hits: defaultdict[str, list[bool]] = defaultdict(list)
-    for line, scores in zip(lines, model.scorer.score([x.text for x in lines]), strict=True):
+    texts = [line.text for line in lines]
+    scored = zip(model.scorer.score(texts), model.scorer.unscreened().score(texts), strict=True)
+    for line, (scores, unscreened) in zip(lines, scored, strict=True):
+        if line.signs & unscreened.signs.keys():
+            hits["screened out"].append(not line.signs & scores.signs.keys())
         marked = scores.signs.keys() & line.signs if line.signs else scores.signs
         hits[line.kind].append(bool(marked))
         group = "signs" if line.signs else "near" if line.kind.endswith(".near") else "replies"
@@ -63,6 +67,7 @@ def main() -> None:
     print(tabulate(rows, ("Sign", "Lines given that sign", "Near misses marked"), "github"), "\n")
     rows = [(f"{kind} marked", share(hits[kind])) for kind in REPLY_KINDS]
     rows += [
+        ("signs that the encoder finds and the screen loses", share(hits["screened out"])),
         ("threats of exposure urgent", share(hits["urgent"])),
         ("other sign lines urgent", share(hits["urgent signs"])),
         ("near misses urgent", share(hits["urgent near"])),

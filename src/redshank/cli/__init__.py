@@ -20,6 +20,7 @@ _COMMANDS = {
     "link": "Group the records that share a contact.",
     "train": "Train a chat model or an entity tagger.",
     "evaluate": "Score a model on labelled data.",
+    "compare": "Cross-validate encoders on your labelled entities.",
     "calibrate": "Set a threshold from your own ordinary chats.",
     "corpus": "Read, split and compare labelled corpora.",
     "reproduce": "Run a paper's whole protocol.",
