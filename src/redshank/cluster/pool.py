@@ -58,12 +58,13 @@ class Pool:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             # Dask would log each failure with a traceback, beside the one line that we give.
-            logger = logging.getLogger("distributed")
-            stack.callback(logger.setLevel, logger.level)
-            logger.setLevel(logging.CRITICAL)
+            stack.callback(logging.disable, logging.root.manager.disable)
+            logging.disable(logging.ERROR)
             target = self._start_local(stack) if self._address == LOCAL else self._address
             with self._explaining():
-                client = distributed.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
+                client = distributed.Client(  # type: ignore[no-untyped-call]
+                    target, timeout=_CONNECT_SECONDS, set_as_default=False
+                )
             self._client = stack.enter_context(client)
             self._stack = stack.pop_all()
         return self
@@ -109,7 +110,7 @@ class Pool:
     def _start_local(self, stack: ExitStack) -> Any:
         settings = {**_LOCAL_SETTINGS, "temporary-directory": str(self._scratch)}
         stack.enter_context(dask.config.set(settings))
-        cluster = distributed.LocalCluster(
+        cluster = distributed.LocalCluster(  # type: ignore[no-untyped-call]
             n_workers=self._workers or CPU_COUNT,
             threads_per_worker=1,
             processes=True,
