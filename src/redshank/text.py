@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 # Accents, overlays, keycap frames and variation selectors, which belong to no one script.
-_DECORATION = re.compile(
+DECORATION = re.compile(
     "[\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff"
     "\ufe00-\ufe0f\ufe20-\ufe2f\U000e0100-\U000e01ef]"
 )
@@ -27,7 +27,7 @@ _PLAIN = {
 }
 # Favourites of "fancy font" sites that Unicode's confusables list leaves out or reads otherwise.
 _FANCY_LETTERS = dict(zip("яєεωшщηипт∂ƒ¢кнвмτκχµμӏ", "reewwwnnntdfckhbmtkxuul", strict=True))
-_WORD = re.compile(r"(?:[^\W\d_]|[∂¢])+")
+WORD = re.compile(r"(?:[^\W\d_]|[∂¢])+")
 _ASCII_LETTER = re.compile("[A-Za-z]")
 _FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = "\u2e80", "\u9fff"
 
@@ -43,7 +43,7 @@ class Folded:
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The stretch of the original that `text[start:end]` came from, with its last accents."""
         original_end = self.origins[end - 1] + 1
-        while _DECORATION.match(self.original, original_end):
+        while DECORATION.match(self.original, original_end):
             original_end += 1
         return self.origins[start], original_end
 
@@ -52,26 +52,26 @@ def fold(text: str) -> Folded:
     """Fold `text`, keeping its letter case, its emoji and any words in another script."""
     if text.isascii() and text.isprintable():
         return Folded(text, text, range(len(text)))
-    pieces = list(map(_plain, text))
+    pieces = list(map(plain_character, text))
     origins = [position for position, piece in enumerate(pieces) for _ in piece]
     plain = "".join(pieces)
     return Folded(text, plain if plain.isascii() else _fold_look_alikes(plain), origins)
 
 
 @lru_cache(maxsize=16_384)
-def _plain(char: str) -> str:
+def plain_character(char: str) -> str:
     if char in _PLAIN:
         return _PLAIN[char]
     if char in "\t\n\r":
         return char
     category = unicodedata.category(char)
-    if category in ("Cc", "Cf", "Cs") or char in _BLANK_LETTERS or _DECORATION.match(char):
+    if category in ("Cc", "Cf", "Cs") or char in _BLANK_LETTERS or DECORATION.match(char):
         return ""
     if char.isspace():
         return " "
     if (digit := unicodedata.digit(char, None)) is not None:
         return str(digit)
-    decomposed = _DECORATION.sub("", unicodedata.normalize("NFKD", char))
+    decomposed = DECORATION.sub("", unicodedata.normalize("NFKD", char))
     if decomposed.isascii():
         return decomposed[1:-1] if re.fullmatch(r"\(\w+\)", decomposed) else decomposed
     if styled := _STYLED_LETTER_NAME.search(unicodedata.name(decomposed[0], "")):
@@ -86,33 +86,33 @@ def _fold_look_alikes(text: str) -> str:
     disguised or Latin words: alone, Cyrillic "сор" is Russian, not "cop".
     """
     latin_words = foreign_words = 0
-    for word in _WORD.findall(text):
+    for word in WORD.findall(text):
         if _is_latin_or_mixed(word):
             latin_words += 1
-        elif not all(map(_look_alike, word)):
+        elif not all(map(look_alike, word)):
             foreign_words += 1
 
     def replace(match: re.Match[str]) -> str:
         word = match[0]
         if word.isascii() or word in "∂¢":
             return word
-        letters = [_look_alike(char) for char in word]
+        letters = [look_alike(char) for char in word]
         if _is_latin_or_mixed(word) or (latin_words > foreign_words and all(letters)):
             return "".join(letter or char for letter, char in zip(letters, word, strict=True))
         return word
 
-    return _WORD.sub(replace, text)
+    return WORD.sub(replace, text)
 
 
 def _is_latin_or_mixed(word: str) -> bool:
     if _ASCII_LETTER.search(word):
         return True
     scripts = {unicodedata.name(char, "").partition(" ")[0] for char in word}
-    return len(scripts) > 1 and all(map(_look_alike, word))
+    return len(scripts) > 1 and all(map(look_alike, word))
 
 
 @lru_cache(maxsize=16_384)
-def _look_alike(char: str) -> str:
+def look_alike(char: str) -> str:
     """The ASCII letter that `char` passes for, or an empty string."""
     if char.isascii():
         return char
@@ -125,7 +125,7 @@ def _look_alike(char: str) -> str:
 
     for form in (char, char.swapcase()):
         for entry in confusables_data.get(form, ()):
-            letter = "".join(map(_plain, entry["c"]))
+            letter = "".join(map(plain_character, entry["c"]))
             if _ASCII_LETTER.fullmatch(letter):
                 # Unicode files every upright stroke under "l", capitals included.
                 letter = "I" if letter == "l" and form.isupper() else letter

@@ -8,7 +8,7 @@ from redshank.chat.evidence import Sighting, Signs
 ALERT_RISK = 0.5
 URGENT_RISK = 0.9
 _MINOR_PRIORITY = 1.5
-_COUNTS_AS_A_SIGN = 0.3
+COUNTS_AS_A_SIGN = 0.3
 
 
 def certainty(sighting: Sighting) -> float:
@@ -30,7 +30,7 @@ class Policy:
 
     def pattern_score(self, signs: Signs) -> float:
         """The score that meets the threshold. However rare, too few different signs give 0."""
-        different = sum(sighting.strength >= _COUNTS_AS_A_SIGN for sighting in signs.values())
+        different = sum(sighting.strength >= COUNTS_AS_A_SIGN for sighting in signs.values())
         return self.score(signs) if different >= self.min_signs else 0.0
 
     def risk(self, signs: Signs, *, alerted: bool, urgent: bool, minor: bool) -> float:

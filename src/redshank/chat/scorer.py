@@ -19,14 +19,14 @@ SCREEN = "screen.onnx"
 """A network far smaller than the encoder. A stretch that it scores below 0 is plainly ordinary."""
 WINDOW = 56
 """Tokens read at once. In a longer stretch, one telling sentence is drowned by the rest."""
-_OVERLAP = 20
-_FURTHER_SIGN = 0.7
-_RETOLD = 0.5
-_FAINT, _DOUBT = 0.005, 0.05
-_OUT_OF_CONTEXT = 0.85
+OVERLAP = 20
+FURTHER_SIGN = 0.7
+RETOLD = 0.5
+FAINT, DOUBT = 0.005, 0.05
+OUT_OF_CONTEXT = 0.85
 """What is left of a mark that only a piece of the message shows."""
-_PIECE, _PIECE_STEP = 16, 8
-_SHORTEST_PIECE = 3
+PIECE, PIECE_STEP = 16, 8
+SHORTEST_PIECE = 3
 _LONGEST_REMEMBERED = 40
 
 Ids = tuple[int, ...]
@@ -58,10 +58,10 @@ def windows(ids: Sequence[int], stops: frozenset[int]) -> Iterator[Ids]:
     """Cover all of `ids`, cutting after a sentence where possible and overlapping where not."""
     start = 0
     while len(ids) - start > WINDOW:
-        ends = range(start + WINDOW, start + _OVERLAP, -1)
+        ends = range(start + WINDOW, start + OVERLAP, -1)
         sentence_end = next((end for end in ends if ids[end - 1] in stops), None)
         yield tuple(ids[start : sentence_end or start + WINDOW])
-        start = sentence_end or start + WINDOW - _OVERLAP
+        start = sentence_end or start + WINDOW - OVERLAP
     if start < len(ids):
         yield tuple(ids[start:])
 
@@ -70,11 +70,11 @@ def pieces(window: Ids, stops: frozenset[int]) -> Iterator[Ids]:
     """A window's sentences, with a long one in overlapping stretches."""
     ends = [at + 1 for at, token in enumerate(window[:-1]) if token in stops]
     for start, end in pairwise((0, *ends, len(window))):
-        if _SHORTEST_PIECE <= end - start < len(window):
+        if SHORTEST_PIECE <= end - start < len(window):
             yield window[start:end]
-        if end - start > _PIECE + _PIECE_STEP:
-            for at in range(start, end - _PIECE_STEP, _PIECE_STEP):
-                yield window[at : min(at + _PIECE, end)]
+        if end - start > PIECE + PIECE_STEP:
+            for at in range(start, end - PIECE_STEP, PIECE_STEP):
+                yield window[at : min(at + PIECE, end)]
 
 
 class SignScorer:
@@ -159,8 +159,8 @@ class SignScorer:
         found: list[Ids] = []
         for window in keys:
             top, chances, _ = readings[window]
-            is_own = chances[self._retelling] < max(top, _DOUBT)
-            if is_own and (top >= _FAINT or is_long):
+            is_own = chances[self._retelling] < max(top, DOUBT)
+            if is_own and (top >= FAINT or is_long):
                 found += pieces(window, self.stops)
         return found
 
@@ -178,7 +178,7 @@ class SignScorer:
     ) -> LineScores:
         signs: dict[str, float] = {}
         exposure = 0.0
-        looks = (whole, self._mark_threshold, 1.0), (parts, _FURTHER_SIGN, _OUT_OF_CONTEXT)
+        looks = (whole, self._mark_threshold, 1.0), (parts, FURTHER_SIGN, OUT_OF_CONTEXT)
         for readings, threshold, weight in looks:
             for reading in readings:
                 for sign, chance in self._marks(reading, threshold):
@@ -186,7 +186,7 @@ class SignScorer:
                     if sign == "threat":
                         exposing = min(chance, reading.chances[self._exposure]) * weight
                         exposure = max(exposure, exposing)
-        retelling = any(reading.chances[self._retelling] >= _RETOLD for reading in whole)
+        retelling = any(reading.chances[self._retelling] >= RETOLD for reading in whole)
         if has_term and not retelling:
             signs["sexual"] = 1.0
         return LineScores(text, signs, exposure, retelling, [reading.vector for reading in whole])
@@ -196,7 +196,7 @@ class SignScorer:
         sign must be clear, or doubt about which sign a line shows would pass for several."""
         if reading.top < max(threshold, reading.chances[self._retelling]):
             return []
-        least = min(reading.top, _FURTHER_SIGN)
+        least = min(reading.top, FURTHER_SIGN)
         chances = ((sign, reading.chances[at]) for sign, at in self._signs.items())
         return [(sign, chance) for sign, chance in chances if chance >= least]
 

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from redshank.text import fold
 
-_SHORTHAND = dict(
+SHORTHAND = dict(
     pair.strip().split("=")
     for pair in """
     u=you, yu=you, yuh=you, ur=your, urs=yours, urself=yourself, yr=year, yrs=years, r=are,
@@ -31,15 +31,15 @@ _SHORTHAND = dict(
     insta=instagram, vc=voice chat, acc=account, acct=account, ttyl=talk to you later
     """.split(",")
 )
-_LEET = str.maketrans("013457@$", "oieastas")
-_SYMBOL = re.compile(r"[^\w\s!-~£€]")
-_LINE_BREAK = re.compile(r"(?<=\w)[ \t]*[\r\n]")
-_REPEATED_MARK = re.compile(r"([^\w\s])\1+")
-_SPACED_LETTERS = re.compile(r"(?<![\w'])[a-z]([ .*_-])(?:[a-z]\1){1,20}[a-z](?![\w'])")
-_WORD = re.compile(r"[a-z0-9]+(?:['@$][a-z0-9]+)*")
-_STRETCH = re.compile(r"([a-z])\1{2,}")
-_LONGEST_WORD = 30
-_MOST_DOUBLES = 5
+LEET = str.maketrans("013457@$", "oieastas")
+SYMBOL = re.compile(r"[^\w\s!-~£€]")
+LINE_BREAK = re.compile(r"(?<=\w)[ \t]*[\r\n]")
+REPEATED_MARK = re.compile(r"([^\w\s])\1+")
+SPACED_LETTERS = re.compile(r"(?<![\w'])[a-z]([ .*_-])(?:[a-z]\1){1,20}[a-z](?![\w'])")
+WORD = re.compile(r"[a-z0-9]+(?:['@$][a-z0-9]+)*")
+STRETCH = re.compile(r"([a-z])\1{2,}")
+LONGEST_WORD = 30
+MOST_DOUBLES = 5
 
 
 class Speller:
@@ -57,33 +57,33 @@ class Speller:
         text = fold(text).text.lower()
         if not text.isascii():
             # WordPiece would read a word with an emoji stuck to it as one unknown token.
-            text = _SYMBOL.sub(" ", text)
+            text = SYMBOL.sub(" ", text)
         if "\n" in text or "\r" in text:
-            text = _LINE_BREAK.sub(". ", text)
-        text = _STRETCH.sub(r"\1\1\1", _REPEATED_MARK.sub(r"\1", text)).replace("'lll", "'ll")
-        text = _SPACED_LETTERS.sub(self._close_up, text)
-        return " ".join(_WORD.sub(self._plain_word, text).split())
+            text = LINE_BREAK.sub(". ", text)
+        text = STRETCH.sub(r"\1\1\1", REPEATED_MARK.sub(r"\1", text)).replace("'lll", "'ll")
+        text = SPACED_LETTERS.sub(self._close_up, text)
+        return " ".join(WORD.sub(self._plain_word, text).split())
 
     def _known(self, word: str) -> bool:
-        return word in _SHORTHAND or self._tokenizer.token_to_id(word) is not None
+        return word in SHORTHAND or self._tokenizer.token_to_id(word) is not None
 
     def _close_up(self, match: re.Match[str]) -> str:
         word = match[0][::2]
         return word if self._known(word) or len(word) > 5 else match[0]
 
     def _plain_word(self, match: re.Match[str]) -> str:
-        return self._respell(match[0]) if len(match[0]) <= _LONGEST_WORD else match[0]
+        return self._respell(match[0]) if len(match[0]) <= LONGEST_WORD else match[0]
 
     def _respell_word(self, word: str) -> str:
         if not self._known(word):
-            unleeted = word.translate(_LEET)
+            unleeted = word.translate(LEET)
             letters = sum(map(str.isalpha, word))
             # The letter count keeps amounts such as "5am" and "10k" as they are.
             if letters >= (3 if word[0].isdigit() else 2) and self._known(unleeted):
                 word = unleeted
             elif word.isascii() and letters:
                 word = self._unstretch(word)
-        return _SHORTHAND.get(word, word)
+        return SHORTHAND.get(word, word)
 
     def _unstretch(self, word: str) -> str:
         runs = [(letter, len(list(run))) for letter, run in groupby(word)]
@@ -91,10 +91,10 @@ class Speller:
             (letter, letter * 2) if length > 1 and letter.isalpha() else (letter * length,)
             for letter, length in runs
         ]
-        if not 0 < sum(len(choice) > 1 for choice in choices) <= _MOST_DOUBLES:
-            return _STRETCH.sub(r"\1", word)
+        if not 0 < sum(len(choice) > 1 for choice in choices) <= MOST_DOUBLES:
+            return STRETCH.sub(r"\1", word)
         spellings = ["".join(letters) for letters in product(*choices)]
-        if _STRETCH.search(word):
+        if STRETCH.search(word):
             return min(spellings, key=self._strangeness)
         # A mere double letter is usually right, so only a common word may replace it.
         common = [s for s in spellings if len(s) > 2 and self._known(s)]
@@ -103,7 +103,7 @@ class Speller:
     def _strangeness(self, word: str) -> tuple[int, float]:
         """Fewest tokens first, then the commoner word; a double letter gets the benefit of doubt,
         because "meeeet" is "meet" far more often than "met"."""
-        ids = self._tokenizer.encode(_SHORTHAND.get(word, word), add_special_tokens=False).ids
+        ids = self._tokenizer.encode(SHORTHAND.get(word, word), add_special_tokens=False).ids
         doubles = len(word) - len(list(groupby(word)))
         rank = abs(max(ids, default=0) - self._commonest)
-        return 1 if word in _SHORTHAND else len(ids), rank / 2**doubles
+        return 1 if word in SHORTHAND else len(ids), rank / 2**doubles

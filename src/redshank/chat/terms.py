@@ -40,9 +40,9 @@ _INNOCENT = (
     "blue[ -]footed boobies",
 )
 # The innocent phrases come first, so that they use up the term inside them.
-_PATTERN = re.compile(rf"\b(?:{'|'.join(_INNOCENT)}|(?P<term>{'|'.join((*_PHRASES, *_TERMS))}))\b")
+PATTERN = re.compile(rf"\b(?:{'|'.join(_INNOCENT)}|(?P<term>{'|'.join((*_PHRASES, *_TERMS))}))\b")
 
 
 def has_sexual_term(plain_text: str) -> bool:
     """Whether text from `Speller.plain` holds a listed term."""
-    return any(match["term"] for match in _PATTERN.finditer(plain_text))
+    return any(match["term"] for match in PATTERN.finditer(plain_text))

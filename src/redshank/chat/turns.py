@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from redshank.chat.scorer import LineScores
 
-_RESPONSE_LINES = 6
+RESPONSE_LINES = 6
 """How many lines later a message still counts as a response."""
-_QUOTED_MESSAGES = 5
-_SEVERAL_QUOTED_MESSAGES = 12
-_CLEAR = 0.5
+QUOTED_MESSAGES = 5
+SEVERAL_QUOTED_MESSAGES = 12
+CLEAR = 0.5
 _PRONOUN = r"(?:he|she|they|someone|somebody)"
 _NOT_ANOTHER = (
     r"(?!(?:i|i'\w+|we|we'\w+|you|you'\w+|your|it|that|this|which|just|have|had|already)\b)"
@@ -42,7 +42,7 @@ _POINTING = "|".join(
         rf"(?: from (?:\w+ )?\w+)?",
     )
 )
-_ANNOUNCEMENT = re.compile(
+ANNOUNCEMENT = re.compile(
     rf"(?:(?:{_POINTING}){_WHEN}(?:,? (?:and i'm|what (?:do|should) i)(?: [\w']+){{1,4}})?"
     rf"|(?<!what )(?<!like )(?<!as )\b{_PRONOUN}\b.{{0,30}}{_SAID} (?:this|these)(?: \w+){{1,2}}"
     rf"|{_TOLD}{_WHEN}(?= ?:)"
@@ -55,24 +55,24 @@ _MAY_ANNOUNCE = re.compile(
     r"said|say|wrote|sen[td]|text|messag|dm|told|repl|mail|got|rec|was l|fw|forw"
 )
 """Every announcement has one of these, and most lines are spared the slow search."""
-_INTRODUCTION = re.compile(rf"(?:(?:{_POINTING}){_WHEN} ?[:.]|{_TOLD} ?:) \S")
-_INTRODUCTION_REACH = 300
-_SEVERAL = re.compile(r"\b(?:these|messages|texts|dms)\b")
-_REQUEST = re.compile(
+INTRODUCTION = re.compile(rf"(?:(?:{_POINTING}){_WHEN} ?[:.]|{_TOLD} ?:) \S")
+INTRODUCTION_REACH = 300
+SEVERAL = re.compile(r"\b(?:these|messages|texts|dms)\b")
+REQUEST = re.compile(
     rf"\b(?:what(?: did| does|'d|'s| is) {_PRONOUN} (?:say|saying|send|write|text)"
     rf"(?: to)?(?: you)?(?: exactly)?|(?:show|send) me what {_PRONOUN} (?:said|sent|wrote)"
     rf"(?: to)?(?: you)?)\W*$"
 )
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
 _DATE = r"\d{1,4}[/.-]\d\d?(?:[/.-]\d{1,4})?"
-_LOG = re.compile(
+LOG = re.compile(
     rf"\[(?:{_DATE},? )?{_TIME}(?:,? {_DATE})?\] [^:]{{1,40}}: "
     rf"|{_DATE},? {_TIME} - [^:]{{1,40}}: "
     rf"|[^:]{{1,40}} - (?:today at|yesterday at|{_DATE},?) {_TIME}"
     r"|([a-z][\w ]{0,30}): .{1,300}?[.?!] \1: "
 )
-_SENTENCE_BREAK = re.compile(r"[.?!] (?!>)")
-_IN_QUOTES = re.compile(r"""(["']).+\1\W?""")
+SENTENCE_BREAK = re.compile(r"[.?!] (?!>)")
+IN_QUOTES = re.compile(r"""(["']).+\1\W?""")
 
 
 @dataclass(slots=True)
@@ -119,15 +119,15 @@ class Turns:
         if self.threatener not in (None, author) and plain_text.startswith(('"', "> ")):
             return True
         retold = any(turn.retelling and turn.author == author for turn in self.recent)
-        return retold and bool(_IN_QUOTES.fullmatch(plain_text))
+        return retold and bool(IN_QUOTES.fullmatch(plain_text))
 
     def advance(
         self, line: int, author: str, toward: str | None, own_signs: list[str], scores: LineScores
     ) -> None:
         """`own_signs` leaves out responses, or asking back would excuse the first asker too."""
-        self.recent = [turn for turn in self.recent if line - turn.line < _RESPONSE_LINES]
+        self.recent = [turn for turn in self.recent if line - turn.line < RESPONSE_LINES]
         # A doubtful mark on one person's line must not excuse a clear sign on the other's.
-        own_signs = [sign for sign in own_signs if scores.signs[sign] >= _CLEAR]
+        own_signs = [sign for sign in own_signs if scores.signs[sign] >= CLEAR]
         if own_signs or scores.retelling:
             self.recent.append(Turn(line, author, own_signs, scores.retelling, toward))
         if "threat" in own_signs:
@@ -140,8 +140,8 @@ class Turns:
     def _follow_paste(self, line: int, author: str, plain_text: str) -> None:
         if _announces_paste(plain_text):
             several = _announces_several(plain_text)
-            self.quotes_left = _SEVERAL_QUOTED_MESSAGES if several else _QUOTED_MESSAGES
-            self.quoter, self.paste_begun, self.paste_due = author, False, line + _RESPONSE_LINES
+            self.quotes_left = SEVERAL_QUOTED_MESSAGES if several else QUOTED_MESSAGES
+            self.quoter, self.paste_begun, self.paste_due = author, False, line + RESPONSE_LINES
         elif author == self.quoter and self.quotes_left:
             self.quotes_left -= 1
             self.paste_begun = True
@@ -153,21 +153,21 @@ class Turns:
 def _announces_paste(plain_text: str) -> bool:
     """Whether another's words come next, as after "my coach sent me this"."""
     end = plain_text[-100:]
-    return bool(_MAY_ANNOUNCE.search(end) and _ANNOUNCEMENT.search(end))
+    return bool(_MAY_ANNOUNCE.search(end) and ANNOUNCEMENT.search(end))
 
 
 def _announces_several(plain_text: str) -> bool:
-    return _SEVERAL.search(plain_text[-100:]) is not None
+    return SEVERAL.search(plain_text[-100:]) is not None
 
 
 def _asks_for_paste(plain_text: str) -> bool:
     """Whether it asks for a third person's words: "what did he say?"."""
-    return _REQUEST.search(plain_text[-100:]) is not None
+    return REQUEST.search(plain_text[-100:]) is not None
 
 
 def _is_paste(plain_text: str) -> bool:
     """Whether the message itself shows it: by an introduction, a log's headers or quote marks."""
     if plain_text.startswith("> "):
         # A reply may follow the quoted line, and that is the writer's own.
-        return not _SENTENCE_BREAK.search(plain_text)
-    return bool(_LOG.match(plain_text) or _INTRODUCTION.search(plain_text[:_INTRODUCTION_REACH]))
+        return not SENTENCE_BREAK.search(plain_text)
+    return bool(LOG.match(plain_text) or INTRODUCTION.search(plain_text[:INTRODUCTION_REACH]))

@@ -6,7 +6,7 @@ from redshank.chat.evidence import Sighting, Signs
 from redshank.chat.judge import Judgement
 from redshank.chat.people import MAX_PEOPLE
 
-_CLEAR_LEAD = 0.1
+CLEAR_LEAD = 0.1
 """How far another author's score must pass the named one's, so that the name does not flicker."""
 
 
@@ -42,7 +42,7 @@ class Verdict:
         likeliest = self.likeliest()
         if self.author is None:
             self.alert_line = line
-        elif self.parties[likeliest].score < self.parties[self.author].score + _CLEAR_LEAD:
+        elif self.parties[likeliest].score < self.parties[self.author].score + CLEAR_LEAD:
             return False
         self.author = likeliest
         return True

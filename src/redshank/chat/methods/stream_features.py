@@ -27,34 +27,34 @@ COLUMNS = {"signs": 2 * len(SIGNS) + 4, "behaviour": 14, "speaker": 6}
 """The groups in a row of traits, in order. Its first column is the author's sign score."""
 TRAITS = sum(COLUMNS.values())
 
-_BUCKETS = 2**20
+BUCKETS = 2**20
 """Few enough that any bucket could stand for countless words."""
-_PIECE = 4
-_LONGEST_WORD = 20
-_TOKEN = re.compile(r"\w+(?:'\w+)?|[!-/:-@]")
-_PICTURE = re.compile(r"[^\w\s\x00-\u2100]")
-_DIGIT = re.compile(r"\d")
+PIECE = 4
+LONGEST_WORD = 20
+TOKEN = re.compile(r"\w+(?:'\w+)?|[!-/:-@]")
+PICTURE = re.compile(r"[^\w\s\x00-\u2100]")
+DIGIT = re.compile(r"\d")
 _USUAL_SIZE = math.log1p(40)
 
 
 def _bucket(gram: str) -> int:
-    return crc32(gram.encode(errors="replace")) % _BUCKETS
+    return crc32(gram.encode(errors="replace")) % BUCKETS
 
 
 @lru_cache(maxsize=50_000)
 def _pieces(word: str) -> tuple[int, ...]:
     edged = f"<{word}>"
-    return tuple(_bucket(f"#{edged[at : at + _PIECE]}") for at in range(len(edged) - _PIECE + 1))
+    return tuple(_bucket(f"#{edged[at : at + PIECE]}") for at in range(len(edged) - PIECE + 1))
 
 
 def gram_counts(text: str, plain_text: str) -> Counter[int]:
     """Hashed words, pairs of words, pieces of words and emoji."""
-    words = [word[:_LONGEST_WORD] for word in _TOKEN.findall(plain_text)]
+    words = [word[:LONGEST_WORD] for word in TOKEN.findall(plain_text)]
     # Longer numbers identify people, and their length says all that matters.
-    words = [_DIGIT.sub("0", word) if len(word) > 2 else word for word in words]
+    words = [DIGIT.sub("0", word) if len(word) > 2 else word for word in words]
 
     def buckets() -> Iterator[int]:
-        yield from map(_bucket, (*words, *_PICTURE.findall(text)))
+        yield from map(_bucket, (*words, *PICTURE.findall(text)))
         yield from (_bucket(f"{one} {two}") for one, two in pairwise(("^", *words, "$")))
         for word in words:
             yield from _pieces(word)
@@ -174,8 +174,8 @@ class Habits:
             min(len(text), 600) / 150,
             "?" in text,
             "!" in text,
-            bool(_DIGIT.search(text)),
-            bool(_PICTURE.search(text)),
+            bool(DIGIT.search(text)),
+            bool(PICTURE.search(text)),
             text[:1].isupper(),
             author.usual_size,
             other.usual_size,
