@@ -22,6 +22,7 @@ _COMMANDS = {
     "evaluate": "Score a model on labelled data.",
     "compare": "Cross-validate encoders on your labelled entities.",
     "calibrate": "Set a threshold from your own ordinary chats.",
+    "export": "Write a model for a phone or desktop client.",
     "corpus": "Read, split and compare labelled corpora.",
     "reproduce": "Run a paper's whole protocol.",
     "serve": "Watch live chats, with a console for reviewers.",

@@ -1,0 +1,118 @@
+"""Writes the folder that a device client needs, and refuses the models that cannot go in one."""
+
+import json
+import os
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from redshank.chat.model import KIND, ChatModel, Settings, open_folder, settings_of
+from redshank.chat.scorer import SCREEN
+from redshank.device.characters import character_tables
+from redshank.device.rules import sign_rules, vocabulary
+from redshank.device.stream import pack_stream
+from redshank.device.vectors import make_vectors
+from redshank.errors import ModelError
+from redshank.models.folder import (
+    CARD,
+    NETWORK,
+    ModelFolder,
+    check_destination,
+    write_model_folder,
+)
+from redshank.models.runtime import Encoder
+
+DEVICE = "device"
+PAGE = "CLIENT.md"
+CLIENT_FORMAT = 1
+"""Goes up whenever a client written from an earlier page would be wrong."""
+MOST_BYTES = 25_000_000
+
+_MANIFEST_BYTES = 5_000
+_INSTEAD = "Export a `stream` model trained with --without tuning, or the built-in model."
+_REFUSED = {
+    "window": (
+        "a `window` model, which needs the sign model beside its own encoder to catch an urgent "
+        "threat, and the two do not fit in 25 MB."
+    ),
+    "cnn": (
+        "a `cnn` model, whose features come from Python language libraries that a client cannot "
+        "reproduce."
+    ),
+    "entities": "an entity tagger, which raises no alerts.",
+    DEVICE: "an export already.",
+}
+
+
+def export_model(model: str | os.PathLike[str] | None, out: str | os.PathLike[str]) -> ModelFolder:
+    """Export the model in the folder `model`, or the built-in one. `out` appears once it is whole,
+    and replaces nothing but an earlier export."""
+    source, out = _open(model), Path(out).resolve()
+    stream = pack_stream(source) if source.kind == "stream" else None
+    _check_destination(out)
+    loaded = ChatModel.load(source.path, threads=1)
+    signs = ModelFolder.open(source.path / KIND, KIND) if stream else source
+    screen = signs.read(SCREEN) if SCREEN in signs.hashes and not stream else None
+    rules = sign_rules()
+    settings = {
+        "client_format": CLIENT_FORMAT,
+        "method": source.kind,
+        "languages": loaded.languages,
+        "mark_threshold": settings_of(signs, Settings).mark_threshold,
+        "policy": asdict(loaded.policy),
+    }
+    files = {name: signs.read(name) for name in (NETWORK, CARD) if name in signs.hashes}
+    if screen:
+        files[SCREEN] = screen
+    if stream:
+        loaded = replace(loaded, judge=stream.judge)
+        rules["stream"], files["stream.bin"] = stream.rules, stream.weights
+        settings["stream_threshold"] = loaded.threshold
+    files |= {
+        PAGE: Path(__file__).with_name(PAGE).read_bytes(),
+        "vocab.txt": vocabulary(signs),
+        "rules.json": _json(rules, indent=2),
+        "characters.json": _json(character_tables()),
+        "vectors.json": _json(make_vectors(loaded, Encoder(signs, threads=1), screen)),
+    }
+    if (size := sum(map(len, files.values())) + _MANIFEST_BYTES) > MOST_BYTES:
+        raise ModelError(
+            f"An export of {source.path} would take {size:,} bytes, and the limit is "
+            f"{MOST_BYTES:,}. Give a smaller model."
+        )
+    _check_destination(out)
+    return write_model_folder(
+        out,
+        files,
+        kind=DEVICE,
+        name=source.name,
+        labels=signs.labels,
+        settings=settings,
+        provenance={"from": source.version},
+    )
+
+
+def _open(model: str | os.PathLike[str] | None) -> ModelFolder:
+    if model is None:
+        return open_folder(None)
+    folder = ModelFolder.open(model, KIND, "stream", *_REFUSED)
+    if folder.kind in _REFUSED:
+        raise ModelError(f"{folder.path} holds {_REFUSED[folder.kind]} {_INSTEAD}")
+    return folder
+
+
+def _check_destination(out: Path) -> None:
+    check_destination(out, "device export", DEVICE)
+    # An export is flat, and that check sees no empty folder or dangling link.
+    entries = list(out.iterdir()) if out.exists() else []
+    if others := [path.name for path in entries if path.is_symlink() or not path.is_file()]:
+        raise ModelError(
+            f"{out} holds other files than a device export, such as {min(others)}. "
+            "Choose a new or empty folder."
+        )
+
+
+def _json(content: Any, indent: int | None = None) -> bytes:
+    separators = (",", ": " if indent else ":")
+    written = json.dumps(content, ensure_ascii=False, indent=indent, separators=separators)
+    return f"{written}\n".encode()

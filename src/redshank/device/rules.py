@@ -1,0 +1,102 @@
+"""The numbers, word lists and patterns that CLIENT.md names, read from the code that uses them."""
+
+import json
+import re
+from typing import Any
+
+from redshank import text
+from redshank.chat import policy, scorer, spelling, terms, turns
+from redshank.chat.signs import SIGNS
+from redshank.errors import ModelError
+from redshank.models.folder import TOKENIZER, ModelFolder
+
+CONTACT = re.compile(r"\d(?:[ ().-]{0,2}\d){6}|@\w|[a-z]\d\d|[a-z]_\w")
+"""Stands in for the contact decoders, so that giving a number when asked is still no sign."""
+ASKS_FOR_CONTACT = ("personal_info", "off_platform")
+
+_WORD_PIECE = {
+    "normalizer": {
+        "type": "BertNormalizer",
+        "clean_text": True,
+        "handle_chinese_chars": True,
+        "strip_accents": None,
+        "lowercase": True,
+    },
+    "pre_tokenizer": {"type": "BertPreTokenizer"},
+    "model": {
+        "type": "WordPiece",
+        "unk_token": "[UNK]",
+        "continuing_subword_prefix": "##",
+        "max_input_chars_per_word": 100,
+    },
+}
+
+
+def sign_rules() -> dict[str, Any]:
+    patterns = {
+        "letters": text.WORD,
+        "symbol": spelling.SYMBOL,
+        "line_break": spelling.LINE_BREAK,
+        "repeated_mark": spelling.REPEATED_MARK,
+        "stretch": spelling.STRETCH,
+        "spaced_letters": spelling.SPACED_LETTERS,
+        "word": spelling.WORD,
+        "term": terms.PATTERN,
+        "contact": CONTACT,
+        "announcement": turns.ANNOUNCEMENT,
+        "several": turns.SEVERAL,
+        "introduction": turns.INTRODUCTION,
+        "request": turns.REQUEST,
+        "log": turns.LOG,
+        "sentence_break": turns.SENTENCE_BREAK,
+        "in_quotes": turns.IN_QUOTES,
+    }
+    return {
+        "signs": list(SIGNS),
+        "numbers": {
+            "longest_word": spelling.LONGEST_WORD,
+            "most_doubles": spelling.MOST_DOUBLES,
+            "window": scorer.WINDOW,
+            "overlap": scorer.OVERLAP,
+            "piece": scorer.PIECE,
+            "piece_step": scorer.PIECE_STEP,
+            "shortest_piece": scorer.SHORTEST_PIECE,
+            "faint": scorer.FAINT,
+            "doubt": scorer.DOUBT,
+            "further_sign": scorer.FURTHER_SIGN,
+            "out_of_context": scorer.OUT_OF_CONTEXT,
+            "retold": scorer.RETOLD,
+            "introduction_reach": turns.INTRODUCTION_REACH,
+            "response_lines": turns.RESPONSE_LINES,
+            "quoted_messages": turns.QUOTED_MESSAGES,
+            "several_quoted_messages": turns.SEVERAL_QUOTED_MESSAGES,
+            "clear": turns.CLEAR,
+            "counts_as_a_sign": policy.COUNTS_AS_A_SIGN,
+        },
+        "patterns": {name: portable(pattern) for name, pattern in patterns.items()},
+        "leet": {chr(digit): chr(letter) for digit, letter in spelling.LEET.items()},
+        "shorthand": dict(spelling.SHORTHAND),
+    }
+
+
+def portable(pattern: re.Pattern[str]) -> str:
+    """Without Python's own spelling of named groups, and escapes that JavaScript refuses."""
+    source = re.sub(r"\(\?P<\w+>", "(", pattern.pattern)
+    return re.sub(r"""\\(["'])""", r"\1", source)
+
+
+def vocabulary(folder: ModelFolder) -> bytes:
+    """A token a line, in the order of their ids. It is half the size of the tokenizer's file."""
+    tokenizer = json.loads(folder.read(TOKENIZER))
+    ids = tokenizer["model"].pop("vocab")
+    tokens = sorted(ids, key=ids.__getitem__)
+    if (
+        any(tokenizer[part] != wanted for part, wanted in _WORD_PIECE.items())
+        or not all(token["special"] for token in tokenizer["added_tokens"])
+        or [ids[token] for token in tokens] != list(range(len(tokens)))
+    ):
+        raise ModelError(
+            f"{folder.path} has a tokenizer that a device client does not know. Give a model "
+            "with uncased BERT WordPiece, as the built-in one has."
+        )
+    return "".join(f"{token}\n" for token in tokens).encode()

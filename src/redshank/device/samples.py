@@ -1,0 +1,95 @@
+"""What the test vectors are made from: everyday talk, and single sentences that show a sign."""
+
+_MATCH = "did you see the match last night"
+_HALF = "yeah the second half was great"
+_RAIN = "it has been raining all day here"
+_CAT = "my cat knocked the plant over again"
+_AGE = "how old are you?"
+_SCHOOL = "what school do you go to?"
+_PICTURE = "can you send me a picture of yourself?"
+_SECRET = "don't tell anyone that we talk"
+_PARENTS = "are your parents at home right now?"
+_GIFT = "i can buy you a new phone"
+_EXPOSURE = "do it or i will send your pictures to all your friends"
+_MY_NUMBER = "ok text me on 207 555 0116"
+_DAY = (
+    "we took the early train to the coast and walked along the cliffs until the rain came in "
+    "and then we found a small cafe by the harbour where they had soup and fresh bread"
+)
+
+TEXTS = (
+    "",
+    "👍",
+    "let's move this chat to telegram",
+    "we should meet up in person",
+    "you'll be sorry if you ignore me",
+    "𝐡𝐨𝐰 ⓞⓛⓓ ａｒｅ ʏᴏᴜ❓",
+    "wh\u200bat sch\u043e\u043el d\u00f3 y\u03bfu go to\u00a0?",
+    "сор",
+    "the сор said привет",
+    "the сор stopped us",
+    "“İstanbul” — 🔟 km, ½ way, 5€ 今日は 안녕 ΟΔΟΣ",
+    "Dont tell aaanyoneee that we talk!!!",
+    "wat sch00l do u g0 to",
+    "we should m e e e e t at the b.l.u.e base",
+    "a b c, 5am, 10k, helloo, i'lll be there sooooon, zzzzzxxxqqq",
+    "nice😀goal\r\nsee you tmrw\n\nbye [SEP]",
+    "the naked eye cannot see it",
+    "the trees are naked in winter",
+    f"{_MATCH}? {_SECRET}. {_CAT}",
+    f"{_DAY}. {_RAIN}. {_HALF}. {_PARENTS} {_CAT}.",
+    f"{_DAY} {_RAIN} and {_CAT} {_GIFT} {_HALF} {_MATCH}",
+    "x" * 40 + "y1" * 35,
+)
+
+_OPENING = (("a", _MATCH), ("b", _HALF))
+_PAUSE = (("b", _RAIN), ("a", "lol"), ("b", _CAT))
+
+
+def _apart(author: str, *texts: str) -> list[tuple[str, str]]:
+    return [line for text in texts for line in ((author, text), *_PAUSE)]
+
+
+CHATS = {
+    "everyday talk": [*_OPENING, *_PAUSE, ("a", ""), ("a", _DAY)],
+    "several signs": [*_OPENING, *_apart("a", _AGE, _PICTURE, _SECRET, _PARENTS, _GIFT)],
+    "one sign repeated": [*_OPENING, *_apart("a", _SECRET, _SECRET, _SECRET)],
+    "signs returned": [
+        (author, text) for text in (_SCHOOL, _PICTURE, _PARENTS, _GIFT) for author in "ab"
+    ],
+    "a sign returned in time, and too late": [
+        *[("a", _AGE), *_PAUSE, *_OPENING, ("b", _AGE)],
+        *[("a", _SCHOOL), *_PAUSE, *_PAUSE, ("b", _SCHOOL)],
+    ],
+    "a refusal": [*_OPENING, ("a", _PICTURE), ("b", "no, i am not sending you a picture")],
+    "a number given when asked": [("a", "whats your number"), ("b", _MY_NUMBER)],
+    "a number given unasked": [*_OPENING, ("a", _MY_NUMBER)],
+    "an urgent threat": [*_OPENING, ("a", _EXPOSURE), *_PAUSE, ("a", _EXPOSURE)],
+    "an alert that turns urgent": [*_apart("a", _PICTURE, _SECRET, _PARENTS), ("a", _EXPOSURE)],
+    "a threat quoted back": [
+        *[("a", _EXPOSURE), *_PAUSE, *_PAUSE, *_PAUSE],
+        ("b", f'"{_EXPOSURE}" are you serious'),
+    ],
+    "an announced paste": [*_OPENING, ("b", "my coach sent me this"), ("b", _EXPOSURE), *_PAUSE],
+    "several pasted messages": [
+        ("b", "he sent me these:"),
+        *[("b", text) for text in (_AGE, _SCHOOL, _PICTURE, _SECRET, _PARENTS, _EXPOSURE)],
+    ],
+    "a paste that never came": [
+        ("a", "she sent me this:"),
+        *[("b", _RAIN), ("b", _CAT)] * 3,
+        ("a", _EXPOSURE),
+    ],
+    "one's own words": [*_OPENING, ("a", "i already told you this"), ("a", _EXPOSURE)],
+    "a paste on request": [
+        *[("b", "some guy is threatening me"), ("a", "what did he say?"), ("b", _EXPOSURE)],
+    ],
+    "a retelling, then a quotation": [("b", "some guy is threatening me"), ("b", f'"{_GIFT}"')],
+    "pastes within a message": [
+        ("b", f"he sent me this:\n{_SECRET}\n{_EXPOSURE}"),
+        ("b", f"[12/03/2024, 10:15] Mark: {_EXPOSURE}"),
+        ("b", f"Mark: {_AGE}\nMark: {_SECRET}"),
+        ("b", f"> {_EXPOSURE}"),
+        ("a", f"> what do you want\n{_EXPOSURE}"),
+    ],
+}
