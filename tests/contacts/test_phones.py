@@ -45,3 +45,17 @@ def test_random_numbers_are_decoded_and_never_misread(family):
         if found != [f"+1{digits}"]:
             missed.append(text)
     assert len(missed) <= 4, missed
+
+
+@pytest.mark.parametrize(
+    ("text", "region", "values"),
+    [
+        ("oh 207 555 0121", "US", ["+12075550121"]),
+        ("oh, 702 555 0121 is my number", "US", ["+17025550121"]),
+        ("call oh 20 7946 0321", "GB", ["+442079460321"]),
+        ("call oh two oh seven nine four six oh three two one", "US", ["+442079460321"]),
+        ("order oh two oh seven nine four six oh three two one", "US", []),
+    ],
+)
+def test_a_leading_oh_never_gives_another_countrys_number(text, region, values):
+    assert [found.value for found in find_contacts(text, region) if found.value] == values

@@ -3,12 +3,21 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from redshank.contacts import layouts, words
-from redshank.contacts.numerals import Form, Piece, is_rare_look
+from redshank.contacts.numerals import Form, is_rare_look
+from redshank.contacts.phone_ends import (
+    GRAMMAR_WORDS,
+    Run,
+    crowding_cost,
+    doubt_at_ends,
+    follows_country_code,
+    is_exclaimed,
+    is_likely_word,
+    may_follow_zero,
+)
 from redshank.contacts.plans import MOST_DIGITS, Fit, Number, judge
 from redshank.contacts.runs import FEWEST_DIGITS, Gap, find_runs, gap_kind, readings
 from redshank.contacts.surroundings import CURRENCY, MEASURE, UNIT, Surroundings, survey
@@ -23,8 +32,6 @@ _PLUS = re.compile(r"(?:[+➕] ?\(?|\b(?:plus|mas|piu|mais)[ -]?|(?<=wa\.me/)|(?
 _LOCAL_NUMBER = re.compile(r"[2-9]\d\d[ .-]\d{4}")
 _LISTED = re.compile(r"(?:1-)?\d{3}(?:\) |-)\d{3}-\d{4}")
 _GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
-_GRAMMAR_WORDS = frozenset("to too for fo fr i so ! !! !!! | $ um un free once won oh o".split())
-_LIST_MARKS = frozenset("/,;|&")
 _CODE_CONTINUES = re.compile(r"[-_]\w*\d")
 
 
@@ -35,20 +42,6 @@ class _Candidate(NamedTuple):
     value: str | None
 
 
-@dataclass(slots=True)
-class _Run:
-    """One reading of a run. `gaps[i]` and `between[i]` lie before `pieces[i]`."""
-
-    folded: Folded
-    lower: str
-    pieces: list[Piece]
-    between: list[str]
-    gaps: list[Gap]
-
-    def spelling(self, index: int) -> str:
-        return self.lower[self.pieces[index].start : self.pieces[index].end]
-
-
 def find_phones(folded: Folded, region: str, expected: bool = False) -> Iterator[Entity]:
     """Phones, with spans in `folded.text`. `expected` says that someone has just asked for one."""
     text, lower = folded.text, folded.text.lower()
@@ -57,7 +50,7 @@ def find_phones(folded: Folded, region: str, expected: bool = False) -> Iterator
         for oddness, pieces in readings(text, found):
             between = ["", *(lower[a.end : b.start] for a, b in pairwise(pieces)), ""]
             gaps = [Gap.BREAK, *map(gap_kind, between[1:-1]), Gap.BREAK]
-            run = _Run(folded, lower, pieces, between, gaps)
+            run = Run(folded, lower, pieces, between, gaps)
             for first, last in _stretches(run):
                 candidate = _weigh(run, first, last, region, expected)
                 # The oddest readings need a word for phoning as well as a phone's shape.
@@ -66,7 +59,7 @@ def find_phones(folded: Folded, region: str, expected: bool = False) -> Iterator
         yield from _choose(candidates, text)
 
 
-def _stretches(run: _Run) -> Iterator[tuple[int, int]]:
+def _stretches(run: Run) -> Iterator[tuple[int, int]]:
     """The first and last piece of each stretch that has about the right number of digits."""
     pieces, gaps = run.pieces, run.gaps
     cuts = [index for index, gap in enumerate(gaps) if gap >= Gap.WORDS]
@@ -96,7 +89,7 @@ def _stretches(run: _Run) -> Iterator[tuple[int, int]]:
                     yield first, last
 
 
-def _is_entry(run: _Run, first: int, last: int) -> bool:
+def _is_entry(run: Run, first: int, last: int) -> bool:
     """Whether a stretch of a table stands as a list's phone numbers do."""
     edges = {run.between[first].rstrip("+("), run.between[last + 1].rstrip("+(")}
     if all(edge in ("", ", ", "; ") or "\n" in edge or "\t" in edge for edge in edges):
@@ -104,15 +97,17 @@ def _is_entry(run: _Run, first: int, last: int) -> bool:
     return bool(_LISTED.fullmatch(run.lower, run.pieces[first].start, run.pieces[last].end))
 
 
-def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Candidate | None:
+def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Candidate | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
-    crowding = _crowding(run, first, last)
+    crowding = crowding_cost(run, first, last)
     if crowding is None:
         return None
     digits = "".join(piece.digits for piece in pieces)
     plus = _PLUS.search(run.lower, max(0, start - 6), start)
     written = run.lower[start:end]
+    if is_exclaimed(run, first, last, region):
+        return None
     number = judge(digits, plus is not None, region)
     if number is None and _LOCAL_NUMBER.fullmatch(written) and not crowding:
         number = Number(None, Fit.POSSIBLE)
@@ -120,13 +115,13 @@ def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Ca
         return None
 
     misread = layouts.is_misfit(pieces, run.gaps[first + 1 : last + 1], number)
-    if _follows_country_code(run, first, digits if misread else None):
+    if follows_country_code(run, first, digits if misread else None):
         return None
 
     around = survey(run.lower, start, end)
     if expected:
         around = around._replace(cued=True)
-    edge_doubt = _edge_doubt(run, first, last)
+    edge_doubt = doubt_at_ends(run, first, last)
     context = _context_points(run, first, last, around, shape)
     if context is None or edge_doubt is None:
         return None
@@ -134,30 +129,16 @@ def _weigh(run: _Run, first: int, last: int, region: str, expected: bool) -> _Ca
     if points < _ENOUGH_POINTS:
         return None
     foreign = region != "DE" and _GERMAN_MOBILE.fullmatch(written) and region != "GB"
+    edge_doubt = edge_doubt or may_follow_zero(run, first, digits, region)
     in_doubt = edge_doubt or crowding >= 3 or around.scrambled or foreign or (plus and misread)
     if plus and number.international:
         start = plus.start()
     # Among equals, the stretch that leans least on everyday words is the likelier one.
-    points -= 0.6 * sum(_is_likely_word(run, index) for index in (first, last))
+    points -= 0.6 * sum(is_likely_word(run, index) for index in (first, last))
     return _Candidate(points, start, end, None if in_doubt else number.value)
 
 
-def _follows_country_code(run: _Run, first: int, digits: str | None) -> bool:
-    """Whether the stretch is the tail of a foreign number. `digits` tries a code with no plus."""
-    before = ""
-    for index in range(first - 1, -1, -1):
-        piece = run.pieces[index]
-        before = piece.digits + before
-        if run.gaps[index + 1] >= Gap.LINE or piece.weak or len(before) > 4:
-            break
-        if run.lower.endswith(("+", "+("), 0, piece.start) and run.gaps[index] >= Gap.LINE:
-            return True
-        if digits and len(piece.digits) > 1 and (whole := judge(before + digits, True, "US")):
-            return whole.international and (whole.fit is Fit.ASSIGNED or before == "44")
-    return False
-
-
-def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | None:
+def _shape_points(run: Run, first: int, last: int, number: Number) -> float | None:
     """Evidence from how the digits are written and grouped, or None if no phone is like this."""
     pieces, gaps = run.pieces[first : last + 1], run.gaps[first + 1 : last + 1]
     between = run.between[first + 1 : last + 1]
@@ -219,13 +200,13 @@ def _shape_points(run: _Run, first: int, last: int, number: Number) -> float | N
     return disguise + (len(set(between)) == 1) - 1 + (len(sizes) > 5 or len(sizes) == 2)
 
 
-def _disguise_points(run: _Run, first: int, last: int, usual: bool) -> float | None:
+def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | None:
     """Few people disguise a price or a date, so a disguise is itself evidence."""
     pieces = run.pieces[first : last + 1]
     text = run.folded.text
     forms = {piece.form for piece in pieces}
     others = [i for i in range(first, last + 1) if run.pieces[i].form is not Form.DIGITS]
-    if others and all(run.pieces[i].weak and run.spelling(i) in _GRAMMAR_WORDS for i in others):
+    if others and all(run.pieces[i].weak and run.spelling(i) in GRAMMAR_WORDS for i in others):
         is_oh = all(run.spelling(i) in ("oh", "o") for i in others)
         inner = set(others) - {first, last}
         longest = max(len(piece.digits) for piece in pieces)
@@ -241,7 +222,7 @@ def _disguise_points(run: _Run, first: int, last: int, usual: bool) -> float | N
                 return 0 if any(run.gaps[first + 1 : last + 1]) else -1
             return 1
     if forms != {Form.DIGITS}:
-        everyday = sum(_is_likely_word(run, index) for index in others)
+        everyday = sum(is_likely_word(run, index) for index in others)
         odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
         if everyday >= 3 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
             return -2
@@ -259,7 +240,7 @@ def _disguise_points(run: _Run, first: int, last: int, usual: bool) -> float | N
 
 
 def _context_points(
-    run: _Run, first: int, last: int, around: Surroundings, shape: float
+    run: Run, first: int, last: int, around: Surroundings, shape: float
 ) -> float | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
@@ -292,82 +273,6 @@ def _context_points(
         points -= 3 * layouts.are_quantities(pieces, is_list)
         points -= 3 * bool(UNIT.match(run.lower, end) and (shape < 3 or not around.cued))
     return points
-
-
-def _crowding(run: _Run, first: int, last: int) -> int | None:
-    """Points lost because more digits adjoin, or None if the stretch is part of a longer code."""
-    inside = run.between[first + 1 : last + 1]
-    loosest = max(run.gaps[first + 1 : last + 1], default=Gap.GLUED)
-    kinds = {(piece.form, len(piece.digits)) for piece in run.pieces[first : last + 1]}
-    grouped = sum(len(piece.digits) >= 3 for piece in run.pieces[first : last + 1]) >= 2
-    spoken = any(form in (Form.WORD, Form.SOUND) for form, _ in kinds)
-    lost = 0
-    for edge, outer, beyond in ((first, first - 1, first - 1), (last + 1, last + 1, last + 2)):
-        gap = run.gaps[edge]
-        if gap >= Gap.WORDS:
-            continue
-        if run.pieces[outer].weak:
-            lost += spoken and gap <= loosest and not _is_likely_word(run, outer)
-            continue
-        neighbour = run.pieces[outer]
-        if outer < first and gap < Gap.LINE and len(neighbour.digits) <= 4:
-            is_country = run.lower.endswith("+", 0, neighbour.start)
-            if is_country or re.fullmatch("00[1-9][0-9]?", neighbour.digits):
-                return None
-        if gap is Gap.MARK and not layouts.is_ornament(run.between[edge]):
-            if run.between[edge] in inside or run.between[edge] not in _LIST_MARKS:
-                return None
-            if loosest is Gap.GLUED and len(neighbour.digits) < FEWEST_DIGITS:
-                return None
-            continue
-        if gap > loosest or (gap is not Gap.SPACE and run.between[edge] not in inside):
-            continue
-        explained = (
-            run.gaps[beyond] < gap
-            and run.gaps[beyond] is not Gap.GLUED
-            and run.between[beyond] not in inside
-        ) or (
-            UNIT.match(run.lower, neighbour.end)
-            or CURRENCY.search(run.lower, max(0, neighbour.start - 4), neighbour.start)
-        )
-        if explained or (gap < loosest > Gap.SPACED_MARK and grouped and len(neighbour.digits) < 3):
-            continue
-        alike = (neighbour.form, len(neighbour.digits)) in kinds
-        more = run.gaps[beyond] <= gap and not run.pieces[beyond - (outer < first)].weak
-        lost += (2 if more and alike else 1) if grouped or not alike else 3
-    return lost
-
-
-def _is_likely_word(run: _Run, index: int) -> bool:
-    piece, spelling = run.pieces[index], run.spelling(index)
-    is_everyday = spelling in _GRAMMAR_WORDS or piece.form is not Form.WORD
-    return piece.weak and is_everyday and spelling not in ("oh", "o")
-
-
-def _edge_doubt(run: _Run, first: int, last: int) -> bool | None:
-    """Whether an end digit may be just a word, as in "415 555 012 for details". None: it is."""
-    pieces = run.pieces[first : last + 1]
-    doubt = False
-    for index, inner in ((first, first + 1), (last, last)):
-        piece = run.pieces[index]
-        if not piece.weak:
-            continue
-        if run.gaps[inner] >= Gap.LINE:
-            return None
-        others = [other for other in pieces if other is not piece and other.form is not Form.DIGITS]
-        spelling = run.spelling(index)
-        if spelling in ("oh", "o"):
-            continue
-        if spelling not in _GRAMMAR_WORDS and piece.form is not Form.LOOK:
-            continue
-        alone = not others and (spelling in _GRAMMAR_WORDS or run.gaps[inner] is Gap.GLUED)
-        followed = bool(run.lower[piece.end : piece.end + 2].strip())
-        if alone and (index == first or followed or spelling == "!"):
-            return None
-        punning = any(other.form in (Form.SOUND, Form.LOOK) for other in others)
-        runs_on = index == first or run.lower[piece.end + 1 : piece.end + 2].isalpha()
-        doubt |= spelling in ("to", "for", "i", "so") and runs_on and not punning
-    return doubt
 
 
 def _choose(candidates: list[_Candidate], text: str) -> Iterator[Entity]:
