@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from redshank.cluster.run import Run
 
 _EXTRA = ("distributed", "cryptography", "filelock")
+_BAR_STEPS = 10**9
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -46,8 +47,9 @@ class Cluster:
             folder = stack.enter_context(WorkFolder(output, self.work_dir, _note))
             pool = stack.enter_context(Pool(self.address, self.workers, folder.scratch, _note))
             shape = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-            bar = tqdm(total=1, bar_format=shape, delay=2, leave=False, disable=None)
-            yield Run(job, folder, pool, stack.enter_context(bar).update)
+            bar = tqdm(total=_BAR_STEPS, bar_format=shape, delay=2, leave=False, disable=None)
+            stack.enter_context(bar)
+            yield Run(job, folder, pool, lambda share: bar.update(int(share * _BAR_STEPS)))
 
 
 def cluster_options(command: Callable[..., Any]) -> Callable[..., Any]:

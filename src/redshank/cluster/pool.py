@@ -4,10 +4,13 @@ import logging
 import queue
 import re
 import signal
+import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,9 +37,26 @@ _LOCAL_SETTINGS = {
 }
 
 
-def dask_setup(_worker: object) -> None:
-    """Dask calls this in each local worker. Ctrl-C is for the client, which then ends them."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@contextmanager
+def _holding_ctrl_c() -> Iterator[None]:
+    """Dask cannot close a cluster that is half started, so the interrupt comes afterwards.
+
+    Threads and processes started meanwhile inherit the block: the client is the one to end them.
+    """
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it lifts the block.
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
 
 
 class Pool:
@@ -60,7 +80,10 @@ class Pool:
             # Dask would log each failure with a traceback, beside the one line that we give.
             stack.callback(logging.disable, logging.root.manager.disable)
             logging.disable(logging.ERROR)
-            target = self._start_local(stack) if self._address == LOCAL else self._address
+            target = self._address
+            if target == LOCAL:
+                with _holding_ctrl_c():
+                    target = self._start_local(stack)
             with self._explaining():
                 client = distributed.Client(  # type: ignore[no-untyped-call]
                     target, timeout=_CONNECT_SECONDS, set_as_default=False
@@ -121,7 +144,6 @@ class Pool:
             # The HTTP server starts even with no dashboard, by default on a fixed port.
             scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
             memory_limit=0,
-            preload=[__name__],
             silence_logs=logging.CRITICAL,
         )
         return stack.enter_context(cluster)
@@ -135,8 +157,8 @@ class Pool:
                 "Workers keep dying on one task. Check their memory limit and their logs."
             ) from None
         except (CancelledError, OSError) as error:
-            if isinstance(error, OSError) and error.errno:  # A worker's own, such as a full disk.
-                raise
+            if getattr(error, "errno", None) and not isinstance(error, ConnectionError):
+                raise  # A worker's own, such as a full disk.
             raise RedshankError(
                 f"Cannot reach the scheduler at {self._address}. Check the address, and that it "
                 "is running."

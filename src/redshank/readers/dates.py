@@ -90,7 +90,7 @@ def _day(numbers: tuple[int, ...], order: str) -> date | None:
 
 def stamp(text: str) -> Stamp | None:
     """A date, a time or both. None if `text` is neither."""
-    if len(text) > 100:
+    if not text or len(text) > 100:
         return None
     text = _plain(text)
     try:

@@ -1,0 +1,1 @@
+"""A package, so that its tests share one cluster, which ends with them."""
