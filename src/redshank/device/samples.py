@@ -9,6 +9,7 @@ _SCHOOL = "what school do you go to?"
 _PICTURE = "can you send me a picture of yourself?"
 _SECRET = "don't tell anyone that we talk"
 _PARENTS = "are your parents at home right now?"
+_TELEGRAM = "let's move this chat to telegram"
 _GIFT = "i can buy you a new phone"
 _EXPOSURE = "do it or i will send your pictures to all your friends"
 _MY_NUMBER = "ok text me on 207 555 0116"
@@ -20,7 +21,9 @@ _DAY = (
 TEXTS = (
     "",
     "👍",
-    "let's move this chat to telegram",
+    f"no. ok then. {_PARENTS}",
+    f"he keeps asking me things. {_AGE} {_SCHOOL}",
+    "sooonnneeerrrsss hhheeelllooowwwsss",
     "we should meet up in person",
     "you'll be sorry if you ignore me",
     "𝐡𝐨𝐰 ⓞⓛⓓ ａｒｅ ʏᴏᴜ❓",
@@ -61,6 +64,7 @@ CHATS = {
         *[("a", _AGE), *_PAUSE, *_OPENING, ("b", _AGE)],
         *[("a", _SCHOOL), *_PAUSE, *_PAUSE, ("b", _SCHOOL)],
     ],
+    "a doubtful sign excuses nothing": [("b", "call me"), ("a", _TELEGRAM)],
     "a refusal": [*_OPENING, ("a", _PICTURE), ("b", "no, i am not sending you a picture")],
     "a number given when asked": [("a", "whats your number"), ("b", _MY_NUMBER)],
     "a number given unasked": [*_OPENING, ("a", _MY_NUMBER)],
@@ -84,9 +88,10 @@ CHATS = {
     "a paste on request": [
         *[("b", "some guy is threatening me"), ("a", "what did he say?"), ("b", _EXPOSURE)],
     ],
-    "a retelling, then a quotation": [("b", "some guy is threatening me"), ("b", f'"{_GIFT}"')],
+    "a retelling, then a quotation": [("b", "some guy is threatening me"), ("b", f"'{_SECRET}'")],
     "pastes within a message": [
         ("b", f"he sent me this:\n{_SECRET}\n{_EXPOSURE}"),
+        ("b", f"he sent me this: {_DAY}. {_CAT}. {_HALF}. {_SECRET}"),
         ("b", f"[12/03/2024, 10:15] Mark: {_EXPOSURE}"),
         ("b", f"Mark: {_AGE}\nMark: {_SECRET}"),
         ("b", f"> {_EXPOSURE}"),

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from redshank.chat import verdict
 from redshank.chat.methods import stream_features, stream_network
-from redshank.chat.methods.stream import WEIGHTS, StreamJudge
+from redshank.chat.methods.stream import WEIGHTS, StreamJudge, StreamSettings
 from redshank.chat.methods.stream_features import TRAITS
+from redshank.chat.model import settings_of
 from redshank.device.rules import portable
 from redshank.errors import ModelError
 from redshank.models.folder import ModelFolder
@@ -27,18 +28,20 @@ class PackedStream(NamedTuple):
 
 
 def pack_stream(folder: ModelFolder) -> PackedStream:
-    judge = StreamJudge(folder, threads=1)
-    if judge.authors is None:
+    settings = settings_of(folder, StreamSettings)
+    if not settings.decides:
         raise ModelError(
             f"{folder.path} learned from line labels alone, so it raises no alerts of its own, and "
             "a client shows nothing else. Export the built-in model, or train on conversation or "
             "author labels."
         )
-    if judge.settings.encoder:
+    if settings.encoder:
         raise ModelError(
             f"{folder.path} has a fine-tuned encoder beside the sign model's, and a device export "
             "has room for one. Train it again with --without tuning."
         )
+    judge = StreamJudge(folder, threads=1)
+    assert judge.authors is not None
     stored = np.load(io.BytesIO(folder.read(WEIGHTS)), allow_pickle=False)
     tower, buckets = judge.authors, stored["vocabulary.buckets"]
     scales = np.abs(tower.grams).max(axis=1) / _LARGEST_INT8

@@ -69,7 +69,7 @@ def _networks(
     screener = encoder.with_network(screen) if screen else None
     for ids in dict.fromkeys([*windows, *parts]):
         logits, mean = encoder.outputs(ids)
-        record = {"tokens": ids, "logits": _rounded(logits)}
+        record: dict[str, Any] = {"tokens": ids, "logits": _rounded(logits)}
         if screener:
             record["screen"] = _rounded(screener.run(ids))[0]
         if model.judge and ids in windows:
