@@ -124,7 +124,8 @@ def may_follow_zero(run: Run, first: int, digits: str, region: str) -> bool:
     if not first or run.spelling(first - 1) not in ("oh", "o"):
         return False
     spoken = run.pieces[first].form is Form.WORD and run.between[first] == run.between[first + 1]
-    return spoken and judge("0" + digits, False, region) is not None
+    whole = judge("0" + digits, False, region) if spoken else None
+    return whole is not None and whole.fit is Fit.ASSIGNED
 
 
 def is_exclaimed(run: Run, first: int, last: int, region: str) -> bool:
