@@ -52,7 +52,6 @@ def tiny_encoder(folder, family="bert", **changes):
     import torch
     import transformers
 
-    tokenizer = _tokenizer(family)
     shape = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     shape |= {"intermediate_size": 64, "max_position_embeddings": CONTEXT}
     shape |= {
@@ -65,6 +64,8 @@ def tiny_encoder(folder, family="bert", **changes):
     if family == "xlnet":
         shape = {"d_model": 32, "n_layer": 1, "n_head": 2, "d_inner": 64}
     if family != "canine":
+        tokenizer = _tokenizer(family)
+        tokenizer.save_pretrained(folder)
         shape |= {"vocab_size": len(tokenizer), "pad_token_id": tokenizer.pad_token_id}
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -76,7 +77,6 @@ def tiny_encoder(folder, family="bert", **changes):
         if any(part in name for part in ("word_embedding", "wte", "HashBucket")):
             weights.data *= 20
     encoder.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
     return str(folder)
 
 
@@ -101,8 +101,6 @@ def _tokenizer(family):
 
     words = [*WORDS, *NAMES, *map(str.lower, NAMES), "202", "555"]
     characters = string.ascii_letters + string.digits + string.punctuation
-    if family == "canine":
-        return transformers.CanineTokenizer()
     if family == "bert":
         pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *characters]
         pieces = dict.fromkeys([*pieces, *(f"##{character}" for character in characters)])

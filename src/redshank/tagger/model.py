@@ -17,6 +17,10 @@ from redshank.records import Entity
 from redshank.tagger.decoding import Decoding, Tagged, decode
 from redshank.tagger.tokens import Layout, Scores, Splitter, Tokens
 
+# isort: split
+# After the imports above, which load it with its telemetry off.
+import onnxruntime
+
 KIND = "entities"
 _TEXTS_AT_ONCE = 64
 
@@ -91,10 +95,11 @@ def read_all(
 
 
 def onnx_network(content: bytes) -> Network:
-    session = open_session(content)
+    session, quiet = open_session(content), onnxruntime.RunOptions()
+    quiet.log_severity_level = 4  # A failure is raised, and need not be printed as well.
 
     def run(ids: Sequence[int]) -> Scores:
-        logits: Scores = session.run(None, {"input_ids": np.array([ids], np.int64)})[0][0]
+        logits: Scores = session.run(None, {"input_ids": np.array([ids], np.int64)}, quiet)[0][0]
         return logits
 
     return run

@@ -67,8 +67,12 @@ def test_an_unknown_emoji_hides_no_digits(tagger):
 def test_any_text_gives_ordered_units_and_no_special_tokens(tagger, preset):
     pretrained = Pretrained.open(str(tagger.folder.path.with_name("encoder")))
     splitter = pretrained.splitter(EntityOptions(preset=preset), whole_words=False)
-    special = set(pretrained.tokenizer.all_special_ids) - {splitter.layout.unknown}
-    parts = [*pretrained.tokenizer.all_special_tokens, *"a5 \n\t\0é😀ﬁ▁\u0301\ud800\u200d", "sofa"]
+    if tokenizer := pretrained.tokenizer:
+        typed = tokenizer.all_special_tokens
+        special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
+    else:
+        typed, special = "\ue000\ue001", {0, 0xE000, 0xE001}
+    parts = [*typed, *"a5 \n\t\0é😀ﬁ▁\u0301\ud800\u200d", "sofa"]
     rng = random.Random(0)
     for _ in range(40):
         text = "".join(rng.choices(parts, k=8))

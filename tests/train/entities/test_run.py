@@ -17,6 +17,7 @@ from tests.taggers import labelled, listings, tiny_encoder, tiny_options, write_
 pytest.importorskip("torch")
 from redshank.train.entities import EntityOptions, run, train_entities
 from redshank.train.entities.examples import examples, misfits
+from redshank.train.entities.network import TokenNetwork
 from redshank.train.entities.pretrained import Pretrained
 
 TRAIN, DEV = [*listings(120), labelled("the zanzibar quince", key="secret-id")], listings(20, 1)
@@ -118,6 +119,14 @@ def test_the_longer_of_overlapping_entities_is_learned_and_every_window_has_its_
     assert misfits([text], splitter) == (1, 1)
     cut = examples(text.text, text.entities, splitter, ["a", "b"])
     assert [[tag for _, _, tag in one.targets if tag] for one in cut] == [[1, 2], [1, 2, 2, 3]]
+
+
+@pytest.mark.parametrize("family", ["canine", "roberta"])
+def test_a_full_window_fits_an_unusual_number_of_positions(tmp_path, family):
+    pretrained = Pretrained.open(tiny_encoder(tmp_path, family, max_position_embeddings=40))
+    network = TokenNetwork.around(pretrained.load_encoder(), 1)
+    assert pretrained.context == {"canine": 40, "roberta": 38}[family]
+    assert len(network.run_many([[9] * pretrained.context])[0]) == pretrained.context
 
 
 def test_the_command_with_the_papers_preset(tmp_path, encoder):

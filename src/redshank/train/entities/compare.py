@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -87,17 +88,18 @@ def compare_entities(
 def tokenizer_figures(pretrained: Pretrained, texts: Texts) -> Figures:
     """Of the encoder's own tokenizer, on the texts as they were typed."""
     splitter = pretrained.splitter(EntityOptions(preset="paper"), whole_words=False)
-    added = pretrained.tokenizer.num_special_tokens_to_add()
+    tokenizer = pretrained.tokenizer
+    added = 2 if tokenizer is None else tokenizer.num_special_tokens_to_add()
     truncated = unknown = 0
     for text in texts:
         ids = splitter.split(text.text).ids
         truncated += pretrained.context is not None and len(ids) + added > pretrained.context
-        unknown += 0 if pretrained.characters else ids.count(pretrained.tokenizer.unk_token_id)
+        unknown += 0 if tokenizer is None else ids.count(tokenizer.unk_token_id)
     model = json.loads(splitter.definition)["model"]["type"] if splitter.definition else None
     return {
         "encoder": pretrained.name,
         "tokenizer": model or "Characters",
-        "vocabulary": pretrained.tokenizer.vocab_size,
+        "vocabulary": sys.maxunicode + 1 if tokenizer is None else tokenizer.vocab_size,
         "context": pretrained.context,
         "truncated": truncated,
         "unknown_tokens": unknown,

@@ -1,4 +1,4 @@
-"""Families whose Transformers code does not export well, in forms that compute the same."""
+"""Where families differ. Some are rewritten, to compute the same in a form that exports."""
 
 from typing import Any
 
@@ -39,22 +39,29 @@ def use_linear_layers(encoder: torch.nn.Module) -> None:
             encoder.set_submodule(name, linear)
 
 
-def canine_padding(config: Any) -> int:
-    """CANINE pools characters in fours and drops the last four. With this much padding always
-    there, more changes nothing."""
-    return int(3 * config.downsampling_rate)
+def positions_of(encoder: Any) -> int | None:
+    """How many tokens it has positions for. None where they are relative, as XLNet's are."""
+    config = encoder.config
+    positions: int = getattr(config, "max_position_embeddings", -1)
+    if config.model_type == "canine":
+        return min(positions, int(config.num_hash_buckets))
+    # RoBERTa and its kin count positions from after their padding id.
+    skipped: int = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
+    return positions - skipped if positions > 0 else None
 
 
 def canine_states(canine: Any, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     """What `CanineModel` gives for a padded text, with no Python loop over its length."""
     rate, block = canine.config.downsampling_rate, canine.config.local_transformer_stride
     batch, length = ids.shape
-    size = length + canine_padding(canine.config)
+    # It pools in fours and drops the last four. Past this much padding, more changes nothing.
+    size = length + 3 * rate
     extra = (size + block - 1) // block * block - length
     ids, mask = (functional.pad(part, (0, extra)) for part in (ids, mask))
     # Its first layer attends within blocks, which can run as a batch.
     width = canine.config.hidden_size
-    blocks = canine.char_embeddings(input_ids=ids).reshape(-1, block, width)
+    places = torch.arange(ids.shape[1], device=ids.device)[None] % (positions_of(canine) or 1)
+    blocks = canine.char_embeddings(input_ids=ids, position_ids=places).reshape(-1, block, width)
     letters = canine.initial_char_encoder(blocks, mask.reshape(-1, 1, block))[0]
     letters, mask = letters.reshape(batch, -1, width)[:, :size], mask[:, :size]
     molecules = canine.chars_to_molecules(letters)

@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ _PAPER_DECODING = Decoding("simple", confidence=0.9)
 
 _BATCH, _LEAST_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 16, 800, 4, 30
 _HEAD_RATE = 1e-3
+_LEAST_ROOM = 64
 _BIASES = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -1.5, 2.0, -2.0)
 _BIAS_COST = 0.005
 """The F1 that each step of bias must earn on dev, lest a small dev set pick one by chance."""
@@ -64,7 +65,7 @@ class Learner:
         for name, texts in (("training", job.train), ("dev", job.dev)):
             if not any(text.entities for text in texts):
                 raise LabelError(f"The {name} texts have no entities. Give more labelled texts.")
-        self.splitter = self._choose_units(pretrained)
+        self.splitter = self._fit_window(self._choose_units(pretrained))
         self.decoding = _PAPER_DECODING if job.options.paper else Decoding()
         self.chosen: dict[str, Any] = {}
         torch.manual_seed(job.seed)
@@ -138,18 +139,27 @@ class Learner:
             )
         return splitter
 
+    def _fit_window(self, splitter: Splitter) -> Splitter:
+        """No longer than the training texts, so that it is never run at lengths it has not met."""
+        if self.job.options.paper or self.job.options.window:
+            return splitter
+        longest = max(len(splitter.split(text.text).ids) for text in self.job.train)
+        room = min(splitter.layout.room, max(longest, _LEAST_ROOM))
+        return Splitter(splitter.definition, replace(splitter.layout, room=room))
+
     def _usual_rate(self) -> float:
         width = self.network.head.in_features
         if width > 768 or self.network.family == "albert":
             return 2e-5
-        return 5e-5 if width == 768 else 1.5e-4
+        return 5e-5 if width == 768 else 1.5e-4 * 384 / width
 
     def _optimiser(self, rate: float) -> torch.optim.Optimizer:
         network, paper = self.network, self.job.options.paper
         if self.job.device.type == "cpu" and not paper:
             drop_attention_dropout(network)
-        if not paper and network.family != "canine":
-            # Words absent from training then stay comparable with those in it.
+        if not paper and network.family != "canine" and network.head.in_features >= 256:
+            # Words absent from training then stay comparable with those in it. A narrow encoder
+            # has too few other weights to learn with.
             network.encoder.get_input_embeddings().requires_grad_(False)
         groups = [
             {"params": [p for p in network.encoder.parameters() if p.requires_grad], "lr": rate},

@@ -12,7 +12,7 @@ import transformers
 
 from redshank.errors import ModelError
 from redshank.tagger.tokens import LETTER, Layout, Splitter
-from redshank.train.entities.families import canine_padding
+from redshank.train.entities.families import positions_of
 from redshank.train.entities.options import ENCODER, EntityOptions
 
 _USUAL_WINDOW, _LONGEST_WINDOW = 512, 4_096
@@ -25,10 +25,12 @@ _PIECE = rf"[ ▁]?(?:{LETTER}{{1,64}}|\p{{N}}{{1,64}}|([^\s▁])\1{{0,63}})"
 
 @dataclass(frozen=True)
 class Pretrained:
-    """All but the weights. `context` is in tokens, and None where there is no limit."""
+    """All but the weights. `context` is in tokens, and None where there is no limit.
+
+    CANINE has no `tokenizer`: its ids are code points.
+    """
 
     name: str
-    config: Any
     tokenizer: Any
     context: int | None
 
@@ -36,26 +38,27 @@ class Pretrained:
     def open(cls, name: str) -> "Pretrained":
         with _loading(name):
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            with torch.device("meta"):
+                shape = transformers.AutoModel.from_config(config, trust_remote_code=False)  # type: ignore[no-untyped-call]
+            context = positions_of(shape)
+            if config.model_type == "canine":
+                return cls(name, None, min(context or _CANINE_CONTEXT, _CANINE_CONTEXT))
             tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
                 name, trust_remote_code=False
             )
-        characters = config.model_type == "canine"
-        if config.is_encoder_decoder or not (characters or tokenizer.is_fast):
+        if config.is_encoder_decoder or not tokenizer.is_fast:
             raise ModelError(
                 f"{name} is not an encoder with a fast tokenizer. Give one such as {ENCODER}."
             )
-        if tokenizer.vocab_size <= len(tokenizer.all_special_ids):
-            raise ModelError(f"{name} has no tokenizer. Save one there with `save_pretrained`.")
-        positions = getattr(config, "max_position_embeddings", -1)
-        if characters:
-            positions = min(positions - canine_padding(config), _CANINE_CONTEXT)
-        elif positions % 8 == 2:
-            positions -= 2  # RoBERTa and its kin count positions from after their padding id.
-        return cls(name, config, tokenizer, positions if positions > 0 else None)
-
-    @property
-    def characters(self) -> bool:
-        return bool(self.config.model_type == "canine")
+        if (
+            not len(tokenizer.all_special_ids)
+            < tokenizer.vocab_size
+            <= getattr(config, "vocab_size", 0)
+        ):
+            raise ModelError(
+                f"{name} lacks its own tokenizer. Save it there with `save_pretrained`."
+            )
+        return cls(name, tokenizer, context)
 
     def load_encoder(self) -> Any:
         with _loading(self.name):
@@ -64,34 +67,39 @@ class Pretrained:
             )
 
     def splitter(self, options: EntityOptions, whole_words: bool) -> Splitter:
-        tokenizer = self.tokenizer
+        if options.window and self.context and options.window > self.context:
+            raise ModelError(f"{self.name} reads {self.context:,} tokens. Give a smaller --window.")
+        usual = _LONGEST_WINDOW if options.paper or self.tokenizer is None else _USUAL_WINDOW
+        window = options.window or min(usual, self.context or usual)
+        before, after, special, unknown = self._special_ids()
+        layout = Layout(
+            room=window - len(before) - len(after),
+            before=tuple(before),
+            after=tuple(after),
+            reserved=tuple(sorted(set(special) - {unknown})),
+            unknown=unknown,
+            fold=not options.paper,
+            whole_words=whole_words,
+        )
+        if self.tokenizer is None:
+            return Splitter(None, layout)
+        definition = json.loads(self.tokenizer.backend_tokenizer.to_str())
+        # It would trim offsets on the guess that it added the first space.
+        definition["post_processor"] = None
+        if not options.paper:
+            _split_finely(definition)
+        return Splitter(json.dumps(definition), layout)
+
+    def _special_ids(self) -> tuple[list[int], list[int], list[int], int]:
+        """Those before a text, those after it, all of them, and the one for an unknown token."""
+        if (tokenizer := self.tokenizer) is None:
+            return [0xE000], [0xE001], [0, *range(0xE000, 0xE005)], 0xFFFD
         probe = tokenizer("a", return_special_tokens_mask=True)
         ids, special = probe["input_ids"], probe["special_tokens_mask"]
         before, after = ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
         if not before and not after and tokenizer.bos_token_id is not None:
             before = [tokenizer.bos_token_id]  # GPT-2's first position says little of its token.
-        longest = self.context or _LONGEST_WINDOW
-        if options.window and self.context and options.window > self.context:
-            raise ModelError(f"{self.name} reads {longest:,} tokens. Give a smaller --window.")
-        usual = longest if options.paper or self.characters else _USUAL_WINDOW
-        window = options.window or min(usual, longest, _LONGEST_WINDOW)
-        unknown = 0xFFFD if self.characters else tokenizer.unk_token_id or 0
-        layout = Layout(
-            room=window - len(before) - len(after),
-            before=tuple(before),
-            after=tuple(after),
-            reserved=tuple(sorted(set(tokenizer.all_special_ids) - {unknown})),
-            unknown=unknown,
-            fold=not options.paper,
-            whole_words=whole_words,
-        )
-        if self.characters:
-            return Splitter(None, layout)
-        # The post-processor would trim offsets on the guess that it added the first space.
-        definition = json.loads(tokenizer.backend_tokenizer.to_str()) | {"post_processor": None}
-        if not options.paper:
-            _split_finely(definition)
-        return Splitter(json.dumps(definition), layout)
+        return before, after, tokenizer.all_special_ids, tokenizer.unk_token_id or 0
 
 
 def _split_finely(definition: dict[str, Any]) -> None:

@@ -60,7 +60,7 @@ def train_entities(
         learner = Learner(
             Job(train, dev, options, device, checkpoints, say), Pretrained.open(options.encoder)
         )
-        exportable = export(learner.network, learner.splitter.layout) is not None
+        exportable = export(learner.network, learner.splitter) is not None
         if not exportable:
             say(
                 f"note: {options.encoder} cannot be exported to ONNX. "
@@ -117,7 +117,7 @@ def _finish(learner: Learner, exportable: bool) -> tuple[Runtime, dict[str, byte
     original = learner.find(readings)
     as_gold = [replace(t, entities=tuple(found)) for t, found in zip(dev, original, strict=True)]
     f1 = strict_f1(dev, original)
-    plain = export(learner.network, learner.splitter.layout) if exportable else None
+    plain = export(learner.network, learner.splitter) if exportable else None
     forms: dict[Runtime, bytes | None] = {
         "onnx-int8": plain and quantise(plain),
         "onnx-fp32": plain,

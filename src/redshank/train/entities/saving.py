@@ -14,7 +14,7 @@ import transformers
 
 from redshank.models.folder import ModelFolder
 from redshank.tagger.model import Network, onnx_network
-from redshank.tagger.tokens import Layout, Scores
+from redshank.tagger.tokens import Scores, Splitter
 from redshank.train.entities.network import TokenNetwork
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
@@ -24,7 +24,7 @@ _TRACED_TOKENS, _LONGEST_PROBE = 7, 600
 _TOLERANCE = 0.01
 
 
-def export(network: TokenNetwork, layout: Layout) -> bytes | None:
+def export(network: TokenNetwork, splitter: Splitter) -> bytes | None:
     """Float32 ONNX, or None unless it agrees with torch at other lengths than the traced one."""
     network.cpu().eval()
     stream = io.BytesIO()
@@ -34,7 +34,7 @@ def export(network: TokenNetwork, layout: Layout) -> bytes | None:
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
             torch.onnx.export(
                 network,
-                (torch.tensor([_probe(layout, _TRACED_TOKENS)]),),
+                (torch.tensor([_probe(splitter, _TRACED_TOKENS)]),),
                 stream,  # type: ignore[arg-type]
                 input_names=["input_ids"],
                 output_names=["logits"],
@@ -45,7 +45,10 @@ def export(network: TokenNetwork, layout: Layout) -> bytes | None:
             )
         content = stream.getvalue()
         exported = onnx_network(content)
-        rows = [_probe(layout, length) for length in (1, 13, min(layout.room, _LONGEST_PROBE))]
+        rows = [
+            _probe(splitter, length)
+            for length in (1, 13, min(splitter.layout.room, _LONGEST_PROBE))
+        ]
         faithful = all(
             np.allclose(exported(row), network.run_many([row])[0], atol=_TOLERANCE) for row in rows
         )
@@ -106,7 +109,7 @@ def _inert(config: dict[str, object]) -> dict[str, object]:
     }
 
 
-def _probe(layout: Layout, length: int) -> list[int]:
-    ordinary = [id_ for id_ in range(32) if id_ not in layout.reserved]
-    ids = [ordinary[index * index % len(ordinary)] for index in range(length)]
+def _probe(splitter: Splitter, length: int) -> list[int]:
+    layout, ordinary = splitter.layout, splitter.split("Ask for Jo on 202-555-0143, or not.").ids
+    ids = [ordinary[index % len(ordinary)] for index in range(length)]
     return [*layout.before, *ids, *layout.after]
