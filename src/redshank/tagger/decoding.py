@@ -46,7 +46,7 @@ def decode(
         tags = _best_path(scores)
     chances = np.exp(scores[np.arange(len(tags)), tags])
     label_of = (tags - 1) // 2
-    changes = np.flatnonzero((tags % 2 == 1) | (np.diff(label_of, prepend=-2) != 0))
+    changes = np.flatnonzero((tags % 2 == 1) | (np.diff(label_of, prepend=-2) != 0)).tolist()
     entities = [
         Entity(units[first].start, units[stop - 1].end, labels[label_of[first]], None, score)
         for first, stop in zip(changes, [*changes[1:], len(tags)], strict=True)

@@ -20,7 +20,7 @@ from redshank.train.checkpoint import Checkpoints
 from redshank.train.entities.learning import Job, Learner
 from redshank.train.entities.options import EntityOptions
 from redshank.train.entities.pretrained import Pretrained
-from redshank.train.entities.run import DEV_SHARE, fingerprint, train_entities
+from redshank.train.entities.run import DEV_SHARE, fingerprint, note_shared, train_entities
 from redshank.train.job import Say, choose_device, quiet_libraries
 
 Texts = Sequence[LabelledText]
@@ -67,6 +67,7 @@ def compare_entities(
     tokenizers = [tokenizer_figures(pretrained, [*texts, *test]) for pretrained in opened]
     if not test:
         texts, test = split(texts, _TEST_SHARE, options.seed, say)
+    note_shared(texts, test, "test", say)
     divided = _divide(texts, k, options, say)
     check_destination(out / TAGGER, "trained tagger", KIND)
     study = _Study(out, options, say)

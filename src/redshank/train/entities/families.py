@@ -15,8 +15,9 @@ def as_roberta(longformer: Any) -> Any:
     """
     settings = longformer.config.to_dict()
     shared = RobertaConfig().to_dict().keys() & settings.keys() - {"model_type", "architectures"}
-    config = RobertaConfig(**{name: settings[name] for name in shared} | {"use_cache": False})
-    roberta = RobertaModel(config)  # type: ignore[no-untyped-call]
+    config = RobertaConfig(**{name: settings[name] for name in shared})
+    config.use_cache = False
+    roberta = RobertaModel(config)
     weights = longformer.state_dict()
     roberta.load_state_dict({name: weights[name] for name in roberta.state_dict()})
     return roberta

@@ -137,10 +137,16 @@ def _finish(learner: Learner, exportable: bool) -> tuple[Runtime, dict[str, byte
     return "torch", torch_files(learner.network), {"strict_f1": f1, "torch_strict_f1": f1}
 
 
-def _note_faults(train: Sequence[LabelledText], dev: Sequence[LabelledText], say: Say) -> None:
+def note_shared(
+    train: Sequence[LabelledText], held: Sequence[LabelledText], name: str, say: Say
+) -> None:
     seen = {text.text for text in train}
-    if shared := [text.id for text in dev if text.text in seen]:
-        say(f"note: dev texts that are also in train: {len(shared):,}, such as {shared[0]}.")
+    if shared := [text.id for text in held if text.text in seen]:
+        say(f"note: {name} texts that are also in train: {len(shared):,}, such as {shared[0]}.")
+
+
+def _note_faults(train: Sequence[LabelledText], dev: Sequence[LabelledText], say: Say) -> None:
+    note_shared(train, dev, "dev", say)
     if unseen := _counts(dev)["entities"].keys() - _counts(train)["entities"].keys():
         say(f"note: labels in dev that are not in train: {printable(', '.join(sorted(unseen)))}.")
 

@@ -5,6 +5,7 @@ import json
 import logging
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import onnx
@@ -100,7 +101,7 @@ def torch_network(folder: ModelFolder, threads: int | None) -> Network:
     return run
 
 
-def _inert(config: dict[str, object]) -> dict[str, object]:
+def _inert(config: dict[str, Any]) -> dict[str, Any]:
     """Without the path that it came from, or any setting that can name code to download."""
     return {
         name: value
