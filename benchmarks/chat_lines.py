@@ -1,10 +1,11 @@
-"""The stream method with default options: lines in three public corpora, and very few chats."""
+"""The stream method on lines in three public corpora, and very few chats."""
 
 import argparse
 import random
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -23,14 +24,16 @@ def chats(folder: Path, *names: str) -> list[LabelledChat]:
     return labelled_chats(redshank.read(*(folder / f"{name}.jsonl.gz" for name in names)))
 
 
-def trained(train: Sequence[LabelledChat], dev: Sequence[LabelledChat], seed: int) -> ChatModel:
+def trained(
+    train: Sequence[LabelledChat], dev: Sequence[LabelledChat], options: ChatOptions
+) -> ChatModel:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = train_chat(train, dev, Path(scratch, "model"), ChatOptions(seed=seed))
+        folder = train_chat(train, dev, Path(scratch, "model"), options)
         return ChatModel.load(folder.path)
 
 
-def on_test(folder: Path, seed: int, *ignored: str) -> dict:
-    model = trained(chats(folder, "train"), chats(folder, "dev"), seed)
+def on_test(folder: Path, options: ChatOptions, *ignored: str) -> dict:
+    model = trained(chats(folder, "train"), chats(folder, "dev"), options)
     return evaluate_chat(chats(folder, "test"), model, ignore_labels=ignored).to_dict()
 
 
@@ -39,29 +42,29 @@ def macro_f1(result: dict) -> str:
     return f"macro F1 {result['lines']['macro_f1']:.3f} ({low:.3f} to {high:.3f})"
 
 
-def casino(data: Path, seed: int) -> Iterator[str]:
-    yield macro_f1(on_test(data / "casino", seed, "non-strategic"))
+def casino(data: Path, options: ChatOptions) -> Iterator[str]:
+    yield macro_f1(on_test(data / "casino", options, "non-strategic"))
 
 
-def diplomacy(data: Path, seed: int) -> Iterator[str]:
-    result = on_test(data / "diplomacy", seed)
+def diplomacy(data: Path, options: ChatOptions) -> Iterator[str]:
+    result = on_test(data / "diplomacy", options)
     low, high = result["intervals"]["lines"]["f1"]
     yield f"{macro_f1(result)}, lie F1 {result['lines']['f1']:.3f} ({low:.3f} to {high:.3f})"
 
 
-def persuasion(data: Path, seed: int) -> Iterator[str]:
+def persuasion(data: Path, options: ChatOptions) -> Iterator[str]:
     """Each fold is tested by a model that takes its dev lines from the other four."""
     folder, folds = data / "persuasion_folds", [f"fold{number}" for number in range(_FOLDS)]
     traces = []
     for fold in folds:
-        model = trained(chats(folder, *(other for other in folds if other != fold)), [], seed)
+        model = trained(chats(folder, *(other for other in folds if other != fold)), [], options)
         evaluation = evaluate_chat(chats(folder, fold), model)
         traces += evaluation.traces
         yield f"{fold}, {macro_f1(evaluation.to_dict())}"
     yield f"pooled, {macro_f1(Evaluation('pooled', None, traces).to_dict())}"
 
 
-def few(data: Path, seed: int) -> Iterator[str]:
+def few(data: Path, options: ChatOptions) -> Iterator[str]:
     """A quarter of the chats are positive, and the dev chats come out of the same few."""
     pool, test = chats(data / "standin", "train"), chats(data / "standin", "test")
 
@@ -80,8 +83,11 @@ def few(data: Path, seed: int) -> Iterator[str]:
         return rng.sample(positive, count // 4) + rng.sample(negative, count - count // 4)
 
     yield f"built-in model, {summary([ChatModel.load()])}"
-    seeds = range(seed, seed + _DRAWS)
-    models = [trained(draw(_FEW_CHATS, random.Random(each)), [], each) for each in seeds]
+    seeds = range(options.seed, options.seed + _DRAWS)
+    models = [
+        trained(draw(_FEW_CHATS, random.Random(each)), [], replace(options, seed=each))
+        for each in seeds
+    ]
     yield f"{_FEW_CHATS} chats, {summary(models)}"
 
 
@@ -91,10 +97,13 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds chats/")
     parser.add_argument("--only", choices=tasks, action="append", help="can be repeated")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--encoder")
+    parser.add_argument("--epochs", type=int)
     arguments = parser.parse_args()
+    options = ChatOptions(seed=arguments.seed, encoder=arguments.encoder, epochs=arguments.epochs)
     for name in arguments.only or tasks:
         started = time.monotonic()
-        for line in tasks[name](arguments.data / "chats", arguments.seed):
+        for line in tasks[name](arguments.data / "chats", options):
             print(f"{name}: {line} [{time.monotonic() - started:.0f} s]", flush=True)
 
 

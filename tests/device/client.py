@@ -240,13 +240,15 @@ class Chat:
         if asked and self.reader.P.contact.search(message.plain):
             marks.pop("off_platform", None)
         own, raised, extra, suspects = {}, False, {}, []
-        if not self.is_quotation(author, other, message.plain):
+        if not (quotation := self.is_quotation(author, other, message.plain)):
             own = {sign: strength for sign, strength in marks.items() if sign not in shown}
             raised = self.apply_policy(author, own, message.exposure)
         self.remember(author, other, own, message)
         if self.stream:
-            extra["value"] = self.stream.value(self.line, author, other, message, time)
-            raised |= self.stream.decide(author, marks, extra["value"])
+            extra["value"] = 0
+            if not (quotation or (message.retelling and not message.marks)):
+                extra["value"] = self.stream.value(author, other, message, time)
+                raised |= self.stream.decide(author, marks, extra["value"])
             suspects = list(filter(None, [self.stream.suspect]))
         if raised and self.alert_line is None:
             self.alert_line = self.line
@@ -322,7 +324,7 @@ class Stream:
             array = np.frombuffer(reader.files["stream.bin"], kind, count, place["offset"])
             setattr(self.W, name, array.reshape(place["shape"]))
         self.opener = self.latest = self.last_time = self.suspect = None
-        self.run, self.standing, self.marked = 0, {}, defaultdict(set)
+        self.count, self.run, self.standing, self.marked = 0, 0, {}, defaultdict(set)
         zeros = np.zeros(len(self.W.note_bias))
         self.fading = [zeros] * len(self.S.chat_fades)
         start = {"messages": 0, "questions": 0, "size": 0, "peak": 0, "highest": zeros}
@@ -368,9 +370,10 @@ class Stream:
         w = (1 + np.log([counts[bucket] for bucket in W.buckets[rows]])) * W.rarity[rows]
         return (w * W.gram_scales[rows]) @ W.grams[rows] / max(math.sqrt(w @ w), 1e-6)
 
-    def value(self, line, author, other, message, time):
+    def value(self, author, other, message, time):
+        self.count += 1
         W, me = self.W, self.people[author]
-        traits = self.traits(line, author, other, message, time)
+        traits = self.traits(self.count, author, other, message, time)
         means = [self.reader.outputs(tuple(window))["mean"] for window in message.windows]
         vector = np.mean(means, axis=0) - W.vector_centre if means else 0 * W.vector_centre
         note = W.note_traits @ traits + W.note_vector @ vector + W.note_bias + self.wording(message)

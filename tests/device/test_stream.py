@@ -90,7 +90,7 @@ def test_the_client_agrees_with_the_monitor(trained, reader):
             assert {name: found[name] for name in expected} == expected, seed
             assert found["value"] == pytest.approx(step.judgement.conversation, abs=0.005)
             named.add(tuple(found["named"]))
-    assert named >= {(), ("a",), ("b",)}
+    assert named >= {(), ("a",)}
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,11 @@ class Conversation:
             self.alert_line = self.messages
         return outcome
 
+    def is_anothers(self, message: Message, scores: LineScores) -> bool:
+        """Whether the next message only refuses, retells or pastes what someone else has said."""
+        retold = scores.retelling and not scores.signs
+        return retold or self.turns.is_quotation(message.author, scores.plain_text)
+
     def assessment(self, model: ChatModel) -> Assessment:
         leads = self._leads()
         main = (leads[0].author, leads[0].toward) if leads else self.strongest
@@ -87,7 +92,7 @@ class Conversation:
         author.minor = author.minor or states_minor_age(scores.plain_text, was_asked)
         if author.minor and not was_minor:
             for pattern in self.evidence.patterns:
-                self._rank(pattern, model)
+                self._rank(pattern, self._pattern_score(pattern, model), model)
 
     def _add_signs(self, message: Message, scores: LineScores, model: ChatModel) -> Outcome:
         own_signs: list[str] = []
@@ -122,7 +127,7 @@ class Conversation:
             if score >= model.threshold and not any(other.alert_line for other in own):
                 candidate.alert_line = self.messages
                 changed = True
-            self._rank(candidate, model)
+            self._rank(candidate, score, model)
             best = max(best, score)
         return best, changed
 
@@ -145,7 +150,9 @@ class Conversation:
         if turned_urgent := by_signs.changed:
             marks["threat"] = scores.signs["threat"]
         respell = model.scorer.speller.plain
-        if not self.language.can_read(scores.plain_text, respell, model.languages):
+        if judgement.set_aside or not self.language.can_read(
+            scores.plain_text, respell, model.languages
+        ):
             return Outcome(tuple(sorted(marks)), 0.0, turned_urgent)
         self.verdict.note(self.messages, message.author, self.people.addressee(message), marks)
         changed = self.verdict.decide(self.messages, judgement, model.threshold)
@@ -156,10 +163,10 @@ class Conversation:
             self.risk, self.strongest = risk, (author, toward)
         return Outcome(tuple(sorted(marks)), judgement.conversation, changed or turned_urgent)
 
-    def _rank(self, pattern: Pattern, model: ChatModel) -> None:
+    def _rank(self, pattern: Pattern, score: float, model: ChatModel) -> None:
         if model.judge_decides and pattern.alert_line is None:
             return
-        passes = self._pattern_score(pattern, model) >= model.threshold
+        passes = score >= model.threshold
         risk = model.policy.risk(
             self.evidence.received(pattern.author, pattern.toward),
             alerted=pattern.alert_line is not None or (passes and self.alert_line is not None),

@@ -19,6 +19,8 @@ class Judgement:
     conversation: float
     authors: Mapping[str, float] = field(default_factory=dict)
     labels: Mapping[str, float] = field(default_factory=dict)
+    set_aside: bool = False
+    """The monitor's own mark on a line that may be labelled, but counts against nobody."""
 
 
 class Memory(Protocol):

@@ -124,7 +124,7 @@ class Monitor:
             watch = self._watches[key] = Watch.start(Conversation(key), self.model, self.region)
         chat = watch.conversation
         sighting = watch.contacts.observe(chat.messages + 1, message.author, message.text)
-        judgement = watch.memory.step(message, encoded) if watch.memory else None
+        judgement = watch.judge(message, scores, encoded)
         had_alerted = chat.alert_line is not None
         outcome = chat.step(message, _with_contacts(scores, sighting), judgement, self.model)
         return Step(

@@ -11,11 +11,13 @@ from typing import Any, Self
 import msgspec
 
 from redshank.chat.conversation import Conversation
-from redshank.chat.judge import Memory
+from redshank.chat.judge import Judgement, Memory
 from redshank.chat.model import ChatModel
+from redshank.chat.scorer import LineScores
 from redshank.contacts.tracker import ContactTracker
 from redshank.errors import StateError
 from redshank.output import json_line, private_file
+from redshank.records import Message
 
 FORMAT = 1
 _DAMAGED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -34,6 +36,16 @@ class Watch:
     def start(cls, conversation: Conversation, model: ChatModel, region: str) -> Self:
         memory = model.judge.memory() if model.judge else None
         return cls(conversation, model, ContactTracker(region), memory)
+
+    def judge(self, message: Message, scores: LineScores, encoded: Any) -> Judgement | None:
+        """A trained model's view. One that raises the alerts never remembers a refusal or another's
+        words, or it could come to name the person who passed them on."""
+        if not (self.memory and self.model.judge):
+            return None
+        if self.model.decides and self.conversation.is_anothers(message, scores):
+            passing = self.model.judge.memory(self.memory.to_dict())
+            return Judgement(0.0, labels=passing.step(message, encoded).labels, set_aside=True)
+        return self.memory.step(message, encoded)
 
     def to_dict(self) -> dict[str, Any]:
         evidence = msgspec.to_builtins(self.conversation)

@@ -11,6 +11,7 @@ from redshank.chat.conversation import Conversation
 from redshank.chat.language import LanguageTally, Respell
 from redshank.chat.model import ChatModel
 from redshank.chat.scorer import Ids, LineScores, pieces
+from redshank.chat.state import Watch
 from redshank.chat.terms import has_sexual_term
 from redshank.device.rules import ASKS_FOR_CONTACT, CONTACT
 from redshank.device.samples import CHATS, TEXTS
@@ -81,15 +82,15 @@ def _chat(
     lines: Sequence[tuple[str, str]], scores: dict[str, LineScores], model: ChatModel
 ) -> Iterator[dict[str, Any]]:
     chat = Conversation("sample", language=_AlwaysReadable())
-    memory = model.judge.memory() if model.judge else None
+    watch = Watch.start(chat, model, "US")
     for number, (author, text) in enumerate(lines):
         seconds = _START + 5 * number**2
         message = Message(
             "sample", author, text, time=datetime.fromtimestamp(seconds, UTC).isoformat()
         )
         line, judgement = scores[text], None
-        if model.judge and memory:
-            judgement = memory.step(message, model.judge.encode([message], [line])[0])
+        if model.judge:
+            judgement = watch.judge(message, line, model.judge.encode([message], [line])[0])
         outcome = chat.step(message, _without_answer(line, author, chat), judgement, model)
         result, pattern = chat.assessment(model), next(chat.evidence.by(author), None)
         held = pattern.signs if pattern else {}

@@ -244,3 +244,14 @@ def test_weighting_rare_labels_leaves_the_true_chances_best(exclusive):
     rows = logits.expand(10, 3), torch.tensor(targets)
     stream_marks.balanced_loss(*rows, exclusive, weights).sum().backward()
     assert logits.grad.abs().max() < 1e-5
+
+
+@pytest.mark.parametrize("opening", [["he sent me these messages:"], ["my coach sent me this"]])
+def test_pasting_what_would_alert_names_nobody_then_or_later(model, opening):
+    def chat(first):
+        return said("a", [*first, *SELLING[:4]]) + everyday(12, "ba")
+
+    assert last(model, chat([])).author == "a"
+    steps = list(Monitor(model).steps(chat(opening)))
+    assert not any(step.new_alert for step in steps)
+    assert any(step.signs for step in steps)

@@ -62,12 +62,13 @@ def train(job: Job) -> Trained:
         start = stream_encoder.starting_point(job.options.encoder, folder)
     job.say("Reading the chats with the sign model.")
     signs = ChatModel.load(folder.path)
-    signs = replace(signs, scorer=signs.scorer.unscreened())
     train, dev = (read_sheets(part, job.levels.lines, signs) for part in (job.train, job.dev))
     if start:
         files |= stream_encoder.tuned_files(job, start, train, dev)
         job.say("Reading the chats with the fine-tuned encoder.")
         add_encoder(files, start.settings, [*train, *dev])
+        # The epochs that suit an encoder are too few for the towers, which take only seconds.
+        job = replace(job, options=replace(job.options, epochs=None))
     files[WEIGHTS] = fit_weights(job, train, dev)
     reading = start.settings if start else None
     settings = StreamSettings(signs.policy, job.levels.exclusive, reading, job.levels.conversations)

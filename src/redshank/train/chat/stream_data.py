@@ -60,6 +60,7 @@ def read_sheets(
     chats: Sequence[LabelledChat], labels: Sequence[str], signs: ChatModel
 ) -> list[Sheet]:
     """The chats that have a label of some kind, as the monitor will present them."""
+    signs = replace(signs, scorer=signs.scorer.unscreened())
     size = len(signs.scorer.score(["a"])[0].vectors[0])
     useful = [
         chat
