@@ -7,7 +7,7 @@ demo: .venv/base-installed
 	$(BIN)/redshank scan examples/chats.jsonl --report demo-report.html
 
 test: .venv/dev-installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -22,5 +22,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev,serve,train]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dask,dev,serve,train]"
 	touch $@

@@ -41,7 +41,11 @@ def extract(
 
 
 def extract_many(
-    texts: Iterable[str], region: str = "US", model: "Model | None" = None, add: str = "labelled"
+    texts: Iterable[str],
+    region: str = "US",
+    model: "Model | None" = None,
+    add: str = "labelled",
+    threads: int | None = None,
 ) -> list[list[Entity]]:
     """What `extract` gives for each text, sooner."""
     # Imported here so that reading contacts alone never loads the model's runtime.
@@ -50,14 +54,14 @@ def extract_many(
 
     region, texts = check_region(region), list(texts)
     if model is not None:
-        tagger = open_tagger(model)
+        tagger = open_tagger(model, threads)
         return [
             with_values(text, spans, tagger.labels, region, add)
             for text, spans in zip(texts, tagger.find_many(texts), strict=True)
         ]
     return [
         _with_room(find_contacts(text, region), names)
-        for text, names in zip(texts, find_names_many(texts), strict=True)
+        for text, names in zip(texts, find_names_many(texts, threads), strict=True)
     ]
 
 

@@ -232,13 +232,13 @@ def name_value(words: Sequence[Word], kind: str) -> str:
 
 
 @cache
-def _built_in() -> Tagger:
-    return Tagger(BUILT_IN / "names")
+def _built_in(threads: int | None) -> Tagger:
+    return Tagger(BUILT_IN / "names", threads)
 
 
-def find_names_many(texts: Iterable[str]) -> list[list[Entity]]:
-    """What `find_names` gives for each text, using every core."""
-    return _built_in().find_many(texts)
+def find_names_many(texts: Iterable[str], threads: int | None = None) -> list[list[Entity]]:
+    """What `find_names` gives for each text, by default on every core."""
+    return _built_in(threads).find_many(texts)
 
 
 def find_names(text: str) -> list[Entity]:

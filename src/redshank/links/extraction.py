@@ -108,7 +108,7 @@ class Extraction:
         return linking_contacts(text, tagger.find_many([text])[0], check_region(self.region))
 
     def _built_in(self, texts: list[str]) -> Iterator[tuple[list[Entity], float]]:
-        for entities in extract_many(texts, self.region):
+        for entities in extract_many(texts, self.region, threads=self.threads):
             scores = (each.score if each.value else each.score * _DOUBT for each in entities)
             yield entities, min(scores, default=1.0)
 
