@@ -35,7 +35,7 @@ class Cluster:
     def running(self, job: "Job", output: Path | None) -> Iterator["Run"]:
         """Write `output` inside the block: until that ends, the finished work is kept."""
         if not all(map(find_spec, _EXTRA)):
-            raise RedshankError("--cluster needs the dask extra: pip install 'redshank[dask]'")
+            raise RedshankError('This needs the "dask" extra. In a checkout: pip install ".[dask]"')
         from tqdm import tqdm
 
         from redshank.cluster.folder import WorkFolder
