@@ -143,7 +143,7 @@ def test_an_address_that_dask_would_guess_at_is_refused(chat_file, address):
 
 def test_without_the_extra_one_line_says_how_to_install_it(chat_file, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert run("scan", chat_file, "--cluster", "local")[2].endswith("'redshank[dask]'\n")
+    assert run("scan", chat_file, "--cluster", "local")[2].endswith('".[dask]"\n')
 
 
 ONLY_LOOPBACK = """
