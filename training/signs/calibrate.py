@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from redshank.chat.calibration import least_threshold
 from redshank.chat.evidence import Signs
 from redshank.chat.model import ChatModel
@@ -52,17 +54,13 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
         for threat, exposure in zip(threats, exposures, strict=True)
         if exposure >= URGENT and monitor.assessment(threat.conversation).messages >= LONG_CHAT
     }
-    # A new chat outranks the k-th of n with chance k / (n + 1). The urgent threshold spends one
-    # of those places, and one more for each chat that passes it.
-    places = math.floor(BUDGET * (len(shown) + 1)) - 1 - len(urgent_chats)
-    if places < 1:
+    # A new chat outranks the k-th of n with chance k / (n + 1), and each urgent chat takes a place.
+    place = BUDGET * (len(shown) + 1) - len(urgent_chats)
+    if place < 1:
         raise ValueError(f"These {len(shown)} long chats cannot meet a budget of {BUDGET:.0%}")
-    floor = least_threshold(policy)
-    policy = replace(
-        policy,
-        threshold=round(max(peaks[places - 1] + _JUST_ABOVE, floor), 4),
-        urgent_threshold=URGENT,
-    )
+    between = float(np.interp(place, range(1, len(peaks) + 1), peaks))
+    threshold = round(max(between + _JUST_ABOVE, least_threshold(policy)), 4)
+    policy = replace(policy, threshold=threshold, urgent_threshold=URGENT)
     alerts = sum(peak >= policy.threshold for peak in peaks) + len(urgent_chats)
     return policy, {"chats": len(chats), "long_chats": len(shown), "long_chats_alerted": alerts}
 
