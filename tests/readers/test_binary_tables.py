@@ -1,5 +1,6 @@
 """Chats as workbooks and as Parquet."""
 
+import errno
 import io
 import re
 import zipfile
@@ -8,7 +9,11 @@ from datetime import date, datetime, time
 import openpyxl
 import pyarrow
 import pyarrow.parquet
+import pytest
 
+from redshank.errors import InputError, RedshankError
+from redshank.readers import Reading
+from redshank.readers.documents import DocumentReading
 from tests.readers.helpers import read_all, saved
 
 
@@ -102,3 +107,32 @@ def test_parts_that_overlap_give_each_message_once(tmp_path):
     saved(tmp_path, "0.parquet", part(["ok", "ok", "bye"], [2, 2, 3]))
     saved(tmp_path, "1.parquet", part(["hi", "ok", "ok"], [1, 2, 2]))
     assert [message.text for message in read_all(tmp_path)[0]] == ["hi", "ok", "ok", "bye"]
+
+
+@pytest.mark.parametrize("kind", [pyarrow.binary(), pyarrow.binary(2)])
+def test_ids_in_raw_bytes_stay_apart(tmp_path, kind):
+    ids = pyarrow.array([b"\xff\x80", b"\xfe\x80", b"a\t", b"a ", b"ab"], kind)
+    path = saved(tmp_path, "chat", parquet(conversation=ids, author=ids, text=[b"hi\xff"] * 5))
+    messages, expected = read_all(path)[0], ["ff80", "fe80", "6109", "6120", "ab"]
+    assert [message.conversation for message in messages] == expected
+    assert len({message.author for message in messages}) == 5
+    assert {message.text for message in messages} == {"hi\ufffd"}
+    path = saved(tmp_path, "documents", parquet(id=ids, text=["a sofa"] * 5))
+    assert [document.id for document in DocumentReading([path]).strictly()] == expected
+
+
+@pytest.mark.parametrize("reading", [Reading, DocumentReading])
+def test_a_parquet_column_named_twice_is_refused(tmp_path, reading):
+    table = pyarrow.Table.from_arrays([pyarrow.array(["a"])] * 3, ["text", "author", "text"])
+    pyarrow.parquet.write_table(table, tmp_path / "table")
+    with pytest.raises(InputError, match='two columns named "text"'):
+        list(reading([tmp_path / "table"]).strictly())
+
+
+def test_a_full_temporary_folder_is_not_blamed_on_the_file(tmp_path, monkeypatch):
+    def full():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", full)
+    with pytest.raises(RedshankError, match="TMPDIR"):
+        read_all(saved(tmp_path, "chat", part(["hi"])))

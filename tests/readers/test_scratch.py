@@ -1,5 +1,7 @@
+import _thread
 import os
 import random
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -48,3 +50,16 @@ def test_a_shelfs_file_is_private_and_has_no_name():
             shelf.add((-number,), os.urandom(100_000))
         assert [link.stat().st_mode & 0o077 for link in unnamed() - before] == [0]
     assert unnamed() == before
+
+
+def test_ctrl_c_ends_a_long_query():
+    seen = []
+    query = """WITH RECURSIVE n(i) AS (SELECT coalesce(press(), 0) UNION ALL SELECT i + 1 FROM n)
+        SELECT count(see(i)) FROM (SELECT i FROM n LIMIT 500000)"""
+    with closing(scratch.scratch_database("")) as database:
+        # Neither function runs Python code, which would notice the signal by itself.
+        database.create_function("press", 0, _thread.interrupt_main)
+        database.create_function("see", 1, seen.append)
+        with pytest.raises(KeyboardInterrupt), scratch.needing_room():
+            database.execute(query)
+    assert 0 < len(seen) < 100_000

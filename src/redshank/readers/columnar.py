@@ -1,7 +1,7 @@
 """The rows of a Parquet file, a few at a time."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -34,18 +34,21 @@ class ParquetTable:
         if size > self._left:
             raise ExpansionError.of(file.name)
 
-    def rows(self, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-        """Other columns, such as images, are never read."""
+    def rows(self, columns: Sequence[str], ids: Collection[str]) -> Iterator[tuple[Any, ...]]:
+        """Other columns, such as images, are never read. `ids` are those that hold no prose."""
         from pyarrow.parquet import ParquetFile
 
+        if twice := next((name for name in columns if self.names.count(name) > 1), None):
+            raise self._file.error(f'has two columns named "{twice}"', "Rename or drop one")
         # A value that many rows share is then held once, however long it is.
         flat = [name for name in columns if name in self._flat]
+        decoders = [_id if name in ids else _prose for name in columns]
         with self._noting_damage():
             table = ParquetFile(
                 self._packed, read_dictionary=flat, pre_buffer=False, buffer_size=CHUNK
             )
             for batch in table.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
-                yield from zip(*map(_values, batch.columns), strict=True)
+                yield from zip(*map(_values, batch.columns, decoders), strict=True)
 
     def count(self, size: int) -> None:
         self._left -= size
@@ -68,19 +71,26 @@ def parquet_table(file: InputFile) -> Iterator[ParquetTable]:
         yield ParquetTable(file, packed)
 
 
-def _values(column: Any) -> list[Any]:
+def _prose(value: bytes) -> str:
+    return value.decode(errors="replace")
+
+
+def _id(value: bytes) -> str:
+    """Text, or else hexadecimal, since two raw UUIDs must never read as one."""
+    text = value.decode(errors="surrogateescape")
+    return text if text.isprintable() and text == text.strip() else value.hex()
+
+
+def _values(column: Any, decode: Callable[[bytes], str]) -> list[Any]:
     import pyarrow
 
     if pyarrow.types.is_dictionary(column.type):
         used = column.indices.dictionary_encode()
-        values = _values(column.dictionary.take(used.dictionary))
+        values = _values(column.dictionary.take(used.dictionary), decode)
         return [None if at is None else values[at] for at in used.indices.to_pylist()]
     # Python's own times have no nanoseconds, and on Windows no names for zones.
     if pyarrow.types.is_timestamp(column.type):
         zone = "Z" if column.type.tz else ""
         moments = column.cast(pyarrow.timestamp("us"), safe=False).to_pylist()
         return [moment and moment.isoformat() + zone for moment in moments]
-    return [
-        value.decode(errors="replace") if isinstance(value, bytes) else value
-        for value in column.to_pylist()
-    ]
+    return [decode(value) if isinstance(value, bytes) else value for value in column.to_pylist()]

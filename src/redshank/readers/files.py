@@ -1,5 +1,6 @@
 """Turning paths into open files: folders, standard input, gzip and zip. Nothing is extracted."""
 
+import errno
 import gzip
 import hashlib
 import io
@@ -16,6 +17,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from redshank.errors import InputError
 from redshank.readers import limits
 from redshank.readers.account import MEDIA_FILE, REPEATED, UNRECOGNISED, Account
+from redshank.readers.scratch import no_room
 from redshank.readers.streams import (
     CHUNK,
     Expansion,
@@ -94,6 +96,8 @@ def noting_failure(name: str, account: Account) -> Iterator[None]:
     except _DAMAGE:
         account.bad_file(_damaged(name))
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):  # Readers write only temporary files.
+            raise no_room(error.strerror) from None
         problem = f"cannot be read ({error.strerror or type(error).__name__})"
         account.bad_file(InputError(name, problem, "Check the path and its permissions"))
 

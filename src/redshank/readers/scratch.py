@@ -21,15 +21,19 @@ PRAGMA temp_store = FILE;
 """
 _BATCH_SIZE = 1 << 19
 _ROW_SIZE = 200
+_STEPS_BETWEEN_SIGNALS = 100_000
 
 
 def scratch_database(schema: str, cache_megabytes: int = 4) -> "Connection":
+    """Use it inside `needing_room`."""
     import sqlite3
 
     # With no name, SQLite makes a private file once its cache is full, and deletes it however the
     # process ends.
     database = sqlite3.connect("", check_same_thread=False)
     database.executescript(f"{_SETTINGS} PRAGMA cache_size = {-1000 * cache_megabytes}; {schema}")
+    # Python sees Ctrl-C only while it runs, and one sort can take many minutes.
+    database.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNALS)
     return database
 
 
@@ -40,10 +44,16 @@ def needing_room() -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        raise RedshankError(
-            f"Cannot keep working data in the temporary folder ({error}). "
-            "Make room there, or name another folder in TMPDIR (on Windows, TMP)."
-        ) from None
+        if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
+            raise KeyboardInterrupt from None
+        raise no_room(str(error)) from None
+
+
+def no_room(cause: str | None) -> RedshankError:
+    return RedshankError(
+        f"Cannot keep working data in the temporary folder ({cause}). "
+        "Make room there, or name another folder in TMPDIR (on Windows, TMP)."
+    )
 
 
 class Shelf(Generic[Value]):
@@ -127,18 +137,22 @@ class DiskDict(Generic[Value]):
     def get(self, key: str) -> Value | None:
         if key in self._recent or self._database is None:
             return self._recent.get(key)
-        rows = self._database.execute("SELECT value FROM item WHERE key = ?", (text_key(key),))
-        return next((value for (value,) in rows), None)
+        with needing_room():
+            rows = self._database.execute("SELECT value FROM item WHERE key = ?", (text_key(key),))
+            return next((value for (value,) in rows), None)
 
     def count(self) -> int:
         if self._database is None:
             return len(self._recent)
-        return int(self._flush().execute("SELECT count(*) FROM item").fetchone()[0])
+        with needing_room():
+            return int(self._flush().execute("SELECT count(*) FROM item").fetchone()[0])
 
     def values(self) -> Iterator[Value]:
         if self._database is None:
-            return iter(self._recent.values())
-        return (value for (value,) in self._flush().execute("SELECT value FROM item"))
+            yield from self._recent.values()
+            return
+        with needing_room():
+            yield from (value for (value,) in self._flush().execute("SELECT value FROM item"))
 
     def clear(self) -> None:
         if self._database:

@@ -41,7 +41,8 @@ class Parquet(ExportFormat):
                     raise header_error(file, names, SCHEMA, self.options)
                 columns = [header.cells[at] for at in header.columns.values()]
                 text.write(as_text(columns).encode())
-                for row in table.rows(columns):
+                ids = [header.cells[at] for name, at in header.columns.items() if name != "text"]
+                for row in table.rows(columns, ids):
                     table.count(text.write(as_text(row).encode()))
             text.seek(0)
             head = text.read(CHUNK)

@@ -26,7 +26,8 @@ class Parquet(DocumentLines):
     def _rows(self, file: InputFile) -> Iterator[dict[str, Any]]:
         with parquet_table(file) as table:
             columns = self._columns(file, table.names)
-            for values in table.rows(columns):
+            chosen, _ = self._layout(tuple(table.names))
+            for values in table.rows(columns, [chosen["id"]] if "id" in chosen else []):
                 row = dict(zip(columns, map(_plain, values), strict=True))
                 table.count(sum(len(value) for value in row.values() if isinstance(value, str)))
                 yield _as_extract_prints(row)
