@@ -1,5 +1,7 @@
 import random
+import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -69,16 +71,34 @@ def test_no_product_can_saturate_without_vnni(network):
         assert 2 * 255 * np.abs(onnx.numpy_helper.to_array(tensor).astype(int)).max() < 2**15
 
 
-def test_reading_ahead_changes_no_step_and_loses_none_to_a_failing_input(monkeypatch):
+def test_ctrl_c_does_not_wait_for_the_other_threads_to_do_the_rest():
+    encoder, pressed, calls = Encoder(open_folder(None), 2), threading.Event(), []
+    session = encoder._session
+
+    def run(*arguments):
+        if threading.current_thread() is threading.main_thread():
+            pressed.set()
+            raise KeyboardInterrupt
+        calls.append(pressed.wait())
+        return session.run(*arguments)
+
+    encoder._session = SimpleNamespace(run=run)
+    with pytest.raises(KeyboardInterrupt):
+        encoder.outputs_many([[1000] * 56] * 1_300)
+    assert len(calls) < 50
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_reading_ahead_changes_no_step_and_loses_none_to_a_failing_input(monkeypatch, threads):
     monkeypatch.setattr("redshank.chat.monitor._BATCH_MESSAGES", 4)
-    messages = spread(said("a", FIVE), 3)[:16]
+    messages = spread(said("a", FIVE), 3)[:18]
     expected = list(Monitor(ChatModel.load(threads=1)).steps(messages))
 
     def failing():
         yield from messages
         raise OSError
 
-    monitor, steps = Monitor(ChatModel.load(threads=2)), []
+    monitor, steps = Monitor(ChatModel.load(threads=threads)), []
     with pytest.raises(OSError):
         steps.extend(monitor.steps(failing()))
     assert steps == expected

@@ -166,12 +166,17 @@ def _with_contacts(scores: LineScores, sighting: Sighting) -> LineScores:
 def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
     batch: list[Message] = []
     characters = 0
-    for message in messages:
-        batch.append(message)
-        characters += len(message.text)
-        if len(batch) >= _BATCH_MESSAGES or characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
+    try:
+        for message in messages:
+            batch.append(message)
+            characters += len(message.text)
+            if len(batch) >= _BATCH_MESSAGES or characters >= _BATCH_CHARACTERS:
+                yield batch
+                batch, characters = [], 0
+    except Exception:
+        if batch:
+            yield batch  # An input that fails must not swallow what came before it.
+        raise
     if batch:
         yield batch
 
@@ -191,7 +196,7 @@ def _one_ahead(
             except StopIteration:
                 break
             except Exception:
-                yield current  # An input that fails must not swallow what came before it.
+                yield current
                 raise
             coming = pool.submit(encode, batch)
             yield current

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
@@ -87,7 +87,10 @@ class Encoder:
             return results
         with ThreadPoolExecutor(others) as pool:
             helpers = [pool.submit(work) for _ in range(others)]
-            work()
+            try:
+                work()
+            finally:
+                deque(waiting, maxlen=0)  # Or Ctrl-C would wait while the helpers did the rest.
             for helper in helpers:
                 helper.result()
         return results
