@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pyarrow.parquet
@@ -50,11 +51,30 @@ def test_parquet_holds_all_that_json_lines_holds(command):
 
 
 def test_the_name_of_the_output_chooses_json_lines():
-    for name in ("out.jsonl", "out.jsonl.gz"):
+    for name in ("out.jsonl", "out.jsonl.gz", "out.json.gz"):
         run("link", "listings.jsonl", "--output", name)
     expected = run("link", "listings.jsonl", "--jsonl")[1].encode()
     assert Path("out.jsonl").read_bytes() == expected
     assert gzip.decompress(Path("out.jsonl.gz").read_bytes()) == expected
+    assert Path("out.json.gz").read_bytes() == Path("out.jsonl.gz").read_bytes()
+
+
+@pytest.mark.parametrize("command", ["scan chats", "extract listings", "link listings"])
+def test_kill_leaves_no_half_written_output(command, monkeypatch):
+    def kill(_):
+        assert signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr("os.fsync", kill)
+    assert run(*f"{command}.jsonl --output out".split())[0] == 128 + signal.SIGTERM
+    assert sorted(path.name for path in Path().iterdir()) == ["chats.jsonl", "listings.jsonl"]
+
+
+def test_scan_never_writes_over_its_model():
+    Path("model").mkdir()
+    Path("model/manifest.json").write_text("{}")
+    arguments = "scan chats.jsonl --model model --output model/manifest.json"
+    assert "Choose a new name" in run(*arguments.split())[2]
 
 
 @pytest.mark.parametrize("option", ["--jsonl", "--text"])

@@ -4,6 +4,10 @@ from pathlib import Path
 import pyarrow.parquet
 import pytest
 
+from redshank.cluster.documents import Extract
+from redshank.contacts import names
+from redshank.readers.documents import Listing
+from redshank.records import Source
 from tests.cluster.runs import chats, run
 from tests.readers.helpers import saved
 from tests.taggers import tiny_tagger
@@ -49,3 +53,12 @@ def test_both_use_a_trained_tagger(cluster, documents, tmp_path):
         alone = run(command, "in", "--jsonl", "--model", model)
         assert run(command, "in", "--jsonl", "--model", model, *cluster) == alone
     assert '"type": "Name"' in alone[1]
+
+
+def test_a_worker_finds_names_on_one_thread(monkeypatch):
+    asked = []
+    monkeypatch.setattr(names, "find_names_many", lambda _, threads: asked.append(threads) or [[]])
+    job = Extract("US", None, "labelled")
+    _, packed = job.packed(Listing("a", "a grey sofa"))
+    assert len(list(job.entries(None, [(0, packed, Source("in"))]))) == 1
+    assert asked == [1]

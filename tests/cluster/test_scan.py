@@ -3,11 +3,13 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import dask
 import psutil
 import pyarrow.parquet
 import pytest
@@ -16,6 +18,7 @@ from redshank.cluster import tasks
 from redshank.cluster.folder import WorkFolder
 from redshank.cluster.pool import Pool
 from redshank.cluster.run import Run
+from redshank.errors import RedshankError
 from redshank.models.folder import BUILT_IN
 from tests.cluster.runs import chats, run, work_folders
 from tests.readers.helpers import saved, zipped
@@ -139,6 +142,38 @@ def test_a_worker_without_the_work_folder_says_so(cluster, chat_file, monkeypatc
 def test_an_address_that_dask_would_guess_at_is_refused(chat_file, address):
     status, _, notes = run("scan", chat_file, "--cluster", address)
     assert (status, "not a scheduler's address" in notes, work_folders()) == (1, True, [])
+
+
+def test_a_port_that_would_wrap_round_to_another_is_refused():
+    with pytest.raises(RedshankError, match="not a scheduler's address"):
+        Pool("127.0.0.1:87860", None, HERE, print)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "settings"),
+    [
+        ("tls", {}),
+        ("tls", {"tls.ca-file": "missing.pem", "tls.client.cert": "missing.pem"}),
+        ("tls", {"tls.ca-file": "chats.jsonl", "tls.client.cert": "chats.jsonl"}),
+        ("tcp", {"require-encryption": True}),
+    ],
+)
+def test_unusable_tls_settings_get_one_line_that_names_them(chat_file, scheme, settings):
+    settings = {f"distributed.comm.{name}": value for name, value in settings.items()}
+    with socket.create_server(("127.0.0.1", 0)) as own, dask.config.set(settings):
+        address = f"{scheme}://127.0.0.1:{own.getsockname()[1]}"
+        status, _, notes = run("scan", chat_file, "--cluster", address)
+    assert (status, notes.count("\n"), "TLS__CLIENT__CERT" in notes) == (1, 1, True)
+
+
+def test_losing_every_worker_gives_a_note_while_waiting(client, cluster, monkeypatch):
+    monkeypatch.setattr("redshank.cluster.pool._LOOK_SECONDS", 0.01)
+    notes = []
+    with Pool(cluster[1], None, HERE, notes.append) as pool:
+        assert pool.threads == 2
+        monkeypatch.setattr(pool._client, "nthreads", dict)
+        assert pool.take() == pool.take() == []
+    assert notes == [f"waiting for a worker to join {cluster[1]}."]
 
 
 def test_without_the_extra_one_line_says_how_to_install_it(chat_file, monkeypatch):

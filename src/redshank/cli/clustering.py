@@ -1,9 +1,6 @@
 """What the commands that can run on a cluster share: the options, and the start of a run."""
 
 import functools
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -22,7 +19,6 @@ if TYPE_CHECKING:
 
 _EXTRA = ("distributed", "cryptography", "filelock")
 _BAR_STEPS = 10**9
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @dataclass(frozen=True)
@@ -36,20 +32,14 @@ class Cluster:
         """Write `output` inside the block: until that ends, the finished work is kept."""
         if not all(map(find_spec, _EXTRA)):
             raise RedshankError('This needs the "dask" extra. In a checkout: pip install ".[dask]"')
-        from tqdm import tqdm
-
         from redshank.cluster.folder import WorkFolder
         from redshank.cluster.pool import Pool
         from redshank.cluster.run import Run
 
         with ExitStack() as stack:
-            stack.enter_context(_tidy_endings())
             folder = stack.enter_context(WorkFolder(output, self.work_dir, _note))
             pool = stack.enter_context(Pool(self.address, self.workers, folder.scratch, _note))
-            shape = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-            bar = tqdm(total=_BAR_STEPS, bar_format=shape, delay=2, leave=False, disable=None)
-            stack.enter_context(bar)
-            yield Run(job, folder, pool, lambda share: bar.update(int(share * _BAR_STEPS)))
+            yield Run(job, folder, pool, _bar)
 
 
 def cluster_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -92,15 +82,9 @@ def _note(text: str) -> None:
 
 
 @contextmanager
-def _tidy_endings() -> Iterator[None]:
-    """Let `kill` or a closed terminal remove the copies of the input, as Ctrl-C does."""
-    is_main = threading.current_thread() is threading.main_thread()
-    # One that is ignored, as under nohup, stays so.
-    endings = [each for each in _ENDINGS if is_main and signal.getsignal(each) == signal.SIG_DFL]
-    for ending in endings:
-        signal.signal(ending, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        for ending in endings:
-            signal.signal(ending, signal.SIG_DFL)
+def _bar() -> Iterator[Callable[[float], Any]]:
+    from tqdm import tqdm
+
+    shape = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(total=_BAR_STEPS, bar_format=shape, delay=2, leave=False, disable=None) as bar:
+        yield lambda share: bar.update(int(share * _BAR_STEPS))

@@ -10,7 +10,7 @@ from redshank.cli.common import results_stream
 from redshank.output import whole_lines
 
 _PLAIN = (".jsonl", ".ndjson")
-_PACKED = tuple(f"{suffix}.gz" for suffix in _PLAIN)
+_PACKED = ".gz"
 _PARQUET = ".parquet"
 
 rows_output_option = click.option(
@@ -25,11 +25,11 @@ rows_output_option = click.option(
 
 def names_rows(output: Path | None) -> bool:
     """Whether the name of `output` asks for rows, and so rules out a table."""
-    return _ends(output, (*_PLAIN, *_PACKED, _PARQUET))
+    return _ends(output, (*_PLAIN, _PACKED, _PARQUET))
 
 
 def names_binary(output: Path | None) -> bool:
-    return _ends(output, (*_PACKED, _PARQUET))
+    return _ends(output, (_PACKED, _PARQUET))
 
 
 def write_rows(output: Path | None, pieces: Iterable[str], kind: str) -> None:

@@ -15,6 +15,7 @@ from redshank.cli.common import (
     region_option,
     results_stream,
 )
+from redshank.cli.endings import tidy_endings
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_rows, rows_output_option, write_rows
 from redshank.output import check_writable, private_file
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
 @cluster_options
 @reading_options
 @click.pass_context
+@tidy_endings()
 def scan(
     ctx: click.Context,
     paths: tuple[str, ...],
@@ -82,7 +84,8 @@ def scan(
 
     if (full or redact) and report is None:
         raise click.UsageError("--full and --redact change the report. Add --report FILE.html.")
-    refuse_overwriting(paths, output, report, pan12_authors, pan12_lines)
+    inputs = [*paths, str(model)] if model else paths
+    refuse_overwriting(inputs, output, report, pan12_authors, pan12_lines)
     check_writable(output, report, pan12_authors, pan12_lines)
     reading = Reading(paths, read_options)
     messages = with_progress(reading)

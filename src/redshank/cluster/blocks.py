@@ -25,6 +25,7 @@ _LARGEST_BLOCK_SIZE = 1 << 25
 _BLOCKS_OF_A_SIZE = 8
 _FRAME_SIZE = 1 << 16
 _LINE_SIZE = 16
+_OFFSET = struct.Struct("<Q")
 _OFFSETS = struct.Struct(f"<{BUCKETS + 1}Q")
 
 Item = tuple[int, int, Any]
@@ -157,7 +158,13 @@ def items_in(folder: Path, blocks: int, buckets: range) -> Iterator[Item]:
     """Each conversation's items come in the order of the input."""
     for number in range(blocks):
         with _sorted_block(folder, number).open("rb") as stream:
-            offsets = _OFFSETS.unpack(stream.read(_OFFSETS.size))
-            stream.seek(offsets[buckets.start])
-            for items in frames(stream, offsets[buckets.stop]):
+            start, end = _offset(stream, buckets.start), _offset(stream, buckets.stop)
+            stream.seek(start)
+            for items in frames(stream, end):
                 yield from items
+
+
+def _offset(stream: IO[bytes], bucket: int) -> int:
+    """Every task visits every block, and the whole table can be larger than its share of one."""
+    stream.seek(bucket * _OFFSET.size)
+    return int(*_OFFSET.unpack(stream.read(_OFFSET.size)))

@@ -39,7 +39,7 @@ class Extract(_WithTagger):
     def entries(self, model: Any, sourced: Sourced) -> Iterator[Entry]:
         given, again = tee(sourced)
         listings = ((_unpacked(packed), source.file) for _, packed, source in given)
-        results = Extraction(self.region, model, self.add).results(listings)
+        results = Extraction(self.region, model, self.add, threads=1).results(listings)
         for (place, packed, _), result in zip(again, results, strict=True):
             entities = [astuple(entity) for entity in result.entities]
             in_fields = [(name, astuple(entity)) for name, entity in result.field_entities]

@@ -4,6 +4,7 @@ import logging
 import queue
 import re
 import signal
+import ssl
 import sys
 import threading
 import time
@@ -23,7 +24,8 @@ from redshank.errors import RedshankError
 LOCAL = "local"
 _LOOPBACK = "127.0.0.1"
 # Given no address, or one of another kind, Dask would start a cluster or look for a public route.
-_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\w:.%]+\]):\d{1,5}")
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>\d{1,5})")
+_LAST_PORT = 65_535
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 1
 _LOCAL_SETTINGS = {
@@ -65,7 +67,8 @@ class Pool:
     def __init__(
         self, address: str, workers: int | None, scratch: Path, say: Callable[[str], None]
     ) -> None:
-        if address != LOCAL and not _ADDRESS.fullmatch(address):
+        parts = _ADDRESS.fullmatch(address)
+        if address != LOCAL and not (parts and int(parts["port"]) <= _LAST_PORT):
             raise RedshankError(
                 f"{address!r} is not a scheduler's address. Give tcp://HOST:PORT, tls://HOST:PORT "
                 "or local."
@@ -85,10 +88,7 @@ class Pool:
                 with _holding_ctrl_c():
                     target = self._start_local(stack)
             with self._explaining():
-                client = distributed.Client(  # type: ignore[no-untyped-call]
-                    target, timeout=_CONNECT_SECONDS, set_as_default=False
-                )
-            self._client = stack.enter_context(client)
+                self._client = stack.enter_context(self._connect(target))
             self._stack = stack.pop_all()
         return self
 
@@ -106,11 +106,7 @@ class Pool:
     def threads(self) -> int:
         """At least 1. Workers may come and go."""
         if self._threads < 0 or time.monotonic() > self._counted_at + _LOOK_SECONDS:
-            with self._explaining():
-                threads = sum(self._client.nthreads().values())
-            if not threads and self._threads and self._address != LOCAL:
-                self._say(f"waiting for a worker to join {self._address}.")
-            self._threads, self._counted_at = threads, time.monotonic()
+            self._count_threads()
         return max(self._threads, 1)
 
     def submit(self, tag: Any, task: Callable[..., Any], *arguments: Any) -> None:
@@ -124,11 +120,39 @@ class Pool:
         try:
             future = self._finished.get(timeout=_LOOK_SECONDS)
         except queue.Empty:
+            self._count_threads()
             return []
         with self._explaining():
             result = future.result()
         future.release()
         return [(self._running.pop(future), result)]
+
+    def _count_threads(self) -> None:
+        with self._explaining():
+            threads = sum(self._client.nthreads().values())
+        if not threads and self._threads and self._address != LOCAL:
+            self._say(f"waiting for a worker to join {self._address}.")
+        self._threads, self._counted_at = threads, time.monotonic()
+
+    def _connect(self, target: Any) -> Any:
+        try:
+            return distributed.Client(  # type: ignore[no-untyped-call]
+                target, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (ssl.SSLError, FileNotFoundError, PermissionError, IsADirectoryError) as error:
+            problem = f"A certificate or key cannot be read ({error.strerror})"
+        except (TypeError, RuntimeError) as error:
+            if "ssl_context" in str(error):
+                problem = f"{self._address} needs a certificate"
+            elif "encryption required" in str(error):
+                problem = "Dask's settings allow only a tls:// address"
+            else:
+                raise
+        raise RedshankError(
+            f"{problem}. Name your files in DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
+            "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and "
+            "DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
+        )
 
     def _start_local(self, stack: ExitStack) -> Any:
         settings = {**_LOCAL_SETTINGS, "temporary-directory": str(self._scratch)}
@@ -160,8 +184,8 @@ class Pool:
             if getattr(error, "errno", None) and not isinstance(error, ConnectionError):
                 raise  # A worker's own, such as a full disk.
             raise RedshankError(
-                f"Cannot reach the scheduler at {self._address}. Check the address, and that it "
-                "is running."
+                f"Cannot reach the scheduler at {self._address}. Check the address, that it is "
+                "running, and for tls:// the certificates."
             ) from None
         except (ImportError, RuntimeError) as error:
             # The scheduler unpacks each task too, and wraps what goes wrong.

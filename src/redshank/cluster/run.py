@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from operator import add
 from typing import Any
 
@@ -20,14 +20,15 @@ from redshank.records import Source
 LARGEST_TASK = 4 << 20
 """Bytes of input, about 25,000 messages. Only a single bucket can make a larger task."""
 
+Progress = Callable[[], AbstractContextManager[Callable[[float], Any]]]
+"""Lasts while the workers run the job, and is given each finished share of it."""
+
 
 class Run:
-    """It can be a reading's `helper`. `on_progress` gets each finished share of the work."""
+    """It can be a reading's `helper`."""
 
-    def __init__(
-        self, job: Job, folder: WorkFolder, pool: Pool, on_progress: Callable[[float], Any]
-    ) -> None:
-        self._folder, self._pool, self._on_progress = folder, pool, on_progress
+    def __init__(self, job: Job, folder: WorkFolder, pool: Pool, progress: Progress) -> None:
+        self._folder, self._pool, self._progress = folder, pool, progress
         self._setup = tasks.Setup(job, identity(job.model), folder.scratch)
         self._cutter = Cutter(folder.scratch, self._sort)
         self._sources: dict[str, tuple[int, Source]] = {}
@@ -49,9 +50,10 @@ class Run:
             for _ in self.settle():
                 pass
         if self._cutter.count:
-            for part in self._parts():
-                self._on_progress(_size(self._sizes, part.buckets) / sum(self._sizes))
-                yield from part.entries()
+            with self._progress() as advance:
+                for part in self._parts():
+                    advance(_size(self._sizes, part.buckets) / sum(self._sizes))
+                    yield from part.entries()
             self._folder.is_complete = True
         self._pool.close()
 
