@@ -136,3 +136,11 @@ def test_a_full_temporary_folder_is_not_blamed_on_the_file(tmp_path, monkeypatch
     monkeypatch.setattr("tempfile.TemporaryFile", full)
     with pytest.raises(RedshankError, match="TMPDIR"):
         read_all(saved(tmp_path, "chat", part(["hi"])))
+
+
+def test_a_parquet_row_with_no_conversation_joins_no_other_chat(tmp_path):
+    keys, texts = ["c", None, " ", None, "d"], ["one", "two", "three", None, "five"]
+    content = parquet(conversation=keys, author=["a"] * 5, text=texts)
+    messages, account = read_all(saved(tmp_path, "chat", content))
+    assert [(each.conversation, each.text) for each in messages] == [("c", "one"), ("d", "five")]
+    assert [problem.place for problem in account.problems] == ["row 2", "row 3"]

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from redshank.errors import InputError
 from redshank.readers.account import Account
 from redshank.readers.chats.drafts import Draft, Thread
 from redshank.readers.chats.format import ExportFormat, title_of
@@ -18,6 +19,8 @@ from redshank.readers.options import ReadOptions
 from redshank.readers.streams import CHUNK, tapped
 from redshank.readers.tables import find_header, header_error
 from redshank.readers.workbooks import cell_text
+
+_UNPLACED = "has no conversation", "Fill it in, or name another with --column conversation=HEADER"
 
 
 class Parquet(ExportFormat):
@@ -42,8 +45,13 @@ class Parquet(ExportFormat):
                 columns = [header.cells[at] for at in header.columns.values()]
                 text.write(as_text(columns).encode())
                 ids = [header.cells[at] for name, at in header.columns.items() if name != "text"]
-                for row in table.rows(columns, ids):
-                    table.count(text.write(as_text(row).encode()))
+                for number, row in enumerate(table.rows(columns, ids), 1):
+                    line = as_text(row).encode()
+                    table.count(len(line))
+                    if _lacks_conversation(dict(zip(header.columns, row, strict=True))):
+                        self.account.bad_row(InputError(file.name, *_UNPLACED, f"row {number}"))
+                    else:
+                        text.write(line)
             text.seek(0)
             head = text.read(CHUNK)
             copy = replace(file, head=head, stream=tapped(text, start=head))
@@ -58,6 +66,13 @@ class Parquet(ExportFormat):
         if key in self._datasets:
             self._datasets[key].in_parts = True
         return self._datasets.setdefault(key, keyed_thread())
+
+
+def _lacks_conversation(row: dict[str, object]) -> bool:
+    """In a sheet, such a row continues a merged cell. Here, the row above may be any chat's."""
+    if "conversation" not in row or cell_text(row["conversation"]).strip():
+        return False
+    return bool(cell_text(row["text"]).strip())
 
 
 def as_text(row: Sequence[object]) -> str:
