@@ -1,5 +1,4 @@
 import json
-import pickle
 from pathlib import Path
 
 import pytest
@@ -7,8 +6,6 @@ from click.testing import CliRunner
 
 import redshank
 from redshank.cli import main
-from redshank.links.extraction import Extraction
-from redshank.readers.documents import Listing
 from tests.taggers import listings, tiny_tagger
 
 
@@ -62,9 +59,3 @@ def test_evaluating_a_model_is_evaluating_what_extract_prints(model):
         run("extract", "gold.jsonl", "--model", model, form, "-o", "out.jsonl")
         scored = run("evaluate", "entities", "gold.jsonl", "--predictions", "out.jsonl", "--json")
         assert scored == [direct]
-
-
-def test_the_settings_travel_to_another_process(model):
-    extraction, work = Extraction(model=model), [(Listing("1", "ask Bruno"), None)]
-    copy = pickle.loads(pickle.dumps(extraction))
-    assert list(copy.results(work)) == list(extraction.results(work))

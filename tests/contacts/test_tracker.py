@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from redshank.contacts.finder import decode
 from redshank.contacts.tracker import ContactTracker
 from redshank.records import Part
 
@@ -272,3 +273,17 @@ def test_ordinary_talk_loads_no_model_and_no_dictionary():
         "print({'numpy', 'onnxruntime', 'spellchecker'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_leaving_out_a_drafts_earlier_phones_changes_nothing(monkeypatch):
+    rng = random.Random(0)
+    bits = "207|555|0116|01|305 555 0177|+44|7700 900123|(202)|two oh seven|for|ok|⑤⑤⑤|call me"
+    bits += "|whats your number|my snap is|gecko2075550116|_88|at gmail dot com"
+    chats = [
+        [f"{rng.choice('aaab')}: {rng.choice(bits.split('|'))}" for _ in range(25)]
+        for _ in range(10)
+    ]
+    quick = [play(*chat) for chat in chats]
+    monkeypatch.setattr("redshank.contacts.tracker.decode", lambda *given: decode(*given[:4]))
+    assert [play(*chat) for chat in chats] == quick
+    assert any(contact.parts for sightings in quick for contact in contacts(sightings))

@@ -75,7 +75,7 @@ def test_a_poison_message_costs_only_its_own_line(open_site, chat_model, monitor
 def test_one_crash_does_not_slow_what_follows(site):
     site.send(said("a", [""] * 100))
     with site.database.writing() as connection:
-        work.begin(connection, work.waiting(connection))
+        work.begin(connection, work.waiting(connection), 400)
     site.send(said("a", [""] * 100))
     assert [site.service.score_round() for _ in range(3)] == [True, True, False]
 
@@ -129,7 +129,7 @@ def test_state_marks_case_and_outbox_commit_together(open_site, monkeypatch):
 def test_work_that_another_process_has_overtaken_is_thrown_away(site):
     site.send(alerting())
     with site.database.writing() as connection:
-        jobs = work.begin(connection, work.waiting(connection))
+        jobs = work.begin(connection, work.waiting(connection), 400)
     stale = site.service._scoring.run(jobs)
     site.score()
     site.send(everyday(3))
@@ -143,7 +143,7 @@ def test_work_that_another_process_has_overtaken_is_thrown_away(site):
 def test_an_erasure_during_scoring_is_not_undone(site, target):
     site.send([*everyday(1), Message("c", "gone", EXPOSURE)])
     with site.database.writing() as connection:
-        jobs = work.begin(connection, work.waiting(connection))
+        jobs = work.begin(connection, work.waiting(connection), 400)
     stale = site.service._scoring.run(jobs)
     assert run("erase", "--db", site.db, *target).exit_code == 0
     site.service._save(stale)

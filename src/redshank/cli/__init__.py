@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from redshank.cli.common import notice
+from redshank.cli.endings import tidy_endings
 from redshank.errors import RedshankError
 
 # Each is a function in the module of the same name, with an underscore after a keyword.
@@ -62,11 +63,14 @@ class _Redshank(click.Group):
 
 @click.group(cls=_Redshank, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="redshank")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Find warning signs of online exploitation, for a trained person to review.
 
     Start with: redshank scan CHAT_FILE --report report.html
     """
+    if ctx.invoked_subcommand != "serve":  # Its web server handles the signals.
+        ctx.with_resource(tidy_endings())
     # Redirected output on Windows would otherwise use a code page that lacks most of Unicode.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -11,7 +11,6 @@ from tabulate import tabulate
 
 from redshank.cli.clustering import Cluster, cluster_options
 from redshank.cli.common import refuse_overwriting, region_option, results_stream
-from redshank.cli.endings import tidy_endings
 from redshank.cli.entity_data import add_option, note, offsets_option, refuse_without, tagger_option
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_binary, names_rows, rows_output_option, write_rows
@@ -54,7 +53,6 @@ selectors_option = click.option(
 @rows_output_option
 @cluster_options
 @click.pass_context
-@tidy_endings()
 def extract(
     ctx: click.Context,
     paths: tuple[str, ...],

@@ -16,7 +16,6 @@ from redshank.cli.common import (
     region_option,
     results_stream,
 )
-from redshank.cli.endings import tidy_endings
 from redshank.cli.entity_data import tagger_option
 from redshank.cli.extract import selectors_option
 from redshank.cli.reading import finish, reading_options, with_progress
@@ -65,7 +64,6 @@ def _value_option(flag: str, name: str, purpose: str) -> _Decorator:
 @_file_option("--report", "report", "Also write one self-contained HTML page.")
 @cluster_options
 @click.pass_context
-@tidy_endings()
 def link(
     ctx: click.Context,
     paths: tuple[str, ...],

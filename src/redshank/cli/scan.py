@@ -15,7 +15,6 @@ from redshank.cli.common import (
     region_option,
     results_stream,
 )
-from redshank.cli.endings import tidy_endings
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_rows, rows_output_option, write_rows
 from redshank.output import check_writable, private_file
@@ -55,7 +54,6 @@ if TYPE_CHECKING:
 @cluster_options
 @reading_options
 @click.pass_context
-@tidy_endings()
 def scan(
     ctx: click.Context,
     paths: tuple[str, ...],

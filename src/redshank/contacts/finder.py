@@ -65,15 +65,18 @@ def extract_many(
     ]
 
 
-def decode(text: str, found: Hints, region: str, phone_expected: bool = False) -> list[Entity]:
-    """Run the decoders that the hints call for."""
+def decode(
+    text: str, found: Hints, region: str, phone_expected: bool = False, after: int = 0
+) -> list[Entity]:
+    """Run the decoders that the hints call for. Only what ends past `after` is to be trusted."""
     may_be_phone, may_be_email, may_be_handle = found.phone, found.email, found.handle
     if not (may_be_phone or may_be_email or may_be_handle):
         return []
     folded = fold(text)
     emails = _with_room([], find_emails(folded.text)) if may_be_email else []
     handles = _with_room([], find_handles(folded)) if may_be_handle else []
-    phones = list(find_phones(folded, region, phone_expected)) if may_be_phone else []
+    floor = max(bisect_left(folded.origins, after) - 1, 0)
+    phones = list(find_phones(folded, region, phone_expected, floor)) if may_be_phone else []
     # Digits may be part of a handle, but a "handle" that is part of a number is not one.
     handles = [one for one in handles if not _is_within(one, phones)]
     named = [without_masked_value(one, folded.text) for one in _with_room(emails, handles)]

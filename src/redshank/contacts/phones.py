@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from redshank.contacts import layouts, words
-from redshank.contacts.numerals import Form, is_rare_look
+from redshank.contacts.numerals import Form, Piece, is_rare_look
 from redshank.contacts.phone_ends import (
     GRAMMAR_WORDS,
     Run,
@@ -42,21 +42,41 @@ class _Candidate(NamedTuple):
     value: str | None
 
 
-def find_phones(folded: Folded, region: str, expected: bool = False) -> Iterator[Entity]:
-    """Phones, with spans in `folded.text`. `expected` says that someone has just asked for one."""
-    text, lower = folded.text, folded.text.lower()
-    for found in find_runs(text):
-        candidates: list[_Candidate] = []
-        for oddness, pieces in readings(text, found):
-            between = ["", *(lower[a.end : b.start] for a, b in pairwise(pieces)), ""]
-            gaps = [Gap.BREAK, *map(gap_kind, between[1:-1]), Gap.BREAK]
-            run = Run(folded, lower, pieces, between, gaps)
-            for first, last in _stretches(run):
-                candidate = _weigh(run, first, last, region, expected)
-                # The oddest readings need a word for phoning as well as a phone's shape.
-                if candidate and (oddness < 2 or candidate.points > 7):
-                    candidates.append(candidate._replace(points=candidate.points - oddness * 0.75))
-        yield from _choose(candidates, text)
+def find_phones(
+    folded: Folded, region: str, expected: bool = False, after: int = 0
+) -> Iterator[Entity]:
+    """Phones, with spans in `folded.text`. `expected` says that someone has just asked for one.
+
+    One that ends by `after` may be left out. The others are as they would be without it.
+    """
+    lower = folded.text.lower()
+    for found in find_runs(folded.text):
+        stretches = list(_stretches_read(folded, lower, found)) if found[-1].end > after else []
+        candidates: dict[int, _Candidate] = {}
+        floor = after
+        # Only overlapping candidates compete, so the search stops below the last one's rivals.
+        for at in sorted(range(len(stretches)), key=lambda at: -stretches[at][0]):
+            end, oddness, run, first, last = stretches[at]
+            if end <= floor:
+                break
+            candidate = _weigh(run, first, last, region, expected)
+            # The oddest readings need a word for phoning as well as a phone's shape.
+            if candidate and (oddness < 2 or candidate.points > 7):
+                candidates[at] = candidate._replace(points=candidate.points - oddness * 0.75)
+                floor = min(floor, candidate.start)
+        yield from _choose([candidates[at] for at in sorted(candidates)], folded.text)
+
+
+def _stretches_read(
+    folded: Folded, lower: str, found: list[Piece]
+) -> Iterator[tuple[int, int, Run, int, int]]:
+    """Each reading's stretches: the end in the text, the oddness, the run and the outer pieces."""
+    for oddness, pieces in readings(folded.text, found):
+        between = ["", *(lower[a.end : b.start] for a, b in pairwise(pieces)), ""]
+        gaps = [Gap.BREAK, *map(gap_kind, between[1:-1]), Gap.BREAK]
+        run = Run(folded, lower, pieces, between, gaps)
+        for first, last in _stretches(run):
+            yield pieces[last].end, oddness, run, first, last
 
 
 def _stretches(run: Run) -> Iterator[tuple[int, int]]:

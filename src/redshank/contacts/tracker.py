@@ -148,8 +148,12 @@ class ContactTracker:
             prompt.replies += 1
         return self._conclude(line, author, contacts, own, replaces) if contacts else _NOTHING
 
-    def _decode(self, text: str, found: Hints, kind: str | None, author: str) -> list[Entity]:
-        entities = decode(text, found, self.region, phone_expected=kind in (PHONE, ""))
+    def _decode(
+        self, text: str, found: Hints, kind: str | None, author: str, after: int = 0
+    ) -> list[Entity]:
+        # A bare name is read only where the whole text has nothing else.
+        after = 0 if kind in PLATFORMS else after
+        entities = decode(text, found, self.region, kind in (PHONE, ""), after)
         if kind in PLATFORMS and not entities and len(text) <= _LONGEST_TALK:
             folded = fold(text)
             name = read_bare_name(folded)
@@ -176,7 +180,7 @@ class ContactTracker:
             return None, None
         whole = draft.text
         newest = len(whole) - len(draft.fragments[-1].text)
-        for entity in self._decode(whole, hints(whole), kind, author):
+        for entity in self._decode(whole, hints(whole), kind, author, newest):
             if entity.end <= newest or (entity.start >= newest and alone):
                 continue
             parts = draft.parts(entity.start, entity.end)

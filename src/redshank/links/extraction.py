@@ -52,7 +52,7 @@ class Extracted(NamedTuple):
 
 @dataclass(frozen=True)
 class Extraction:
-    """The settings of `extract`. With a folder as `model` it pickles, and loads once a process."""
+    """The settings of `extract`."""
 
     region: str = "US"
     model: "Model | None" = None
@@ -88,9 +88,6 @@ class Extraction:
                 self._contacts_in(text) if is_title else find_in_field(name, text, self.region)
             )
         return found
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "tagger"}
 
     @cached_property
     def tagger(self) -> "Tagger | None":

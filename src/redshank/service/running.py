@@ -16,6 +16,8 @@ from redshank.service.store.database import UNAVAILABLE, Database
 
 log = logging.getLogger(__name__)
 
+_ROUND, _TRAINED_ROUND = 2_000, 400
+"""Messages scored at once under a backlog. A trained model is slower, and alerts must not wait."""
 _POLL_SECONDS = 0.2
 """How soon work that another process has left is noticed."""
 _REBUILD_SECONDS = 24 * 60 * 60
@@ -40,6 +42,7 @@ class Service:
         """The kinds of work whose last turn failed."""
         self._scoring = Scoring(model, options.region)
         self._scoring.check()
+        self._round = _TRAINED_ROUND if model.judge else _ROUND
         self._has_expired, self._next_rebuild = False, 0.0
         self._arrived = threading.Event()
         self._stopping = threading.Event()
@@ -57,7 +60,7 @@ class Service:
             if not claimed:
                 return False
             with self.database.writing() as connection:
-                jobs = work.begin(connection, claimed)
+                jobs = work.begin(connection, claimed, self._round)
             try:
                 results = self._scoring.run(jobs)
             except Exception:

@@ -25,7 +25,6 @@ from redshank.service.store.schema import (
 )
 
 ROUND_CONVERSATIONS = 200
-_ROUND_MESSAGES = 400
 _ROUND_CHARACTERS = 200_000
 _TURN = 100
 """Lines of one conversation in a round, so that a flood in one cannot hold up the others."""
@@ -78,10 +77,10 @@ def waiting(connection: Connection) -> list[int]:
     return list(connection.scalars(query))
 
 
-def begin(connection: Connection, claimed: Sequence[int]) -> list[Job]:
-    """Read a round's work and count the try, in case a message takes the process down."""
+def begin(connection: Connection, claimed: Sequence[int], room: int) -> list[Job]:
+    """Read a round of about `room` messages, and count the try, in case one stops the process."""
     lock_conversations(connection, claimed)
-    turns, alone = _choose(connection, claimed)
+    turns, alone = _choose(connection, claimed, room)
     if jobs := _jobs(connection, turns, 1 if alone else _TURN):
         repeated = backlog.c.tries + 1 >= _SUSPECT_AFTER
         until = backlog.c.suspect_until
@@ -103,11 +102,10 @@ def pardon(connection: Connection, jobs: Sequence[Job]) -> None:
     connection.execute(update(backlog).where(*tried).values(tries=backlog.c.tries - 1))
 
 
-def _choose(connection: Connection, claimed: Sequence[int]) -> tuple[list[int], bool]:
+def _choose(connection: Connection, claimed: Sequence[int], room: int) -> tuple[list[int], bool]:
     """The conversations for one round, and whether that is a suspect one alone."""
     query = select(backlog).where(backlog.c.conversation_id.in_(claimed)).order_by(*_IN_ORDER)
     chosen: list[int] = []
-    room = _ROUND_MESSAGES
     for row in connection.execute(query).all():
         if row.suspect_until > row.done:
             return (chosen, False) if chosen else ([row.conversation_id], True)
