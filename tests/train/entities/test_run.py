@@ -150,6 +150,8 @@ def test_faults_are_found_before_training(tmp_path, encoder):
         train_entities(TRAIN, [labelled("nothing")], out, options, refuse)
     with pytest.raises(ModelError, match="reads 64 tokens"):
         train_entities(TRAIN, DEV, out, replace(options, window=65), refuse)
+    with pytest.raises(ModelError, match="is not a folder"):
+        train_entities(TRAIN, DEV, out, tiny_options(str(tmp_path / "absent")), refuse)
     remote = {"model_type": "new", "auto_map": {"AutoConfig": "code.Config"}}
     (tmp_path / "config.json").write_text(json.dumps(remote))
     (tmp_path / "code.py").write_text("raise SystemExit")

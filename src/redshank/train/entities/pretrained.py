@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import safetensors
@@ -36,6 +37,8 @@ class Pretrained:
 
     @classmethod
     def open(cls, name: str) -> "Pretrained":
+        if (name.startswith(".") or Path(name).is_absolute()) and not Path(name).is_dir():
+            raise ModelError(f"{name} is not a folder. Give an encoder's folder, or its name.")
         with _loading(name):
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             with torch.device("meta"):
