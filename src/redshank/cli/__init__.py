@@ -1,5 +1,6 @@
 """The `redshank` command. A subcommand is imported only when it is asked for."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -71,6 +72,8 @@ def main(ctx: click.Context) -> None:
     """
     if ctx.invoked_subcommand != "serve":  # Its web server handles the signals.
         ctx.with_resource(tidy_endings())
+    # By default the collector keeps walking the word lists and caches, for a tenth of the time.
+    gc.set_threshold(50_000)
     # Redirected output on Windows would otherwise use a code page that lacks most of Unicode.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

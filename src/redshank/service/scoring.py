@@ -14,6 +14,8 @@ from redshank.service.store.work import Job, Result, State
 
 log = logging.getLogger(__name__)
 
+_TRIAL = ("buenos días, hoy hace un tiempo precioso por aquí", "my snap is plover", "how old is it")
+
 
 class Scoring:
     """Keeps no conversation between rounds: the store has the only copy of each state."""
@@ -29,9 +31,8 @@ class Scoring:
         return self._halving(plain) + [self._line_by_line(job) for job in others]
 
     def check(self) -> None:
-        """Score one line. This also loads whatever the model loads on first use."""
-        text = "good morning, the weather is lovely here today"
-        Monitor(self.model).observe(Message("check", "a", text))
+        """Score a few lines, which also load all that the monitor loads on first use."""
+        Monitor(self.model).observe_many(Message("check", "a", text) for text in _TRIAL)
 
     def _halving(self, jobs: Sequence[Job]) -> list[Result]:
         try:

@@ -43,7 +43,8 @@ def receive(
             place = {"conversation_id": chat.id, "line": line, "digest": mark, "received_at": now}
             rows.append(place | _columns(message))
     if rows:
-        connection.execute(insert(messages), rows)
+        # With something to return it is one statement, which waits for the interpreter once.
+        connection.execute(insert(messages).returning(messages.c.line), rows)
         _enqueue(connection, [(chats[key], line) for key, line in last.items()], live)
     return len(rows)
 
