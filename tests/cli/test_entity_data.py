@@ -68,7 +68,9 @@ def test_the_built_in_decoders_can_be_scored():
     run("extract gold.jsonl --jsonl -o found.jsonl")
     command = "evaluate entities gold.jsonl --predictions found.jsonl"
     assert "never in the gold: phone" in run(command).stderr
-    result = json.loads(run(f"{command} --merge phone=TEL --json").stdout)
+    scored = run(f"{command} --merge phone=TEL --json")
+    assert not scored.stderr
+    result = json.loads(scored.stdout)
     figures = {
         "correct": 1,
         "incorrect": 0,
@@ -86,6 +88,7 @@ def test_the_built_in_decoders_can_be_scored():
     [
         ("corpus entities all.jsonl --offsets codepoints", "Give --offsets utf16"),
         ("corpus entities all.jsonl --merge Venmo", "OLD=NEW"),
+        ("corpus entities all.jsonl --merge A=B --merge B=A", "in a circle"),
         ("corpus entities absent.jsonl", "cannot be read"),
         ("corpus split all.jsonl --out d --test 0.6 --dev 0.6", "less than 1"),
         ("evaluate entities all.jsonl", "either --model or --predictions"),
@@ -106,3 +109,23 @@ def test_entities_under_a_taggers_labels_link_by_what_they_are():
     kinds = [{"type": "snapchat", "platform": "instagram"}, {"type": "IG"}, {"type": "snapchat"}]
     save("found.jsonl", [{"entities": [handle | kind]} for kind in [*kinds, {"type": "Name"}]])
     assert json.loads(run("link found.jsonl --jsonl").stdout)["records"] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("paper usernameother=Handle", {"Handle": 3}),
+        ("venmo=Pay paper", {"Pay": 1, "Username (Other)": 2}),
+        ("Venmo=Cashapp cashapp=Pay Pornhub=pornhub", {"Pay": 2, "pornhub": 1}),
+    ],
+)
+def test_rules_chain_and_overrule_the_papers(rules, expected):
+    options = " ".join(f"--merge {rule}" for rule in f"{rules} Email= PhoneNumber=".split())
+    result = run(f"corpus entities all.jsonl --json {options}")
+    assert json.loads(result.stdout)["all.jsonl"]["classes"] == expected
+
+
+def test_a_rule_that_one_file_needs_is_no_slip():
+    save("more.jsonl", [{"text": "a", "label": [[0, 1, "Day"]]}])
+    notes = run("corpus entities all.jsonl more.jsonl --merge Day=Date --merge Vemno=").stderr
+    assert notes == "note: found no label Vemno to merge.\n"

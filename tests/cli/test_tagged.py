@@ -59,3 +59,10 @@ def test_evaluating_a_model_is_evaluating_what_extract_prints(model):
         run("extract", "gold.jsonl", "--model", model, form, "-o", "out.jsonl")
         scored = run("evaluate", "entities", "gold.jsonl", "--predictions", "out.jsonl", "--json")
         assert scored == [direct]
+
+
+def test_a_forgotten_merge_is_noted(model):
+    save("gold.jsonl", [{"text": "ask Ana", "label": [[4, 7, "Nick"]]}])
+    command = ["evaluate", "entities", "gold.jsonl", "--model", model]
+    assert "unknown to the tagger: Nick." in CliRunner().invoke(main, command).stderr
+    assert not CliRunner().invoke(main, [*command, "--merge", "Nick=Name"]).stderr

@@ -182,3 +182,11 @@ def test_random_spans_stay_apart_lose_no_link_and_give_no_stranger():
         piped = {Key.of(as_built_in(each)) for each in found}
         assert right <= linked
         assert (linked | piped) - right <= {None, Key("snapchat", "ana"), Key("snapchat", "two02")}
+
+
+@pytest.mark.parametrize(
+    ("known", "expected"),
+    [(("Fax", "Mobile", "Phone"), ["Phone"]), (("Fax", "TEL"), ["TEL"]), (("Fax", "WhatsApp"), [])],
+)
+def test_a_missed_phone_is_not_added_as_a_fax(known, expected):
+    assert [label for _, label, _ in read("call 202-555-0143", known=known)] == expected

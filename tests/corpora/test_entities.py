@@ -130,7 +130,7 @@ def test_merging_drops_joins_and_notes_a_slip(save):
         file, merge={"cashapp": "Pay", "Day": "", "Vemno": "Pay"}, say=notes.append
     )
     assert marked(texts) == [("a", "Pay")]
-    assert notes == [f"{file}: has no label Vemno to merge."]
+    assert notes == ["found no label Vemno to merge."]
 
 
 GOLD = [LabelledText("b", "one", ()), LabelledText("a", "three", ())]

@@ -7,6 +7,7 @@ from redshank.corpora.entities import LabelledText
 from redshank.corpora.entity_splits import folds, split
 from redshank.errors import LabelError
 from redshank.records import Entity
+from tests.taggers import labelled
 
 SIZES = {"phone": 120, "name": 60, "snap": 12, "email": 3, "cash": 2, "venmo": 1}
 
@@ -73,3 +74,45 @@ def test_one_template_is_divided_with_a_note():
     parts = folds([text(str(n), f"{words} n{n}") for n in range(6)], 3, 0, notes.append)
     assert list(map(len, parts)) == [2, 2, 2]
     assert "near duplicates are in several" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("length", "edits", "label"), [(5, 1, "IG"), (20, 3, "7"), (60, 12, "TEL")]
+)
+def test_a_short_or_edited_repost_with_the_same_contact_stays_with_its_post(length, edits, label):
+    rng, texts = random.Random(0), []
+    for number in range(40):
+        words = [f"w{rng.randrange(5000)}" for _ in range(length)]
+        for gap in "- ":
+            phone = (f"202{gap}555{gap}01{number:02}", label)
+            texts.append(labelled(" ".join(words), " ", phone, key=str(number)))
+            for at in rng.sample(range(length), edits):
+                words[at] = f"w{rng.randrange(5000)}"
+    assert [len({each.id for each in part}) for part in folds(texts, 4)] == [10] * 4
+
+
+def test_a_shared_help_line_makes_no_reposts():
+    line = ("202-555-0100", "Phone")
+    texts = [labelled(f"a{n} b{n} c{n} d{n} ", line) for n in range(20)]
+    assert list(map(len, folds(texts, 4))) == [5] * 4
+
+
+@pytest.mark.parametrize(("others", "phones"), [(40, 6), (2, 1)])
+def test_a_much_copied_post_is_not_held_out_for_a_rare_label(others, phones):
+    texts = [text("copy", "the same", "email")] * 60 + [text("rare", "one", "email", "venmo")]
+    texts += [text(str(n), f"w{n}", "phone") for n in range(others)]
+    notes = []
+    _, held = split(texts, 0.15, 0, notes.append)
+    assert labels(held) == {"phone": phones}
+    assert "up to 60 in a set" in notes[0]
+
+
+def test_any_corpus_is_divided_whole_with_no_part_empty():
+    rng = random.Random(0)
+    for _ in range(100):
+        texts = []
+        for n in range(rng.randint(3, 6)):
+            texts += [text(str(n), f"w{n}", *rng.sample("abcd", 2))] * rng.choice([1, 2, 30])
+        for parts in (split(texts, 0.15), folds(texts, 3)):
+            assert all(parts)
+            assert sum((Counter(part) for part in parts), Counter()) == Counter(texts)

@@ -11,7 +11,7 @@ from redshank.cli.entity_data import read_texts
 from redshank.cli.train import tagger_options
 from redshank.corpora.merging import Merge
 from redshank.errors import RedshankError
-from redshank.output import json_line, private_file
+from redshank.output import check_writable, json_line, private_file
 from redshank.report.comparison import comparison_text, write_comparison
 
 
@@ -79,8 +79,7 @@ def entities(
     """
     report = report or out / "comparison.html"
     refuse_overwriting([path, *filter(None, [test])], report, output)
-    texts = read_texts(path, offsets, merge)
-    held = read_texts(test, offsets, merge) if test else []
+    texts, held = read_texts([path, test], offsets, merge)
     try:
         from redshank.train.entities.compare import TAGGER, compare_entities
         from redshank.train.entities.options import EntityOptions
@@ -88,6 +87,8 @@ def entities(
         raise RedshankError(str(error)) from None
 
     options = EntityOptions(**choices)
+    out.mkdir(parents=True, exist_ok=True)
+    check_writable(report, output)
     result = compare_entities(
         texts, encoders, out, options, test=held, k=folds, curve_points=curve_points, say=notice
     )

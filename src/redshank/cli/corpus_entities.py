@@ -37,7 +37,7 @@ def entities(
     Example: redshank corpus entities all.jsonl --merge paper
     """
     refuse_overwriting(paths, output)
-    sets = {path: read_texts(path, offsets, merge) for path in paths}
+    sets = dict(zip(paths, read_texts(paths, offsets, merge), strict=True))
     if output:
         _write({output: [text for texts in sets.values() for text in texts]})
     _show_counts(sets, as_json)
@@ -82,7 +82,7 @@ def split(
     for name, share in shares.items():
         if not share and files[name].exists():  # Its texts would now be in the other parts too.
             raise click.UsageError(f"{files[name]} is from another split. Choose a new --out.")
-    rest = [text for path in dict.fromkeys(paths) for text in read_texts(path, offsets, merge)]
+    rest = [text for texts in read_texts([*dict.fromkeys(paths)], offsets, merge) for text in texts]
     labels = set(class_counts(rest)["classes"])
     held = {}
     for name, share in shares.items():

@@ -8,22 +8,27 @@ from click.core import ParameterSource
 
 from redshank.cli.common import notice
 from redshank.contacts.finder import ADDITIONS
-from redshank.corpora.entities import LabelledText, read_labelled
-from redshank.corpora.merging import PAPER, Merge
+from redshank.corpora.entities import LabelledText, read_together
+from redshank.corpora.merging import PAPER, Merge, combined
 from redshank.corpora.offsets import UNITS
+from redshank.output import printable
 
 
 def _merge(_: click.Context, __: click.Parameter, rules: Sequence[str]) -> Merge:
+    preset: Merge = {}
     merge: dict[str, str] = {}
     for rule in rules:
         old, equals, new = map(str.strip, rule.partition("="))
         if rule.lower() == "paper":
-            merge = {**PAPER, **merge}
+            preset = PAPER
         elif old and equals:
             merge[old] = new
         else:
             raise click.BadParameter('write it as OLD=NEW, such as Venmo=Payment, or as "paper"')
-    return merge
+    try:
+        return combined(preset, merge)
+    except ValueError as error:
+        raise click.BadParameter(printable(str(error))) from None
 
 
 offsets_option = click.option(
@@ -67,6 +72,7 @@ def note(text: str) -> None:
     notice(f"note: {text}")
 
 
-def read_texts(path: str | Path, offsets: str, merge: Merge) -> list[LabelledText]:
-    """`read_labelled`, with its notes on stderr."""
-    return read_labelled(path, offsets, merge, note)
+def read_texts(paths: Sequence[str | None], offsets: str, merge: Merge) -> list[list[LabelledText]]:
+    """The texts of each file, with notes on stderr. An option that was not given has none."""
+    found = iter(read_together([path for path in paths if path is not None], offsets, merge, note))
+    return [[] if path is None else next(found) for path in paths]

@@ -18,13 +18,13 @@ from redshank.cli.entity_data import (
     merge_option,
     note,
     offsets_option,
-    read_texts,
     refuse_without,
     tagger_option,
 )
 from redshank.cli.labelled import json_option
-from redshank.corpora.entities import LabelledText, read_predictions
-from redshank.corpora.merging import Merge, merged
+from redshank.corpora.entities import LabelledText, read_predictions, read_together
+from redshank.corpora.merging import Merge, merged, renamed
+from redshank.evaluate.entities import EntityScores, score_entities
 from redshank.links.extraction import Extraction
 from redshank.output import json_line, private_file
 from redshank.readers.documents import Listing
@@ -67,7 +67,6 @@ def entities(
 
     Example: redshank evaluate entities test.jsonl --model my-tagger --report errors.html
     """
-    from redshank.evaluate.entities import score_entities
     from redshank.report.entities_table import scores_text
     from redshank.report.entity_errors import write_errors
 
@@ -78,7 +77,8 @@ def entities(
     source = str(model or predictions)
     refuse_overwriting([gold_file, source], output, report)
     extraction = Extraction(region, model, add)
-    gold = read_texts(gold_file, offsets, merge)
+    # A rule that the gold does not need may be meant for the predictions.
+    (gold,) = read_together([gold_file], offsets, merge, note, other_labels=merge)
     # Both are opened before the long work, so that a mistyped folder is found at once.
     with (
         results_stream(output) as stream,
@@ -90,6 +90,8 @@ def entities(
             predicted = read_predictions(source, gold, offsets, merge, note)
         scores = score_entities(gold, predicted)
         notes = _label_notes(gold, predicted)
+        if tagger := extraction.tagger:
+            notes += _unlearned(scores, {renamed(label, merge) for label in tagger.labels})
         if page:
             write_errors(page, Path(source).name, gold, scores, notes)
         stream.write(json_line(scores.to_dict()) if as_json else scores_text(scores))
@@ -106,6 +108,16 @@ def _extracted(extraction: Extraction, gold: Sequence[LabelledText]) -> list[lis
     results = extraction.results((Listing("", text.text), None) for text in gold)
     bar = tqdm(results, total=len(gold), unit=" texts", delay=2, leave=False, disable=None)
     return [result.entities for result in bar]
+
+
+def _unlearned(scores: EntityScores, labels: set[str]) -> list[str]:
+    unmet = (name for name, found in scores.classes.items() if not found.counts["predicted"])
+    if not (unknown := [name for name in unmet if name not in labels]):
+        return []
+    return [
+        f"In the gold, and unknown to the tagger: {', '.join(unknown)}. "
+        "If it was trained with --merge, give the same here."
+    ]
 
 
 def _label_notes(gold: Sequence[LabelledText], predicted: Sequence[Sequence[Entity]]) -> list[str]:

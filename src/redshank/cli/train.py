@@ -171,8 +171,7 @@ def entities(
 
     Example: redshank train entities train.jsonl --dev dev.jsonl --out my-tagger
     """
-    train_texts = read_texts(path, offsets, merge)
-    dev_texts = read_texts(dev, offsets, merge) if dev else []
+    train_texts, dev_texts = read_texts([path, dev], offsets, merge)
     try:
         from redshank.train.entities import EntityOptions, train_entities
     except ImportError as error:

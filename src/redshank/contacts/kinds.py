@@ -1,6 +1,7 @@
 """What a user's label, such as "Phone Number" or "IG_HANDLE", means to the decoders."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -23,6 +24,7 @@ _KINDS = {word: kind for kind, words in _SYNONYMS.items() for word in words.spli
 _PADDING = frozenset("number num no nr id address addr contact other account url link".split())
 _HANDLE_WORDS = frozenset("handle username user name nickname tag profile".split())
 _EVERYDAY_PLATFORMS = frozenset({"signal", "line", "steam", "epic", "threads"})
+_NARROW = re.compile(r"fax|whats\W*app|gamer", re.IGNORECASE)
 _PHONE_VALUE = re.compile(r"\+\d{7,15}")
 _EMAIL_VALUE = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
 
@@ -45,6 +47,16 @@ def kind_of(label: str) -> str | None:
     if platform and (is_account or clarity > Clarity.VAGUE):
         return platform.name or USERNAME
     return _KINDS.get(core)
+
+
+def is_contact(label: str) -> bool:
+    return kind_of(label) not in (None, NAME, LOCATION)
+
+
+def label_for(kind: str, labels: Sequence[str]) -> str | None:
+    """The label that suits any contact of `kind`. "Fax" is read as a phone, but few phones are."""
+    fitting = [label for label in labels if kind_of(label) == kind and not _NARROW.search(label)]
+    return max(fitting, key=lambda label: label.casefold().startswith(kind), default=None)
 
 
 def is_handle(kind: str | None) -> bool:

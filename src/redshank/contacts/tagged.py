@@ -15,8 +15,10 @@ from redshank.contacts.kinds import (
     PHONE,
     USERNAME,
     as_built_in,
+    is_contact,
     is_handle,
     kind_of,
+    label_for,
     platform_of,
 )
 from redshank.contacts.spans import Span
@@ -65,7 +67,7 @@ def with_values(
 def linking_contacts(text: str, spans: Sequence[Entity], region: str) -> list[Entity]:
     """Every contact that the decoders find, and those among `spans`, under the built-in types."""
     contacts = find_contacts(text, region)
-    others = [span for span in spans if _is_contact(span) and not _touching(span, contacts)]
+    others = [span for span in spans if is_contact(span.type) and not _touching(span, contacts)]
     found = [as_built_in(_valued(text, span, [], region)) for span in others]
     for contact in contacts:
         # Where the text names no platform, a label may.
@@ -81,13 +83,9 @@ def linking_contacts(text: str, spans: Sequence[Entity], region: str) -> list[En
 def relabelled(contact: Entity, labels: Sequence[str], add: str) -> Entity | None:
     """A contact from the decoders under a tagger's label for its kind, if `add` takes it."""
     kinds = [contact.type] if contact.type in (PHONE, EMAIL) else [platform_of(contact), USERNAME]
-    fitting = (label for kind in filter(None, kinds) for label in labels if kind_of(label) == kind)
+    fitting = filter(None, (label_for(kind, labels) for kind in kinds if kind))
     label = next(fitting, contact.type if add == "all" else None)
     return _under(label, contact, contact) if label and add != "none" else None
-
-
-def _is_contact(span: Entity) -> bool:
-    return kind_of(span.type) not in (None, NAME, LOCATION)
 
 
 def _touching(entity: Entity, ordered: Sequence[Entity]) -> Sequence[Entity]:
@@ -140,6 +138,6 @@ def _under(label: str, span: Entity, contact: Entity) -> Entity:
 def _yields(span: Entity, contact: Entity, contacts: Sequence[Entity]) -> bool:
     """A scrap of a contact gives way to all of it, and so does a span that gives it no value."""
     is_unread = span.value is None and contact.value is not None
-    if _is_contact(span) and (is_unread or len(_touching(span, contacts)) > 1):
+    if is_contact(span.type) and (is_unread or len(_touching(span, contacts)) > 1):
         return True
     return _shared(span, contact) == _length(span) < _length(contact) / 2

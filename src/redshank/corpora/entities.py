@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from redshank.corpora.conll import read_conll
 from redshank.corpora.files import Say, read_strictly, silent
 from redshank.corpora.labelled_text import LabelledText
-from redshank.corpora.merging import PAPER, Merge, loose, merged
+from redshank.corpora.merging import PAPER, Merge, loose, merged, renamed
 from redshank.corpora.offsets import check_unit
 from redshank.corpora.span_fit import Marked, place_spans
 from redshank.corpora.span_lines import SpanLine, read_span_lines
@@ -18,7 +18,7 @@ from redshank.readers.decoding import preview
 from redshank.readers.files import InputFile
 from redshank.records import Entity
 
-__all__ = ["LabelledText", "read_labelled", "read_predictions"]
+__all__ = ["LabelledText", "read_labelled", "read_predictions", "read_together"]
 
 
 def read_labelled(
@@ -28,19 +28,34 @@ def read_labelled(
     say: Say = silent,
 ) -> list[LabelledText]:
     """All of a file's texts, or an InputError. `offsets` is the unit of Doccano's layouts."""
+    return read_together([path], offsets, merge, say)[0]
+
+
+def read_together(
+    paths: Sequence[str | os.PathLike[str]],
+    offsets: str = "utf16",
+    merge: Merge | None = None,
+    say: Say = silent,
+    other_labels: Iterable[str] = (),
+) -> list[list[LabelledText]]:
+    """Each file's texts. A rule of `merge` is noted if no file, nor `other_labels`, needs it."""
+    files = [_read_texts(path, offsets, say) for path in paths]
+    labels = {entity.type for texts in files for text in texts for entity in text.entities}
+    known = set(map(loose, [*labels, *other_labels, *PAPER]))
+    if unused := [old for old in merge or () if loose(old) not in known]:
+        say(f"found no label {', '.join(unused)} to merge.")
+    if numbers := sorted(label for label in labels if renamed(label, merge).isdigit()):
+        say(f"some labels are numbers. Name them, as in --merge {numbers[0]}=Location.")
+    return [[replace(t, entities=merged(t.entities, merge)) for t in texts] for texts in files]
+
+
+def _read_texts(path: str | os.PathLike[str], offsets: str, say: Say) -> list[LabelledText]:
     name, lines = _read(path)
     for line in lines:
         if line.text is None:
             raise InputError(name, 'has no "text"', "Give each text with its spans", line.place)
     lines = _in_code_points(name, lines, check_unit(offsets), say, are_guesses=False)
-    labels = {entity.type for line in lines for entity in line.entities}
-    known = set(map(loose, [*labels, *PAPER]))
-    if unused := [old for old in merge or () if loose(old) not in known]:
-        say(f"{name}: has no label {', '.join(unused)} to merge.")
-    texts = [LabelledText(each.id, each.text or "", merged(each.entities, merge)) for each in lines]
-    if numbers := sorted({e.type for text in texts for e in text.entities if e.type.isdigit()}):
-        say(f"{name}: has numbers for labels. Name them, as in --merge {numbers[0]}=Location.")
-    return texts
+    return [LabelledText(line.id, line.text or "", tuple(line.entities)) for line in lines]
 
 
 def read_predictions(

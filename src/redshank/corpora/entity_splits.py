@@ -2,10 +2,12 @@
 
 import random
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from redshank.contacts.kinds import is_contact
 from redshank.corpora.files import Say, silent
 from redshank.corpora.labelled_text import LabelledText
 from redshank.errors import LabelError
@@ -16,6 +18,16 @@ from redshank.text import fold
 
 _TEXTS = ""
 """Counted beside the labels, none of which is empty."""
+
+_LONG_NUMBER = re.compile(r"\d{7}")
+_REPOST_SIMILARITY = 0.5
+"""The share of their words that two texts with the same contact must have in common (Jaccard)."""
+
+_REPOSTS_COMPARED = 20
+"""How many earlier texts with its contact a text meets, so that a help line's cost stays linear."""
+
+_MOST_SKEW = 2
+"""How many times its share a part may be, or how many times less."""
 
 
 class _Group(NamedTuple):
@@ -43,12 +55,15 @@ def folds(
 
 
 def _groupings(texts: Sequence[LabelledText]) -> Iterator[list[list[int]]]:
-    """Ever larger sets: of the same words, of similar words, and of similar words around spans."""
+    """Ever larger sets: the same words, reposts, similar words, and similar words around spans."""
     forest = Forest(len(texts))
     firsts: dict[str, int] = {}
     for number, text in enumerate(texts):
-        words = " ".join(re.findall(r"\w+", fold(text.text).text.casefold()))
+        words = " ".join(_words(text.text))
         forest.join((firsts.setdefault(words or text.text, number), number))
+    yield _sets(forest, len(texts))
+    for pair in _reposts(texts):
+        forest.join(pair)
     yield _sets(forest, len(texts))
     for hides_spans in (False, True):
         records = []
@@ -58,6 +73,33 @@ def _groupings(texts: Sequence[LabelledText]) -> Iterator[list[list[int]]]:
         for first, second, _ in find_similar(records):
             forest.join((first, second))
         yield _sets(forest, len(texts))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", fold(text).text.casefold())
+
+
+def _contacts(text: LabelledText) -> set[str]:
+    """Without their separators. A long number counts under any label."""
+    spans = (("".join(_words(text.text[e.start : e.end])), e.type) for e in text.entities)
+    return {
+        span for span, label in spans if span and (is_contact(label) or _LONG_NUMBER.search(span))
+    }
+
+
+def _reposts(texts: Sequence[LabelledText]) -> Iterator[tuple[int, int]]:
+    """With the same contact, even a short or much edited text is a repost, and not chance."""
+    earlier: dict[str, deque[tuple[int, set[str]]]] = defaultdict(
+        lambda: deque(maxlen=_REPOSTS_COMPARED)
+    )
+    for number, text in enumerate(texts):
+        contacts = _contacts(text)
+        ours = set(_words(text.text)) if contacts else set()
+        for contact in contacts:
+            for other, theirs in earlier[contact]:
+                if len(ours & theirs) >= _REPOST_SIMILARITY * len(ours | theirs):
+                    yield other, number
+            earlier[contact].append((number, ours))
 
 
 def _sets(forest: Forest, size: int) -> list[list[int]]:
@@ -88,11 +130,20 @@ def _divide(
         groups.append(_Group(members, counts + Counter({_TEXTS: len(members)})))
     random.Random(seed).shuffle(groups)
     groups.sort(key=lambda group: -len(group.members))
-    parts = _Parts(groups, shares)
-    return [
+    parts = [
         [texts[number] for number in sorted(n for group in part for n in group.members)]
-        for part in parts.dealt()
+        for part in _Parts(groups, shares).dealt()
     ]
+    largest = len(groups[0].members)
+    if largest > 1 and any(
+        not 1 / _MOST_SKEW <= len(part) / (share * len(texts)) <= _MOST_SKEW
+        for part, share in zip(parts, shares, strict=True)
+    ):
+        say(
+            f"Near duplicates stay together, up to {largest:,} in a set, so the parts have "
+            f"{', '.join(str(len(part)) for part in parts)} texts. Label more varied texts."
+        )
+    return parts
 
 
 class _Parts:
@@ -100,6 +151,7 @@ class _Parts:
 
     def __init__(self, groups: Sequence[_Group], shares: Sequence[float]) -> None:
         self._groups, self._shares = groups, shares
+        self._total = sum(len(group.members) for group in groups)
         self._counts = [Counter[str]() for _ in shares]
         self._homes: dict[int, int] = {}
         self._holders: dict[str, list[int]] = defaultdict(list)
@@ -121,12 +173,18 @@ class _Parts:
     def _deal(self, label: str) -> None:
         waiting = [number for number in self._holders[label] if number not in self._homes]
         for done, number in enumerate(waiting):
-            lacking = self._lacking(label)
-            choices = lacking if len(waiting) - done <= len(lacking) else range(len(self._shares))
+            roomy = [part for part in range(len(self._shares)) if self._has_room(part, number)]
+            lacking = [part for part in self._lacking(label) if part in roomy]
+            choices = lacking if len(waiting) - done <= len(lacking) else roomy
             if len(self._holders[label]) == 1 and len(set(self._shares)) > 1:
                 choices = [0]
             fullness = {part: self._fullness(part, number, label) for part in choices}
             self._put(number, min(fullness, key=fullness.__getitem__))
+
+    def _has_room(self, part: int, number: int) -> bool:
+        """A rare label is no reason to hold out a set that is much of the corpus."""
+        share, size = self._shares[part], len(self._groups[number].members)
+        return share == max(self._shares) or size <= max(1, _MOST_SKEW * share * self._total)
 
     def _fullness(self, part: int, number: int, label: str) -> list[float]:
         counts, added = self._counts[part], self._groups[number].counts
@@ -135,13 +193,19 @@ class _Parts:
     def _spread(self, label: str) -> None:
         """A label's groups may all have gone one way for the sake of rarer labels in them."""
         for part in self._lacking(label):
-            for number in reversed(self._holders[label]):
-                home, counts = self._counts[self._homes[number]], self._groups[number].counts
-                needed = [_TEXTS] if label == _TEXTS else counts
-                if all(home[name] > counts[name] for name in needed):
-                    home.subtract(counts)
+            holders = self._holders[label][::-1]
+            spare: Iterable[int] = (n for n in holders if self._is_spare(n, self._groups[n].counts))
+            if label == _TEXTS:  # No part may be empty, whatever that costs.
+                spare = chain(spare, (n for n in holders if self._is_spare(n, [_TEXTS])))
+            for number in spare:
+                if label == _TEXTS or self._has_room(part, number):
+                    self._counts[self._homes[number]].subtract(self._groups[number].counts)
                     self._put(number, part)
                     break
+
+    def _is_spare(self, number: int, labels: Iterable[str]) -> bool:
+        home, counts = self._counts[self._homes[number]], self._groups[number].counts
+        return all(home[label] > counts[label] for label in labels)
 
     def _lacking(self, label: str) -> list[int]:
         return [part for part, counts in enumerate(self._counts) if not counts[label]]

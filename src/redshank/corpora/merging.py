@@ -19,13 +19,47 @@ def loose(label: str) -> str:
     return "".join(filter(str.isalnum, label.casefold())) or label
 
 
+def combined(*merges: Merge) -> Merge:
+    """One merge, in which later rules overrule earlier ones, and A=B with B=C makes both C.
+
+    Applying it twice then changes nothing, as scoring a tagger that was trained with it needs.
+    """
+    rules: dict[str, str] = {}
+    for merge in merges:
+        overruled = set(map(loose, merge))
+        rules = {old: new for old, new in rules.items() if loose(old) not in overruled} | {**merge}
+    names, ends = _names(rules), {}
+    for old, new in rules.items():
+        seen = set()
+        while (further := _renamed(new, names)) != new:
+            if new in seen:
+                raise ValueError(f"{new} is renamed in a circle")
+            seen.add(new)
+            new = further
+        ends[old] = new
+    return ends
+
+
+def renamed(label: str, merge: Merge | None) -> str:
+    """Empty if the label is dropped."""
+    return _renamed(label, _names(merge or {}))
+
+
+def _names(merge: Merge) -> Merge:
+    return {loose(old): new for old, new in merge.items()} | dict(merge)
+
+
+def _renamed(label: str, names: Merge) -> str:
+    return names.get(label, names.get(loose(label), label))
+
+
 def merged(entities: Iterable[Entity], merge: Merge | None) -> tuple[Entity, ...]:
     """In order. Each label is renamed once, and spans that this makes equal become one."""
-    names = {loose(old): new for old, new in (merge or {}).items()} | dict(merge or {})
+    names = _names(merge or {})
     sources: dict[tuple[int, int, str], str] = {}
     kept = []
     for entity in entities:
-        label = names.get(entity.type, names.get(loose(entity.type), entity.type))
+        label = _renamed(entity.type, names)
         if (
             label
             and sources.setdefault((entity.start, entity.end, label), entity.type) == entity.type

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from redshank.cli.compare import compare
-from redshank.errors import LabelError
+from redshank.errors import LabelError, RedshankError
 from redshank.report.comparison import comparison_text
 from tests.taggers import labelled, listings, tiny_encoder, tiny_options, write_doccano
 
@@ -88,6 +88,15 @@ def test_too_few_entities_are_refused_before_training(tmp_path, encoders):
     texts = [labelled(text.text, key=text.id) for text in TEXTS[3:]] + TEXTS[:3]
     with pytest.raises(LabelError, match="fewer --folds"):
         study.compare_entities(texts, encoders, tmp_path, say=pytest.fail)
+
+
+def test_a_useless_test_file_or_output_is_refused_before_training(tmp_path, encoders):
+    with pytest.raises(LabelError, match="test texts have no entities"):
+        study.compare_entities(TEXTS, encoders, tmp_path, test=[labelled("a")], say=pytest.fail)
+    for option in ("--report", "--output"):
+        with pytest.raises(RedshankError, match="Cannot write"):
+            command(tmp_path, encoders, f"{option}={tmp_path / 'absent' / 'file'}")
+    assert not list((tmp_path / "out").iterdir())
 
 
 def test_the_tokenizer_table(encoders):

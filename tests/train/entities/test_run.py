@@ -159,3 +159,11 @@ def test_faults_are_found_before_training(tmp_path, encoder):
         train_entities(TRAIN, DEV, out, tiny_options(str(tmp_path)), refuse)
     with pytest.raises(ModelError, match="other files than a trained tagger"):
         train_entities(TRAIN, DEV, tmp_path, options, refuse)
+
+
+def test_an_added_token_with_no_embedding_is_refused(tmp_path):
+    tokenizer = Pretrained.open(tiny_encoder(tmp_path)).tokenizer
+    tokenizer.add_tokens(["zebra"])
+    tokenizer.save_pretrained(tmp_path)
+    with pytest.raises(ModelError, match="added tokens with no embeddings"):
+        Pretrained.open(str(tmp_path))

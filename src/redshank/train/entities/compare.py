@@ -67,6 +67,8 @@ def compare_entities(
     tokenizers = [tokenizer_figures(pretrained, [*texts, *test]) for pretrained in opened]
     if not test:
         texts, test = split(texts, _TEST_SHARE, options.seed, say)
+    if not _has_entities(test):
+        raise LabelError("The test texts have no entities. Give more labelled texts.")
     note_shared(texts, test, "test", say)
     divided = _divide(texts, k, options, say)
     check_destination(out / TAGGER, "trained tagger", KIND)

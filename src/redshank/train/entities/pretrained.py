@@ -61,6 +61,13 @@ class Pretrained:
             raise ModelError(
                 f"{name} lacks its own tokenizer. Save it there with `save_pretrained`."
             )
+        # Training would pass, and the tagger fail at the first text with such a token.
+        added = set(tokenizer.get_added_vocab().values()) - set(tokenizer.all_special_ids)
+        if max(added, default=0) >= config.vocab_size:
+            raise ModelError(
+                f"{name} has added tokens with no embeddings. "
+                "Call `resize_token_embeddings` on the encoder, and save it again."
+            )
         return cls(name, tokenizer, context)
 
     def load_encoder(self) -> Any:

@@ -146,7 +146,8 @@ def note_shared(
 
 
 def _note_faults(train: Sequence[LabelledText], dev: Sequence[LabelledText], say: Say) -> None:
-    note_shared(train, dev, "dev", say)
+    if dev is not train:  # As the paper's last model has it, by design.
+        note_shared(train, dev, "dev", say)
     if unseen := _counts(dev)["entities"].keys() - _counts(train)["entities"].keys():
         say(f"note: labels in dev that are not in train: {printable(', '.join(sorted(unseen)))}.")
 
