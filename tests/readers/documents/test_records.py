@@ -60,7 +60,7 @@ def test_json_text_is_untouched_and_other_fields_are_kept_beside_it(read):
     [
         lines({"id": "a", "text": "Café, 5"}),
         lines({"id": "a", "text": "Café, 5"}).encode("utf-16"),
-        gzip.compress(lines({"id": "a", "text": "Café, 5"}).encode()),
+        gzip.compress(lines({"id": "a", "text": "Café, 5"}).encode(), mtime=0),
         json.dumps([{"id": "a", "text": "Café, 5"}], indent=2),
         'id,text\r\na,"Café, 5"\r\n',
         "Export of May\n\nListing ID;Description\na;Café, 5\n;\n".encode("cp1252"),
