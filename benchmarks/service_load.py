@@ -6,6 +6,7 @@ Peak memory is read from /proc, so this runs on Linux only.
 import argparse
 import random
 import re
+import sqlite3
 import statistics
 import tempfile
 import time
@@ -31,8 +32,8 @@ Keys = dict[str, dict[str, str]]
 
 
 @contextmanager
-def fresh_server() -> Iterator[tuple[Server, Keys]]:
-    with tempfile.TemporaryDirectory() as folder:
+def fresh_server(parent: str | None = None) -> Iterator[tuple[Server, Keys]]:
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
         keys = make_keys(db := f"{folder}/load.db")
         with closing(Server(db)) as server:
             server.wait()
@@ -67,6 +68,20 @@ def rates(messages: Sequence[Message]) -> float:
     print(f"{len(messages):,} messages: scan {scan_rate:,.0f}/s, serve {rate:,.0f}/s")
     print(f"Ratio: {rate / scan_rate:.2f}", flush=True)
     return rate
+
+
+def storage(messages: Sequence[Message]) -> None:
+    lines = "".join(json_line(message.to_dict()) for message in messages).encode()
+    with tempfile.TemporaryDirectory() as folder, fresh_server(folder) as (server, keys):
+        for first in range(0, len(messages), 10 * BATCH):
+            send(server, keys, messages[first : first + 10 * BATCH])
+        server.settled(keys["admin"], 600)
+        [path] = Path(folder).glob("*/load.db")
+        with closing(sqlite3.connect(path)) as database:
+            query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            [(size,)] = database.execute(query)
+    count = len(messages)
+    print(f"Bytes a message: {len(lines) / count:.0f} as JSON Lines, {size / count:.0f} in SQLite")
 
 
 def latency(messages: Sequence[Message], rate: float) -> None:
@@ -153,7 +168,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--chats", type=int, default=300)
     parser.add_argument("--conversations", type=int, default=100_000)
-    parser.add_argument("--only", choices=["speed", "replies", "size"])
+    parser.add_argument("--only", choices=["speed", "replies", "size", "storage"])
     arguments = parser.parse_args()
     chats = read_chats(arguments.data / "chats/chitchat/test.jsonl.gz")[: arguments.chats]
     messages = traffic(chats, random.Random(0))
@@ -161,6 +176,8 @@ def main() -> None:
         latency(messages, rates(messages) / 2)
     if arguments.only in (None, "replies"):
         reply_times()
+    if arguments.only in (None, "storage"):
+        storage(messages)
     if arguments.only in (None, "size"):
         many_conversations(messages, arguments.conversations)
 
