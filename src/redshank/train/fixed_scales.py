@@ -26,7 +26,8 @@ def fix_scales(content: bytes, sample: Sequence[Sequence[int]]) -> bytes:
         (source,), (quantised, scale, zero) = node.input, node.output
         step = np.float32(max(high - low, 1e-6) / _STEPS)
         graph.initializer.append(numpy_helper.from_array(np.array(step), scale))
-        graph.initializer.append(numpy_helper.from_array(np.uint8(round(-low / step)), zero))
+        point = np.array(round(-low / step), np.uint8)
+        graph.initializer.append(numpy_helper.from_array(point, zero))
         node.CopyFrom(helper.make_node("QuantizeLinear", [source, scale, zero], [quantised]))
     nodes = list(_for_batches(graph))
     graph.ClearField("node")
