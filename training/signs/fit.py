@@ -11,6 +11,7 @@ from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warm
 
 from redshank.chat.signs import MODEL_LABELS
 from redshank.chat.spelling import Speller
+from redshank.train.chat.stream_encoder import LineNetwork
 from training.signs.augment import retold, varied
 from training.signs.lines import CORPORA, Line
 
@@ -30,25 +31,14 @@ class Recipe:
     seed: int = 0
 
 
-class SignNetwork(torch.nn.Module):
-    def __init__(self, encoder: str) -> None:
-        super().__init__()
-        self.encoder = AutoModel.from_pretrained(encoder, add_pooling_layer=False)
-        # A few thousand lines would move the words that they hold away from their synonyms.
-        self.encoder.embeddings.word_embeddings.requires_grad_(False)
-        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(MODEL_LABELS))
-        torch.nn.init.constant_(self.head.bias, -3.0)
-
-    def forward(
-        self, input_ids: torch.Tensor, mask: torch.Tensor | None = None
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """The logits, and the message vector, which models that users train build on."""
-        states = self.encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
-        if mask is None:
-            vector = states.mean(dim=1)
-        else:
-            vector = (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
-        return self.head(vector), vector
+def sign_network(name: str) -> LineNetwork:
+    """It gives the logits, and the message vector, which models that users train build on."""
+    encoder = AutoModel.from_pretrained(name, add_pooling_layer=False)
+    # A few thousand lines would move the words that they hold away from their synonyms.
+    encoder.embeddings.word_embeddings.requires_grad_(False)
+    network = LineNetwork(encoder, encoder.config.hidden_size, len(MODEL_LABELS))
+    torch.nn.init.constant_(network.head.bias, -3.0)
+    return network
 
 
 def load_tokenizer(encoder: str) -> Tokenizer:
@@ -91,7 +81,7 @@ def batches(examples: list[Example], size: int, rng: random.Random) -> list[list
     return cut
 
 
-def fit(labelled: Sequence[Line], ordinary: Sequence[Line], recipe: Recipe) -> SignNetwork:
+def fit(labelled: Sequence[Line], ordinary: Sequence[Line], recipe: Recipe) -> LineNetwork:
     rng = random.Random(recipe.seed)
     torch.manual_seed(recipe.seed)
     tokenizer = load_tokenizer(recipe.encoder)
@@ -105,7 +95,7 @@ def fit(labelled: Sequence[Line], ordinary: Sequence[Line], recipe: Recipe) -> S
         ]
         steps += batches(examples, recipe.batch_size, rng)
 
-    network = SignNetwork(recipe.encoder).train()
+    network = sign_network(recipe.encoder).train()
     groups = [
         {"params": [p for p in network.encoder.parameters() if p.requires_grad]},
         {"params": network.head.parameters(), "lr": 5e-3},
