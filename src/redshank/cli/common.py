@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -23,6 +24,9 @@ model_option = click.option(
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="A model folder.  [default: the built-in model]",
+)
+report_option = partial(
+    click.option, "--report", type=click.Path(path_type=Path), metavar="FILE.html"
 )
 region_option = click.option(
     "--region",

@@ -12,6 +12,7 @@ from redshank.cli.common import (
     notice,
     output_option,
     refuse_overwriting,
+    report_option,
     results_stream,
 )
 from redshank.cli.evaluate_entities import entities
@@ -31,12 +32,7 @@ def evaluate() -> None:
 @model_option
 @json_option
 @output_option
-@click.option(
-    "--report",
-    type=click.Path(path_type=Path),
-    metavar="FILE.html",
-    help="Also write a self-contained page, with plots.",
-)
+@report_option(help="Also write a self-contained page, with plots.")
 @ignore_option
 @click.option(
     "--train",

@@ -11,6 +11,7 @@ from redshank.cli.common import (
     output_option,
     refuse_overwriting,
     region_option,
+    report_option,
     results_stream,
 )
 from redshank.cli.entity_data import (
@@ -43,12 +44,7 @@ from redshank.records import Entity
 @add_option
 @json_option
 @output_option
-@click.option(
-    "--report",
-    type=click.Path(path_type=Path),
-    metavar="FILE.html",
-    help="Also write a self-contained page that shows each error in its text.",
-)
+@report_option(help="Also write a self-contained page that shows each error in its text.")
 @click.pass_context
 def entities(
     ctx: click.Context,

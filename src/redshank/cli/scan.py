@@ -13,6 +13,7 @@ from redshank.cli.common import (
     notice,
     refuse_overwriting,
     region_option,
+    report_option,
     results_stream,
 )
 from redshank.cli.reading import finish, reading_options, with_progress
@@ -29,12 +30,7 @@ if TYPE_CHECKING:
 @click.option("--jsonl", is_flag=True, help="Give one JSON result for each conversation.")
 @click.option("--all", "show_all", is_flag=True, help="List every conversation in the table.")
 @rows_output_option
-@click.option(
-    "--report",
-    type=click.Path(path_type=Path),
-    metavar="FILE.html",
-    help="Also write a self-contained page for a reviewer.",
-)
+@report_option(help="Also write a self-contained page for a reviewer.")
 @click.option("--full", is_flag=True, help="Put every chat's text in the report, not just alerts'.")
 @click.option("--redact", is_flag=True, help="Replace names and contacts in the report.")
 @click.option(
