@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -9,6 +10,8 @@ from redshank.chat.model import ChatModel
 
 # The models here are tiny, and torch's threads would spend longer waiting than working.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# A shell starts a background job with Ctrl-C ignored, and some tests send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 OFFLINE = [
     "--disable-background-networking",
