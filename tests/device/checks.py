@@ -8,7 +8,8 @@ from pytest import approx
 
 from redshank import Message, Monitor
 from tests.chat.talk import EVERYDAY, EXPOSURE, SIGN
-from tests.device.client import Chat, Reader
+from tests.device.client import Chat
+from tests.device.client_reader import Reader
 
 REPLIES = [
     "no, i am not sending you a picture",

@@ -1,7 +1,7 @@
 import pytest
 
 from redshank.device.export import export_model
-from tests.device.client import Reader
+from tests.device.client_reader import Reader
 
 
 @pytest.fixture(scope="package")

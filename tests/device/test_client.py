@@ -13,7 +13,10 @@ from tests.device.client import Chat
 
 
 def test_the_client_imports_nothing_of_ours():
-    nodes = list(ast.walk(ast.parse(Path(client.__file__).read_text("utf-8"))))
+    files = list(Path(client.__file__).parent.glob("client*.py"))
+    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8")))]
+    beside = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.level}
+    assert beside <= {file.stem for file in files}
     modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     modules += [one.name for node in nodes if isinstance(node, ast.Import) for one in node.names]
     assert "onnxruntime" in modules

@@ -11,7 +11,7 @@ from redshank.errors import ModelError
 from redshank.models.folder import write_model_folder
 from tests.chat.talk import EVERYDAY
 from tests.device import checks
-from tests.device.client import Reader
+from tests.device.client_reader import Reader
 from tests.papers import SELLING, bicycle_chats
 
 pytest.importorskip("torch")

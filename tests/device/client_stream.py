@@ -1,0 +1,99 @@
+"""The part of the client that runs a `stream` model."""
+
+import math
+import zlib
+from collections import Counter, defaultdict
+from itertools import pairwise
+from types import SimpleNamespace
+
+import numpy as np
+
+from .client_reader import compiled
+
+
+class Stream:
+    """Section 7."""
+
+    def __init__(self, reader):
+        self.reader, self.S = reader, SimpleNamespace(**reader.rules["stream"])
+        self.P, self.W = compiled(self.S.patterns), SimpleNamespace()
+        for name, place in self.S.arrays.items():
+            kind, count = np.dtype(place["type"]).newbyteorder("<"), math.prod(place["shape"])
+            array = np.frombuffer(reader.files["stream.bin"], kind, count, place["offset"])
+            setattr(self.W, name, array.reshape(place["shape"]))
+        self.opener = self.latest = self.last_time = self.suspect = None
+        self.count, self.run, self.standing, self.marked = 0, 0, {}, defaultdict(set)
+        zeros = np.zeros(len(self.W.note_bias))
+        self.fading = [zeros] * len(self.S.chat_fades)
+        start = {"messages": 0, "questions": 0, "size": 0, "peak": 0, "highest": zeros}
+        start["fading"] = [zeros] * len(self.S.author_fades)
+        self.people = {key: SimpleNamespace(**start, best={}) for key in "ab"}
+
+    def traits(self, line, author, other, message, time):
+        me, you, raw = self.people[author], self.people[other], message.text.strip()
+        self.opener = author if line == 1 else self.opener
+        self.run, self.latest = self.run + 1 if author == self.latest else 1, author
+        for sign, strength in message.marks.items():
+            me.best[sign] = max(me.best.get(sign, 0), strength)
+        long = math.log(1 + min(len(raw), 2000))
+        me.messages, me.size = me.messages + 1, me.size + long
+        me.questions += "?" in raw
+        pause = 0 if None in (time, self.last_time) else min(max(time - self.last_time, 0), 1e6)
+        self.last_time = self.last_time if time is None else time
+        threshold, signs = self.reader.settings["policy"]["threshold"], self.reader.rules["signs"]
+        traits = [self.reader.score(p.best) / threshold for p in (me, you)]
+        traits += [message.exposure, message.retelling]
+        traits += [found.get(sign, 0) for found in (message.marks, me.best) for sign in signs]
+        traits += [long, min(len(raw), 600) / 150, "?" in raw, "!" in raw]
+        traits += [bool(self.P.digit.search(raw)), bool(self.P.picture.search(raw))]
+        traits += [raw[:1].isupper()]
+        traits += [(p.size + math.log(41)) / (p.messages + 1) for p in (me, you)]
+        traits += [p.questions / (p.messages + 2) for p in (me, you)]
+        traits += [math.log(min(line, 300)), 1 / line, math.log(1 + pause / 60), self.run > 1]
+        traits += [math.log(min(self.run, 20)), author == self.opener, me.messages == 1]
+        traits += [(me.messages + 1) / (me.messages + you.messages + 2), 0]
+        return (np.array(traits, float) - self.W.trait_centre) * self.W.trait_scale
+
+    def wording(self, message):
+        S, W = self.S, self.W
+        words = [word[: S.word_length] for word in self.P.token.findall(message.plain)]
+        words = [self.P.digit.sub("0", word) if len(word) > 2 else word for word in words]
+        grams = words + self.P.picture.findall(message.text.strip())
+        grams += [" ".join(pair) for pair in pairwise(["^", *words, "$"])]
+        for word in (f"<{word}>" for word in words):
+            starts = range(len(word) - S.word_piece + 1)
+            grams += ["#" + word[at : at + S.word_piece] for at in starts]
+        counts = Counter(zlib.crc32(gram.encode(errors="replace")) % S.buckets for gram in grams)
+        rows = np.flatnonzero(np.isin(W.buckets, list(counts)))
+        w = (1 + np.log([counts[bucket] for bucket in W.buckets[rows]])) * W.rarity[rows]
+        return (w * W.gram_scales[rows]) @ W.grams[rows] / max(math.sqrt(w @ w), 1e-6)
+
+    def value(self, author, other, message, time):
+        self.count += 1
+        W, me = self.W, self.people[author]
+        traits = self.traits(self.count, author, other, message, time)
+        means = [self.reader.outputs(tuple(window))["mean"] for window in message.windows]
+        vector = np.mean(means, axis=0) - W.vector_centre if means else 0 * W.vector_centre
+        note = W.note_traits @ traits + W.note_vector @ vector + W.note_bias + self.wording(message)
+        note = np.maximum(0, note)
+        for who, fades in ((self, self.S.chat_fades), (me, self.S.author_fades)):
+            pairs = zip(fades, who.fading, strict=True)
+            who.fading = [fade * old + (1 - fade) * note for fade, old in pairs]
+        me.highest = np.maximum(me.highest, note)
+        seen = np.concatenate([traits, *self.fading, *me.fading, me.highest])
+        inner = np.maximum(0, W.hidden @ seen + W.hidden_bias)
+        value = 1 / (1 + math.exp(-(W.output @ np.concatenate([seen, inner]) + W.output_bias[0])))
+        me.peak = max(me.peak, value)
+        return value
+
+    def decide(self, author, marks, value):
+        standing = self.standing
+        standing[author] = self.people[author].peak
+        self.marked[author] |= set(marks)
+        likeliest = max(standing, key=lambda key: (standing[key], len(self.marked[key])))
+        if self.suspect is None:
+            changed = value >= self.reader.settings["stream_threshold"]
+        else:
+            changed = standing[likeliest] >= standing[self.suspect] + self.S.clear_lead
+        self.suspect = likeliest if changed else self.suspect
+        return changed
