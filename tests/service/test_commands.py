@@ -79,7 +79,8 @@ def test_migrations_build_the_schema_even_when_raced(db):
 def test_the_files_are_owner_only_and_synced(site, tmp_path):
     site.feed(everyday(2))
     modes = {file.name: file.stat().st_mode & 0o777 for file in tmp_path.iterdir()}
-    assert modes == {f"redshank.db{end}": 0o600 for end in ("", "-wal", "-shm", "-lock")}
+    endings = "", "-wal", "-shm", "-lock", "-scoring"
+    assert modes == {f"redshank.db{end}": 0o600 for end in endings}
     with site.database.reading() as connection:
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 

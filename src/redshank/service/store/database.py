@@ -118,7 +118,15 @@ class SQLite(Database):
 
     @contextmanager
     def claiming(self, ids: Sequence[int], most: int) -> Iterator[list[int]]:
-        yield list(ids[:most])
+        # Scorers take turns, or one's unfinished round would pass for a crash with the other.
+        turn = FileLock(f"{self.path}-scoring", mode=0o600, blocking=False)
+        try:
+            held = turn.acquire()
+        except Timeout:
+            yield []
+        else:
+            with held:
+                yield list(ids[:most])
 
     def purge(self, *, rebuild: bool) -> bool:
         with self.alone() as connection:
