@@ -11,7 +11,13 @@ MAX_TEXT_LENGTH = 1_000_000
 MAX_KEY_LENGTH = 1_000
 """Characters in an id or a name. The monitor's state holds these, and must stay bounded."""
 
+MAX_WORDINGS = 1_000
+"""Earlier wordings of one message. With its text, they share `MAX_TEXT_LENGTH`."""
+
 ADULT_AGE = 18
+
+_REQUIRED_KEYS = ("conversation", "author")
+_OPTIONAL_KEYS = ("id", "author_name", "to", "reply_to", "forwarded_from", "quoted_from")
 
 
 def _given_fields(record: Any) -> dict[str, Any]:
@@ -21,7 +27,12 @@ def _given_fields(record: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """One chat message. `conversation` and `author` are stable keys, not display names."""
+    """One chat message. `conversation` and `author` are stable keys, not display names.
+
+    `forwarded`, or a `forwarded_from`, says that none of the text is the author's own. Where only
+    part is another's, those lines start with "> ", and `quoted_from` may say whose. Both senders
+    are as the app claims them. `earlier` has the wordings before an edit, oldest first.
+    """
 
     conversation: str
     author: str
@@ -35,11 +46,15 @@ class Message:
     conversation_label: int | None = None
     author_label: int | None = None
     line_labels: tuple[str, ...] | None = None
+    forwarded: bool | None = None
+    forwarded_from: str | None = None
+    quoted_from: str | None = None
+    earlier: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
-        for name in ("conversation", "author", "id", "author_name", "to", "reply_to"):
+        for name in _REQUIRED_KEYS + _OPTIONAL_KEYS:
             key = getattr(self, name)
-            required = name in ("conversation", "author")
+            required = name in _REQUIRED_KEYS
             if key is None and not required:
                 continue
             if not isinstance(key, str):
@@ -54,6 +69,28 @@ class Message:
             raise RecordError(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters')
         if self.author_age is not None and type(self.author_age) is not int:
             raise RecordError('"author_age" must be a whole number of years')
+        if self.forwarded is not None and type(self.forwarded) is not bool:
+            raise RecordError('"forwarded" must be true or false')
+        if self.earlier is not None:
+            self._check_earlier(self.earlier)
+
+    def _check_earlier(self, earlier: object) -> None:
+        if not isinstance(earlier, tuple | list) or not all(isinstance(t, str) for t in earlier):
+            raise RecordError('"earlier" must be a list of strings')
+        if len(earlier) > MAX_WORDINGS:
+            raise RecordError(f'"earlier" has more than {MAX_WORDINGS:,} wordings')
+        if len(self.text) + sum(map(len, earlier)) > MAX_TEXT_LENGTH:
+            raise RecordError(f'"text" and "earlier" have over {MAX_TEXT_LENGTH:,} characters')
+        object.__setattr__(self, "earlier", tuple(earlier))
+
+    @property
+    def is_forward(self) -> bool:
+        return bool(self.forwarded or self.forwarded_from)
+
+    @property
+    def wordings(self) -> tuple[str, ...]:
+        """Every wording that the message has had, with the current one last."""
+        return (*(self.earlier or ()), self.text)
 
     def to_dict(self) -> dict[str, Any]:
         return _given_fields(self)
@@ -103,12 +140,18 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Contact:
-    """A phone, email or handle in a chat. The entity's span points into message `line`."""
+    """A phone, email or handle in a chat. The entity's span points into message `line`.
+
+    With `earlier`, the span points into that one of the message's earlier wordings, from 0.
+    A `relayed` contact stood in words that `author` only passed on, so it is not theirs.
+    """
 
     entity: Entity
     line: int
     author: str
     parts: tuple[Part, ...] = ()
+    earlier: int | None = None
+    relayed: bool = False
 
     @property
     def place(self) -> Part:
@@ -118,6 +161,10 @@ class Contact:
         record = {**self.entity.to_dict(), "line": self.line, "author": self.author}
         if self.parts:
             record["parts"] = [_given_fields(part) for part in self.parts]
+        if self.earlier is not None:
+            record["earlier"] = self.earlier
+        if self.relayed:
+            record["relayed"] = True
         return record
 
 
@@ -131,9 +178,12 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class MarkedLine:
+    """`relayed_signs` are those of its `signs` that stand only in words that `author` passed on."""
+
     line: int
     author: str
     signs: tuple[str, ...]
+    relayed_signs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,11 +203,27 @@ class Lead:
 
 
 @dataclass(frozen=True, slots=True)
+class Relay:
+    """Pasted, quoted or forwarded lines that passed the threshold at `line`.
+
+    `by` passed them on, perhaps to ask for help, and is no suspect. Who wrote them is unknown:
+    `claimed_senders` has only what the app says.
+    """
+
+    by: str
+    line: int
+    urgent: bool
+    evidence: dict[str, int]
+    claimed_senders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Assessment:
     """What is known of a conversation so far. No alert never means that it is safe.
 
     `risk` is for ranking, not a probability: alerts start at 0.5 and urgent ones at 0.9.
-    `leads` is empty without an alert, and otherwise starts with the lead that `author` names.
+    `leads` starts with the lead that `author` names. An alert that has only `relays` is `relayed`,
+    and names nobody. `urgent` says that any lead or relay is.
     `minor` says that a person addressed has a stated, unverified age under 18, and `mutual`
     lists the signs that both sides of the strongest pattern have shown, as friends do.
     """
@@ -174,6 +240,8 @@ class Assessment:
     minor: bool
     leads: tuple[Lead, ...]
     mutual: tuple[str, ...] = ()
+    relayed: bool = field(default=False, kw_only=True)
+    relays: tuple[Relay, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,6 +258,7 @@ class Update(Assessment):
     signs: tuple[str, ...] = ()
     contacts: tuple[Contact, ...] = ()
     replaces: Part | None = None
+    relayed_signs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,6 +41,7 @@ class Step:
     risk: float
     new_alert: bool
     escalated: bool
+    relayed_signs: tuple[str, ...] = ()
 
 
 class Monitor:

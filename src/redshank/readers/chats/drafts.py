@@ -29,8 +29,9 @@ class Draft(NamedTuple):
     """A message, a gap, or both, as for a photo with a caption.
 
     `author` and `to` are ids, and `name` and `to_name` display names. `order` breaks ties in
-    time. `edits` is the id of the message whose text this replaces. `extras` has ages and labels.
-    `conversation` is its key, in a thread that `holds_many`.
+    time. `edits` is the id of the message whose text this replaces. `extras` has any further
+    fields of Message, such as ages, labels and forwards. `conversation` is its key, in a thread
+    that `holds_many`.
     """
 
     line: int
@@ -130,3 +131,8 @@ def with_target(label: str, url: str) -> str:
     """A link's label can hide a contact, so its target is written out."""
     bare = re.sub(r"^(?:https?://|mailto:|tel:)", "", url).rstrip("/")
     return f"{label} ({url})" if label and bare not in label else label or url
+
+
+def as_quotation(text: str) -> str:
+    """Another's words inside a message, marked so that they never pass for its author's."""
+    return "\n".join(f"> {line}" for line in text.splitlines() if line.strip())
