@@ -11,7 +11,7 @@ from redshank.chat.model import ChatModel
 from redshank.service.delivery.courier import Courier, Target
 from redshank.service.logs import describe
 from redshank.service.scoring import Scoring
-from redshank.service.store import cases, retention, work
+from redshank.service.store import cases, retention, saving, work
 from redshank.service.store.database import UNAVAILABLE, Database
 
 log = logging.getLogger(__name__)
@@ -113,7 +113,7 @@ class Service:
         """States, marks, cases and the outbox change together or not at all."""
         shadow = self.options.shadow
         with self.database.writing() as connection:
-            saved = work.save(connection, results, shadow=shadow)
+            saved = saving.save(connection, results, shadow=shadow)
             cases.follow(connection, saved, self.model.name, self.target_names, shadow=shadow)
 
     def _pardon(self, jobs: Sequence[work.Job]) -> None:

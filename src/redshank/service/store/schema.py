@@ -222,6 +222,7 @@ outbox = _numbered(
     _required("due_at", Double),
     _required("attempts", Integer),
     Column("problem", Text),
+    Column("refusal", Text),
     Index("outbox_due", "target", "due_at"),
 )
 
