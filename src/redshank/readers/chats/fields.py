@@ -1,12 +1,24 @@
-"""Ages and labels, as JSON and spreadsheets spell them."""
+"""Ages, labels, forwards and earlier wordings, as JSON and spreadsheets spell them."""
 
+import ast
+import json
 import re
+import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from redshank.errors import RecordError
+from redshank.readers.decoding import without_surrogates
+from redshank.readers.jsonlines import as_key
 
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
+# In their programs' own case, since a message can be forwarded from Nan, or from "unknown".
+_EMPTY_CELLS = {*"- NA N/A n/a #N/A <NA> nan NaN null NULL None \\N".split(), ""}
+_TRUE = "1 1.0 true t yes y x forwarded wahr ja vrai oui verdadero sí si verdadeiro sim vero waar"
+_FALSE = "0 0.0 false f no n falsch nein faux non falso não onwaar nee"
+_TRUTH = {**dict.fromkeys(_TRUE.split(), True), **dict.fromkeys(_FALSE.split(), False)}
+_LITERAL = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 
 
 def ages_and_labels(
@@ -25,6 +37,65 @@ def ages_and_labels(
                 raise
             on_error(RecordError(f"{error}, so the message was read without it"))
     return found
+
+
+def relays_and_edits(
+    row: Mapping[str, Any], on_error: Callable[[RecordError], None] | None = None
+) -> dict[str, Any]:
+    """The `forwarded`, `forwarded_from`, `quoted_from` and `earlier` that a JSON object has.
+
+    With `on_error`, a slip does not cost the message. One in a forward's marker makes it a forward,
+    since a doubt must not give its author another's words.
+    """
+    found: dict[str, Any] = {}
+    for name, convert in _RELAY_CONVERTERS.items():
+        value = row.get(name)
+        if value is None or value != value or value == "":
+            continue
+        try:
+            found[name] = convert(name, value)
+        except RecordError as error:
+            if on_error is None:
+                raise
+            if name.startswith("forwarded"):
+                found["forwarded"] = True
+            outcome = "as a forward" if name.startswith("forwarded") else "without it"
+            on_error(RecordError(f"{error}, so the message was read {outcome}"))
+    return found
+
+
+def relays_and_edits_in_cells(
+    row: Mapping[str, str], on_error: Callable[[RecordError], None] | None = None
+) -> dict[str, Any]:
+    """The same from a table's row. `earlier` is one wording, or a printed list of them."""
+    cells = {name: row.get(name, "").strip() for name in _RELAY_CONVERTERS}
+    values: dict[str, Any] = {name: c for name, c in cells.items() if c not in _EMPTY_CELLS}
+    if "earlier" in values:
+        values["earlier"] = _printed_list(values["earlier"]) or None
+    return relays_and_edits(values, on_error)
+
+
+def _printed_list(cell: str) -> list[str]:
+    """As JSON, Python or NumPy prints a list of strings. Any other cell is a list of one."""
+    if re.fullmatch(rf"[\[(]\s*+(?:(?:{_LITERAL})[,\s]*+)*+[\])]", cell):
+        with suppress(ValueError):
+            return list(json.loads(cell))
+        with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            return [ast.literal_eval(each) for each in re.findall(_LITERAL, cell)]
+    return [cell]
+
+
+def _truth(name: str, value: Any) -> bool:
+    if (truth := _TRUTH.get(str(value).strip().lower())) is None:
+        raise RecordError(f'"{name}" must be true or false')
+    return truth
+
+
+def _wordings(name: str, value: Any) -> tuple[str, ...]:
+    wordings = [value] if isinstance(value, str) else value
+    if not isinstance(wordings, list) or not all(isinstance(each, str) for each in wordings):
+        raise RecordError(f'"{name}" must be a list of strings')
+    return tuple(map(without_surrogates, wordings))
 
 
 def _whole_number(name: str, value: Any) -> int:
@@ -60,4 +131,10 @@ _CONVERTERS: dict[str, Callable[[str, Any], Any]] = {
     "conversation_label": _label,
     "author_label": _label,
     "line_labels": _names,
+}
+_RELAY_CONVERTERS: dict[str, Callable[[str, Any], Any]] = {
+    "forwarded": _truth,
+    "forwarded_from": as_key,
+    "quoted_from": as_key,
+    "earlier": _wordings,
 }

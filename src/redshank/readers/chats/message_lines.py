@@ -7,7 +7,7 @@ from typing import Any
 
 from redshank.errors import RecordError
 from redshank.readers.account import Account
-from redshank.readers.chats.fields import ages_and_labels
+from redshank.readers.chats.fields import ages_and_labels, relays_and_edits
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
@@ -96,7 +96,7 @@ def message_from_json(
 ) -> Message:
     """Raises RecordError. Unknown keys are ignored, and a null text is an empty one.
 
-    A bad age or label goes to `on_error`, if given, and the message comes without it.
+    A bad age, label, forward or `earlier` goes to `on_error`, if given, and the message is kept.
     """
     for name in _REQUIRED:
         if name not in row:
@@ -114,4 +114,5 @@ def message_from_json(
         to=as_key("to", row.get("to")),
         reply_to=as_key("reply_to", row.get("reply_to")),
         **ages_and_labels(row, on_error),
+        **relays_and_edits(row, on_error),
     )
