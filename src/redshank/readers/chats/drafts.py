@@ -1,9 +1,11 @@
 """What a reader makes of an export's rows, before they are merged, sorted and given keys."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from redshank.readers import dates
@@ -31,7 +33,8 @@ class Draft(NamedTuple):
     `author` and `to` are ids, and `name` and `to_name` display names. `order` breaks ties in
     time. `edits` is the id of the message whose text this replaces. `extras` has any further
     fields of Message, such as ages, labels and forwards. `conversation` is its key, in a thread
-    that `holds_many`.
+    that `holds_many`. `edited` says that the app marks the text as edited: it is the edit's time
+    in microseconds, or 1 if that is unknown.
     """
 
     line: int
@@ -48,6 +51,7 @@ class Draft(NamedTuple):
     to_name: str | None = None
     extras: dict[str, Any] | None = None
     conversation: str | None = None
+    edited: int = 0
 
 
 @dataclass(eq=False, slots=True)
@@ -70,7 +74,8 @@ class Thread:
     Threads with the same `identity` are one conversation, so it must be unique in the world.
     Threads with different `id`s never are. The others are compared by their messages.
     With `keeps_id`, the id is the conversation's key. With `has_message_ids`, a message's id is
-    the same in every export.
+    the same in every export. With `has_exact_times`, nobody has two messages with one time and
+    `order`.
 
     A table can have more conversations than fit in memory, so one thread `holds_many`, each with
     its id as its key. One that is `in_parts` comes from several files, which may overlap.
@@ -85,6 +90,7 @@ class Thread:
     newest_first: bool = False
     holds_many: bool = False
     in_parts: bool = False
+    has_exact_times: bool = False
     # The rest is kept by the store.
     number: int = -1
     digest: int = 0
@@ -136,3 +142,29 @@ def with_target(label: str, url: str) -> str:
 def as_quotation(text: str) -> str:
     """Another's words inside a message, marked so that they never pass for its author's."""
     return "\n".join(f"> {line}" for line in text.splitlines() if line.strip())
+
+
+def with_quotations(pieces: Iterable[tuple[str, bool]]) -> str:
+    """Joins (text, whether it is quoted), with each quotation on lines of its own."""
+    runs = [
+        (is_quoted, "".join(text for text, _ in run))
+        for is_quoted, run in groupby(pieces, itemgetter(1))
+    ]
+    if not any(is_quoted for is_quoted, _ in runs):
+        return "".join(text for _, text in runs)
+    return joined(*(as_quotation(text) if is_quoted else text.strip() for is_quoted, text in runs))
+
+
+def passing_on(own: str, others: Iterable[tuple[str, str]]) -> tuple[str, dict[str, Any] | None]:
+    """A draft's text and extras, from its author's words and each (text, claimed sender) of others.
+
+    With no words of the author's own it is a forward, and otherwise the others' are quoted.
+    """
+    passed = [(text, sender) for text, sender in others if text.strip()]
+    if not passed:
+        return own, None
+    text = joined(*(text for text, _ in passed))
+    senders = ", ".join(dict.fromkeys(sender for _, sender in passed if sender))
+    if own.strip():
+        return joined(own, as_quotation(text)), {"quoted_from": senders} if senders else None
+    return text, {"forwarded": True, **({"forwarded_from": senders} if senders else {})}
