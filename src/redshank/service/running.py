@@ -5,14 +5,16 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from redshank.chat.model import ChatModel
 from redshank.service.delivery.courier import Courier, Target
 from redshank.service.logs import describe
 from redshank.service.scoring import Scoring
-from redshank.service.store import cases, retention, saving, work
+from redshank.service.store import cases, lanes, retention, saving, work
 from redshank.service.store.database import UNAVAILABLE, Database
+from redshank.service.unopened import open_held_back
 
 log = logging.getLogger(__name__)
 
@@ -20,8 +22,11 @@ _ROUND, _TRAINED_ROUND = 2_000, 400
 """Messages scored at once under a backlog. A trained model is slower, and alerts must not wait."""
 _POLL_SECONDS = 0.2
 """How soon work that another process has left is noticed."""
+_BETWEEN_LOOKS_SECONDS = 0.05
+"""An idle loop rests this long, so that it does not look for work at every message."""
 _REBUILD_SECONDS = 24 * 60 * 60
 _AFTER_A_FAULT_SECONDS = 1
+_STOP_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,17 @@ class Options:
     shadow: bool = False
     max_backlog: int = 100_000
     targets: Sequence[Target] = ()
+
+
+@dataclass(frozen=True)
+class _Loop:
+    """After a turn with nothing to do it rests, and then waits for its alarm for up to `poll`."""
+
+    name: str
+    turn: Callable[[], bool]
+    least_rest: float = _BETWEEN_LOOKS_SECONDS
+    poll: float = _POLL_SECONDS
+    alarm: threading.Event = field(default_factory=threading.Event)
 
 
 class Service:
@@ -44,23 +60,33 @@ class Service:
         self._scoring.check()
         self._round = _TRAINED_ROUND if model.judge else _ROUND
         self._has_expired, self._next_rebuild = False, 0.0
-        self._arrived = threading.Event()
+        self._alarms: list[threading.Event] = []
         self._stopping = threading.Event()
+        self._end_shadow()
+
+    @property
+    def is_scoring(self) -> bool:
+        return not any(name.endswith("scoring") for name in self.faults.copy())
 
     def wake(self) -> None:
-        self._arrived.set()
+        """Tell the scorers and couriers that there may be work."""
+        for alarm in self._alarms:
+            alarm.set()
 
-    def score_round(self) -> bool:
-        """Score some of the backlog. False if there was nothing for this process to do."""
+    def score_round(self, lane: lanes.Lane | None = None) -> bool:
+        """Score some of a lane's backlog, by default the first lane's that has any. False if
+        there was nothing for this thread to do."""
+        if lane is None:
+            return any(map(self.score_round, lanes.LANES))
         with self.database.reading() as connection:
-            waiting = work.waiting(connection)
+            waiting = lanes.waiting(connection, lane)
         if not waiting:
             return False
-        with self.database.claiming(waiting, work.ROUND_CONVERSATIONS) as claimed:
+        with self.database.claiming(waiting, lane.conversations) as claimed:
             if not claimed:
                 return False
             with self.database.writing() as connection:
-                jobs = work.begin(connection, claimed, self._round)
+                jobs = work.begin(connection, claimed, self._round, lane)
             try:
                 results = self._scoring.run(jobs)
             except Exception:
@@ -71,9 +97,12 @@ class Service:
             except UNAVAILABLE:
                 self._pardon(jobs)
                 raise
+        if jobs:
+            self.wake()  # There may be events now, or lines for another lane.
         return bool(jobs)
 
     def sweep(self) -> bool:
+        self._end_shadow()  # Another process may have stayed in shadow mode after this one started.
         self._has_expired |= retention.sweep(self.database, stopping=self._stopping.is_set) > 0
         is_due = self._has_expired and time.time() >= self._next_rebuild
         rebuild = is_due and self.database.is_quick_to_rebuild()
@@ -88,24 +117,31 @@ class Service:
             kept = retention.current(connection)
         couriers = {target.name: Courier(self.database, target) for target in self.options.targets}
         loops = [
-            ("scoring", self.score_round, _POLL_SECONDS, self._arrived),
-            ("retention", self.sweep, kept.seconds_between_sweeps, self._stopping),
             *(
-                (name, one.deliver_one, _POLL_SECONDS, self._stopping)
-                for name, one in couriers.items()
+                _Loop(
+                    f"{lane.name} scoring",
+                    partial(self.score_round, lane),
+                    least_rest=0 if lane is lanes.PROMPT else _BETWEEN_LOOKS_SECONDS,
+                )
+                for lane in lanes.LANES
+                for _ in range(lane.threads)
             ),
+            *(_Loop(name, courier.deliver_one) for name, courier in couriers.items()),
+            _Loop("retention", self.sweep, kept.seconds_between_sweeps, 0),
         ]
-        threads = [threading.Thread(target=self._loop, args=loop, daemon=True) for loop in loops]
+        self._alarms = [loop.alarm for loop in loops]
+        threads = [threading.Thread(target=self._run, args=[loop], daemon=True) for loop in loops]
         for thread in threads:
             thread.start()
         try:
             yield
         finally:
             self._stopping.set()
-            self._arrived.set()
+            self.wake()
             # Whatever is cut short is still in the store, and is taken up at the next start.
+            deadline = time.monotonic() + _STOP_SECONDS
             for thread in threads:
-                thread.join(timeout=5)
+                thread.join(deadline - time.monotonic())
             for courier in couriers.values():
                 courier.close()
 
@@ -116,18 +152,20 @@ class Service:
             saved = saving.save(connection, results, shadow=shadow)
             cases.follow(connection, saved, self.model.name, self.target_names, shadow=shadow)
 
+    def _end_shadow(self) -> None:
+        if not self.options.shadow:
+            open_held_back(self.database, self._scoring, self.target_names)
+
     def _pardon(self, jobs: Sequence[work.Job]) -> None:
         with suppress(*UNAVAILABLE), self.database.writing() as connection:
             work.pardon(connection, jobs)
 
-    def _loop(
-        self, name: str, turn: Callable[[], bool], rest: float, alarm: threading.Event
-    ) -> None:
+    def _run(self, loop: _Loop) -> None:
+        name = loop.name
         while not self._stopping.is_set():
-            if alarm is self._arrived:
-                alarm.clear()
+            loop.alarm.clear()
             try:
-                busy = turn()
+                busy = loop.turn()
             except Exception as error:
                 if name not in self.faults:
                     log.error("The %s has failed, and will keep trying: %s", name, describe(error))
@@ -138,4 +176,5 @@ class Service:
                 log.warning("The %s is working again.", name)
                 self.faults.discard(name)
             if not busy:
-                alarm.wait(rest)
+                self._stopping.wait(loop.least_rest)
+                loop.alarm.wait(loop.poll)

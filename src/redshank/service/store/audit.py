@@ -1,6 +1,7 @@
 """The append-only record of who viewed, revealed, decided, exported or erased what."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -49,6 +50,12 @@ def entries(connection: Connection, before: int | None, limit: int) -> list[dict
     if before is not None:
         query = query.where(audit.c.id < before)
     return [_entry(row) for row in connection.execute(query)]
+
+
+def latest(connection: Connection, case: int, actions: Collection[str]) -> str | None:
+    """Which of these was last done to a case."""
+    query = select(audit.c.action).where(audit.c.case_id == case, audit.c.action.in_(list(actions)))
+    return connection.scalar(query.order_by(audit.c.id.desc()).limit(1))
 
 
 def history(connection: Connection, case: int) -> list[dict[str, Any]]:

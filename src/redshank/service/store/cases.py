@@ -11,13 +11,21 @@ from redshank.records import Assessment
 from redshank.service.store import audit, outbox, queue
 from redshank.service.store.audit import MONITOR
 from redshank.service.store.database import Lock, lock
-from redshank.service.store.schema import cases, digest, leads
+from redshank.service.store.schema import cases, digest, leads, watches
 from redshank.service.store.work import Result
 
 _REPEATED_SIGNS = 3
 """Different signs shown again after a dismissal that reopen it: as many as an alert needs."""
 _RISE = 0.1
 """The rise in risk that reopens a case, which is all there is when a model marks no lines."""
+_UNKNOWN = ""
+"""The writer of lines that were passed on. No author has this key."""
+
+HELD_BACK = select(watches.c.conversation_id).where(
+    watches.c.shadow_risk.is_not(None),
+    ~select(cases.c.id).where(cases.c.conversation_id == watches.c.conversation_id).exists(),
+)
+"""The conversations that alerted in shadow mode, and have no case yet."""
 
 
 def assessment_of(case: Row[Any]) -> Assessment:
@@ -51,7 +59,7 @@ def follow(
 
 def columns(assessment: Assessment) -> dict[str, Any]:
     return {
-        "subject": digest(assessment.author or ""),
+        "subject": digest(assessment.author) if assessment.author else _unnamed(assessment),
         "urgent": assessment.urgent,
         "risk": assessment.risk,
         "assessment": assessment,
@@ -73,7 +81,12 @@ def set_leads(connection: Connection, case: int, assessment: Assessment) -> set[
     ]
     if rows:
         connection.execute(insert(leads), rows)
-    return subjects | {digest(lead.author) for lead in assessment.leads}
+    return subjects | {_unnamed(assessment), *(digest(lead.author) for lead in assessment.leads)}
+
+
+def _unnamed(assessment: Assessment) -> bytes:
+    """A relayed case has a place of its own in the queue, since it counts against nobody."""
+    return digest("", assessment.conversation)
 
 
 def _open(
@@ -110,13 +123,12 @@ def _update(
     before = assessment_of(case)
     changes = columns(now)
     new_sign = bool(_shown(now) - _shown(before))
-    graver = any(step.escalated for step in result.steps)
-    named = {lead.author for lead in now.leads}
+    graver = any(step.escalated for step in result.steps) or before.relayed != now.relayed
     # Even a repeated sign: dismissed unseen, it would never count toward reopening the case.
-    marked = any(step.signs and step.message.author in named for step in result.steps)
+    marked = _marks(result, now)
     reopens = graver and case.status != "open"
     if case.status == "dismissed":
-        since = changes["since_decision"] = _since_decision(case.since_decision, result, now)
+        since = changes["since_decision"] = _since_decision(case.since_decision, marked)
         again = any(len(s) >= _REPEATED_SIGNS or "threat" in s for s in since["signs"].values())
         reopens = reopens or new_sign or again or now.risk >= since["risk"] + _RISE
     if reopens or graver or new_sign or marked:
@@ -134,13 +146,24 @@ def _update(
 
 
 def _shown(assessment: Assessment) -> set[tuple[str, str]]:
-    return {(lead.author, sign) for lead in assessment.leads for sign in lead.evidence}
+    own = {(lead.author, sign) for lead in assessment.leads for sign in lead.evidence}
+    return own | {(_UNKNOWN, sign) for relay in assessment.relays for sign in relay.evidence}
 
 
-def _since_decision(since: dict[str, Any], result: Result, now: Assessment) -> dict[str, Any]:
-    signs = dict(since["signs"])
-    named = {lead.author for lead in now.leads}
+def _marks(result: Result, now: Assessment) -> set[tuple[str, str]]:
+    """The signs that this round added to the case, each with its writer."""
+    named, relayers = {lead.author for lead in now.leads}, {relay.by for relay in now.relays}
+    marks: set[tuple[str, str]] = set()
     for step in result.steps:
-        if step.signs and (author := step.message.author) in named:
-            signs[author] = sorted({*signs.get(author, ()), *step.signs})
+        if (author := step.message.author) in named:
+            marks.update((author, sign) for sign in step.signs)
+        elif author in relayers:
+            marks.update((_UNKNOWN, sign) for sign in step.relayed_signs)
+    return marks
+
+
+def _since_decision(since: dict[str, Any], marks: set[tuple[str, str]]) -> dict[str, Any]:
+    signs = dict(since["signs"])
+    for writer, sign in sorted(marks):
+        signs[writer] = sorted({*signs.get(writer, ()), sign})
     return {**since, "signs": signs}

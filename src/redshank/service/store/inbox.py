@@ -1,17 +1,65 @@
-"""Takes messages in: drops repeats, numbers the lines, and puts them in the backlog."""
+"""Takes messages in: drops repeats, links edits, and numbers the lines for the backlog."""
 
 import time
 from collections.abc import Collection, Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
 from redshank.records import Message, Source
-from redshank.service.store.database import upsert
+from redshank.service.store import hashes
+from redshank.service.store.database import chunks, upsert
 from redshank.service.store.schema import backlog, conversations, digest, messages
 
-_DETAILS = ("id", "time", "author_name", "author_age", "reply_to")
+CLAIMED_SENDERS = ("forwarded_from", "quoted_from")
+_DETAILS = ("id", "time", "author_name", "author_age", "reply_to", "forwarded", *CLAIMED_SENDERS)
+_KNOWN = select(*messages.c["conversation_id", "line", "digest", "author", "size", "wordings"])
+MESSAGE_COLUMNS = messages.c["author", "recipient", "text", "earlier", "details"]
 WAITING = select(func.coalesce(func.sum(backlog.c.last - backlog.c.done), 0))
+
+
+class Planned(NamedTuple):
+    """A line to import. `mark` is unique to it, and `edits` is the stored line that it rewords."""
+
+    message: Message
+    mark: bytes
+    edits: int | None
+
+
+@dataclass(slots=True)
+class Known:
+    """A stored line, with a hash of each wording that it has had. An erased author is None."""
+
+    chat: int
+    line: int
+    author: str | None
+    size: int
+    wordings: bytes
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> Self:
+        wordings = row.wordings or hashes.UNKNOWN
+        return cls(row.conversation_id, row.line, row.author, row.size, wordings)
+
+    def unseen(self, message: Message) -> list[str]:
+        """The message's wordings that this line has not had."""
+        had = set(hashes.parted(self.wordings))
+        texts = dict.fromkeys(message.wordings)
+        new = [text for text in texts if hashes.wordings(message.author, [text]) not in had]
+        if hashes.UNKNOWN in had:  # Only its length is left to go by, or with its author nothing.
+            return [text for text in new if self.author and len(text) != self.size]
+        return new
+
+
+def tabled(message: Message) -> bytes:
+    """The mark of a row whose id is its file's own, by which the API knows the very same one."""
+    return digest(message.conversation, message.id or "", message.author, message.text)
+
+
+def fingerprint(message: Message) -> bytes:
+    wording = hashes.wordings(message.author, [message.text])
+    return hashes.fingerprint(hashes.title_of(message.conversation), message.time, wording)
 
 
 def identity(message: Message) -> bytes | None:
@@ -26,27 +74,43 @@ def live_backlog(connection: Connection) -> int:
 def receive(
     connection: Connection, batch: Sequence[tuple[Message, bytes | None]], *, live: bool = True
 ) -> int:
-    """Store the messages whose identity is new or None, and count them."""
+    """Store the messages whose identity is new or None, and the edits of the others. Gives their
+    number. An identity that another author has used starts a message of its own."""
     if not batch:
         return 0
-    chats = _locked(connection, dict.fromkeys(message.conversation for message, _ in batch))
-    given = [mark for _, mark in batch if mark]
-    seen = set(connection.scalars(select(messages.c.digest).where(messages.c.digest.in_(given))))
-    now = time.time()
-    rows = []
-    last: dict[str, int] = {}
+    lines = _Lines(connection, [message for message, _ in batch], time.time())
+    known = _known(connection, [mark for _, mark in batch if mark])
+    rarer = [_by_author(mark, message) for message, mark in batch if mark and mark in known]
+    rarer += [tabled(m) for m, mark in batch if mark and lines.chats[m.conversation].sources]
+    known |= _known(connection, rarer)
     for message, mark in batch:
-        if mark is None or mark not in seen:
-            seen.add(mark)
-            chat = chats[message.conversation]
-            line = last[chat.key] = last.get(chat.key, chat.received) + 1
-            place = {"conversation_id": chat.id, "line": line, "digest": mark, "received_at": now}
-            rows.append(place | _columns(message))
-    if rows:
-        # With something to return it is one statement, which waits for the interpreter once.
-        connection.execute(insert(messages).returning(messages.c.line), rows)
-        _enqueue(connection, [(chats[key], line) for key, line in last.items()], live)
-    return len(rows)
+        if mark is None:
+            lines.add(message, None)
+            continue
+        if mark in known and known[mark].author != message.author:
+            if known[mark].author is None and not known[mark].unseen(message):
+                continue  # Its author was erased, and it must not come back.
+            mark = _by_author(mark, message)
+        if mark in known:
+            lines.edit(known[mark], message, None)
+        elif message.earlier or not (rarer and tabled(message) in known):
+            known[mark] = lines.add(message, mark)
+    return lines.store(live)
+
+
+def merge(connection: Connection, batch: Sequence[Planned], now: float) -> int:
+    """Store what an import has found to be new, unless another import was quicker."""
+    if not batch:
+        return 0
+    lines = _Lines(connection, [one.message for one in batch], now, are_copies=True)
+    known = _known(connection, [one.mark for one in batch])
+    for message, mark, edits in batch:
+        if mark not in known:
+            if original := edits and lines.stored(message.conversation, edits):
+                lines.edit(original, message, mark)
+            else:
+                lines.add(message, mark)
+    return lines.store(live=False)
 
 
 def add_source(connection: Connection, keys: Collection[str], source: Source) -> None:
@@ -63,23 +127,89 @@ def add_source(connection: Connection, keys: Collection[str], source: Source) ->
 
 
 def message_of(key: str, row: Row[Any]) -> Message:
-    return Message(key, row.author, row.text, to=row.recipient, **(row.details or {}))
+    """From a row with `MESSAGE_COLUMNS`."""
+    details = row.details or {}
+    return Message(key, row.author, row.text, to=row.recipient, earlier=row.earlier, **details)
 
 
-def _columns(message: Message) -> dict[str, Any]:
-    details = {name: value for name in _DETAILS if (value := getattr(message, name)) is not None}
-    return {
-        "author": message.author,
-        "recipient": message.to,
-        "text": message.text,
-        "size": len(message.text),
-        "details": details or None,
-    }
+class _Lines:
+    """The lines that one transaction adds, with their conversations locked."""
+
+    def __init__(
+        self, connection: Connection, batch: Sequence[Message], now: float, are_copies: bool = False
+    ) -> None:
+        self.chats = _locked(connection, dict.fromkeys(one.conversation for one in batch))
+        self._connection, self._now, self._are_copies = connection, now, are_copies
+        self._rows: list[dict[str, Any]] = []
+        self._last: dict[str, int] = {}
+        self._edited: dict[tuple[int, int], Known] = {}
+
+    def add(self, message: Message, mark: bytes | None, edits: int | None = None) -> Known:
+        chat = self.chats[message.conversation]
+        line = self._last[chat.key] = self._last.get(chat.key, chat.received) + 1
+        wordings = hashes.wordings(message.author, reversed(message.wordings))
+        size = sum(map(len, message.wordings))
+        details = {name: v for name in _DETAILS if (v := getattr(message, name)) is not None}
+        self._rows.append(
+            {
+                "conversation_id": chat.id,
+                "line": line,
+                "digest": mark,
+                "received_at": self._now,
+                "author": message.author,
+                "recipient": message.to,
+                "text": message.text,
+                "earlier": message.earlier or None,
+                "size": size,
+                "details": details or None,
+                "edits": edits,
+                "wordings": wordings,
+                "fingerprint": fingerprint(message) if self._are_copies else None,
+            }
+        )
+        return Known(chat.id, line, message.author, size, wordings)
+
+    def edit(self, original: Known, message: Message, mark: bytes | None) -> None:
+        """Add the message as the next line, if it has a wording that the original has not had."""
+        if unseen := original.unseen(message):
+            earlier = tuple(text for text in unseen if text != message.text)
+            self.add(replace(message, earlier=earlier), mark, original.line)
+            original.wordings += hashes.wordings(message.author, unseen)
+            self._edited[original.chat, original.line] = original
+
+    def stored(self, key: str, line: int) -> Known | None:
+        chat = self.chats[key].id
+        this = _KNOWN.where(messages.c.conversation_id == chat, messages.c.line == line)
+        row = self._connection.execute(this).first()
+        return self._edited.get((chat, line)) or (Known.of(row) if row else None)
+
+    def store(self, live: bool) -> int:
+        connection = self._connection
+        if self._rows:
+            # With something to return it is one statement, which waits for the interpreter once.
+            connection.execute(insert(messages).returning(messages.c.line), self._rows)
+            _enqueue(connection, [(self.chats[k], line) for k, line in self._last.items()], live)
+        if self._edited:
+            this = messages.c.conversation_id == bindparam("c"), messages.c.line == bindparam("at")
+            edited = self._edited.values()
+            changes = [{"c": one.chat, "at": one.line, "wordings": one.wordings} for one in edited]
+            connection.execute(update(messages).where(*this), changes)
+        return len(self._rows)
+
+
+def _by_author(mark: bytes, message: Message) -> bytes:
+    return digest(mark.hex(), message.author)
+
+
+def _known(connection: Connection, marks: Sequence[bytes]) -> dict[bytes, Known]:
+    queries = (_KNOWN.where(messages.c.digest.in_(some)) for some in chunks(marks))
+    return {row.digest: Known.of(row) for query in queries for row in connection.execute(query)}
 
 
 def _locked(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
     """The conversations' rows, made where missing, and locked."""
-    rows = [{"digest": digest(key), "key": key, "received": 0, "held": False} for key in keys]
+    blank = {"received": 0, "held": False}
+    rows = [{"digest": digest(key), "key": key, "tag": hashes.tag_of(key), **blank} for key in keys]
     wanted = conversations.c.digest.in_([row["digest"] for row in rows])
     found: list[Row[Any]] = []
     # A second turn is needed only if a conversation is erased between these statements.

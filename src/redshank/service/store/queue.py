@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, Row, Select, delete, distinct, func, insert, or_, select
 
+from redshank.records import Assessment
 from redshank.service.store.audit import iso
 from redshank.service.store.schema import access_keys, cases, conversations, leads, subjects
 
@@ -46,7 +48,7 @@ def summary(case: Row[Any]) -> dict[str, Any]:
     """A row of `CASES` as the API gives it. It has no chat text."""
     return {
         "id": case.id,
-        **case.assessment,
+        **msgspec.to_builtins(msgspec.convert(case.assessment, Assessment)),
         "status": case.status,
         "revision": case.revision,
         "opened": iso(case.opened_at),
@@ -70,7 +72,7 @@ def rank(connection: Connection, changed: Iterable[bytes]) -> None:
         own = figures.where(cases.c.subject == subject, _OPEN)
         count, urgent, risk, first = connection.execute(own).one()
         if count:
-            people = people_addressed(connection, subject)
+            people = max(1, people_addressed(connection, subject))  # A relayed case has no lead.
             priority = _URGENT_PRIORITY * bool(urgent) + risk + _DOUBLING * math.log2(people)
             place = {"priority": priority, "first_case": first, "open_cases": count}
             connection.execute(insert(subjects).values(subject=subject, people=people, **place))

@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, or_, select, update
 
 from redshank.service.store import audit
+from redshank.service.store.cases import HELD_BACK
 from redshank.service.store.database import Database, lock_conversations, upsert
 from redshank.service.store.schema import (
+    backlog,
     cases,
     contacts,
     conversations,
@@ -21,6 +23,8 @@ _DAY = 24 * 60 * 60
 _CONVERSATIONS_AT_ONCE = 100
 _CACHE_REACH = 200
 """No cache reaches back past this many lines with text."""
+_PASSING_SECONDS = 60
+"""A busy chat always has a line that has waited less than this, and its text must still expire."""
 
 
 @dataclass(frozen=True)
@@ -87,15 +91,29 @@ def _due(retention: Retention, now: float) -> ColumnElement[bool]:
         & exists().where(watches.c.conversation_id == chat, watches.c.scored >= messages.c.line)
         & ~exists().where(conversations.c.id == chat, conversations.c.held)
         & ~exists().where(cases.c.conversation_id == chat, cases.c.status != "dismissed")
+        & chat.not_in(HELD_BACK)
+        & chat.not_in(_unscored(now))
     )
+
+
+def _unscored(now: float) -> Select[int]:
+    """The chats whose backlog may hold an alert, which will need their earlier lines."""
+    first = messages.alias()
+    due = (first.c.conversation_id == backlog.c.conversation_id) & (
+        first.c.line == backlog.c.done + 1
+    )
+    behind = ~backlog.c.live | (first.c.received_at < now - _PASSING_SECONDS)
+    return select(backlog.c.conversation_id).join(first, due).where(behind)
 
 
 def _erase(connection: Connection, ids: Sequence[int], due: ColumnElement[bool]) -> int:
     # Asked again under the locks, since a case may have opened in the meantime.
     lock_conversations(connection, ids)
-    erasure = update(messages).where(messages.c.conversation_id.in_(ids), due).values(text=None)
+    erasure = update(messages).where(messages.c.conversation_id.in_(ids), due)
     erased = connection.execute(
-        erasure.returning(messages.c.conversation_id, messages.c.line)
+        erasure.values(text=None, earlier=None).returning(
+            messages.c.conversation_id, messages.c.line
+        )
     ).all()
     textless = exists().where(
         messages.c.conversation_id == contacts.c.conversation_id,

@@ -69,6 +69,11 @@ def decide(
         case = _own(connection, actor, number)
         if revision not in (None, case.revision):
             raise Refusal(409, "The case has changed since you opened it. Look at it again.")
+        if decision == "dismiss" and stands_escalated(connection, number):
+            if actor.role not in ADMIN:
+                raise Refusal(403, "This case was escalated. Only an admin can undo that.")
+            if not note.strip():
+                raise BadField("note", "Say why the escalation is undone")
         _conclude(connection, case, _OUTCOMES[decision], targets)
     elif note.strip():
         case = _locked(connection, number)
@@ -77,6 +82,11 @@ def decide(
     entry = audit.record(connection, actor, decision, number, line=case.assessment["messages"])
     if note.strip():
         connection.execute(insert(notes).values(audit_id=entry, case_id=number, text=note.strip()))
+
+
+def stands_escalated(connection: Connection, number: int) -> bool:
+    """Whether the last decision was to escalate, even if the case has reopened since."""
+    return audit.latest(connection, number, _OUTCOMES) == "escalate"
 
 
 def relabel(

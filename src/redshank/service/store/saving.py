@@ -66,11 +66,12 @@ def _save_lines(connection: Connection, results: Sequence[Result]) -> None:
     for result in results:
         job = result.job
         risk = (job.state.evidence or {}).get("risk", 0)
-        blank = {"chat": job.id, "signs": None, "risk": None, "failure": None}
+        blank = {"chat": job.id, **dict.fromkeys(("signs", "relayed_signs", "risk", "failure"))}
         for step in result.steps:
             rose, risk = step.risk if step.risk != risk else None, step.risk
             if step.signs or rose:
-                marks.append(blank | {"at": step.line, "signs": step.signs or None, "risk": rose})
+                signs = {"signs": step.signs or None, "relayed_signs": step.relayed_signs or None}
+                marks.append(blank | signs | {"at": step.line, "risk": rose})
         marks += (blank | {"at": line, "failure": why} for line, why in result.failures.items())
     if marks:
         this = messages.c.conversation_id == bindparam("chat"), messages.c.line == bindparam("at")
@@ -84,17 +85,20 @@ def _save_contacts(connection: Connection, results: Sequence[Result]) -> None:
     for chat, step in steps:
         if part := step.replaces:
             there = contacts.c.line == part.line, contacts.c.start == part.start
-            connection.execute(delete(contacts).where(contacts.c.conversation_id == chat, *there))
+            current = contacts.c.conversation_id == chat, contacts.c.earlier.is_(None)
+            connection.execute(delete(contacts).where(*current, *there))
 
 
 def _contact_row(conversation: int, contact: Contact) -> dict[str, Any]:
     entity = contact.entity
+    own = None if contact.relayed else entity.value
     return {
         "conversation_id": conversation,
         "line": contact.line,
         "start": entity.start,
         "author": contact.author,
-        "digest": digest(entity.platform or entity.type, entity.value) if entity.value else None,
+        "digest": digest(entity.platform or entity.type, own) if own else None,
+        "earlier": contact.earlier,
         "contact": contact,
     }
 

@@ -76,8 +76,8 @@ def _required(name: str, type_: Any, **options: Any) -> Column[Any]:
     return Column(name, type_, nullable=False, **options)
 
 
-def _partial(name: str, column: str, where: str) -> Index:
-    return Index(name, column, sqlite_where=text(where), postgresql_where=text(where))
+def _partial(name: str, columns: str, where: str) -> Index:
+    return Index(name, *columns.split(), sqlite_where=text(where), postgresql_where=text(where))
 
 
 # Times are seconds since 1970. Ingest touches only the first three tables, and reads nothing in
@@ -89,9 +89,13 @@ conversations = _numbered(
     _required("received", BigInteger),
     _required("held", Boolean),
     Column("sources", Json),
+    Column("tag", Text),
+    _partial("conversations_tagged", "tag", "tag IS NOT NULL"),
 )
 
 # An erased author's row stays, with a null `author`, so that other lines keep their numbers.
+# An edit is a line of its own, which `edits` the first. `wordings` has a hash of each wording that
+# a line has had, starting with its own. `earlier` is chat text, and goes whenever `text` does.
 messages = Table(
     "messages",
     metadata,
@@ -108,6 +112,13 @@ messages = Table(
     Column("labels", Json),
     Column("risk", Double),  # Only where it rose.
     Column("failure", Text),
+    Column("earlier", Json),
+    Column("edits", BigInteger),
+    Column("wordings", LargeBinary),
+    Column("fingerprint", LargeBinary),
+    Column("relayed_signs", Json),
+    _partial("messages_imported", "fingerprint", "fingerprint IS NOT NULL"),
+    _partial("messages_editing", "conversation_id edits", "edits IS NOT NULL"),
     _partial("messages_with_text", "received_at", "text IS NOT NULL"),
     _partial("messages_failed", "received_at", "failure IS NOT NULL"),
 )
@@ -142,6 +153,7 @@ watches = Table(
     _partial("watches_shadow", "shadow_risk", "shadow_risk IS NOT NULL"),
 )
 
+# `digest` is null for a contact that its author only passed on, so that it links them to nobody.
 contacts = _numbered(
     "contacts",
     _of("conversation", index=True),
@@ -150,6 +162,7 @@ contacts = _numbered(
     _required("author", AnyText),
     Column("digest", LargeBinary, index=True),
     _required("contact", Json),
+    Column("earlier", Integer),
 )
 
 # `revision` rises with the evidence and with each decision. `since_decision` has the risk at the

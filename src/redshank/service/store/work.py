@@ -9,23 +9,16 @@ from sqlalchemy import Connection, bindparam, case, func, select, update
 from redshank.chat.monitor import Step
 from redshank.records import Assessment, Message
 from redshank.service.store.database import lock_conversations
-from redshank.service.store.inbox import message_of
-from redshank.service.store.schema import (
-    backlog,
-    conversations,
-    messages,
-    watches,
-)
+from redshank.service.store.inbox import MESSAGE_COLUMNS, message_of
+from redshank.service.store.lanes import IN_ORDER, Lane
+from redshank.service.store.schema import backlog, conversations, messages, watches
 
-ROUND_CONVERSATIONS = 200
 _ROUND_CHARACTERS = 200_000
 _TURN = 100
 """Lines of one conversation in a round, so that a flood in one cannot hold up the others."""
 _SUSPECT_AFTER = 2
 """Rounds that never ended, after which their lines are tried one at a time."""
 _GIVE_UP_AFTER = _SUSPECT_AFTER + 3
-
-_IN_ORDER = backlog.c.live.desc(), backlog.c.since
 
 
 @dataclass(slots=True)
@@ -64,17 +57,11 @@ class Result:
     failures: dict[int, str] = field(default_factory=dict)
 
 
-def waiting(connection: Connection) -> list[int]:
-    """The conversations that have waited longest, with enough to spare for other processes."""
-    query = select(backlog.c.conversation_id).order_by(*_IN_ORDER).limit(10 * ROUND_CONVERSATIONS)
-    return list(connection.scalars(query))
-
-
-def begin(connection: Connection, claimed: Sequence[int], room: int) -> list[Job]:
+def begin(connection: Connection, claimed: Sequence[int], room: int, lane: Lane) -> list[Job]:
     """Read a round of about `room` messages, and count the try, in case one stops the process."""
     lock_conversations(connection, claimed)
     turns, alone = _choose(connection, claimed, room)
-    if jobs := _jobs(connection, turns, 1 if alone else _TURN):
+    if jobs := _jobs(connection, turns, 1 if alone else _TURN, lane.characters):
         repeated = backlog.c.tries + 1 >= _SUSPECT_AFTER
         until = backlog.c.suspect_until
         suspect = case((repeated & (until <= backlog.c.done), bindparam("end")), else_=until)
@@ -97,7 +84,7 @@ def pardon(connection: Connection, jobs: Sequence[Job]) -> None:
 
 def _choose(connection: Connection, claimed: Sequence[int], room: int) -> tuple[list[int], bool]:
     """The conversations for one round, and whether that is a suspect one alone."""
-    query = select(backlog).where(backlog.c.conversation_id.in_(claimed)).order_by(*_IN_ORDER)
+    query = select(backlog).where(backlog.c.conversation_id.in_(claimed)).order_by(*IN_ORDER)
     chosen: list[int] = []
     for row in connection.execute(query).all():
         if row.suspect_until > row.done:
@@ -108,7 +95,9 @@ def _choose(connection: Connection, claimed: Sequence[int], room: int) -> tuple[
     return chosen, False
 
 
-def _jobs(connection: Connection, ids: Sequence[int], turn: int) -> list[Job]:
+def _jobs(
+    connection: Connection, ids: Sequence[int], turn: int, characters: int | None
+) -> list[Job]:
     states = (
         select(backlog, conversations.c.key, *watches.c["version", "evidence", "memory", "cache"])
         .join_from(backlog, conversations)
@@ -126,18 +115,22 @@ def _jobs(connection: Connection, ids: Sequence[int], turn: int) -> list[Job]:
         )
         for row in connection.execute(states)
     }
-    order = [backlog.c.since, messages.c.conversation_id, messages.c.line]
-    before = func.sum(messages.c.size).over(order_by=order) - messages.c.size
-    due = (
-        select(messages.c.conversation_id, messages.c.line, before.label("before"))
-        .join_from(backlog, messages, messages.c.conversation_id == backlog.c.conversation_id)
+    chat, line, size = messages.c["conversation_id", "line", "size"]
+    so_far = func.sum(size).over(partition_by=chat, order_by=line)
+    turns = (
+        select(backlog.c.since, chat, line, size, so_far.label("so_far"))
+        .join_from(backlog, messages, chat == backlog.c.conversation_id)
         .where(backlog.c.conversation_id.in_(ids))
-        .where(messages.c.line > backlog.c.done, messages.c.line <= backlog.c.done + turn)
+        .where(line > backlog.c.done, line <= backlog.c.done + turn)
         .subquery()
     )
+    order = list(turns.c["since", "conversation_id", "line"])
+    before = func.sum(turns.c.size).over(order_by=order) - turns.c.size
+    fitting = select(*turns.c["conversation_id", "line"], before.label("before"))
+    due = (fitting.where(turns.c.so_far <= characters) if characters else fitting).subquery()
     same = (messages.c.conversation_id == due.c.conversation_id) & (messages.c.line == due.c.line)
     lines = (
-        select(*messages.c["conversation_id", "author", "recipient", "text", "details"])
+        select(messages.c.conversation_id, *MESSAGE_COLUMNS)
         .join_from(due, messages, same)
         .where(due.c.before < _ROUND_CHARACTERS)
         .order_by(due.c.conversation_id, due.c.line)
