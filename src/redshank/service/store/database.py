@@ -4,7 +4,7 @@ import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,7 +51,7 @@ class Database(ABC):
 
     @abstractmethod
     def claiming(self, ids: Sequence[int], most: int) -> AbstractContextManager[list[int]]:
-        """Up to `most` of these conversations that no other process is scoring."""
+        """Up to `most` of these conversations that no other thread or process is scoring."""
 
     @abstractmethod
     def purge(self, *, rebuild: bool) -> bool:
@@ -78,6 +78,9 @@ class SQLite(Database):
         # once, so writers take turns here.
         self._threads = threading.Lock()
         self._processes = FileLock(f"{path}-lock", mode=0o600, thread_local=False)
+        self._scorer = FileLock(f"{path}-scoring", mode=0o600, thread_local=False, blocking=False)
+        self._claims: set[int] = set()
+        self._claims_lock = threading.Lock()
         self.engine = create_engine(
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
@@ -118,15 +121,19 @@ class SQLite(Database):
 
     @contextmanager
     def claiming(self, ids: Sequence[int], most: int) -> Iterator[list[int]]:
-        # Scorers take turns, or one's unfinished round would pass for a crash with the other.
-        turn = FileLock(f"{self.path}-scoring", mode=0o600, blocking=False)
+        # Processes take turns, or one's unfinished round would pass for a crash with the other.
+        claimed: list[int] = []
+        with self._claims_lock, suppress(Timeout):
+            if free := [id_ for id_ in ids if id_ not in self._claims][:most]:
+                self._scorer.acquire()
+                self._claims.update(claimed := free)
         try:
-            held = turn.acquire()
-        except Timeout:
-            yield []
-        else:
-            with held:
-                yield list(ids[:most])
+            yield claimed
+        finally:
+            if claimed:
+                with self._claims_lock:
+                    self._claims.difference_update(claimed)
+                    self._scorer.release()
 
     def purge(self, *, rebuild: bool) -> bool:
         with self.alone() as connection:
@@ -154,7 +161,7 @@ class PostgreSQL(Database):
             hide_parameters=True,
             pool_pre_ping=True,
             pool_size=8,
-            max_overflow=8,
+            max_overflow=16,
         )
         event.listen(self.engine, "connect", self._prepare)
 

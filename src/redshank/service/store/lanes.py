@@ -1,0 +1,57 @@
+"""Sorts the backlog into lanes that are scored side by side, so that slow work holds up no other.
+
+A conversation is in exactly one lane at any moment, and is scored by one thread at a time.
+"""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from redshank.service.store.schema import backlog, messages
+
+FEW_LINES = 10
+LONG_LINE = 4_000
+"""Characters. A line is scored in one go, and the longest that is allowed takes many seconds."""
+IN_ORDER = backlog.c.live.desc(), backlog.c.since
+_ROUND_CONVERSATIONS = 200
+_LOOKED_AT = 10 * _ROUND_CONVERSATIONS
+"""Enough to spare for other processes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    """A round takes up to `conversations` of those that it `takes`. With `characters`, each one's
+    turn ends before the line that would pass that many."""
+
+    name: str
+    takes: ColumnElement[bool]
+    conversations: int = _ROUND_CONVERSATIONS
+    characters: int | None = None
+    threads: int = 1
+
+
+_next_size = (
+    select(messages.c.size)
+    .where(messages.c.conversation_id == backlog.c.conversation_id)
+    .where(messages.c.line == backlog.c.done + 1)
+    .scalar_subquery()
+)
+_long = func.coalesce(_next_size, 0) > LONG_LINE
+_few = backlog.c.last - backlog.c.done <= FEW_LINES
+# Lines that may have stopped the process share one thread, so that only the guilty one is blamed.
+_live = backlog.c.live & (backlog.c.suspect_until <= backlog.c.done)
+# The others must come to the front first, or an idle lane would search all of a large backlog.
+_front = select(backlog.c.conversation_id).order_by(*IN_ORDER).limit(_LOOKED_AT)
+_at_front = backlog.c.conversation_id.in_(_front.correlate(None))
+
+PROMPT = Lane("prompt", _live & _few & ~_long, characters=LONG_LINE)
+BULK = Lane("bulk", _at_front & _live & ~_few & ~_long, characters=LONG_LINE)
+LONG = Lane("long", _at_front & _live & _long, conversations=1, threads=2)
+BACKGROUND = Lane("background", ~_live)
+LANES = PROMPT, BULK, LONG, BACKGROUND
+
+
+def waiting(connection: Connection, lane: Lane) -> list[int]:
+    """The lane's conversations that have waited longest for a turn."""
+    query = select(backlog.c.conversation_id).where(lane.takes)
+    return list(connection.scalars(query.order_by(*IN_ORDER).limit(_LOOKED_AT)))

@@ -1,0 +1,27 @@
+"""Whether the backlog has room for a batch. A flood fills only its own share of it."""
+
+import math
+from collections.abc import Collection
+
+from sqlalchemy import Connection, case, func, select
+
+from redshank.service.store.schema import backlog, conversations, digest
+
+_SHARES = 10
+_LINES = backlog.c.last - backlog.c.done
+
+
+def has_room(connection: Connection, keys: Collection[str], most: int) -> bool:
+    """Once `most` live lines wait, there is room only if that is the doing of a few floods, and
+    one of these conversations is not among them. Imports never count."""
+    share = math.ceil(most / _SHARES)
+    within_share = case((share < _LINES, share), else_=_LINES)
+    sums = select(func.sum(_LINES), func.sum(within_share)).where(backlog.c.live)
+    waiting, counted = connection.execute(sums).one()
+    if (waiting or 0) < most:
+        return True
+    if counted >= most:
+        return False
+    floods = select(conversations.c.digest).join_from(backlog, conversations)
+    flooded = set(connection.scalars(floods.where(backlog.c.live, share <= _LINES)))
+    return any(digest(key) not in flooded for key in keys)
