@@ -1,14 +1,13 @@
 """The XML of SMS Backup & Restore: every SMS and MMS of one phone."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from redshank.errors import InputError
 from redshank.readers.account import SYSTEM
 from redshank.readers.chats import gaps
+from redshank.readers.chats.addresses import digits, one_spelling_each
 from redshank.readers.chats.drafts import OWNER, Draft, Export, Thread, from_epoch, joined
 from redshank.readers.chats.format import ExportFormat
 from redshank.readers.decoding import unicode_chunks
@@ -57,7 +56,7 @@ class Sms(ExportFormat):
                         spellings.update(text.others, [text.draft.author or ""])
             except InputError as error:  # What came before the damage is still worth scanning.
                 failure = error
-            numbers = _one_spelling_each(spellings | {export.owner or ""})
+            numbers = one_spelling_each(spellings | {export.owner or ""})
             export.owner = export.owner and numbers[export.owner]
             for others, contact, draft in texts:
                 people = {numbers[each] for each in others}
@@ -76,7 +75,7 @@ class Sms(ExportFormat):
         if row.tag not in ("sms", "mms") or box == _DRAFT or fields.get("m_type") in _REPORTS:
             self.account.left_out["unsent draft" if box == _DRAFT else SYSTEM] += 1
             return None
-        others = [_digits(each) for each in fields.get("address", "").split("~") if each]
+        others = [digits(each) for each in fields.get("address", "").split("~") if each]
         # A group's names do not come in the order of its numbers.
         contact = fields.get("contact_name", "") if len(others) == 1 else ""
         texts = [fields.get("subject") or fields.get("sub", ""), fields.get("body", "")]
@@ -86,7 +85,7 @@ class Sms(ExportFormat):
             part = _given(attributes)
             media_type = part.get("ct", "").lower()
             if tag == "addr" and "address" in part:
-                listed.append(_digits(part["address"]))
+                listed.append(digits(part["address"]))
                 signed = listed[-1] if part.get("type") == _SENDER else signed
             elif tag == "part" and media_type.startswith("text/plain"):
                 texts.append(part.get("text", ""))
@@ -105,31 +104,6 @@ class Sms(ExportFormat):
 
 def _given(attributes: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in attributes.items() if value and value not in _NO_VALUE}
-
-
-def _digits(address: str) -> str:
-    """A number without its punctuation. An email address or a company's name stays whole."""
-    is_number = re.fullmatch(r"[\d\s()+./\u202a-\u202e-]+", address)
-    return (re.sub(r"[^\d+]", "", address) if is_number else address.strip())[:200]
-
-
-def _one_spelling_each(spellings: Collection[str]) -> dict[str, str]:
-    """The backup names no country, so a local number counts as the one full number that fits."""
-    import phonenumbers
-
-    full: defaultdict[str, set[str]] = defaultdict(set)
-    for number in spellings:
-        with suppress(phonenumbers.NumberParseException):
-            if number.startswith("+"):
-                national = phonenumbers.national_significant_number(phonenumbers.parse(number))
-                for prefix in ("", "00", "011"):
-                    full[prefix + number[1:]].add(number)
-                for prefix in ("", "0", "8"):
-                    full[prefix + national].add(number)
-    for number in spellings:
-        if len(number) == 11 and number.startswith(("1", "0")) and number not in full:
-            full[number[1:]] = full[number[1:]] or {number}
-    return {each: min(full[each]) if len(full[each]) == 1 else each for each in spellings}
 
 
 def _well_formed(chunks: Iterator[str]) -> Iterator[str]:
