@@ -30,7 +30,7 @@ def describe(entity):
     return f"{platform}:{entity.value}"
 
 
-@pytest.mark.parametrize("name", ["phones", "emails", "handles", "nothing"])
+@pytest.mark.parametrize("name", ["phones", "emails", "handles", "addresses", "nothing"])
 def test_cases(name):
     wrong = {}
     for line in read_lines(f"{name}.txt"):

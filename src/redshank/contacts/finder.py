@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from redshank.contacts.emails import find_emails
 from redshank.contacts.gate import Hints, hints
 from redshank.contacts.handles import find_handles
-from redshank.contacts.masks import without_masked_value
+from redshank.contacts.masks import without_cut_value, without_masked_value
 from redshank.contacts.phones import find_phones
 from redshank.contacts.plans import check_region
 from redshank.records import Entity
@@ -60,7 +60,7 @@ def extract_many(
             for text, spans in zip(texts, tagger.find_many(texts), strict=True)
         ]
     return [
-        _with_room(find_contacts(text, region), names)
+        _with_room(find_contacts(text, region), (without_cut_value(one, text) for one in names))
         for text, names in zip(texts, find_names_many(texts, threads), strict=True)
     ]
 
@@ -80,7 +80,7 @@ def decode(
     # Digits may be part of a handle, but a "handle" that is part of a number is not one.
     handles = [one for one in handles if not _is_within(one, phones)]
     named = [without_masked_value(one, folded.text) for one in _with_room(emails, handles)]
-    return [unfold(one, folded) for one in _with_room(named, phones)]
+    return [without_cut_value(unfold(one, folded), text) for one in _with_room(named, phones)]
 
 
 def unfold(entity: Entity, folded: Folded) -> Entity:

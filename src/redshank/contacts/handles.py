@@ -19,33 +19,16 @@ from redshank.contacts.platforms import (
     Platform,
     skeleton,
 )
-from redshank.contacts.spelling import (
-    BRACKETED_NUMBERS,
-    DOT_WORDS,
-    NUMBER_WORDS,
-    RUN_TOGETHER,
-    SPACED_LETTERS,
-    SPELLED_MARK,
-    SPOKEN_NUMBER,
-    respell,
-    set_off,
-)
+from redshank.contacts.profiles import Addresses, Profile, find_profiles
+from redshank.contacts.spelling import NAME, NUMBER_WORDS, RUN_TOGETHER, respell
 from redshank.contacts.surroundings import SCRAMBLED
 from redshank.records import Entity
 from redshank.text import Folded
 
 _ENOUGH_POINTS = 3
-_PLAIN_NAME = r"[a-z0-9_]{1,40}(?:[.-][a-z0-9_]{1,40}){0,20}"
-_ATOM = rf"(?:{SPACED_LETTERS}|{_PLAIN_NAME})"
-_NAME = (
-    rf"(?P<sigil>[@$] ?)?(?P<name>(?:underscore )?(?P<stem>{_ATOM})"
-    rf"(?:{NUMBER_WORDS}?(?:{SPELLED_MARK}|(?<=[a-z]{{3}}) \. (?=\w+ ?(?:$|[.,(])))"
-    rf"(?:{SPOKEN_NUMBER}|{_ATOM})){{0,5}}(?: underscore(?! \w)|{BRACKETED_NUMBERS})?"
-    r"(?:#\d{4})?)(?![a-z0-9_]|'[a-z]|://|@[\w-]|[.-][a-z0-9])"
-)
-_NAME_AHEAD = pattern(_NAME)
+_NAME_AHEAD = pattern(NAME)
 _NAME_BEHIND = pattern(
-    rf"(?<![\w.@$/'-]){_NAME}(?P<joint>,? (?:on|at|via|over on|en|sur|auf|su)(?: my| the)? "
+    rf"(?<![\w.@$/'-]){NAME}(?P<joint>,? (?:on|at|via|over on|en|sur|auf|su)(?: my| the)? "
     r"|(?: is|'s| thats| that's|, that's|, thats) my | ?[(\[](?:on |my )?| <-+ ?(?:my )?| ?)$"
 )
 _LINKING_WORDS = pattern(
@@ -101,24 +84,6 @@ STATES = frozenset(
     reels livestream livestreams selfies influencer influencers hashtag hashtags unfollowed
     screenshot screenshots screenshotted username usernames giveaway giveaways""".split()
 )
-_DOT = rf"(?:\.| \. |{set_off(DOT_WORDS)}| ?[\[(]\.[\])] ?)"
-_SLASH = r"(?: ?/ ?| slash )"
-_PROFILE = pattern(
-    r"(?<![a-z0-9@-])(?<!pic\.)(?:"
-    + "|".join(
-        f"(?P<{platform.name}>{platform.address.replace('/', _SLASH)})".replace(r"\.", _DOT)
-        for platform in PLATFORMS.values()
-        if platform.address
-    )
-    + r")(?=[a-z0-9_])"
-)
-_SITE_PAGES = frozenset(
-    """p reel reels tv stories explore accounts about help home search login signup share intent i
-    hashtag settings privacy terms tos legal joinchat addstickers c pages groups events watch photo
-    photos video videos directory download messages notifications direct developer marketplace
-    business policies policy people public posts add code""".split()
-)
-_POST = pattern(r"/[a-z0-9]|\.php")
 _CASHTAG = pattern(r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)")
 _PAYING = pattern(
     r"[💸💵💰💲🤑💳]|\b(?:tips?|pay(?:ments?)?|deposit|donat\w+|cash|send|chip in|money)\b"
@@ -148,7 +113,13 @@ class Name(NamedTuple):
 def find_handles(folded: Folded) -> Iterator[Entity]:
     """Handles, with spans in `folded.text`. Where two overlap, the first is the better founded."""
     lower = folded.text.lower()
-    yield from _in_addresses(lower)
+    yield from map(_of_profile, find_profiles(lower))
+    addresses = Addresses(lower)
+    # Neither "?utm_source=ig&utm_medium=bio" nor the host in "ig: linktr.ee/jo" is a handle.
+    yield from (one for one in _in_words(folded, lower) if not addresses.cover(one.start))
+
+
+def _in_words(folded: Folded, lower: str) -> Iterator[Entity]:
     claimed = 0
     for mention in find_mentions(folded, lower):
         if mention.start < claimed:
@@ -187,16 +158,9 @@ def handle(name: Name, platform: Platform, points: float) -> Entity:
     return Entity(name.start, name.end, "username", value, score, platform.name or None)
 
 
-def _in_addresses(lower: str) -> Iterator[Entity]:
-    if "/" not in lower and "slash" not in lower:
-        return
-    for match in _PROFILE.finditer(lower):
-        name = _NAME_AHEAD.match(lower, match.end())
-        if not name or name["name"] in _SITE_PAGES or name["name"].endswith(".php"):
-            continue
-        if not _POST.match(lower, name.end()):
-            found = Name(*name.span("name"), respell(name["name"]), Look.TAGGED)
-            yield handle(found, PLATFORMS[match.lastgroup or ""], 6)
+def _of_profile(profile: Profile) -> Entity:
+    found = handle(Name(*profile[:3], Look.TAGGED), profile.platform, 6)
+    return replace(found, value=profile.value) if profile.is_number else found
 
 
 def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:

@@ -1,13 +1,20 @@
-"""Contacts that a site has partly hidden, as in "jo***th@example.com"."""
+"""Contacts that are partly hidden, as in "jo***th@example.com", or that a save cut short."""
 
 import re
 from dataclasses import replace
 
+from redshank.contacts.spelling import SPELLED_MARK
 from redshank.records import Entity
+
+CUT = "[cut short]"
+"""Stands in a page's text where its save breaks off, so that the fact survives any export."""
 
 _HIDDEN_START = re.compile(r"\b(?P<word>\w+)(?P<mask>[*•]{2,}|\*|\.{3,})$")
 _HIDDEN_END = re.compile(r"[*•]{2,}|\*\w")
 _LEADS_IN = re.compile(r"e?mail|contact|write|me|us|at|to|is|or|here", re.IGNORECASE)
+_RUNS_ON = re.compile(rf"[\w.+@#-]*|(?:{SPELLED_MARK})[\w.-]*")
+_MORE_WORDS = re.compile(r"[ \[(]{1,3}[\w.-]*[\]) ]{0,2}")
+_MORE_DIGITS = re.compile(r"[ ./-]{0,3}\d*")
 _SHORT_REST = 3
 _REACH = 80
 
@@ -26,3 +33,21 @@ def without_masked_value(entity: Entity, text: str) -> Entity:
     else:
         masked = False
     return replace(entity, value=None) if masked else entity
+
+
+def without_cut_value(entity: Entity, text: str) -> Entity:
+    """What may have gone on past a cut has no value: "wren.mends" was "wren.mends.it"."""
+    cut = text.find(CUT, entity.start, entity.end + _REACH)
+    if cut < 0:
+        return entity
+    gap = text[entity.end : cut].lower()
+    if entity.type == "phone":
+        # Only North American numbers are known to be whole by their length.
+        is_whole = (entity.value or "").startswith("+1")
+        touches = not gap or (not is_whole and _MORE_DIGITS.fullmatch(gap))
+    else:
+        written, word = text[entity.start : entity.end], gap.strip(" [(])")
+        begins_mark = any(mark.startswith(word) for mark in ("dot", "underscore"))
+        may_be_spelled = " " in written or (begins_mark and (word or written.isalpha()))
+        touches = _RUNS_ON.fullmatch(gap) or (may_be_spelled and _MORE_WORDS.fullmatch(gap))
+    return replace(entity, value=None) if touches else entity

@@ -1,4 +1,4 @@
-"""The platforms: what people call them, their profile addresses and their rules for names."""
+"""The platforms: what people call them, and their rules for names."""
 
 import re
 from enum import IntEnum
@@ -14,14 +14,13 @@ class Clarity(IntEnum):
 
 
 class Platform(NamedTuple):
-    """`plain`, `slang` and `vague` list its names by clarity. A profile is `address` + name."""
+    """`plain`, `slang` and `vague` list its names by clarity."""
 
     name: str
     rule: str
     plain: str = ""
     slang: str = ""
     vague: str = ""
-    address: str | None = None
 
     def allows(self, handle: str) -> bool:
         return re.fullmatch(self.rule, handle) is not None and not handle.isdigit()
@@ -38,15 +37,12 @@ PLATFORMS = {
             "snapchat snpcht snapcht snapchatt amosc amos",
             "snap sc snp snapp snapz snappy snapy schat ghostapp yellowapp 👻",
             "ghost",
-            r"snapchat\.com/(?:add/@?|@)",
         ),
         Platform(
             "instagram",
             r"(?!.*\.\.)[a-z0-9_](?:[a-z0-9._]{0,28}[a-z0-9_])?",
             "instagram instagr instgram nstagram instagrm",
             "insta nsta instaa ig gram inst 📸 📷",
-            "",
-            r"(?:instagram\.com|instagr\.am|ig\.me/m)/@?",
         ),
         Platform(
             "twitter",
@@ -54,7 +50,6 @@ PLATFORMS = {
             "twitter twiter twttr",
             "twt twtr twit birdapp birdsite 🐦 🐤",
             "x tw tweet",
-            r"(?:twitter|x)\.com/(?:#!/)?@?",
         ),
         Platform(
             "onlyfans",
@@ -62,7 +57,6 @@ PLATFORMS = {
             "onlyfans onlyfanz onlyfan onlyfns",
             "onlyf ofans",
             "of",
-            r"onlyfans\.com/@?",
         ),
         Platform(
             "telegram",
@@ -70,16 +64,14 @@ PLATFORMS = {
             "telegram telegrm tgram",
             "tele tg",
             "telly ✈",
-            r"(?:t|telegram)\.me/(?:s/)?@?",
         ),
-        Platform("kik", r"[a-z0-9_][a-z0-9._]{1,31}", "kik", address=r"kik\.me/"),
+        Platform("kik", r"[a-z0-9_][a-z0-9._]{1,31}", "kik"),
         Platform(
             "tiktok",
             r"[a-z0-9._]{1,23}[a-z0-9_]",
             "tiktok ticktock tictok",
             "clockapp",
             "tt 🎵",
-            r"tiktok\.com/@",
         ),
         Platform(
             "discord",
@@ -87,33 +79,22 @@ PLATFORMS = {
             slang="discord dscrd dcord discrd",
             vague="disc dc cord",
         ),
-        Platform(
-            "cashapp",
-            r"[a-z0-9_-]{1,20}",
-            "cashapp cashtag",
-            "capp 💲",
-            address=r"cash\.(?:app|me)/[$£]",
-        ),
-        Platform("venmo", r"[a-z0-9_-]{5,30}", "venmo", "vmo", address=r"venmo\.com/(?:u/)?@?"),
-        Platform("paypal", _ANY_NAME, slang="paypal", address=r"paypal\.(?:me|com/paypalme)/"),
+        Platform("cashapp", r"[a-z0-9_-]{1,20}", "cashapp cashtag", "capp 💲"),
+        Platform("venmo", r"[a-z0-9_-]{5,30}", "venmo", "vmo"),
+        Platform("paypal", _ANY_NAME, slang="paypal"),
         Platform("psn", r"[a-z][a-z0-9_-]{2,15}", "psn", vague="playstation"),
         Platform("xbox", r"[a-z][a-z0-9_]{2,14}(?:#\d{3,4})?", "gamertag", "xbl", "xbox gt"),
         Platform("roblox", r"[a-z0-9][a-z0-9_]{1,18}[a-z0-9]", slang="roblox rblx"),
-        Platform("twitch", r"[a-z0-9]\w{3,24}", slang="twitch ttv", address=r"twitch\.tv/"),
-        Platform("youtube", _ANY_NAME, vague="youtube yt", address=r"youtube\.com/@"),
-        Platform(
-            "facebook",
-            r"[a-z0-9._]{5,50}",
-            vague="facebook fb",
-            address=r"(?:facebook\.com|m\.me)/",
-        ),
-        Platform("reddit", r"[\w-]{3,20}", vague="reddit", address=r"reddit\.com/u(?:ser)?/"),
-        Platform("fansly", _ANY_NAME, "fansly", address=r"fansly\.com/"),
-        Platform("patreon", _ANY_NAME, slang="patreon", address=r"patreon\.com/(?:c/)?"),
-        Platform("linktree", _ANY_NAME, slang="linktree", address=r"linktr\.ee/"),
-        Platform("threads", _ANY_NAME, vague="threads", address=r"threads\.(?:net|com)/@"),
-        Platform("bluesky", _ANY_NAME, slang="bluesky bsky", address=r"bsky\.app/profile/"),
-        Platform("steam", _ANY_NAME, vague="steam", address=r"steamcommunity\.com/id/"),
+        Platform("twitch", r"[a-z0-9]\w{3,24}", slang="twitch ttv"),
+        Platform("youtube", _ANY_NAME, vague="youtube yt"),
+        Platform("facebook", r"[a-z0-9._]{5,50}", vague="facebook fb"),
+        Platform("reddit", r"[\w-]{3,20}", vague="reddit"),
+        Platform("fansly", _ANY_NAME, "fansly"),
+        Platform("patreon", _ANY_NAME, slang="patreon"),
+        Platform("linktree", _ANY_NAME, slang="linktree"),
+        Platform("threads", _ANY_NAME, vague="threads"),
+        Platform("bluesky", r"[a-z0-9_][a-z0-9._-]{2,252}", slang="bluesky bsky"),
+        Platform("steam", _ANY_NAME, vague="steam"),
         Platform("skype", r"(?:live:)?[a-z.][a-z0-9._-]{5,31}", vague="skype"),
         Platform("signal", _ANY_NAME, vague="signal"),
         Platform("line", _ANY_NAME, slang="lineid"),

@@ -13,7 +13,7 @@ from redshank.contacts import words
 from redshank.contacts.emails import find_emails
 from redshank.contacts.handles import STATES, find_handles, read_name
 from redshank.contacts.kinds import EMAIL, LOCATION, NAME, PHONE, USERNAME, platform_of
-from redshank.contacts.masks import without_masked_value
+from redshank.contacts.masks import without_cut_value, without_masked_value
 from redshank.contacts.names import WordReader, name_value
 from redshank.contacts.numerals import read_word
 from redshank.contacts.phones import find_phones
@@ -45,13 +45,14 @@ class Span:
         core = _CORE.search(marked) if end - start <= _LONGEST else None
         first, last = core.span() if core else (0, 0)
         self.text = marked[first:last]
+        self._is_cut = without_cut_value(Entity(start, end, USERNAME, "", 1), text).value is None
         self._before = (fold(text[max(0, start - _REACH) : start]).text + marked[:first]).lower()
         self._after = (marked[last:] + fold(text[end : end + _REACH]).text).lower()
 
     def read(self, kind: str, region: str) -> tuple[str | None, str | None]:
         """The value, or None where it is in doubt, and a handle's platform."""
         platform = kind if kind in PLATFORMS else None
-        if not self.text:
+        if not self.text or self._is_cut:
             return None, platform
         if kind in (NAME, LOCATION):
             return self._name(kind), None

@@ -33,6 +33,14 @@ NUMBER_WORDS = rf"(?: {SPOKEN_NUMBER})"
 BRACKETED_NUMBERS = rf"(?: ?\({_NUMBER_WORD}\)){{1,6}}"
 SPACED_LETTERS = r"(?:[a-z0-9] (?:[._-] )?){2,40}[a-z0-9](?![a-z0-9'])"
 SPELLED_MARK = rf"(?:{set_off(_ANY_MARK_WORD)}| ?[\[({{<] ?[._-] ?[\])}}>] ?| _ )"
+_PLAIN_NAME = r"[a-z0-9_]{1,40}(?:[.-][a-z0-9_]{1,40}){0,20}"
+_ATOM = rf"(?:{SPACED_LETTERS}|{_PLAIN_NAME})"
+NAME = (
+    rf"(?P<sigil>[@$] ?)?(?P<name>(?:underscore )?(?P<stem>{_ATOM})"
+    rf"(?:{NUMBER_WORDS}?(?:{SPELLED_MARK}|(?<=[a-z]{{3}}) \. (?=\w+ ?(?:$|[.,(])))"
+    rf"(?:{SPOKEN_NUMBER}|{_ATOM})){{0,5}}(?: underscore(?! \w)|{BRACKETED_NUMBERS})?"
+    r"(?:#\d{4})?)(?![a-z0-9_]|'[a-z]|://|@[\w-]|[.-][a-z0-9])"
+)
 RUN_TOGETHER = re.compile(
     r"(?:no|without|remove|minus|drop|delete|take out|sin|sans|ohne) (?:any |the )?"
     r"(?:spaces?|gaps|espacios)"
