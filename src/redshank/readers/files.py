@@ -23,6 +23,7 @@ from redshank.readers.streams import (
     Expansion,
     ExpansionError,
     Readable,
+    Tap,
     WatchedFile,
     tapped,
 )
@@ -236,7 +237,13 @@ class Walk:
 def _opened(
     name: str, source: Source, named: bool, stream: Readable, disk_path: str | None = None
 ) -> InputFile:
-    head = stream.read(CHUNK)
+    head, pieces = b"", Tap(stream)
+    try:
+        while len(head) < CHUNK and (piece := pieces.read(CHUNK - len(head))):
+            head += piece
+    except EOFError:
+        if not head.startswith(b"WARC/"):  # Its reader meets the cut again, and keeps the rest.
+            raise
     return InputFile(name, source, named, head, tapped(stream, start=head), disk_path)
 
 

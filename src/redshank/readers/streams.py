@@ -21,7 +21,8 @@ class Tap(io.RawIOBase):
     def __init__(
         self, stream: Readable, watch: Callable[[bytes], None] | None = None, start: bytes = b""
     ) -> None:
-        self._stream = stream
+        # A buffered `read` throws away what it had gathered if a packed file then breaks off.
+        self._read: Callable[[int], bytes] = getattr(stream, "read1", stream.read)
         self._watch = watch
         self._start = start
 
@@ -32,7 +33,7 @@ class Tap(io.RawIOBase):
         if self._start:
             chunk, self._start = self._start[: len(buffer)], self._start[len(buffer) :]
         else:
-            chunk = self._stream.read(min(len(buffer), CHUNK))
+            chunk = self._read(min(len(buffer), CHUNK))
             if self._watch:
                 self._watch(chunk)
         buffer[: len(chunk)] = chunk

@@ -219,9 +219,9 @@ def test_a_wacz_is_read_through_its_warc_files(tmp_path):
     assert [each.text for each, _ in DocumentReading([tmp_path / "a.wacz"])] == ["Bike"]
 
 
-def test_a_cut_warc_keeps_its_whole_pages_and_says_where(read):
+def test_a_cut_warc_keeps_what_came_before_and_says_where(read):
     documents, account = read(warc(page("<p>One")) + warc(page("<p>207-555-0116"), f"{URL}2")[:-22])
-    assert [each.text for each in documents] == ["One"]
+    assert [each.text for each in documents] == ["One", "207-555-[cut short]"]
     assert [problem.place for problem in account.problems] == ["record 2"]
 
 

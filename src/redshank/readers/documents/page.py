@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from redshank.contacts.masks import CUT
 from redshank.errors import RecordError
 from redshank.readers.account import Account
 from redshank.readers.documents.addresses import address, host, names_one_page
 from redshank.readers.documents.clutter import find_listings
 from redshank.readers.documents.format import Listing
-from redshank.readers.documents.markup import link_targets, text_of
+from redshank.readers.documents.markup import link_targets, text_of, with_cut_marked
 from redshank.readers.documents.selectors import Selectors, SiteSelectors
 
 MAX_DEPTH = 500
@@ -53,10 +54,10 @@ _MAX_UNCLOSED = 10_000
 
 
 def read_page(
-    html: str, url: str | None, sites: SiteSelectors, account: Account
+    html: str, url: str | None, sites: SiteSelectors, account: Account, is_cut: bool = False
 ) -> Iterator[Listing]:
     """The listings on a page, usually one. Raises RecordError."""
-    tree = _parse(html)
+    tree = _parse(with_cut_marked(html) if is_cut else html)
     if url is None and (saved := _SAVED_FROM.search(html, 0, 4096)) and address(saved[1]):
         url = saved[1]
     declared = _value(tree.css_first("link[rel=canonical], meta[property='og:url']"))
@@ -81,7 +82,8 @@ def read_page(
             # Sites put their own name, and sometimes their number, after the listing's title.
             heading = _TITLE_BREAK.split(title)[0]
         text = text_of(nodes)
-        if text := "\n".join(filter(None, (text, *link_targets(nodes)))):
+        text = "\n".join(filter(None, (text, *link_targets(nodes))))
+        if text not in ("", CUT):
             if heading and heading not in " ".join(text.split()):
                 text = f"{heading}\n{text}"
             yield Listing(

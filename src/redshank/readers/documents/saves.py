@@ -2,34 +2,31 @@
 
 import email
 import re
-import zlib
 from collections.abc import Iterator
-from email.message import Message
 from itertools import takewhile
-from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
 
 from redshank.errors import InputError, RecordError
-from redshank.readers.account import Account
+from redshank.readers.account import Account, counted
 from redshank.readers.base import Format
-from redshank.readers.decoding import whole_text, without_surrogates
+from redshank.readers.decoding import ENCODING_REMEDY, without_surrogates
 from redshank.readers.documents.format import MAX_PAGE_SIZE, Listing
 from redshank.readers.documents.page import read_page
 from redshank.readers.documents.selectors import SiteSelectors
+from redshank.readers.documents.warc import RECORD_START, Response, responses
 from redshank.readers.files import InputFile
 from redshank.readers.options import ReadOptions
-from redshank.readers.streams import CHUNK
 
 _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--(?:(?!-->).)*+-->\s*)*+"
     r"<(?:!doctype html|html|head|body|meta|title|div|main|article|section|table|h1|p)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
-_DECLARED_CHARSET = re.compile(rb"<meta[^>]{0,200}charset", re.IGNORECASE)
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _TOO_LARGE = f"has more than {MAX_PAGE_SIZE // 10**6} MB of HTML"
 _REMEDY = "Check the selectors, or save the page again"
+_NOTED_CUTS = 10
 
 
 class _Saved(Format[Listing]):
@@ -37,17 +34,25 @@ class _Saved(Format[Listing]):
         super().__init__(options, account)
         self._selectors = selectors
 
-    def _decoded(self, content: bytes, charset: str | None) -> str:
+    def _page(
+        self,
+        content: bytes,
+        content_type: str | None = None,
+        url: str | None = None,
+        is_cut: bool = False,
+    ) -> list[Listing]:
         if len(content) > MAX_PAGE_SIZE:
             raise RecordError(_TOO_LARGE)
-        try:
-            return content.decode(self.options.encoding or charset or "", "replace")
-        except (LookupError, ValueError):  # No charset was sent, so the page's own applies.
-            return LexborHTMLParser(content, encoding=True).raw_html.decode(errors="replace")
-
-    def _page(self, html: str, url: str | None) -> list[Listing]:
         url = url and without_surrogates(url)
-        return list(read_page(without_surrogates(html), url, self._selectors, self.account))
+        if self.options.encoding:
+            html = without_surrogates(content.decode(self.options.encoding, "replace"))
+        else:
+            _, html = html_to_unicode(content_type, content, url=url)
+        # UTF-32, UTF-16 with no mark, and the charsets that WHATWG maps to one U+FFFD.
+        if "\0" in html[:4] or (html == "\ufffd" and not is_cut):
+            raise RecordError(f"has a page in a charset that browsers refuse. {ENCODING_REMEDY}")
+        html = html.removeprefix("\ufeff")
+        return list(read_page(html, url, self._selectors, self.account, is_cut))
 
 
 class Html(_Saved):
@@ -59,11 +64,7 @@ class Html(_Saved):
 
     def read(self, file: InputFile) -> Iterator[Listing]:
         try:
-            if _DECLARED_CHARSET.search(file.head):
-                html = self._decoded(file.read_all(), None)
-            else:
-                html = whole_text(file, self.options.encoding, self.account)
-            yield from self._page(html, None)
+            yield from self._page(file.read_all())
         except RecordError as error:
             raise file.error(str(error), _REMEDY) from None
 
@@ -93,8 +94,11 @@ class Mhtml(_Saved):
         url = message["Snapshot-Content-Location"] or part["Content-Location"]
         try:
             assert isinstance(content, bytes)
-            html = self._decoded(content, part.get_content_charset())
-            yield from self._page(html, "".join(str(url).split()) if url else None)
+            url = "".join(str(url).split()) if url else None
+            is_cut = bool(message.defects) and part is list(message.walk())[-1]
+            if is_cut and "quoted" in str(part["Content-Transfer-Encoding"]).lower():
+                content = re.sub(rb"=[0-9A-F]?\Z", b"", content.rstrip())
+            yield from self._page(content, str(part["Content-Type"]), url, is_cut)
         except RecordError as error:
             raise file.error(str(error), _REMEDY) from None
 
@@ -103,72 +107,36 @@ class Warc(_Saved):
     name = "warc"
 
     def recognises(self, file: InputFile, start: str) -> bool:
-        return bool(re.match(rb"WARC/\d\.\d+\r?\n", file.head))
+        return bool(RECORD_START.match(file.head))
 
     def read(self, file: InputFile) -> Iterator[Listing]:
-        from warcio.exceptions import ArchiveLoadFailed
-        from warcio.recordloader import ArcWarcRecordLoader
-
-        # warcio's iterator prints archive content to stderr, and takes a cut file for a whole one.
-        loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
-        number = 0
-        while line := file.stream.readline(CHUNK):
-            if not line.strip():
+        cut: list[int] = []
+        for response in responses(file):
+            if isinstance(response, InputError):
+                self.account.problem(response)
                 continue
-            number += 1
-            place = f"record {number}"
-            damaged = InputError(file.name, "is damaged or cut short", "Copy it again", place)
             try:
-                record = loader.parse_record_stream(file.stream, line, "warc")
-            except (ArchiveLoadFailed, EOFError, AttributeError):
-                raise damaged from None
-            if record.length is None:
-                raise damaged
-            try:
-                listings = self._record(record)
+                yield from self._listings(response, cut)
             except RecordError as error:
-                listings = []
+                place = f"record {response.number}"
                 self.account.bad_row(InputError(file.name, str(error), _REMEDY, place))
-            while record.raw_stream.read(CHUNK):
-                pass
-            if record.raw_stream.limit:
-                raise damaged  # Half a page may end in half a number.
-            yield from listings
+        if cut:
+            numbers = ", ".join(map(str, cut[:_NOTED_CUTS])) + ", ..." * (len(cut) > _NOTED_CUTS)
+            self.account.notices.append(
+                f"{file.name}: holds {counted(len(cut), 'page')} cut short (record {numbers}). "
+                "What came before a cut was read, and a contact that touches it has no value."
+            )
 
-    def _record(self, record: Any) -> list[Listing]:
-        if record.rec_type not in ("response", "resource"):
-            return []
-        http = record.http_headers
-        kind = Message()
-        kind["Content-Type"] = (http or record.rec_headers).get_header("Content-Type") or ""
-        if http and http.get_statuscode() != "200":
+    def _listings(self, response: Response, cut: list[int]) -> list[Listing]:
+        if not response.is_ok:
             self.account.left_out["error or redirect page"] += 1
-        elif kind.get_content_type() not in _HTML_TYPES:
+        elif not response.is_page:
             self.account.left_out["archived non-page"] += 1
         else:
-            html = self._decoded(_payload(record), kind.get_content_charset())
-            if listings := self._page(html, record.rec_headers.get_header("WARC-Target-URI")):
+            content, is_cut = response.page()
+            if is_cut:
+                cut.append(response.number)
+            if listings := self._page(content, response.content_type, response.url, is_cut):
                 return listings
             self.account.left_out["empty page"] += 1
         return []
-
-
-def _payload(record: Any) -> bytes:
-    """The page as the server sent it, unpacked no further than the limit."""
-    from warcio.bufferedreaders import ChunkedDataReader
-
-    stream, packing = record.raw_stream, ""
-    if http := record.http_headers:
-        packing = (http.get_header("Content-Encoding") or "").strip().lower()
-        if (http.get_header("Transfer-Encoding") or "").lower() == "chunked":
-            stream = ChunkedDataReader(stream)
-    content: bytes = stream.read(MAX_PAGE_SIZE + 1)
-    # Browser-based crawlers store the page unpacked, and some keep the header all the same.
-    if packing in ("", "identity") or content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
-        return content
-    for window in (zlib.MAX_WBITS | 32, -zlib.MAX_WBITS) if packing != "br" else ():
-        try:
-            return zlib.decompressobj(window).decompress(content, MAX_PAGE_SIZE + 1)
-        except zlib.error:
-            continue
-    raise RecordError("holds a page that is damaged, or packed other than with gzip or deflate")
