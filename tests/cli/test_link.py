@@ -107,6 +107,17 @@ def test_a_hub_is_reported_and_can_be_overruled():
     assert len(groups(link("a.jsonl", "--jsonl", "--not-hub", "800 555 0100"))[0]) == 100
 
 
+def test_a_sites_number_is_shown_with_its_records():
+    ids = [f"ad{n}" for n in range(20)]
+    texts = (f"Text 207-555-01{n:02}. Posted on AdBoard, 305-555-0100" for n in range(20))
+    write_lines(
+        "a.jsonl", ({"id": id_, "text": text} for id_, text in zip(ids, texts, strict=True))
+    )
+    table = link("a.jsonl").stdout
+    assert "Group" not in table and set(ids) <= set(table.replace(",", " ").split())
+    assert json.loads(link("a.jsonl", "--all").stdout)["found_on"] == ids
+
+
 @pytest.mark.parametrize("flag", ["--output", "--csv", "--graphml", "--report"])
 def test_outputs_are_private_and_never_replace_inputs(flag):
     assert link(EXAMPLE, flag, "out").exit_code == 0

@@ -238,3 +238,29 @@ def test_people_who_pass_on_a_crisis_line_are_not_linked(words):
     mentions = [f"{words} {{phone:{HELP.value}}}"] * 2
     assert grouped(*mentions) == []
     assert grouped(*mentions, not_hubs=[HELP]) == [[0, 1]]
+
+
+@pytest.mark.parametrize("site", ["phone:site", "email:site", "instagram:site"])
+@pytest.mark.parametrize("reposts", [1, 12])
+@pytest.mark.parametrize("sellers", [2, 9, 10, 49])
+def test_a_value_is_a_hub_from_ten_parties(site, reposts, sellers):
+    links = link(records(*(f"{{phone:{n}}} {{{site}}}" for n in [*range(sellers)] * reposts)))
+    sizes = [len(group.records) for group in links.groups]
+    if sellers < 10:
+        assert (sizes, links.hubs) == ([sellers * reposts], [])
+    else:
+        assert sizes == [reposts] * sellers * (reposts > 1)
+        assert [hub.records for hub in links.hubs] == [list(range(sellers * reposts))]
+
+
+def test_a_hub_that_is_rarer_than_each_sellers_own_number():
+    own = [f"{{phone:{n}}}" for n in range(10)]
+    found = grouped(*(f"{each} {{phone:site}}" for each in own), *own * 30)
+    assert list(map(len, found)) == [31] * 10
+
+
+def test_a_sellers_several_contacts_make_one_party():
+    templates = [
+        f"{{phone:{n}}} {{email:{n // 3}}} {{phone:site}}" for n in range(27) for _ in "ab"
+    ]
+    assert grouped(*templates) == [list(range(54))]

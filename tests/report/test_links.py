@@ -75,3 +75,13 @@ def test_a_capped_report_says_so_and_fits_a_phone(show, monkeypatch):
 
 def test_no_links(show):
     assert show("nothing").inner_text("#detail") == "No links were found."
+
+
+def test_a_hub_is_shown_with_every_record(show, monkeypatch):
+    monkeypatch.setattr(report, "MAX_HUB_EXAMPLES", 10)
+    page = show(*(listing(f"ad{n}", f"{{phone:{n}}} {{phone:site}}") for n in range(12)))
+    assert "one person behind them all" in page.inner_text("#detail")
+    shown = texts(page, "#evidence strong") + texts(page, "#further li")
+    assert shown == [f"ad{n}" for n in range(12)]
+    page.fill("#search", "ad11")
+    assert texts(page, "#subjects strong") == ["Hub"]

@@ -7,11 +7,14 @@ from collections.abc import Collection, Mapping, Sequence
 from redshank.links.forest import Forest
 from redshank.links.records import Key, Record
 
-FEW_PARTIES = 20
-"""One advertiser may rotate this many other contacts, or texts."""
+MANY_PARTIES = 10
+"""Parties with contacts of their own from which a value that they all carry is a hub."""
+
+FEW_CLUSTERS = 20
+"""One advertiser may rotate this many texts."""
 
 COMMON = 50
-"""Records from which a value is a hub if many parties carry it, or it reads as a help line."""
+"""Records from which a value is a hub if it reads as a help line."""
 
 VERY_COMMON = 200
 """Records from which a value is a hub unless something else relates them."""
@@ -52,8 +55,8 @@ def find_hubs(
     parties = Forest(len(records))
     has_contact = bytearray(len(records))
     doubtful = []
-    # Rarest first, so that an advertiser's own contacts define a party before a site's do.
-    for key in sorted(carriers, key=lambda key: len(carriers[key])):
+    # Narrowest first, so that an advertiser's own contacts define a party before a site's do.
+    for key in sorted(carriers, key=lambda key: _breadth(carriers[key], records)):
         if key in found:
             continue
         numbers = carriers[key]
@@ -67,13 +70,16 @@ def find_hubs(
         if len(numbers) >= _HELP_DESK_PARTIES and key not in not_hubs:
             rivals = len({parties.root(number) for number in numbers if has_contact[number]})
             common = len(numbers) >= COMMON
-            if common and rivals > FEW_PARTIES:
-                found[key] = f"{rivals:,} parties with different contacts of their own carry it"
-                continue
             if (common or rivals >= _HELP_DESK_PARTIES) and _is_worded(
                 _HELP_DESK, key, numbers, records
             ):
                 found[key] = "it is worded as a help line or a support address"
+                continue
+            if rivals >= MANY_PARTIES:
+                found[key] = (
+                    f"{rivals:,} parties with different contacts of their own carry it, "
+                    "so it may be a site's, or that of one person behind them all"
+                )
                 continue
             if len(numbers) >= VERY_COMMON:
                 doubtful.append(key)
@@ -84,6 +90,17 @@ def find_hubs(
         key for key in doubtful if not _are_related(key, carriers[key], records, text_sets, found)
     ]
     return found | dict.fromkeys(unrelated, "its records share no other contact or text")
+
+
+def _breadth(numbers: Sequence[int], records: Sequence[Record]) -> tuple[int, int]:
+    """How many other contacts stand beside a value, if enough for a hub, and then its records.
+
+    Records alone would mislead: a seller may repost more often than a site shows its number.
+    """
+    if len(numbers) < MANY_PARTIES:
+        return 0, len(numbers)
+    others = len({key for number in numbers for key in records[number].contacts()}) - 1
+    return others if others >= MANY_PARTIES else 0, len(numbers)
 
 
 def _is_worded(
@@ -118,4 +135,4 @@ def _are_related(
             ties.append(text_sets[number])
         forest.join([position, *(first_with.setdefault(tie, position) for tie in ties)])
     sizes = Counter(map(forest.root, range(len(numbers))))
-    return sum(size for _, size in sizes.most_common(FEW_PARTIES)) >= RELATED_SHARE * len(numbers)
+    return sum(size for _, size in sizes.most_common(FEW_CLUSTERS)) >= RELATED_SHARE * len(numbers)

@@ -15,8 +15,8 @@ from redshank.report.page import write_page
 MAX_VIEWS = 5_000
 """Groups in one page, and as many sets of similar text. The largest are kept."""
 
-MAX_HUB_EXAMPLES = 50
-"""A hub links nothing, so its records' text is not evidence. A few show what it is."""
+MAX_HUB_EXAMPLES = 200
+"""A hub's records that come with their text. The rest are listed by id."""
 
 
 def write_report(
@@ -60,13 +60,12 @@ def _overview(links: Links, subject: Group | TextSet | Hub) -> dict[str, Any]:
         kind, name, keys, numbers = "text", f"Similar text {subject.name}", [], list(subject.pairs)
     else:
         kind, name, keys, numbers = "hub", "Hub", [subject.key], subject.records
-    listed = numbers[:MAX_HUB_EXAMPLES] if kind == "hub" else numbers
     return {
         "kind": kind,
         "name": name,
         "size": len(numbers),
         "values": [str(key) for key in keys],
-        "ids": links.ids(listed),
+        "ids": links.ids(numbers),
         "reason": subject.reason if isinstance(subject, Hub) else None,
     }
 

@@ -10,6 +10,7 @@ from redshank.readers.account import counted
 
 _SHOWN = 8
 _NOTED_HUBS = 20
+_HUB_RECORDS = 96
 
 
 def write_table(stream: TextIO, links: Links) -> None:
@@ -29,7 +30,8 @@ def notes(links: Links, with_hubs: bool = False) -> Iterator[str]:
     for hub in links.hubs[:_NOTED_HUBS] if with_hubs else ():
         yield (
             f"{hub.key} is a hub on {counted(len(hub.records), 'record')}, and links none of "
-            f"them: {hub.reason}. To link by it, use --not-hub."
+            f"them: {hub.reason}. It is on {_some(links, hub.records)}; --all lists them. "
+            "To link by it, use --not-hub."
         )
     if links.directories:
         yield (
@@ -61,8 +63,10 @@ def _lines(links: Links) -> Iterator[str]:
         yield "Hubs (these link nothing; overrule with --not-hub)"
         for hub in links.hubs:
             yield f"  {hub.key}, on {counted(len(hub.records), 'record')}: {hub.reason}"
-            if hub.key in links.seeds:
-                yield f"    {_some(links, hub.records)}"
+            for start in range(0, min(len(hub.records), _HUB_RECORDS), _SHOWN):
+                yield f"    {_some(links, hub.records[start : start + _SHOWN])}"
+            if len(hub.records) > _HUB_RECORDS:
+                yield f"    and {len(hub.records) - _HUB_RECORDS:,} more, which --all lists"
         yield ""
     yield summary(links)
     yield CAUTION

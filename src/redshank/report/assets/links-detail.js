@@ -45,7 +45,7 @@ function evidenceItem(view, edge) {
 function introduction(overview, view) {
   const records = counted(overview.size, "record");
   if (overview.kind === "hub") {
-    const examples = view.records.length < overview.size ? ` The first ${view.records.length} are shown.` : "";
+    const examples = view.records.length < overview.size ? ` The first ${view.records.length} come with their text.` : "";
     return el("p", { class: "notice warn" },
       `This value is on ${records} and links none of them: ${overview.reason}.${examples}`);
   }
@@ -54,6 +54,16 @@ function introduction(overview, view) {
       `Weaker evidence: ${records} with nearly the same wording. Strangers copy texts and sites offer templates, so this joins no groups.`);
   }
   return el("p", { class: "muted" }, `${records} joined by ${counted(overview.values.length, "shared contact")}.`);
+}
+
+/** The ids of a hub's records beyond those that come with their text. */
+function furtherRecords(overview, view) {
+  const ids = overview.ids.slice(view.records.length);
+  if (view.kind !== "hub" || !ids.length) return null;
+  const list = el("ol", { id: "further" });
+  const pager = new Pager(list, 200, (id) => el("li", { class: "badge text" }, id));
+  pager.show(ids);
+  return el("section", {}, el("h3", {}, counted(ids.length, "more record")), list, pager.controls);
 }
 
 function showDetail(overview, typed) {
@@ -124,8 +134,9 @@ function showDetail(overview, typed) {
     el("header", {}, el("h2", {}, overview.name), introduction(overview, view)),
     view.kind !== "hub" && [graph, timeline],
     el("section", {},
-      el("div", { class: "heading" }, el("h3", {}, view.kind === "hub" ? "Examples" : "Evidence"), search),
-      narrowed, list, pager.controls));
+      el("div", { class: "heading" }, el("h3", {}, view.kind === "hub" ? "Records" : "Evidence"), search),
+      narrowed, list, pager.controls),
+    furtherRecords(overview, view));
   search.value = view.records.length > BUNDLE_ABOVE ? typed : "";
   if (!search.value || !find(typed)) reset();
 }
