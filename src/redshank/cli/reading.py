@@ -57,6 +57,11 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         metavar="NAME",
         help="The files' text encoding, such as cp1251.  [default: by content]",
     )
+    @click.option(
+        "--multiline/--no-multiline",
+        default=None,
+        help="Whether a quoted cell of a table can span lines.  [default: by content]",
+    )
     @functools.wraps(command)
     def with_options(
         *args: Any,
@@ -64,9 +69,10 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         date_order: str | None,
         columns: dict[str, str],
         encoding: str | None,
+        multiline: bool | None,
         **others: Any,
     ) -> Any:
-        options = ReadOptions(format_, date_order, columns, encoding)
+        options = ReadOptions(format_, date_order, columns, encoding, multiline)
         return command(*args, read_options=options, **others)
 
     return with_options

@@ -1,19 +1,22 @@
 """Reading documents and chats together, and telling which a file holds."""
 
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from redshank.errors import InputError
-from redshank.readers import FORMATS, Account, ReadOptions
+from redshank.readers import FORMATS, ReadOptions
 from redshank.readers.base import Format
 from redshank.readers.chats import table as chat_table
 from redshank.readers.chats import unsupported
+from redshank.readers.chats.columns import DIRECTIONS
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.chats.keys import Helper, Keys
-from redshank.readers.chats.parquet import as_text
+from redshank.readers.chats.lookalikes import has_bubbles, is_chat_log, visible_text
+from redshank.readers.chats.parquet import opening
+from redshank.readers.chats.workbook import Workbook as ChatWorkbook
+from redshank.readers.chats.workbook import is_unread_chat
 from redshank.readers.columnar import ParquetTable
 from redshank.readers.decoding import preview, seekable_copy
 from redshank.readers.documents import Listing
@@ -21,15 +24,16 @@ from redshank.readers.documents.document_lines import DocumentLines
 from redshank.readers.documents.format import HEADERS
 from redshank.readers.documents.reading import ListingReading
 from redshank.readers.documents.table import SCHEMA
+from redshank.readers.documents.workbook import Workbook
 from redshank.readers.files import InputFile
 from redshank.readers.streams import tapped
-from redshank.readers.tables import find_header
-from redshank.readers.workbooks import tables_in
+from redshank.readers.tables import find_header, label_of
+from redshank.readers.workbooks import sheets_in
 from redshank.records import Message, Source
 
-_MESSAGE_FIELDS = tuple(Message.__dataclass_fields__)
+_MESSAGE_FIELDS = tuple(chat_table.SCHEMA.headers)
+_ONLY_IN_CHATS = {*DIRECTIONS, "to"}
 _EITHER_KIND = ("jsonl", "csv", "xlsx", "parquet")
-_CHAT_PAGE = re.compile(r'class="(?:from_name|chatlog)')
 
 
 class MixedReading(ListingReading[Listing | Message]):
@@ -67,15 +71,11 @@ class MixedReading(ListingReading[Listing | Message]):
         if not self.options.format:
             start = preview(file, self.options.encoding)
             name = next((each.name for each in formats if each.recognises(file, start)), None)
-            may_be_chat = name == "text" or (name == "html" and _CHAT_PAGE.search(start))
-            if may_be_chat and (error := unsupported.refusal(replace(file, named=False), start)):
+            if error := _unread_chat(file, name, start):
                 remedy = f"{error.remedy}, or if it is one document use --format {name}"
                 raise InputError(error.file, error.problem, remedy, error.place)
             if name == "xlsx":
-                content = file.read_all()
-                if self._is_chat_workbook(replace(file, stream=tapped(io.BytesIO(content)))):
-                    formats = [each for each in formats if each.name != "xlsx"]
-                file = replace(file, stream=tapped(io.BytesIO(content)))
+                formats = [_Sheets(self, formats)]
             if name == "chat-parquet":
                 yield from self._read_parquet(file, formats)
                 return
@@ -86,31 +86,75 @@ class MixedReading(ListingReading[Listing | Message]):
     ) -> Iterator[tuple[Listing | Message, Source]]:
         """Its columns are named at its end, so its start cannot tell what it holds."""
         with seekable_copy(file) as copy:
-            names = as_text(ParquetTable(file, copy).names)
-            is_chat = find_header(names, chat_table.SCHEMA, _for_chats(self.options)) is not None
-            if not is_chat or _has_listing_columns(names, self.options):
+            if not _is_chat_table(opening(ParquetTable(file, copy)), self.options):
                 formats = [each for each in formats if each.name != "chat-parquet"]
             copy.seek(0)
             yield from super()._read(replace(file, stream=tapped(copy)), formats)
 
-    def _is_chat_workbook(self, file: InputFile) -> bool:
-        try:
-            sheets = tables_in(file, chat_table.SCHEMA, self.options, Account())
-        except InputError:
-            return False
-        return any(
-            not _has_listing_columns(preview(each, "utf-8"), self.options) for each in sheets
+
+def _unread_chat(file: InputFile, format_: str | None, start: str) -> InputError | None:
+    """For a chat that would pass for one document."""
+    if format_ == "text":
+        return unsupported.log_refusal(file, start)
+    if format_ != "html":
+        return None
+    if has_bubbles(start) and is_chat_log(visible_text(start)):
+        problem = "looks like a chat export in HTML, which cannot be read"
+        return unsupported.page_refusal(file, start) or file.error(
+            problem, "Export it as JSON or CSV"
         )
+    return unsupported.page_refusal(file, start)
+
+
+def _with_columns(options: ReadOptions, fields: Collection[str]) -> ReadOptions:
+    return replace(options, columns={n: at for n, at in options.columns.items() if n in fields})
 
 
 def _for_chats(options: ReadOptions) -> ReadOptions:
-    columns = {name: at for name, at in options.columns.items() if name in _MESSAGE_FIELDS}
-    return replace(options, columns=columns)
+    return _with_columns(options, _MESSAGE_FIELDS)
 
 
-def _has_listing_columns(start: str, options: ReadOptions) -> bool:
-    header = None if "author" in options.columns else find_header(start, SCHEMA, options)
-    return header is not None and bool(header.columns.keys() & {"title", "url", "location"})
+def _is_chat_table(start: str, options: ReadOptions) -> bool:
+    """A listing can name its author too, but it belongs to no conversation."""
+    chat = find_header(start, chat_table.SCHEMA, _for_chats(options))
+    if chat is None:
+        return False
+    if options.columns.keys() - HEADERS.keys() or chat.columns.keys() & _ONLY_IN_CHATS:
+        return True
+    header = find_header(start, SCHEMA, options)
+    fields = header.columns.keys() & {"title", "url", "location"} if header else set()
+    if "conversation" in chat.columns:
+        # An advert with a title may well have a `room`, or be in a `thread`.
+        label = label_of(chat.cells[chat.columns["conversation"]])
+        return "title" not in fields or label.startswith(("conv", "chat"))
+    return not fields
+
+
+class _Sheets(Format[Listing | Message]):
+    """A workbook, with each sheet read as what it is."""
+
+    name = "xlsx"
+
+    def __init__(self, reading: MixedReading, formats: Sequence[Format[Any]]) -> None:
+        super().__init__(reading.options, reading.account)
+        inner = (each.inner for each in formats if isinstance(each, _Chats))
+        self._chats = next(each for each in inner if isinstance(each, ChatWorkbook))
+        self._documents = Workbook(_with_columns(self.options, HEADERS), self.account)
+
+    def recognises(self, file: InputFile, start: str) -> bool:
+        return True
+
+    def read(self, file: InputFile) -> Iterator[Listing | Message]:
+        chats, others = [], []
+        for sheet in sheets_in(file):
+            is_listing = find_header(sheet.text, SCHEMA, self._documents.options)
+            is_chat = _is_chat_table(sheet.text, self.options) or (
+                not is_listing and is_unread_chat(sheet, self._chats.options)
+            )
+            (chats if is_chat else others).append(sheet)
+        yield from self._documents.read_sheets(file, others, are_all=not chats)
+        if chats:
+            yield from self._chats.read_sheets(file, chats)
 
 
 class _Chats(Format[Message]):
@@ -118,19 +162,19 @@ class _Chats(Format[Message]):
 
     def __init__(self, inner: ChatFormat, reading: MixedReading) -> None:
         super().__init__(reading.options, reading.account)
-        self._inner = inner
+        self.inner = inner
         name = f"chat-{inner.name}" if inner.name in _EITHER_KIND else inner.name
         vars(self).update(name=name, comes_in_parts=inner.comes_in_parts)
 
     def recognises(self, file: InputFile, start: str) -> bool:
-        if not self._inner.recognises(file, start):
+        if not self.inner.recognises(file, start):
             return False
-        if self._inner.name == "jsonl":
+        if self.inner.name == "jsonl":
             return all(re.search(rf'"{key}"\s*:', start) for key in ("conversation", "author"))
-        return self._inner.name != "csv" or not _has_listing_columns(start, self.options)
+        return self.inner.name != "csv" or _is_chat_table(start, self.options)
 
     def read(self, file: InputFile) -> Iterator[Message]:
-        return self._inner.read(file)
+        return self.inner.read(file)
 
     def finish(self) -> Iterator[tuple[Message, Source]]:
-        return self._inner.finish()
+        return self.inner.finish()

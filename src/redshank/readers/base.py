@@ -162,7 +162,7 @@ class BaseReading(ABC, Generic[Record]):
                 self.account.found[self.noun] += 1
                 yield record, file.source
         finally:  # What came before any damage is kept.
-            if self.account.gathered > gathered:
+            if self.account.gathered > gathered and not is_counted:
                 self.account.formats[format_.name] += 1
         if self._outcomes() != before:
             return

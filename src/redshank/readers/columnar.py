@@ -8,6 +8,7 @@ from typing import IO, Any
 from redshank.readers import limits
 from redshank.readers.decoding import seekable_copy
 from redshank.readers.files import InputFile
+from redshank.readers.floats import float_text
 from redshank.readers.streams import CHUNK, ExpansionError
 
 _ROWS_AT_ONCE = 256
@@ -93,4 +94,11 @@ def _values(column: Any, decode: Callable[[bytes], str]) -> list[Any]:
         zone = "Z" if column.type.tz else ""
         moments = column.cast(pyarrow.timestamp("us"), safe=False).to_pylist()
         return [moment and moment.isoformat() + zone for moment in moments]
+    if pyarrow.types.is_floating(column.type):
+        # A float of 32 bits holds no more than the first seven digits of a phone number.
+        bits = {16: 11, 32: 24, 64: 53}[column.type.bit_width]
+        return [
+            float_text(value, bits) if value and abs(value) >= 2**bits else value
+            for value in column.to_pylist()
+        ]
     return [decode(value) if isinstance(value, bytes) else value for value in column.to_pylist()]

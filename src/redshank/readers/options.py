@@ -5,17 +5,21 @@ from dataclasses import dataclass, field
 
 from redshank.errors import RedshankError
 
-DATE_ORDERS = ("dmy", "mdy", "ymd")
+DATE_ORDERS = ("dmy", "mdy", "ymd", "ydm", "dym", "myd")
 
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """`columns` maps a field's name to its header in a table. None means: go by the content."""
+    """`columns` maps a field's name to its header in a table. None means: go by the content.
+
+    `multiline` says whether a quoted cell of a CSV or TSV file can span lines.
+    """
 
     format: str | None = None
     date_order: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
+    multiline: bool | None = None
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):

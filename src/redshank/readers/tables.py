@@ -4,19 +4,24 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cache, partial
+from itertools import islice
 
 from redshank.errors import InputError
 from redshank.readers.account import BLANK, HEADING, Account
 from redshank.readers.decoding import text_lines
 from redshank.readers.files import InputFile
-from redshank.readers.limits import MAX_LINE_LENGTH, MAX_TITLE_ROWS
+from redshank.readers.limits import MAX_TITLE_ROWS
 from redshank.readers.options import ReadOptions
+from redshank.readers.quoting import Rows, Shape
 from redshank.readers.streams import CHUNK
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+
+Sample = Callable[[], list[list[str]]]
+"""Gives the whole rows at the start of a table."""
 
 _SEPARATORS = "\t,;|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^\w\r\n" ])"?[,;\t]*[\r\n]', re.IGNORECASE)
@@ -29,11 +34,15 @@ class Schema:
 
     `headers` gives each field's spellings, best first; case, accents, spaces and punctuation do
     not count. A header has at least one field from each group in `required`. Surplus separators
-    in a row are taken as part of `text`, if that is the last column.
+    in a row are taken as part of `text`, if that is the last column. `by_values` may amend the
+    fields found, given the header's cells, the first rows and the fields that the user chose.
     """
 
     headers: Mapping[str, Sequence[str]]
     required: Sequence[Sequence[str]]
+    by_values: Callable[[dict[str, int], Sequence[str], Sample, Collection[str]], None] | None = (
+        None
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +101,13 @@ def table_rows(
         account.left_out[HEADING if line.strip(_SEPARATORS + ' "\n') else BLANK] += 1
     names = [cell.strip() for cell in header.cells]
     is_padded = names != list(header.cells)
-    for number, cells in _rows(file, chain(top[header.last_line :], lines), header, account):
+    if any(cell.partition("\n")[2].count(header.separator) >= len(names) - 1 > 0 for cell in names):
+        problem = "has a quote in its header that runs on over rows"
+        raise file.error(problem, "Remove the quote", header.line)
+    is_spaced = any(cell.startswith(" ") for cell in header.cells[1:])
+    shape = Shape(header.separator, len(names), header.columns, is_spaced)
+    rows = Rows(file, shape, account, options.multiline)
+    for number, cells in rows.read(top[header.last_line :], lines, header.last_line):
         stripped = [cell.strip().lstrip("\ufeff") for cell in cells]
         if not any(stripped):
             account.left_out[BLANK] += 1
@@ -115,6 +130,20 @@ def table_rows(
                 for field, at in header.columns.items()
             },
         )
+
+
+def first_rows(start: str, separator: str, after: int, width: int) -> list[list[str]]:
+    """The rows of the right width in `start`, after line `after`, for judging what columns hold."""
+    lines = islice(io.StringIO(start[:CHUNK], newline=None), after, None)
+    # Line by line, so that a stray quote hides only its own row.
+    rows = (next(csv.reader([line], delimiter=separator)) for line in lines)
+    whole = (row for row in rows if width // 2 < len(row) <= width)
+    return [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in whole]
+
+
+def label_of(cell: str) -> str:
+    """A header as it is compared: in small letters, with no remark, accent or punctuation."""
+    return _loose(_REMARK.sub("", cell))
 
 
 def _within(lines: Iterator[str], size: int) -> Iterator[str]:
@@ -141,6 +170,9 @@ def _headers(start: str, schema: Schema, chosen: Mapping[str, str]) -> Iterator[
         line = 1
         for cells in islice(reader, MAX_TITLE_ROWS + 1):
             if columns := _columns(cells, spellings):
+                if schema.by_values and "text" in columns:
+                    sample = partial(first_rows, start, separator, reader.line_num, len(cells))
+                    schema.by_values(columns, cells, cache(sample), chosen)
                 missing = [field for field in chosen if field not in columns]
                 for group in schema.required:
                     if not any(field in columns or field in missing for field in group):
@@ -157,7 +189,7 @@ def _columns(cells: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> di
     for at, cell in enumerate(cells):
         positions.setdefault(_loose(cell), at)
     for at, cell in enumerate(cells):
-        positions.setdefault(_loose(_REMARK.sub("", cell)), at)
+        positions.setdefault(label_of(cell), at)
     positions.pop("", None)
     columns: dict[str, int] = {}
     for field, names in spellings.items():
@@ -174,54 +206,8 @@ def _note_rivals(
         return
     names = {_loose(name) for name in schema.headers["text"]}
     unused = (cell for at, cell in enumerate(header.cells) if at not in header.columns.values())
-    if any(_loose(_REMARK.sub("", cell)) in names for cell in unused):
+    if any(label_of(cell) in names for cell in unused):
         account.notices.append(
             f"{file.name}: several columns could be the text, and column "
             f"{header.columns['text'] + 1} was read. Choose another with --column text=HEADER."
         )
-
-
-def _rows(
-    file: InputFile, lines: Iterator[str], header: Header, account: Account
-) -> Iterator[tuple[int, list[str]]]:
-    """A stray quote would swallow the rows after it, so those are read a line at a time."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    is_spaced = any(cell.startswith(" ") for cell in header.cells[1:])
-    done = header.last_line
-    taken: list[str] = []
-    again: list[str] = []
-
-    def noting() -> Iterator[str]:
-        for line in chain(again, lines):
-            taken.append(line)
-            yield line
-
-    while True:
-        reader = csv.reader(
-            noting(), delimiter=header.separator, strict=True, skipinitialspace=is_spaced
-        )
-        try:
-            for cells in reader:
-                yield done + 1, cells
-                done += len(taken)
-                taken.clear()
-            return
-        except csv.Error:
-            # Tab-separated text is often written without quoting, so a lone quote is usual there.
-            if header.separator != "\t" and taken[0].count('"') % 2:
-                problem = "has a quote that is not closed, so a cell may be cut short"
-                account.problem(file.error(problem, "Close it, or save the table again", done + 1))
-            again = [taken.pop()] if len(taken) > 1 else []
-            for line in taken:
-                done += 1
-                yield done, _badly_quoted(line.removesuffix("\n"), header)
-            taken.clear()
-
-
-def _badly_quoted(line: str, header: Header) -> list[str]:
-    cells = line.split(header.separator)
-    if header.separator == "\t":
-        return cells
-    if len(cells) != len(header.cells):
-        return next(csv.reader([line], delimiter=header.separator))
-    return [re.sub(r'^\s*"(.*)"\s*$', r"\1", cell) for cell in cells]

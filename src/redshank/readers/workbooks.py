@@ -5,23 +5,29 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from redshank.errors import InputError
 from redshank.readers import limits
 from redshank.readers.account import Account
+from redshank.readers.chats.drafts import with_target
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
+from redshank.readers.floats import float_text
+from redshank.readers.hyperlinks import Links, link_formula, links_in
 from redshank.readers.options import ReadOptions
 from redshank.readers.streams import CHUNK, ExpansionError, tapped
-from redshank.readers.tables import Schema, find_header, header_error
+from redshank.readers.tables import Header
 
 _MAX_ROWS = 1_048_576  # Excel's own limit.
+
+# In an author, an id or a time, a target would spoil the value. None is any other column.
+_LINKED_FIELDS = ("text", "title", "phone", "email", None)
 
 _REAL_FORMULA = re.compile(r"[A-Z]\$?\d|[A-Z]\(|^=[(+-]*\d[\d.+*/()-]*$")
 
@@ -30,37 +36,55 @@ def is_workbook(file: InputFile) -> bool:
     return file.head.startswith(b"PK") and (b"xl/" in file.head or file.suffix == ".xlsx")
 
 
-def tables_in(
-    file: InputFile,
-    schema: Schema,
-    options: ReadOptions,
-    account: Account,
-    *,
-    with_midnight: bool = False,
-) -> list[InputFile]:
-    """The sheets that have the required columns, in UTF-8. The others go into the account.
+class Sheet(NamedTuple):
+    """`name` runs on from the workbook's, and `text` is tab-separated."""
 
-    A cell at midnight is a date alone, unless `with_midnight` is set and the cell shows its hour.
-    """
-    tables, refusals = [], []
-    for title, text in _sheets(file, with_midnight).items():
-        content = text.encode()
+    name: str
+    text: str
+    links: Links
+
+    def as_file(self, book: InputFile, header: Header | None = None) -> InputFile:
+        """In UTF-8. With its `header`, a cell that links somewhere also says where."""
+        content = (self._with_links(header) if header and self.links else self.text).encode()
         stream = tapped(io.BytesIO(content))
-        sheet = replace(file, name=f"{file.name}/{title}", head=content[:CHUNK], stream=stream)
-        if find_header(text, schema, options):
-            tables.append(sheet)
-        else:
-            refusals.append(header_error(sheet, text, schema, options))
-    if refusals and not tables:
+        return replace(book, name=self.name, head=content[:CHUNK], stream=stream)
+
+    def _with_links(self, header: Header) -> str:
+        fields = {at: name for name, at in header.columns.items()}
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_LENGTH))
+        reader = csv.reader(io.StringIO(self.text, newline=""), delimiter="\t")
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter="\t")
+        for number, cells in enumerate(reader):
+            for at, cell in enumerate(cells if reader.line_num > header.last_line else ()):
+                target, field = self.links.get((number, at)), fields.get(at)
+                if target and field == "url":
+                    cells[at] = target
+                elif target and field in _LINKED_FIELDS:
+                    cells[at] = with_target(cell, without_surrogates(target))
+            writer.writerow(cells)
+        return text.getvalue()
+
+
+def sheet_options(options: ReadOptions) -> ReadOptions:
+    """For a table that Redshank has itself written as text."""
+    return replace(options, encoding="utf-8", multiline=True)
+
+
+def leave_out(refusals: Sequence[InputError], is_all: bool, account: Account) -> None:
+    """Name each sheet without the required columns. Raises InputError if no other is left."""
+    if refusals and is_all:
         raise refusals[0]
     for refusal in refusals:
         account.left_out["sheet"] += 1
         account.notices.append(f"{refusal.file}: {refusal.problem}, and was left out.")
-    return tables
 
 
-def _sheets(file: InputFile, with_midnight: bool) -> dict[str, str]:
-    """Each sheet that has any cell filled, as tab-separated text."""
+def sheets_in(file: InputFile, *, with_midnight: bool = False) -> list[Sheet]:
+    """Each sheet that has any cell filled.
+
+    A cell at midnight is a date alone, unless `with_midnight` is set and the cell shows its hour.
+    """
     import openpyxl
 
     content = file.read_all()
@@ -72,7 +96,7 @@ def _sheets(file: InputFile, with_midnight: bool) -> dict[str, str]:
     damaged = file.error("is not a workbook that can be read", "Save it again as .xlsx or CSV")
     if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
         raise damaged
-    sheets = {}
+    sheets = []
     results = cache(
         lambda: openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     )
@@ -80,9 +104,10 @@ def _sheets(file: InputFile, with_midnight: bool) -> dict[str, str]:
         with warnings.catch_warnings(action="ignore"):  # About styles and other things we skip.
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
             for sheet in book.worksheets:
-                rows = _with_results(sheet, results)
+                links = links_in(sheet)
+                rows = _with_results(sheet, results, links)
                 if (text := _as_text(file, rows, with_midnight)).strip():
-                    sheets[sheet.title] = text
+                    sheets.append(Sheet(f"{file.name}/{sheet.title}", text, links))
     except InputError:
         raise
     except Exception:  # openpyxl lets every kind of error out of a damaged file.
@@ -95,12 +120,17 @@ def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
     yield from sheet.iter_rows()
 
 
-def _with_results(sheet: Any, results: Callable[[], Any]) -> Iterator[tuple[Any, ...]]:
+def _with_results(
+    sheet: Any, results: Callable[[], Any], links: Links
+) -> Iterator[tuple[Any, ...]]:
     """openpyxl gives formulas or their results, so a sheet with a formula is read twice."""
     computed = None
     for index, row in enumerate(_rows(sheet)):
         if computed is None and any(cell.data_type == "f" for cell in row):
             computed = islice(_rows(results()[sheet.title]), index, None)
+        for at, cell in enumerate(row if computed else ()):
+            if cell.data_type == "f" and (link := link_formula(cell.value)):
+                links[index, at] = link[0]
         yield row if computed is None else tuple(map(_result, row, next(computed)))
 
 
@@ -127,6 +157,8 @@ def _as_text(file: InputFile, rows: Iterator[tuple[Any, ...]], with_midnight: bo
 
 def _value(cell: Any, with_midnight: bool) -> object:
     value = cell.value
+    if cell.data_type == "f" and (link := link_formula(value)):  # One saved with no result.
+        return link[1] or link[0]
     if isinstance(value, datetime) and value.time() == time():
         return value if with_midnight and "h" in cell.number_format.lower() else value.date()
     return value
@@ -137,7 +169,7 @@ def cell_text(value: object) -> str:
         return ""
     if isinstance(value, date):
         return value.isoformat()
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if isinstance(value, float):
+        return float_text(value)
     # Excel stores the carriage return of a pasted line break as this escape.
     return "" if value is None else str(value).replace("_x000D_", "")

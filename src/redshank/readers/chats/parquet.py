@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from redshank.errors import InputError
 from redshank.readers.account import Account
@@ -13,13 +14,16 @@ from redshank.readers.chats.drafts import Draft, Thread
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.keys import Keys
 from redshank.readers.chats.table import SCHEMA, keyed_thread, table_drafts
-from redshank.readers.columnar import is_parquet, parquet_table
+from redshank.readers.columnar import ParquetTable, is_parquet, parquet_table
 from redshank.readers.files import InputFile
 from redshank.readers.options import ReadOptions
 from redshank.readers.streams import CHUNK, tapped
-from redshank.readers.tables import find_header, header_error
-from redshank.readers.workbooks import cell_text
+from redshank.readers.tables import find_header, header_error, label_of
+from redshank.readers.workbooks import cell_text, sheet_options
 
+_PROSE = ("text", "earlier")
+_AUTHORS = {label_of(name) for name in SCHEMA.headers["author"]}
+_DIRECTIONS = {label_of(name) for name in (*SCHEMA.headers["direction"], "sent", "is sent")}
 _UNPLACED = "has no conversation", "Fill it in, or name another with --column conversation=HEADER"
 
 
@@ -39,23 +43,28 @@ class Parquet(ExportFormat):
             return
         with tempfile.TemporaryFile() as text:
             with parquet_table(file) as table:
-                names = as_text(table.names)
+                names = opening(table)
                 if (header := find_header(names, SCHEMA, self.options)) is None:
                     raise header_error(file, names, SCHEMA, self.options)
-                columns = [header.cells[at] for at in header.columns.values()]
+                # A rival for the author's column is kept, so that it is noticed.
+                rivals = [at for at, name in enumerate(header.cells) if label_of(name) in _AUTHORS]
+                places = dict.fromkeys([*header.columns.values(), *rivals])
+                columns = [header.cells[at] for at in places]
                 text.write(as_text(columns).encode())
-                ids = [header.cells[at] for name, at in header.columns.items() if name != "text"]
+                ids = [
+                    header.cells[at] for name, at in header.columns.items() if name not in _PROSE
+                ]
                 for number, row in enumerate(table.rows(columns, ids), 1):
                     line = as_text(row).encode()
                     table.count(len(line))
-                    if _lacks_conversation(dict(zip(header.columns, row, strict=True))):
+                    if _lacks_conversation(dict(zip(header.columns, row, strict=False))):
                         self.account.bad_row(InputError(file.name, *_UNPLACED, f"row {number}"))
                     else:
                         text.write(line)
             text.seek(0)
             head = text.read(CHUNK)
             copy = replace(file, head=head, stream=tapped(text, start=head))
-            options = replace(self.options, encoding="utf-8")
+            options = sheet_options(self.options)
             keyed = self._dataset(file, table.names) if "conversation" in header.columns else None
             yield from table_drafts(copy, title_of(file), options, self.account, keyed)
 
@@ -66,6 +75,14 @@ class Parquet(ExportFormat):
         if key in self._datasets:
             self._datasets[key].in_parts = True
         return self._datasets.setdefault(key, keyed_thread())
+
+
+def opening(table: ParquetTable) -> str:
+    """The header as text, over the first cells of any column that may hold a direction."""
+    names = [name for name in table.names if label_of(name) in _DIRECTIONS]
+    rows = islice(table.rows(names, ()), 200) if names else ()
+    cells = (dict(zip(names, row, strict=True)) for row in rows)
+    return as_text(table.names) + "".join(as_text([*map(row.get, table.names)]) for row in cells)
 
 
 def _lacks_conversation(row: dict[str, object]) -> bool:

@@ -1,63 +1,37 @@
 """A chat as CSV or TSV, a message to a row."""
 
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from redshank.errors import InputError, RecordError
 from redshank.readers import dates
 from redshank.readers.account import EMPTY, Account, counted
+from redshank.readers.chats.columns import DIRECTIONS, SCHEMA, key_of, unused_fields
+from redshank.readers.chats.directions import with_writers
 from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread
-from redshank.readers.chats.fields import ages_and_labels
+from redshank.readers.chats.fields import ages_and_labels, relays_and_edits_in_cells
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.timeline import Tally, Timeline, note_unread_times
 from redshank.readers.chats.whatsapp_headers import first_header_line
+from redshank.readers.decoding import preview
 from redshank.readers.files import InputFile
+from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY, as_typed
 from redshank.readers.options import ReadOptions
 from redshank.readers.scratch import DiskDict
 from redshank.readers.tables import (
     TABLE_SUFFIXES,
     Header,
-    Schema,
     find_header,
+    first_rows,
     header_error,
     nearest_header,
     table_rows,
 )
 
-_HEADERS = {
-    "text": "text, message text, message body, message content, content, body, message, msg, "
-    "text message, chat message, comment, utterance, contents, messages, nachricht, inhalt, "
-    "texte, contenu, mensaje, texto, contenido, mensagem, messaggio, testo, bericht, tekst",
-    "author_id": "author id, sender id, from id, user id, speaker id, player id, account id, uid",
-    "author_key": "author",
-    "author": "sender, from, speaker, username, user, sent by, player, account, handle, "
-    "participant, person, who, absender, von, autor, benutzer, auteur, expéditeur, de, remitente, "
-    "usuario, remetente, mittente, autore, afzender, van",
-    "author_name": "author name, sender name, from name, display name, speaker name, player name, "
-    "screen name, nickname, nick, name, full name, nom, nombre, nome, naam",
-    "conversation": "conversation id, conversation, conv id, chat id, thread id, channel id, "
-    "room id, session id, dialogue id, dialog id, conversation name, chat, chat name, "
-    "chat session, thread, channel, channel name, room, room name, session, conv, unterhaltung, "
-    "conversación",
-    "time": "time, timestamp, date time, date and time, sent at, created at, sent, sent on, "
-    "time sent, sent time, send time, created, created on, posted at, posted, message time, "
-    "timestamp utc, time utc, timestamp ms, created utc, unix time, epoch, ts, when, uhrzeit, "
-    "zeit, zeitstempel, heure, hora, ora, tijd",
-    "date": "date, date sent, sent date, message date, date utc, day, datum, fecha, data",
-    "id": "message id, msg id, id",
-    "to": "to, recipient id, receiver id, to id, recipient, receiver, sent to, empfänger, "
-    "destinataire, destinatario",
-    "reply_to": "reply to, in reply to, reply to id, reply to message id, parent id",
-    "author_age": "author age, sender age, user age, age",
-    "conversation_label": "conversation label",
-    "author_label": "author label",
-    "line_labels": "line labels",
-}
-SCHEMA = Schema(
-    headers={field: names.split(", ") for field, names in _HEADERS.items()},
-    required=(("author", "author_key", "author_id", "author_name"), ("text",)),
-)
+__all__ = ["SCHEMA", "Row", "Table", "keyed_thread", "refusal", "starts_first", "table_drafts"]
+
+_PEOPLE = ("author_id", "author_key", "author", "author_name", "contact")
+_KEYS = ("conversation", *_PEOPLE, "id", "reply_to", "to", *DIRECTIONS)
 
 
 class Row(NamedTuple):
@@ -127,15 +101,12 @@ def keyed_thread() -> Thread:
 def _rows(file: InputFile, options: ReadOptions, account: Account) -> Iterator[Row]:
     unread_times, unsigned = Tally(), Tally()
     conversation = ""
-    for line, row in table_rows(file, SCHEMA, options, account):
+    for line, row in _cells(file, options, account):
         # Merged cells are saved with their value on the first row alone.
-        conversation = _key(row.get("conversation")) or conversation
+        conversation = key_of(row.get("conversation")) or conversation
         if not row["text"].strip():
             account.left_out[EMPTY] += 1
             continue
-        if "author" in options.columns:  # The user's choice beats a likely header.
-            for name in {"author_id", "author_key", "author_name"} - options.columns.keys():
-                row.pop(name, None)
         slips: list[RecordError] = []
         draft = _draft(line, row, slips.append)
         for slip in slips:
@@ -155,17 +126,47 @@ def _rows(file: InputFile, options: ReadOptions, account: Account) -> Iterator[R
         )
 
 
-def _key(cell: str | None) -> str | None:
-    """One name typed on two computers can differ in how its accents and spaces are stored."""
-    return " ".join(unicodedata.normalize("NFC", cell).split()) if cell else None
+def _cells(
+    file: InputFile, options: ReadOptions, account: Account
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line and cells, with the author's fields holding whoever wrote it."""
+    start = preview(file, options.encoding)
+    if (header := find_header(start, SCHEMA, options)) is None:
+        raise header_error(file, start, SCHEMA, options)
+    sample = first_rows(start, header.separator, header.last_line, len(header.cells))
+    unused = unused_fields(file, header, sample, options.columns)
+    is_directed = any(name in header.columns for name in DIRECTIONS)
+    unused |= set() if is_directed else {"contact"}
+    keys = [name for name in _KEYS if name in header.columns and name not in unused]
+
+    def rows() -> Iterator[tuple[int, dict[str, str]]]:
+        for line, row in table_rows(file, SCHEMA, options, account):
+            for name in unused:
+                row.pop(name, None)
+            lost = set()
+            for name in keys:
+                if (cell := as_typed(row[name])) is None:
+                    lost.add(name)
+                row[name] = cell or ""
+            if lost:
+                error = file.error(ROUNDED, ROUNDED_REMEDY, line)
+                # Rounded keys would make two people, or two chats, one.
+                is_unsigned = lost.intersection(_PEOPLE) and not any(map(row.get, _PEOPLE))
+                if is_unsigned or lost & {"conversation", "contact"}:
+                    account.bad_row(error)
+                    continue
+                account.problem(error)
+            yield line, row
+
+    return with_writers(file, header, rows(), options.columns, account) if is_directed else rows()
 
 
 def _draft(line: int, row: dict[str, str], on_error: Callable[[RecordError], None]) -> Draft:
     # A table with a Message's own columns has keys, as has one with a name beside the author.
     has_keys = "author_name" in row or {"conversation", "author_key"} <= row.keys()
     author = row.get("author_key", row.get("author"))
-    key = _key(row.get("author_id") or (author if has_keys else None))
-    name = _key(row.get("author_name") or author)
+    key = key_of(row.get("author_id") or (author if has_keys else None))
+    name = key_of(row.get("author_name") or author)
     if name == key and "author_name" not in row:
         name = None
     return Draft(
@@ -175,8 +176,8 @@ def _draft(line: int, row: dict[str, str], on_error: Callable[[RecordError], Non
         name if key else name or NO_AUTHOR,
         id=row.get("id"),
         reply_to=row.get("reply_to"),
-        to=_key(row.get("to")),
-        extras=ages_and_labels(row, on_error),
+        to=key_of(row.get("to")),
+        extras=ages_and_labels(row, on_error) | relays_and_edits_in_cells(row, on_error),
     )
 
 

@@ -1,11 +1,24 @@
 """Files that no format reads. One that may hold a chat must not pass for a stray photo."""
 
+import io
+import json
 import re
+import zipfile
+from contextlib import suppress
+from dataclasses import replace
 
 from redshank.errors import InputError
 from redshank.readers.account import Account
+from redshank.readers.chats.lookalikes import (
+    is_chat_data,
+    is_chat_log,
+    is_chat_markup,
+    is_chat_table,
+    visible_text,
+)
 from redshank.readers.files import InputFile
 from redshank.readers.jsonstream import JsonStream, outline
+from redshank.readers.streams import CHUNK, tapped
 
 _CONVERT = "Convert it to Message JSON Lines or CSV"
 _PAGES = (
@@ -14,10 +27,6 @@ _PAGES = (
     ("a Matrix", r'class="mx_'),
     ("an Instagram or Messenger", r"/message_\d+\.html\n"),
 )
-_MARKUP = r'<(conversation|message|chatlog|sms|mms)\b|class="[^"]{0,40}\bmessage'
-_TEXT_KEYS = {"text", "content", "body", "message", "msg"}
-_AUTHOR_KEY = r"(?i)(author|sender|from|speaker|user|role|who|nick)_?(id|name)?"
-_LIST_KEYS = {"messages", "chats", "conversations", "utterances"}
 _METADATA = (
     # ConvoKit
     r"(speakers|users|conversations|corpus|index)\.json|info\..*\.jsonl|.*-bin\.p|vectors\..*\.p"
@@ -25,13 +34,28 @@ _METADATA = (
     r"|(channels|groups|dms|mpims|org_users|integration_logs|canvases|lists)\.json"
 )
 _EXPORT_NAME = r"(result|export|message_\d+|chat_history|utterances|\d{4}-\d\d-\d\d)\.json"
-_TIMED_LINE = re.compile(r"^\W{0,3}(\d[\d./-]{4,9}\D{1,8})?\d{1,2}[:.]\d\d\b", re.MULTILINE)
-_SPOKEN_LINE = re.compile(r"^(<[^<>\n]{1,30}>|[^\W\d][^:\n]{0,30}:) \S", re.MULTILINE)
+_UNPACK, _EXPORT = "Unpack it first", "Export the chats from the app"
 _CONTAINERS = {
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "Save it as .xlsx or CSV"),
-    **dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst"), "Unpack it first"),
-    **dict.fromkeys((".db", ".sqlite", ".crypt14", ".crypt15"), "Export the chats from the app"),
+    **dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".lz4"), _UNPACK),
+    **dict.fromkeys((".zipx", ".z01", ".001", ".cab", ".dmg", ".iso", ".e01", ".ab"), _UNPACK),
+    **dict.fromkeys((".db", ".sqlite", ".sqlite3", ".sqlitedb", ".realm", ".backup"), _EXPORT),
+    **dict.fromkeys((".pst", ".ost", ".mbox", ".ichat"), _CONVERT),
 }
+_ARCHIVE = re.compile(
+    rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|ANDROID BACKUP"
+    rb"|PK\x07\x08|.{257}ustar",
+    re.DOTALL,
+)
+_MESSAGE_TABLE = re.compile(
+    rb"(?i)CREATE (?:VIRTUAL )?TABLE (?:[^(]{0,60}?(?:messag|msg|sms|chat|conversation)"
+    rb"|(?=[^\0]{0,2000}?(?:sender|author|from_?me|speaker)))"
+)
+_OPAQUE = (".pdf", ".doc", ".pages", ".plist", ".bak", ".dat", ".bin", ".enc")
+_CHAT_NAME = re.compile(r"(?i)chat|message|conversation|whatsapp|\bsms")
+_CODE = (".css", ".py", ".vcf", ".ics", ".svg", ".ini", ".toml")
+_SCRIPT_DATA = re.compile(r"\A\s*(?:var |let |const )?[\w.]+\s*=\s*(?=[\[{])")
+_DEEPEST_LOOK = 32_000_000
 
 
 def is_metadata(file: InputFile) -> bool:
@@ -40,22 +64,29 @@ def is_metadata(file: InputFile) -> bool:
 
 
 def refusal(file: InputFile, start: str) -> InputError | None:
+    """This reads on in the file, since a download may keep its chats far from its start."""
     if file.path.name.startswith(("._", "~$")):  # macOS metadata, and Excel's lock files.
         return None
-    if remedy := _CONTAINERS.get(file.suffix):
-        return file.error(f"is a {file.suffix} file, which cannot be read", remedy)
-    if file.suffix in (".zip", ".xlsx", ".parquet"):
-        problem = "is damaged, cut short or protected by a password"
-        return file.error(problem, "Copy or export it again")
-    if start.lstrip().startswith("<"):
-        for app, marker in _PAGES:
-            if re.search(marker, f"/{file.path}\n{start}"):
-                problem = f"looks like {app} export in HTML, which cannot be read"
-                return file.error(problem, "Export it again, and choose JSON")
+    if file.head.startswith(b"SQLite format 3\0"):
+        return _database(file)
+    if error := _container(file):
+        return error
+    is_paged = start.startswith("%PDF")
+    content = file.stream.read(_DEEPEST_LOOK) if start and not is_paged else b""
+    file = replace(file, stream=tapped(file.stream, start=content))
+    text = content.decode(json.detect_encoding(file.head), "replace").lstrip("\ufeff")
+    # A file that is not Unicode, or whose encoding was named, is judged by its start.
+    text = text if text.startswith(start[:1000]) or not text else start
+    if error := page_refusal(file, text):
+        return error
+    data = _SCRIPT_DATA.sub("", text)
     if file.suffix == ".json":  # An edited copy may have a remark above it.
-        start = re.sub(r"\A[^\[{]+(?=[\[{])", "", start)
-    is_chat = _is_chat_data(start) or (start.lstrip().startswith("<") and re.search(_MARKUP, start))
-    is_json = file.suffix == ".json" and (is_chat or (file.named and outline(start)))
+        data = re.sub(r"\A[^\[{]+(?=[\[{])", "", data)
+    is_markup = bool(re.match(r"\s*<(?:[?!]|[\w:]+(?:>\s*<|\s+[\w:]+=))", text))
+    is_chat = is_chat_data(data, file.path.name) or (
+        is_markup and file.suffix not in _CODE and is_chat_markup(text)
+    )
+    is_json = file.suffix == ".json" and (is_chat or (file.named and outline(data[:CHUNK])))
     if (is_json or re.fullmatch(_EXPORT_NAME, file.path.name)) and (error := _damage(file)):
         return error
     if is_chat:
@@ -67,14 +98,71 @@ def refusal(file: InputFile, start: str) -> InputError | None:
     if file.suffix in (".jsonl", ".ndjson"):
         remedy = 'Write one JSON object a line, with "conversation", "author" and "text"'
         return file.error("is not Message JSON Lines", remedy, 1)
-    if re.search(r"^_chat$|whatsapp", file.path.stem, re.IGNORECASE) and file.suffix == ".txt":
-        return file.error("has no line that starts as WhatsApp's do", "Export the chat again", 1)
-    if _is_chat_log(start):
-        return file.error("looks like a chat log in a format that cannot be read", _CONVERT, 1)
+    is_data = is_markup or re.match(r'\s*(?:\[\s*)?\{\s*"', data) or file.suffix in _CODE
+    if not is_data and (error := log_refusal(file, _prose(file, text))):
+        return error
     if file.named:
         remedy = "Give an app's export, a table or Message JSON Lines, or use --format"
         return file.error("is in no known format", remedy, 1 if start else None)
     return None
+
+
+def page_refusal(file: InputFile, text: str) -> InputError | None:
+    """For the HTML that an app is known to export."""
+    for app, marker in _PAGES if text.lstrip().startswith("<") else ():
+        if re.search(marker, f"/{file.path}\n{text}"):
+            problem = f"looks like {app} export in HTML, which cannot be read"
+            return file.error(problem, "Export it again, and choose JSON")
+    return None
+
+
+def log_refusal(file: InputFile, text: str) -> InputError | None:
+    if re.search(r"^_chat$|whatsapp", file.path.stem, re.IGNORECASE) and file.suffix == ".txt":
+        return file.error("has no line that starts as WhatsApp's do", "Export the chat again", 1)
+    # A README may well show a few lines of the chats beside it.
+    is_about = re.match("(?i)read.?me|licen[cs]e|change(s|log)", file.path.stem)
+    if is_chat_log(text, 0.5) if is_about else is_chat_log(text) or is_chat_table(text):
+        return file.error("looks like a chat log in a format that cannot be read", _CONVERT, 1)
+    return None
+
+
+def _container(file: InputFile) -> InputError | None:
+    if file.path.name.lower() in ("thumbs.db", "ehthumbs.db"):  # Windows' copies of photos.
+        return None
+    remedy = _EXPORT if re.fullmatch(r"\.crypt\d*", file.suffix) else _CONTAINERS.get(file.suffix)
+    if file.suffix in _OPAQUE and _CHAT_NAME.search(file.path.stem):
+        remedy = _CONVERT
+    if remedy:
+        return file.error(f"is a {file.suffix} file, which cannot be read", remedy)
+    if _ARCHIVE.match(file.head):
+        return file.error("is an archive of a kind that cannot be read", _UNPACK)
+    if file.suffix in (".zip", ".ufdr", ".xlsx", ".parquet"):
+        problem = "is damaged, cut short or protected by a password"
+        return file.error(problem, "Copy or export it again")
+    return None
+
+
+def _database(file: InputFile) -> InputError | None:
+    """SQLite keeps the statement that made each table, as text."""
+    content = file.stream.read(_DEEPEST_LOOK)
+    if file.named or len(content) == _DEEPEST_LOOK or _MESSAGE_TABLE.search(content):
+        return file.error("is a database, which cannot be read", _EXPORT)
+    return None
+
+
+def _prose(file: InputFile, text: str) -> str:
+    """The text of a word processor's file, or else `text` itself."""
+    if text.startswith("{\\rtf"):
+        return re.sub(r"\\\w+ ?|[{}]", "", re.sub(r"\\(?:par\b|line\b|\n)", "\n", text))
+    if not file.head.startswith(b"PK\x03\x04"):
+        return text
+    with zipfile.ZipFile(io.BytesIO(file.read_all())) as archive:
+        for part in archive.filelist:
+            is_plain = part.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+            if part.filename in ("word/document.xml", "content.xml") and is_plain:
+                with suppress(RuntimeError), archive.open(part) as xml:  # It may have a password.
+                    return visible_text(xml.read(_DEEPEST_LOOK).decode(errors="replace"))
+    return ""
 
 
 def _damage(file: InputFile) -> InputError | None:
@@ -84,19 +172,3 @@ def _damage(file: InputFile) -> InputError | None:
     except InputError as error:
         return error
     return None
-
-
-def _is_chat_data(start: str) -> bool:
-    """Settings and posts have text too, but no author beside it, and no list of messages."""
-    paths = [path for path in outline(start) if "meta" not in path]
-    with_text = {path[:-1] for path in paths if path[-1].lower() in _TEXT_KEYS}
-    return any(_LIST_KEYS.intersection(parent) for parent in with_text) or any(
-        path[:-1] in with_text and re.fullmatch(_AUTHOR_KEY, path[-1]) for path in paths
-    )
-
-
-def _is_chat_log(start: str) -> bool:
-    lines = sum(1 for line in start.split("\n") if line.strip())
-    speakers = _SPOKEN_LINE.findall(start)
-    taking_turns = len(speakers) if len(speakers) >= 2 * len(set(speakers)) else 0
-    return max(len(_TIMED_LINE.findall(start)), taking_turns) >= max(3, lines // 5)

@@ -1,24 +1,61 @@
 """A chat as the rows of an Excel workbook. Each sheet is read as a table."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from redshank.readers.chats.drafts import Draft, Thread
 from redshank.readers.chats.format import ExportFormat, title_of
+from redshank.readers.chats.lookalikes import is_chat_log, is_chat_table
 from redshank.readers.chats.table import SCHEMA, table_drafts
-from redshank.readers.files import InputFile
-from redshank.readers.workbooks import is_workbook, tables_in
+from redshank.readers.files import InputFile, noting_failure
+from redshank.readers.options import ReadOptions
+from redshank.readers.streams import CHUNK
+from redshank.readers.tables import find_header, header_error, label_of, nearest_header
+from redshank.readers.workbooks import Sheet, is_workbook, leave_out, sheet_options, sheets_in
+from redshank.records import Message
 
 
 class Workbook(ExportFormat):
     name = "xlsx"
 
+    _given: Sequence[Sheet] = ()
+
     def recognises(self, file: InputFile, start: str) -> bool:
         return is_workbook(file)
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
-        options = replace(self.options, encoding="utf-8")
-        sheets = tables_in(file, SCHEMA, options, self.account, with_midnight=True)
-        for sheet in sheets:
-            title = title_of(file) + (f"/{sheet.path.name}" if len(sheets) > 1 else "")
-            yield from table_drafts(sheet, title, options, self.account)
+        sheets = self._given or sheets_in(file, with_midnight=True)
+        options = sheet_options(self.options)
+        headers = [(sheet, find_header(sheet.text, SCHEMA, options)) for sheet in sheets]
+        tables = [sheet.as_file(file, header) for sheet, header in headers if header]
+        refusals, chats = [], 0
+        for sheet in (sheet for sheet, header in headers if header is None):
+            error = header_error(sheet.as_file(file), sheet.text, SCHEMA, options)
+            if is_unread_chat(sheet, options):
+                self.account.bad_file(error)
+                chats += 1
+            else:
+                refusals.append(error)
+        leave_out(refusals, not (tables or chats), self.account)
+        for table in tables:
+            title = title_of(file) + (f"/{table.path.name}" if len(tables) > 1 else "")
+            with noting_failure(table.name, self.account):
+                yield from table_drafts(table, title, options, self.account)
+
+    def read_sheets(self, file: InputFile, sheets: Sequence[Sheet]) -> Iterator[Message]:
+        """As `read`, for some of the workbook's sheets."""
+        self._given = sheets
+        try:
+            return self.read(file)
+        finally:
+            self._given = ()
+
+
+def is_unread_chat(sheet: Sheet, options: ReadOptions) -> bool:
+    """For a sheet without a chat's required columns."""
+    start = sheet.text[:CHUNK]
+    header = nearest_header(start, SCHEMA, options)
+    fields = set(header.columns) if header else set()
+    if "text" in fields and fields & {"conversation", "to", "reply_to"}:
+        return True
+    is_listing = header and {label_of(cell) for cell in header.cells} & {"title", "price", "url"}
+    return not is_listing and (is_chat_table(start) or is_chat_log(start.replace('"', "")))

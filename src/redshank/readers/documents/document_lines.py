@@ -2,15 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
-from redshank.errors import RecordError
+from redshank.errors import InputError, RecordError
 from redshank.readers.account import Account
 from redshank.readers.base import Format
 from redshank.readers.decoding import whole_text, without_surrogates
 from redshank.readers.documents.format import HEADERS, Listing, may_hold_contacts
+from redshank.readers.documents.numbers import contact_value, id_value
 from redshank.readers.files import InputFile
+from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY
 from redshank.readers.jsonlines import as_key, first_objects, json_rows
 from redshank.readers.options import ReadOptions
 from redshank.records import Entity
@@ -58,11 +61,14 @@ class DocumentLines(Format[Listing]):
     ) -> Iterator[Listing]:
         for number, row in rows:
             try:
-                yield self._listing(row)
+                yield self._listing(row, partial(self._note_rounded, file, f"{unit} {number}"))
             except RecordError as error:
                 problem = file.error(str(error), _REMEDY)
                 problem.place = f"{unit} {number}"
                 self.account.bad_row(problem)
+
+    def _note_rounded(self, file: InputFile, place: str) -> None:
+        self.account.problem(InputError(file.name, ROUNDED, ROUNDED_REMEDY, place))
 
     def _array(self, file: InputFile) -> list[Any]:
         remedy = "Correct it, or write one JSON object on each line"
@@ -89,7 +95,7 @@ class DocumentLines(Format[Listing]):
             self._layouts[keys] = chosen, others
         return self._layouts[keys]
 
-    def _listing(self, row: Any) -> Listing:
+    def _listing(self, row: Any, on_rounded: Callable[[], None]) -> Listing:
         if not isinstance(row, dict):
             raise RecordError("is not a JSON object")
         chosen, others = self._layout(tuple(row))
@@ -103,11 +109,11 @@ class DocumentLines(Format[Listing]):
         elif "title" not in chosen:
             raise RecordError('"text" is missing')
         text, title = values.get("text") or "", values.get("title") or ""
-        fields = {key: _text(row[key]) for key in others}
+        fields = {key: contact_value(_text(row[key]) or "", on_rounded) for key in others}
         if title not in text:
             fields = {"title": title, **fields}
         return Listing(
-            id=("id" in chosen and as_key("id", row[chosen["id"]])) or "",
+            id=id_value(("id" in chosen and as_key("id", row[chosen["id"]])) or "", on_rounded),
             text=text,
             title=title or None,
             date=values.get("date"),

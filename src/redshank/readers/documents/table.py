@@ -2,23 +2,23 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from redshank.errors import RecordError
 from redshank.readers.base import Format
 from redshank.readers.decoding import preview
 from redshank.readers.documents.format import HEADERS, Listing, may_hold_contacts
+from redshank.readers.documents.numbers import contact_value, id_value
 from redshank.readers.files import InputFile
+from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY
 from redshank.readers.tables import TABLE_SUFFIXES, Header, Schema, find_header, table_rows
 
 SCHEMA = Schema(
     {**HEADERS, "phone": ("phone", "phone number", "telephone"), "email": ("email",)},
     required=[("text", "title", "phone", "email")],
 )
-
-_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
 
 
 class Table(Format[Listing]):
@@ -45,16 +45,13 @@ class Table(Format[Listing]):
         schema = Schema({**SCHEMA.headers, **extra}, SCHEMA.required)
         for line, row in table_rows(file, schema, self.options, self.account):
             lines = [row.get("text"), row.get("title")]
+            rounded = partial(self.account.problem, file.error(ROUNDED, ROUNDED_REMEDY, line))
             for name, label in labels.items():
-                if _ROUNDED_NUMBER.fullmatch(row.get(name, "")):
-                    problem = "has a number that a spreadsheet rounded, losing its last digits"
-                    remedy = "Format the column as text and export it again, or give the workbook"
-                    self.account.problem(file.error(problem, remedy, line))
-                elif row.get(name):
-                    lines.append(f"{label.replace('_', ' ')}: {row[name]}")
+                if value := contact_value(row.get(name, ""), rounded):
+                    lines.append(f"{label.replace('_', ' ')}: {value}")
             try:
                 yield Listing(
-                    id=row.get("id", ""),
+                    id=id_value(row.get("id", ""), rounded),
                     text="\n".join(filter(None, lines)),
                     title=row.get("title") or None,
                     date=row.get("date") or None,

@@ -1,13 +1,13 @@
 """Documents as the rows of an Excel workbook. Each sheet is read as a table."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from redshank.readers.base import Format
 from redshank.readers.documents.format import Listing
 from redshank.readers.documents.table import SCHEMA, Table
-from redshank.readers.files import InputFile
-from redshank.readers.workbooks import is_workbook, tables_in
+from redshank.readers.files import InputFile, noting_failure
+from redshank.readers.tables import find_header, header_error
+from redshank.readers.workbooks import Sheet, is_workbook, leave_out, sheet_options, sheets_in
 
 
 class Workbook(Format[Listing]):
@@ -17,6 +17,20 @@ class Workbook(Format[Listing]):
         return is_workbook(file)
 
     def read(self, file: InputFile) -> Iterator[Listing]:
-        table = Table(replace(self.options, encoding="utf-8"), self.account)
-        for sheet in tables_in(file, SCHEMA, self.options, self.account):
-            yield from table.read(sheet)
+        return self.read_sheets(file, sheets_in(file))
+
+    def read_sheets(
+        self, file: InputFile, sheets: Sequence[Sheet], *, are_all: bool = True
+    ) -> Iterator[Listing]:
+        """Unless they `are_all` of the workbook's sheets, none of them need hold documents."""
+        options = sheet_options(self.options)
+        tables, refusals = [], []
+        for sheet in sheets:
+            if header := find_header(sheet.text, SCHEMA, options):
+                tables.append(sheet.as_file(file, header))
+            else:
+                refusals.append(header_error(sheet.as_file(file), sheet.text, SCHEMA, options))
+        leave_out(refusals, are_all and not tables, self.account)
+        for table in tables:
+            with noting_failure(table.name, self.account):
+                yield from Table(options, self.account).read(table)

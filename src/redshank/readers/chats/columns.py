@@ -1,0 +1,222 @@
+"""Which column of a chat's table holds which field, by its header and by its first rows."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from itertools import combinations
+
+from redshank.readers.files import InputFile
+from redshank.readers.floats import as_typed
+from redshank.readers.tables import Header, Sample, Schema, label_of
+
+AUTHORS = ("author", "author_key", "author_id", "author_name")
+DIRECTIONS = ("from_me", "to_me", "direction")
+
+_HEADERS = {
+    "text": "text, message text, message body, message content, content, body, message, msg, "
+    "text message, chat message, comment, utterance, contents, messages, nachricht, inhalt, "
+    "texte, contenu, mensaje, texto, contenido, mensagem, messaggio, testo, bericht, tekst",
+    "author_id": "author id, sender id, from id, sending party jid, sender jid, speaker id, "
+    "user id, player id, account id, uid",
+    "author_key": "author",
+    "author": "sender, from, speaker, sent by, message sender, sending party, from address, "
+    "from number, from phone number, sender number, absender, von, autor, auteur, expéditeur, "
+    "remitente, remetente, mittente, autore, afzender, username, user, player, account, handle, "
+    "participant, person, who, benutzer, de, usuario, van",
+    "author_name": "author name, sender name, from name, display name, speaker name, player name, "
+    "screen name, nickname, nick, name, full name, nom, nombre, nome, naam",
+    "conversation": "conversation id, conversation, conv id, chat id, thread id, channel id, "
+    "room id, session id, dialogue id, dialog id, conversation name, chat, chat name, "
+    "chat session, chat identifier, thread, channel, channel name, room, room name, session, conv, "
+    "unterhaltung, conversación",
+    "time": "time, timestamp, date time, date and time, sent at, created at, message timestamp, "
+    "sent, sent on, time sent, sent time, send time, created, created on, posted at, posted, "
+    "message time, timestamp utc, time utc, timestamp ms, timestamp time, created utc, unix time, "
+    "epoch, ts, when, uhrzeit, zeit, zeitstempel, heure, hora, ora, tijd",
+    "date": "date, date sent, sent date, message date, date utc, day, datum, fecha, data",
+    "id": "message id, msg id, message row id, id",
+    "to": "to, recipient id, receiver id, to id, recipient, receiver, sent to, empfänger, "
+    "destinataire, destinatario",
+    "reply_to": "reply to, in reply to, reply to id, reply to message id, parent id",
+    "author_age": "author age, sender age, user age, age",
+    "conversation_label": "conversation label",
+    "author_label": "author label",
+    "line_labels": "line labels",
+    "forwarded": "forwarded, is forwarded",
+    "forwarded_from": "forwarded from, forward from, original sender",
+    "quoted_from": "quoted from",
+    "earlier": "earlier",
+    "from_me": "from me, is from me, key from me, z is from me, sent by me, is me, is mine, "
+    "is sender, is send, is self, outgoing, is outgoing, outbound, is outbound, is out",
+    "to_me": "to me, incoming, is incoming, inbound, is inbound",
+    "direction": "direction, message direction, msg direction, dir, in out, sent received, "
+    "sent or received, incoming outgoing, richtung, sens, dirección, direção, direzione, richting, "
+    "type, message type, sms type, folder, box, msg box, mailbox, typ, tipo, status",
+    "contact": "chat contact id, other participant jid, other party, other participant, address, "
+    "phone number, phone, number, contact number, contact id, contact, remote jid, key remote jid, "
+    "remote party, partner, party, peer, correspondent, counterparty, handle id, from to, to from, "
+    "telefonnummer, nummer, numéro, teléfono, kontakt, contacto",
+    "contact_name": "contact name, other participant wa user name",
+}
+_SPELLINGS = {field: names.split(", ") for field, names in _HEADERS.items()}
+_MAY_BE_ELSE = ("type", "messagetype", "smstype", "folder", "box", "mailbox", "typ", "tipo")
+_WRITERS = ("author", "send", "from", "speaker", "sentby", "messagesender", "absender", "von")
+_WRITERS += ("autor", "auteur", "expediteur", "remitente", "remetente", "mittente", "afzender")
+
+
+class Way(Enum):
+    """Which way a row's message went, seen from the device that the table came from."""
+
+    IN = auto()
+    OUT = auto()
+    UNSENT = auto()
+    NOTICE = auto()
+
+
+_WORDS = {
+    Way.IN: "incoming, inbound, in, received, receive, recv, rcvd, inbox, to me, eingehend, "
+    "empfangen, posteingang, eingang, entrant, reçu, entrante, recibido, recebido, recebida, "
+    "ricevuto, in arrivo, inkomend, ontvangen, входящее, входящие",
+    Way.OUT: "outgoing, outbound, out, sent, send, outbox, sentbox, sent items, from me, "
+    "outbound api, outbound reply, outbound call, ausgehend, gesendet, postausgang, ausgang, "
+    "sortant, envoyé, saliente, enviado, enviada, inviato, in uscita, uitgaand, verzonden, "
+    "исходящее, исходящие",
+    Way.UNSENT: "draft, drafts",
+    Way.NOTICE: "notification, system, system message",
+}
+_WAYS = {label_of(word): way for way, words in _WORDS.items() for word in words.split(", ")}
+_TRUE = ("1", "true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdadero", "si", "sim")
+_FALSE = ("0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "nao")
+# Android's own numbers for its boxes, and what it calls messages that are still on their way.
+ANDROID_BOXES = {"1": Way.IN, "3": Way.UNSENT, **dict.fromkeys(("2", "4", "5", "6"), Way.OUT)}
+_ON_THEIR_WAY = ("failed", "queued")
+
+
+def way_in_words(cell: str) -> Way | None:
+    word = label_of(cell)
+    return _WAYS.get(word) or _WAYS.get(word.removesuffix("message").replace("sms", ""))
+
+
+def way_of(field: str, cell: str) -> Way | None:
+    """None if the cell does not say. A number in a `direction` column is left to the caller."""
+    if way := way_in_words(cell):
+        return way
+    word = label_of(as_typed(cell) or "")
+    if field == "direction":
+        return Way.OUT if word in _ON_THEIR_WAY else None
+    if word not in (*_TRUE, *_FALSE):
+        return None
+    return Way.OUT if (word in _TRUE) == (field == "from_me") else Way.IN
+
+
+def names_the_writer(header: str) -> bool:
+    """`Sender` does. `User` or `Account` may instead be the device's owner, or the other party."""
+    return label_of(header).startswith(_WRITERS)
+
+
+def key_of(cell: str | None) -> str | None:
+    """One name typed on two computers can differ in how its accents and spaces are stored."""
+    if cell and cell.count('"') == 1:
+        cell = cell.strip('"')
+    return " ".join(unicodedata.normalize("NFC", cell).split()) if cell else None
+
+
+def _find_direction(
+    columns: dict[str, int], cells: Sequence[str], sample: Sample, chosen: Collection[str]
+) -> None:
+    """Leave at most one field for the direction. A `Type` can be anything, so its cells decide."""
+    found = {name: columns.pop(name) for name in DIRECTIONS if name in columns}
+    flags = [name for name in found if name in chosen] or list(found.keys() - {"direction"})
+    if flags:
+        columns[min(flags)] = found[min(flags)]
+        return
+    labels = [label_of(cell) for cell in cells]
+    has_author = any(name in columns for name in AUTHORS)
+    known = [label_of(name) for name in _SPELLINGS["direction"]]
+    # `Sent` is a time's header, or that of a flag.
+    free = [at for at in range(len(cells)) if at not in columns.values() or labels[at] == "sent"]
+    for at in sorted(free, key=lambda at: [*known, labels[at]].index(labels[at])):
+        label, values = labels[at], [row[at] for row in sample() if row[at]]
+        field = "direction"
+        if label in ("sent", "issent") and values and all(way_of("from_me", v) for v in values):
+            # Beside an author, it says whether the message was delivered.
+            field, is_direction = "from_me", not has_author
+        else:
+            is_direction = _holds_directions(label, label in known, values, "contact" in columns)
+            if label == "status" and any(names_the_writer(cell) for cell in cells):
+                is_direction = False
+        if is_direction:
+            if columns.get("time") == at:
+                del columns["time"]
+            columns[field] = at
+            return
+
+
+def _holds_directions(label: str, is_known: bool, values: Sequence[str], has_contact: bool) -> bool:
+    ways = {value: way_in_words(value) for value in set(values)}
+    said = {Way.IN, Way.OUT}.intersection(ways.values())
+    if not is_known or label == "status":
+        return len(said) == 2 and (is_known or all(ways.values()))
+    if said and sum(ways[value] is not None for value in values) >= len(values) / 2:
+        return True
+    codes = {as_typed(value) for value in ways}
+    if label in _MAY_BE_ELSE:
+        return bool(values) and has_contact and codes <= {"0", *ANDROID_BOXES}
+    return not values or not {value.lower() for value in ways} <= {"ltr", "rtl", "auto"}
+
+
+SCHEMA = Schema(
+    _SPELLINGS, required=((*AUTHORS, *DIRECTIONS), ("text",)), by_values=_find_direction
+)
+
+
+def unused_fields(
+    file: InputFile, header: Header, rows: Sequence[Sequence[str]], chosen: Collection[str]
+) -> set[str]:
+    """The author's fields whose columns only look like it. Raises InputError if that is unclear."""
+    columns = {name: at for name, at in header.columns.items() if name in AUTHORS}
+    if picked := {"author", "author_key", "author_id"}.intersection(chosen):
+        kept = {*chosen} if "author" in picked else {*chosen, "author", "author_name"}
+        return columns.keys() - kept
+    if "author_name" in chosen or not columns:
+        return columns.keys() - {*chosen, "author_id"} if "author_name" not in columns else set()
+
+    def refuse(*places: int) -> Exception:
+        names = [header.cells[at].strip() for at in places]
+        problem = f'has the author in "{names[0]}" or in "{names[1]}", and they differ'
+        return file.error(problem, "Say which with --column author=HEADER", header.line)
+
+    def people(*places: int) -> int:
+        return len({tuple(key_of(row[at]) for at in places) for row in rows if row[places[-1]]})
+
+    spellings = {label_of(name) for name in ("author", *_SPELLINGS["author"])}
+    taken = {at for name, at in header.columns.items() if name not in AUTHORS}
+    rivals = [
+        at
+        for at, cell in enumerate(header.cells)
+        if label_of(cell) in spellings and at not in taken and people(at)
+    ]
+    writers = [at for at in rivals if names_the_writer(header.cells[at])]
+    is_directed = any(name in header.columns for name in DIRECTIONS)
+    for first, second in combinations(writers or ([] if is_directed else rivals), 2):
+        if not people(first) == people(second) == people(first, second):
+            raise refuse(first, second)
+    unused = set()
+    author = columns.get("author_key", columns.get("author"))
+    for name in ("author_id", "author_name"):
+        at = columns.get(name)
+        if at is None or names_the_writer(header.cells[at]):
+            continue
+        # A `User ID` or a `Name` that stays the same while the sender changes is not the sender's.
+        senders = [each for each in columns.values() if names_the_writer(header.cells[each])]
+        if any(people(at) < people(sender) for sender in senders):
+            if name == "author_id" and people(at) > 1 and not is_directed:
+                raise refuse(at, senders[0])
+            if people(at) <= 1 or label_of(header.cells[at]) in ("name", "userid", "accountid"):
+                unused.add(name)
+    is_owners = author is not None and label_of(header.cells[author]) == "account"
+    if is_owners and "contact" in header.columns and not is_directed and len(rows) > 1:
+        account, contact = columns["author"], header.columns["contact"]
+        if people(account) == 1:
+            raise refuse(account, contact)
+    return unused
