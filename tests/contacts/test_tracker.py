@@ -287,3 +287,10 @@ def test_leaving_out_a_drafts_earlier_phones_changes_nothing(monkeypatch):
     monkeypatch.setattr("redshank.contacts.tracker.decode", lambda *given: decode(*given[:4]))
     assert [play(*chat) for chat in chats] == quick
     assert any(contact.parts for sightings in quick for contact in contacts(sightings))
+
+
+@pytest.mark.parametrize("reply", ["bit.ly/aB3dE9", "linktr.ee", "t.me/proxy?server=a"])
+def test_a_sites_address_is_no_answer_to_a_request_for_a_handle(reply):
+    tracker = ContactTracker()
+    tracker.observe(1, "a", "whats your insta")
+    assert tracker.observe(2, "b", reply).contacts == ()

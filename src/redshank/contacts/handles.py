@@ -19,7 +19,7 @@ from redshank.contacts.platforms import (
     Platform,
     skeleton,
 )
-from redshank.contacts.profiles import Addresses, Profile, find_profiles
+from redshank.contacts.profiles import Addresses, Profile, find_profiles, is_part_of_address
 from redshank.contacts.spelling import NAME, NUMBER_WORDS, RUN_TOGETHER, respell
 from redshank.contacts.surroundings import SCRAMBLED
 from redshank.records import Entity
@@ -253,6 +253,8 @@ def read_name(
     if not match:
         return None
     start, end = match.span("name")
+    if is_part_of_address(lower, start, end):
+        return None
     if (note := RUN_TOGETHER.search(lower, end, end + 80)) and (
         several := _SEVERAL_WORDS.match(lower, start, note.start())
     ):

@@ -30,6 +30,8 @@ _HOST = pattern(
     + "|".join(f"({site.host})" for site in _ALL_SITES).replace(r"\.", _DOT)
     + f"){_SLASH}"
 )
+_BARE_HOST = pattern("|".join(site.host for site in SITES))
+_QUERY = pattern(r"\?\w+=")
 _SUBDOMAIN = pattern(r"(?P<scheme>://[a-z0-9.-]*?)?(?<![a-z0-9-])(?P<label>[a-z0-9-]+)\.$")
 _NAME = pattern(NAME)
 _FILE_OR_LANGUAGE = pattern(r".*\.(?:php|html?|js|json|xml|txt|ico)|_?[a-z]{1,2}|[a-z]{2}-[a-z]{2}")
@@ -73,6 +75,14 @@ def _is_address(match: re.Match[str]) -> bool:
         return True
     is_list = match.end("next") == match.end() and skeleton(match["next"]) in NAMES
     return not is_list and (match["top"] in tld_set or match["top"] == "example")
+
+
+def is_part_of_address(lower: str, start: int, end: int) -> bool:
+    """Whether what looks like a name is a host, or a page that takes a query."""
+    if _BARE_HOST.fullmatch(lower, start, end) or _QUERY.match(lower, end):
+        return True
+    address = lower.startswith("/", end) and _ADDRESS.match(lower, start, end + 40)
+    return bool(address and _is_address(address))
 
 
 def find_profiles(lower: str) -> Iterator[Profile]:

@@ -169,17 +169,17 @@ COMMON_PAGES = frozenset(
 """Kept back by most sites that put names straight after the host."""
 
 PLACEHOLDERS = frozenset(
-    """null undefined username user_name yourusername your_username your-username yourname your_name
-    yourhandle your_handle yourpage yourprofile yourchannel""".split()
+    """null undefined user username user_name yourusername your_username your-username yourname
+    your_name yourhandle your_handle yourpage yourprofile yourchannel""".split()
 )
 """What a page's template leaves where nobody filled in a name."""
 
-PROFILE_HOSTS = r"www\d?|m|mobile|web|mbasic|touch|old|new|np|go|account|story|[a-z]{2}-[a-z]{2}"
+PROFILE_HOSTS = r"www\d?|m|mobile|web|mbasic|touch|old|new|account|story|[a-z]{2}(?:-[a-z]{2})?"
 """Subdomains that serve the same profiles as the bare host."""
 
 SERVICE_HOSTS = frozenset(
     """about ads api apps blog business cdn clips dashboard dev developer developers docs graph help
-    investor l lm pic platform player privacy publish safety static status support
+    investor l pic platform player privacy publish safety static status support
     transparency""".split()
 )
 """Subdomains with paths of their own, known even where "https://" is left off."""

@@ -19,6 +19,7 @@ from redshank.contacts.numerals import read_word
 from redshank.contacts.phones import find_phones
 from redshank.contacts.plans import Fit, judge
 from redshank.contacts.platforms import NAMES, PLATFORMS, UNKNOWN, skeleton
+from redshank.contacts.profiles import Addresses
 from redshank.contacts.spelling import NUMBER_WORDS, SPELLED_MARK
 from redshank.contacts.surroundings import SCRAMBLED
 from redshank.models.folder import BUILT_IN, TOKENIZER, ModelFolder
@@ -113,6 +114,8 @@ class Span:
         for found in find_handles(folded):  # The span may take in "snap:" or a profile's address.
             if found.end == len(lower):
                 return found.value, platform_of(found) or name
+        if Addresses(self._before + lower + self._after).cover(len(self._before)):
+            return None, name  # The decoders have read whatever account the address names.
         read = read_name(folded, lower, 0, framed=True)
         value = read.value if read and read.end == len(lower) else lower
         is_everyday = words.is_common(value) or value in STATES or skeleton(value) in NAMES
