@@ -95,14 +95,16 @@ QUOTATIONS = [f'he said "{text}"' for text in (*FIVE, EXPOSURE)]
 
 @pytest.mark.parametrize("texts", [ANSWERS, REFUSALS, DISCLOSURES, QUOTATIONS])
 def test_replies_refusals_and_disclosures_never_name_their_writer(monitor, texts):
-    assert not last(monitor, spread(said("b", texts))).alert
+    alone = last(monitor, spread(said("b", texts)))
+    assert (alone.alert, alone.author) == (texts is QUOTATIONS, None)
     result = last(monitor, spread(said("a", FIVE) + said("b", texts)))
     assert [lead.author for lead in result.leads] == ["a"]
 
 
 def test_pasting_anothers_messages_is_a_disclosure(monitor):
     pasted = said("b", ["look what this guy sent me:", *FIVE[:4], EXPOSURE])
-    assert not last(monitor, everyday(6) + pasted).alert
+    result = last(monitor, everyday(6) + pasted)
+    assert (result.relayed, result.urgent, result.author) == (True, True, None)
 
 
 def test_asking_back_is_a_reply_and_shows_as_mutual(monitor):

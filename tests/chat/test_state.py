@@ -5,8 +5,6 @@ from pathlib import Path
 import pytest
 
 from redshank import Message, Monitor, StateError
-from redshank.chat.evidence import MAX_PATTERNS
-from redshank.chat.people import MAX_PEOPLE
 from tests.chat.talk import FIVE, SIGN, everyday, random_chats, said, spread
 
 SEEDS = range(6)
@@ -89,15 +87,6 @@ def test_state_does_not_grow_with_the_chat(monitor):
     assert max(sizes) < 4000
 
 
-def test_a_flood_of_people_is_bounded_and_keeps_the_strong_evidence(monitor):
-    monitor.observe_many(everyday(3, "abc") + said("a", FIVE[:2], to="b"))
-    monitor.observe_many(Message("c", f"p{n}", SIGN["meeting"], id=str(n)) for n in range(1200))
-    evidence = monitor.export("c")["evidence"]
-    assert len(evidence["people"]["members"]) == MAX_PEOPLE
-    assert len(evidence["evidence"]["patterns"]) == MAX_PATTERNS
-    assert "age" in monitor.observe_many(said("a", FIVE[2:], to="b"))[-1].leads[0].evidence
-
-
 def test_forgetting_a_conversation(monitor):
     monitor.observe_many(said("a", FIVE))
     monitor.forget("c")
@@ -111,7 +100,7 @@ DAMAGE = {
     "cut after a line": lambda text: "".join(text.splitlines(keepends=True)[:-1]),
     "wrong type": lambda text: text.replace('"messages": ', '"messages": "", "x": '),
     "another file": lambda text: '{"conversation": "c", "author": "a", "text": "hi"}\n',
-    "newer": lambda text: text.replace('"format": 1', '"format": 2', 1),
+    "newer": lambda text: text.replace('"format": 2', '"format": 3', 1),
 }
 
 

@@ -14,6 +14,7 @@ class Scripted:
     """ "that is 70 red" scores 0.7 for the chat and its author, and gives the line "red"."""
 
     labels = LABELS
+    remembers_text = False
 
     def encode(self, messages, signs):
         return [None] * len(messages)

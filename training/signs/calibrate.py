@@ -32,7 +32,7 @@ def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, 
     monitor = Monitor(model)
     threats = [step.message for step in monitor.steps(messages) if "threat" in step.signs]
     chats = [
-        Watch.from_dict(monitor.export(key), model, "US").conversation
+        Watch.from_dict(monitor.export(key), model.decider, "US").conversation
         for key in monitor.conversations
     ]
     shown = [

@@ -45,7 +45,7 @@ class Findings:
     names: dict[str, str] = field(default_factory=dict)
     risk: float = 0.0
     lines: list[MarkedLine] = field(default_factory=list)
-    contacts: dict[Part, Contact] = field(default_factory=dict)
+    contacts: dict[tuple[Part, int | None], Contact] = field(default_factory=dict)
     risk_steps: list[tuple[int, float]] = field(default_factory=list)
     is_shelved: bool = False
     shelved_authors: set[str] = field(default_factory=set)
@@ -60,12 +60,12 @@ class Findings:
         if message.author_name:
             self.names[message.author] = message.author_name
         if step.signs:
-            self.lines.append(MarkedLine(step.line, message.author, step.signs))
+            self.lines.append(MarkedLine(step.line, message.author, step.signs, step.relayed_signs))
             added += 1
-        if step.replaces and self.contacts.pop(step.replaces, None) is None:
+        if step.replaces and self.contacts.pop((step.replaces, None), None) is None:
             self.withdrawn.add(step.replaces)
         for contact in step.contacts:
-            self.contacts[contact.place] = contact
+            self.contacts[contact.place, contact.earlier] = contact
         if step.risk != self.risk:
             self.risk = step.risk
             self.risk_steps.append((step.line, step.risk))
@@ -75,7 +75,7 @@ class Findings:
     def result(self, assessment: Assessment) -> ScanResult:
         """Once anything is shelved, its lists are not whole: see `json_pieces`."""
         named = {line.author for line in self.lines} | {lead.toward for lead in assessment.leads}
-        named |= self.shelved_authors
+        named |= self.shelved_authors | {relay.by for relay in assessment.relays}
         return ScanResult(
             **{item.name: getattr(assessment, item.name) for item in fields(assessment)},
             sources=tuple(self.sources.values()),
@@ -117,7 +117,8 @@ class Findings:
         return [
             contact
             for contact in contacts
-            if Part(contact["line"], contact["start"], contact["end"]) not in self.withdrawn
+            if "earlier" in contact
+            or Part(contact["line"], contact["start"], contact["end"]) not in self.withdrawn
         ]
 
 

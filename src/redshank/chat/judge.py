@@ -19,8 +19,6 @@ class Judgement:
     conversation: float
     authors: Mapping[str, float] = field(default_factory=dict)
     labels: Mapping[str, float] = field(default_factory=dict)
-    set_aside: bool = False
-    """The monitor's own mark on a line that may be labelled, but counts against nobody."""
 
 
 class Memory(Protocol):
@@ -36,6 +34,8 @@ class Memory(Protocol):
 class Judge(Protocol):
     labels: Sequence[str]
     """The line labels that it can give. With none, lines keep the built-in signs."""
+    remembers_text: bool
+    """Whether its memory may hold chat text, or something that gives it away."""
 
     def encode(self, messages: Sequence[Message], signs: Sequence[LineScores]) -> Sequence[Any]:
         """The work that needs no memory, for a batch. No result depends on its neighbours."""

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from redshank.text import fold
@@ -35,7 +36,17 @@ _ONLY_ENGLISH = frozenset(
 _FEWEST_ENGLISH, _LEAST_ENGLISH = 3, 0.22
 """How many different ones a text needs, and what share of its words, to be plainly English."""
 
+LONG_STRETCH = 40
+"""Lines in a row that the model cannot read, from which a chat is not assessed."""
+_INTERJECTION = 6
+"""Fewer readable lines than this do not end a stretch."""
+_MOST_STRETCHES = 10
+TEXT_FIELDS = ("pending", "previous")
+"""The fields of a tally that hold chat text."""
+
 Respell = Callable[[str], str]
+Words = tuple[int, str]
+"""A line's number, and its `words_of`."""
 
 
 @cache
@@ -79,24 +90,51 @@ def words_of(text: str) -> str:
 
 @dataclass(slots=True)
 class LanguageTally:
-    """Bytes seen in each language, and the newest text, still too short to count."""
+    """Bytes seen in each language, and the stretches of lines that the model could not read.
+
+    `stretches` has the first and last line of each long one, and of the latest, which goes on
+    while `is_lost`. `pending` has the newest lines' words, still too few to judge, and `previous`
+    the block before them.
+    """
 
     sizes: dict[str, int] = field(default_factory=dict)
-    pending: str = ""
+    stretches: list[tuple[int, int]] = field(default_factory=list)
+    is_lost: bool = False
+    pending: list[Words] = field(default_factory=list)
+    previous: list[Words] = field(default_factory=list)
 
-    def add(self, text: str, respell: Respell) -> None:
+    def add(self, line: int, text: str, respell: Respell, known: Sequence[str]) -> None:
         if words := words_of(text):
-            self.pending += words + " "
-            if len(self.pending.encode()) >= _BLOCK:
-                self.sizes, self.pending = self._with_pending(respell), ""
+            self.pending.append((line, words))
+            if _size(self.pending) >= _BLOCK:
+                self._judge_pending(respell, known)
 
-    def foreign(self, respell: Respell, known: Sequence[str] = (ENGLISH,)) -> str | None:
+    def unread(self, last_line: int, respell: Respell, known: Sequence[str]) -> str | None:
+        """Why the chat so far cannot be called assessed, or None if it can."""
+        tally = self
+        block = [*self.previous, *self.pending]
+        if _size(self.pending) > _ENOUGH and (self.stretches or last_line >= LONG_STRETCH):
+            tally = replace(self, sizes=dict(self.sizes), stretches=list(self.stretches))
+            if self.stretches or last_line - block[0][0] >= LONG_STRETCH // 2:
+                tally._judge_pending(respell, known)
+        stretches = list(tally.stretches)
+        if tally.is_lost:
+            stretches[-1] = stretches[-1][0], last_line
+        lines = ", ".join(f"{first} to {last}" for first, last in filter(_is_long, stretches))
+        ours = "English" if tuple(known) == (ENGLISH,) else "a language that the model knows"
+        if foreign := self.foreign(respell, known):
+            where = f": lines {lines}" if lines else ""
+            return f"mostly not in {ours} (it looks like language code {foreign}){where}"
+        return f"lines {lines} are not in {ours}" if lines else None
+
+    def foreign(self, respell: Respell, known: Sequence[str]) -> str | None:
         """The main language, when most of the chat so far is in none of those `known`."""
         readable = sum(self.sizes.get(language, 0) for language in known)
-        at_most = sum(self.sizes.values()) - readable + len(self.pending.encode())
+        at_most = sum(self.sizes.values()) - readable + _size(self.pending)
         if at_most <= max(readable, _ENOUGH):
             return None
-        sizes = self._with_pending(respell)
+        sizes = dict(self.sizes)
+        self._count_pending(sizes, respell)
         readable = sum(sizes.pop(language, 0) for language in known)
         if sum(sizes.values()) <= max(readable, _ENOUGH):
             return None
@@ -106,8 +144,63 @@ class LanguageTally:
         """Scores mean nothing in another language, but a foreign chat's readable lines count."""
         return self.foreign(respell, known) is None or identify(plain_text[:1000], respell) in known
 
-    def _with_pending(self, respell: Respell) -> dict[str, int]:
-        sizes = dict(self.sizes)
-        if self.pending and (language := identify(self.pending, respell)):
-            sizes[language] = sizes.get(language, 0) + len(self.pending.encode())
-        return sizes
+    def _count_pending(self, sizes: dict[str, int], respell: Respell) -> str | None:
+        text = "".join(f"{words} " for _, words in self.pending)
+        if text and (language := identify(text, respell)):
+            sizes[language] = sizes.get(language, 0) + len(text.encode())
+            return language
+        return None
+
+    def _judge_pending(self, respell: Respell, known: Sequence[str]) -> None:
+        """Blocks show that the language has changed, and their lines then show where."""
+        language = self._count_pending(self.sizes, respell)
+        lines = [*self.previous, *self.pending]
+        if language and language not in known and not self.is_lost:
+            readable = _next_readable(lines[::-1], len(self.pending), respell, known)
+            self._begin(lines[0][0] if readable is None else readable + 1)
+        elif self.is_lost and language in (None, *known):
+            readable = _next_readable(lines, len(self.previous), respell, known)
+            last = lines[-1][0] if readable is None else readable - 1
+            self.stretches[-1], self.is_lost = (self.stretches[-1][0], last), False
+        self.previous, self.pending = self.pending, []
+
+    def _begin(self, first: int) -> None:
+        if self.stretches:
+            latest = self.stretches[-1]
+            if first - latest[1] <= _INTERJECTION or len(self.stretches) > _MOST_STRETCHES:
+                first = self.stretches.pop()[0]
+            elif not _is_long(latest):
+                self.stretches.pop()
+        self.stretches.append((first, first))
+        self.is_lost = True
+
+
+def _size(lines: Sequence[Words]) -> int:
+    return sum(len(words.encode()) + 1 for _, words in lines)
+
+
+def _is_long(stretch: tuple[int, int]) -> bool:
+    return stretch[1] - stretch[0] + 1 >= LONG_STRETCH
+
+
+def _next_readable(
+    lines: Sequence[Words], foreign_block: int, respell: Respell, known: Sequence[str]
+) -> int | None:
+    """Going out from a foreign block, which opens `lines`, the line at which the known language is
+    back. Lines too short to tell, such as "ok", stay with the foreign ones."""
+    votes = [_vote(words, respell, known) for _, words in lines]
+    # The edge leaves as many foreign lines as it can on one side, and readable ones on the other.
+    sums = list(accumulate(votes))
+    edge = max(range(len(lines)), key=lambda at: (sums[at], at))
+    if sums[edge] <= 0:
+        edge = max(edge, foreign_block - 1) if max(votes) > 0 else edge
+    return lines[edge + 1][0] if edge + 1 < len(lines) else None
+
+
+def _vote(words: str, respell: Respell, known: Sequence[str]) -> int:
+    """1 for a line that is foreign, -1 for one that is clearly readable, and otherwise 0."""
+    if ENGLISH in known and not _ONLY_ENGLISH.isdisjoint(words.split()):
+        return -1
+    if identify(words, respell) not in (None, *known):
+        return 1
+    return -(_identifier().classify(words)[0] in known and len(words.encode()) > _ENOUGH // 2)

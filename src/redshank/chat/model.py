@@ -3,11 +3,15 @@
 import hashlib
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import import_module
 from typing import Self, TypeVar
 
 import msgspec
 
+from redshank.chat.deciders import Decider
+from redshank.chat.deciders.signs import SignDecider
+from redshank.chat.deciders.trained import JudgingDecider, MarkingDecider
 from redshank.chat.judge import Judge
 from redshank.chat.language import ENGLISH
 from redshank.chat.policy import Policy
@@ -79,6 +83,16 @@ class ChatModel:
     @property
     def judge_decides(self) -> bool:
         return self.judge is not None and self.decides
+
+    @cached_property
+    def decider(self) -> Decider:
+        threshold = None if self.judge_decides else self.threshold
+        signs = SignDecider(self.policy, threshold, self.scorer.speller.plain)
+        if self.judge is None:
+            return signs
+        if self.decides:
+            return JudgingDecider(signs, self.judge, self.judge_id, self.threshold, self.languages)
+        return MarkingDecider(signs, self.judge, self.judge_id)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None, threads: int | None = None) -> Self:

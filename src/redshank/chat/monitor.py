@@ -3,24 +3,23 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields, replace
-from itertools import repeat, starmap
+from dataclasses import dataclass, fields
+from itertools import starmap
 from typing import Any
 
-from redshank.chat.conversation import Conversation
 from redshank.chat.judge import Judgement
+from redshank.chat.lines import add_contacts, attribute
 from redshank.chat.model import ChatModel
-from redshank.chat.scorer import LineScores
+from redshank.chat.passages import Wording, read_wordings
+from redshank.chat.sharing import observe_contacts
 from redshank.chat.state import Watch, read_watches, write_watches
 from redshank.contacts import check_region
-from redshank.contacts.tracker import Sighting
 from redshank.records import Assessment, Contact, Message, Part, Update
 
 _BATCH_MESSAGES = 2_000
 _BATCH_CHARACTERS = 500_000
-_OFFER_STRENGTH = 0.9
 
-_Encoded = Iterator[tuple[Message, LineScores, Any]]
+_Encoded = Iterator[tuple[Message, list[Wording]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +55,7 @@ class Monitor:
     ) -> None:
         self.region = check_region(region)
         self.model = model if isinstance(model, ChatModel) else ChatModel.load(model)
+        self._respell = self.model.scorer.speller.plain
         self._watches: dict[str, Watch] = {}
 
     @property
@@ -79,7 +79,8 @@ class Monitor:
 
     def assessment(self, conversation: str) -> Assessment:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
-        return self._watches[conversation].conversation.assessment(self.model)
+        chat = self._watches[conversation].conversation
+        return chat.assessment(self._respell, self.model.decider.languages)
 
     def export(self, conversation: str) -> dict[str, Any]:
         """One conversation's state, ready for JSON. Its "cache" may hold text, and may be left
@@ -88,7 +89,7 @@ class Monitor:
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a conversation from what `export` gave, in place of any state that it has."""
-        watch = Watch.from_dict(state, self.model, self.region)
+        watch = Watch.from_dict(state, self.model.decider, self.region)
         self._watches[watch.conversation.key] = watch
 
     def forget(self, conversation: str) -> None:
@@ -108,37 +109,44 @@ class Monitor:
     ) -> "Monitor":
         """A monitor that goes on from `save`, by default in the region that it was saved with."""
         monitor = cls(model)
-        region, watches = read_watches(path, monitor.model, region and check_region(region))
+        given = region and check_region(region)
+        region, watches = read_watches(path, monitor.model.decider, given)
         monitor.region = region
         monitor._watches = {watch.conversation.key: watch for watch in watches}
         return monitor
 
     def _encode(self, batch: list[Message]) -> _Encoded:
         """All the work that needs no conversation's state."""
-        scores = self.model.scorer.score([message.text for message in batch])
-        encoded = judge.encode(batch, scores) if (judge := self.model.judge) else repeat(None)
-        return zip(batch, scores, encoded, strict=False)
+        read = read_wordings(batch, self.model.scorer)
+        self.model.decider.prepare(p for each in read for w in each for p in w.passages())
+        return zip(batch, read, strict=True)
 
-    def _step(self, message: Message, scores: LineScores, encoded: Any) -> Step:
-        key = message.conversation
+    def _step(self, message: Message, wordings: list[Wording]) -> Step:
+        key, decider = message.conversation, self.model.decider
         if (watch := self._watches.get(key)) is None:
-            watch = self._watches[key] = Watch.start(Conversation(key), self.model, self.region)
+            watch = self._watches[key] = Watch.start(key, decider, self.region)
         chat = watch.conversation
-        sighting = watch.contacts.observe(chat.messages + 1, message.author, message.text)
-        judgement = watch.judge(message, scores, encoded)
+        chat.admit(message)
+        chat.language.add(chat.messages, message.text, self._respell, decider.languages)
+        line = attribute(chat, message, wordings)
+        sighting = observe_contacts(watch.contacts, line.number, message)
+        contacts = add_contacts(line, sighting) if sighting.contacts else ()
+        outcome = watch.follower.decide(chat, line)
         had_alerted = chat.alert_line is not None
-        outcome = chat.step(message, _with_contacts(scores, sighting), judgement, self.model)
+        if outcome.changed and not had_alerted:
+            chat.alert_line = line.number
         return Step(
             message=message,
-            line=chat.messages,
+            line=line.number,
             signs=outcome.marks,
-            contacts=sighting.contacts,
+            contacts=contacts,
             replaces=sighting.replaces,
             score=outcome.score,
-            judgement=judgement,
+            judgement=outcome.judgement,
             risk=chat.risk,
             new_alert=outcome.changed and not had_alerted,
             escalated=outcome.changed and had_alerted,
+            relayed_signs=outcome.relayed_marks,
         )
 
     def _update(self, step: Step) -> Update:
@@ -150,18 +158,8 @@ class Monitor:
             signs=step.signs,
             contacts=step.contacts,
             replaces=step.replaces,
+            relayed_signs=step.relayed_signs,
         )
-
-
-def _with_contacts(scores: LineScores, sighting: Sighting) -> LineScores:
-    """An unprompted offer of a contact is a move off the platform. An answer never is."""
-    if sighting.answered:
-        signs = {sign: value for sign, value in scores.signs.items() if sign != "off_platform"}
-        return replace(scores, signs=signs)
-    if sighting.offered and not scores.retelling:
-        strength = max(scores.signs.get("off_platform", 0), _OFFER_STRENGTH)
-        return replace(scores, signs={**scores.signs, "off_platform": strength})
-    return scores
 
 
 def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:

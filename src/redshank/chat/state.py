@@ -11,15 +11,13 @@ from typing import Any, Self
 import msgspec
 
 from redshank.chat.conversation import Conversation
-from redshank.chat.judge import Judgement, Memory
-from redshank.chat.model import ChatModel
-from redshank.chat.scorer import LineScores
+from redshank.chat.deciders import Decider, Follower
+from redshank.chat.language import TEXT_FIELDS
 from redshank.contacts.tracker import ContactTracker
 from redshank.errors import StateError
 from redshank.output import json_line, private_file
-from redshank.records import Message
 
-FORMAT = 1
+FORMAT = 2
 _DAMAGED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -28,46 +26,72 @@ class Watch:
     """All that a monitor keeps for one conversation."""
 
     conversation: Conversation
-    model: ChatModel
     contacts: ContactTracker
-    memory: Memory | None
+    follower: Follower
 
     @classmethod
-    def start(cls, conversation: Conversation, model: ChatModel, region: str) -> Self:
-        memory = model.judge.memory() if model.judge else None
-        return cls(conversation, model, ContactTracker(region), memory)
-
-    def judge(self, message: Message, scores: LineScores, encoded: Any) -> Judgement | None:
-        """A trained model's view. One that raises the alerts never remembers a refusal or another's
-        words, or it could come to name the person who passed them on."""
-        if not (self.memory and self.model.judge):
-            return None
-        if self.model.decides and self.conversation.is_anothers(message, scores):
-            passing = self.model.judge.memory(self.memory.to_dict())
-            return Judgement(0.0, labels=passing.step(message, encoded).labels, set_aside=True)
-        return self.memory.step(message, encoded)
+    def start(cls, key: str, decider: Decider, region: str) -> Self:
+        return cls(Conversation(key), ContactTracker(region), decider.follow({}))
 
     def to_dict(self) -> dict[str, Any]:
         evidence = msgspec.to_builtins(self.conversation)
-        cache = {"text": evidence["language"].pop("pending"), "contacts": self.contacts.to_dict()}
-        if self.memory:
-            cache |= {"model": self.model.judge_id, "memory": self.memory.to_dict()}
+        text = {name: evidence["language"].pop(name) for name in TEXT_FIELDS}
+        cache = {"language": text, "contacts": self.contacts.to_dict(), **self.follower.to_dict()}
         return {"format": FORMAT, "evidence": evidence, "cache": cache}
 
     @classmethod
-    def from_dict(cls, state: Mapping[str, Any], model: ChatModel, region: str) -> Self:
+    def from_dict(cls, state: Mapping[str, Any], decider: Decider, region: str) -> Self:
         try:
             _check_format(state["format"])
-            watch = cls.start(msgspec.convert(state["evidence"], Conversation), model, region)
-            if cache := state.get("cache"):
-                watch.conversation.language.pending = msgspec.convert(cache["text"], str)
-                watch.contacts = ContactTracker.from_dict(cache["contacts"], region)
-                # Another model's memory would mean nothing to this one.
-                if model.judge and cache.get("model") == model.judge_id:
-                    watch.memory = model.judge.memory(cache["memory"])
+            evidence, cache = dict(state["evidence"]), state.get("cache") or {}
+            text = cache.get("language", {})
+            if state["format"] == 1 and cache.get("text"):
+                text = {"pending": [(evidence["messages"], cache["text"].strip())]}
+            evidence["language"] = {**evidence.get("language", {}), **text}
+            return cls(
+                msgspec.convert(evidence, Conversation),
+                ContactTracker.from_dict(cache.get("contacts", {}), region),
+                decider.follow(cache),
+            )
         except (msgspec.ValidationError, *_DAMAGED):
             raise StateError("The saved state is damaged. Restore it from a backup.") from None
-        return watch
+
+
+@dataclass(slots=True)
+class StoredState:
+    """A conversation's exported state, in parts that a store can keep for different times.
+
+    `evidence` and `memory` hold no chat text, and `cache` may.
+    """
+
+    evidence: dict[str, Any] | None = None
+    memory: dict[str, Any] | None = None
+    cache: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, exported: Mapping[str, Any], decider: Decider) -> Self:
+        cache, memory = dict(exported["cache"]), None
+        if not decider.remembers_text:
+            memory = {name: cache.pop(name) for name in cache.keys() - {"language", "contacts"}}
+        return cls({**exported["evidence"], "format": exported["format"]}, memory or None, cache)
+
+    def joined(self, key: str, messages: int) -> dict[str, Any]:
+        """What `Monitor.restore` takes. `messages` is the store's own count, so that a line which
+        was never scored leaves the later ones their numbers."""
+        evidence = {"format": FORMAT, **(self.evidence or {}), "key": key, "messages": messages}
+        cache = {**(self.memory or {}), **(self.cache or {})}
+        return {"format": evidence.pop("format"), "evidence": evidence, "cache": cache}
+
+
+def without_author(
+    evidence: Mapping[str, Any], author: str, stand_in: str
+) -> tuple[dict[str, Any], bool]:
+    """A `StoredState`'s evidence less one author's, and whether it still has an alert."""
+    _check_format(evidence["format"])
+    conversation = msgspec.convert(evidence, Conversation)
+    conversation.forget(author, stand_in)
+    left = {**msgspec.to_builtins(conversation), "format": FORMAT}
+    return left, conversation.alert_line is not None
 
 
 def _check_format(number: int) -> None:
@@ -86,14 +110,14 @@ def write_watches(path: str | os.PathLike[str], region: str, watches: Collection
 
 
 def read_watches(
-    path: str | os.PathLike[str], model: ChatModel, region: str | None
+    path: str | os.PathLike[str], decider: Decider, region: str | None
 ) -> tuple[str, list[Watch]]:
     """The region, which is the saved one unless one is given, and the conversations."""
     with Path(path).open("rb") as stream, suppress(*_DAMAGED):
         header = json.loads(stream.readline())
         _check_format(header["format"])
         region = region or str(header["region"])
-        watches = [Watch.from_dict(json.loads(line), model, region) for line in stream]
+        watches = [Watch.from_dict(json.loads(line), decider, region) for line in stream]
         if len(watches) == header["conversations"]:
             return region, watches
     raise StateError(f"{path} is not a whole monitor state. Restore it from a backup.")

@@ -47,6 +47,13 @@ class Verdict:
         self.author = likeliest
         return True
 
+    def forget(self, author: str, stand_in: str) -> None:
+        self.parties.pop(author, None)
+        if self.author == author:
+            self.author = self.alert_line = None
+        for party in self.parties.values():
+            party.toward = stand_in if party.toward == author else party.toward
+
     def likeliest(self) -> str:
         return max(self.parties, key=self._standing)
 

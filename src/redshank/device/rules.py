@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from redshank import text
-from redshank.chat import policy, scorer, spelling, terms, turns
+from redshank.chat import policy, quotations, scorer, spelling, terms, turns
 from redshank.chat.signs import SIGNS
 from redshank.errors import ModelError
 from redshank.models.folder import TOKENIZER, ModelFolder
@@ -45,11 +45,10 @@ def sign_rules() -> dict[str, Any]:
         "contact": CONTACT,
         "announcement": turns.ANNOUNCEMENT,
         "several": turns.SEVERAL,
-        "introduction": turns.INTRODUCTION,
+        "introduction": quotations.INTRODUCTION,
         "request": turns.REQUEST,
-        "log": turns.LOG,
-        "sentence_break": turns.SENTENCE_BREAK,
-        "in_quotes": turns.IN_QUOTES,
+        "log": quotations.HEADER,
+        "in_quotes": quotations.IN_QUOTES,
     }
     return {
         "signs": list(SIGNS),
@@ -66,7 +65,7 @@ def sign_rules() -> dict[str, Any]:
             "further_sign": scorer.FURTHER_SIGN,
             "out_of_context": scorer.OUT_OF_CONTEXT,
             "retold": scorer.RETOLD,
-            "introduction_reach": turns.INTRODUCTION_REACH,
+            "introduction_reach": quotations.INTRODUCTION_REACH,
             "response_lines": turns.RESPONSE_LINES,
             "quoted_messages": turns.QUOTED_MESSAGES,
             "several_quoted_messages": turns.SEVERAL_QUOTED_MESSAGES,

@@ -9,7 +9,7 @@ from itertools import chain
 from tabulate import tabulate
 
 from redshank.output import printable
-from redshank.records import Lead, ScanResult
+from redshank.records import Lead, Relay, ScanResult
 
 OTHERS_SHOWN = 20
 """Alerts and chats that were not assessed are always listed; the rest, up to this many."""
@@ -89,7 +89,7 @@ def _rows(result: ScanResult) -> Iterator[tuple[str, ...]]:
     notes = [result.reason] if result.reason else []
     if result.minor and result.risk:
         notes.append("a stated age is under 18 (unverified)")
-    if not result.leads:
+    if not result.alert:
         signs = dict.fromkeys(sign for line in result.lines for sign in line.signs)
         marked = [f"marked: {', '.join(signs)}"] if signs else []
         yield (*chat, "", "", _why([*marked, *notes]))
@@ -97,20 +97,31 @@ def _rows(result: ScanResult) -> Iterator[tuple[str, ...]]:
         who = _name(result.names.get(lead.author, lead.author))
         yield (*chat, who, str(lead.line), _why([*_evidence(lead), *notes]))
         chat, notes = ("", "", "", ""), []
+    for relay in result.relays:
+        passed_on = _passed_on(relay, result.names.get(relay.by, relay.by))
+        yield (*chat, "(unknown)", str(relay.line), _why([*passed_on, *_evidence(relay), *notes]))
+        chat, notes = ("", "", "", ""), []
 
 
 def _status(result: ScanResult) -> str:
     if result.alert:
-        return "URGENT" if result.urgent else "ALERT"
+        return ("URGENT" if result.urgent else "ALERT") + ("\nrelayed" if result.relayed else "")
     return "no alert" if result.assessed else "not assessed"
 
 
-def _evidence(lead: Lead) -> Iterator[str]:
+def _passed_on(relay: Relay, name: str) -> Iterator[str]:
+    yield f"passed on by {printable(name)}, who may need help"
+    yield "who wrote the lines is unknown"
+    if relay.claimed_senders:
+        yield f"the app says from {', '.join(map(printable, relay.claimed_senders))}"
+
+
+def _evidence(lead: Lead | Relay) -> Iterator[str]:
     if lead.urgent:
         yield "threat of exposure"
     # The no-break space keeps a sign and its line together when the cell is wrapped.
     yield ", ".join(f"{sign}\u00a0({line})" for sign, line in lead.evidence.items())
-    if lead.mutual:
+    if isinstance(lead, Lead) and lead.mutual:
         yield f"shown by both: {', '.join(lead.mutual)}"
 
 

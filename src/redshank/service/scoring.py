@@ -2,15 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any
 
-from redshank.chat.methods.stream import StreamJudge
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor, Step
-from redshank.chat.state import FORMAT
+from redshank.chat.state import StoredState
 from redshank.records import Message
 from redshank.service.logs import describe
-from redshank.service.store.work import Job, Result, State
+from redshank.service.store.work import Job, Result
 
 log = logging.getLogger(__name__)
 
@@ -47,13 +45,13 @@ class Scoring:
         monitor = Monitor(self.model, region=self._region)
         steps: dict[str, list[Step]] = {job.key: [] for job in jobs}
         for job in jobs:
-            monitor.restore(_joined(job))
+            monitor.restore(job.state.joined(job.key, job.done))
         for step in monitor.steps(line for job in jobs for line in job.lines if line):
             steps[step.message.conversation].append(step)
         return [
             Result(
                 job,
-                self._parted(monitor.export(job.key)),
+                StoredState.of(monitor.export(job.key), self.model.decider),
                 monitor.assessment(job.key),
                 steps[job.key],
             )
@@ -77,18 +75,3 @@ class Scoring:
                 whole.state, whole.assessment = result.state, result.assessment
                 whole.steps += result.steps
         return whole
-
-    def _parted(self, exported: dict[str, Any]) -> State:
-        cache, memory = exported["cache"], None
-        # The stream method remembers only numbers, so its memory can outlive the text.
-        if isinstance(self.model.judge, StreamJudge):
-            memory = {name: cache.pop(name) for name in ("model", "memory")}
-        return State({**exported["evidence"], "format": exported["format"]}, memory, cache)
-
-
-def _joined(job: Job) -> dict[str, Any]:
-    state = job.state
-    # The count is the store's, so that a skipped line leaves the later ones their numbers.
-    evidence = {"format": FORMAT, **(state.evidence or {}), "key": job.key, "messages": job.done}
-    cache = {"text": "", "contacts": {}, **(state.memory or {}), **(state.cache or {})}
-    return {"format": evidence.pop("format"), "evidence": evidence, "cache": cache}

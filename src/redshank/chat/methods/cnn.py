@@ -43,6 +43,8 @@ def position(line: int, length: int) -> float:
 class CnnJudge:
     """A stage that the data had no labels for is None."""
 
+    remembers_text = True
+
     def __init__(self, folder: ModelFolder) -> None:
         self.labels = folder.labels
         self.settings = settings_of(folder, CnnSettings)
@@ -103,6 +105,7 @@ class CnnMemory:
         for forgotten in state.authors.keys() - state.behaviour.authors.keys():
             del state.authors[forgotten]
         [own] = network.chances(reading, features)
+        state.behaviour.authors[message.author].suspicion = round(own, 2)
         labels = self._labels(ids)
         if judge.settings.line_method == "author" and ids and min(chance, own) >= LIKELY:
             [alone] = network.chances(network.read(Reading(), ids), features)

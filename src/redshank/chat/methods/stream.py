@@ -68,6 +68,8 @@ def sign_vector(scores: LineScores, size: int) -> Floats:
 class StreamJudge:
     """One tower judges lines and the other authors. A model has those that it had labels for."""
 
+    remembers_text = False
+
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.labels = folder.labels
         self.settings = settings = settings_of(folder, StreamSettings)

@@ -100,6 +100,11 @@ class Speaker:
     def asking(self) -> float:
         return self.questions / (self.messages + 2)
 
+    @property
+    def standing(self) -> tuple[int, float, int]:
+        """In a crowd, whoever has the least evidence against them is forgotten first."""
+        return len(self.signs), round(self.peak, 2), self.line
+
     def sign_score(self, policy: Policy) -> float:
         """1 where the built-in policy would alert."""
         seen = {sign: Sighting(self.signs[sign], self.line) for sign in sorted(self.signs)}
@@ -124,7 +129,7 @@ class Habits:
         """The message's traits, and whoever had to be forgotten to make room for its author."""
         forgotten = None
         if message.author not in self.speakers and len(self.speakers) >= MAX_PEOPLE:
-            forgotten = min(self.speakers, key=lambda key: self.speakers[key].line)
+            forgotten = min(self.speakers, key=lambda key: self.speakers[key].standing)
             del self.speakers[forgotten]
         self.messages += 1
         self.opener = self.opener or message.author

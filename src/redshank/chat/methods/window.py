@@ -70,6 +70,8 @@ def newest(messages: Sequence[Sequence[int]], settings: WindowSettings) -> list[
 
 
 class WindowJudge:
+    remembers_text = True
+
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.labels = folder.labels
         self.settings = settings_of(folder, WindowSettings)

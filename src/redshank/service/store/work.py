@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from sqlalchemy import Connection, bindparam, case, func, select, update
 
 from redshank.chat.monitor import Step
+from redshank.chat.state import StoredState
 from redshank.records import Assessment, Message
 from redshank.service.store.database import lock_conversations
 from redshank.service.store.inbox import MESSAGE_COLUMNS, message_of
@@ -22,15 +22,6 @@ _GIVE_UP_AFTER = _SUSPECT_AFTER + 3
 
 
 @dataclass(slots=True)
-class State:
-    """What `Monitor.export` gives, parted by whether it may hold text."""
-
-    evidence: dict[str, Any] | None = None
-    memory: dict[str, Any] | None = None
-    cache: dict[str, Any] | None = None
-
-
-@dataclass(slots=True)
 class Job:
     """One conversation's next lines. A line that was erased while it waited is None.
 
@@ -41,7 +32,7 @@ class Job:
     key: str
     version: int | None
     done: int
-    state: State
+    state: StoredState
     deadly: bool
     lines: list[Message | None] = field(default_factory=list)
 
@@ -51,7 +42,7 @@ class Result:
     """`failures` names the error at each line that could not be scored."""
 
     job: Job
-    state: State
+    state: StoredState
     assessment: Assessment | None
     steps: list[Step]
     failures: dict[int, str] = field(default_factory=dict)
@@ -110,7 +101,7 @@ def _jobs(
             row.key,
             row.version,
             row.done,
-            State(row.evidence, row.memory, row.cache),
+            StoredState(row.evidence, row.memory, row.cache),
             deadly=turn == 1 and row.tries >= _GIVE_UP_AFTER,
         )
         for row in connection.execute(states)

@@ -1,0 +1,185 @@
+"""Alerts when the signs that one author sends to one person pass the policy's threshold."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from redshank.chat.conversation import Conversation
+from redshank.chat.deciders import Outcome, marks_of
+from redshank.chat.evidence import Evidence, Pattern, Sighting, Signs
+from redshank.chat.language import ENGLISH, Respell
+from redshank.chat.lines import Line
+from redshank.chat.passages import Passage
+from redshank.chat.people import states_minor_age
+from redshank.chat.policy import Policy
+from redshank.chat.scorer import LineScores
+from redshank.chat.turns import Turn
+from redshank.records import ADULT_AGE
+
+_MOST_SENDERS = 5
+
+
+@dataclass(frozen=True)
+class SignDecider:
+    """It remembers nothing but the evidence, so it is its own follower.
+
+    With no `threshold` it gathers the signs and raises only the urgent alerts.
+    """
+
+    policy: Policy
+    threshold: float | None
+    respell: Respell
+    languages: tuple[str, ...] = (ENGLISH,)
+    remembers_text: bool = False
+
+    def prepare(self, passages: Iterable[Passage]) -> None:
+        """The signs are all that it reads, and the passages come with them."""
+
+    def follow(self, saved: Mapping[str, Any]) -> Self:
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        return {}
+
+    def decide(self, chat: Conversation, line: Line) -> Outcome:
+        message, whole = line.message, line.wholes[-1].scores
+        self._note_age(chat, line)
+        turn = Turn(line.number, message.author, [], whole.retelling)
+        own: dict[str, float] = {}
+        relayed: dict[str, float] = {}
+        score, changed = 0.0, False
+        if line.own.signs or line.relayed.signs:
+            turn.toward = chat.addressee(message)
+            own, own_urgent = self._gather(chat, chat.evidence, line.own, turn)
+            relayed, relay_urgent = self._gather(chat, chat.relayed, line.relayed, turn)
+            score, changed = self._weigh(chat, turn, own_urgent, relay_urgent)
+        if line.relayed_passages and (sender := message.forwarded_from or message.quoted_from):
+            self._note_sender(chat, line, sender)
+        chat.turns.advance(turn, own, relayed, whole.plain_text)
+        return Outcome(*marks_of(line.own.signs, line.relayed.signs), score, changed)
+
+    def _note_age(self, chat: Conversation, line: Line) -> None:
+        """A minor's age raises the rank of the signs that came before it, too."""
+        message, people = line.message, chat.people
+        key = message.author
+        if people.is_minor(key):
+            return
+        texts = [] if message.is_forward else [whole.scores.plain_text for whole in line.wholes]
+        was_asked = "age" in chat.turns.shown_by_others(key, None)
+        # An age is unverified, so a later adult age never takes back a minor's.
+        if 0 < (message.author_age or 0) < ADULT_AGE or states_minor_age(texts, was_asked):
+            people.members[key].minor = True
+            for evidence in (chat.evidence, chat.relayed):
+                # Signs to a whole group were ranked up by its first minor, or else by its second.
+                to_all = evidence.toward(None) if people.count_minors() <= 2 else ()
+                for pattern in (*evidence.toward(key), *to_all):
+                    self._rank(chat, pattern.author, pattern.toward)
+            for pattern in chat.relayed.by(key):
+                self._rank(chat, key, pattern.toward)
+
+    def _gather(
+        self, chat: Conversation, evidence: Evidence, scores: LineScores, turn: Turn
+    ) -> tuple[dict[str, float], bool]:
+        """Keep the signs. Gives those that are no response, and whether they are newly urgent."""
+        if not (
+            scores.signs and chat.language.can_read(scores.plain_text, self.respell, self.languages)
+        ):
+            return {}, False
+        pattern = evidence.pattern(turn.author, turn.toward, self.policy.score)
+        returned = chat.turns.shown_by_others(turn.author, turn.toward)
+        fresh = {sign: strength for sign, strength in scores.signs.items() if sign not in returned}
+        for sign in scores.signs:
+            pattern.add(sign, Sighting(fresh.get(sign, 0), turn.line))
+        is_urgent = "threat" in fresh and scores.exposure >= self.policy.urgent_threshold
+        return fresh, is_urgent and pattern.urgent_line is None
+
+    def _note_sender(self, chat: Conversation, line: Line, sender: str) -> None:
+        # Under a trained model, a line with no sign can still be evidence.
+        if line.relayed.signs or self.threshold is None:
+            toward = chat.addressee(line.message)
+            pattern = chat.relayed.pattern(line.message.author, toward, self.policy.score)
+            pattern.senders = tuple(dict.fromkeys((*pattern.senders, sender)))[-_MOST_SENDERS:]
+
+    def _weigh(
+        self, chat: Conversation, turn: Turn, own_urgent: bool, relay_urgent: bool
+    ) -> tuple[float, bool]:
+        """The best score among the patterns that the line added to, and whether it alerted."""
+        author, line = turn.author, turn.line
+        relay_urgent = relay_urgent and not _is_quoting_back(chat, author, {"threat"}, urgent=True)
+        for evidence, is_urgent in ((chat.evidence, own_urgent), (chat.relayed, relay_urgent)):
+            if is_urgent:
+                pattern = evidence.pattern(author, turn.toward, self.policy.score)
+                pattern.urgent_line = line
+                evidence.alert(pattern, line)
+        changed = own_urgent or relay_urgent
+        # A sign said to everyone adds to each of the author's patterns. One lead each is enough.
+        others = [*chat.evidence.by(author), *chat.relayed.by(author)] if not turn.toward else []
+        towards = dict.fromkeys((turn.toward, *(pattern.toward for pattern in others)))
+        best = 0.0
+        for toward in towards:
+            own = self._score(chat.evidence.received(author, toward))
+            if self._passes(own) and not chat.evidence.has_alerted(author):
+                chat.evidence.alert(chat.evidence.pattern(author, toward, self.policy.score), line)
+                changed = True
+            best = max(best, own)
+        for toward in towards:
+            if (signs := _with_relayed(chat, author, toward)) is not None:
+                best = max(best, score := self._score(signs))
+                if self._passes(score) and _may_relay(chat, author, signs):
+                    pattern = chat.relayed.pattern(author, toward, self.policy.score)
+                    chat.relayed.alert(pattern, line)
+                    changed = True
+            self._rank(chat, author, toward)
+        return best, changed
+
+    def _score(self, signs: Signs) -> float:
+        return -math.inf if self.threshold is None else self.policy.pattern_score(signs)
+
+    def _passes(self, score: float) -> bool:
+        return self.threshold is not None and score >= self.threshold
+
+    def _rank(self, chat: Conversation, author: str, toward: str | None) -> None:
+        own = chat.evidence.find(author, toward), chat.evidence.received(author, toward)
+        relayed = chat.relayed.find(author, toward), _with_relayed(chat, author, toward)
+        for (pattern, signs), is_relayed in ((own, False), (relayed, True)):
+            pattern = pattern or Pattern(author, toward)
+            if not signs or (self.threshold is None and pattern.alert_line is None):
+                continue
+            passes = self._passes(self._score(signs)) and chat.alert_line is not None
+            risk = self.policy.risk(
+                signs,
+                alerted=pattern.alert_line is not None or passes,
+                urgent=pattern.urgent_line is not None,
+                minor=chat.involves_minor(author, toward, relayed=is_relayed),
+            )
+            chat.reach(risk, author, toward)
+
+
+def _with_relayed(chat: Conversation, author: str, toward: str | None) -> Signs | None:
+    """The author's own signs and the passed-on ones together, or None if none was passed on.
+
+    They add up, or a cue before some of the lines would hide the pattern.
+    """
+    relayed = chat.relayed.received(author, toward)
+    return chat.sent(author, toward) if any(seen.strength for seen in relayed.values()) else None
+
+
+def _may_relay(chat: Conversation, author: str, signs: Signs) -> bool:
+    """Whether a relayed alert would tell a reviewer anything new."""
+    shown = {sign for sign, seen in signs.items() if seen.strength}
+    return not (
+        chat.evidence.has_alerted(author)
+        or chat.relayed.has_alerted(author)
+        or _is_quoting_back(chat, author, shown, urgent=False)
+    )
+
+
+def _is_quoting_back(chat: Conversation, author: str, signs: set[str], *, urgent: bool) -> bool:
+    """Whether someone who is already named has shown `author` all these signs."""
+    return any(
+        pattern.alert_line is not None
+        and (pattern.urgent_line is not None or not urgent)
+        and signs <= chat.evidence.received(pattern.author, author).keys()
+        for pattern in chat.evidence.toward(author)
+    )

@@ -1,0 +1,174 @@
+"""Deciders with a trained judge, which either marks the lines or raises the alerts as well."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from redshank.chat.conversation import Conversation
+from redshank.chat.deciders import Follower, Outcome, marks_of
+from redshank.chat.deciders.signs import SignDecider
+from redshank.chat.judge import Judge, Judgement, Memory
+from redshank.chat.lines import Line
+from redshank.chat.passages import Passage, is_retold
+from redshank.chat.policy import judged_risk
+
+
+@dataclass(frozen=True)
+class MarkingDecider:
+    """The judge labels the lines, and the signs still raise the alerts.
+
+    `judge_id` names its weights: another model's memory would mean nothing to it.
+    """
+
+    signs: SignDecider
+    judge: Judge
+    judge_id: str | None
+
+    @property
+    def languages(self) -> Sequence[str]:
+        return self.signs.languages
+
+    @property
+    def remembers_text(self) -> bool:
+        return self.judge.remembers_text
+
+    def prepare(self, passages: Iterable[Passage]) -> None:
+        listed = list(passages)
+        encoded = self.judge.encode([p.message for p in listed], [p.scores for p in listed])
+        for passage, each in zip(listed, encoded, strict=True):
+            passage.encoded = each
+
+    def follow(self, saved: Mapping[str, Any]) -> Follower:
+        return _Marking(self, self.memory(saved, "memory") or self.judge.memory())
+
+    def memory(self, saved: Mapping[str, Any], name: str) -> Memory | None:
+        is_ours = name in saved and saved.get("model") == self.judge_id
+        return self.judge.memory(saved[name]) if is_ours else None
+
+
+@dataclass(frozen=True)
+class JudgingDecider(MarkingDecider):
+    """The judge raises the alerts, and the signs only the urgent ones."""
+
+    threshold: float
+    judged_languages: tuple[str, ...]
+
+    @property
+    def languages(self) -> Sequence[str]:
+        return self.judged_languages
+
+    def follow(self, saved: Mapping[str, Any]) -> Follower:
+        own = self.memory(saved, "memory") or self.judge.memory()
+        return _Judging(self, own, self.memory(saved, "with_relayed"))
+
+
+@dataclass(slots=True)
+class _Marking:
+    decider: MarkingDecider
+    memory: Memory
+
+    def decide(self, chat: Conversation, line: Line) -> Outcome:
+        outcome = self.decider.signs.decide(chat, line)
+        judgement = _step(self.memory, line.wholes)
+        if not self.decider.judge.labels:
+            return outcome._replace(judgement=judgement)
+        own, relayed = (judgement.labels, {}) if line.own_passages else ({}, judgement.labels)
+        return Outcome(*marks_of(own, relayed), outcome.score, outcome.changed, judgement)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"model": self.decider.judge_id, "memory": self.memory.to_dict()}
+
+
+@dataclass(slots=True)
+class _Judging:
+    """`memory` never holds a refusal or another's words, or it could come to name the person who
+    passed them on. From the first passed-on line, `with_relayed` follows the chat with those in
+    it, and what only it finds is a relayed alert."""
+
+    decider: JudgingDecider
+    memory: Memory
+    with_relayed: Memory | None
+
+    def decide(self, chat: Conversation, line: Line) -> Outcome:
+        by_signs = self.decider.signs.decide(chat, line)
+        judge = self.decider.judge
+        if line.relayed_passages and self.with_relayed is None:
+            self.with_relayed = judge.memory(self.memory.to_dict())
+        own = [passage for passage in line.own_passages if not is_retold(passage.scores)]
+        retold = [passage for passage in line.own_passages if is_retold(passage.scores)]
+        judgement = _step(self.memory, own)
+        shared = _step(self.with_relayed, own)
+        passed_on = _step(self.with_relayed, line.relayed_passages)
+        own_marks, relayed_marks = dict(line.own.signs), dict(line.relayed.signs)
+        if judge.labels:
+            aside = _step(judge.memory(self.memory.to_dict()), retold) if retold else judgement
+            own_marks, relayed_marks = {**aside.labels, **judgement.labels}, dict(passed_on.labels)
+            for marks, signs in ((own_marks, line.own.signs), (relayed_marks, line.relayed.signs)):
+                if by_signs.changed and "threat" in signs:
+                    marks["threat"] = signs["threat"]
+        score, changed = 0.0, by_signs.changed
+        if self._can_read(chat, own):
+            score = judgement.conversation
+            changed |= self._name(chat, line, judgement, own_marks)
+        is_relaying = self._can_read(chat, line.relayed_passages)
+        if is_relaying:
+            toward = chat.addressee(line.message)
+            chat.relayed_verdict.note(line.number, line.message.author, toward, relayed_marks)
+        if chat.relayed_verdict.parties and (is_relaying or self._can_read(chat, own)):
+            both = _as_one([shared, passed_on])
+            score = max(score, both.conversation)
+            changed |= self._relay(chat, line, both)
+        judgement = replace(judgement, labels=own_marks | relayed_marks if judge.labels else {})
+        return Outcome(*marks_of(own_marks, relayed_marks), score, changed, judgement)
+
+    def to_dict(self) -> dict[str, Any]:
+        saved = {"model": self.decider.judge_id, "memory": self.memory.to_dict()}
+        return saved | ({"with_relayed": self.with_relayed.to_dict()} if self.with_relayed else {})
+
+    def _can_read(self, chat: Conversation, passages: Sequence[Passage]) -> bool:
+        respell, known = self.decider.signs.respell, self.decider.languages
+        return any(chat.language.can_read(p.scores.plain_text, respell, known) for p in passages)
+
+    def _name(
+        self, chat: Conversation, line: Line, judgement: Judgement, marks: dict[str, float]
+    ) -> bool:
+        verdict = chat.verdict
+        verdict.note(line.number, line.message.author, chat.addressee(line.message), marks)
+        changed = verdict.decide(line.number, judgement, self.decider.threshold)
+        self._rank(chat, judgement, relayed=False)
+        return changed
+
+    def _relay(self, chat: Conversation, line: Line, judgement: Judgement) -> bool:
+        """Once the authors' own words have alerted, the score says nothing of passed-on ones."""
+        verdict = chat.relayed_verdict
+        if chat.verdict.author:
+            return False
+        relayers = {k: score for k, score in judgement.authors.items() if k in verdict.parties}
+        was_quiet = verdict.author is None
+        verdict.decide(line.number, replace(judgement, authors=relayers), self.decider.threshold)
+        self._rank(chat, judgement, relayed=True)
+        return was_quiet and verdict.author is not None
+
+    def _rank(self, chat: Conversation, judgement: Judgement, *, relayed: bool) -> None:
+        verdict = chat.relayed_verdict if relayed else chat.verdict
+        author = verdict.author or verdict.likeliest()
+        toward = verdict.parties[author].toward
+        minor = chat.involves_minor(author, toward, relayed=relayed)
+        risk = judged_risk(judgement.conversation, self.decider.threshold, minor=minor)
+        chat.reach(risk, author, toward)
+
+
+def _step(memory: Memory | None, passages: Sequence[Passage]) -> Judgement:
+    steps = [memory.step(each.message, each.encoded) for each in passages] if memory else []
+    return _as_one(steps)
+
+
+def _as_one(judgements: Sequence[Judgement]) -> Judgement:
+    """One line's judgements as one: the highest score, every label, and the authors' last."""
+    if len(judgements) == 1:
+        return judgements[0]
+    return Judgement(
+        max((each.conversation for each in judgements), default=0.0),
+        {author: score for each in judgements for author, score in each.authors.items()},
+        {label: score for each in judgements for label, score in each.labels.items()},
+    )
