@@ -1,5 +1,6 @@
 """Reads messages into scored passages, with the writer's own words apart from passed-on ones."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,9 +12,10 @@ from redshank.records import Message
 
 MOST_PASSAGES = 50
 """Lines of one paste that are read one by one. The last takes all the rest."""
+SENTENCE = re.compile(r"[^.?!:;\n]+[.?!]*")
 CLAUSE = re.compile(r"[^.?!:;,\n]+[.?!]*")
-CLEAR_CLAUSE = 0.95
-"""Out of context, part of a refusal can look like a sign, though seldom so clearly."""
+CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
+MOST_WORDS_BEFORE, LONGEST_RETELLING = 8, 300
 _UNREAD = LineScores("", {}, 0.0, False)
 
 
@@ -122,17 +124,30 @@ def _score(passages: Iterable[Passage], scorer: SignScorer) -> None:
 
 def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
     """The model leaves a retelling unmarked, so a few words of one could hide any sign beside them.
-    A clause that shows a sign by itself is therefore taken as passed on."""
-    found: list[tuple[Wording, Passage]] = []
-    for wording in wordings:
-        if not (wording.parting or wording.whole.scores.retelling):
-            continue
-        for passage in (wording.own, *wording.relayed):
-            if passage and is_retold(passage.scores):
-                clauses = CLAUSE.findall(passage.message.text)
-                texts = dict.fromkeys(clause.strip() for clause in clauses if len(clauses) > 1)
-                found += ((wording, Passage(_saying(passage.message, text))) for text in texts)
-    _score((clause for _, clause in found), scorer)
-    for wording, clause in found:
-        if max(clause.scores.signs.values(), default=0) >= CLEAR_CLAUSE and len(wording.relayed) < 2 * MOST_PASSAGES:
-            wording.relayed.append(clause)
+    A part of it that clearly shows a sign by itself is therefore taken as passed on."""
+    found = [
+        (wording, Passage(_saying(passage.message, text)), least)
+        for wording in wordings
+        for passage in (wording.own, *wording.relayed)
+        if passage and is_retold(passage.scores)
+        for text, least in _parts_of_retelling(passage.message.text).items()
+    ]
+    _score((passage for _, passage, _ in found), scorer)
+    for wording, passage, least in found:
+        known, scores = merged([each.scores for each in wording.relayed]), passage.scores
+        is_new = any(scores.signs[sign] >= least for sign in scores.signs.keys() - known.signs)
+        if is_new or scores.exposure > max(known.exposure, CLEAR_SENTENCE):
+            wording.relayed.append(passage)
+
+
+def _parts_of_retelling(text: str) -> dict[str, float]:
+    """Its sentences, clauses and endings, each with the strength that a sign there must have.
+
+    Cut loose, the end of a refusal often reads as a sign, so there only a threat of exposure
+    counts.
+    """
+    words = text.split() if len(text) <= LONGEST_RETELLING else []
+    parts = {" ".join(words[start:]): math.inf for start in range(1, MOST_WORDS_BEFORE + 1)}
+    for pattern, least in ((CLAUSE, CLEAR_CLAUSE), (SENTENCE, CLEAR_SENTENCE)):
+        parts |= {found.strip(): least for found in pattern.findall(text)}
+    return {part: least for part, least in parts.items() if part not in ("", text.strip())}

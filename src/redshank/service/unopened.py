@@ -5,13 +5,12 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from redshank.chat.state import StoredState
 from redshank.service.scoring import Scoring
 from redshank.service.store.cases import HELD_BACK, follow
 from redshank.service.store.database import Database, lock_conversations
 from redshank.service.store.inbox import MESSAGE_COLUMNS, message_of
 from redshank.service.store.schema import conversations, messages, watches
-from redshank.service.store.work import Job
+from redshank.service.store.work import Job, State
 
 log = logging.getLogger(__name__)
 
@@ -53,5 +52,5 @@ def _standing(connection: Connection, chat: int) -> Job:
     """A job with no lines, from where the chat's scoring stands."""
     query = select(conversations.c.key, watches).outerjoin_from(conversations, watches)
     row = connection.execute(query.where(conversations.c.id == chat)).one()
-    state = StoredState(row.evidence, row.memory, row.cache)
+    state = State(row.evidence, row.memory, row.cache)
     return Job(chat, row.key, row.version, row.scored or 0, state, False)
