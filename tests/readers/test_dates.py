@@ -65,3 +65,31 @@ def test_day_and_month_stay_undecided():
 )
 def test_separate_columns(day, clock):
     assert stamp_from_parts(day, clock).iso("dmy") == "2024-03-14T21:00:00"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "14 de marzo de 2023, 9:05 p. m.",
+        "14 marca 2023 21:05",
+        "14 березня 2023 р., 21:05",
+        "Sal, 14 Mart 2023 21:05",
+        "14 मार्च 2023, 9:05 pm",
+        "14 มีนาคม พ.ศ. 2566 เวลา 21:05",
+        "١٤ مارس ٢٠٢٣ ٩:٠٥ م",
+        "2023. március 14. du. 9:05",
+        "2566-03-14 21:05",
+        "21:05 14-03-2023",
+    ],
+)
+def test_other_languages_and_calendars(text):
+    assert stamp(text).iso("dmy") == "2023-03-14T21:05:00"
+
+
+@pytest.mark.parametrize("text", ["14 listopada 2023", "14 March 1444"])
+def test_a_month_in_doubt_is_not_guessed(text):
+    assert stamp(text) is None
+
+
+def test_the_start_of_unix_time_is_no_thai_year():
+    assert [stamp(text).iso("dmy") for text in ("1/1/70", "2/1/70")] == ["1970-01-01", "2027-01-02"]

@@ -55,7 +55,7 @@ def test_locales(chat, night, evening):
         ("Ann", "2024-03-14T00:05:00", "Note: ٣ eggs - fresh"),
         ("Bo", "2024-03-14T21:05:00", "ok"),
     ]
-    assert not account.problems + account.notices
+    assert not account.problems
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -172,11 +172,11 @@ def test_day_and_month_go_by_time_moving_forward(chat):
         assert not account.notices
 
 
-def test_one_day_is_ambiguous_but_readable(chat):
+def test_one_ambiguous_day_needs_the_option(chat):
     content = days("03/04/24", "03/04/24")
     messages, account = chat(content)
-    assert (texts(messages), account.problems) == (["0", "1"], [])
-    assert "--date-order" in account.notices[0]
+    assert not messages
+    assert account.problems[0].remedy == "Give --date-order dmy or --date-order mdy"
     messages, account = chat(content, date_order="mdy")
     assert (messages[0].time, account.notices) == ("2024-03-04T09:00:00", [])
 

@@ -7,44 +7,31 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
-from functools import lru_cache
 from typing import NamedTuple
+
+from redshank.readers import calendars
+from redshank.readers.date_words import phrases
 
 DIRECTION_MARKS = "\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\ufeff"
 """The inside of a character class."""
 
-_MONTHS = (
-    "jan|ene|gen",
-    "feb|fev",
-    "mar|mrz|mrt|maa|maer",
-    "apr|avr|abr",
-    "may|mai|mei|mag|maj",
-    "jun|juin|giu",
-    "jul|juil|lug",
-    "aug|aou|ago|agu",
-    "sep|set",
-    "oct|okt|ott|out",
-    "nov",
-    "dec|dez|dic|des",
-)
-_MONTH = re.compile(rf"(?<![a-z])(?:{'|'.join(f'({m})' for m in _MONTHS)})")
-_MORNING = {"am", "vorm", "morgens", "vormittags", "damanhã", "damadrugada", "ap", "fm", "öö"}
-_MORNING |= {"πμ", "sa", "pg", "ص", "قظ", "上午", "早上", "清晨", "凌晨", "午前", "오전"}
-_AFTERNOON = {"pm", "nachm", "nachmittags", "abends", "datarde", "danoite", "ip", "em", "ös"}
-_AFTERNOON |= {"μμ", "ch", "ptg", "م", "بظ", "下午", "晚上", "傍晚", "午後", "오후"}
-_MIDDAY = {"mittags", "中午"}
-_NIGHT = {"nachts", "半夜", "午夜"}
-_DAY_PARTS = _MORNING | _AFTERNOON | _MIDDAY | _NIGHT
+# The `order` of a date that shows only where its year is.
+YEAR_FIRST = "y??"
+YEAR_LAST = "??y"
 
 _MARKS = re.compile(f"[{DIRECTION_MARKS}]")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\d{8}T\d{4}")
+_ISO = re.compile(r"(?:1[89]|2[01])\d\d-\d\d-\d\d[T ]\d\d:\d\d|\d{8}T\d{4}")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _CLOCKS = (
     re.compile(r"(?<![\d+])(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?!\d)"),
     re.compile(r"(?<![\d./-])(\d\d?)(?:\.| ?h ?)(\d\d)(?:\.(\d\d))?()(?=\D*$)"),
     re.compile(r"(?<![\d./-])(\d\d?)()()()(?= ?[ap]\.? ?m\b)"),
+    re.compile(r"(?<![\d./-])(\d\d?)(?:\.| ?h ?)(\d\d)(?:\.(\d\d))?()(?=[ ,]\D*\d+\D+\d)"),
 )
-_ZONE = re.compile(r"(?:utc|gmt)? ?([+-])(\d\d?):?(\d\d)?(?!\d)|(?<![a-z])(?:utc|gmt|z)\b")
+_ZONE = re.compile(
+    r"(?:utc|gmt|^|(?<= )|(?<=[ap]m)) ?([+-])(\d\d?):?(\d\d)?(?![\d./-])"
+    r"|(?<![a-z])(?:utc|gmt|z)\b"
+)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -55,10 +42,22 @@ class Stamp(NamedTuple):
     numbers: tuple[int, ...]
     order: str | None
     clock: time | None
+    era: str | None = None
+
+    def parts(self, order: str) -> tuple[int, int, int]:
+        """Year, month and day as written. The spelling overrules `order`."""
+        if self.order == YEAR_FIRST:
+            order = order if order.startswith("y") else "ymd"
+        elif self.order == YEAR_LAST:
+            order = order if order.endswith("y") else "dmy"
+        else:
+            order = self.order or order
+        numbers = self.numbers
+        return numbers[order.index("y")], numbers[order.index("m")], numbers[order.index("d")]
 
     def day(self, order: str) -> date | None:
         """The date, or None if there is none or it does not exist in this order."""
-        return _day(self.numbers, self.order or order) if self.numbers else None
+        return calendars.gregorian(*self.parts(order), self.era) if self.numbers else None
 
     def moment(self, order: str) -> datetime | None:
         """For sorting: UTC where the zone is known, otherwise as written."""
@@ -77,17 +76,6 @@ class Stamp(NamedTuple):
         return moment.isoformat() + ("Z" if self.clock.tzinfo else "")
 
 
-@lru_cache(maxsize=4096)
-def _day(numbers: tuple[int, ...], order: str) -> date | None:
-    year, month, day = (numbers[order.index(part)] for part in "ymd")
-    if year < 100:
-        year += 2000 if year < 69 else 1900
-    try:
-        return date(year, month, day) if 1899 <= year <= 2200 else None
-    except ValueError:
-        return None
-
-
 def stamp(text: str) -> Stamp | None:
     """A date, a time or both. None if `text` is neither."""
     if not text or len(text) > 100:
@@ -96,10 +84,16 @@ def stamp(text: str) -> Stamp | None:
     try:
         if _ISO.match(text.upper()):
             with suppress(ValueError):
-                return _whole(datetime.fromisoformat(text.upper()))
+                found = _whole(datetime.fromisoformat(text.upper()))
+                return found._replace(order=YEAR_FIRST) if _is_loose_iso(text) else found
         return _from_number(text) if _NUMBER.fullmatch(text) else _from_words(text)
     except (ValueError, OverflowError):
         return None
+
+
+def _is_loose_iso(text: str) -> bool:
+    """With no `T` and no zone, it may only look like ISO 8601."""
+    return text[10:11] == " " and len(text) <= len("2024-03-14 21:05:09")
 
 
 def stamp_from_parts(day: str, clock: str) -> Stamp | None:
@@ -116,11 +110,10 @@ def stamp_from_parts(day: str, clock: str) -> Stamp | None:
     return second if own_day and own_day.year > 1970 else first._replace(clock=second.clock)
 
 
-def day_part(text: str) -> str | None:
-    """The word for a part of the day, such as `pm`, that `text` begins or ends with."""
-    words = re.findall(r"[^\W\d]+", _plain(text))
-    runs = (words[:2], words[-2:], words[:1], words[-1:])
-    return next((part for part in map("".join, runs) if part in _DAY_PARTS), None)
+def is_only_a_date(text: str) -> bool:
+    """False if `text` has a word that `stamp` would pass over, such as an unknown era."""
+    text = _ZONE.sub("", calendars.without_era(_plain(text))[0])
+    return all(phrase.is_known for gap in re.split(r"\d+", text) for phrase in phrases(gap))
 
 
 def _plain(text: str) -> str:
@@ -152,48 +145,73 @@ def _from_number(text: str) -> Stamp | None:
 
 
 def _from_words(text: str) -> Stamp | None:
-    clock = None
-    if match := next(filter(None, (pattern.search(text) for pattern in _CLOCKS)), None):
-        before, after = text[: match.start()], text[match.end() :]
-        if match.re is _CLOCKS[1] and match[3] and not re.search(r"\d", before):
-            return _dated(text, None)  # 14.03.24 is a date.
-        zone = None
-        if named := _ZONE.search(after):
-            offset = timedelta(hours=int(named[2] or 0), minutes=int(named[3] or 0))
-            zone = timezone(-offset if named[1] == "-" else offset)
-            after = after[: named.start()] + after[named.end() :]
-        part = day_part(re.split(r"\d", after)[0]) or day_part(re.split(r"\d", before)[-1])
-        minute, second = int(match[2] or 0), int(match[3] or 0)
-        microsecond = int((match[4] or "").ljust(6, "0")[:6])
-        clock = time(_hour(int(match[1]), part), minute, second, microsecond, zone)
-        text = f"{before} {after}"
-    return _dated(text, clock)
+    text, era = calendars.without_era(text)
+    has_clock = False
+    for pattern in _CLOCKS:
+        match = pattern.search(text)
+        # Alone, 14.03.24 is a date.
+        if match and not (pattern is _CLOCKS[1] and match[3] and _comes_first(match, text)):
+            has_clock = True
+            with suppress(ValueError):
+                if found := _dated(*_without_clock(match, text), era):
+                    return found
+            if pattern is _CLOCKS[0]:
+                break
+    return None if has_clock else _dated(text, None, era)
 
 
-def _hour(hour: int, part: str | None) -> int:
-    if part is None or hour > 12:
-        return hour
-    is_late = (
-        part in _AFTERNOON
-        or (part in _MIDDAY and hour % 12 < 6)
-        or (part in _NIGHT and hour % 12 > 6)
-    )
-    return hour % 12 + 12 * is_late
+def _comes_first(match: re.Match[str], text: str) -> bool:
+    return not re.search(r"\d", text[: match.start()])
 
 
-def _dated(text: str, clock: time | None) -> Stamp | None:
+def _without_clock(match: re.Match[str], text: str) -> tuple[str, time]:
+    before, after = text[: match.start()], text[match.end() :]
+    zone = None
+    if named := _ZONE.search(after):
+        offset = timedelta(hours=int(named[2] or 0), minutes=int(named[3] or 0))
+        zone = timezone(-offset if named[1] == "-" else offset)
+        after = after[: named.start()] + after[named.end() :]
+    hour, minute, second = int(match[1]), int(match[2] or 0), int(match[3] or 0)
+    if hour <= 12:
+        following, leading = re.split(r"\d", after)[0], re.split(r"\d", before)[-1]
+        beside = (*phrases(following)[:2], *phrases(leading)[:-3:-1])
+        parts = [phrase for phrase in beside if phrase.first_hour is not None]
+        # The `de` of `9:05 de 14/3/24` is not the Hungarian morning, which comes first.
+        parts = [part for part in parts if part.text != "de" or part in phrases(leading)[-1:]]
+        if parts and (first := parts[0].first_hour) is not None:
+            hour = (first + (hour - first) % 12) % 24
+    microsecond = int((match[4] or "").ljust(6, "0")[:6])
+    return f"{before} {after}", time(hour, minute, second, microsecond, zone)
+
+
+def _dated(text: str, clock: time | None, era: str | None) -> Stamp | None:
     written = re.findall(r"\d+", text)
     numbers = tuple(map(int, written))
     if not numbers:
         return Stamp((), None, clock) if clock else None
-    is_year_first = len(written[0]) == 4
     if len(numbers) == 3:
-        # No year has one digit, and Korean, Chinese and Japanese name the year.
-        is_year_first |= len(written[2]) == 1 or "年" in text or "년" in text
-        return Stamp(numbers, "ymd" if is_year_first else None, clock)
-    unaccented = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    months = [found.lastindex or 0 for found in _MONTH.finditer(unaccented)]
+        return Stamp(numbers, _spelled_order(text, written, era), clock, era)
+    months = [each for gap in re.split(r"\d+", text) for each in phrases(gap) if each.month]
     if len(numbers) != 2 or not months:
         return None
-    # The last name, because `mar` before it is Tuesday.
-    return Stamp((numbers[0], months[-1], numbers[1]), "ymd" if is_year_first else "dmy", clock)
+    # `mar` is also Tuesday, and a weekday comes before the month.
+    month = next((each for each in months if not each.filler), months[-1]).month or 0
+    order = "ymd" if len(written[0]) == 4 else "dmy"
+    found = Stamp((numbers[0], month, numbers[1]), order, clock, era)
+    has_other_months = calendars.calendar_of(found.parts(order)[0], era) in ("persian", "hijri")
+    return None if has_other_months else found
+
+
+def _spelled_order(text: str, written: list[str], era: str | None) -> str | None:
+    if "年" in text or "년" in text:
+        return "ymd"
+    if re.search(r"\bth(?:g|áng)\b", text):  # Vietnamese numbers its months.
+        return "dmy"
+    if len(written[0]) > 2:
+        return YEAR_FIRST
+    if written[2].startswith("00") and len(written[2]) == 4:  # A padded year of an unnamed era.
+        return YEAR_LAST
+    if era and len(written[2]) <= 2:
+        return "ymd" if text.lstrip().startswith(calendars.ERA_MARK) else YEAR_LAST
+    # In the common era, no year has one digit.
+    return YEAR_FIRST if len(written[2]) == 1 and len(written[1]) <= 2 else None

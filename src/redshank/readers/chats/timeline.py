@@ -1,19 +1,15 @@
-"""Times as people write them, which means deciding once between day-first and month-first."""
+"""Times as people write them, which means deciding the order of a date's parts once a file."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import Generic, Protocol, TypeVar
 
 from redshank.readers.account import Account, counted
+from redshank.readers.chats.date_orders import Dates, ambiguity, guess_note
 from redshank.readers.chats.drafts import When, microseconds
 from redshank.readers.dates import Stamp
 from redshank.readers.files import InputFile
 from redshank.readers.scratch import DiskDict
 from redshank.readers.spool import Spool
-
-_NAMES = {"dmy": "day first", "mdy": "month first"}
 
 
 class Entry(Protocol):
@@ -40,15 +36,12 @@ class Timeline(Spool[Item], Generic[Item]):
         self._input = file
         self._account = account
         self._oldest_first = oldest_first
-        self._undecided: Counter[tuple[int, ...]] = Counter()
-        self._line_in_doubt: int | None = None
+        self._dates = Dates()
 
     def append(self, item: Item) -> None:
         super().append(item)
-        if (stamp := item.stamp) and stamp.numbers and not stamp.order:
-            self._undecided[stamp.numbers] += 1
-            if self._line_in_doubt is None and stamp.day("dmy") != stamp.day("mdy"):
-                self._line_in_doubt = item.line
+        if (stamp := item.stamp) and stamp.numbers:
+            self._dates.add(stamp, item.line)
 
     def dated(self, order: str | None) -> Iterator[tuple[Item, When]]:
         """Each entry with its time. A file that runs newest first is turned round."""
@@ -78,38 +71,23 @@ class Timeline(Spool[Item], Generic[Item]):
         return backward > 1
 
     def _date_order(self) -> str:
-        # The fewest impossible dates, so that one slip of the keyboard does not decide.
-        impossible = {
-            order: sum(
-                count
-                for numbers, count in self._undecided.items()
-                if Stamp(numbers, None, None).day(order) is None
-            )
-            for order in ("dmy", "mdy", "ymd")
-        }
-        if impossible["dmy"] != impossible["mdy"] or impossible["ymd"] < impossible["dmy"]:
-            return min(impossible, key=impossible.__getitem__)
-        if (line := self._line_in_doubt) is None:
-            return "dmy"
-        threads = _days_by_thread(self)
-        steps = {order: _steps(threads, order) for order in _NAMES}
-        if self._oldest_first:
-            fewest = min(backward for _, backward in steps.values())
-            fitting = [order for order in _NAMES if steps[order][1] == fewest]
-        else:
-            fitting = [order for order in _NAMES if 0 in steps[order]] or list(_NAMES)
-        if len(fitting) == 1:
-            order = fitting[0]
-        elif all(_sorted(days, "dmy") == _sorted(days, "mdy") for days in threads):
-            order = min(_NAMES, key=lambda order: _span(threads, order))
-        else:
-            problem = "has dates that could be day first or month first, which changes the order"
-            raise self._input.error(problem, "Give --date-order dmy or --date-order mdy", line)
-        if len(fitting) > 1 or not self._oldest_first:
-            self._account.notices.append(
-                f"{self._input.name}, line {line}: dates could be day first or month first, and "
-                f"were read as {_NAMES[order]}. If that is wrong, give --date-order."
-            )
+        dates = self._dates
+        possible = dates.possible()
+        if len(possible) == 1 or dates.are_year_first:
+            return possible[0]
+        for item in self:
+            if item.stamp and item.stamp.numbers:
+                dates.follow(item.stamp, item.thread)
+        order, rivals, unlikely = dates.verdict(oldest_first=self._oldest_first)
+        if not dates.sorts_alike(order, *rivals):
+            problem, remedy = ambiguity(order, *rivals)
+            line = dates.line_in_doubt(order, *rivals)
+            raise self._input.error(f"{problem}, which changes the order", remedy, line)
+        # A table need not be in time order, so that an order which fits is still only a guess.
+        swapped = [each for each in possible if each != order and each[2] == order[2] == "y"]
+        if others := (*rivals, *unlikely, *swapped * (not self._oldest_first)):
+            place = f"{self._input.name}, line {dates.line_in_doubt(order, *others)}"
+            self._account.notices.append(guess_note(place, order, others))
         return order
 
 
@@ -132,34 +110,3 @@ def note_unread_times(file: InputFile, lines: Tally, account: Account) -> None:
             f"{counted(lines.count, 'message')} kept in place with no time. "
             "Check --date-order, or write times as 2024-03-14 21:05."
         )
-
-
-def _days_by_thread(entries: Iterable[Entry]) -> list[list[Stamp]]:
-    """Each thread's dates as written, once for each run of entries that share one."""
-    threads: defaultdict[str, list[Stamp]] = defaultdict(list)
-    for entry in entries:
-        if entry.stamp and entry.stamp.numbers:
-            day, days = entry.stamp._replace(clock=None), threads[entry.thread]
-            if not days or days[-1] != day:
-                days.append(day)
-    return list(threads.values())
-
-
-def _known(stamps: Iterable[Stamp], order: str) -> list[date]:
-    return [day for stamp in stamps if (day := stamp.day(order))]
-
-
-def _steps(threads: Sequence[Sequence[Stamp]], order: str) -> tuple[int, int]:
-    """How often time moves forward within a thread, and how often backward."""
-    pairs = [pair for days in threads for pair in pairwise(_known(days, order))]
-    return sum(a < b for a, b in pairs), sum(a > b for a, b in pairs)
-
-
-def _sorted(days: Sequence[Stamp], order: str) -> list[Stamp]:
-    return sorted(days, key=lambda stamp: stamp.day(order) or date.min)
-
-
-def _span(threads: Sequence[Sequence[Stamp]], order: str) -> int:
-    """A chat on the 1st, 2nd and 3rd is likelier than one on the same day of three months."""
-    known = _known((stamp for days in threads for stamp in days), order)
-    return (max(known) - min(known)).days if known else 0

@@ -1,6 +1,7 @@
 """The date and time that open each WhatsApp message, in the exporting phone's locale."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,55 +9,126 @@ from redshank.readers import dates
 from redshank.readers.limits import MAX_TITLE_ROWS
 
 _MARKS = f"[{dates.DIRECTION_MARKS}]{{0,3}}"
-_DATE = (
-    rf"(?P<first>\d{{1,4}}){_MARKS}(?P<dot>[./-])\s?{_MARKS}\d\d?"
-    rf"{_MARKS}(?P=dot)\s?{_MARKS}(?P<last>\d{{1,4}})"
-)
-_CLOCK = r"\d\d?(?P<colon>[:.]|\sh\s)\d\d(?P<seconds>[:.]\d\d)?"
-_WORDS = r"[^\d\n:\[\]–-]"
-_STAMP = rf"(?P<stamp>{_DATE}(?P<before>{_WORDS}{{1,14}}){_CLOCK}(?P<after>{_WORDS}{{0,16}}?))"
-_CLOCK_FIRST = rf"(?P<stamp>(?P<before>{_WORDS}{{0,4}}){_CLOCK}(?P<after>{_WORDS}{{1,9}}){_DATE})"
-_OPENING = rf"[ {dates.DIRECTION_MARKS}]{{0,4}}"
-_LAYOUTS = (
-    re.compile(rf"{_OPENING}{_STAMP}\s{_MARKS}[-–](?:\s|$)"),  # Android
-    re.compile(rf"{_OPENING}\[{_MARKS}{_STAMP}\](?:\s|$)"),  # iOS
-    re.compile(rf"{_OPENING}{_STAMP}:(?:\s|$)"),  # Old iOS
-    re.compile(rf"{_OPENING}\[{_CLOCK_FIRST}\](?:\s|$)"),  # Copied from WhatsApp Web
-)
+_OPENING = re.compile(rf"[ {dates.DIRECTION_MARKS}]{{0,4}}(?=[^\d]{{0,24}}\d)")
+_LONGEST_STAMP = 70
+_BRACKETS = re.compile(rf"\[([^\[\]]{{8,{_LONGEST_STAMP}}})\](?:(\s?[-–—](?:\s|$))|:?\s?)")
+_DASH = re.compile(rf"\s{_MARKS}[-–—](?:\s|$)")
+_COLON = re.compile(r":(?:\s|$)")
 _AUTHOR = re.compile(r"(.+?):(?:\s|$)")
+_TIGHT_AUTHOR = re.compile(r"([^:：]{1,60})(?:：|:(?!//|(?<=\d:)\d\d\b(?!\d)))")
+
+_CLOCK = r"\d\d?(?:[:.]| ?h ?)\d\d(?:[:.]\d\d)?"
+_DATE = r"\d{1,4}(?P<dot>[./-]) ?\d{1,4}(?P=dot) ?\d{1,4}"
+_CLOCK_FIRST = re.compile(rf"\D*{_CLOCK}[^\d./:-]")
+_SPELLING = re.compile(rf"(?<!\d){_DATE}")
+_ANY_DATE = r"(?:\d{1,4}[^\d:]{1,12}){1,2}\d{1,4}|[^\W\d]{3,10}\.? \d\d?(?:, \d{4})?"
+_TIME = rf"{_CLOCK}(?:[.,]\d+)?(?:z|[+-]\d\d:?\d\d)?(?: ?[ap]\.? ?m\b\.?)?"
+_HEADER_LIKE = re.compile(
+    rf"[\[(<{{]?(?:[^\W\d]{{1,9}}[.,]{{0,2}} ?)?"
+    rf"(?:(?:{_ANY_DATE})[^\d:]{{1,16}}{_TIME}|{_TIME}\W{{1,3}}(?:{_ANY_DATE}))"
+    rf"(?:[^\d:]{{0,14}}?(?:[\])>}}|\t;]| [-–—~]|[-–—] )\W{{0,3}}?|[,:]? )"
+    rf"(?P<name>[\w+~][^:]{{0,39}}):(?!//|\d)",
+    re.IGNORECASE,
+)
+_COPIED = re.compile(rf"\[[^\[\]]{{0,30}}{_CLOCK}[^\[\]]{{0,30}}\]")
+_YEARLESS_COPY = re.compile(r"\[\D{0,6}(?:\d\d?\D{1,12}){3}\d\d?\D{0,12}\]")
 
 
 class Header(NamedTuple):
-    """Every header in a file has one `style`, so a line in another was typed or pasted."""
+    """`style` is how the date is set out, and `layout` the date and the clock together.
 
-    style: tuple[object, ...]
+    `rest` follows the stamp, and `is_dashed` says that a dash came between it and a bracket.
+    """
+
+    style: str
+    layout: str
     stamp: dates.Stamp
-    author: str | None
-    body: str
+    rest: str
+    is_dashed: bool = False
+
+    @property
+    def author(self) -> str | None:
+        return next(filter(None, signatures(self.rest)), None)
+
+
+def signatures(rest: str) -> tuple[str, str]:
+    """What stands before the first colon and space, and before the first colon. Or nothing."""
+    spaced, tight = _AUTHOR.match(rest), _TIGHT_AUTHOR.match(rest)
+    return spaced[1] if spaced else "", tight[1] if tight else ""
+
+
+def is_copy_style(style: str) -> bool:
+    """True for what WhatsApp Web puts on the clipboard."""
+    return style.startswith("[clock")
 
 
 def header(line: str) -> Header | None:
-    for layout in _LAYOUTS:
-        if (match := layout.match(line)) and (stamp := dates.stamp(match["stamp"])):
-            style = (
-                layout,
-                match["dot"],
-                len(match["first"]) == 4,
-                len(match["last"]) == 4,
-                match["colon"],
-                bool(match["seconds"]),
-                _kind(match["before"]),
-                _kind(match["after"]),
-            )
-            signed = _AUTHOR.match(line, match.end())
-            return Header(style, stamp, signed and signed[1], line[(signed or match).end() :])
+    if not (opening := _OPENING.match(line)):
+        return None
+    start = opening.end()
+    if bracketed := _BRACKETS.match(line, start):
+        return _header("[", bracketed[1], line[bracketed.end() :], bool(bracketed[2]))
+    for kind, ending in (("-", _DASH), (":", _COLON)):
+        for match in ending.finditer(line[: start + _LONGEST_STAMP], start):
+            if found := _header(kind, line[start : match.start()], line[match.end() :]):
+                return found
     return None
 
 
-@lru_cache(maxsize=256)
-def _kind(words: str) -> tuple[bool, bool, bool]:
-    """Morning and afternoon are one style, and so are the kinds of space."""
-    return "," in words, any(map(str.isalpha, words)), dates.day_part(words) is not None
+def _header(kind: str, written: str, rest: str, is_dashed: bool = False) -> Header | None:
+    if (found := _stamp(written)) is None:
+        return None
+    style, clock_style, stamp = found
+    return Header(kind + style, kind + style + clock_style, stamp, rest, is_dashed)
+
+
+@lru_cache(maxsize=64)
+def _stamp(text: str) -> tuple[str, str, dates.Stamp] | None:
+    """The styles of a whole date and of its time, and their value."""
+    text = _unmarked(text)
+    if not re.search(r"\d\D+\d+\D+\d", text) or not dates.is_only_a_date(text):
+        return None
+    stamp = dates.stamp(text)
+    if not (stamp and stamp.numbers and stamp.clock):
+        return None
+    is_clock_first = bool(_CLOCK_FIRST.match(text)) and not _SPELLING.match(text)
+    spelling = _SPELLING.search(text)
+    long_numbers = [number > 99 for number in stamp.numbers]
+    style = f"{'clock' * is_clock_first}{spelling and spelling['dot']}{long_numbers}"
+    clock_style = ("," in text, text.count(":"), any(map(str.isalpha, text)))
+    return style, str(clock_style), stamp
+
+
+def _unmarked(text: str) -> str:
+    return text if text.isascii() else re.sub(_MARKS, "", text)
+
+
+def opens_with_a_copy(text: str) -> bool:
+    """True if `text` has the start of a line that was copied from a chat."""
+    return bool(_COPIED.search(text[:200]) or header(text))
+
+
+def is_header_like(line: str, authors: Container[str]) -> bool:
+    """True for a date, a time and a name in a layout that `header` does not understand.
+
+    Lines that a phone copies from a chat have brackets and no year, and are not meant.
+    """
+    line = re.sub("[\xa0\u2009\u202f]", " ", _unmarked(line[:200])).lstrip(" ")
+    if _YEARLESS_COPY.match(line) and not _SPELLING.search(line.partition("]")[0]):
+        return False
+    match = _HEADER_LIKE.match(line)
+    if match is None or not _has_a_date(line[: match.start("name")]):
+        return False
+    name = match["name"].strip()
+    return name in authors or (len(name.split()) <= 4 and not name[0].islower())
+
+
+def _has_a_date(text: str) -> bool:
+    """Unlike `9:00 - 10:30`, or `Room 4 at 10:30`."""
+    if len(re.findall(r"\d:\d\d(?::\d\d)?", text)) > 1:
+        return False
+    rest = re.sub(r"\d\d?:\d\d(?::\d\d)?", " ", text)
+    return bool(re.search(r"\d/\d|\d\D+\d+\D+\d|\b\d{4}\b", rest) or dates.stamp(f"{rest} 2020"))
 
 
 def split_lines(text: str) -> list[str]:

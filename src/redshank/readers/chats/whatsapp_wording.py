@@ -1,159 +1,46 @@
-"""What WhatsApp itself writes where a message would be.
+"""What WhatsApp itself writes where a message would be. whatsapp_wording.toml has the words.
 
 A sender can type any of it, so only a whole match is left out, and the places for names and file
 names are too narrow for a sentence. Wording that is not listed is read as a message.
 """
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Container
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
 
-from redshank.readers.account import DELETED, EMPTY, MEDIA, SYSTEM
+from redshank.readers.account import DELETED
 from redshank.readers.chats import gaps
+from redshank.readers.chats.drafts import joined
 from redshank.readers.dates import DIRECTION_MARKS
 
-APP_MARK = "\u200e"
-"""iOS puts this before its own words."""
+APP_MARKS = ("\u200e", "\u200f")
+"""iOS puts one of these before its own words."""
 
 _MARKS = re.compile(f"[{DIRECTION_MARKS}]")
-
-
-def plain(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _MARKS.sub("", text))
-    return " ".join(text.split())
-
-
-def _phrases(listed: str) -> frozenset[str]:
-    return frozenset(phrase.strip().casefold() for phrase in listed.split("|"))
-
-
-_OMITTED = _phrases(
-    """media omitted | video note omitted | medien ausgeschlossen | medien weggelassen
-    | multimedia omitido | archivo omitido | media tidak disertakan | médias omis | fichier omis
-    | media omessi | media omesso | mídia oculta | mídia omitida | arquivo de mídia oculto
-    | ficheiro não revelado | media weggelaten | media jätettiin pois | media jätetty pois
-    | media utelämnat | media har utelämnats | medier udeladt | mediefil udeladt | media utelatt
-    | pominięto multimedia | média vynechány | médiá vynechané | média elhagyva | media weggelaat
-    | conținut media omis | medya dahil edilmedi | fitxers multimèdia omesos | media dikecualikan
-    | без медиафайлов | медіа пропущено | αρχείο παραλήφθηκε | تم استبعاد الوسائط | رسانه حذف شد
-    | המדיה לא נכללה | मीडिया के बिना | bỏ qua tệp phương tiện | メディアなし | 미디어 파일 제외됨
-    | 省略多媒体文件 | 省略影音内容 | 忽略多媒體檔 | 媒體已略去
-    | image omitted | video omitted | audio omitted | gif omitted | sticker omitted
-    | document omitted | contact card omitted | view once voice message omitted
-    | bild weggelassen | video weggelassen | audio weggelassen | gif weggelassen
-    | sticker weggelassen | dokument weggelassen | kontaktkarte ausgelassen
-    | imagen omitida | video omitido | vídeo omitido | audio omitido | gif omitido | sticker omitido
-    | documento omitido | imagem ocultada | vídeo ocultado | áudio ocultado | figurinha omitida
-    | image absente | vidéo absente | audio omis | gif retiré | sticker omis | document omis
-    | immagine omessa | video omesso | audio omesso | afbeelding weggelaten | video weggelaten
-    | audio weggelaten | gambar tidak disertakan | video tidak disertakan | stiker tidak disertakan
-    | изображение отсутствует | видео отсутствует | 图像已忽略 | 视频已忽略
-    | 音频已忽略 | 圖片已略去"""
-)
-_DELETED = _phrases(
-    """this message was deleted | you deleted this message | this message was deleted by an admin
-    | diese nachricht wurde gelöscht | du hast diese nachricht gelöscht | se eliminó este mensaje
-    | este mensaje fue eliminado | eliminaste este mensaje | ce message a été supprimé
-    | vous avez supprimé ce message | questo messaggio è stato eliminato
-    | hai eliminato questo messaggio | mensagem apagada | esta mensagem foi apagada
-    | você apagou esta mensagem | dit bericht is verwijderd | je hebt dit bericht verwijderd
-    | pesan ini dihapus | pesan ini telah dihapus | anda menghapus pesan ini
-    | tämä viesti poistettiin | tämä viesti on poistettu | poistit tämän viestin
-    | تم حذف هذه الرسالة | لقد حذفت هذه الرسالة | данное сообщение удалено
-    | вы удалили данное сообщение | 这条消息已被删除 | 此訊息已刪除"""
-)
-_CALLS = _phrases(
-    """missed voice call | missed video call | missed group voice call | missed group video call
-    | waiting for this message | live location shared | verpasster sprachanruf
-    | verpasster videoanruf | llamada perdida | videollamada perdida | appel vocal manqué
-    | appel vidéo manqué | chamada de voz perdida | chamada de vídeo perdida"""
-)
-_PLACEHOLDERS = {
-    **dict.fromkeys(_OMITTED | {f"<{phrase}>" for phrase in _OMITTED}, MEDIA),
-    **dict.fromkeys(_DELETED, DELETED),
-    **dict.fromkeys(_CALLS, SYSTEM),
-    **dict.fromkeys(("", "null"), EMPTY),
+_STOPS = ".。।۔"
+_BETWEEN = f"[{_STOPS},，、،•· ]*"
+_SLOTS = {"{who}": r"(.{1,200}?)", "{title}": r'[“"„«「‘\'] ?.{1,100}[”"“»」\']', "{n}": r"\d+"}
+_KINDS = {
+    "media": gaps.ATTACHMENT,
+    "file": gaps.ATTACHMENT,
+    "photo": gaps.PHOTO,
+    "video": gaps.VIDEO,
+    "voice": gaps.VOICE,
+    "sticker": gaps.STICKER,
 }
-_EDITED = _phrases(
-    """this message was edited | diese nachricht wurde bearbeitet | se editó este mensaje
-    | ce message a été modifié | questo messaggio è stato modificato | mensagem editada
-    | esta mensagem foi editada | dit bericht is bewerkt | pesan ini diedit
-    | tätä viestiä muokattiin | tätä viestiä on muokattu | تم تعديل هذه الرسالة
-    | сообщение изменено"""
-)
-_ATTACHED = (
-    "file attached|datei angehängt|archivo adjunto|fichier joint|file allegato|arquivo anexado"
-    "|ficheiro anexado|bestand bijgevoegd|file terlampir|tiedosto liitetty|liitetiedosto"
-    "|الملف مرفق|файл добавлен|文件附件|附件檔案"
-)
-_ATTACHMENT = (
-    "attached|anhang|adjunto|pièce jointe|allegato|anexado|anexo|bijlage|terlampir|liite|附件"
-)
 _FILE = r"(?P<file>.{1,200}\.\w{2,5})"
-_PAGES = r"(?: • \d+ (?:pages?|slides?|sheets?|seiten?|páginas?))?"
-_FILE_PLACEHOLDERS = (
-    re.compile(rf"{_FILE} \((?:{_ATTACHED})\)", re.IGNORECASE),
-    re.compile(rf"< ?(?:{_ATTACHMENT}) ?[:：] ?{_FILE} ?>", re.IGNORECASE),
-    re.compile(rf"{_FILE}{_PAGES} <(?:{_ATTACHMENT})>", re.IGNORECASE),
+_MAP_LINK = r"https://maps\.(?:google|apple)\.com/\S*"
+_MADE_BY_A_MACHINE = re.compile(
+    r"[\da-f-]{8,}|whatsapp (?:image|video|audio|ptt) [\d-]+ \w{1,3} [\d.]+(?: [ap]m)?", re.I
 )
-_FILE_TITLE = re.compile(_FILE + _PAGES, re.IGNORECASE)
-_MEDIA_WORDS = {
-    gaps.STICKER: r"\b(?:gif|sticker|stiker|figurinha)\b",
-    gaps.PHOTO: r"\b(?:image[nm]?|immagine|bild|afbeelding|gambar|изображение)\b|图像|圖片",
-    gaps.VIDEO: r"\b(?:v[ií]d[eé]o|видео)\b|视频",
-    gaps.VOICE: r"\b(?:[aá]udio|voice)\b|音频",
-}
 _MAX_WORDS_IN_FILE_NAME = 2
 _MAX_WORDS_IN_NAME = 3
+_LONGEST_UNSPACED_NAME = 6
 _LONGEST_WORDING = 600
-
-_ENCRYPTION = re.compile(
-    r"messages (?:and calls|to this \w+(?: and calls)?|you send to this \w+(?: and calls)?) are "
-    r"(?:now secured with end-to-end encryption|end-to-end encrypted)"
-    r"(?:\. (?:no one outside of this chat, not even whatsapp, can read or listen to them"
-    r"|only people in this chat can read, listen to, or share them))?",
-    re.IGNORECASE,
-)
-_ENCRYPTION_ABROAD = re.compile(
-    "ende-zu-ende|extremo a extremo|bout en bout|ponta a ponta|ponto a ponto|crittograf|versleuteld"
-    "|terenkripsi|päästä päähän|сквозным|端到端|端對端|エンドツーエンド|종단간|مشفرة",
-    re.IGNORECASE,
-)
-_HINTS = _phrases(
-    """tap to learn more | tap for more info | learn more | tap to change | tap to call back
-    | tap to unblock | tap to view | tap to message or add the new number"""
-)
-_NAMES = r"(.{1,200}?)"
-_TITLE = r'(?:[“"„«] ?.{1,100}[”"“»])'
-_EVENTS = tuple(
-    re.compile(template.format(names=_NAMES, title=_TITLE), re.IGNORECASE)
-    for template in (
-        "{names} (?:added|removed|invited) {names}",
-        "{names} (?:left|joined|was added|were added|is a contact|pinned a message)",
-        "{names} joined (?:using (?:this group's|your|a group) (?:invite|link|invite link)"
-        "|from the community)",
-        "{names} created (?:group {title}|(?:this|the) group(?: {title})?)",
-        "{names} changed the (?:subject|group name) (?:from {title} )?to {title}",
-        "{names} (?:changed|deleted|reset) (?:this group's|the group(?:'s)?) "
-        "(?:icon|description|invite link|settings)",
-        "{names} changed (?:their phone number(?: to a new number)?|to {names})",
-        "{names} turned (?:on|off) disappearing messages(?:\\. (?:all )?new messages will "
-        "disappear from this chat \\d+ (?:hours|days) after they're sent(?:, except when kept)?)?",
-        "{names} started a (?:video |voice )?call",
-        "your security code with {names} changed",
-        "{names}'s security code changed",
-        "you're (?:now|no longer) an admin|you (?:un)?blocked this (?:contact|person)",
-        "this chat is with a business account|disappearing messages were turned (?:on|off)",
-        "(?:missed |silenced )?(?:group )?(?:voice|video) call"
-        "(?:[.,]? (?:\\d+ (?:sec|min|hr)|no answer|answered on other device|• \\d+ joined))*",
-        "{names} (?:hat|hast) (?:{names} (?:hinzugefügt|entfernt)|die gruppe "
-        "(?:verlassen|{title} erstellt))",
-        "{names} (?:te añadió|añadió a {names}|eliminó a {names}|salió del grupo"
-        "|creó el grupo {title})",
-    )
-)
-_YOU = {"you", "du", "dich"}
 _EVERYDAY_ENGLISH = re.compile(r"\b(?:you|your|ur|our|this|don'?t)\b", re.IGNORECASE)
 _EVENT_WORDS = re.compile(
     r"\b(?:added|removed|left|joined|created|changed|deleted|(?:un)?blocked|(?:un)?pinned|turned"
@@ -163,100 +50,244 @@ _EVENT_WORDS = re.compile(
 )
 
 
-def without_edit_marker(body: str) -> str:
+class Said(NamedTuple):
+    """A person's words, the kind of gap beside them, and the name of an attached file."""
+
+    text: str
+    gap: str | None = None
+    file: str | None = None
+    forwarded: bool = False
+
+
+def plain(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _MARKS.sub("", text))
+    return " ".join(text.split())
+
+
+def _key(text: str) -> str:
+    return plain(text).replace("’", "'").replace("İ", "i").lower().rstrip(_STOPS)
+
+
+@cache
+def languages() -> dict[str, dict[str, list[str]]]:
+    """The wordings of each kind, by language."""
+    listed = tomllib.loads(files(__package__).joinpath("whatsapp_wording.toml").read_text("utf-8"))
+    return {
+        language: {kind: list(map(_key, re.split(r"[|\n]", text))) for kind, text in kinds.items()}
+        for language, kinds in listed.items()
+    }
+
+
+@cache
+def _listed(*kinds: str) -> frozenset[str]:
+    tables = languages().values()
+    return frozenset(each for table in tables for kind in kinds for each in table.get(kind, ()))
+
+
+def _expression(wording: str) -> str:
+    # Languages without spaces put one beside a name in some versions only.
+    text = re.escape(wording).replace(r"\ ", " " if wording.isascii() else " ?")
+    for slot, expression in _SLOTS.items():
+        text = text.replace(re.escape(slot), expression)
+    return text.replace(r"\d+ ", r"\d+ ?")
+
+
+@cache
+def _pattern(template: str) -> re.Pattern[str]:
+    """In `template`, `%kind` stands for any wording of that kind."""
+
+    def any_of(kinds: re.Match[str]) -> str:
+        wordings = sorted(_listed(*kinds[1].split("+")), key=len, reverse=True)
+        return f"(?:{'|'.join(map(_expression, wordings))})"
+
+    return re.compile(re.sub(r"%(\w+(?:\+\w+)*)", any_of, template), re.IGNORECASE)
+
+
+@cache
+def _placeholders() -> dict[str, str]:
+    return {wording: gap for kind, gap in _KINDS.items() for wording in _listed(kind)}
+
+
+def said(body: str, authors: Container[str], *, is_first: bool = False) -> Said | None:
+    """What is left of a message without the app's words. None if it is all a notice."""
+    body, forwarded = _without_forward_marker(_without_edit_marker(body))
+    if len(body) <= _LONGEST_WORDING and "\n" not in body:
+        key = _key(body)
+        if key in _listed("notices") or _is_notice(body, authors, is_first):
+            return None
+        is_by_admin = _pattern("%deleted_by").match(key) and _is_event(body, authors, "deleted_by")
+        if key in _listed("deleted") or is_by_admin:
+            return Said("", DELETED)
+        if plain(body) in ("", "null"):
+            return Said("", gaps.EPHEMERAL)
+    found = _with_media(body) or Said(_poll(body) or _location(body) or body)
+    return found._replace(forwarded=True) if forwarded else found
+
+
+def _without_edit_marker(body: str) -> str:
     if body.endswith(">"):
         text, _, marker = body.rpartition("<")
-        if plain(marker[:-1]).rstrip(".").casefold() in _EDITED:
-            return text.rstrip(f" {APP_MARK}\u200f")
+        if _key(marker[:-1]) in _listed("edited"):
+            return text.rstrip(" " + "".join(APP_MARKS))
     return body
 
 
-def placeholder(text: str) -> str | None:
-    """The reason for leaving `text` out, if it is nothing but a placeholder."""
-    if len(text) > _LONGEST_WORDING:
+def _without_forward_marker(body: str) -> tuple[str, bool]:
+    """`[Forwarded] ` opens the text, or iOS's mark and the word have a line to themselves."""
+    marker = re.match(r"[\u200e\u200f]?\[([^\]\n]{1,40})\]\s?|[\u200e\u200f](.{1,40})\n", body)
+    if marker and _key(marker[1] or marker[2]) in _listed("forwarded"):
+        return body[marker.end() :], True
+    return body, False
+
+
+def _with_media(body: str) -> Said | None:
+    first, _, caption = body.partition("\n")  # Android
+    found = _placeholder(first)
+    if found is None and (opening := re.match(r"[\u200e\u200f]?<[^<>\n]{1,60}> ", body)):  # Desktop
+        found, caption = _placeholder(opening[0]), body[opening.end() :]
+    if found is None or found.text:  # iOS
+        place = max(map(body.rfind, APP_MARKS))
+        if place > 0 and (last := _placeholder(body[place:])):
+            found, caption = last, body[:place].rstrip()
+    if found is None:
         return None
-    text = plain(text)
-    if reason := _PLACEHOLDERS.get(text.rstrip(".。").casefold() or text):
-        return reason
-    if text.endswith((")", ">")):
-        matches = (pattern.fullmatch(text) for pattern in _FILE_PLACEHOLDERS)
-        if any(map(_is_short_name, matches)):
-            return MEDIA
+    # A document's name is repeated where a caption would be.
+    if len(caption) <= _LONGEST_WORDING:
+        title = _pattern(_FILE + r"(?: • \d+ ?%pages)?").fullmatch(plain(caption))
+        if title and found.file and found.file.endswith(title["file"]):
+            caption = ""
+        elif title and not found.file and "://" not in caption and "@" not in caption:
+            is_document = found.gap == gaps.ATTACHMENT
+            caption = _words_of(title["file"]) if is_document and _is_document(title) else caption
+    return found._replace(text=joined(found.text, caption if plain(caption) else ""))
+
+
+def _is_document(title: re.Match[str]) -> bool:
+    """A caption such as `sam.example.org` also has the shape of a file's name."""
+    suffixes = "pdf|docx?|xlsx?|pptx?|od[tsp]|txt|rtf|csv|zip|vcf|epub|apk|pages|key|numbers"
+    is_media = gaps.kind_of_file(title["file"]) != gaps.ATTACHMENT
+    return is_media or bool(re.search(rf"\.(?:{suffixes})$", title["file"], re.IGNORECASE))
+
+
+def _placeholder(line: str) -> Said | None:
+    """If `line` is nothing but a placeholder, its gap, and any words in the file's name."""
+    if len(line) > _LONGEST_WORDING or "\n" in line:
+        return None
+    key = _key(line)
+    if gap := _placeholders().get(_key(key[1:-1]) if key[:1] + key[-1:] == "<>" else key):
+        return Said("", gap)
+    if key.endswith((")", "）", ">")):
+        for template in (
+            rf"{_FILE} ?[(（]%attached[)）]",
+            rf"< ?%attachment ?[:：] ?{_FILE} ?>",
+            rf"< ?{_FILE} %attachment>",
+            rf"{_FILE}(?: • \d+ ?%pages)? <%attachment>",
+        ):
+            if match := _pattern(template).fullmatch(plain(line)):
+                name = match["file"]
+                return Said(_words_of(name), gaps.kind_of_file(name), name)
     return None
 
 
-def caption(body: str) -> str | None:
-    """What was written with a photo or file. None if `body` has no placeholder for one."""
-    first, _, text = body.partition("\n")  # Android
-    if placeholder(first) != MEDIA:
-        text, _, last = body.rpartition(APP_MARK)  # iOS
-        if placeholder(last) != MEDIA:
-            return None
-        text = text.rstrip()
-    # A document's name is repeated where a caption would be.
-    is_title = len(text) < _LONGEST_WORDING and _is_short_name(_FILE_TITLE.fullmatch(plain(text)))
-    return "" if is_title and (text in first or APP_MARK in body) else text
+def _words_of(file_name: str) -> str:
+    """A file's name, if it is long enough to say something."""
+    stem = _MADE_BY_A_MACHINE.sub(" ", file_name.rpartition(".")[0])
+    is_short = len(re.findall(r"[^\W\d_]{1,14}", stem)) <= _MAX_WORDS_IN_FILE_NAME
+    return "" if is_short else file_name
 
 
-def media_kind(placeholder: str) -> str:
-    """Android's placeholder does not say what it stands for."""
-    if suffixes := re.findall(r"\.\w{2,5}\b", placeholder):
-        return gaps.kind_of_file(suffixes[-1])
-    kinds = (kind for kind, words in _MEDIA_WORDS.items() if re.search(words, placeholder.lower()))
-    return next(kinds, gaps.ATTACHMENT)
+def _poll(body: str) -> str | None:
+    """A poll's question and options, without the labels and the counts of votes."""
+    first, _, rest = body.partition("\n")
+    if not rest or _key(first[:_LONGEST_WORDING]).rstrip(" :：") not in _listed("poll"):
+        return None
+    option = _pattern(r"%option ?[:：] ?(.*?) ?[(（]\d+ ?%votes[)）]")
+    lines = [
+        (line, option.fullmatch(plain(line)) if len(line) <= _LONGEST_WORDING else None)
+        for line in rest.split("\n")
+    ]
+    if not any(match for _, match in lines):
+        return None
+    return "\n".join(match[1] if match else line for line, match in lines)
 
 
-def _is_short_name(match: re.Match[str] | None) -> bool:
-    if match is None:
-        return False
-    stem = match["file"].rpartition(".")[0]
-    return len(re.findall(r"[^\W\d_]{1,14}", stem)) <= _MAX_WORDS_IN_FILE_NAME
+def _location(body: str) -> str | None:
+    if "://maps." not in body or len(body) > _LONGEST_WORDING:
+        return None
+    match = _pattern(rf"%location ?[:：] ?({_MAP_LINK})").fullmatch(plain(body))
+    return match[1] if match else None
 
 
 def is_encryption_notice(body: str, is_first: bool) -> bool:
     """Only the app can write a chat's first line, so a phrase will do for that one."""
     if len(body) > _LONGEST_WORDING or "\n" in body:
         return False
-    if is_first and body.startswith((APP_MARK, "\u200f")) and _ENCRYPTION_ABROAD.search(body):
+    if is_first and body.startswith(APP_MARKS) and _pattern("%encrypted").search(plain(body)):
         return True
-    return bool(_ENCRYPTION.fullmatch(_without_hint(body)))
+    notice = _pattern(f"(?:%encryption{_BETWEEN})+(?:%details{_BETWEEN})?")
+    return bool(notice.fullmatch(plain(body)))
+
+
+def _is_notice(body: str, authors: Container[str], is_first: bool) -> bool:
+    return is_encryption_notice(body, is_first) or (
+        body.startswith(APP_MARKS) and is_event(body, authors)
+    )
 
 
 def is_event(body: str, authors: Container[str]) -> bool:
-    """True for iOS's account of a call, or of a change to a group."""
-    if not body.startswith(APP_MARK) or len(body) > _LONGEST_WORDING or "\n" in body:
-        return False
-    text = _without_hint(body)
-    matches = filter(None, (pattern.fullmatch(text) for pattern in _EVENTS))
+    """True for the wording of a call, or of a change to a group."""
+    return len(body) <= _LONGEST_WORDING and _is_event(body, authors, "calls", "notices", "events")
+
+
+def _is_event(body: str, authors: Container[str], *kinds: str) -> bool:
+    text = plain(body).replace("’", "'").rstrip(_STOPS)
+    while detail := _detail_at_end(text, kinds):
+        text = text[: detail.start()].rstrip(f"{_STOPS},，、،•· ")
+    matches = filter(None, (pattern.fullmatch(text) for pattern in _events(kinds)))
+    # Keyboards put the right-to-left mark before typed text too, so after it a name must be known.
+    is_strict = body.startswith("\u200f")
     return any(
-        all(_are_names(names, authors) for names in match.groups() if names) for match in matches
+        all(_are_names(names, authors, is_strict) for names in match.groups()) for match in matches
     )
 
 
-def _without_hint(body: str) -> str:
-    text = plain(body).replace("’", "'").rstrip(".")
-    for hint in _HINTS:
-        if text.lower().endswith(f" {hint}"):
-            return text[: -len(hint)].rstrip("., ")
-    return text
+def _detail_at_end(text: str, kinds: tuple[str, ...]) -> re.Match[str] | None:
+    if "events" not in kinds:
+        return None
+    # A number of a call's length is short. A longer one may be a phone's.
+    found = _pattern(f"(?<=[{_STOPS},，、،•· ])%details$").search(text)
+    return found if found and not re.search(r"\d{4}", found[0]) else None
 
 
-def _are_names(listed: str, authors: Container[str]) -> bool:
-    names = re.split(r",? (?:and|und|y) |, ", listed)
-    strangers = [
-        name.removeprefix("~").split()
-        for name in names
-        if name not in authors and name.lower() not in _YOU and any(map(str.isalpha, name))
-    ]
-    return all(
-        len(words) <= _MAX_WORDS_IN_NAME and not any(word[0].islower() for word in words)
-        for words in strangers
-    )
+@cache
+def _events(kinds: tuple[str, ...]) -> list[re.Pattern[str]]:
+    return [re.compile(_expression(wording), re.IGNORECASE) for wording in _listed(*kinds)]
+
+
+def _are_names(listed: str, authors: Container[str], is_strict: bool) -> bool:
+    if listed.strip() in authors:
+        return True
+    names = map(str.strip, _pattern(",? %and |[,،、] ?").split(listed))
+    return all(_is_name(name, is_strict) for name in names if name not in authors)
+
+
+def _is_name(name: str, is_strict: bool) -> bool:
+    """In a script without capitals a name looks like any words, so it must be shorter."""
+    if name.lower() in _listed("you") or not any(map(str.isalpha, name)):
+        return True
+    if is_strict:
+        return False
+    words = name.removeprefix("~").split()
+    uncased = [word for word in words if word.lower() == word.upper() and word[0].isalpha()]
+    if uncased:
+        return len(words) < _MAX_WORDS_IN_NAME and max(map(len, uncased)) <= _LONGEST_UNSPACED_NAME
+    return len(words) <= _MAX_WORDS_IN_NAME and not any(word[0].islower() for word in words)
 
 
 def is_typed(line: str) -> bool:
     """True for a line with no author that is unlike anything that the app says."""
     if len(line) > _LONGEST_WORDING:
         return True
-    untitled = re.sub(_TITLE, "", line)
+    untitled = re.sub(_SLOTS["{title}"].replace("\\'", ""), "", line)
     return bool(_EVERYDAY_ENGLISH.search(untitled)) and not _EVENT_WORDS.search(untitled)

@@ -1,0 +1,111 @@
+"""An export's lines, gathered under their headers, and the author that each header names."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from redshank.readers.chats import whatsapp_wording as wording
+from redshank.readers.chats.whatsapp_headers import signatures
+from redshank.readers.dates import Stamp
+from redshank.records import MAX_TEXT_LENGTH
+
+NO_NAME = "(no name)"
+_QUOTES = re.compile('["“”„«»]')
+_OPEN_TITLE = re.compile(r"\S+ \S+ .*[\"“„«]")
+_SETTING = re.compile(r".+ changed (?:the |group )*settings")
+_LONGEST_OWN_NAME = 27  # The 25 characters that a sender may choose, after "~ ".
+_MAX_WAITING = 10_000
+
+
+@dataclass(slots=True)
+class Block:
+    """A `header` line and those that continue it. A system line's `author` is empty.
+
+    `stamp` is None where the header was not understood. `follows_lf` says that the line before
+    ended in a bare line feed.
+    """
+
+    line: int
+    header: str
+    lines: list[str]
+    stamp: Stamp | None = None
+    style: str = ""
+    layout: str = ""
+    follows_lf: bool = False
+    is_dashed: bool = False
+    author: str = ""
+    size: int = 0
+
+    def extend(self, *lines: str) -> None:
+        """Past the limit the message is refused, so there is no need to hold the rest."""
+        for line in lines:
+            if self.size <= MAX_TEXT_LENGTH:
+                self.lines.append(line)
+                self.size += len(line) + 1
+
+    def take_in(self, other: "Block") -> None:
+        self.extend(other.header, *other.lines[1:])
+
+
+class Signatures:
+    """Tells `Kofi:Note: this`, which is Kofi's, from `Re:Zero fan: hi`, by a whole file's lines."""
+
+    def __init__(self) -> None:
+        self._turns: Counter[str] = Counter()
+        self._varies: dict[str, str | None] = {}
+
+    def add(self, block: Block) -> None:
+        spaced, tight = signatures(block.lines[0])
+        self._turns[tight or spaced] += 1
+        if self._varies.setdefault(tight, spaced) != spaced:
+            self._varies[tight] = None
+
+    def sign(self, block: Block) -> Block:
+        """Move the author from the start of the block's text to its `author`."""
+        if block.stamp is None:
+            return block
+        rest = block.lines[0]
+        spaced, tight = signatures(rest)
+        turns = self._turns[tight or spaced]
+        is_one_name = self._varies[tight] and (
+            turns > 1 or not re.search(r"\w", spaced[len(tight) :])
+        )
+        name = spaced if is_one_name or not tight else tight
+        body = re.sub(r"^\s", "", rest[len(name) + 1 :])
+        if name and not _is_system_line(name, body, turns, block):
+            block.author, block.lines[0] = wording.plain(name) or NO_NAME, body
+        return block
+
+
+def _is_system_line(name: str, body: str, turns: int, block: Block) -> bool:
+    """As in `Lena created group "Quiz: round two"`, where the colon ends no author."""
+    if any(block.lines[1:]):
+        return False
+    if block.is_dashed and _SETTING.fullmatch(name):
+        return True
+    return (
+        len(_QUOTES.findall(name)) % 2 == 1
+        and (turns == 1 or len(name) > _LONGEST_OWN_NAME)
+        and bool(_OPEN_TITLE.match(name) and _QUOTES.search(body))
+    )
+
+
+def with_typed_lines_joined(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A line with no author is the app's, unless it reads as typed."""
+    waiting: list[Block] = []  # The last message, and the system lines since.
+    for block in blocks:
+        runs_on = any(line.strip() for line in block.lines[1:])
+        if not block.author and waiting and (runs_on or wording.is_typed(block.lines[0])):
+            waiting[0].take_in(block)
+            continue
+        if runs_on:
+            block.author = block.author or NO_NAME
+        if block.author:
+            yield from waiting
+            waiting = [block]
+        elif 0 < len(waiting) < _MAX_WAITING:
+            waiting.append(block)
+        else:
+            yield block
+    yield from waiting

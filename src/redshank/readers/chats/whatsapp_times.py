@@ -1,0 +1,92 @@
+"""The time of each WhatsApp message. A date in doubt is refused, or at least noted."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from redshank.readers import calendars
+from redshank.readers.account import Account
+from redshank.readers.chats.date_orders import NAMES, Dates, Verdict, ambiguity, guess_note
+from redshank.readers.chats.drafts import When, microseconds
+from redshank.readers.chats.whatsapp_blocks import Block
+from redshank.readers.files import InputFile
+
+_FIRST_RELEASE = date(2009, 1, 1)
+
+
+class Times:
+    """Settles the order of day, month and year once for each style of header in `blocks`."""
+
+    def __init__(
+        self, blocks: Iterable[Block], given: str | None, file: InputFile, account: Account
+    ) -> None:
+        self._file, self._account, self._given = file, account, given
+        self._dates: dict[str, Dates] = {}
+        for block in blocks:
+            if block.stamp:
+                if block.style not in self._dates:
+                    self._dates[block.style] = Dates(_FIRST_RELEASE)
+                self._dates[block.style].add(block.stamp, block.line)
+                self._dates[block.style].follow(block.stamp)
+        self._verdicts = {style: self._verdict(dates) for style, dates in self._dates.items()}
+        self._checked: set[str] = set()
+        self._in_doubt: set[str] = set()
+
+    def _verdict(self, dates: Dates) -> Verdict:
+        """One order is given for a whole folder, so a file that rules it out keeps its own."""
+        found, given = dates.verdict(oldest_first=True), self._given
+        if given is None or (dates.are_year_first and not given.startswith("y")):
+            return found
+        if dates.misfits(given) > dates.misfits(found.order):
+            return found
+        return Verdict(given)
+
+    def readings(self, block: Block) -> list[int]:
+        """Every time that the block's header can stand for."""
+        if block.stamp is None:
+            return []
+        order, rivals, _ = self._verdicts[block.style]
+        return [microseconds(at) for each in (order, *rivals) if (at := block.stamp.moment(each))]
+
+    def when(self, block: Block) -> When:
+        if block.stamp is None or block.style in self._in_doubt:
+            return When()
+        order = self._verdicts[block.style].order
+        moment = block.stamp.moment(order)
+        if moment is None or (moment.date() < _FIRST_RELEASE and order != self._given):
+            problem = "has a date that does not exist, or is from before WhatsApp"
+            remedy = "Check --date-order and the phone's calendar. The message is kept with no time"
+            self._account.problem(self._file.error(problem, remedy, block.line))
+            return When()
+        return When(microseconds(moment), block.stamp.iso(order))
+
+    def check(self, block: Block) -> None:
+        """Raises InputError if the dates in the file's first style are in doubt."""
+        if block.stamp is None or block.style in self._checked:
+            return
+        self._checked.add(block.style)
+        dates, notices = self._dates[block.style], self._account.notices
+        order, rivals, unlikely = self._verdicts[block.style]
+        if rivals and dates.any_fit(order):
+            error = self._file.error(
+                *ambiguity(order, *rivals), dates.line_in_doubt(order, *rivals)
+            )
+            if block.style == next(iter(self._dates)):
+                raise error
+            # A sender can type a line in a second style, which must not cost the whole chat.
+            self._account.problem(error)
+            self._in_doubt.add(block.style)
+            return
+        if unlikely:
+            place = f"{self._file.name}, line {dates.line_in_doubt(order, *unlikely)}"
+            notices.append(guess_note(place, order, unlikely))
+        place = f"{self._file.name}, line {block.line}"
+        if self._given and dates.line_in_doubt(order, self._given):
+            notices.append(
+                f"{place}: dates cannot be {NAMES[self._given]}, and were read as {NAMES[order]}."
+            )
+        stamp = block.stamp
+        if calendars.calendar_of(stamp.parts(order)[0], stamp.era) == calendars.HIJRI:
+            notices.append(
+                f"{place}: Hijri dates were read as Umm al-Qura. "
+                "From a phone set to another Hijri calendar, they may be a day or two out."
+            )
