@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from redshank.contacts.names import LABELS, WINDOW, Tagger
-from redshank.models.folder import BUILT_IN, CARD, NETWORK, TOKENIZER, write_model_folder
+from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
 from redshank.train.export import export_int8, split_skip_norms
 from training.names.corpus import read_listings, read_split, score, spans_of
 from training.names.fit import Recipe, fit
@@ -29,6 +29,7 @@ def main() -> None:
             NETWORK: split_skip_norms(export_int8(network, WINDOW + 2)),
             TOKENIZER: tokenizer.to_str().encode(),
             CARD: Path(__file__).with_name(CARD).read_bytes(),
+            LICENSE: (BUILT_IN / "names" / LICENSE).read_bytes(),
         },
         kind="entities",
         name="redshank-names",

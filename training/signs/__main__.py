@@ -14,7 +14,7 @@ from redshank.chat.model import KIND, Settings
 from redshank.chat.scorer import SCREEN, WINDOW, SignScorer
 from redshank.chat.signs import MODEL_LABELS
 from redshank.chat.spelling import Speller
-from redshank.models.folder import BUILT_IN, CARD, NETWORK, TOKENIZER, write_model_folder
+from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
 from redshank.models.runtime import Encoder
 from redshank.records import Message
 from redshank.train.export import export_int8, split_skip_norms
@@ -75,6 +75,7 @@ def write_model(
 ) -> None:
     # The thresholds are set on the int8 networks, since those are the ones that run.
     policy, calibration = calibrate(draft(files)[1], chats)
+    files = files | {LICENSE: (BUILT_IN / KIND / LICENSE).read_bytes()}
     folder = write_model_folder(
         out,
         files | {CARD: (Path(__file__).parent / CARD).read_bytes()},

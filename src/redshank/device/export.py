@@ -15,6 +15,7 @@ from redshank.device.vectors import make_vectors
 from redshank.errors import ModelError
 from redshank.models.folder import (
     CARD,
+    LICENSE,
     NETWORK,
     ModelFolder,
     check_destination,
@@ -61,7 +62,7 @@ def export_model(model: str | os.PathLike[str] | None, out: str | os.PathLike[st
         "mark_threshold": settings_of(signs, Settings).mark_threshold,
         "policy": asdict(loaded.policy),
     }
-    files = {name: signs.read(name) for name in (NETWORK, CARD) if name in signs.hashes}
+    files = {name: signs.read(name) for name in (NETWORK, CARD, LICENSE) if name in signs.hashes}
     if screen:
         files[SCREEN] = screen
     if stream:

@@ -17,6 +17,7 @@ MANIFEST = "manifest.json"
 NETWORK = "model.onnx"
 TOKENIZER = "tokenizer.json"
 CARD = "MODEL_CARD.md"
+LICENSE = "LICENSE"
 BUILT_IN = Path(__file__).parent / "builtin"
 
 
@@ -66,8 +67,8 @@ class ModelFolder:
 
 
 def working_hashes(hashes: Mapping[str, str]) -> list[tuple[str, str]]:
-    """The hashes of the files that decide results, which a model card does not."""
-    return sorted(item for item in hashes.items() if not item[0].endswith(CARD))
+    """The hashes of the files that decide results, which a card or licence does not."""
+    return sorted(item for item in hashes.items() if not item[0].endswith((CARD, LICENSE)))
 
 
 def check_destination(out: Path, what: str, *kinds: str) -> None:
