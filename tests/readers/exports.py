@@ -113,6 +113,8 @@ def slack(rng, chat):
     for each in chat:
         row = {"type": "message", "user": f"U{each.person}", "text": escape(each.text)}
         row["ts"] = f"{each.ms // 1000}.{each.id:06}"
+        section = {"type": "rich_text_section", "elements": [{"type": "text", "text": each.text}]}
+        row["blocks"] = [{"type": "rich_text", "elements": [section]}]
         days.setdefault(f"crew/{each.moment:%Y-%m-%d}.json", []).append(row)
     days["users.json"] = [{"id": f"U{s.person}", "profile": {"real_name": s.name}} for s in chat]
     days["channels.json"] = [{"id": "C1", "name": "crew"}]

@@ -109,7 +109,7 @@ def test_discord_json(read):
     messages, _ = read({"a.json": {"guild": {}, "channel": {"id": "9"}, "messages": rows[::-1]}})
     assert read.shown == [
         *("a poll ended", "Pinned a message.", "passed on", "Score\nHome\n2"),
-        *("https://example.org", "[video]", "hi @Moss"),
+        *("https://example.org\n> Score\n> Home\n> 2", "[video]", "hi @Moss"),
     ]
     assert said(messages)[0] == ("Moss", "2024-03-14T10:00:00Z", "a poll ended")
 
@@ -159,7 +159,9 @@ def test_meta_wording(read):
         *({"content": text} for text in typed),
     )
     _, account = read({"message_1.json": thread})
-    assert read.shown == ["[attachment]", "[deleted message]", "at six", "at seven", *typed]
+    assert read.shown == [
+        *("[attachment]", "https://example.org", "[deleted message]", "at six", "at seven", *typed)
+    ]
     assert (account.left_out["reaction"], account.left_out["system line"]) == (1, 1)
 
 
@@ -220,7 +222,8 @@ def test_slack_edits_and_deletions(read):
         ("U1", "2024-03-14T10:00:00Z", "at seven"),
         ("U1", "2024-03-14T10:00:01Z", "gone"),
     ]
-    assert {"[earlier wording]", "[deleted message]"} < set(read.shown)
+    assert [each.earlier for each in messages] == [("at six",), None]
+    assert read.shown == ["at seven", "[deleted message]", "gone"]
 
 
 @pytest.mark.parametrize("is_flagged", [False, True])
@@ -288,6 +291,7 @@ def test_matrix_edits_count_once_and_only_from_the_author(read):
         ("a", "nods"),
         ("b", "forged"),
     ]
+    assert [each.earlier for each in messages] == [("at five", "at six"), None, None]
 
 
 def test_matrix_gaps_and_captions(read):

@@ -22,6 +22,7 @@ from redshank.readers.jsonstream import keys_under, string
 from redshank.readers.spool import Spool
 
 _REMOVED = ("[deleted]", "[removed]")
+_REDDIT_QUOTE = r"(?m)^ {0,3}&gt; ?"
 _LEVELS = 2**30
 
 
@@ -72,7 +73,7 @@ def _utterance(line: int, row: dict[str, Any]) -> _Utterance:
         when = from_written(stamp)
     draft = Draft(
         line,
-        "" if text in _REMOVED else text,
+        "" if text in _REMOVED else re.sub(_REDDIT_QUOTE, "> ", text),
         string(row.get("speaker", row.get("user"))) or None,
         when=when,
         id=id_,

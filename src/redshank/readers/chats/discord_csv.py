@@ -8,6 +8,7 @@ from functools import cached_property
 from redshank.readers import dates
 from redshank.readers.account import SYSTEM
 from redshank.readers.chats import gaps, table
+from redshank.readers.chats.discord import with_block_quotes
 from redshank.readers.chats.drafts import Draft, Export, Thread, to_the_second
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.table import Row
@@ -77,10 +78,13 @@ class DiscordCsv(ExportFormat):
             if (stamp := dates.stamp(row["date"])) is None:
                 unread.add(line)
             gap = gaps.kind_of_file(row["attachments"]) if row["attachments"] else None
+            if not gap and not row["text"].strip():  # A forward or an embed, which CSV leaves out.
+                gap = gaps.UNSUPPORTED
             # A spreadsheet rounds a long id to 9E+17, which would make two people one.
             id_ = row.get("author_id", "")
             author = None if re.fullmatch(r"[\d.,]+E\+\d+|", id_, re.IGNORECASE) else id_
-            yield Row(line, stamp, "", Draft(line, row["text"], author, row["author"], gap=gap))
+            text = with_block_quotes(row["text"])
+            yield Row(line, stamp, "", Draft(line, text, author, row["author"], gap=gap))
         note_unread_times(file, unread, self.account)
 
 

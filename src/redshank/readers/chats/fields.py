@@ -50,7 +50,7 @@ def relays_and_edits(
     found: dict[str, Any] = {}
     for name, convert in _RELAY_CONVERTERS.items():
         value = row.get(name)
-        if value is None or value != value or value == "":
+        if value is None or value != value or (value == "" and not name.endswith("_from")):
             continue
         try:
             found[name] = convert(name, value)

@@ -12,12 +12,11 @@ ATTACHMENT = "attachment"
 EPHEMERAL = "call or view-once message"
 UNDECRYPTABLE = "undecryptable message"
 UNSUPPORTED = "unsupported message"
-EARLIER_WORDING = "earlier wording"
 
 REASONS = {
     **dict.fromkeys((PHOTO, VIDEO, VOICE, STICKER, ATTACHMENT), MEDIA),
     EPHEMERAL: EMPTY,
-    **{kind: kind for kind in (DELETED, UNDECRYPTABLE, UNSUPPORTED, EARLIER_WORDING)},
+    **{kind: kind for kind in (DELETED, UNDECRYPTABLE, UNSUPPORTED)},
 }
 """Every kind of gap, and what the account calls it."""
 

@@ -6,10 +6,12 @@ from typing import Any
 
 from redshank.readers.account import DELETED, REACTION, SYSTEM
 from redshank.readers.chats import gaps
-from redshank.readers.chats.drafts import Draft, Export, Thread, from_epoch, joined
+from redshank.readers.chats.drafts import Draft, Export, Thread, from_epoch, joined, passing_on
 from redshank.readers.chats.format import ExportFormat, title_of
+from redshank.readers.chats.matrix_html import as_shown
 from redshank.readers.files import InputFile
 from redshank.readers.jsonstream import keys_under, mapping, mappings, string
+from redshank.readers.scratch import DiskDict
 
 _MEDIA = {
     "m.image": gaps.PHOTO,
@@ -20,6 +22,12 @@ _MEDIA = {
     "m.sticker": gaps.STICKER,
 }
 _POLL = "org.matrix.msc3381.poll.start"
+# Element marks no forward. These are other clients' marks, and the proposed standard ones.
+_FORWARDS = (
+    *("m.forwarded", "org.matrix.msc4553.forwarded", "com.famedly.app.forwarded"),
+    *("moe.sable.message.forward", "xyz.extera.forward"),
+)
+_FALLBACK = r"> (?:\* )?<(@[^\s<>]+)> ?(.*\n(?:>.*\n)*+)\r?\n?"
 _MAX_WORDS_IN_FILE_NAME = 3
 
 
@@ -31,6 +39,11 @@ class Matrix(ExportFormat):
         return has_room or "origin_server_ts" in keys_under(start, "messages")
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+        with DiskDict[int]() as read:
+            yield from self._room(file, read)
+
+    def _room(self, file: InputFile, read: DiskDict[int]) -> Iterator[tuple[Thread, Draft]]:
+        """`read` has the ids of the messages so far whose content the export holds."""
         thread = Thread(Export(self.name), title_of(file), has_message_ids=True)
         names: dict[str, str] = {}
         stream = self.json(file)
@@ -43,10 +56,12 @@ class Matrix(ExportFormat):
                     name = string(mapping(event.get("content")).get("displayname"))
                     names[string(event.get("state_key"))] = name
                 for each in filter(None, (event, _bundled_edit(event))):
-                    if draft := self._draft(line, each):
+                    if draft := self._draft(line, each, read):
+                        if draft.id and (draft.text or draft.gap in _MEDIA.values()):
+                            read[draft.id] = 1
                         yield thread, draft._replace(name=names.get(draft.author or ""))
 
-    def _draft(self, line: int, event: dict[str, Any]) -> Draft | None:
+    def _draft(self, line: int, event: dict[str, Any], read: DiskDict[int]) -> Draft | None:
         kind, content = string(event.get("type")), mapping(event.get("content"))
         relation = mapping(content.get("m.relates_to"))
         reply_to = string(mapping(relation.get("m.in_reply_to")).get("event_id"))
@@ -54,6 +69,9 @@ class Matrix(ExportFormat):
         gap: str | None
         if relation.get("rel_type") == "m.replace" and mapping(content.get("m.new_content")):
             content, edits = content["m.new_content"], string(relation.get("event_id"))
+        marks = (content[key] for key in _FORWARDS if content.get(key) not in (None, False))
+        forward = next(map(mapping, marks), None)
+        content = mapping(mapping(forward).get("content")) or content
         if kind == "m.room.encrypted":
             text, gap = "", gaps.UNDECRYPTABLE if content else DELETED
         elif kind in ("m.room.message", "m.sticker"):
@@ -67,17 +85,26 @@ class Matrix(ExportFormat):
         else:
             self.account.left_out[REACTION if kind == "m.reaction" else SYSTEM] += 1
             return None
-        if "m.in_reply_to" in relation:
-            text = re.sub(r"\A> (?:\* )?<@[^\s<>]+>.*\n(?:>.*\n)*+\r?\n?", "", text)
+        answered = []
+        if "m.in_reply_to" in relation and (fallback := re.match(_FALLBACK, text)):
+            text = text[fallback.end() :]
+            if not read.get(reply_to):  # The copy is all that is left of the message.
+                answered.append((re.sub(r"(?m)^> ?", "", fallback[2]).strip(), fallback[1]))
+        text, extras = passing_on(as_shown(text, string(content.get("formatted_body"))), answered)
+        if forward is not None:
+            extras = {"forwarded": True, "forwarded_from": string(forward.get("sender")) or None}
+        when = from_epoch(event.get("origin_server_ts"))
         return Draft(
             line,
             text,
             string(event.get("sender")) or None,
-            when=from_epoch(event.get("origin_server_ts")),
+            when=when,
             id=string(event.get("event_id")),
             reply_to=reply_to,
             gap=None if edits and text else gap,
             edits=edits,
+            extras=extras,
+            edited=(when.at or 1) if edits else 0,
         )
 
 

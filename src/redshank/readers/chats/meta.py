@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 
 from redshank.readers.account import DELETED, REACTION, SYSTEM
 from redshank.readers.chats import gaps
-from redshank.readers.chats.drafts import Draft, Export, Thread, from_epoch
+from redshank.readers.chats.cards import card_text
+from redshank.readers.chats.drafts import Draft, Export, Thread, from_epoch, joined, passing_on
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.files import InputFile
 from redshank.readers.jsonstream import keys_under, mapping, mappings, string
@@ -30,6 +32,11 @@ _WORDING = {
     r"|(?:the )?(?:audio call|video chat|video call|call) ended|changed the group photo"
     r"|pinned a message)\.?",
 }
+_SHARE = (
+    *("link", "share_text", "original_content_owner"),
+    *("profile_share_username", "profile_share_name"),
+)
+_REDIRECT = r"https?://lm?\.(?:facebook|messenger|instagram)\.com/(?:l\.php)?\?u=([^&]+)"
 _EVENT_TYPES = ("Call", "Subscribe", "Unsubscribe")
 
 
@@ -52,7 +59,7 @@ class Meta(ExportFormat):
         return {}
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
-        thread = Thread(Export(self.name), title_of(file))
+        thread = Thread(Export(self.name), title_of(file), has_exact_times=True)
         stream, about = self.json(file), {}
         for key in stream.keys():  # noqa: SIM118
             if key in ("title", "threadName", "thread_path", "participants"):
@@ -87,10 +94,31 @@ class Meta(ExportFormat):
                 continue
             if wording:
                 text, gap = "", gap or wording
-            elif not text and not gap:
-                gap = gaps.ATTACHMENT if mapping(row.get("share")) else gaps.UNSUPPORTED
+            share = mapping(row.get("share"))
+            text, extras = _with_share(text, share)
+            if any(row.get(key) for key in ("is_forwarded", "isForwarded")):
+                extras = {"forwarded": True}
+            if not text and not gap:
+                gap = gaps.ATTACHMENT if share else gaps.UNSUPPORTED
             when = from_epoch(row.get("timestamp_ms") or row.get("timestamp"))
-            yield Draft(line, text, None, name, when, gap=gap)
+            yield Draft(line, text, None, name, when, gap=gap, extras=extras)
+
+
+def _with_share(text: str, share: dict[str, Any]) -> tuple[str, dict[str, Any] | None]:
+    """A link or a profile is the sender's to give. A post, and any preview, is another's words."""
+    link, words, owner, handle, name = (_mended(share.get(key)) for key in _SHARE)
+    if wrapped := re.match(_REDIRECT, link):
+        link = unquote(wrapped[1])
+    if text == words and not (link or owner or handle):  # Only what was typed.
+        return text, None
+    text = "" if text == words else text
+    if link.rstrip("/") in text or re.match(r"https?://[\w.]*\b(?:giphy|tenor)\.com/", link):
+        link = ""
+    if owner:
+        return passing_on(text, [(joined(words, link), owner)])
+    if handle:
+        link = card_text(name, [f"https://www.instagram.com/{handle}"])
+    return passing_on(joined(text, link), [(words, "")])
 
 
 def _is_numbered(file: InputFile) -> bool:
@@ -133,7 +161,7 @@ def _without_echoes(drafts: Iterable[Draft]) -> Iterator[Draft]:
     for draft in drafts:
         is_edit = draft.text.endswith(" (edited)")
         if is_edit:
-            draft = draft._replace(text=draft.text.removesuffix(" (edited)"))
+            draft = draft._replace(text=draft.text.removesuffix(" (edited)"), edited=1)
         if last and is_edit != was_edit and (last.name, last.text) == (draft.name, draft.text):
             yield last if is_edit else draft
             last = None

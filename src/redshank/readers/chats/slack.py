@@ -9,11 +9,12 @@ from typing import Any
 
 from redshank.readers.account import DELETED, SYSTEM
 from redshank.readers.chats import gaps
-from redshank.readers.chats.drafts import Draft, Export, Thread, from_epoch, joined, with_target
+from redshank.readers.chats.drafts import Draft, Export, Thread, from_epoch, with_target
 from redshank.readers.chats.format import ExportFormat, title_of
+from redshank.readers.chats.slack_text import files_of, words_of
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
-from redshank.readers.jsonstream import keys_under, mapping, mappings, string
+from redshank.readers.jsonstream import keys_under, mapping, string
 
 _USERS = ("users.json", "org_users.json")
 _LISTS = ("channels.json", "groups.json", "dms.json", "mpims.json")
@@ -23,8 +24,9 @@ _NOTICE = (
     r"|posting_permissions)|(?:un)?pinned_item|bot_(?:add|remove|enable|disable)|reminder_add"
     r"|joiner_notification\w*|huddle_thread|sh_room_created|tabbed_canvas_updated"
 )
+_BEFORE = ("original", "previous", "previous_message")
+_ABOUT = ("user", "bot_id", "username", "user_profile", "bot_profile", "thread_ts")
 _ESCAPES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
-_MENTIONS = {"user": "<@{user_id}>", "channel": "<#{channel_id}>", "emoji": ":{name}:"}
 
 
 @dataclass(slots=True)
@@ -91,7 +93,8 @@ class Slack(ExportFormat):
             if re.fullmatch(_NOTICE, string(row.get("subtype"))):
                 self.account.left_out[SYSTEM] += 1
             else:
-                yield thread, _draft(line, row)
+                for draft in _drafts(line, row):
+                    yield thread, draft
 
 
 def _learn(workspace: _Workspace, row: dict[str, Any], *, is_user: bool) -> None:
@@ -110,20 +113,42 @@ def _name(*records: dict[str, Any]) -> str:
     return next(filter(None, (string(each.get(key)) for key in keys for each in records)), "")
 
 
-def _draft(line: int, event: dict[str, Any]) -> Draft:
-    subtype, row, edits = event.get("subtype"), event, None
-    if subtype in ("message_changed", "message_deleted"):
-        before = mapping(event.get("original") or event.get("previous_message"))
-        # A record of a deletion may be the only place where the text survives.
-        after = {} if subtype == "message_deleted" else mapping(event.get("message")) or event
-        row = {**event, **before, **after}
-        edits = string(before.get("ts") or event.get("deleted_ts") or row.get("ts"))
-    text, gap = _text(row), None
-    if subtype in ("message_deleted", "tombstone"):
-        text, gap = "" if subtype == "tombstone" else text, DELETED
-    elif files := mappings(row.get("files") or [row.get("file")]):
+def _drafts(line: int, event: dict[str, Any]) -> Iterator[Draft]:
+    """A record of an edit or a deletion may be the only place where a wording survives."""
+    if event.get("subtype") not in ("message_changed", "message_deleted"):
+        yield _draft(line, event)
+        return
+    before = mapping(next(filter(None, map(event.get, _BEFORE)), None))
+    after = mapping(event.get("message")) or event
+    times = (event.get("original_ts"), before.get("ts"), event.get("deleted_ts"), after.get("ts"))
+    id_ = next(filter(None, map(string, times)), "")
+    # An administrator can edit or delete another's message.
+    about = {key: row[key] for row in (event, after, before) for key in _ABOUT if row.get(key)}
+    at = from_epoch(event.get("ts")).at or 1
+    old, new = (_draft(line, {**row, **about, "ts": id_}) for row in (before, after))
+    is_deletion = event["subtype"] == "message_deleted" or new.gap == DELETED
+    if is_deletion:
+        yield new._replace(text="", gap=DELETED, order=at)
+        old = old if old.text else new
+    if old.text:
+        yield old._replace(gap=None, order=at, edits=id_, edited=at - 1)
+    if not is_deletion:
+        yield new._replace(gap=None, order=at, edits=id_, edited=at)
+
+
+def _draft(line: int, row: dict[str, Any]) -> Draft:
+    comment = mapping(row.get("comment"))
+    if comment.get("comment"):  # Its `text` repeats the comment, after Slack's own words.
+        author = comment.get("user") or row.get("user")
+        row = {**row, "user": author, "text": comment["comment"], "file": None, "files": None}
+    (text, extras), gap = words_of(row), None
+    if row.get("subtype") == "tombstone":
+        text, gap = "", DELETED
+    elif files := files_of(row):
         gap = gaps.kind_of_file(string(files[0].get("name")), string(files[0].get("mimetype")))
-    id_, parent = edits or string(row.get("ts")), string(row.get("thread_ts"))
+    elif row.get("attachments") and not text:
+        gap = gaps.ATTACHMENT
+    id_, parent = string(row.get("ts")), string(row.get("thread_ts"))
     name = _name(mapping(row.get("user_profile")), mapping(row.get("bot_profile")))
     return Draft(
         line,
@@ -134,41 +159,9 @@ def _draft(line: int, event: dict[str, Any]) -> Draft:
         id_,
         parent if parent != id_ else None,
         gap,
-        order=(from_epoch(event.get("ts")).at or 1) if edits else 0,
-        edits=edits,
+        extras=extras,
+        edited=from_epoch(mapping(row.get("edited")).get("ts")).at or 0,
     )
-
-
-def _text(row: dict[str, Any]) -> str:
-    """In Slack's markup. An app's `text` can be a mere summary of its blocks."""
-    text = string(row.get("text"))
-    if text and not row.get("bot_id"):
-        return text
-    texts = [_block(block) for block in mappings(row.get("blocks"))]
-    for attachment in mappings(row.get("attachments")):
-        parts = (string(attachment.get(key)) for key in ("pretext", "title", "text"))
-        texts.append(joined(*parts) or string(attachment.get("fallback")))
-    is_copy = text and all(each.get("type") == "rich_text" for each in mappings(row.get("blocks")))
-    rest = texts[len(mappings(row.get("blocks"))) :] if is_copy else texts
-    return joined(text, *(each for each in rest if each not in text))
-
-
-def _block(block: dict[str, Any]) -> str:
-    kind, text = string(block.get("type")), block.get("text")
-    if kind in _MENTIONS:
-        keys = ("user_id", "channel_id", "name")
-        return _MENTIONS[kind].format_map({key: string(block.get(key)) for key in keys})
-    if kind == "link":
-        return _escaped(with_target(string(text), string(block.get("url"))))
-    if isinstance(text, str):
-        return string(text) if kind == "mrkdwn" else _escaped(string(text))
-    inner = [*mappings([text]), *mappings(block.get("fields")), *mappings(block.get("elements"))]
-    is_inline = kind in ("rich_text_section", "rich_text_quote", "rich_text_preformatted")
-    return "".join(map(_block, inner)) if is_inline else joined(*map(_block, inner))
-
-
-def _escaped(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _unescaped(text: str) -> str:

@@ -1,13 +1,15 @@
 """The XML of SMS Backup & Restore: every SMS and MMS of one phone."""
 
+import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from redshank.errors import InputError
 from redshank.readers.account import SYSTEM
-from redshank.readers.chats import gaps
+from redshank.readers.chats import gaps, tapbacks
 from redshank.readers.chats.addresses import digits, one_spelling_each
+from redshank.readers.chats.cards import vcard_text
 from redshank.readers.chats.drafts import OWNER, Draft, Export, Thread, from_epoch, joined
 from redshank.readers.chats.format import ExportFormat
 from redshank.readers.decoding import unicode_chunks
@@ -20,6 +22,8 @@ _RECEIVED, _DRAFT = "1", "3"
 _SENDER = "137"
 _REPORTS = ("134", "135", "136")  # Of delivery and of reading.
 _NO_VALUE = ("null", "(Unknown)", "insert-address-token", "NoSubject")
+_CARDS = ("text/x-vcard", "text/vcard", "text/directory")
+_FORWARD = r"(?i)(?:fwd?|wg|tr|rv|enc):"
 _REFERENCE = r"&#(?:x([0-9a-fA-F]{1,6})|([0-9]{1,7}));"
 _LONGEST_PAIR = 24
 
@@ -58,7 +62,7 @@ class Sms(ExportFormat):
                 failure = error
             numbers = one_spelling_each(spellings | {export.owner or ""})
             export.owner = export.owner and numbers[export.owner]
-            for others, contact, draft in texts:
+            for others, contact, draft in _with_tapbacks(texts, numbers):
                 people = {numbers[each] for each in others}
                 key = "~".join(sorted(people - {export.owner} or people))[:900] or "Unknown"
                 if key not in threads:
@@ -89,17 +93,55 @@ class Sms(ExportFormat):
                 signed = listed[-1] if part.get("type") == _SENDER else signed
             elif tag == "part" and media_type.startswith("text/plain"):
                 texts.append(part.get("text", ""))
+            elif tag == "part" and media_type.startswith(_CARDS) and (card := _card(part)):
+                texts.append(card)
             elif tag == "part" and media_type != "application/smil":
                 gap = gap or gaps.kind_of_file(media_type=media_type)
         text = joined(*texts)
         if row.tag == "mms" and not text:
             gap = gap or gaps.ATTACHMENT
         draft = Draft(row.line, text, when=from_epoch(fields.get("date")), gap=gap)
+        if re.match(_FORWARD, texts[0]):  # A phone puts this in the subject.
+            draft = draft._replace(extras={"forwarded": True})
         if box != _RECEIVED:
             export.owner = export.owner or signed
             return _Text(others or listed, contact, draft._replace(name=OWNER))
         sender = signed or sender
         return _Text(others or listed, contact, draft._replace(author=sender, name=contact))
+
+
+def _card(part: dict[str, str]) -> str:
+    data = re.sub(r"[^A-Za-z0-9+/]", "", part.get("data", ""))
+    whole = data[:-1] if len(data) % 4 == 1 else data
+    decoded = base64.b64decode(f"{whole}==").decode(errors="replace")
+    return vcard_text(decoded or part.get("text", ""))
+
+
+def _with_tapbacks(texts: Iterable[_Text], numbers: dict[str, str]) -> Iterator[_Text]:
+    """A reaction in any language is known by its repeating what another said first in the chat."""
+    quoted = {tapbacks.quoted_opening(text.draft.text) for text in texts} - {None}
+    firsts: dict[object, tuple[int, str]] = {}
+
+    def place(text: _Text, opening: str | None) -> object:
+        return frozenset(numbers[each] for each in text.others), opening
+
+    def speaker(text: _Text) -> str:
+        return numbers.get(text.draft.author or "") or OWNER
+
+    for text in texts if quoted else ():
+        if (opening := tapbacks.opening(text.draft.text)) in quoted:
+            said = (text.draft.when.at or 0, speaker(text))
+            firsts[place(text, opening)] = min(said, firsts.get(place(text, opening), said))
+    for text in texts:
+        draft = text.draft
+        if quoted and (repeated := tapbacks.quoted_opening(draft.text)):
+            at, sender = firsts.get(place(text, repeated), (0, speaker(text)))
+            is_repeat = sender != speaker(text) and at <= (draft.when.at or 0)
+            draft = draft._replace(
+                text=tapbacks.with_quotation(draft.text, repeats_another=is_repeat),
+                extras=draft.extras or ({"quoted_from": sender} if is_repeat else None),
+            )
+        yield text._replace(draft=draft)
 
 
 def _given(attributes: dict[str, str]) -> dict[str, str]:

@@ -57,6 +57,7 @@ class Snapchat(ExportFormat):
                 other = (string(row.get(party)) if is_old else key) or "Snapchat"
                 if other not in threads:
                     threads[other] = Thread(export, other, other, newest_first=True)
+                    threads[other].has_exact_times = "Created(microseconds)" in row
                 threads[other].title = string(row.get("Conversation Title")) or threads[other].title
                 if row.get("IsSender") is True:
                     export.owner = string(row.get("From"))[:200] or export.owner
@@ -85,6 +86,8 @@ class Snapchat(ExportFormat):
             from_written(row.get("Created")),
             gap=_GAPS.get(kind, gaps.ATTACHMENT) if kind != "TEXT" or not text else None,
             order=int(tie) if re.fullmatch("[0-9]{1,18}", tie) else 0,
+            # A shared story, profile or place. Snapchat does not mark a forwarded text.
+            extras={"forwarded": True} if kind.startswith("SHARE") and _is_words(text) else None,
         )
 
     def finish(self) -> Iterator[tuple[Message, Source]]:
@@ -98,6 +101,11 @@ def _download_of_page(file: InputFile) -> str | None:
     """A download has its chats as HTML too, which is a loss only if the JSON is missing."""
     match = re.fullmatch(r"((?:.*/)?)html/chat_history(?:/[^/]*)?\.html", str(file.path))
     return match and match[1]
+
+
+def _is_words(text: str) -> bool:
+    """A bare link is the sender's to give."""
+    return not re.fullmatch(r"https?://\S+", text)
 
 
 def _unescaped(text: str) -> str:

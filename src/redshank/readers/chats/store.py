@@ -16,6 +16,7 @@ from redshank.readers.chats.drafts import EARLIEST, NO_AUTHOR, OWNER, Draft, Exp
 from redshank.readers.chats.keys import Keys, scoped
 from redshank.readers.chats.members import in_order_read, keys_in, split_shared
 from redshank.readers.chats.overlaps import conversations_of
+from redshank.readers.chats.wordings import apply_edits, in_lots, reconcile_copies
 from redshank.readers.scratch import DiskDict, needing_room, scratch_database
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
 
@@ -24,15 +25,15 @@ TEXTLESS = "textless conversation"
 
 _SCHEMA = """
 CREATE TABLE row (
-    number INTEGER PRIMARY KEY, tie, thread, key, at, print, source, gap, edits,
+    number INTEGER PRIMARY KEY, tie, thread, key, at, print, source, gap, edits, edited,
     text, author, name, time, id, reply_to, recipient, recipient_name, extras
 );
-CREATE TABLE copy (thread INTEGER PRIMARY KEY, rank, direction);
+CREATE TABLE copy (thread INTEGER PRIMARY KEY, rank, direction, conversation, is_merged);
 """
-_INSERT = f"INSERT INTO row VALUES ({', '.join('?' * 18)})"
+_INSERT = f"INSERT INTO row VALUES ({', '.join('?' * 19)})"
 # Where times tie, the copy that starts earlier goes first: a later one may start mid-minute.
 _IN_ORDER = """
-SELECT thread, key, at, print, source, gap, edits,
+SELECT thread, key, at, print, source, gap,
     text, author, name, time, id, reply_to, recipient, recipient_name, extras
 FROM row CROSS JOIN copy USING (thread) ORDER BY at, tie, rank, number * direction
 """
@@ -59,7 +60,7 @@ class Store:
         self._database = scratch_database(_SCHEMA, cache_megabytes=16)
         self._threads: list[Thread] = []
         self._sources: list[Source] = []
-        self._edits: list[tuple[int, int, int, str, str | None]] = []
+        self._has_edits = False
         self._batch: list[tuple[Any, ...]] = []
         self._batch_size = 0
         self._rows = 0
@@ -102,19 +103,18 @@ class Store:
         content = f"{draft.author or name}\0{at}\0{gap and gaps.REASONS[gap]}\0{text}".encode()
         print_ = int.from_bytes(hashlib.blake2b(content, digest_size=7).digest())
         self._rows += 1
-        edits = None if gap else draft.edits
+        edits = None if gap else draft.edits or None
         if not gap:
             # A sum, so that a tag survives saving the same messages in another order or form.
             thread.digest += print_
             thread.rows += 1
             self._account.gathered += 1
-        if edits:
-            self._edits.append((at, self._rows, thread.number, edits, draft.author))
+        self._has_edits = self._has_edits or bool(edits)
         self._batch.append(
             (
                 *(self._rows, draft.order, thread.number, draft.conversation, at, print_),
-                *(len(self._sources) - 1, gap),
-                *(edits, text, draft.author or None, name or None, draft.when.time),
+                *(len(self._sources) - 1, gap, edits, draft.edited),
+                *(text, draft.author or None, name or None, draft.when.time),
                 *(draft.id or None, draft.reply_to or None, draft.to, draft.to_name),
                 json.dumps(draft.extras) if draft.extras else None,
             )
@@ -135,7 +135,12 @@ class Store:
         with closing(self._database), self._renamed, needing_room():
             self._previous.clear()
             self._flush()
-            yield from self._in_order(self._conversations())
+            conversations = self._conversations()
+            if self._has_edits and (repeats := apply_edits(self._database, self._threads)):
+                self._account.left_out[REPEATED_MESSAGE] += repeats
+            if any(conversation.is_merged for conversation in conversations.values()):
+                reconcile_copies(self._database, self._threads)
+            yield from self._in_order(conversations)
 
     def _conversations(self) -> dict[int, _Conversation]:
         """Each thread's conversation, by the thread's number."""
@@ -173,20 +178,16 @@ class Store:
                 self._account.left_out[TEXTLESS] += 1
             for rank, thread in enumerate(threads):
                 found[thread.number] = conversation
-                copy = (thread.number, rank, -1 if thread.newest_first else 1)
-                self._database.execute("INSERT INTO copy VALUES (?, ?, ?)", copy)
+                direction = -1 if thread.newest_first else 1
+                copy = (thread.number, rank, direction, first.number, conversation.is_merged)
+                self._database.execute("INSERT INTO copy VALUES (?, ?, ?, ?, ?)", copy)
         return found
 
     def _in_order(self, of: dict[int, _Conversation]) -> Iterator[tuple[Message, Source]]:
         left_out, repeats = self._account.left_out, _Repeats()
-        latest_edits = {
-            (of[thread], target, author): number
-            for _, number, thread, target, author in sorted(self._edits)
-        }
-        applied = set()
         for row in self._database.execute(_IN_ORDER):
-            thread, key, at, print_, source, gap, edits = row[:7]
-            text, author, name, time, id_, reply_to, to, to_name, extras = row[7:]
+            thread, key, at, print_, source, gap = row[:6]
+            text, author, name, time, id_, reply_to, to, to_name, extras = row[6:]
             conversation = of[thread]
             if conversation.has_renamed:
                 key = self._renamed.get(_member(thread, key)) or key
@@ -198,17 +199,6 @@ class Store:
             ):
                 left_out[REPEATED_MESSAGE] += not gap
                 continue
-            if latest_edits and not gap:
-                target = (conversation, edits or id_, author)
-                if target in latest_edits:
-                    number = latest_edits[target]
-                    query = "SELECT text FROM row WHERE number = ?"
-                    earlier, (text,) = text, self._database.execute(query, (number,)).fetchone()
-                    gap = gaps.EARLIER_WORDING if earlier != text else None
-                    # The last wording is given once, where the first stood.
-                    if target in applied:
-                        text = ""
-                    applied.add(target)
             if resolve := self._threads[thread].export.resolve:
                 name, text = resolve(author, name, text)
                 name, text = name and name[:MAX_KEY_LENGTH], text[:MAX_TEXT_LENGTH]
@@ -223,9 +213,14 @@ class Store:
                     self._keys.on_gap(gaps.Gap(key, gap, author, name, time))
             if text:
                 to = scoped(to_name, conversation.scope) if to_name else to
-                more = _extras(extras) if extras else {}
-                fields = (key, author, text, id_, time, name)
-                yield Message(*fields, to=to, reply_to=reply_to, **more), self._sources[source]
+                if not extras:
+                    fields = (key, author, text, id_, time, name)
+                    yield Message(*fields, to=to, reply_to=reply_to), self._sources[source]
+                    continue
+                more = _extras(extras, self._threads[thread].export)
+                for *earlier, last in in_lots([*more.pop("earlier", ()), text]):
+                    more.update(to=to, reply_to=reply_to, earlier=tuple(earlier) or None)
+                    yield Message(key, author, last, id_, time, name, **more), self._sources[source]
 
 
 class _Repeats:
@@ -283,6 +278,13 @@ def _check(thread: Thread, draft: Draft) -> None:
             raise RecordError(f"has an id of more than {MAX_KEY_LENGTH:,} characters")
 
 
-def _extras(stored: str) -> dict[str, Any]:
+def _extras(stored: str, export: Export) -> dict[str, Any]:
     items = json.loads(stored).items()
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in items}
+    extras = {name: tuple(value) if isinstance(value, list) else value for name, value in items}
+    resolve = export.resolve or (lambda _, name, text: (name, text))
+    for name in extras.keys() & {"forwarded_from", "quoted_from"}:
+        sender, _ = resolve(extras[name], extras[name], "")
+        extras[name] = sender and sender[:MAX_KEY_LENGTH]
+    wordings = extras.get("earlier") or ()
+    extras["earlier"] = [resolve(None, None, each)[1][:MAX_TEXT_LENGTH] for each in wordings]
+    return extras

@@ -5,13 +5,16 @@ from typing import Any
 
 from redshank.readers.account import SYSTEM
 from redshank.readers.chats import gaps
+from redshank.readers.chats.cards import card_text
 from redshank.readers.chats.drafts import (
     Draft,
     Export,
     Thread,
+    as_quotation,
     from_epoch,
     from_written,
     joined,
+    with_quotations,
     with_target,
 )
 from redshank.readers.chats.format import ExportFormat
@@ -28,13 +31,12 @@ _MEDIA_TYPES = {
     "voice_message": gaps.VOICE,
     "audio_file": gaps.VOICE,
 }
-_ATTACHMENTS = {
-    "file",
-    "contact_information",
-    "location_information",
-    "self_destruct_period_seconds",
-}
+_ATTACHMENTS = {"file", "location_information", "self_destruct_period_seconds"}
 _WRITTEN = {"text", "title", "subtitle", "caption", "credit", "summary", "question"}
+_QUOTED = ("blockquote", "expandable_blockquote", "quote", "embed_post", "related_articles")
+_TARGETS = ("href", "url", "email", "phone")
+# The name is null for a deleted account, and a hidden sender has no id.
+_FORWARD_KEYS = ("forwarded_from", "forwarded_from_id", "saved_from")
 
 
 class Telegram(ExportFormat):
@@ -82,10 +84,7 @@ class Telegram(ExportFormat):
             thread.identity = " ".join(sorted(pair))
 
     def _draft(self, line: int, row: dict[str, Any]) -> Draft | None:
-        text = _inline(row.get("text"))
-        for key in ("rich_message", "poll", "todo_list"):
-            if key in row:
-                text = joined(text, *_blocks(row[key]))
+        text = _text(row)
         who = "from"
         if row.get("type") == "service":
             who, text = "actor", joined(text, _inline(row.get("gift_text")))
@@ -102,7 +101,38 @@ class Telegram(ExportFormat):
             string(row.get("id")),
             None if "reply_to_peer_id" in row else string(row.get("reply_to_message_id")),
             _gap(row, text),
+            extras=_forward(row),
+            edited=from_epoch(row.get("edited_unixtime")).at or int(_is_edited(row)),
         )
+
+
+def _is_edited(row: dict[str, Any]) -> bool:
+    """Old exports date the edit of every other message to 1970, in local time."""
+    return string(row.get("edited")) > "1971"
+
+
+def _forward(row: dict[str, Any]) -> dict[str, Any] | None:
+    if not any(key in row for key in _FORWARD_KEYS):
+        return None
+    # `saved_from` is the chat that it was taken from, which need not be its sender's.
+    sender = string(row.get("forwarded_from")) or string(row.get("forwarded_from_id"))
+    return {"forwarded": True, "forwarded_from": sender or None}
+
+
+def _text(row: dict[str, Any]) -> str:
+    written, entities = row.get("text"), mappings(row.get("text_entities"))
+    if not written or written == "".join(string(each.get("text")) for each in entities):
+        written = entities
+    texts = [_inline(written)]
+    for key in ("rich_message", "poll", "todo_list"):
+        texts += _blocks(row.get(key))
+    if card := mapping(row.get("contact_information")):
+        name = f"{string(card.get('first_name'))} {string(card.get('last_name'))}"
+        texts.append(card_text(name.strip(), [string(card.get("phone_number"))]))
+    for buttons in rows if isinstance(rows := row.get("inline_bot_buttons"), list) else ():
+        links = (each for each in mappings(buttons) if each.get("type") == "url")
+        texts += (with_target(string(each.get("text")), string(each.get("data"))) for each in links)
+    return joined(*texts)
 
 
 def _gap(row: dict[str, Any], text: str) -> str | None:
@@ -116,19 +146,28 @@ def _gap(row: dict[str, Any], text: str) -> str | None:
 
 def _inline(value: Any) -> str:
     if isinstance(value, list):
-        return "".join(map(_inline, value))
+        return with_quotations((_inline(each), _is_quoted(each)) for each in value)
     if not isinstance(value, dict):
         return string(value)
     text = _inline(value.get("text")) if "text" in value else " ".join(_blocks(value))
-    return with_target(text, string(value["href"])) if value.get("href") else text
+    target = next(filter(None, (string(value.get(key)) for key in _TARGETS)), None)
+    return with_target(text, target) if target else text
+
+
+def _is_quoted(value: Any) -> bool:
+    return mapping(value).get("type") in _QUOTED
 
 
 def _blocks(value: Any) -> Iterator[str]:
     """The text of nested blocks, whatever their kind, since new kinds keep coming."""
     for block in mappings(value if isinstance(value, list) else [value]):
+        texts: list[str] = []
         for key, inner in block.items():
             if key in _WRITTEN:
-                yield _inline(inner)
+                texts.append(_inline(inner))
+            elif key in _TARGETS:
+                texts.append(string(inner))
             else:
                 for each in inner if isinstance(inner, list) else [inner]:
-                    yield from _blocks(each)
+                    texts += _blocks(each)
+        yield as_quotation(joined(*texts)) if _is_quoted(block) else joined(*texts)
