@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from sqlalchemy import select
 
 from benchmarks.service_rig import wait_for
 from redshank.cli import main
-from redshank.service.store import access, schema
+from redshank.service.store import access, retention, schema
 from redshank.service.web import server
 from redshank.service.web.app import create_app
 from tests.chat.talk import FIVE, said
@@ -28,6 +29,15 @@ sqlite_only = pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 
 def run(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def erase(site, *arguments):
+    return run("erase", "--db", site.db, *arguments)
+
+
+def expire(site, days):
+    retention.sweep(site.database, time.time() + days * 24 * 60 * 60)
+    site.service.sweep()
 
 
 def alerting(conversation="c", author="a", to="b", texts=FIVE):

@@ -1,24 +1,13 @@
 import random
-import time
 from dataclasses import replace
 
 from redshank import Message
 from redshank.service.delivery.webhook import Webhook
 from redshank.service.store import retention, schema
 from tests.chat.talk import EXPOSURE, FIVE, everyday, said
-from tests.service.site import alerting, run, sqlite_only
+from tests.service.site import alerting, erase, expire, sqlite_only
 
-DAY = 24 * 60 * 60
 HOOK = [Webhook("http://127.0.0.1:1", "A" * 32)]
-
-
-def erase(site, *arguments):
-    return run("erase", "--db", site.db, *arguments)
-
-
-def expire(site, days):
-    retention.sweep(site.database, time.time() + days * DAY)
-    site.service.sweep()
 
 
 def personal(conversation, to="b"):
@@ -39,7 +28,7 @@ def test_an_erased_conversation_leaves_no_bytes(open_site):
     site.decide("gone-chat", "note", note="about the zebrafinch")
     traces = [*TRACES, b"gone-chat"]
     assert all(trace in site.on_disk() for trace in traces)
-    result = erase(site, "--conversation", "gone-chat")
+    result = erase(site, "--conversation", "gone-chat", "--overrule-cases")
     assert (result.exit_code, "8 messages and 1 case" in result.stderr) == (0, True)
     left = site.on_disk()
     assert [trace for trace in traces if trace in left] == []
@@ -60,7 +49,7 @@ def test_an_erased_author_leaves_no_bytes_and_evidence_about_others_stays(open_s
     site.send([*personal("waiting"), *alerting("waiting", "y")])
     lines = {alert["conversation"]: alert["leads"][-1]["line"] for alert in site.alerts()}
 
-    assert erase(site, "--author", "gone-key").exit_code == 0
+    assert erase(site, "--author", "gone-key", "--overrule-cases").exit_code == 0
     left = site.on_disk()
     assert [trace for trace in TRACES if trace in left] == []
     site.feed([line for key in ("pair", "group", "toward") for line in everyday(1, "b", key)])
@@ -101,12 +90,12 @@ def test_a_hold_stops_all_of_an_erasure(site):
     site.feed(personal("one") + said("gone-key", ["hello"], "quiet"))
     assert site.post("/v1/holds", "admin", conversation="quiet").status_code == 204
     for target in (("--author", "gone-key"), ("--conversation", "quiet", "--conversation", "one")):
-        result = erase(site, *target)
+        result = erase(site, *target, "--overrule-cases")
         assert (result.exit_code, "on hold" in result.stderr) == (1, True)
     assert site.status()["received"] == 9
     assert b"zebrafinch" in site.stored()
     site.post("/v1/holds", "admin", conversation="quiet", held=False)
-    assert erase(site, "--author", "gone-key").exit_code == 0
+    assert erase(site, "--author", "gone-key", "--overrule-cases").exit_code == 0
     assert site.status()["conversations"] == 0
 
 

@@ -7,7 +7,7 @@ import click
 from redshank.cli.common import notice
 from redshank.cli.database import db_option, opened, spelled
 from redshank.cli.reading import finish, reading_options, with_progress
-from redshank.readers import Reading, ReadOptions
+from redshank.readers import ReadOptions
 from redshank.readers.account import counted
 
 
@@ -18,14 +18,15 @@ from redshank.readers.account import counted
 def import_(ctx: click.Context, paths: tuple[str, ...], read_options: ReadOptions, db: str) -> None:
     """Load chat files for review in the console. It reads what `scan` reads.
 
-    `serve` scores them, after any live messages. Loading a file again doubles nothing.
+    `serve` scores them, after any live messages. Loading a file again, or another export of the
+    same chat, doubles nothing.
 
     Example: redshank import exports/ --db redshank.db
     """
-    from redshank.service.importing import load
+    from redshank.service.importing import ImportReading, load
 
-    reading = Reading(paths, read_options)
-    messages = with_progress(reading)
+    reading = ImportReading(paths, read_options)
+    messages = ((*found, reading.is_streaming) for found in with_progress(reading))
     if (first := next(messages, None)) is None:
         ctx.exit(finish(reading))
     with opened(db) as database:

@@ -20,7 +20,10 @@ from redshank.service.store.database import Database
 from redshank.service.store.schema import cases
 
 CASE_FILE_FORMAT = 1
-_MESSAGE_FIELDS = ("id", "time", "author", "author_name", "author_age", "to", "reply_to", "text")
+_MESSAGE_FIELDS = (
+    *("id", "time", "author", "author_name", "author_age", "to", "reply_to", "text"),
+    *("forwarded", "forwarded_from", "quoted_from"),
+)
 
 
 def training_data(database: Database, actor: Actor, *, model_marks: bool) -> Iterator[str]:
@@ -56,7 +59,7 @@ def _labelled(
     lines = [line for line in lines if line["line"] <= last]
     speakers = {line["author"] for line in lines}
     authors: dict[str | None, int] = dict.fromkeys(speakers, 0) if label == 0 else {}
-    if label == 1 and assessment.author in speakers:
+    if label == 1 and assessment.author and assessment.author in speakers:
         named = {lead.author for lead in assessment.leads}
         authors = {lead.toward: 0 for lead in assessment.leads if lead.toward not in named}
         authors[assessment.author] = 1
@@ -64,12 +67,14 @@ def _labelled(
         row = {
             "conversation": assessment.conversation,
             **{name: line.get(name) for name in _MESSAGE_FIELDS},
-            "conversation_label": label,
+            "earlier": line["earlier"] or None,
+            # Passing lines on is nothing for a model to learn to find.
+            "conversation_label": None if label and assessment.relayed else label,
             "author_label": authors.get(line["author"]),
         }
         if line["labels"] is not None:
             row |= {"line_labels": line["labels"], "line_labels_by": "reviewer"}
-        elif model_marks and not line["failure"]:
+        elif model_marks and not (line["failure"] or line["relayed_signs"]):
             row |= {"line_labels": line["signs"], "line_labels_by": "model"}
         yield {name: value for name, value in row.items() if value is not None}
 
@@ -90,13 +95,18 @@ def case_file(database: Database, actor: Actor, number: int, format_: str) -> by
     return body
 
 
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def _case_content(connection: Connection, case: Row[Any], actor: Actor) -> dict[str, Any]:
     lines = dossier.lines(connection, case, None, text=True)
     transcript = hashlib.sha256()
     for line in lines:
         text = line["text"]
-        line["sha256"] = None if text is None else hashlib.sha256(text.encode()).hexdigest()
-        entry = [line["line"], line["author"], line.get("time"), line["sha256"]]
+        line["sha256"] = None if text is None else _sha256(text)
+        line["earlier_sha256"] = earlier = list(map(_sha256, line["earlier"]))
+        entry = [line["line"], line["author"], line.get("time"), line["sha256"], *earlier]
         transcript.update(json.dumps(entry).encode() + b"\n")
     overview = dossier.overview(connection, case)
     # Other people's chats and accounts are no part of this case.

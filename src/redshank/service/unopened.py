@@ -2,15 +2,19 @@
 
 import logging
 from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from redshank.chat.model import ChatModel
+from redshank.chat.state import StoredState
 from redshank.service.scoring import Scoring
 from redshank.service.store.cases import HELD_BACK, follow
 from redshank.service.store.database import Database, lock_conversations
 from redshank.service.store.inbox import MESSAGE_COLUMNS, message_of
 from redshank.service.store.schema import conversations, messages, watches
-from redshank.service.store.work import Job, State
+from redshank.service.store.work import Job
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +37,24 @@ def open_held_back(database: Database, scoring: Scoring, targets: Collection[str
         log.warning("Opening the cases that shadow mode held back: %d.", len(ids))
 
 
-def would_alert(connection: Connection, scoring: Scoring, chat: int) -> bool:
+class Preview:
+    """Says whether a chat's backlog holds an alert. It loads its model only if it is asked."""
+
+    def __init__(self, model: Path | None) -> None:
+        self._model = model
+        self._answers: dict[tuple[int, int], bool] = {}
+
+    @cached_property
+    def _scoring(self) -> Scoring:
+        return Scoring(ChatModel.load(self._model), "US")
+
+    def __call__(self, connection: Connection, chat: int, last: int) -> bool:
+        if (chat, last) not in self._answers:
+            self._answers[chat, last] = _would_alert(connection, self._scoring, chat)
+        return self._answers[chat, last]
+
+
+def _would_alert(connection: Connection, scoring: Scoring, chat: int) -> bool:
     """Whether a chat's waiting lines would open a case, or add to one. Nothing is saved."""
     job = _standing(connection, chat)
     waiting = select(*MESSAGE_COLUMNS).where(messages.c.conversation_id == chat)
@@ -52,5 +73,5 @@ def _standing(connection: Connection, chat: int) -> Job:
     """A job with no lines, from where the chat's scoring stands."""
     query = select(conversations.c.key, watches).outerjoin_from(conversations, watches)
     row = connection.execute(query.where(conversations.c.id == chat)).one()
-    state = State(row.evidence, row.memory, row.cache)
+    state = StoredState(row.evidence, row.memory, row.cache)
     return Job(chat, row.key, row.version, row.scored or 0, state, False)

@@ -14,14 +14,14 @@ from redshank.service.store.schema import cases, contacts, digest, messages, wat
 _MOST_RELATED = 50
 _MOST_MARKS = 5_000
 _MOST_CONTACTS = 200
-_WITHOUT_TEXT = [column for column in messages.c if column.name != "text"]
+_WITHOUT_TEXT = [column for column in messages.c if column.name not in ("text", "earlier")]
 
 
 def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
     """All about a case but its text."""
     here = messages.c.conversation_id == case.conversation_id
     rises = select(messages.c.line, messages.c.risk).where(here, messages.c.risk.is_not(None))
-    marks = select(*messages.c["line", "author", "signs"]).where(
+    marks = select(*messages.c["line", "author", "signs", "relayed_signs"]).where(
         here, messages.c.signs.is_not(None)
     )
     authors = list(dict.fromkeys(lead.author for lead in assessment_of(case).leads))
@@ -37,7 +37,7 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
         "sources": case.sources or [],
         "risk_steps": [list(row) for row in connection.execute(rises.order_by(messages.c.line))],
         "lines": [
-            row._asdict()
+            row._asdict() | {"relayed_signs": row.relayed_signs or []}
             for row in connection.execute(marks.order_by(messages.c.line).limit(_MOST_MARKS))
         ],
         "contacts": [one.to_dict() for one in contacts_in(connection, case)[:_MOST_CONTACTS]],
@@ -54,8 +54,13 @@ def lines(
     chosen: list[ColumnElement[bool]] = [messages.c.conversation_id == case.conversation_id]
     if numbers is not None:
         chosen.append(messages.c.line.in_(numbers))
-    columns = [*_WITHOUT_TEXT, messages.c.text.is_(None).label("erased")]
-    query = select(*columns, *([messages.c.text] if text else [])).where(*chosen)
+    columns = [
+        *_WITHOUT_TEXT,
+        messages.c.text.is_(None).label("erased"),
+        messages.c.earlier.is_not(None).label("has_earlier"),
+    ]
+    query = select(*columns, *(messages.c["text", "earlier"] if text else ())).where(*chosen)
+    edited_at = _edits(connection, case, numbers)
     return [
         {
             "line": row.line,
@@ -64,21 +69,44 @@ def lines(
             **(row.details or {}),
             "received": audit.iso(row.received_at),
             "signs": row.signs or [],
+            "relayed_signs": row.relayed_signs or [],
+            "edits": row.edits,
+            "edited_at": edited_at.get(row.line, []),
+            "has_earlier": bool(row.has_earlier),
             "labels": row.labels,
             "failure": row.failure,
             "erased": bool(row.erased),
-            **({"text": row.text} if text else {}),
+            **({"text": row.text, "earlier": row.earlier or []} if text else {}),
         }
         for row in connection.execute(query.order_by(messages.c.line))
     ]
 
 
+def _edits(
+    connection: Connection, case: Row[Any], numbers: Collection[int] | None
+) -> dict[int, list[int]]:
+    """The lines that edit each of these."""
+    query = select(messages.c.edits, messages.c.line).where(
+        messages.c.conversation_id == case.conversation_id, messages.c.edits.is_not(None)
+    )
+    if numbers is not None:
+        query = query.where(messages.c.edits.in_(numbers))
+    found: dict[int, list[int]] = {}
+    for original, line in sorted(map(tuple, connection.execute(query))):
+        found.setdefault(original, []).append(line)
+    return found
+
+
 def latest_marked(connection: Connection, case: Row[Any], most: int) -> list[int]:
-    """The named authors' newest marked lines, which a repeated sign can be among."""
+    """The newest marked lines that a named author wrote or a relayer passed on, which a repeated
+    sign can be among."""
+    assessment = assessment_of(case)
+    relayer = messages.c.author.in_({relay.by for relay in assessment.relays})
     query = select(messages.c.line).where(
         messages.c.conversation_id == case.conversation_id,
         messages.c.signs.is_not(None),
-        messages.c.author.in_({lead.author for lead in assessment_of(case).leads}),
+        messages.c.author.in_({lead.author for lead in assessment.leads})
+        | (relayer & messages.c.relayed_signs.is_not(None)),
     )
     return list(connection.scalars(query.order_by(messages.c.line.desc()).limit(most)))
 

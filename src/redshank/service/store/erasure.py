@@ -6,16 +6,28 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, delete, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Text,
+    delete,
+    func,
+    or_,
+    select,
+    type_coerce,
+    update,
+)
 
-from redshank.chat.conversation import Conversation
-from redshank.chat.policy import ALERT_RISK
-from redshank.chat.turns import Turns
-from redshank.errors import RedshankError
-from redshank.records import Assessment
-from redshank.service.store import audit, queue
+from redshank.chat.policy import ALERT_RISK, URGENT_RISK
+from redshank.chat.state import without_author
+from redshank.readers.decoding import without_surrogates
+from redshank.records import Assessment, Lead, Relay
+from redshank.service.store import audit, outbox, queue
 from redshank.service.store.cases import assessment_of, columns, set_leads
-from redshank.service.store.database import Lock, chunks, lock, lock_conversations, upsert
+from redshank.service.store.database import Lock, lock, lock_conversations, upsert
+from redshank.service.store.inbox import CLAIMED_SENDERS
+from redshank.service.store.protection import Foresight, InReviewError, protected, refuse_held
 from redshank.service.store.schema import (
     cases,
     contacts,
@@ -24,7 +36,6 @@ from redshank.service.store.schema import (
     leads,
     messages,
     notes,
-    outbox,
     watches,
 )
 
@@ -39,16 +50,25 @@ class Erased:
     cases: int = 0
 
 
-def erase(connection: Connection, keys: Sequence[str], authors: Sequence[str]) -> Erased:
-    """All of it or, if any part is on hold, none. The files still need `Database.purge`."""
-    named = conversations.c.digest.in_([digest(key) for key in keys])
-    found = {row.key: row.id for row in connection.execute(select(conversations).where(named))}
+def erase(
+    connection: Connection,
+    keys: Sequence[str],
+    authors: Sequence[str],
+    foresee: Foresight,
+    *,
+    overrule: bool = False,
+) -> Erased:
+    """All of it or none: none if any part is on hold or, without `overrule`, is in review.
+
+    The files still need `Database.purge`.
+    """
+    found, shared = _targets(connection, keys, authors)
     whole = set(found.values())
-    shared = {author: _conversations_of(connection, author) for author in authors}
     touched = sorted(whole.union(*shared.values()))
     lock_conversations(connection, touched)
     lock(connection, Lock.CASES)
-    _refuse_held(connection, touched)
+    refuse_held(connection, touched)
+    _check_review(connection, touched, foresee, overrule)
     unknown = [f"conversation {key}" for key in keys if key not in found]
     unknown += [f"author {author}" for author, ids in shared.items() if not ids]
     erased = Erased(unknown, conversations=len(touched))
@@ -73,18 +93,50 @@ def erase(connection: Connection, keys: Sequence[str], authors: Sequence[str]) -
     return erased
 
 
+def look_ahead(
+    connection: Connection, keys: Sequence[str], authors: Sequence[str], foresee: Foresight
+) -> None:
+    """Ask `foresee` what `erase` will, so that no writer has to wait for its scoring."""
+    found, shared = _targets(connection, keys, authors)
+    protected(connection, sorted(set(found.values()).union(*shared.values())), foresee)
+
+
+def _targets(
+    connection: Connection, keys: Sequence[str], authors: Sequence[str]
+) -> tuple[dict[str, int], dict[str, set[int]]]:
+    """The id of each conversation that was found, and the ids of each author's."""
+    named = conversations.c.digest.in_([digest(key) for key in keys])
+    found = {row.key: row.id for row in connection.execute(select(conversations).where(named))}
+    return found, {author: _conversations_of(connection, author) for author in authors}
+
+
 def _conversations_of(connection: Connection, author: str) -> set[int]:
     theirs = or_(messages.c.author == author, messages.c.recipient == author)
-    return set(connection.scalars(select(messages.c.conversation_id).where(theirs).distinct()))
+    ids = set(connection.scalars(select(messages.c.conversation_id).where(theirs).distinct()))
+    return ids | {row.conversation_id for row in _claimed_for(connection, author)}
 
 
-def _refuse_held(connection: Connection, ids: Sequence[int]) -> None:
-    for some in chunks(ids):
-        held = select(conversations.c.key).where(conversations.c.id.in_(some), conversations.c.held)
-        if (key := connection.scalar(held.limit(1))) is not None:
-            raise RedshankError(
-                f"Conversation {key} is on hold, so nothing was erased. An admin can lift the hold."
-            )
+def _claimed_for(
+    connection: Connection, author: str, *where: ColumnElement[bool]
+) -> list[Row[Any]]:
+    """The lines that others passed on as this author's."""
+    spelled = f'_from":{msgspec.json.encode(without_surrogates(author)).decode()}'
+    likely = type_coerce(messages.c.details, Text).contains(spelled, autoescape=True)
+    query = select(*messages.c["conversation_id", "line", "details"]).where(likely, *where)
+    rows = connection.execute(query)
+    return [row for row in rows if author in map(row.details.get, CLAIMED_SENDERS)]
+
+
+def _check_review(
+    connection: Connection, ids: Sequence[int], foresee: Foresight, overrule: bool
+) -> None:
+    found = protected(connection, ids, foresee)
+    if found.reasons() and not overrule:
+        raise InReviewError(found)
+    for number, status in found.cases.items():
+        audit.record(connection, audit.COMMAND_LINE, "erase.overrule", number, status=status)
+    if unopened := len(found.shadowed) + len(found.unscored):
+        audit.record(connection, audit.COMMAND_LINE, "erase.overrule", unopened_alerts=unopened)
 
 
 def _remove_conversation(connection: Connection, chat: int, erased: Erased) -> set[bytes]:
@@ -98,7 +150,8 @@ def _remove_conversation(connection: Connection, chat: int, erased: Erased) -> s
 
 def _remove_case(connection: Connection, case: int, erased: Erased) -> set[bytes]:
     changed = set(connection.scalars(select(leads.c.subject).where(leads.c.case_id == case)))
-    connection.execute(delete(cases).where(cases.c.id == case))
+    removal = delete(cases).where(cases.c.id == case).returning(cases.c.subject)
+    changed.update(connection.scalars(removal))
     audit.record(connection, audit.COMMAND_LINE, "erase", case)
     erased.cases += 1
     return changed
@@ -108,10 +161,16 @@ def _remove_lines(
     connection: Connection, chat: int, author: str, stand_in: str, erased: Erased
 ) -> None:
     here = update(messages).where(messages.c.conversation_id == chat)
-    blank = dict.fromkeys("author recipient text details signs labels risk failure".split())
+    columns = "author recipient text earlier details signs relayed_signs labels risk failure"
+    blank = dict.fromkeys(columns.split())
     theirs = here.where(messages.c.author == author)
     erased.messages += connection.execute(theirs.values(size=0, **blank)).rowcount
     connection.execute(here.where(messages.c.recipient == author).values(recipient=stand_in))
+    for row in _claimed_for(connection, author, messages.c.conversation_id == chat):
+        renamed = {name: stand_in for name in CLAIMED_SENDERS if row.details.get(name) == author}
+        connection.execute(
+            here.where(messages.c.line == row.line).values(details=row.details | renamed)
+        )
     connection.execute(
         delete(contacts).where(contacts.c.conversation_id == chat, contacts.c.author == author)
     )
@@ -121,45 +180,14 @@ def _remove_from_state(connection: Connection, chat: int, author: str, stand_in:
     this = watches.c.conversation_id == chat
     changes: dict[str, Any] = {"cache": None, "memory": None, "version": watches.c.version + 1}
     if saved := connection.scalar(select(watches.c.evidence).where(this)):
-        state = msgspec.convert(saved, Conversation)
-        _forget(state, author, stand_in)
-        changes["evidence"] = {**msgspec.to_builtins(state), "format": saved["format"]}
-        if state.alert_line is None:
+        changes["evidence"], has_alert = without_author(saved, author, stand_in)
+        if not has_alert:
             changes["shadow_risk"] = None
     # The new version voids any scoring of their lines that is under way, even of a first line.
     entry = upsert(connection, watches).values(conversation_id=chat, version=1, scored=0)
     connection.execute(
         entry.on_conflict_do_update(index_elements=[watches.c.conversation_id], set_=changes)
     )
-
-
-def _forget(state: Conversation, author: str, stand_in: str) -> None:
-    """Their own signs go. Signs shown toward them stay, for those are evidence about another."""
-
-    def renamed(key: str) -> str:
-        return stand_in if key == author else key
-
-    evidence, verdict, people = state.evidence, state.verdict, state.people
-    evidence.patterns = [pattern for pattern in evidence.patterns if pattern.author != author]
-    verdict.parties.pop(author, None)
-    if verdict.author == author:
-        verdict.author = verdict.alert_line = None
-    for pattern in evidence.patterns:
-        pattern.toward = pattern.toward and renamed(pattern.toward)
-    for party in verdict.parties.values():
-        party.toward = party.toward and renamed(party.toward)
-    if author in people.members:
-        people.members[author].name = None
-    people.members = {renamed(key): person for key, person in people.members.items()}
-    people.recent_authors = {i: key for i, key in people.recent_authors.items() if key != author}
-    # It is only the context of the last few lines, and any part of it may name them.
-    state.turns = Turns()
-    lines = [verdict.alert_line, *(pattern.alert_line for pattern in evidence.patterns)]
-    state.alert_line = min(filter(None, lines), default=None)
-    if state.strongest and state.strongest[0] != author:
-        state.strongest = state.strongest[0], state.strongest[1] and renamed(state.strongest[1])
-    else:
-        state.strongest, state.risk = None, ALERT_RISK if state.alert_line else 0.0
 
 
 def _remove_from_case(
@@ -177,29 +205,37 @@ def _remove_from_case(
     connection.execute(update(cases).where(cases.c.id == case.id).values(changes))
     # A note may name or quote them.
     connection.execute(delete(notes).where(notes.c.case_id == case.id))
-    for entry in connection.execute(select(outbox).where(outbox.c.case_id == case.id)).all():
-        if entry.event["data"]["author"] == author:
-            entry.event["data"]["author"] = assessment.author
-            this = update(outbox).where(outbox.c.id == entry.id)
-            connection.execute(this.values(event=entry.event))
+    outbox.forget(connection, case.id, author, assessment)
     audit.record(connection, audit.COMMAND_LINE, "erase.author", case.id)
     return set_leads(connection, case.id, assessment)
 
 
 def _without(assessment: Assessment, author: str, stand_in: str) -> Assessment | None:
-    """None if it names nobody else."""
+    """None if nothing is left of the alert."""
     left = tuple(
         replace(lead, toward=stand_in) if lead.toward == author else lead
         for lead in assessment.leads
         if lead.author != author
     )
-    if not left:
+    relays = tuple(
+        replace(
+            one, claimed_senders=tuple(stand_in if s == author else s for s in one.claimed_senders)
+        )
+        for one in assessment.relays
+        if one.by != author
+    )
+    alerts: list[Lead | Relay] = [*left, *relays]
+    if not alerts:
         return None
+    urgent = any(one.urgent for one in alerts)
+    lost_strongest = assessment.author == author or urgent != assessment.urgent
     return replace(
         assessment,
         leads=left,
-        author=left[0].author,
-        urgent=left[0].urgent,
-        alert_line=min(lead.line for lead in left),
-        risk=ALERT_RISK if assessment.author == author else assessment.risk,
+        relays=relays,
+        relayed=not left,
+        author=left[0].author if left else None,
+        urgent=urgent,
+        alert_line=min(one.line for one in alerts),
+        risk=(URGENT_RISK if urgent else ALERT_RISK) if lost_strongest else assessment.risk,
     )

@@ -62,13 +62,14 @@ def fingerprint(message: Message) -> bytes:
     return hashes.fingerprint(hashes.title_of(message.conversation), message.time, wording)
 
 
+def chained(before: bytes, message: Message) -> bytes:
+    """The identity of a file's line that has no id, from that of the line before it."""
+    key, time = message.conversation, message.time or ""
+    return digest(before.hex(), key, message.author, time, message.text)
+
+
 def identity(message: Message) -> bytes | None:
     return digest(message.conversation, message.id) if message.id else None
-
-
-def live_backlog(connection: Connection) -> int:
-    """Imports are left out, so that a big one does not turn live traffic away."""
-    return int(connection.execute(WAITING.where(backlog.c.live)).scalar_one())
 
 
 def receive(

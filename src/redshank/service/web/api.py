@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
 from redshank.service import desk, exports
-from redshank.service.store import access, audit, inbox, queue, review
+from redshank.service.store import access, audit, inbox, queue, review, room
 from redshank.service.web import metrics, shapes
 from redshank.service.web.guards import CaseNumber, TheActor, TheService, api_router
 
@@ -29,13 +29,18 @@ def _refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 @ingest.post("/v1/messages", status_code=202, responses=_refusals(400, 413, 429))
 def send_messages(batch: shapes.Batch, service: TheService) -> shapes.Accepted:
-    """Answers once all of the messages are on disk. A repeated conversation and id is ignored."""
+    """Answers once all of the messages are on disk.
+
+    A known conversation, id and author with new text is an edit. An exact repeat is ignored.
+    """
     messages = [one.message() for one in batch.messages]
-    identified = [(message, inbox.identity(message)) for message in messages]
-    with service.database.writing() as connection:
-        if inbox.live_backlog(connection) >= service.options.max_backlog:
+    keys = {message.conversation for message in messages}
+    with service.database.reading() as connection:
+        if not room.has_room(connection, keys, service.options.max_backlog):
             reason = "The backlog is full, and nothing was stored. Send the batch again later."
             raise HTTPException(429, reason, {"Retry-After": str(_RETRY_SECONDS)})
+    identified = [(message, inbox.identity(message)) for message in messages]
+    with service.database.writing() as connection:
         inbox.receive(connection, identified)
     service.wake()
     return shapes.Accepted(accepted=len(messages))
@@ -67,7 +72,7 @@ def view_case(case: CaseNumber, service: TheService, actor: TheActor) -> Any:
 def reveal_lines(
     case: CaseNumber, body: shapes.Reveal, service: TheService, actor: TheActor
 ) -> shapes.Revealed:
-    """The text of these lines."""
+    """The text of these lines, with any earlier wordings."""
     return shapes.Revealed(lines=desk.reveal(service, actor, case, body.lines))
 
 
@@ -89,7 +94,10 @@ def release_case(case: CaseNumber, service: TheService, actor: TheActor) -> None
 def decide_case(
     case: CaseNumber, body: shapes.Decision, service: TheService, actor: TheActor
 ) -> None:
-    """Escalate, dismiss or add a note. A dismissed chat stays watched."""
+    """Escalate, dismiss or add a note. A dismissed chat stays watched.
+
+    Only an admin, with a note, can dismiss a case whose last decision was to escalate.
+    """
     with service.database.writing() as connection:
         review.decide(connection, actor, case, **vars(body), targets=service.target_names)
 
@@ -177,7 +185,7 @@ def check_health(service: TheService) -> dict[str, str]:
     """200 if the database answers and scoring is working. It tells nothing else."""
     with service.database.reading() as connection:
         connection.exec_driver_sql("SELECT 1 FROM settings LIMIT 1")
-    if "scoring" in service.faults:
+    if not service.is_scoring:
         raise HTTPException(503, "The service is not healthy. Its log says why.")
     return {"status": "ok"}
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.datastructures import MutableHeaders
@@ -19,6 +19,7 @@ from redshank.service.running import Service
 from redshank.service.store.database import UNAVAILABLE
 from redshank.service.store.review import BadField, Refusal
 from redshank.service.web import api, case_page, console, pages, signin
+from redshank.service.web.guards import refuse_unused_parameters
 from redshank.service.web.shapes import MAX_BODY_BYTES
 
 log = logging.getLogger(__name__)
@@ -53,6 +54,7 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
+        dependencies=[Depends(refuse_unused_parameters)],
         max_body_size=_MAX_FORM_BYTES,
         # FastAPI would hand validation errors, which quote chat text, to any OpenTelemetry logger.
         telemetry={"exclude": lambda _: True, "auto_configure": False},

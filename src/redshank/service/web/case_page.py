@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
+from sqlalchemy import Connection, Row
 
 from redshank.chat.policy import ALERT_RISK
 from redshank.chat.signs import SIGNS
@@ -37,11 +38,13 @@ def case_page(
         min(line or overview["alert_line"], last) - 1
     ) // _LINES_ON_A_PAGE * _LINES_ON_A_PAGE + 1
     shown = range(first, min(first + _LINES_ON_A_PAGE, last + 1))
-    clearest = [n for lead in overview["leads"] for n in (lead["line"], *lead["evidence"].values())]
+    alerts = [*overview["leads"], *overview["relays"]]
+    clearest = [n for one in alerts for n in (one["line"], *one["evidence"].values())]
     with service.database.reading() as connection:
         row = review.find(connection, case)
         marked = dossier.latest_marked(connection, row, _LATEST_MARKS) + clearest
-        evidence = dossier.lines(connection, row, marked[:_MOST_EVIDENCE], text=False)
+        evidence = _with_wordings(connection, row, marked[:_MOST_EVIDENCE])
+        stands_escalated = review.stands_escalated(connection, case)
         transcript = dossier.lines(connection, row, shown, text=False)
     chart = {
         "messages": last,
@@ -54,6 +57,7 @@ def case_page(
         "case.html",
         case=overview,
         mine=overview["claimed_by"] is not None and row.claimed_by == actor.key_id,
+        stands_escalated=stands_escalated,
         decided_line=row.decided_line,
         evidence=evidence,
         transcript=transcript,
@@ -63,6 +67,15 @@ def case_page(
     )
 
 
+def _with_wordings(
+    connection: Connection, case: Row[Any], lines: list[int]
+) -> list[dict[str, Any]]:
+    """These lines, with those that they edit and their own latest edits."""
+    found = dossier.lines(connection, case, lines, text=False)
+    others = [n for one in found for n in (one["edits"], *one["edited_at"][-1:]) if n]
+    return dossier.lines(connection, case, lines + others, text=False) if others else found
+
+
 @router.post("/cases/{case}/reveal")
 def reveal(
     case: CaseNumber,
@@ -70,15 +83,20 @@ def reveal(
     actor: TheActor,
     line: Annotated[list[shapes.Number], Form(max_length=shapes.LINES_AT_ONCE)],
 ) -> dict[int, list[Any]]:
-    """Each line in pieces: its text, and the contact that it is decoded as, if any."""
-    spans: defaultdict[int, list[Span[str]]] = defaultdict(list)
+    """Each line's wordings, the current one last, in pieces: their text, and the contact that it
+    is decoded as, if any."""
+    spans: defaultdict[tuple[int, int | None], list[Span[str]]] = defaultdict(list)
     with service.database.reading() as connection:
         for contact in dossier.contacts_in(connection, review.find(connection, case)):
             decoded = visible(contact.entity.value or contact.entity.type)
             for part in parts_of(contact):
-                spans[part.line].append(Span(part.start, part.end, decoded))
+                wording = contact.earlier if part.line == contact.line else None
+                spans[part.line, wording].append(Span(part.start, part.end, decoded))
     return {
-        one["line"]: [(visible(text), mark) for text, mark in cut(one["text"], spans[one["line"]])]
+        one["line"]: [
+            [(visible(piece), mark) for piece, mark in cut(text, spans[one["line"], wording])]
+            for wording, text in (*enumerate(one["earlier"]), (None, one["text"]))
+        ]
         for one in desk.reveal(service, actor, case, line)
         if not one["erased"]
     }

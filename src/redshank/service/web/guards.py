@@ -3,10 +3,12 @@
 import hashlib
 import hmac
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response, Security
 from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
@@ -16,6 +18,7 @@ from redshank.service.running import Service
 from redshank.service.store import access
 from redshank.service.store.audit import Actor
 from redshank.service.store.review import Refusal
+from redshank.service.web.pacing import Pacing
 from redshank.service.web.shapes import LARGEST_NUMBER, Problem
 
 SESSION_COOKIE = "redshank_session"
@@ -50,7 +53,7 @@ def api_router(roles: Sequence[str], tag: str) -> APIRouter:
         return None
 
     return APIRouter(
-        route_class=_guarded(admit),
+        route_class=_guarded(admit, paced=roles == access.INGEST),
         tags=[tag],
         dependencies=[Security(_BEARER)],
         responses={
@@ -74,6 +77,20 @@ def console_router(roles: Sequence[str]) -> APIRouter:
         return None
 
     return APIRouter(route_class=_guarded(admit), include_in_schema=False)
+
+
+async def refuse_unused_parameters(request: Request) -> None:
+    """A misspelt or doubled filter would be ignored, and its answer taken for a filtered one."""
+    known = [field.alias for field in request.scope["route"].dependant.query_params]
+    for name in request.query_params:
+        if name not in known:
+            reason = f"Unknown parameter. This takes {', '.join(known) or 'none'}"
+        elif len(request.query_params.getlist(name)) > 1:
+            reason = "Give it only once"
+        else:
+            continue
+        problem = {"loc": ("query", name[:100]), "msg": reason, "type": "extra_forbidden"}
+        raise RequestValidationError([problem])
 
 
 def csrf_token(secret: str) -> str:
@@ -103,12 +120,16 @@ async def _holder(
     return await run_in_threadpool(look_up) if secret else None
 
 
-def _guarded(admit: Callable[[Request], Awaitable[Response | None]]) -> type[APIRoute]:
+def _guarded(
+    admit: Callable[[Request], Awaitable[Response | None]], *, paced: bool = False
+) -> type[APIRoute]:
     """A dependency would run too late: FastAPI parses the body first."""
 
     class Guarded(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle = super().get_route_handler()
+            if paced:
+                handle = partial(Pacing().run, handle=handle)
 
             async def guarded(request: Request) -> Response:
                 return await admit(request) or await handle(request)

@@ -3,11 +3,18 @@
 from datetime import datetime, time
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+)
 
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.jsonlines import as_key
-from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Lead, Message
+from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, MAX_WORDINGS, Lead, Message, Relay
 
 MAX_BATCH = 10_000
 MAX_BODY_BYTES = 16 * 2**20
@@ -51,12 +58,25 @@ class MessageIn(BaseModel):
     conversation: Key
     author: Key
     text: Text
-    id: Name | None = Field(None, description="Give one, so that a resend is ignored.")
+    id: Name | None = Field(None, description="Give one, to tell a resend or an edit.")
     time: Time | None = None
     author_name: Name | None = None
     author_age: Annotated[int, Field(ge=0, le=1000)] | None = None
     to: Name | None = None
     reply_to: Name | None = None
+    forwarded: bool | None = Field(None, description="None of the text is the author's own.")
+    forwarded_from: Name | None = Field(None, description="Who the app says wrote a forward.")
+    quoted_from: Name | None = Field(None, description='Who it says wrote the lines after "> ".')
+    earlier: list[Text] | None = Field(
+        None, max_length=MAX_WORDINGS, description="Its wordings before an edit, oldest first."
+    )
+
+    @field_validator("earlier")
+    @classmethod
+    def _fits(cls, earlier: list[str] | None, info: ValidationInfo) -> list[str] | None:
+        if sum(map(len, [info.data.get("text", ""), *(earlier or ())])) > MAX_TEXT_LENGTH:
+            raise ValueError(f"with the text, it has over {MAX_TEXT_LENGTH:,} characters")
+        return earlier
 
     def message(self) -> Message:
         return Message(**vars(self))
@@ -76,7 +96,8 @@ class Alert(BaseModel):
     id: int
     conversation: str
     alert_line: int
-    author: str
+    author: str | None = Field(description="Null if the alert is relayed.")
+    relayed: bool = Field(description="Only lines that were passed on alerted. Nobody is named.")
     urgent: bool
     risk: float
     messages: int
@@ -84,6 +105,7 @@ class Alert(BaseModel):
     reason: str | None
     minor: bool
     leads: list[Lead]
+    relays: list[Relay]
     status: CaseStatus
     revision: int
     opened: str

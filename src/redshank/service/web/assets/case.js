@@ -31,13 +31,20 @@ function textPiece([text, decoded]) {
   return [el("mark", {}, text), decoded !== text && el("bdi", { class: "decoded" }, `→\u00a0${decoded}`)];
 }
 
-/** With null for `pieces`, the text leaves the document again. */
-function show(row, pieces) {
+function wording(pieces, index, wordings) {
+  const text = pieces.map(textPiece);
+  if (wordings.length === 1) return text;
+  const label = index === wordings.length - 1 ? "Now" : "Before an edit";
+  return el("span", { class: "wording" }, el("span", { class: "badge" }, label), " ", text);
+}
+
+/** With null for `wordings`, the text leaves the document again. */
+function show(row, wordings) {
   const [veil, text] = [row.querySelector(".veil"), row.querySelector(".text")];
   if (!veil) return;
   if (veil === document.activeElement) row.focus();
-  fill(text, pieces?.map(textPiece)).hidden = pieces === null;
-  veil.hidden = pieces !== null;
+  fill(text, wordings?.map(wording)).hidden = wordings === null;
+  veil.hidden = wordings !== null;
 }
 
 async function reveal(rows) {
@@ -45,8 +52,8 @@ async function reveal(rows) {
   if (!veiled.length) return;
   const fields = veiled.map((row) => ["line", row.dataset.line]);
   const answer = await post(`${here}/reveal`, fields, byId("trouble"));
-  for (const [line, pieces] of Object.entries((await answer?.json()) ?? {})) {
-    for (const row of rowsAt(line)) show(row, pieces);
+  for (const [line, wordings] of Object.entries((await answer?.json()) ?? {})) {
+    for (const row of rowsAt(line)) show(row, wordings);
   }
 }
 
@@ -104,14 +111,19 @@ const DECISION_TITLES = {
   escalate: "Escalate this case",
   dismiss: "Dismiss this case. The chat stays watched.",
   note: "Add a note",
+  undo: "Undo the escalation, and dismiss this case. Say why.",
 };
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
   const { decision, reveal: section } = button.dataset;
-  if (decision) askDecision(DECISION_TITLES[decision], (fields) => (fields.decision.value = decision));
-  else if (section) reveal(all(".message", byId(section)));
+  if (decision) {
+    askDecision(DECISION_TITLES[decision], (fields) => {
+      fields.decision.value = decision === "undo" ? "dismiss" : decision;
+      fields.note.required = decision === "undo";
+    });
+  } else if (section) reveal(all(".message", byId(section)));
   else if (button.id === "veil") all(".message").forEach((row) => show(row, null));
   else if (button.matches(".veil")) reveal([button.closest(".message")]);
   else if (button.matches(".relabel")) relabel(button.closest(".message"));
