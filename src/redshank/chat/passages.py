@@ -14,6 +14,7 @@ MOST_PASSAGES = 50
 """Lines of one paste that are read one by one. The last takes all the rest."""
 SENTENCE = re.compile(r"[^.?!:;\n]+[.?!]*")
 CLAUSE = re.compile(r"[^.?!:;,\n]+[.?!]*")
+ANOTHER = re.compile(r"(?i)\b(?:he|she|they|him|her|someone|guy|man|dude|person|creep|this)\b")
 CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
 MOST_WORDS_BEFORE, LONGEST_RETELLING = 8, 300
 _UNREAD = LineScores("", {}, 0.0, False)
@@ -147,7 +148,9 @@ def _parts_of_retelling(text: str) -> dict[str, float]:
     counts.
     """
     words = text.split() if len(text) <= LONGEST_RETELLING else []
-    parts = {" ".join(words[start:]): math.inf for start in range(1, MOST_WORDS_BEFORE + 1)}
+    # "I will show them what you wrote" is the writer's own warning, and about nobody else.
+    starts = [at for at in range(1, MOST_WORDS_BEFORE + 1) if ANOTHER.search(" ".join(words[:at]))]
+    parts = {" ".join(words[start:]): math.inf for start in starts}
     for pattern, least in ((CLAUSE, CLEAR_CLAUSE), (SENTENCE, CLEAR_SENTENCE)):
         parts |= {found.strip(): least for found in pattern.findall(text)}
     return {part: least for part, least in parts.items() if part not in ("", text.strip())}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, tee
 from typing import NamedTuple
 
 from redshank.contacts import extract_many
@@ -16,7 +16,7 @@ from redshank.report.page import Span, cut
 from redshank.report.shapes import find_shapes
 from redshank.report.terms import Terms, spelling, words
 from redshank.report.transcripts import Transcripts
-from redshank.report.wording import Mark, Verbatim, parts_of
+from redshank.report.wording import Mark, Place, Verbatim, parts_of, wordings_of
 from redshank.text import fold
 
 _KINDS = {
@@ -50,7 +50,7 @@ class _Known:
     people: dict[tuple[str, str], None] = field(default_factory=dict)
     """Each author key with every name that it went by, in order of appearance."""
     entities: dict[str, _Identity] = field(default_factory=dict)
-    spans: dict[int, list[Span[_Identity]]] = field(default_factory=dict)
+    spans: dict[Place, list[Span[_Identity]]] = field(default_factory=dict)
 
     def learn(self, written: str | None, identity: _Identity) -> None:
         """Note one way of writing `identity`, and the shorter ways that follow from it."""
@@ -92,6 +92,9 @@ class Pseudonyms(Verbatim):
     def person(self, key: str, name: str | None) -> tuple[str, None]:
         return self._name(_Identity("Person", key)), None
 
+    def sender(self, name: str) -> str:
+        return self._name(_Identity("Person", name))
+
     def contact(self, contact: Contact) -> str:
         return self._name(_identity_of_contact(contact))
 
@@ -104,20 +107,20 @@ class Pseudonyms(Verbatim):
         return message.time, None
 
     def text(
-        self, message: Message, line: int, contacts: list[Span[Contact]]
+        self, conversation: str, text: str, place: Place, contacts: list[Span[Contact]]
     ) -> list[tuple[str, Mark | None]]:
-        people, others = self._own_terms(message.conversation)
+        people, others = self._own_terms(conversation)
         # Where spans coincide, `cut` keeps the first label: the most specific source goes first.
         spans = [
             *(Span(start, end, _identity_of_contact(contact)) for start, end, contact in contacts),
-            *people.find(message.text),
-            *self._everywhere.find(message.text),
-            *others.find(message.text),
-            *self._known[message.conversation].spans.get(line, ()),
+            *people.find(text),
+            *self._everywhere.find(text),
+            *others.find(text),
+            *self._known[conversation].spans.get(place, ()),
         ]
         return [
             (f"[{self._name(identity)}]", _REDACTED) if identity else (piece, None)
-            for piece, identity in cut(message.text, spans)
+            for piece, identity in cut(text, spans)
         ]
 
     def _name(self, identity: _Identity) -> str:
@@ -154,20 +157,24 @@ def _survey(result: ScanResult, transcripts: Transcripts, has_text: bool) -> _Kn
         if len(parts_of(contact)) == 1:
             unsplit[contact.line].append(contact)
     for line, message in enumerate(transcripts.read(result.conversation), 1):
-        for key, name in ((message.author, message.author_name), (message.to, None)):
+        others = message.to, message.forwarded_from, message.quoted_from
+        for key, name in ((message.author, message.author_name), *((key, None) for key in others)):
             if key:
                 known.people[key, key] = known.people[key, name or key] = None
         for contact in unsplit.get(line, ()):
-            written = message.text[contact.entity.start : contact.entity.end]
+            text = message.wordings[-1 if contact.earlier is None else contact.earlier]
+            written = text[contact.entity.start : contact.entity.end]
             known.learn(written, _identity_of_contact(contact))
     for _, gap in transcripts.gaps(result.conversation):
         if key := gap.author:
             known.people[key, key] = known.people[key, gap.author_name or key] = None
     if has_text:
-        texts = (message.text for message in transcripts.read(result.conversation))
-        for line, (text, entities) in enumerate(_with_entities(texts), 1):
+        messages = enumerate(transcripts.read(result.conversation), 1)
+        placed, again = tee(each for line, message in messages for each in wordings_of(message, line))
+        found = _with_entities(text for _, text in again)
+        for (place, _), (text, entities) in zip(placed, found, strict=True):
             if entities:
-                known.spans[line] = _note(text, entities, known)
+                known.spans[place] = _note(text, entities, known)
         # An export is often named after the other party, who may write under a bare number.
         _note(*next(_with_entities(iter([result.conversation]))), known)
     known.people.update(dict.fromkeys(result.names.items()))

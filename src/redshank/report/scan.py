@@ -13,7 +13,7 @@ from redshank.records import Contact, Message, ScanResult, by_priority
 from redshank.report.page import Span, write_page
 from redshank.report.redact import Pseudonyms
 from redshank.report.transcripts import Transcripts
-from redshank.report.wording import Verbatim, parts_of
+from redshank.report.wording import Place, Verbatim, parts_of, wordings_of
 
 
 def write_report(
@@ -90,6 +90,7 @@ class _Chat:
             "alert": result.alert,
             "alertLine": result.alert_line,
             "urgent": result.urgent,
+            "relayed": result.relayed,
             "minor": result.minor,
             "mutual": result.mutual,
             "assessed": result.assessed,
@@ -98,7 +99,12 @@ class _Chat:
             "people": [wording.person(key, name) for key, name in self._names.items()],
             "sources": [(wording.file(source.file), source.sha256) for source in result.sources],
             "lines": [
-                {"line": marked.line, "author": person[marked.author], "signs": marked.signs}
+                {
+                    "line": marked.line,
+                    "author": person[marked.author],
+                    "signs": marked.signs,
+                    "relayed": marked.relayed_signs,
+                }
                 for marked in result.lines
             ],
             "leads": [
@@ -112,12 +118,23 @@ class _Chat:
                 }
                 for lead in result.leads
             ],
+            "relays": [
+                {
+                    "by": person[relay.by],
+                    "line": relay.line,
+                    "urgent": relay.urgent,
+                    "evidence": relay.evidence,
+                    "senders": list(map(wording.sender, relay.claimed_senders)),
+                }
+                for relay in result.relays
+            ],
             "contacts": [
                 {
                     "type": contact.entity.type,
                     "platform": contact.entity.platform,
                     "value": wording.contact(contact) if self.has_text else None,
                     "author": person[contact.author],
+                    "relayed": contact.relayed,
                     "lines": sorted({part.line for part in parts_of(contact)}),
                 }
                 for contact in result.contacts
@@ -125,18 +142,32 @@ class _Chat:
         }
 
     def messages(self) -> Iterator[list[Any]]:
-        """Author, recipient, time, id and text: strings, and [text, type, value] for marks."""
-        contacts: defaultdict[int, list[Span[Contact]]] = defaultdict(list)
+        """Author, recipient, time, id, text, earlier wordings, and the app's word on a forward.
+
+        A text is strings, and [text, type, value] for marks.
+        """
+        contacts: defaultdict[Place, list[Span[Contact]]] = defaultdict(list)
         for contact in self._result.contacts:
             for part in parts_of(contact):
-                contacts[part.line].append(Span(part.start, part.end, contact))
+                contacts[part.line, contact.earlier].append(Span(part.start, part.end, contact))
         for line, message in enumerate(self._transcripts.read(self._result.conversation), 1):
-            pieces = self._wording.text(message, line, contacts.get(line, []))
+            *earlier, text = (
+                [
+                    (piece, mark.type, mark.value) if mark else piece
+                    for piece, mark in self._wording.text(
+                        message.conversation, text, place, contacts.get(place, [])
+                    )
+                ]
+                for place, text in wordings_of(message, line)
+            )
+            sender = message.forwarded_from or message.quoted_from
+            origin = "Forwarded" if message.is_forward else "Quoted" if sender else None
             yield [
                 self._person[message.author],
                 self._person[message.to] if message.to else None,
                 *self._wording.stamp(message),
-                [(text, mark.type, mark.value) if mark else text for text, mark in pieces],
+                text,
+                *([earlier, origin, sender and self._wording.sender(sender)] * bool(earlier or origin)),
             ]
 
     def gaps(self) -> Iterator[list[Any]]:
@@ -162,6 +193,7 @@ class _Chat:
         for key in (
             *(lead.author for lead in result.leads),
             *(lead.toward for lead in result.leads if lead.toward is not None),
+            *(relay.by for relay in result.relays),
             *(marked.author for marked in result.lines),
             *(contact.author for contact in result.contacts),
         ):

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from redshank.records import Contact, Message, Part
 from redshank.report.page import Span, cut
 
+Place = tuple[int, int | None]
+"""A line, and which of its earlier wordings, or None for the current one."""
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:
@@ -17,6 +20,12 @@ class Mark:
 def parts_of(contact: Contact) -> tuple[Part, ...]:
     """Every stretch of text that the contact was read from."""
     return tuple(dict.fromkeys((*contact.parts, contact.place)))
+
+
+def wordings_of(message: Message, line: int) -> list[tuple[Place, str]]:
+    """Each wording with its place, the current one last."""
+    earlier = [((line, number), text) for number, text in enumerate(message.earlier or ())]
+    return [*earlier, ((line, None), message.text)]
 
 
 class Verbatim:
@@ -32,6 +41,10 @@ class Verbatim:
         """A name to show, and the key if it differs, since two people can share a name."""
         return (name, key) if name and name != key else (key, None)
 
+    def sender(self, name: str) -> str:
+        """Whom an app gives as the writer of a forward or a quotation."""
+        return name
+
     def contact(self, contact: Contact) -> str | None:
         return contact.entity.value
 
@@ -40,9 +53,9 @@ class Verbatim:
         return message.time, message.id
 
     def text(
-        self, message: Message, line: int, contacts: list[Span[Contact]]
+        self, conversation: str, text: str, place: Place, contacts: list[Span[Contact]]
     ) -> list[tuple[str, Mark | None]]:
         return [
             (piece, Mark(contact.entity.type, contact.entity.value) if contact else None)
-            for piece, contact in cut(message.text, contacts)
+            for piece, contact in cut(text, contacts)
         ]

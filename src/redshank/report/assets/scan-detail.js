@@ -5,6 +5,7 @@ function standing(chat) {
   const badge = (kind, text) => el("span", { class: `badge ${kind}` }, text);
   return el("span", { class: "badges" },
     chat.alert && (chat.urgent ? badge("urgent", "Urgent") : badge("warn", "Alert")),
+    chat.relayed && badge("", "Relayed"),
     !chat.assessed && badge("", "Not assessed"),
     chat.assessed && !chat.alert && badge("", "No alert"));
 }
@@ -28,7 +29,8 @@ function detailHeader(chat, transcript) {
     el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
     chat.gaps > 0 && el("p", { id: "gaps" }, el("strong", {}, `${counted(chat.gaps, "other item")} not assessed`),
       ", such as photos, voice notes or deleted messages."),
-    chat.minor && el("p", {}, "A person addressed has a stated age ", el("strong", {}, "under 18 (unverified)"), "."),
+    chat.minor && el("p", {}, `A person ${chat.relayed ? "in this chat" : "addressed"} has a stated age `,
+      el("strong", {}, "under 18 (unverified)"), "."),
     !chat.assessed && el("p", { class: "notice warn" },
       el("strong", {}, "Not assessed"), chat.reason && [": ", el("bdi", {}, chat.reason.replace(/\.$/, ""))],
       chat.alert
@@ -49,24 +51,40 @@ function chartSection(chat, width) {
         el("span", {}, "Risk is a rank, not a probability"))));
 }
 
-function leadSection(chat, lead, transcript) {
+function evidenceSection({ evidence, line, urgent }, transcript, heading, note) {
   const signsAt = new Map();
-  for (const [sign, line] of Object.entries(lead.evidence).sort((a, b) => a[1] - b[1])) {
-    signsAt.set(line, [...(signsAt.get(line) ?? []), sign]);
+  for (const [sign, at] of Object.entries(evidence).sort((a, b) => a[1] - b[1])) {
+    signsAt.set(at, [...(signsAt.get(at) ?? []), sign]);
   }
-  const toward = () => (lead.toward === null ? "the group" : personName(chat, lead.toward));
-  const rows = [...signsAt].filter(([line]) => transcript?.messages[line - 1])
-    .map(([line, signs]) => transcript.row(transcript.messages[line - 1], signs));
+  const rows = [...signsAt].filter(([at]) => transcript?.messages[at - 1])
+    .map(([at, signs]) => transcript.row(transcript.messages[at - 1], signs));
   const revealAll = () => transcript.reveal(signsAt.keys());
   return el("section", { class: "lead" },
     el("div", { class: "heading" },
-      el("h3", {}, "Evidence: ", personName(chat, lead.author), " shows warning signs toward ", toward()),
+      el("h3", {}, "Evidence: ", heading),
       el("button", { class: "link screen-only", click: revealAll }, "Show these lines")),
     el("p", { class: "muted" },
-      `Passed the threshold at line ${thousands(lead.line)}. `,
-      lead.urgent && el("strong", {}, "Urgent: a line reads as a threat of exposure. "),
-      lead.mutual.length > 0 && mutualNote(lead.mutual)),
+      `Passed the threshold at line ${thousands(line)}. `,
+      urgent && el("strong", {}, "Urgent: a line reads as a threat of exposure. "),
+      note),
     el("ol", { class: "messages" }, rows));
+}
+
+function leadSection(chat, lead, transcript) {
+  const toward = lead.toward === null ? "the group" : personName(chat, lead.toward);
+  return evidenceSection(lead, transcript,
+    [personName(chat, lead.author), " shows warning signs toward ", toward],
+    lead.mutual.length > 0 && mutualNote(lead.mutual));
+}
+
+function relaySection(chat, relay, transcript) {
+  return evidenceSection(relay, transcript,
+    ["lines passed on by ", personName(chat, relay.by)],
+    [
+      el("strong", {}, "Who wrote them is unknown."), " They were pasted, quoted or forwarded. ",
+      relay.senders.length > 0 && ["The export gives the sender as ", el("bdi", {}, relay.senders.join(", ")), ". "],
+      "Whoever passed them on may need help, or may only be presenting their own words as another's.",
+    ]);
 }
 
 function pagedTable(title, headings, items, cells) {
@@ -84,22 +102,22 @@ function contactSection(chat, transcript) {
   const reference = (line) => (transcript
     ? el("button", { class: "link", "aria-label": `Go to line ${line}`, click: () => transcript.jump(line) }, thousands(line))
     : el("span", {}, thousands(line)));
-  return pagedTable("Contact details", ["Type", "Value", "Written by", "Line"], chat.contacts,
+  return pagedTable("Contact details", ["Type", "Value", "Sent by", "Line"], chat.contacts,
     (contact) => [
       contact.platform ?? contact.type,
       contact.value
         ? el("bdi", { class: contact.value.length <= LONGEST_PHONE ? "unbroken" : null }, contact.value)
         : el("i", { class: "muted" }, chat.hasText ? "reading in doubt" : "not in this file"),
-      personName(chat, contact.author),
+      [personName(chat, contact.author), contact.relayed && " (passed on)"],
       el("span", { class: "references" }, contact.lines.map(reference)),
     ]);
 }
 
 function withheldSections(chat) {
   return [
-    chat.lines.length > 0 && pagedTable("Marked lines", ["Line", "Written by", "Signs"], chat.lines,
-      ({ line, author, signs }) => [
-        thousands(line), personName(chat, author), el("span", { class: "badges" }, signs.map(signBadge)),
+    chat.lines.length > 0 && pagedTable("Marked lines", ["Line", "Sent by", "Signs"], chat.lines,
+      ({ line, author, signs, relayed }) => [
+        thousands(line), personName(chat, author), el("span", { class: "badges" }, signBadges(signs, relayed)),
       ]),
     el("p", { class: "muted" }, "The text of this conversation is not in this file. Scan with ",
       el("code", {}, "--full"), " to include conversations without an alert."),
@@ -127,6 +145,7 @@ function showDetail(chat) {
     // A flat line would pass for an all-clear where the model could not judge.
     (chat.assessed || chat.alert) && chartSection(chat, chartWidth()),
     chat.leads.map((lead) => leadSection(chat, lead, transcript)),
+    chat.relays.map((relay) => relaySection(chat, relay, transcript)),
     chat.contacts.length > 0 && contactSection(chat, transcript),
     transcript ? transcript.section() : withheldSections(chat),
     chat.sources.length > 0 && sourceSection(chat));

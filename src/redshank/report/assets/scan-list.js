@@ -3,6 +3,7 @@ const FILTERS = {
   All: () => true,
   Alerts: (chat) => chat.alert,
   Urgent: (chat) => chat.urgent,
+  Relayed: (chat) => chat.relays.length > 0,
   "Not assessed": (chat) => !chat.assessed,
   "No alert": (chat) => chat.assessed && !chat.alert,
   "Stated minor": (chat) => chat.minor,
@@ -19,6 +20,7 @@ function gist(chat) {
   if (lead) {
     return [el("bdi", {}, chat.people[lead.author][0]), `, from line ${thousands(lead.line)}`];
   }
+  if (chat.relayed) return ["passed on by ", el("bdi", {}, chat.people[chat.relays[0].by][0])];
   return [counted(chat.messages, "message"), chat.lines.length > 0 && `, ${thousands(chat.lines.length)} marked`];
 }
 
@@ -44,6 +46,7 @@ function keywords(chat) {
   chat.keywords ??= searchable([
     chat.id,
     chat.people,
+    chat.relays.map(({ senders }) => senders),
     chat.sources.map(([file]) => file),
     chat.lines.map(({ signs }) => signs.map((sign) => [sign, signName(sign)])),
     chat.contacts.map(({ type, value }) => [type, value]),

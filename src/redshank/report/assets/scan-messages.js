@@ -4,9 +4,13 @@ const signName = (sign) => sign.replaceAll("_", " ");
 const clockTime = (time) => time?.replace(/^([\d-]{10})T(\d\d:\d\d).*/, "$1 $2");
 const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-function signBadge(sign) {
-  const meaning = Object.hasOwn(settings.signs, sign) ? `The author ${settings.signs[sign]}` : null;
-  return el("span", { class: "badge warn", title: meaning }, signName(sign));
+function signBadges(signs, relayed = []) {
+  return signs.map((sign) => {
+    const isRelayed = relayed.includes(sign);
+    const who = isRelayed ? "Whoever wrote the words" : "The author";
+    const meaning = Object.hasOwn(settings.signs, sign) ? `${who} ${settings.signs[sign]}` : null;
+    return el("span", { class: "badge warn", title: meaning }, signName(sign), isRelayed && " (passed on)");
+  });
 }
 
 function personName(chat, person) {
@@ -30,10 +34,12 @@ class Transcript {
   constructor(chat) {
     this.chat = chat;
     this.signs = new Map(chat.lines.map(({ line, signs }) => [line, signs]));
+    this.relayed = new Map(chat.lines.map(({ line, relayed }) => [line, relayed]));
     this.subjects = new Set(chat.leads.map((lead) => lead.author));
     this.revealed = new Set();
     this.messages = embedded(`messages-${chat.rank}`).map(
-      ([author, to, time, id, pieces], index) => ({ line: index + 1, author, to, time, id, pieces }));
+      ([author, to, time, id, pieces, earlier = [], origin, sender], index) => (
+        { line: index + 1, author, to, time, id, pieces, earlier, origin, sender }));
     this.gapsAfter = new Map();
     for (const [line, author, time, kind, count] of embedded(`gaps-${chat.rank}`)) {
       if (!this.gapsAfter.has(line)) this.gapsAfter.set(line, []);
@@ -82,7 +88,7 @@ class Transcript {
   filter() {
     const query = searchable(this.query.value.trim());
     const matches = (message) => {
-      message.searchable ??= searchable(message.pieces.map(
+      message.searchable ??= searchable([message.pieces, ...message.earlier].flat().map(
         (piece) => (typeof piece === "string" ? piece : piece[0])).join(""));
       return message.searchable.includes(query);
     };
@@ -123,7 +129,7 @@ class Transcript {
   }
 
   /** A message. As `evidence` it shows those signs alone, and links to its place in the chat. */
-  row({ line, author, to, time, id }, evidence = null) {
+  row({ line, author, to, time, id, earlier, origin, sender }, evidence = null) {
     const signs = evidence ?? this.signs.get(line) ?? [];
     const isAlert = line === this.chat.alertLine;
     const kind = `message${signs.length ? " marked" : ""}${isAlert ? " alert-point" : ""}`;
@@ -134,7 +140,10 @@ class Transcript {
         to !== null && el("span", { class: "to" }, " to ", personName(this.chat, to))),
       el("div", { class: "body" },
         signs.length && !this.revealed.has(line) ? this.veil(line) : this.text(line),
-        signs.map(signBadge),
+        origin && el("span", { class: "badge", title: "As the export claims" },
+          origin, sender && [" from ", el("bdi", {}, sender)]),
+        earlier.length > 0 && el("span", { class: "badge" }, "Edited"),
+        signBadges(signs, this.relayed.get(line)),
         isAlert && el("span", { class: "badge urgent" }, "alert raised")),
       el("span", { class: "aside clip", title: time }, evidence || this.narrowed
         ? el("button", { class: "link screen-only", click: () => this.jump(line) }, "In context")
@@ -142,9 +151,11 @@ class Transcript {
   }
 
   text(line) {
-    const pieces = this.messages[line - 1].pieces;
+    const { pieces, earlier } = this.messages[line - 1];
     return el("span", { class: "text", dir: "auto" },
-      pieces.length ? pieces.map(textPiece) : el("i", { class: "muted" }, "no text"));
+      pieces.length ? pieces.map(textPiece) : el("i", { class: "muted" }, "no text"),
+      earlier.map((wording) => el("span", { class: "earlier" },
+        el("i", { class: "muted" }, "Before the edit: "), el("bdi", {}, wording.map(textPiece)))));
   }
 
   veil(line) {
