@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from pathlib import Path
@@ -22,6 +22,8 @@ from redshank.service.store import access
 from redshank.service.store.opening import connect
 
 ROLES = ("ingest", "reviewer", "admin")
+Answer = tuple[int, dict[str, str], bytes]
+"""A status, headers and a body."""
 
 
 def wait_for(condition: Callable[[], Any], seconds: float = 120, pause: float = 0.05) -> Any:
@@ -152,16 +154,21 @@ class Server:
 
 
 @contextmanager
-def receiver(answer: Callable[[str, Any, bytes], int]) -> Iterator[str]:
-    """A web server whose status for each POST is `answer(path, headers, body)`. Gives its URL."""
+def receiver(answer: Callable[[str, Any, bytes], int | Answer]) -> Iterator[str]:
+    """A web server that gives each POST `answer(path, headers, body)`. Gives its URL."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             size = int(self.headers["content-length"])
             if len(body := self.rfile.read(size)) == size:
-                self.send_response(answer(self.path, self.headers, body))
-                self.send_header("Location", "/moved")
+                given = answer(self.path, self.headers, body)
+                status, headers, content = (given, {}, b"") if isinstance(given, int) else given
+                self.send_response(status)
+                for name, value in {"Location": "/moved", **headers}.items():
+                    self.send_header(name, value)
                 self.end_headers()
+                with suppress(ConnectionError):
+                    self.wfile.write(content)
 
         def log_message(self, *_: Any) -> None:
             pass

@@ -1,7 +1,8 @@
 import base64
 import json
-from contextlib import closing
-from datetime import datetime
+import time
+from contextlib import closing, contextmanager
+from email.utils import formatdate
 
 import pytest
 import standardwebhooks
@@ -9,25 +10,13 @@ from sqlalchemy import update
 
 from benchmarks.service_rig import receiver
 from redshank.errors import RedshankError
-from redshank.service.delivery.coop import Coop
 from redshank.service.delivery.courier import Courier
 from redshank.service.delivery.webhook import Webhook
 from redshank.service.store import outbox, schema
-from tests.chat.talk import EXPOSURE, FIVE, said, spread
-from tests.service.site import alerting, sqlite_only
+from tests.chat.talk import EXPOSURE, everyday, said
+from tests.service.site import alerting, run, sqlite_only
 
 OLD, NEW = ("whsec_" + base64.b64encode(bytes([n]) * 32).decode() for n in (1, 2))
-COOP = """
-url = "{url}/"
-reporter_id = "redshank"
-user_type_id = "users"
-message_type_id = "messages"
-policy_id = "child-safety"
-user_name_field = "handle"
-text_field = "content"
-author_field = "sender"
-time_field = "sent"
-"""
 
 
 def deliver(site, times=1):
@@ -66,7 +55,7 @@ def test_webhooks_are_signed_hold_no_text_and_are_tried_until_taken(open_site):
     assert [event["type"] for event in events[:5]] == kinds
     line = site.alerts()[0]["alert_line"]
     data = {"case": 1, "conversation": "c", "author": "a", "alert_line": line, "urgent": True}
-    assert events[-1]["data"] == data
+    assert events[-1]["data"] == data | {"author_urgent": True, "relayed": False, "relays": []}
     assert {path for path, _, _ in heard} == {"/hook"}
     assert len({headers["webhook-id"] for _, headers, _ in heard}) == 3
 
@@ -92,61 +81,103 @@ def test_only_one_process_gets_to_send_an_event(open_site):
         assert outbox.next_due(connection, outbox.WEBHOOK) is None
 
 
-def check_coop_contract(path, headers, report):
-    assert (path, headers["X-API-KEY"]) == ("/api/v1/report", "coop-key")
-    assert headers["Content-Type"] == "application/json"
-    required = {"reporter", "reportedAt", "reportedItem"}
-    optional = {"reportedForReason", "reportedItemThread", "reportedItemsInThread"}
-    assert required <= set(report) <= required | optional
-    assert report["reporter"] == {"kind": "user", "typeId": "users", "id": "redshank"}
-    assert datetime.fromisoformat(report["reportedAt"]).tzinfo
-    assert set(report["reportedForReason"]) <= {"policyId", "reason"}
-    fields = {"users": {"handle"}, "messages": {"content", "sender", "sent"}}
-    for item in (report["reportedItem"], *report["reportedItemThread"]):
-        assert set(item) == {"id", "typeId", "data"}
-        assert isinstance(item["id"], str)
-        assert set(item["data"]) == fields[item["typeId"]]
-    thread = [{"id": item["id"], "typeId": "messages"} for item in report["reportedItemThread"]]
-    assert all(item in thread for item in report["reportedItemsInThread"])
-
-
-def test_alerts_reach_coop_in_its_contract(open_site, tmp_path):
-    reports = []
-
-    def coop(path, headers, body):
-        try:
-            check_coop_contract(path, headers, json.loads(body))
-        except (AssertionError, LookupError, ValueError):
-            return 400
-        reports.append(json.loads(body))
-        return 201
-
-    with receiver(coop) as url:
-        (settings := tmp_path / "coop.toml").write_text(COOP.format(url=url))
-        site = open_site(targets=[Coop(settings, "coop-key\n")])
-        site.feed(spread(alerting()))
-        site.decide("c", "dismiss")
-        deliver(site)
-    [report] = reports
-    assert report["reportedItem"] == {"id": "a", "typeId": "users", "data": {"handle": "a"}}
-    texts = {item["id"]: item["data"]["content"] for item in report["reportedItemThread"]}
-    assert [texts[item["id"]] for item in report["reportedItemsInThread"]] == FIVE
-    assert "shows warning signs" in report["reportedForReason"]["reason"]
-    [entry] = [e for e in site.get(site.case())["history"] if e["action"] == "deliver"]
-    assert len(entry["detail"]["lines"]) == len(texts) < 40
-
-
-def test_bad_delivery_settings_are_refused_at_the_start(tmp_path):
+def test_bad_webhook_settings_are_refused_at_the_start():
     for url, secret in [("file:///x", NEW), ("", NEW), *(("http://x", s) for s in ("", "é", "QQ"))]:
         with pytest.raises(RedshankError, match="--webhook"):
             Webhook(url, secret)
-    file = tmp_path / "coop.toml"
-    for content, key, problem in [
-        (COOP.format(url="http://x"), "", "REDSHANK_COOP_KEY"),
-        (COOP.format(url="http://x") + "csam = true", "key", "csam"),
-        ('url = "http://x"', "key", "reporter_id"),
-        ("url: x", "key", "line 1"),
-    ]:
-        file.write_text(content)
-        with pytest.raises(RedshankError, match=problem):
-            Coop(file, key)
+
+
+@contextmanager
+def hooked(open_site):
+    """A site, and the data of each event that its webhook has taken."""
+    heard = []
+    with receiver(lambda _, __, body: heard.append(json.loads(body)["data"]) or 204) as url:
+        yield open_site(targets=[Webhook(url, NEW)]), heard
+
+
+@sqlite_only
+def test_a_relayed_alert_says_who_passed_it_on_and_names_nobody(open_site):
+    with hooked(open_site) as (site, heard):
+        site.feed(said("kid", [EXPOSURE], "alone", forwarded_from="Sam"))
+        site.feed(alerting("both") + said("b", [EXPOSURE], "both", forwarded=True))
+        deliver(site)
+    alone, both = heard
+    assert (alone["relayed"], alone["author"], alone["urgent"]) == (True, None, True)
+    assert alone["relays"] == [{"by": "kid", "author": None, "line": 1, "urgent": True}]
+    assert (both["relayed"], both["author"], both["relays"][0]["by"]) == (False, "a", "b")
+    assert (both["urgent"], both["author_urgent"]) == (True, False)
+
+
+def test_an_event_that_the_first_release_queued_is_delivered(open_site):
+    with hooked(open_site) as (site, heard):
+        site.feed(said("a", [EXPOSURE]))
+        old = {"case": 1, "conversation": "c", "author": "a", "alert_line": 1, "urgent": True}
+        with site.database.writing() as connection:
+            event = {"type": "case.opened", "timestamp": "2026-03-14T16:54:01Z", "data": old}
+            connection.execute(update(schema.outbox).values(event=event))
+        deliver(site)
+    assert heard == [old | {"author_urgent": True, "relayed": False, "relays": []}]
+
+
+@pytest.mark.parametrize(("gone", "author", "relays"), [("lead7", None, 1), ("kid7", "lead7", 0)])
+def test_an_erased_author_leaves_the_waiting_events(open_site, gone, author, relays):
+    with hooked(open_site) as (site, heard):
+        site.feed(alerting("c", "lead7", "kid7") + said("kid7", [EXPOSURE], forwarded=True))
+        site.decide("c", "dismiss")
+        assert run("erase", "--db", site.db, "--author", gone).exit_code == 0
+        assert gone not in repr(site.rows(schema.outbox))
+        deliver(site)
+    assert [(data["author"], len(data["relays"])) for data in heard] == [(author, relays)] * 2
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_holds_back_every_event_in_every_process(open_site, monkeypatch, as_date):
+    now, heard = time.time(), []
+    later = formatdate(now + 600, usegmt=True) if as_date else "600"
+
+    def hear(*request):
+        heard.append(request)
+        return 204 if heard[1:] else (429, {"Retry-After": later}, b"")
+
+    with receiver(hear) as url:
+        site, other = (open_site(targets=[Webhook(url, NEW)]) for _ in "ab")
+        site.feed(alerting())
+        deliver(site)
+        site.feed(said("z", [EXPOSURE], "new"))
+        monkeypatch.setattr(time, "time", lambda: now + 590)
+        deliver(other)
+        assert len(heard) == 1
+        assert "HTTP 429, so nothing is sent for" in site.status()["delivery_problem"]
+        monkeypatch.setattr(time, "time", lambda: now + 900)
+        deliver(other)
+    assert (len(heard), site.status()["undelivered"]) == (3, 0)
+
+
+def test_an_urgent_event_waits_for_neither_a_busy_case_nor_an_import(open_site):
+    with hooked(open_site) as (site, heard):
+        site.feed([line for n in range(3) for line in alerting(f"calm{n}")])
+        for number in range(4):
+            site.feed(everyday(12, conversation="lobby") + said(f"u{number}", [EXPOSURE], "lobby"))
+        site.feed(said("z", [EXPOSURE], "urgent"))
+        with closing(Courier(site.database, site.service.options.targets[0])) as courier:
+            while courier.deliver_one():
+                pass
+    order = ["lobby", "urgent", "calm0", "calm1", "calm2", "lobby", "lobby", "lobby"]
+    assert [data["conversation"] for data in heard] == order
+
+
+@sqlite_only
+def test_a_refusal_shows_its_field_and_not_the_value(open_site, caplog):
+    def refuse(_, __, body):
+        problem = {"loc": ["body", "data", "author"], "input": json.loads(body)["data"]["author"]}
+        return 422, {}, json.dumps({"detail": [problem]}).encode() + b" " * 5_000_000
+
+    with receiver(refuse) as url:
+        site = open_site(targets=[Webhook(url, NEW)])
+        site.feed(alerting(author="plover"))
+        deliver(site)
+    shown = "webhook: HTTP 422 (the refusal names body.data.author)"
+    assert site.status()["delivery_problem"] == shown
+    assert shown in site.signed_in("admin").get("/status").text
+    assert "body.data.author" in caplog.text
+    assert "plover" not in caplog.text

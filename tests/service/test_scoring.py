@@ -6,21 +6,24 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from redshank import Message
 from redshank.chat.judge import Judgement
 from redshank.service.delivery.webhook import Webhook
-from redshank.service.store import inbox, outbox, retention, schema, work
+from redshank.service.store import inbox, lanes, outbox, retention, schema, work
 from redshank.service.store.opening import connect
 from tests.chat.talk import EXPOSURE, FIVE, everyday, said
 from tests.service.site import alerting, run
+
+WAITING = select(schema.backlog.c.conversation_id)
 
 
 class Judge:
     """Raises `error` on any text in `poison`. It decides nothing, so the signs still alert."""
 
     labels = ()
+    remembers_text = True
 
     def __init__(self, error=None, poison=()):
         self.error, self.poison = error, poison
@@ -46,6 +49,10 @@ class Death(BaseException):
 
 def with_judge(model, judge):
     return replace(model, judge=judge, judge_id="test", decides=False, name="other 1")
+
+
+def begin(connection):
+    return work.begin(connection, list(connection.scalars(WAITING)), 400, lanes.BULK)
 
 
 def alert_line(monitor, messages):
@@ -75,7 +82,7 @@ def test_a_poison_message_costs_only_its_own_line(open_site, chat_model, monitor
 def test_one_crash_does_not_slow_what_follows(site):
     site.send(said("a", [""] * 100))
     with site.database.writing() as connection:
-        work.begin(connection, work.waiting(connection), 400)
+        begin(connection)
     site.send(said("a", [""] * 100))
     assert [site.service.score_round() for _ in range(3)] == [True, True, False]
 
@@ -129,7 +136,7 @@ def test_state_marks_case_and_outbox_commit_together(open_site, monkeypatch):
 def test_work_that_another_process_has_overtaken_is_thrown_away(site):
     site.send(alerting())
     with site.database.writing() as connection:
-        jobs = work.begin(connection, work.waiting(connection), 400)
+        jobs = begin(connection)
     stale = site.service._scoring.run(jobs)
     site.score()
     site.send(everyday(3))
@@ -143,9 +150,9 @@ def test_work_that_another_process_has_overtaken_is_thrown_away(site):
 def test_an_erasure_during_scoring_is_not_undone(site, target):
     site.send([*everyday(1), Message("c", "gone", EXPOSURE)])
     with site.database.writing() as connection:
-        jobs = work.begin(connection, work.waiting(connection), 400)
+        jobs = begin(connection)
     stale = site.service._scoring.run(jobs)
-    assert run("erase", "--db", site.db, *target).exit_code == 0
+    assert run("erase", "--db", site.db, *target, "--overrule-cases").exit_code == 0
     site.service._save(stale)
     site.score()
     assert b"gone" not in site.stored()
@@ -179,8 +186,7 @@ def test_shadow_mode_counts_and_opens_nothing_until_it_ends(open_site):
     status = site.status()
     assert [status[name] for name in ("shadow_alerts", "shadow_urgent", "undelivered")] == [2, 1, 0]
     assert site.alerts() == []
-    open_site().feed(everyday(1))
-    assert [alert["conversation"] for alert in site.alerts()] == ["c"]
+    assert [alert["conversation"] for alert in open_site().alerts()] == ["u", "c"]
 
 
 def test_racing_senders_scorers_and_sweeps_keep_each_chat_in_order(open_site):

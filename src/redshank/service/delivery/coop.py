@@ -1,40 +1,67 @@
-"""Reports to Coop, the open review console: the author, and the evidence with its context."""
+"""Reports to Coop, the open review console: who or what to look at, and the evidence in context.
+
+Coop keeps one job for each reported item. A later report replaces the job's reason, and adds its
+lines to those that are there.
+"""
 
 import json
+import logging
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from sqlalchemy import Connection, Row
 
 from redshank.errors import RedshankError
 from redshank.records import Assessment
+from redshank.service.delivery import coop_wording
 from redshank.service.delivery.courier import Parcel, checked_url
-from redshank.service.store import dossier, review
+from redshank.service.store import dossier, queue, review
 from redshank.service.store.cases import assessment_of
-from redshank.service.store.outbox import COOP
+from redshank.service.store.outbox import COOP, RELAYS
+from redshank.service.store.schema import digest
+
+log = logging.getLogger(__name__)
 
 KEY_VARIABLE = "REDSHANK_COOP_KEY"
 _ROUTE = "/api/v1/report"
 _CONTEXT_LINES = 2
 _MOST_EVIDENCE = 30
-_LONGEST_TEXT = 2_000
+_LATEST_MARKS = 5
+_OTHER_CASES = 200
+
+Name = Annotated[str, msgspec.Meta(min_length=1)]
+Item = dict[str, Any]
 
 
 class CoopSettings(msgspec.Struct, forbid_unknown_fields=True):
     """Type ids and field names differ in every deployment. A field that is None is not sent."""
 
     url: str
-    reporter_id: str
-    user_type_id: str
-    message_type_id: str
+    reporter_id: Name
+    user_type_id: Name
+    message_type_id: Name
     reporter_type_id: str | None = None
     policy_id: str | None = None
     user_name_field: str | None = None
-    text_field: str = "text"
+    text_field: Name = "text"
     author_field: str | None = None
     time_field: str | None = None
+    thread_type_id: str | None = None
+    thread_field: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.author_field:
+            raise ValueError(
+                "author_field is required, or a reviewer could not tell who wrote each line. "
+                "It is the name of the message type's field that has the Creator role"
+            )
+        if self.thread_field and not (self.thread_type_id and self.time_field):
+            raise ValueError("thread_field needs thread_type_id and time_field beside it")
+        names = [self.text_field, self.author_field, self.time_field, self.thread_field]
+        if twice := next((name for name in names if name and names.count(name) > 1), None):
+            raise ValueError(f"two of the message's fields are both called {twice}")
 
 
 class Coop:
@@ -51,24 +78,40 @@ class Coop:
             raise RedshankError(f"--coop needs Coop's API key in {KEY_VARIABLE}.")
         base = checked_url(self._settings.url, f"The url in {settings_file}")
         self.url = base.rstrip("/").removesuffix(_ROUTE) + _ROUTE
+        if not self._settings.thread_field:
+            log.warning(
+                "%s has no thread_field, so Coop will show an author's chats as one list.",
+                settings_file,
+            )
 
-    def pack(self, connection: Connection, entry: Row[Any]) -> Parcel:
+    def pack(self, connection: Connection, entry: Row[Any]) -> Parcel | None:
+        """None if all that the event was about has been erased."""
         settings = self._settings
         case = review.find(connection, entry.case_id)
         assessment = assessment_of(case)
-        evidence = [n for lead in assessment.leads for n in (lead.line, *lead.evidence.values())]
+        is_relay = entry.event.get("about") == RELAYS
+        findings = assessment.relays if is_relay else assessment.leads
+        if not findings:
+            return None
+        evidence = [n for one in findings for n in (one.line, *one.evidence.values())]
         if entry.event["type"] != "case.opened":
-            evidence = dossier.latest_marked(connection, case, 5) + evidence
-        marked = set(evidence[:_MOST_EVIDENCE])
+            evidence = _latest_marked(connection, case, is_relay) + evidence
+        marked = set(list(dict.fromkeys(evidence))[:_MOST_EVIDENCE])
         near = {
             line + step for line in marked for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
         }
         lines = [
             one for one in dossier.lines(connection, case, near, text=True) if not one["erased"]
         ]
-        thread = {line["line"]: self._item(assessment, line) for line in lines}
-        author = assessment.author or ""
-        name = next((one.get("author_name") for one in lines if one["author"] == author), None)
+        thread = {line["line"]: self._message(assessment, line) for line in lines}
+        if is_relay:
+            reason = coop_wording.relay_reason(case.id, assessment)
+            reported = self._conversation(assessment, reason)
+        else:
+            author = assessment.leads[0].author
+            others = queue.alerts_of(connection, digest(author), _OTHER_CASES)
+            reason = coop_wording.lead_reason(case.id, assessment, others)
+            reported = self._user(author, lines)
         # `csam` is never set: Coop would answer 201 and, for a user with no media, queue nothing.
         report = {
             "reporter": {
@@ -77,15 +120,9 @@ class Coop:
                 "id": settings.reporter_id,
             },
             "reportedAt": entry.event["timestamp"],
-            "reportedItem": {
-                "id": author,
-                "typeId": settings.user_type_id,
-                "data": {settings.user_name_field: name or author}
-                if settings.user_name_field
-                else {},
-            },
+            "reportedItem": reported,
             "reportedForReason": {
-                "reason": _reason(case.id, assessment),
+                "reason": reason,
                 **({"policyId": settings.policy_id} if settings.policy_id else {}),
             },
             "reportedItemThread": list(thread.values()),
@@ -95,36 +132,67 @@ class Coop:
                 if line in marked
             ],
         }
-        return Parcel(json.dumps(report).encode(), {"X-API-KEY": self._key}, tuple(thread))
+        # Coop draws a thread from the items that it has stored. It stores these, and not those in
+        # `reportedItemThread`, but refuses them when the thread itself is what is reported.
+        if settings.thread_field and not is_relay:
+            report["additionalItems"] = list(thread.values())
+        body = json.dumps(_without_nul(report)).encode()
+        return Parcel(body, {"X-API-KEY": self._key}, tuple(thread))
 
-    def _item(self, assessment: Assessment, line: dict[str, Any]) -> dict[str, Any]:
+    def _user(self, author: str, lines: list[dict[str, Any]]) -> Item:
+        name = next((one.get("author_name") for one in lines if one["author"] == author), None)
         settings = self._settings
-        fields = (
-            # Coop keeps this in PostgreSQL, which has no NUL.
-            (settings.text_field, line["text"][:_LONGEST_TEXT].replace("\0", "\ufffd")),
-            (settings.author_field, {"id": line["author"], "typeId": settings.user_type_id}),
-            (settings.time_field, _moment(line)),
-        )
-        return {
-            # A message's own id need only be unique in its conversation.
-            "id": f"{assessment.conversation}:{line['line']}",
-            "typeId": settings.message_type_id,
-            "data": {name: value for name, value in fields if name},
+        return _item(author, settings.user_type_id, {settings.user_name_field: name or author})
+
+    def _conversation(self, assessment: Assessment, reason: str) -> Item:
+        """The thread or, with no type for one, a note that has no author. Were a message reported,
+        Coop would put its sender before the reviewer to act on."""
+        settings, key = self._settings, assessment.conversation
+        if settings.thread_type_id:
+            return _item(key, settings.thread_type_id, {})
+        return _item(f"{key}:relayed", settings.message_type_id, {settings.text_field: reason})
+
+    def _message(self, assessment: Assessment, line: dict[str, Any]) -> Item:
+        settings, key = self._settings, assessment.conversation
+        fields = {
+            settings.text_field: coop_wording.line_text(line, assessment),
+            settings.author_field: {"id": line["author"], "typeId": settings.user_type_id},
+            settings.time_field: _moment(line),
+            settings.thread_field: {"id": key, "typeId": settings.thread_type_id},
         }
+        # A message's own id need only be unique in its conversation.
+        return _item(f"{key}:{line['line']}", settings.message_type_id, fields)
+
+
+def _latest_marked(connection: Connection, case: Row[Any], is_relay: bool) -> list[int]:
+    numbers = dossier.latest_marked(connection, case, _MOST_EVIDENCE)
+    lines = reversed(dossier.lines(connection, case, numbers, text=False))
+    return [
+        line["line"]
+        for line in lines
+        if (line["relayed_signs"] if is_relay else set(line["signs"]) - set(line["relayed_signs"]))
+    ][:_LATEST_MARKS]
+
+
+def _item(key: str, type_id: str, fields: dict[str | None, Any]) -> Item:
+    """The partial variant of a type requires none of its fields, of which we know only a few."""
+    data = {name: value for name, value in fields.items() if name}
+    return {"id": key, "typeId": type_id, "typeSchemaVariant": "partial", "data": data}
 
 
 def _moment(line: dict[str, Any]) -> str:
+    """In UTC, since Coop sorts a thread by comparing these as text."""
     try:
         moment = datetime.fromisoformat(line.get("time") or "")
-    except ValueError:
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
+    except (ValueError, OverflowError):
         return str(line["received"])
-    return moment.replace(tzinfo=moment.tzinfo or UTC).isoformat()
 
 
-def _reason(case: int, assessment: Assessment) -> str:
-    leads = (
-        f"{lead.author} shows warning signs ({', '.join(lead.evidence) or 'no single line'})"
-        for lead in assessment.leads[:_MOST_EVIDENCE]
-    )
-    urgent = "Urgent: a threat of exposure. " if assessment.urgent else ""
-    return f"{urgent}Redshank case {case}: {'; '.join(leads)}. This is a lead, not a finding."
+def _without_nul(content: Any) -> Any:
+    """Coop keeps reports in PostgreSQL, which has no NUL."""
+    if isinstance(content, dict):
+        return {key: _without_nul(value) for key, value in content.items()}
+    if isinstance(content, list):
+        return list(map(_without_nul, content))
+    return content.replace("\0", "\ufffd") if isinstance(content, str) else content

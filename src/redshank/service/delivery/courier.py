@@ -1,18 +1,23 @@
 """Takes events from the outbox to one target, at least once each."""
 
 import logging
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 import httpx
 from sqlalchemy import Connection, Row
 
 from redshank.errors import RedshankError
+from redshank.service.delivery import refusals
 from redshank.service.store import audit, outbox
 from redshank.service.store.database import Database
 
 log = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = outbox.LEASE_SECONDS / 2
+_READING_SECONDS = 2
 
 
 class Parcel(NamedTuple):
@@ -23,11 +28,19 @@ class Parcel(NamedTuple):
     lines: tuple[int, ...] = ()
 
 
+class _Failure(NamedTuple):
+    """`fields` are those that the target named, and `wait` is the seconds that it asked for."""
+
+    problem: str
+    fields: Sequence[str] = ()
+    wait: float = 0
+
+
 class Target(Protocol):
     name: str
     url: str
 
-    def pack(self, connection: Connection, entry: Row[Any]) -> Parcel: ...
+    def pack(self, connection: Connection, entry: Row[Any]) -> Parcel | None: ...
 
 
 def checked_url(url: str, what: str) -> str:
@@ -51,6 +64,7 @@ class Courier:
             follow_redirects=False,
             transport=httpx.HTTPTransport(),
             trust_env=False,
+            headers={"accept-encoding": "identity"},
         )
 
     def deliver_one(self) -> bool:
@@ -64,30 +78,50 @@ class Courier:
                 return True
         with self._database.reading() as connection:
             parcel = self._target.pack(connection, entry)
-        problem = self._send(parcel)
+        failure = self._send(parcel) if parcel else None
         with self._database.writing() as connection:
-            if problem:
-                outbox.postpone(connection, entry, f"{name}: {problem}")
+            if failure:
+                outbox.postpone(connection, entry, failure.problem, failure.fields)
+                if failure.wait:
+                    outbox.pause(connection, name, failure.wait)
             else:
                 outbox.delivered(connection, entry)
+            if parcel and not failure:
                 detail = {"event": entry.event["type"], "lines": parcel.lines}
                 audit.record(connection, audit.Actor(name), "deliver", entry.case_id, **detail)
-        if problem:
-            log.warning("Case %d has not reached the %s yet: %s.", entry.case_id, name, problem)
-        return not problem
+        if failure:
+            why = outbox.explained(failure.problem, ", ".join(failure.fields))
+            log.warning("Case %d has not reached the %s yet: %s.", entry.case_id, name, why)
+        return not failure
 
     def close(self) -> None:
         self._client.close()
 
-    def _send(self, parcel: Parcel) -> str | None:
+    def _send(self, parcel: Parcel) -> _Failure | None:
         headers = {"content-type": "application/json", **parcel.headers}
         url = self._target.url
         try:
-            # Streamed, so that the answer's body is never read.
             with self._client.stream("POST", url, content=parcel.body, headers=headers) as answer:
+                if answer.is_success:
+                    return None
                 if answer.status_code == httpx.codes.GONE:
                     self._gone = True
-                    return "HTTP 410, so nothing more is sent until a restart"
-                return None if answer.is_success else f"HTTP {answer.status_code}"
+                    return _Failure("HTTP 410, so nothing more is sent until a restart")
+                fields = refusals.fields_named(_start_of(answer), parcel.body, parcel.headers)
         except httpx.HTTPError as error:
-            return type(error).__name__
+            return _Failure(type(error).__name__)
+        problem = f"HTTP {answer.status_code}"
+        if wait := refusals.wait_asked(answer.headers.get("retry-after", "")):
+            problem += f", so nothing is sent for {wait:.0f} s"
+        return _Failure(problem, fields, wait)
+
+
+def _start_of(answer: httpx.Response) -> str:
+    """As much of a refusal as comes quickly. It is never unpacked, so its size stays bounded."""
+    body, deadline = b"", time.monotonic() + _READING_SECONDS
+    with suppress(httpx.HTTPError):
+        for chunk in answer.iter_raw() if answer.is_client_error else ():
+            body += chunk
+            if len(body) >= refusals.READ_BYTES or time.monotonic() > deadline:
+                break
+    return body[: refusals.READ_BYTES].decode(errors="replace")

@@ -26,7 +26,11 @@ class Webhook:
         self._keys = [_decoded(secret) for secret in secrets.split() or [""]]
 
     def pack(self, connection: Connection, entry: Row[Any]) -> Parcel:
-        body, now = json.dumps(entry.event).encode(), int(time.time())
+        data = entry.event["data"]
+        # An event that has waited since 0.1.0 lacks these.
+        usual = {"author_urgent": data["urgent"], "relayed": False, "relays": []}
+        event = entry.event | {"data": data | usual | data}
+        body, now = json.dumps(event).encode(), int(time.time())
         signed = f"{entry.message_id}.{now}.".encode() + body
         signatures = (base64.b64encode(hmac.digest(key, signed, "sha256")) for key in self._keys)
         headers = {

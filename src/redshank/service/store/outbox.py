@@ -3,49 +3,70 @@
 import random
 import secrets
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from redshank.records import Assessment
 from redshank.service.store.audit import iso
-from redshank.service.store.schema import outbox
+from redshank.service.store.database import upsert
+from redshank.service.store.schema import outbox, settings
 
 WEBHOOK, COOP = "webhook", "coop"
+LEADS, RELAYS = "leads", "relays"
+"""What an event for Coop is `about`. The two are reported apart, and never share a job."""
 _ALERTS = ("case.opened", "case.reopened", "case.updated")
 LEASE_SECONDS = 30
 """After this, an event that a dead process was sending is due again."""
-_LONGEST_WAIT = 60 * 60
+LONGEST_WAIT = 60 * 60
+_HEAD_START = 365 * 24 * 60 * 60
+"""An urgent alert falls due this long ago, which puts it before all that are not."""
+_MOST_RELAYS = 50
 
 
 def announce(
     connection: Connection, targets: Collection[str], kind: str, case: int, assessment: Assessment
 ) -> None:
     now = time.time()
-    data = {
-        "case": case,
-        "conversation": assessment.conversation,
-        "author": assessment.author,
-        "alert_line": assessment.alert_line,
-        "urgent": assessment.urgent,
-    }
-    for target in targets:
-        if target == WEBHOOK or kind in _ALERTS:
+    event = {"type": kind, "timestamp": iso(now), "data": _data(case, assessment)}
+    events = [(WEBHOOK, event)]
+    if kind in _ALERTS:
+        parts = (part for part in (LEADS, RELAYS) if getattr(assessment, part))
+        events += [(COOP, event | {"about": part}) for part in parts]
+    due_at = now
+    if targets and assessment.urgent and kind in _ALERTS:
+        due_at -= _HEAD_START
+        # The case's earlier events come along, so that they keep their order.
+        earlier = update(outbox).where(outbox.c.case_id == case, outbox.c.due_at <= now)
+        connection.execute(earlier.values(due_at=due_at))
+    for target, content in events:
+        if target in targets:
             entry = insert(outbox).values(
                 case_id=case,
                 target=target,
                 message_id=f"msg_{secrets.token_hex(16)}",
-                event={"type": kind, "timestamp": iso(now), "data": data},
-                due_at=now,
+                event=content,
+                due_at=due_at,
                 attempts=0,
             )
             connection.execute(entry)
 
 
+def forget(connection: Connection, case: int, author: str, left: Assessment) -> None:
+    """Each waiting event that names an erased author now tells what is `left` of the case."""
+    for entry in connection.execute(select(outbox).where(outbox.c.case_id == case)).all():
+        data = entry.event["data"]
+        if author in (data["author"], *(relay["by"] for relay in data.get("relays", ()))):
+            this = update(outbox).where(outbox.c.id == entry.id)
+            connection.execute(this.values(event=entry.event | {"data": _data(case, left)}))
+
+
 def next_due(connection: Connection, target: str) -> Row[Any] | None:
-    due = select(outbox).where(outbox.c.target == target, outbox.c.due_at <= time.time())
-    return connection.execute(due.order_by(outbox.c.due_at, outbox.c.id).limit(1)).first()
+    now = time.time()
+    due = select(outbox).where(outbox.c.target == target, outbox.c.due_at <= now)
+    entry = connection.execute(due.order_by(outbox.c.due_at, outbox.c.id).limit(1)).first()
+    return entry if entry and _paused_until(connection, target) <= now else None
 
 
 def lease(connection: Connection, entry: Row[Any]) -> bool:
@@ -56,11 +77,69 @@ def lease(connection: Connection, entry: Row[Any]) -> bool:
 
 
 def delivered(connection: Connection, entry: Row[Any]) -> None:
+    """The case's next events go to the back, so that one busy case cannot hold up the others."""
+    now = time.time()
+    ours = outbox.c.case_id == entry.case_id, outbox.c.target == entry.target
+    # A row that another courier or an erasure holds is passed over, so that neither waits for us.
+    others = select(outbox.c.id).where(*ours, outbox.c.due_at < now)
     connection.execute(delete(outbox).where(outbox.c.id == entry.id))
+    free = outbox.c.id.in_(others.with_for_update(skip_locked=True).correlate(None))
+    connection.execute(update(outbox).where(free).values(due_at=now))
 
 
-def postpone(connection: Connection, entry: Row[Any], problem: str) -> None:
+def postpone(
+    connection: Connection, entry: Row[Any], problem: str, fields: Sequence[str] = ()
+) -> None:
     """An alert is never given up on: the wait doubles from a second to an hour."""
-    wait = min(2 ** min(entry.attempts, 12), _LONGEST_WAIT) * random.uniform(0.8, 1.2)
+    wait = min(2 ** min(entry.attempts, 12), LONGEST_WAIT) * random.uniform(0.8, 1.2)
+    why = {"problem": f"{entry.target}: {problem}", "refusal": ", ".join(fields) or None}
     this = update(outbox).where(outbox.c.id == entry.id)
-    connection.execute(this.values(due_at=time.time() + wait, problem=problem))
+    connection.execute(this.values(due_at=time.time() + wait, **why))
+
+
+def pause(connection: Connection, target: str, seconds: float) -> None:
+    """No process sends the target any event for this long, not even a new one."""
+    until = max(time.time() + seconds, _paused_until(connection, target))
+    entry = upsert(connection, settings).values(name=f"pause.{target}", value=until)
+    connection.execute(
+        entry.on_conflict_do_update(index_elements=[settings.c.name], set_={"value": until})
+    )
+
+
+def size(connection: Connection) -> int:
+    return connection.execute(select(func.count()).select_from(outbox)).scalar_one()
+
+
+def trouble(connection: Connection) -> str | None:
+    """Each target's latest problem, and by preference one that names a field."""
+    failed = select(outbox.c.problem, outbox.c.refusal).where(outbox.c.problem.is_not(None))
+    latest = failed.order_by(outbox.c.refusal.is_(None), outbox.c.id.desc()).limit(1)
+    rows = (connection.execute(latest.where(outbox.c.target == t)).first() for t in (WEBHOOK, COOP))
+    return "; ".join(explained(*row) for row in rows if row) or None
+
+
+def explained(problem: str, fields: str | None) -> str:
+    return f"{problem} (the refusal names {fields})" if fields else problem
+
+
+def _paused_until(connection: Connection, target: str) -> float:
+    query = select(settings.c.value).where(settings.c.name == f"pause.{target}")
+    return float(connection.scalar(query) or 0)
+
+
+def _data(case: int, assessment: Assessment) -> dict[str, Any]:
+    leads, author = assessment.leads, assessment.author
+    relays = sorted(assessment.relays, key=lambda relay: not relay.urgent)[:_MOST_RELAYS]
+    return {
+        "case": case,
+        "conversation": assessment.conversation,
+        "author": author,
+        "alert_line": assessment.alert_line,
+        "urgent": assessment.urgent,
+        "author_urgent": any(lead.urgent for lead in leads if lead.author == author),
+        "relayed": assessment.relayed,
+        "relays": [
+            {"by": relay.by, "author": None, "line": relay.line, "urgent": relay.urgent}
+            for relay in relays
+        ],
+    }

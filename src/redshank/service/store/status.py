@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, select
 
 from redshank.chat.policy import URGENT_RISK
-from redshank.service.store import audit, queue, retention
+from redshank.service.store import audit, outbox, queue, retention
 from redshank.service.store.inbox import WAITING
-from redshank.service.store.schema import backlog, conversations, messages, outbox, watches
+from redshank.service.store.schema import backlog, conversations, messages, watches
 
 _FAILED = messages.c.failure.is_not(None)
 _FAILURES_LISTED = 50
@@ -23,7 +23,6 @@ def figures(connection: Connection) -> dict[str, Any]:
     not_assessed = number(count.where(watches.c.unassessed.is_not(None)))
     shadowed = count.where(watches.c.shadow_risk.is_not(None))
     oldest = connection.scalar(select(func.min(backlog.c.since)))
-    last_problem = select(outbox.c.problem).where(outbox.c.problem.is_not(None))
     return {
         "received": number(select(func.sum(conversations.c.received))),
         "pending": number(WAITING),
@@ -36,8 +35,8 @@ def figures(connection: Connection) -> dict[str, Any]:
         "cases": queue.counts(connection),
         "shadow_alerts": number(shadowed),
         "shadow_urgent": number(shadowed.where(watches.c.shadow_risk >= URGENT_RISK)),
-        "undelivered": number(count.select_from(outbox)),
-        "delivery_problem": connection.scalar(last_problem.order_by(outbox.c.id.desc()).limit(1)),
+        "undelivered": outbox.size(connection),
+        "delivery_problem": outbox.trouble(connection),
         "retention": vars(retention.current(connection)),
     }
 

@@ -1,0 +1,90 @@
+"""What a reviewer reads in Coop: the reason for a report, and each line with whose words it has."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from redshank.records import Assessment, Lead, Relay
+
+_MOST_NAMED = 30
+_MOST_URGENT_CASES = 5
+_LONGEST_TEXT = 2_000
+_MOST_EARLIER = 5
+_CAUTION = "This is a lead, not a finding."
+
+
+def lead_reason(case: int, assessment: Assessment, alerts: Sequence[dict[str, Any]]) -> str:
+    """It is urgent only for the reported author's own threats. Those in their other `alerts` are
+    repeated, because Coop heads a job with the latest reason alone."""
+    author = assessment.leads[0].author
+    urgent = [case] if any(one.urgent for one in assessment.leads if one.author == author) else []
+    urgent += [
+        alert["id"]
+        for alert in alerts
+        if alert["id"] != case
+        and any(one["urgent"] and one["author"] == author for one in alert["leads"])
+    ]
+    cases = ", ".join(f"case {number}" for number in urgent[:_MOST_URGENT_CASES])
+    leads = (
+        f"{lead.author} shows warning signs ({_signs(lead)})"
+        + (", and that is urgent" if lead.urgent and lead.author != author else "")
+        for lead in assessment.leads[:_MOST_NAMED]
+    )
+    sentences = (
+        f"Urgent: a threat of exposure ({cases})." if urgent else "",
+        f"{_title(case, assessment)}: {'; '.join(leads)}.",
+        "Lines that were passed on there have a report of their own." if assessment.relays else "",
+        _CAUTION,
+    )
+    return " ".join(filter(None, sentences))
+
+
+def relay_reason(case: int, assessment: Assessment) -> str:
+    relays = "; ".join(
+        f"{relay.by} passed on lines that show warning signs ({_signs(relay)}; line {relay.line})"
+        for relay in assessment.relays[:_MOST_NAMED]
+    )
+    is_urgent = any(relay.urgent for relay in assessment.relays)
+    return (
+        f"{'Urgent: a threat of exposure was passed on. ' if is_urgent else ''}"
+        f"{_title(case, assessment)}, relayed: {relays}. Who wrote them is unknown. "
+        f"Whoever passed them on may be asking for help, and is not reported for them. {_CAUTION}"
+    )
+
+
+def line_text(line: dict[str, Any], assessment: Assessment) -> str:
+    """Coop shows only a sender and a text, so all else that matters goes into the text."""
+    parts = [f"[Edit of line {line['edits']}]"] if line["edits"] else []
+    if note := _whose(line, assessment):
+        parts.append(f"[{note}]")
+    parts.append(_cut(line["text"]))
+    parts += [f"[Earlier wording: {_cut(text)}]" for text in line["earlier"][:_MOST_EARLIER]]
+    if left_out := line["earlier"][_MOST_EARLIER:]:
+        parts.append(f"[{len(left_out)} more wordings are in Redshank]")
+    return "\n".join(parts)
+
+
+def _whose(line: dict[str, Any], assessment: Assessment) -> str | None:
+    sender = line.get("forwarded_from") or line.get("quoted_from")
+    claim = f", said to be from {sender}" if sender else ""
+    if line.get("forwarded") or line.get("forwarded_from"):
+        return f"Forwarded{claim}: not the sender's own words"
+    if any(row.startswith("> ") for row in line["text"].splitlines()):
+        return f'Quoted{claim}: lines that start with ">" are not the sender\'s own words'
+    in_relay = any(line["line"] in (r.line, *r.evidence.values()) for r in assessment.relays)
+    if sender or line["relayed_signs"] or in_relay:
+        return f"Passed on{claim}: some or all of this is not the sender's own words"
+    return None
+
+
+def _title(case: int, assessment: Assessment) -> str:
+    return f"Redshank case {case}, conversation {assessment.conversation}"
+
+
+def _signs(finding: Lead | Relay) -> str:
+    return ", ".join(finding.evidence) or "no single line"
+
+
+def _cut(text: str) -> str:
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    return f"{text[:_LONGEST_TEXT]} [{len(text) - _LONGEST_TEXT:,} more characters are in Redshank]"
