@@ -61,7 +61,8 @@ class Collector:
         passages = record.passages if record else []
         starts = {(conversation, part.line): part.start for part in whole.parts}
         for at, passage in reversed(list(enumerate(passages))):
-            if (start := starts.get((passage.conversation or "", passage.line or 0))) is not None:
+            start = starts.get((passage.conversation or "", passage.line or 0))
+            if start is not None and passage.earlier is None:
                 marks = tuple(mark for mark in passage.marks if mark.end <= start)
                 passages[at : at + 1] = [passage._replace(marks=marks)] if marks else []
 
@@ -76,11 +77,14 @@ class Collector:
             if part.line not in told.said:
                 continue
             text, time = told.said[part.line]
-            marks: tuple[Mark, ...] = (Mark(part.start, part.end, key),)
+            if contact.earlier is not None:
+                text = told.earlier[contact.earlier]
+            mark = Mark(part.start, part.end, *((None, key) if contact.relayed else (key, None)))
+            marks: tuple[Mark, ...] = (mark,)
             last = record.passages[-1] if record.passages else None
-            if last and (last.conversation, last.line) == (told.conversation, part.line):
+            place = told.conversation, part.line, source, contact.earlier
+            if last and (last.conversation, last.line, last.source, last.earlier) == place:
                 marks = (*record.passages.pop().marks, *marks)
-            place = told.conversation, part.line, source
             record.passages.append(Passage(text, marks, time, None, *place))
 
     def _marks(self, entities: Iterable[Entity]) -> tuple[Mark, ...]:

@@ -47,15 +47,22 @@ class Key(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """Where a contact detail stands in a passage. One that cannot link has no `key`."""
+    """Where a contact detail stands in a passage. One that cannot link has no `key`.
+
+    That includes one in words that an author only passed on, whose value is `relayed`.
+    """
 
     start: int
     end: int
     key: Key | None
+    relayed: Key | None = None
 
 
 class Passage(NamedTuple):
-    """A document's field or a chat message. `text` is empty if only the entities were given."""
+    """A document's field or a chat message. `text` is empty if only the entities were given.
+
+    With `earlier`, the text is that one of the message's wordings before an edit, from 0.
+    """
 
     text: str
     marks: tuple[Mark, ...]
@@ -64,6 +71,7 @@ class Passage(NamedTuple):
     conversation: str | None = None
     line: int | None = None
     source: str | None = None
+    earlier: int | None = None
 
 
 @dataclass(slots=True)
@@ -79,6 +87,11 @@ class Record:
     def contacts(self) -> dict[Key, None]:
         """Each key once, in order."""
         return {mark.key: None for passage in self.passages for mark in passage.marks if mark.key}
+
+    def relayed(self) -> list[tuple[Passage, Key]]:
+        """The contacts that an author only passed on, and where."""
+        marks = ((passage, mark) for passage in self.passages for mark in passage.marks)
+        return [(passage, mark.relayed) for passage, mark in marks if mark.relayed]
 
     def mentions(self, key: Key) -> list[tuple[Passage, Mark]]:
         return [

@@ -12,6 +12,7 @@ from redshank.output import printable
 _COLUMNS = (
     *("link", "group", "record", "kind", "type", "platform", "value", "written", "start", "end"),
     *("field", "conversation", "line", "similar_to", "similarity", "date", "source", "url", "note"),
+    "earlier",
 )
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
 _FORMULA_START = re.compile(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])")
@@ -85,6 +86,7 @@ def _mentions(record: Record, key: Key) -> Iterator[dict[str, Any]]:
             "field": passage.field,
             "conversation": passage.conversation,
             "line": passage.line,
+            "earlier": passage.earlier,
             "date": passage.date,
             "source": passage.source or record.source or None,
             "url": record.url,

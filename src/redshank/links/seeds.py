@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 from redshank.contacts import find_contacts
 from redshank.errors import RedshankError
@@ -34,7 +35,9 @@ class Typed:
 
     def among(self, records: Sequence[Record]) -> list[Key]:
         """The keys that it could mean. A handle without a platform means each platform's."""
-        return list({key: None for each in records for key in each.contacts() if self._means(key)})
+        own = (key for each in records for key in each.contacts())
+        relayed = (key for each in records for _, key in each.relayed())
+        return list(dict.fromkeys(filter(self._means, chain(own, relayed))))
 
     def _means(self, key: Key) -> bool:
         if key in self._keys:

@@ -71,7 +71,7 @@ def shared_spans(passage: Passage, other: Passage) -> list[tuple[int, int]]:
 def _without_contacts(passage: Passage) -> Folded:
     """A repost with a new number is just what this evidence is for, so numbers do not count."""
     pieces, position = [], 0
-    for start, end, _ in sorted(passage.marks, key=lambda mark: mark.start):
+    for start, end, *_ in sorted(passage.marks, key=lambda mark: mark.start):
         pieces += [passage.text[position:start], " " * (end - max(start, position))]
         position = max(position, end)
     # A space for each line break keeps plain text on fold's fast path.

@@ -130,6 +130,8 @@ class _View:
 
     def _place(self, record: Record, passage: Passage) -> dict[str, Any]:
         line = passage.line and f"{passage.conversation}, line {passage.line}"
+        if passage.earlier is not None:
+            line = f"{line}, before an edit"
         day = self.days.of(record, passage)
         return _given(day=day, date=None if day else passage.date, where=line or passage.field)
 

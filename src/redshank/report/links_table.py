@@ -5,6 +5,7 @@ from typing import TextIO
 
 from redshank.links import CAUTION, Links
 from redshank.links.groups import MAX_CONTACTS
+from redshank.links.records import AUTHOR
 from redshank.output import printable
 from redshank.readers.account import counted
 
@@ -39,8 +40,25 @@ def notes(links: Links, with_hubs: bool = False) -> Iterator[str]:
             f"contacts each linked nothing: {_some(links, links.directories)}. "
             "A page of many listings can be split with --selectors."
         )
+    if places := _relayed_places(links):
+        more = f" and {len(places) - _SHOWN:,} more" if len(places) > _SHOWN else ""
+        yield (
+            "contacts that were only forwarded, quoted or pasted link nobody. They are in "
+            f"{counted(len(places), 'message')}: {'; '.join(places[:_SHOWN])}{more}."
+        )
     if alone := [number for number in links.steps if number not in links.group_of]:
         yield f"the seed is on {_some(links, alone)}, which no contact links to another record."
+
+
+def _relayed_places(links: Links) -> list[str]:
+    places = (
+        f"{passage.conversation}, line {passage.line}"
+        for record in links.records
+        if record.kind == AUTHOR
+        for passage, key in record.relayed()
+        if not links.seeds or key in links.seeds
+    )
+    return list(dict.fromkeys(places))
 
 
 def _lines(links: Links) -> Iterator[str]:
