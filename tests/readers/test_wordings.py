@@ -107,6 +107,16 @@ def test_discord_dates_its_edits(tmp_path):
     assert wordings(messages) == [("at six", "at seven")]
 
 
+def test_whatsapp_marks_which_message_of_a_minute_was_edited(tmp_path):
+    def chat(*said):
+        opening = "14/03/2024, 09:00 - Bo: hi\n14/03/2024, 09:01 - Ann: hello\n"
+        return opening + "".join(f"14/03/2024, 10:00 - Ann: {text}\n" for text in said)
+
+    after = chat("one", "at seven <This message was edited>", "three")
+    messages = read(tmp_path, {"a/chat.txt": after, "b/chat.txt": chat("one", "at six")})
+    assert wordings(messages)[2:] == [("one",), ("at six", "at seven"), ("three",)]
+
+
 def group(*rows):
     return telegram(*rows, type="private_group")
 

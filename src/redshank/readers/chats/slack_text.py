@@ -21,7 +21,7 @@ _BORROWED = (
     *("is_share", "is_msg_unfurl", "is_reply_unfurl", "is_app_unfurl", "message_blocks"),
     *("from_url", "original_url", "app_unfurl_url", "service_name", "author_id", "author_name"),
 )
-_CODE = r"```[\s\S]*?(?:```|\Z)"
+_CODE = r"```[\s\S]*?```"
 
 
 def words_of(row: dict[str, Any]) -> tuple[str, dict[str, Any] | None]:

@@ -280,7 +280,7 @@ def _check(thread: Thread, draft: Draft) -> None:
 
 def _extras(stored: str, export: Export) -> dict[str, Any]:
     items = json.loads(stored).items()
-    extras = {name: tuple(value) if isinstance(value, list) else value for name, value in items}
+    extras: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in items}
     resolve = export.resolve or (lambda _, name, text: (name, text))
     for name in extras.keys() & {"forwarded_from", "quoted_from"}:
         sender, _ = resolve(extras[name], extras[name], "")

@@ -60,10 +60,8 @@ class WhatsApp(ExportFormat):
                         missing_cards.add(block.line)
                 name, when = _display_name(block.author, authors), times.when(block)
                 extras = {"forwarded": True} if said.forwarded else None
-                yield (
-                    thread,
-                    Draft(block.line, said.text, None, name, when, gap=said.gap, extras=extras),
-                )
+                draft = Draft(block.line, said.text, None, name, when, gap=said.gap, extras=extras)
+                yield thread, draft._replace(edited=int(wording.is_edited(block.lines)))
         self._note(file, missing_cards, "contact card", "not found beside the chat, and not read.")
 
     def _settle(self, file: InputFile, settled: Spool[Block]) -> Times:

@@ -125,6 +125,10 @@ def said(body: str, authors: Container[str], *, is_first: bool = False) -> Said 
     return found._replace(forwarded=True) if forwarded else found
 
 
+def is_edited(lines: list[str]) -> bool:
+    return any(_without_edit_marker(last) != last for last in lines[-1:])
+
+
 def _without_edit_marker(body: str) -> str:
     if body.endswith(">"):
         text, _, marker = body.rpartition("<")
