@@ -132,6 +132,7 @@ class Evidence:
         for pattern in self.patterns:
             if pattern.toward and fingerprint(pattern.toward) == fingerprint(author):
                 pattern.toward = new_key
+            pattern.senders = tuple(new_key if key == author else key for key in pattern.senders)
         self.reindex()
 
     def _index(self, pattern: Pattern) -> None:
