@@ -42,7 +42,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--date-order",
         type=click.Choice(DATE_ORDERS, case_sensitive=False),
-        help="How to read a date such as 03/04/24.  [default: by content]",
+        help="The order of day, month and year in a date such as 03/04/24.  [default: by content]",
     )
     @click.option(
         "--column",

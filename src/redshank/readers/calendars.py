@@ -77,7 +77,7 @@ def _converted(year: int, month: int, day: int, calendar: str | None) -> date:
         from persiantools.jdatetime import JalaliDate
 
         year += 0 if year > 99 else 1400 if year < 70 else 1300
-        return JalaliDate(year, month, day).to_gregorian()  # type: ignore[no-any-return]
+        return JalaliDate(year, month, day).to_gregorian()  # type: ignore[no-untyped-call]
     if calendar == HIJRI:
         from hijridate import Hijri
 
