@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row, Select, delete, distinct, func, insert, 
 
 from redshank.records import Assessment
 from redshank.service.store.audit import iso
+from redshank.service.store.database import chunks
 from redshank.service.store.schema import access_keys, cases, conversations, leads, subjects
 
 STATUSES = ("open", "escalated", "dismissed")
@@ -61,7 +62,7 @@ def summary(case: Row[Any]) -> dict[str, Any]:
 
 def rank(connection: Connection, changed: Iterable[bytes]) -> None:
     """Put these authors in their places. The caller holds the lock on cases."""
-    for subject in changed:
+    for subject in _queued(connection, list(changed)):
         connection.execute(delete(subjects).where(subjects.c.subject == subject))
         figures = select(
             func.count(),
@@ -76,6 +77,16 @@ def rank(connection: Connection, changed: Iterable[bytes]) -> None:
             priority = _URGENT_PRIORITY * bool(urgent) + risk + _DOUBLING * math.log2(people)
             place = {"priority": priority, "first_case": first, "open_cases": count}
             connection.execute(insert(subjects).values(subject=subject, people=people, **place))
+
+
+def _queued(connection: Connection, authors: list[bytes]) -> set[bytes]:
+    """Those who have a place or are due one, which few of a crowded case's leads are."""
+    found: set[bytes] = set()
+    for some in chunks(authors):
+        placed = select(subjects.c.subject).where(subjects.c.subject.in_(some))
+        due = select(cases.c.subject).where(cases.c.subject.in_(some), _OPEN)
+        found.update(connection.scalars(placed.union(due)))
+    return found
 
 
 def people_addressed(connection: Connection, subject: bytes) -> int:
