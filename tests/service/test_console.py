@@ -79,6 +79,35 @@ def test_a_reviewer_works_the_queue_from_the_keyboard(site, page):
     assert history[-2]["detail"] == {"line": 3, "labels": []}
 
 
+def test_a_relayed_case_with_edits_is_reviewed_and_its_escalation_undone(site, page):
+    sent = {"id": "1", "forwarded_from": HOSTILE}
+    edit = Message("c", "kit", EXPOSURE, earlier=("my number is 207 555 0116",), **sent)
+    feed(site, [Message("c", "kit", "look at this", **sent), Message("c", "pal", "what"), edit])
+    page.reload()
+    expect(page.locator(".group h2")).to_have_text("Writer unknown")
+    press(page, "n", then="/cases/1")
+    expect(page.locator(".relay")).to_contain_text("kit passed on lines")
+    assert (page.locator("img, .subject").count(), "555 0116" in page.content()) == (0, False)
+    press(page, "a")
+    expect(page.locator("#evidence .text").first).to_have_text("look at this")
+    expect(page.locator("#evidence .wording")).to_contain_text(["+12075550116", EXPOSURE])
+    page.locator("#evidence").get_by_role("link", name="edit of line 1").click()
+    expect(page.locator("#line-1")).to_contain_text("edited at line 3")
+    page.locator("#line-3 .relabel").click()
+    expect(page.locator("#labelling input:checked")).to_have_count(0)
+    press(page, "Escape", "v")
+    assert "555 0116" not in page.content()
+
+    press(page, "e", "Control+Enter", then="/?done=1")
+    page.goto("/cases/1")
+    page.get_by_role("button", name="Undo the escalation").click()
+    press(page, "Control+Enter")
+    expect(page.locator("#deciding textarea:invalid")).to_be_visible()
+    page.keyboard.type("a line from a film")
+    press(page, "Control+Enter", then="/?done=1")
+    assert site.alerts()[0]["status"] == "dismissed"
+
+
 def test_users_text_stays_text_and_a_stale_decision_keeps_its_note(site, page):
     fields = {"author_name": HOSTILE, "to": HOSTILE + "b"}
     feed(site, said(HOSTILE, [HOSTILE, *FIVE], HOSTILE, **fields))

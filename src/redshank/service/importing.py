@@ -82,12 +82,18 @@ class _Import:
     ) -> Iterator[tuple[Message, bytes]]:
         """The messages that can be stored at once, with their identities. The rest are shelved."""
         so_far: defaultdict[str, bytes] = defaultdict(bytes)
+        with_id: dict[str, Source] = {}
         for found, source, is_streamed in sourced:
             fields = _storable(found)
             key = fields["conversation"]
             self.read += 1
             self.files.setdefault(id(source), (source, set()))[1].add(key)
-            if key in so_far or (is_streamed and found.id and key not in self._shelved):
+            if (
+                is_streamed
+                and key not in self._shelved
+                and (found.id or with_id.get(key) is source)
+            ):
+                with_id[key] = source
                 message = Message(**fields)
                 so_far[key] = inbox.chained(so_far[key], message)
                 yield message, inbox.identity(message) or so_far[key]

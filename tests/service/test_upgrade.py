@@ -1,0 +1,52 @@
+"""What the second schema adds works on the lines that 0.1.0 stored."""
+
+import shutil
+from contextlib import closing
+from dataclasses import replace
+
+import psycopg
+import pytest
+
+from benchmarks.service_rig import make_keys
+from redshank import Message
+from redshank.service.running import Options, Service
+from redshank.service.store import retention, schema
+from redshank.service.store.opening import connect
+from tests.release import talk
+from tests.release.programs import STORED
+from tests.service.site import Site, expire
+
+
+@pytest.fixture
+def upgraded(db, chat_model):
+    if "://" in db:
+        with psycopg.connect(db) as connection:
+            connection.execute((STORED / "databases/redshank.sql").read_bytes())
+    else:
+        shutil.copy(STORED / "databases/redshank.db", db)
+    with closing(connect(db)) as database:
+        yield Site(Service(database, chat_model, Options()), make_keys(db), db)
+
+
+def test_old_lines_tell_a_resend_from_an_edit_with_or_without_their_text(upgraded):
+    chats = {key: talk.SERVED[key] for key in ("open", "dismissed", "expired")}
+    sent = [Message(**fields) for fields in talk.halves(chats)[0]]
+    with upgraded.database.writing() as connection:
+        retention.configure(connection, unmarked_days=0, marked_days=0)
+    expire(upgraded, 1)
+    before = upgraded.status()["received"]
+    firsts = {message.conversation: message for message in reversed(sent)}.values()
+    edits = [replace(message, text=f"{message.text} then") for message in firsts]
+    upgraded.send([*sent, *edits, *sent, *edits])
+    assert upgraded.status()["received"] == before + 3
+    assert [row.edits for row in upgraded.rows(schema.messages) if row.edits] == [1] * 3
+
+
+def test_an_old_shadow_alert_opens_at_the_first_start(upgraded):
+    case = upgraded.get(upgraded.case("shadowed"))
+    assert (case["status"], case["author"], case["relayed"]) == ("open", "hal", False)
+
+
+def test_an_old_escalation_needs_an_admin_to_undo(upgraded):
+    answer = upgraded.post(f"{upgraded.case('escalated')}/decisions", decision="dismiss", note="x")
+    assert answer.status_code == 403
