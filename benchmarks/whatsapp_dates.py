@@ -5,6 +5,7 @@ two digits and of four.
 """
 
 import random
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -33,7 +34,7 @@ def moments(days: int, rng: random.Random) -> list[datetime]:
 
 
 def outcome(path: Path, order: str, layout: str, times: Sequence[datetime]) -> str:
-    """A refusal or a note counts only if it names the option, and the option then reads right."""
+    """The true order must read right, and a refusal must name an option that does."""
     lines = (f"{at.strftime(layout)}{'AB'[n % 2]}: {n}\n" for n, at in enumerate(times))
     path.write_text("".join(lines), encoding="utf-8")
 
@@ -46,8 +47,9 @@ def outcome(path: Path, order: str, layout: str, times: Sequence[datetime]) -> s
     if is_right(reading):
         return RIGHT
     if reading.problems:
-        names_it = f"--date-order {order}" in reading.problems[0].remedy
-        return REFUSED if names_it and not reading.account.messages else WRONG
+        named = re.findall(r"--date-order (\w+)", reading.problems[0].remedy)
+        is_settled = any(is_right(Reading([path], ReadOptions(date_order=each))) for each in named)
+        return REFUSED if is_settled and not reading.account.messages else WRONG
     return NOTED if any("--date-order" in note for note in reading.account.notices) else WRONG
 
 

@@ -28,8 +28,8 @@ OTHER_DAY_PARTS = {"ch": 12, "ptg": 12, "pg": 0, "早上": 0, "傍晚": 12, "半
 OTHER_FILLERS = """st nd rd th er of on at a la las les as um om alle uhr uur h hs hr hrs klo kl ч
 thg thang ngay nam 年 月 日 년 월 일"""
 
-# Elsewhere these are a weekday, `of` and the common era. Beside a clock they are a day part.
-DAY_PARTS_FIRST = ("sa", "de", "م")
+# Elsewhere these are weekdays, `of` and the common era. Beside a clock they are a day part.
+DAY_PARTS_FIRST = ("sa", "to", "de", "م")
 
 _WIDTHS = ("abbreviated", "wide")
 
