@@ -9,7 +9,9 @@ from redshank.contacts.platforms import NAMES, Clarity, Platform, skeleton
 from redshank.text import Folded
 
 _EMOJI = "".join(name for name in NAMES if not name.isascii())
-TOKEN = re.compile(rf"\$?[a-z0-9]{{1,20}}(?:[$@!*]{{1,2}}[a-z0-9]{{1,12}})?(?![a-z0-9])|[{_EMOJI}]")
+TOKEN = re.compile(
+    rf"\$?[a-z0-9]{{1,20}}+(?:[$@!*]{{1,2}}[a-z0-9]{{1,12}})?(?![a-z0-9])|[{_EMOJI}]"
+)
 _STEMS = frozenset(name[:size] for name in NAMES for size in range(1, len(name) + 1))
 _TWO_WORD_NAMES = frozenset(
     skeleton(name)
