@@ -61,6 +61,7 @@ FLOODS: dict[str, Callable[[random.Random], list[Line]]] = {
     "parallel": lambda rng: lines(rng, 10_000, 8),
     "medium": lambda rng: lines(rng, 500, 400),
     "long": lambda rng: lines(rng, 3, 220_000),
+    "unbroken": lambda rng: [line | {"text": "z" * 1_000_000} for line in lines(rng, 3, 0)],
     "full": lambda rng: lines(rng, 1_000, 8),
     "alerted": alerted,
     "import": lambda rng: [

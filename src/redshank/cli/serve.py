@@ -34,7 +34,7 @@ def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | 
     default=100_000,
     show_default=True,
     metavar="N",
-    help="Answer 429 while this many messages wait to be scored.",
+    help="Answer 429 while this many messages wait. A flooded chat fills only its own share.",
 )
 @click.option(
     "--keep-unmarked-days",
