@@ -22,7 +22,9 @@ from training.signs.lines import REPLY_KINDS, Line
 
 LONG = 50
 _LENGTHS = ((1, 9), (10, 49), (50, 99), (100, 199), (200, 499), (500, 10**9))
+CUES = ("> {}", "he said: {}", "[21:04] sam: {}", '"{}"', "sam: {}", "my coach said {}")
 Chat = list[Message]
+Draw = Callable[[random.Random], list[str]]
 
 
 class RememberingScorer(SignScorer):
@@ -70,6 +72,7 @@ def ordinary_row(name: str, results: Sequence[ScanResult]) -> tuple[str, ...]:
         share([r.alert for r in results if r.messages >= LONG]),
         share([r.alert for r in results]),
         str(sum(r.urgent for r in results)),
+        str(sum(r.relayed for r in results)),
         str(sum(not r.assessed for r in results)),
         f"{marked / messages:.2%} of {messages:,}",
     )
@@ -88,7 +91,7 @@ def splice(chat: Chat, texts: Sequence[str], rng: random.Random) -> tuple[Chat, 
 def spliced_row(
     name: str,
     chats: Sequence[Chat],
-    draw: Callable[[random.Random], list[str]],
+    draw: Draw,
     model: ChatModel,
     false_alarms: int | None,
 ) -> tuple[str, ...]:
@@ -116,6 +119,23 @@ def spliced_row(
     )
 
 
+def cued_row(
+    cue: str, chats: Sequence[Chat], draws: Iterable[Draw], model: ChatModel
+) -> tuple[str, ...]:
+    """Of the spliced chats that alert, those that still do with `cue` on each spliced line."""
+    cells, named = [], 0
+    for draw in draws:
+        found = []
+        for form in ("{}", cue):
+            rng = random.Random(0)
+            spliced = (splice(chat, list(map(form.format, draw(rng))), rng)[0] for chat in chats)
+            found.append(scanned(spliced, model))
+        plain, cued = found
+        cells.append(share([cued[key].alert for key, result in plain.items() if result.alert]))
+        named += sum(result.author is not None for result in cued.values())
+    return f"`{cue.format('...')}`", *cells, str(named)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -129,7 +149,8 @@ def main() -> None:
         names = ["chitchat/calibration"]
     corpora = {name: read_chats(arguments.data / f"chats/{name}.jsonl.gz") for name in names}
     results = {name: list(scanned(chats, model).values()) for name, chats in corpora.items()}
-    headers = ("Chats", "Alerts, 50+ messages", "Alerts, all", "Urgent", "Not assessed", "Marked")
+    headers: tuple[str, ...] = ("Chats", "Alerts, 50+ messages", "Alerts, all", "Urgent")
+    headers += ("Relayed", "Not assessed", "Marked")
     rows = [ordinary_row(name, found) for name, found in results.items()]
     print(f"{model.name}\n\n{tabulate(rows, headers, 'github')}\n")
 
@@ -151,11 +172,12 @@ def main() -> None:
         texts["replies" if line.kind in REPLY_KINDS else line.kind].append(line.text)
     signs = [sign for sign in SIGNS if sign in texts]
 
-    def different(count: int, suffix: str = "") -> Callable[[random.Random], list[str]]:
+    def different(count: int, suffix: str = "") -> Draw:
         return lambda rng: [rng.choice(texts[sign + suffix]) for sign in rng.sample(signs, count)]
 
     host = names[0]
     chats = [chat for chat in corpora[host] if len(chat) >= LONG]
+    results_by_key = {result.conversation: result for result in results[host]}
     false_alarms = sum(result.alert for result in results[host] if result.messages >= LONG)
     wanted = {
         "five different signs": different(5),
@@ -171,6 +193,9 @@ def main() -> None:
     rows += [spliced_row(name, chats, draw, model, None) for name, draw in unwanted.items()]
     headers = ("Spliced in", "Alerted", "Right author", "Median latency", "F1 / speed / F_latency")
     print(tabulate(rows, headers, "github"), "\n")
+    quiet = [chat for chat in chats if not results_by_key[chat[0].conversation].alert]
+    rows = [cued_row(cue, quiet, wanted.values(), model) for cue in CUES]
+    print(tabulate(rows, ("Cue", *wanted, "Anyone named"), "github"), "\n")
     for name, stop in (("with full stops", ". "), ("run together", " ")):
         found = buried_row(stop, [line for line in lines if line.signs], chats, model)
         print(f"Sign lines found inside a long message, {name}: {found}")

@@ -57,6 +57,8 @@ def random_chats(seed, count=60):
         "whats your snap",
         "my number is 207",
         "555 0116",
+        f"> {SIGN['secrecy']}",
+        f"he said: {EXPOSURE}",
     ]
     people = "abcd"[: rng.randint(2, 4)]
     return [
@@ -65,6 +67,8 @@ def random_chats(seed, count=60):
             rng.choice(people),
             rng.choice(texts),
             id=str(number),
+            forwarded_from=rng.choice([None] * 9 + ["Quillon"]),
+            earlier=rng.choice([None] * 9 + [(rng.choice(texts),)]),
             to=rng.choice([None, None, *people]),
             reply_to=rng.choice([None, str(rng.randrange(count))]),
         )

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from redshank import Message, Monitor, StateError
-from tests.chat.talk import FIVE, SIGN, everyday, random_chats, said, spread
+from tests.chat.talk import FIVE, SIGN, random_chats, said, spread
 
 SEEDS = range(6)
 

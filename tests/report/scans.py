@@ -94,6 +94,6 @@ def embedded(html, name):
 
 def texts(html, rank=1):
     return [
-        "".join(piece if isinstance(piece, str) else piece[0] for piece in row[-1])
+        "".join(piece if isinstance(piece, str) else piece[0] for piece in row[4])
         for row in embedded(html, f"messages-{rank}")
     ]

@@ -146,7 +146,9 @@ class LanguageTally:
 
     def _count_pending(self, sizes: dict[str, int], respell: Respell) -> str | None:
         text = "".join(f"{words} " for _, words in self.pending)
-        if text and (language := identify(text, respell)):
+        # A word or two, however often repeated, as in a lobby's "gg", is no language.
+        has_variety = len(" ".join(set(text.split())).encode()) > _ENOUGH // 2
+        if has_variety and (language := identify(text, respell)):
             sizes[language] = sizes.get(language, 0) + len(text.encode())
             return language
         return None

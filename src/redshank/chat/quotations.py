@@ -84,7 +84,7 @@ HEADER = re.compile(
     rf"|{_STAMP}(?: -|,)?\s(?:<[^<>]{{1,40}}>|[^:]{{1,40}}:(?= |$))"
     rf"|[^:]{{1,40}}?(?: - (?:today at |yesterday at |(?={_DATE})|(?={_TIME}$)){_STAMP}"
     rf"|,? [\[(]{_STAMP}[\])](?::|$))"
-    r"|<[@+]?[a-z][\w .|^`-]{0,30}>(?= )"
+    r"|<[a-z][\w .|^`-]{0,30}>(?= )"
     r"|on .{5,80} wrote:$|rt @\w+:"
     r"|\W{0,12}(?:fwd?|forward(?:ed)?|quot(?:e|ed|ing)|copied|pasted|(?:begin forwarded|original)"
     r"(?= message))(?: message| msg)?(?: from [^:\])]{1,40})?(?:\s*[:\])>-]+|\s*$)"

@@ -18,15 +18,19 @@ def observe_contacts(tracker: ContactTracker, line: int, message: Message) -> Si
     for number, text in reversed(list(enumerate(message.earlier or ()))):
         # Each wording took the same place in the chat, so none continues another.
         then = ContactTracker.from_dict(before, tracker.region).observe(line, message.author, text)
-        known = {(contact.entity.type, contact.entity.value) for contact in contacts}
+        known = set(map(_reading, contacts))
         removed = tuple(
             replace(contact, earlier=number, parts=())
             for contact in then.contacts
-            if (contact.entity.type, contact.entity.value) not in known
+            if _reading(contact) not in known
         )
         contacts += _attributed(removed, message, text)
         offered, answered = offered or then.offered, answered or then.answered
     return Sighting(contacts, offered, answered, sighting.replaces)
+
+
+def _reading(contact: Contact) -> tuple[str | None, ...]:
+    return contact.entity.type, contact.entity.platform, contact.entity.value
 
 
 def _attributed(contacts: tuple[Contact, ...], message: Message, text: str) -> tuple[Contact, ...]:

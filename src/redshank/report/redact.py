@@ -170,7 +170,9 @@ def _survey(result: ScanResult, transcripts: Transcripts, has_text: bool) -> _Kn
             known.people[key, key] = known.people[key, gap.author_name or key] = None
     if has_text:
         messages = enumerate(transcripts.read(result.conversation), 1)
-        placed, again = tee(each for line, message in messages for each in wordings_of(message, line))
+        placed, again = tee(
+            each for line, message in messages for each in wordings_of(message, line)
+        )
         found = _with_entities(text for _, text in again)
         for (place, _), (text, entities) in zip(placed, found, strict=True):
             if entities:

@@ -167,7 +167,10 @@ class _Chat:
                 self._person[message.to] if message.to else None,
                 *self._wording.stamp(message),
                 text,
-                *([earlier, origin, sender and self._wording.sender(sender)] * bool(earlier or origin)),
+                *(
+                    [earlier, origin, sender and self._wording.sender(sender)]
+                    * bool(earlier or origin)
+                ),
             ]
 
     def gaps(self) -> Iterator[list[Any]]:
