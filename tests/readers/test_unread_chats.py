@@ -64,7 +64,7 @@ LOGS = {
     "time last": log("{who}: {text} (9:{m})"),
     "long messages": log("[09:{m}] {who}: {text}" + "\nand so on" * 20) * 2,
     "a phone number": log("+1 207 555 0116 (09:{m}): {text}"),
-    "a script": log("{who}: {text}"),
+    "a script": log("{who}: {text}") * 2,
 }
 FILLER = [{"Date": "2024-01-01 10:00:00", "Link": "https://example.com/v"}] * 2_000
 SAID = [{"Date": "2024-03-14 09:05:00", "From": who, "Content": text} for who, text in LINES]
@@ -96,6 +96,7 @@ STRAYS = {
     "README.md": "# Export\n\nMade on 2024-03-14 at 09:05.\n\nNote: photos are in media/.\n"
     + "Some words about the files.\n" * 9
     + log("    [09:{m}] {who}: {text}"),
+    "LICENSE": "Files: a\nLicense: MIT\nuser, id, name\n" * 4,
     "about.txt": "Created: 2024-03-14 09:05\nModified: 2024-03-15 10:00\nSize: 12 MB\n",
     "hours.txt": "Monday: 9:00 - 17:00\nTuesday: 9:00 - 17:00\nWed 9:00-12:00\nSat 10:00 to 14:00",
     "prose.txt": "We met at 10:00 by the gate.\nThe bus left at 10:30, late.\nHome by 18:00.",

@@ -28,7 +28,7 @@ from redshank.readers.documents.workbook import Workbook
 from redshank.readers.files import InputFile
 from redshank.readers.streams import tapped
 from redshank.readers.tables import find_header, label_of
-from redshank.readers.workbooks import sheets_in
+from redshank.readers.workbooks import Sheet, sheets_in
 from redshank.records import Message, Source
 
 _MESSAGE_FIELDS = tuple(chat_table.SCHEMA.headers)
@@ -145,7 +145,8 @@ class _Sheets(Format[Listing | Message]):
         return True
 
     def read(self, file: InputFile) -> Iterator[Listing | Message]:
-        chats, others = [], []
+        chats: list[Sheet] = []
+        others: list[Sheet] = []
         for sheet in sheets_in(file):
             is_listing = find_header(sheet.text, SCHEMA, self._documents.options)
             is_chat = _is_chat_table(sheet.text, self.options) or (

@@ -59,7 +59,8 @@ class Reading(BaseReading[Message]):
         return [format_(self.options, self.account, keys) for format_ in FORMATS]
 
     def refusal(self, file: InputFile, start: str) -> InputError | None:
-        error = table.refusal(file, start, self.options, self.account)
+        is_prose = unsupported.is_about(file) and not file.named
+        error = None if is_prose else table.refusal(file, start, self.options, self.account)
         return error or unsupported.refusal(file, start)
 
     def stray(self, file: InputFile, start: str) -> str:

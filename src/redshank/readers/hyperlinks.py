@@ -20,9 +20,10 @@ def links_in(sheet: Any) -> Links:
     from openpyxl.xml.functions import iterparse
 
     archive, path = sheet.parent._archive, sheet._worksheet_path
-    if get_rels_path(path) not in archive.namelist():
+    relations = get_rels_path(path)  # type: ignore[no-untyped-call]
+    if relations not in archive.namelist():
         return {}
-    related = get_dependents(archive, get_rels_path(path))
+    related = get_dependents(archive, relations)
     targets = {each.id: each.target for each in related if each.Type.endswith("/hyperlink")}
     links: Links = {}
     with archive.open(path) as xml:

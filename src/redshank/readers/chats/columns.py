@@ -60,8 +60,10 @@ _HEADERS = {
 }
 _SPELLINGS = {field: names.split(", ") for field, names in _HEADERS.items()}
 _MAY_BE_ELSE = ("type", "messagetype", "smstype", "folder", "box", "mailbox", "typ", "tipo")
-_WRITERS = ("author", "send", "from", "speaker", "sentby", "messagesender", "absender", "von")
-_WRITERS += ("autor", "auteur", "expediteur", "remitente", "remetente", "mittente", "afzender")
+_WRITERS = (
+    *("author", "send", "from", "speaker", "sentby", "messagesender", "absender", "von", "autor"),
+    *("auteur", "expediteur", "remitente", "remetente", "mittente", "afzender"),
+)
 
 
 class Way(Enum):

@@ -16,9 +16,10 @@ _CLOCK = re.compile(
     r"(?: ?(?:[ap]\.? ?m\b\.?|Z\b|UTC|GMT|[+-]\d\d:?\d\d)){0,3}",
     re.IGNORECASE,
 )
+_MAY_BE_CLOCK = re.compile(r"\d(?:[:.h]\d\d|\d{9})")  # Many times quicker to look for.
 _DATE = re.compile(r"\W{0,3}\d{1,4}[./-]\d\d?[./-]\d{1,4}")
 _NAME = r"[^\s:<>\[\]|,;\"][^\t:<>\[\]|,;\"]{0,39}?"
-_NICK = re.compile(r"(?:^|[\s\]])<[ @+%~&]?([^\s<>/!?=\"][^<>=\"]{0,31})> \S(?!.*</)")
+_NICK = re.compile(r"(?:^|\]|[\W\d]\s|[AP]M )<[ @+%~&]?([^\s<>/!?=\"][^<>=\"]{0,31})> \S(?!.*</)")
 _TAGS = r"(?:[\[(][^\[\]()]{1,30}[\])]:?\s*){0,3}"
 _THEN_WORDS = r"(?=.*[^\W\d])"
 _SPEAKER = re.compile(
@@ -52,19 +53,25 @@ _UNSEEN = re.compile(r"(?is)<(style|script)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)")
 _BREAK = re.compile(r"(?i)<(?:/?(?:div|p|br|tr|li|h\d|dt|dd|w:p|w:br|text:p)\b)[^<>]*>")
 
 
-def is_chat_log(text: str, share: float = 0.2) -> bool:
-    """Whether names recur with times, or take turns. `share` of the lines is enough by itself."""
+def is_chat_log(text: str, *, is_about: bool = False) -> bool:
+    """Whether names recur with times, or take turns.
+
+    A file that `is_about` others, such as a README, may show a few lines of them, so needs more.
+    """
     filled = filter(None, map(str.strip, io.StringIO(text, newline=None)))
     lines = [line[:_LINE_START] for line in islice(filled, _LINES)]
     timed: Counter[str] = Counter()
     untimed: Counter[str] = Counter()
-    bare_times = 0
+    hints = 0  # Lines with a time or a nickname, but not both.
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        clock = _CLOCK.search(line, 0, 90)
+        clock = _CLOCK.search(line, 0, 90) if _MAY_BE_CLOCK.search(line, 0, 90) else None
         stamp = clock or _DATE.match(line)
-        if nick := _NICK.search(line):
-            (timed if stamp else untimed)[nick[1]] += 1
-        elif _LOG_LEVEL.search(line) and stamp:
+        nick = _NICK.search(line) if "<" in line else None
+        if nick and stamp:
+            timed[nick[1]] += 1
+        elif nick and nick.start() == 0:
+            hints += 1
+        elif stamp and _LOG_LEVEL.search(line):
             if channel := _CHAT_CHANNEL.search(line):
                 timed[channel[0]] += 1
         elif stamp and (name := _speaker(line, stamp, following if clock else "")):
@@ -74,13 +81,13 @@ def is_chat_log(text: str, share: float = 0.2) -> bool:
         elif clock and clock.start() < 45 and not _CLOCK.search(line, clock.end()):
             words = line[clock.end() :].split()
             is_alone = not words and following and not _CLOCK.search(following)
-            bare_times += bool(is_alone or (len(words) > 1 and not _words(line[: clock.start()])))
-    enough = share * len(lines)
-    turns = untimed.total() if untimed.total() >= 1.5 * len(untimed) else 0
+            hints += bool(is_alone or (len(words) > 1 and not _words(line[: clock.start()])))
+    enough = len(lines) / (2 if is_about else 5)
+    turns = untimed.total() if untimed.total() >= 2 * len(untimed) and not is_about else 0
     return (
         timed.total() >= max(2, enough)
-        or (timed.total() >= max(3, len(timed) + 1) and share < 0.5)
-        or max(timed.total() + bare_times, turns) >= max(3, enough)
+        or (timed.total() >= max(3, len(timed) + 1) and not is_about)
+        or max(timed.total() + hints, turns) >= max(3, enough)
     )
 
 
@@ -183,7 +190,7 @@ def is_chat_markup(markup: str) -> bool:
     markup = _UNSEEN.sub("", markup)
     if _MESSAGE_TAG.search(markup) or 'class="message"' in markup or has_bubbles(markup):
         return True
-    if not re.search(r"(?i)<(?:html|body)\b.*?<(?:div|p|table)\b|<!doctype html", markup[:5000]):
+    if not re.search(r"(?i)<html\b|<!doctype html", markup[:5000]):
         fields = Counter(tag or attribute for tag, attribute in _FIELD.findall(markup[:500_000]))
         if {"text", "author"} <= {_kind_of_key(name)[1] for name, n in fields.items() if n > 1}:
             return True

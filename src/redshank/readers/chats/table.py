@@ -104,7 +104,7 @@ def _rows(file: InputFile, options: ReadOptions, account: Account) -> Iterator[R
     for line, row in _cells(file, options, account):
         # Merged cells are saved with their value on the first row alone.
         conversation = key_of(row.get("conversation")) or conversation
-        if not row["text"].strip():
+        if not row["text"].strip() and not row.get("earlier"):
             account.left_out[EMPTY] += 1
             continue
         slips: list[RecordError] = []

@@ -63,6 +63,11 @@ def is_metadata(file: InputFile) -> bool:
     return bool(re.fullmatch(_METADATA, file.path.name))
 
 
+def is_about(file: InputFile) -> bool:
+    """True for a README and its kin."""
+    return bool(re.match(r"(?i)read.?me|licen[cs]e|copy(right|ing)|change(s|log)", file.path.stem))
+
+
 def refusal(file: InputFile, start: str) -> InputError | None:
     """This reads on in the file, since a download may keep its chats far from its start."""
     if file.path.name.startswith(("._", "~$")):  # macOS metadata, and Excel's lock files.
@@ -119,9 +124,7 @@ def page_refusal(file: InputFile, text: str) -> InputError | None:
 def log_refusal(file: InputFile, text: str) -> InputError | None:
     if re.search(r"^_chat$|whatsapp", file.path.stem, re.IGNORECASE) and file.suffix == ".txt":
         return file.error("has no line that starts as WhatsApp's do", "Export the chat again", 1)
-    # A README may well show a few lines of the chats beside it.
-    is_about = re.match("(?i)read.?me|licen[cs]e|change(s|log)", file.path.stem)
-    if is_chat_log(text, 0.5) if is_about else is_chat_log(text) or is_chat_table(text):
+    if is_chat_log(text, is_about=is_about(file)) or (not is_about(file) and is_chat_table(text)):
         return file.error("looks like a chat log in a format that cannot be read", _CONVERT, 1)
     return None
 
