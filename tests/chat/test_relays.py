@@ -73,7 +73,14 @@ def test_what_only_looks_like_a_cue_leaves_the_name(monitor, words):
 def test_own_and_cued_signs_add_up(monitor, cued):
     texts = [f"> {text}" if number < cued else text for number, text in enumerate(FIVE)]
     plain = last(monitor, spread(said("a", FIVE, "plain")))
-    assert last(monitor, spread(said("a", texts))).alert_line == plain.alert_line
+    result = last(monitor, spread(said("a", texts)))
+    assert result.alert_line == plain.alert_line
+    assert len(result.relays[0].evidence) >= 3
+
+
+def test_a_relayers_own_innocent_sign_is_no_part_of_the_evidence(monitor):
+    result = last(monitor, spread(said("b", [SIGN["isolation"], f"> {EXPOSURE}"])))
+    assert list(result.relays[0].evidence) == ["threat"]
 
 
 def test_a_relayed_alert_gains_a_name_and_never_loses_one(monitor):

@@ -141,7 +141,7 @@ class Conversation:
                 by=pattern.author,
                 line=pattern.alert_line or 0,
                 urgent=pattern.urgent_line is not None,
-                evidence=_lines(self.sent(pattern.author, pattern.toward), pattern.urgent_line),
+                evidence=_lines(self._relay_signs(pattern), pattern.urgent_line),
                 claimed_senders=self._senders(pattern.author),
             )
             for pattern in self.relayed.alerted()
@@ -151,6 +151,10 @@ class Conversation:
             evidence = _lines(self.relayed_verdict.parties[by].lines)
             relays.append(Relay(by, line, False, evidence, self._senders(by)))
         return tuple(relays)
+
+    def _relay_signs(self, pattern: Pattern) -> Signs:
+        gather = self.sent if pattern.needs_own else self.relayed.received
+        return gather(pattern.author, pattern.toward)
 
     def _senders(self, relayer: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for p in self.relayed.by(relayer) for name in p.senders))

@@ -33,6 +33,8 @@ class Pattern:
     urgent_line: int | None = None
     senders: tuple[str, ...] = ()
     """For signs that the author passed on, whose the app says that they are."""
+    needs_own: bool = False
+    """Whether such signs passed the threshold only together with the author's own."""
 
     def add(self, sign: str, sighting: Sighting) -> None:
         """Only the clearest line counts, so one sign repeated never passes for several."""

@@ -128,6 +128,8 @@ class SignDecider:
                 best = max(best, score := self._score(signs))
                 if self._passes(score) and _may_relay(chat, author, signs):
                     pattern = chat.relayed.pattern(author, toward, self.policy.score)
+                    alone = self._score(chat.relayed.received(author, toward))
+                    pattern.needs_own = not self._passes(alone)
                     chat.relayed.alert(pattern, line)
                     changed = True
             self._rank(chat, author, toward)

@@ -81,7 +81,8 @@ function relaySection(chat, relay, transcript) {
   return evidenceSection(relay, transcript,
     ["lines passed on by ", personName(chat, relay.by)],
     [
-      el("strong", {}, "Who wrote them is unknown."), " They were pasted, quoted or forwarded. ",
+      el("strong", {}, "Who wrote them is unknown."),
+      ' Signs marked "passed on" were pasted, quoted or forwarded. ',
       relay.senders.length > 0 && ["The export gives the sender as ", el("bdi", {}, relay.senders.join(", ")), ". "],
       "Whoever passed them on may need help, or may only be presenting their own words as another's.",
     ]);
