@@ -189,3 +189,8 @@ def test_a_bad_marker_is_a_problem_and_a_forward(tmp_path, fields):
 )
 def test_earlier_wordings_in_a_cell(cell, earlier):
     assert relays_and_edits_in_cells({"earlier": cell}).get("earlier") == earlier
+
+
+def test_a_row_edited_to_nothing_keeps_its_wordings(tmp_path):
+    table = "author,text,earlier\na,,\"['one', 'two']\"\nb,,[]\n"
+    assert wordings(read(tmp_path, {"chat.csv": table})) == [("one", "two")]

@@ -69,6 +69,9 @@ class Store:
 
     def add(self, thread: Thread, draft: Draft, source: Source) -> None:
         """Raises RecordError for a draft that could not become a Message."""
+        if draft.extras and draft.extras.get("earlier") and not draft.text.strip():
+            *earlier, last = draft.extras["earlier"]  # Edited to nothing, as good as deleted.
+            draft = draft._replace(text=last, extras={**draft.extras, "earlier": earlier})
         _check(thread, draft)
         has_text = bool(draft.text.strip())
         if not has_text and not draft.gap:

@@ -36,7 +36,7 @@ _WRITTEN = {"text", "title", "subtitle", "caption", "credit", "summary", "questi
 _QUOTED = ("blockquote", "expandable_blockquote", "quote", "embed_post", "related_articles")
 _TARGETS = ("href", "url", "email", "phone")
 # The name is null for a deleted account, and a hidden sender has no id.
-_FORWARD_KEYS = ("forwarded_from", "forwarded_from_id", "saved_from")
+_FORWARD_KEYS = {"forwarded_from", "forwarded_from_id", "saved_from"}
 
 
 class Telegram(ExportFormat):
@@ -102,17 +102,17 @@ class Telegram(ExportFormat):
             None if "reply_to_peer_id" in row else string(row.get("reply_to_message_id")),
             _gap(row, text),
             extras=_forward(row),
-            edited=from_epoch(row.get("edited_unixtime")).at or int(_is_edited(row)),
+            edited=_edited(row) if "edited" in row or "edited_unixtime" in row else 0,
         )
 
 
-def _is_edited(row: dict[str, Any]) -> bool:
+def _edited(row: dict[str, Any]) -> int:
     """Old exports date the edit of every other message to 1970, in local time."""
-    return string(row.get("edited")) > "1971"
+    return from_epoch(row.get("edited_unixtime")).at or int(string(row.get("edited")) > "1971")
 
 
 def _forward(row: dict[str, Any]) -> dict[str, Any] | None:
-    if not any(key in row for key in _FORWARD_KEYS):
+    if _FORWARD_KEYS.isdisjoint(row):
         return None
     # `saved_from` is the chat that it was taken from, which need not be its sender's.
     sender = string(row.get("forwarded_from")) or string(row.get("forwarded_from_id"))
@@ -121,11 +121,13 @@ def _forward(row: dict[str, Any]) -> dict[str, Any] | None:
 
 def _text(row: dict[str, Any]) -> str:
     written, entities = row.get("text"), mappings(row.get("text_entities"))
-    if not written or written == "".join(string(each.get("text")) for each in entities):
+    is_marked = any(each.get("type") != "plain" for each in entities)
+    if not written or (is_marked and written == "".join(string(e.get("text")) for e in entities)):
         written = entities
     texts = [_inline(written)]
     for key in ("rich_message", "poll", "todo_list"):
-        texts += _blocks(row.get(key))
+        if key in row:
+            texts += _blocks(row[key])
     if card := mapping(row.get("contact_information")):
         name = f"{string(card.get('first_name'))} {string(card.get('last_name'))}"
         texts.append(card_text(name.strip(), [string(card.get("phone_number"))]))
