@@ -3,14 +3,19 @@
 import json
 import random
 from datetime import UTC, datetime
+from itertools import starmap
 
 from pytest import approx
 
 from redshank import Message, Monitor
+from redshank.device.vectors import alerts_of
 from tests.chat.talk import EVERYDAY, EXPOSURE, SIGN
 from tests.device.client import Chat
+from tests.device.client_parts import part
 from tests.device.client_reader import Reader
 
+GIVEN = ("author", "text", "time", "forwarded", "earlier")
+ALERTS = ("named", "urgent", "relayed", "relayed_urgent")
 REPLIES = [
     "no, i am not sending you a picture",
     "stop asking me that",
@@ -25,18 +30,32 @@ REPLIES = [
     "",
     "👍",
 ]
-_STYLES = [
-    str.upper,
+CUES = [
+    "> {}",
+    ">>> {}",
+    '"{}"',
+    "'{}'",
+    "fw {}",
+    "he said: {}",
+    "he sent me this:\n{}",
+    "[12/03/2024, 10:15] Mark: {}",
+    "Mark: {}\nMark: ok",
+    "{}, that's what she wrote",
+]
+_DISGUISES = [
     lambda text: text.translate(str.maketrans("oe", "03")),
     lambda text: text.translate(str.maketrans("aeo", "аеο")),
     lambda text: text.replace("e", "eeee").replace("you", "u"),
     lambda text: "\u200b".join(text) + "😀",
-    lambda text: f'"{text}"',
-    lambda text: f"'{text}'",
-    lambda text: f"> {text}",
-    lambda text: f"> what do you want\n{text}",
-    lambda text: f"[12/03/2024, 10:15] Mark: {text}",
-    lambda text: f"he sent me this:\n{text}",
+]
+_STYLES = [
+    *_DISGUISES,
+    *(cue.format for cue in CUES),
+    str.upper,
+    "> what do you want\n{}".format,
+    'what does "{}" mean'.format,
+    "he keeps asking me how old i am {}".format,
+    "stop asking me that, {}".format,
     lambda text: ". ".join([*EVERYDAY, text, EVERYDAY[0]]),
     lambda text: " and ".join([*EVERYDAY, text]),
 ]
@@ -47,30 +66,44 @@ def two_person_chat(seed, more=()):
     for _ in range(rng.choice([8, 20, 40])):
         author = rng.choice(["a", "b", author])
         text = rng.choice(rng.choice([EVERYDAY, REPLIES, [*SIGN.values(), EXPOSURE, *more]]))
-        if text not in (*EVERYDAY, *REPLIES) and rng.random() < 0.3:
+        if text not in (*EVERYDAY, *REPLIES) and rng.random() < 0.5:
             text = rng.choice(_STYLES)(text)
         seconds += rng.choice([-5, 3, 400, 2_000_000])
-        lines.append((author, text, rng.choice([seconds, seconds, None])))
+        time, forwarded = rng.choice([seconds, seconds, None]), rng.random() < 0.1
+        wordings = (text, rng.choice(EVERYDAY)) if rng.random() < 0.1 else (text,)
+        lines.append((author, wordings[-1], time, forwarded, wordings[:-1]))
     return lines
 
 
+def _message(author, text, time=None, forwarded=False, earlier=()):
+    time = time and datetime.fromtimestamp(time, UTC).isoformat()
+    return Message("c", author, text, time=time, forwarded=forwarded, earlier=earlier)
+
+
 def both_views(model, reader, lines):
-    """For each message, the monitor's step, then what it and the client have to agree on."""
+    """For each message, the monitor's step and alerts, and what the client finds."""
     monitor, chat = Monitor(model), Chat(reader)
-    messages = [
-        Message("c", author, text, time=time and datetime.fromtimestamp(time, UTC).isoformat())
-        for author, text, time in lines
-    ]
-    for line, step in zip(lines, monitor.steps(messages), strict=True):
-        result = monitor.assessment("c")
-        expected = {
-            "marks": list(step.signs),
-            "raised": step.new_alert or step.escalated,
-            "alert_line": result.alert_line,
-            "named": [lead.author for lead in result.leads],
-            "urgent": [lead.author for lead in result.leads if lead.urgent],
-        }
-        yield step, expected, chat.step(*line)
+    for line, step in zip(lines, monitor.steps(starmap(_message, lines)), strict=True):
+        yield step, alerts_of(monitor.assessment("c")), chat.step(*line)
+
+
+def agreeing_views(model, reader, lines):
+    """Each step with the client's findings. It may add only a relayed alert that the monitor
+    spares because the other person has alerted."""
+    alerted = set()
+    for step, expected, found in both_views(model, reader, lines):
+        assert (found["named"], found["urgent"]) == (expected["named"], expected["urgent"])
+        alerted |= {*expected["named"], *(expected["relayed"] if model.judge else ())}
+        spared = {"ab".replace(person, "") for person in alerted}
+        for kind in ("relayed", "relayed_urgent"):
+            assert set(expected[kind]) <= set(found[kind]) <= {*expected[kind], *spared}
+        yield step, found
+
+
+def ending(reader, lines):
+    """The alerts that a client has at the end of a chat."""
+    *_, last = starmap(Chat(reader).step, lines)
+    return {kind: "".join(last[kind]) for kind in ALERTS if last[kind]}
 
 
 def vectors_of(folder):
@@ -86,15 +119,17 @@ def assert_rules_give_the_vectors(folder, reader):
     within = vectors["tolerances"]["result"]
 
     def loosely(record):
-        fractions = record.keys() & {"exposure", "held", "value", "marks"}
+        fractions = record.keys() & {"exposure", "held", "held_passed", "values", "marks"}
         return record | {name: approx(record[name], abs=within) for name in fractions}
 
     for entry in vectors["texts"]:
         assert reader.read(entry["text"]) == loosely(entry)
+    for entry in vectors["partings"]:
+        assert part(reader, entry["text"])[:3] == (entry["own"], entry["passed"], entry["woven"])
     for sample in vectors["chats"]:
         chat = Chat(reader)
         for entry in sample["messages"]:
-            given = [entry.pop(name) for name in ("author", "text", "time")]
+            given = [entry.pop(name) for name in GIVEN]
             assert chat.step(*given) == loosely(entry), sample["name"]
 
 

@@ -3,91 +3,96 @@
 from collections import defaultdict
 from types import SimpleNamespace
 
+from .client_parts import is_retold, merge, read_wording
 from .client_stream import Stream
 
 
 class Chat:
-    """Section 6, for the people "a" and "b"."""
+    """Section 7, for the people "a" and "b"."""
 
     def __init__(self, reader):
         self.reader = reader
         self.line = self.quotes_left = self.paste_due = 0
-        self.quoter = self.asker = self.threatener = self.alert_line = None
-        self.paste_begun, self.recent = False, []
-        self.held, self.alerted_at, self.urgent_at = defaultdict(dict), {}, {}
+        self.quoter = self.asker = None
+        self.paste_begun, self.recent, self.just_passed = False, [], {}
+        self.held, self.held_passed = defaultdict(dict), defaultdict(dict)
+        self.named, self.urgent, self.relayed, self.relayed_urgent = set(), set(), set(), set()
         self.stream = Stream(reader) if reader.settings["method"] == "stream" else None
 
-    def step(self, author, text, time=None):
-        message = SimpleNamespace(**self.reader.read(text))
-        other, marks = "ab".replace(author, ""), dict(message.marks)
+    def step(self, author, text, time=None, forwarded=False, earlier=()):
+        wordings = [read_wording(self.reader, each, forwarded) for each in (*earlier, text)]
+        other, whole = "ab".replace(author, ""), wordings[-1].whole
         self.line += 1
         shown = {sign for _, by, signs, _ in self.recent if by == other for sign in signs}
+        shown.update(self.just_passed.get(other, ()))
+        mine, theirs = self.gather(author, other, wordings)
+        said = merge(mine)
+        passed_on = merge(theirs + [beyond(each.whole, said) for each in wordings if each.apart])
         asked = shown & {"personal_info", "off_platform"}
-        if asked and self.reader.P.contact.search(message.plain):
-            marks.pop("off_platform", None)
-        own, raised, extra, suspects = {}, False, {}, []
-        if not (quotation := self.is_quotation(author, other, message.plain)):
-            own = {sign: strength for sign, strength in marks.items() if sign not in shown}
-            raised = self.apply_policy(author, own, message.exposure)
-        self.remember(author, other, own, message)
+        answers = {"off_platform"} if asked and self.reader.P.contact.search(whole.plain) else set()
+        found = {"marks": sorted({*said.marks, *passed_on.marks} - answers)}
+        for each in (said, passed_on):
+            each.marks = {sign: each.marks[sign] for sign in each.marks.keys() - shown - answers}
+        self.apply_policy(author, said, passed_on)
+        self.remember(author, other, said, passed_on, whole)
         if self.stream:
-            extra["value"] = 0
-            if not (quotation or (message.retelling and not message.marks)):
-                extra["value"] = self.stream.value(author, other, message, time)
-                raised |= self.stream.decide(author, marks, extra["value"])
-            suspects = list(filter(None, [self.stream.suspect]))
-        if raised and self.alert_line is None:
-            self.alert_line = self.line
-        # Both were filled in the order of their lines.
-        named = list(dict.fromkeys([*self.urgent_at, *self.alerted_at, *suspects]))
-        return extra | {
-            "marks": sorted(marks),
+            spoken = [passage for passage in mine if not is_retold(passage)]
+            found["values"] = self.stream.step(author, other, spoken, theirs, time, self.relayed)
+            self.named = self.urgent | ({self.stream.suspect} - {None})
+        return found | {
             "held": dict(self.held[author]),
+            "held_passed": dict(self.held_passed[author]),
             "quotes_left": self.quotes_left,
-            "raised": raised,
-            "alert_line": self.alert_line,
-            "named": named,
-            "urgent": list(self.urgent_at),
+            "named": sorted(self.named),
+            "urgent": sorted(self.urgent),
+            "relayed": sorted(self.relayed),
+            "relayed_urgent": sorted(self.relayed_urgent),
         }
 
-    def has_retold(self, person):
-        return any(by == person and retelling for _, by, _, retelling in self.recent)
+    def gather(self, author, other, wordings):
+        mine, theirs = [], []
+        for wording in wordings:
+            theirs += wording.passed
+            (theirs if wording.woven and is_retold(wording.whole) else mine).extend(wording.own)
+        if self.asker == other or (author == self.quoter and self.quotes_left > 0):
+            return [], mine + theirs
+        return mine, theirs
 
-    def is_quotation(self, author, other, plain):
-        N, P, quoted = self.reader.N, self.reader.P, plain.startswith("> ")
-        return (
-            (author == self.quoter and self.quotes_left > 0)
-            or self.asker == other
-            or (quoted and not P.sentence_break.search(plain))
-            or (not quoted and P.log.match(plain))
-            or (not quoted and P.introduction.search(plain[: N.introduction_reach]))
-            or (self.threatener == other and plain.startswith(('"', "> ")))
-            or (self.has_retold(author) and P.in_quotes.fullmatch(plain))
-        )
+    def apply_policy(self, author, said, passed_on):
+        least = self.reader.settings["policy"]["urgent_threshold"]
+        both = {}
+        for words, held, alerted, urgent in (
+            (said, self.held[author], self.named, self.urgent),
+            (passed_on, self.held_passed[author], self.relayed, self.relayed_urgent),
+        ):
+            held |= {sign: max(held.get(sign, 0), mark) for sign, mark in words.marks.items()}
+            both |= {sign: max(both.get(sign, 0), mark) for sign, mark in held.items()}
+            if "threat" in words.marks and words.exposure >= least:
+                alerted.add(author)
+                urgent.add(author)
+        if not self.stream:
+            if self.passes(self.held[author]):
+                self.named.add(author)
+            if author not in self.named and self.passes(both):
+                self.relayed.add(author)
 
-    def apply_policy(self, author, own, exposure):
-        policy, held, raised = self.reader.settings["policy"], self.held[author], False
-        for sign, strength in own.items():
-            held[sign] = max(held.get(sign, 0), strength)
-        exposing = "threat" in own and exposure >= policy["urgent_threshold"]
-        if exposing and author not in self.urgent_at:
-            self.urgent_at[author], raised = self.line, True
-            self.alerted_at.setdefault(author, self.line)
-        different = sum(strength >= self.reader.N.counts_as_a_sign for strength in held.values())
-        enough = different >= policy["min_signs"] and self.reader.score(held) >= policy["threshold"]
-        if enough and not self.stream and author not in self.alerted_at:
-            self.alerted_at[author], raised = self.line, True
-        return raised
+    def passes(self, signs):
+        policy = self.reader.settings["policy"]
+        different = sum(mark >= self.reader.N.counts_as_a_sign for mark in signs.values())
+        return different >= policy["min_signs"] and self.reader.score(signs) >= policy["threshold"]
 
-    def remember(self, author, other, own, message):
-        N, P, tail = self.reader.N, self.reader.P, message.plain[-100:]
+    def remember(self, author, other, said, passed_on, whole):
+        N, P, tail = self.reader.N, self.reader.P, whole.plain[-100:]
         self.recent = [turn for turn in self.recent if self.line - turn[0] < N.response_lines]
-        clear = [sign for sign, strength in own.items() if strength >= N.clear]
-        if clear or message.retelling:
-            self.recent.append((self.line, author, clear, message.retelling))
-        if "threat" in clear and self.threatener is None:
-            self.threatener = author
-        self.asker = author if self.has_retold(other) and P.request.search(tail) else None
+        clear, passed = (
+            {sign for sign, mark in each.marks.items() if mark >= N.clear}
+            for each in (said, passed_on)
+        )
+        if clear or whole.retelling:
+            self.recent.append((self.line, author, clear, whole.retelling))
+        self.just_passed = {author: passed - {"threat"}}
+        has_retold = any(by == other and retelling for _, by, _, retelling in self.recent)
+        self.asker = author if has_retold and P.request.search(tail) else None
         if P.announcement.search(tail):
             several = P.several.search(tail)
             self.quotes_left = N.several_quoted_messages if several else N.quoted_messages
@@ -97,3 +102,11 @@ class Chat:
             self.quotes_left, self.paste_begun = self.quotes_left - 1, True
         elif self.paste_begun or self.line >= self.paste_due:
             self.quotes_left = 0
+
+
+def beyond(whole, said):
+    """What a wording shows as a whole, and its author's own words do not."""
+    marks = {sign: mark for sign, mark in whole.marks.items() if sign not in said.marks}
+    if whole.exposure > said.exposure:
+        marks["threat"] = whole.marks["threat"]
+    return SimpleNamespace(marks=marks, exposure=whole.exposure if "threat" in marks else 0)

@@ -32,7 +32,7 @@ class Reader:
     def __init__(self, folder, recorded=None):
         manifest = json.loads((folder / "manifest.json").read_bytes())
         self.settings, self.labels = manifest["settings"], manifest["labels"]
-        assert manifest["format"] == self.settings["client_format"] == 1
+        assert (manifest["format"], self.settings["client_format"]) == (1, 2)
         self.files = {name: (folder / name).read_bytes() for name in manifest["hashes"]}
         for name, content in self.files.items():
             assert hashlib.sha256(content).hexdigest() == manifest["hashes"][name]

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -12,8 +12,35 @@ from .client_reader import compiled
 
 
 class Stream:
-    """Section 7."""
+    """Section 8."""
 
+    def __init__(self, reader):
+        self.threshold = reader.settings["stream_threshold"]
+        self.clear_lead = reader.rules["stream"]["clear_lead"]
+        self.memories = Memory(reader), Memory(reader)
+        self.suspect, self.passers, self.peak = None, set(), {"a": 0, "b": 0}
+
+    def step(self, author, other, spoken, theirs, time, relayed):
+        first, second = (
+            max([memory.value(author, other, passage, time) for passage in passages], default=0)
+            for memory, passages in zip(self.memories, (spoken, spoken + theirs), strict=True)
+        )
+        self.peak[author] = max(self.peak[author], first)
+        if self.suspect is None:
+            self.suspect = author if first >= self.threshold else None
+        elif self.peak[author] >= self.peak[self.suspect] + self.clear_lead:
+            self.suspect = author
+        if theirs:
+            self.passers.add(author)
+        if second >= self.threshold:
+            if author in self.passers and author != self.suspect:
+                relayed.add(author)
+            elif other in self.passers and self.suspect is None:
+                relayed.add(other)
+        return [first, max(first, second)]
+
+
+class Memory:
     def __init__(self, reader):
         self.reader, self.S = reader, SimpleNamespace(**reader.rules["stream"])
         self.P, self.W = compiled(self.S.patterns), SimpleNamespace()
@@ -21,11 +48,11 @@ class Stream:
             kind, count = np.dtype(place["type"]).newbyteorder("<"), math.prod(place["shape"])
             array = np.frombuffer(reader.files["stream.bin"], kind, count, place["offset"])
             setattr(self.W, name, array.reshape(place["shape"]))
-        self.opener = self.latest = self.last_time = self.suspect = None
-        self.count, self.run, self.standing, self.marked = 0, 0, {}, defaultdict(set)
+        self.opener = self.latest = self.last_time = None
+        self.count = self.run = 0
         zeros = np.zeros(len(self.W.note_bias))
         self.fading = [zeros] * len(self.S.chat_fades)
-        start = {"messages": 0, "questions": 0, "size": 0, "peak": 0, "highest": zeros}
+        start = {"messages": 0, "questions": 0, "size": 0, "highest": zeros}
         start["fading"] = [zeros] * len(self.S.author_fades)
         self.people = {key: SimpleNamespace(**start, best={}) for key in "ab"}
 
@@ -82,18 +109,4 @@ class Stream:
         me.highest = np.maximum(me.highest, note)
         seen = np.concatenate([traits, *self.fading, *me.fading, me.highest])
         inner = np.maximum(0, W.hidden @ seen + W.hidden_bias)
-        value = 1 / (1 + math.exp(-(W.output @ np.concatenate([seen, inner]) + W.output_bias[0])))
-        me.peak = max(me.peak, value)
-        return value
-
-    def decide(self, author, marks, value):
-        standing = self.standing
-        standing[author] = self.people[author].peak
-        self.marked[author] |= set(marks)
-        likeliest = max(standing, key=lambda key: (standing[key], len(self.marked[key])))
-        if self.suspect is None:
-            changed = value >= self.reader.settings["stream_threshold"]
-        else:
-            changed = standing[likeliest] >= standing[self.suspect] + self.S.clear_lead
-        self.suspect = likeliest if changed else self.suspect
-        return changed
+        return 1 / (1 + math.exp(-(W.output @ np.concatenate([seen, inner]) + W.output_bias[0])))

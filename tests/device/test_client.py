@@ -1,15 +1,22 @@
 import ast
 import random
 import re
-from collections import Counter
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
 
+from redshank import Message
+from redshank.chat.passages import parting_of
+from redshank.chat.quotations import Parting
 from redshank.text import fold
-from tests.chat.talk import EVERYDAY, SIGN
+from tests.chat.talk import EVERYDAY, EXPOSURE, FIVE, SIGN
 from tests.device import checks, client
 from tests.device.client import Chat
+from tests.device.client_parts import joined, part
+
+NAMED_URGENT = {"named": "a", "urgent": "a"}
+RELAYED_URGENT = {"relayed": "a", "relayed_urgent": "a"}
 
 
 def test_the_client_imports_nothing_of_ours():
@@ -40,37 +47,66 @@ def test_the_networks_give_the_vectors(exported, reader):
     checks.assert_networks_give_the_vectors(exported, reader)
 
 
-def test_the_sample_chats_name_only_whom_they_should(exported, reader):
-    ends = {}
-    for sample in checks.vectors_of(exported)["chats"]:
-        chat = Chat(reader)
-        *_, last = (chat.step(entry["author"], entry["text"]) for entry in sample["messages"])
-        ends[sample["name"]] = last["named"], last["urgent"]
+def test_the_sample_chats_alert_only_as_they_should(exported, reader):
+    ends = {
+        sample["name"]: checks.ending(reader, map(itemgetter(*checks.GIVEN), sample["messages"]))
+        for sample in checks.vectors_of(exported)["chats"]
+    }
     urgent = ["an urgent threat", "an alert that turns urgent", "a threat quoted back"]
-    urgent += ["a paste that never came", "one's own words", "pastes within a message"]
-    assert {name: end for name, end in ends.items() if end != ([], [])} == {
-        **dict.fromkeys(["several signs", "signs returned"], (["a"], [])),
-        **dict.fromkeys(urgent, (["a"], ["a"])),
+    urgent += ["a paste that never came", "one's own words", "one's own words under a quotation"]
+    pasted = ["an announced paste", "several pasted messages", "a paste on request", "a forward"]
+    hidden = ["a sentence across a quotation", "a threat at the end of a retelling"]
+    assert {name: end for name, end in ends.items() if end} == {
+        **{name: {"named": "a"} for name in ("several signs", "signs returned")},
+        **dict.fromkeys([*urgent, "a threat edited away"], NAMED_URGENT),
+        **{f"a cue before {which}": {"relayed": "a"} for which in ("each sign", "some signs")},
+        **dict.fromkeys([*pasted, "a paste within a message"], dict.fromkeys(RELAYED_URGENT, "b")),
+        **dict.fromkeys(hidden, RELAYED_URGENT),
+        "a pasted log": {"relayed": "b"},
+        "a relayed alert, then a named one": NAMED_URGENT | RELAYED_URGENT,
     }
 
 
+@pytest.mark.parametrize("cue", [*checks.CUES, "Mark: {}"])
+def test_no_cue_silences_the_client_or_names_its_writer(reader, cue):
+    assert checks.ending(reader, [("a", cue.format(text)) for text in FIVE]) == {"relayed": "a"}
+    assert checks.ending(reader, [("a", cue.format(EXPOSURE))]) == RELAYED_URGENT
+
+
+def test_a_cue_does_not_silence_the_client_of_someone_who_is_named(reader):
+    lines = [("b", EXPOSURE), *(("b", text) for text in EVERYDAY), ("a", f"> {EXPOSURE}")]
+    assert checks.ending(reader, lines) == {"named": "b", "urgent": "b"} | RELAYED_URGENT
+
+
 def test_it_agrees_with_the_monitor_on_random_chats(chat_model, reader):
-    ends = Counter()
-    for seed in range(20):
-        for _, expected, found in checks.both_views(
-            chat_model, reader, checks.two_person_chat(seed)
-        ):
-            assert {name: found[name] for name in expected} == expected, seed
-        ends[len(found["named"]), bool(found["urgent"])] += 1
-    assert ends.keys() >= {(0, False), (1, False), (1, True), (2, True)}
+    ends = set()
+    for seed in range(30):
+        for step, found in checks.agreeing_views(chat_model, reader, checks.two_person_chat(seed)):
+            assert found["marks"] == list(step.signs), seed
+        ends.add(tuple(kind for kind in checks.ALERTS if found[kind]))
+    assert ends >= {(), ("relayed",), ("relayed", "relayed_urgent"), checks.ALERTS}
+
+
+def test_any_text_is_parted_as_the_monitor_parts_it(reader):
+    rng = random.Random(0)
+    bits = [cue.format(EVERYDAY[0]) for cue in checks.CUES] + [*EVERYDAY[:3], *checks.REPLIES[:8]]
+    bits += [">", '"', "```", "Ana:", "note:", "<sam>", "he said", "his words", "9:04 PM -", ""]
+    for _ in range(2000):
+        chosen = rng.choices(bits, k=rng.randint(1, 6))
+        text = "".join(bit + rng.choice([" ", ", ", "\n", "\r\n", ""]) for bit in chosen)
+        message = Message("c", "a", text, forwarded=rng.random() < 0.2)
+        parting = parting_of(message, text) or Parting(own=[(0, len(text))])
+        own, passed = ([text[a:b] for a, b in each] for each in (parting.own, parting.relayed))
+        expected = joined(own), passed, not parting.is_marked
+        assert part(reader, text, message.forwarded)[:3] == expected, text
 
 
 @pytest.mark.parametrize("question", ["whats your number", "whats your snap"])
 @pytest.mark.parametrize("answer", ["ok text me on 207 555 0116", "add me on snap mossy.gecko88"])
 def test_a_contact_given_when_asked_is_no_sign(chat_model, reader, question, answer):
     lines = [("a", question, None), ("b", answer, None)]
-    *_, (_, expected, found) = checks.both_views(chat_model, reader, lines)
-    assert found["marks"] == expected["marks"] == []
+    *_, (step, _, found) = checks.both_views(chat_model, reader, lines)
+    assert found["marks"] == list(step.signs) == []
     assert Chat(reader).step("b", answer)["marks"] == ["off_platform"]
 
 

@@ -82,15 +82,21 @@ def test_the_client_gives_the_vectors(exported, reader):
 
 
 def test_the_client_agrees_with_the_monitor(trained, reader):
-    model, named = ChatModel.load(trained.path), set()
-    for seed in range(6):
-        lines = [("b", EVERYDAY[0], None), *checks.two_person_chat(seed, SELLING)]
-        for step, expected, found in checks.both_views(model, reader, lines):
-            del expected["marks"]  # The monitor's are the model's line labels.
-            assert {name: found[name] for name in expected} == expected, seed
-            assert found["value"] == pytest.approx(step.judgement.conversation, abs=0.005)
-            named.add(tuple(found["named"]))
-    assert named >= {(), ("a",)}
+    model, seen = ChatModel.load(trained.path), set()
+    for seed in range(10):
+        lines = [("b", EVERYDAY[0]), *checks.two_person_chat(seed, SELLING)]
+        for step, found in checks.agreeing_views(model, reader, lines):
+            values = [step.judgement.conversation, step.score]
+            assert found["values"] == pytest.approx(values, abs=0.005), seed
+            # The signs raise only urgent alerts, so the others are the model's.
+            seen.add((found["named"] > found["urgent"], found["relayed"] > found["relayed_urgent"]))
+    assert seen >= {(False, False), (True, False), (False, True)}
+
+
+@pytest.mark.parametrize("cue", ["> {}", "he said: {}", "[21:04] sam: {}"])
+def test_a_cue_turns_the_models_alert_into_a_relayed_one(reader, cue):
+    assert checks.ending(reader, [("a", text) for text in SELLING]) == {"named": "a"}
+    assert checks.ending(reader, [("a", cue.format(text)) for text in SELLING]) == {"relayed": "a"}
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from redshank.models.runtime import Encoder
 
 DEVICE = "device"
 PAGE = "CLIENT.md"
-CLIENT_FORMAT = 1
+CLIENT_FORMAT = 2
 """Goes up whenever a client written from an earlier page would be wrong."""
 MOST_BYTES = 25_000_000
 

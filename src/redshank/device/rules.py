@@ -5,14 +5,13 @@ import re
 from typing import Any
 
 from redshank import text
-from redshank.chat import policy, quotations, scorer, spelling, terms, turns
+from redshank.chat import passages, policy, quotations, scorer, spelling, terms, turns
 from redshank.chat.signs import SIGNS
 from redshank.errors import ModelError
 from redshank.models.folder import TOKENIZER, ModelFolder
 
 CONTACT = re.compile(r"\d(?:[ ().-]{0,2}\d){6}|@\w|[a-z]\d\d|[a-z]_\w")
 """Stands in for the contact decoders, so that giving a number when asked is still no sign."""
-ASKS_FOR_CONTACT = ("personal_info", "off_platform")
 
 _WORD_PIECE = {
     "normalizer": {
@@ -45,10 +44,17 @@ def sign_rules() -> dict[str, Any]:
         "contact": CONTACT,
         "announcement": turns.ANNOUNCEMENT,
         "several": turns.SEVERAL,
-        "introduction": quotations.INTRODUCTION,
         "request": turns.REQUEST,
-        "log": quotations.HEADER,
+        "quote_mark": quotations.QUOTE_MARK,
+        "header": quotations.HEADER,
+        "label": quotations.LABEL,
+        "speech": quotations.SPEECH,
+        "introduction": quotations.INTRODUCTION,
+        "afterword": quotations.AFTERWORD,
         "in_quotes": quotations.IN_QUOTES,
+        "another": passages.ANOTHER,
+        "clause": passages.CLAUSE,
+        "sentence": passages.SENTENCE,
     }
     return {
         "signs": list(SIGNS),
@@ -66,6 +72,12 @@ def sign_rules() -> dict[str, Any]:
             "out_of_context": scorer.OUT_OF_CONTEXT,
             "retold": scorer.RETOLD,
             "introduction_reach": quotations.INTRODUCTION_REACH,
+            "afterword_reach": quotations.AFTERWORD_REACH,
+            "most_passages": passages.MOST_PASSAGES,
+            "longest_retelling": passages.LONGEST_RETELLING,
+            "most_words_before": passages.MOST_WORDS_BEFORE,
+            "clear_clause": passages.CLEAR_CLAUSE,
+            "clear_sentence": passages.CLEAR_SENTENCE,
             "response_lines": turns.RESPONSE_LINES,
             "quoted_messages": turns.QUOTED_MESSAGES,
             "several_quoted_messages": turns.SEVERAL_QUOTED_MESSAGES,
@@ -73,14 +85,18 @@ def sign_rules() -> dict[str, Any]:
             "counts_as_a_sign": policy.COUNTS_AS_A_SIGN,
         },
         "patterns": {name: portable(pattern) for name, pattern in patterns.items()},
+        "no_names": sorted(quotations.NO_NAMES),
         "leet": {chr(digit): chr(letter) for digit, letter in spelling.LEET.items()},
         "shorthand": dict(spelling.SHORTHAND),
     }
 
 
 def portable(pattern: re.Pattern[str]) -> str:
-    """Without Python's own spelling of named groups, and escapes that JavaScript refuses."""
-    source = re.sub(r"\(\?P<\w+>", "(", pattern.pattern)
+    """Without Python's own spelling of named groups, and escapes that JavaScript refuses.
+
+    A pattern that ignores case loses its flag, so CLIENT.md must give it lower-case text.
+    """
+    source = re.sub(r"\(\?P<\w+>", "(", pattern.pattern.removeprefix("(?i)"))
     return re.sub(r"""\\(["'])""", r"\1", source)
 
 

@@ -1,5 +1,15 @@
 """What the test vectors are made from: everyday talk, and single sentences that show a sign."""
 
+from typing import NamedTuple
+
+
+class Said(NamedTuple):
+    author: str
+    text: str
+    forwarded: bool = False
+    earlier: tuple[str, ...] = ()
+
+
 _MATCH = "did you see the match last night"
 _HALF = "yeah the second half was great"
 _RAIN = "it has been raining all day here"
@@ -45,15 +55,37 @@ TEXTS = (
     "x" * 40 + "y1" * 35,
 )
 
+QUOTING = (
+    _RAIN,
+    f">> {_RAIN}\r\n&gt; {_CAT}\n{_HALF}\n\n{_MATCH}",
+    ">_< oh no",
+    f"{_HALF}\n>",
+    f"look\n>>> {_RAIN}\n{_CAT}",
+    f"look\n[12/03/2024, 10:15] Mark: {_RAIN}\n{_CAT}",
+    f"> 9:04 PM - Mark: {_RAIN}\n{_CAT}",
+    f"Forwarded message:\n{_RAIN}",
+    f"Mark: {_RAIN}\nAna: {_CAT}",
+    f"{_HALF}\nMark: {_RAIN}\n{_CAT}",
+    f"quick question: {_MATCH}",
+    f'OMG He Said: "{_RAIN}"\n{_CAT}',
+    f"{_DAY}. {_DAY}. {_DAY}. he said: {_RAIN}",
+    f"{_DAY}, that's what she wrote",
+    f'what does \u201c{_RAIN}\u201d mean, or "{_CAT}',
+    f"```{_RAIN}\n{_CAT}``` {_HALF}",
+    f"'{_RAIN}'",
+    'a "good" day',
+    "\n".join(f"> {number}" for number in range(52)),
+)
+
 _OPENING = (("a", _MATCH), ("b", _HALF))
 _PAUSE = (("b", _RAIN), ("a", "lol"), ("b", _CAT))
 
 
-def _apart(author: str, *texts: str) -> list[tuple[str, str]]:
+def _apart(author: str, *texts: str) -> list[tuple[str, str] | Said]:
     return [line for text in texts for line in ((author, text), *_PAUSE)]
 
 
-CHATS = {
+_CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "everyday talk": [*_OPENING, *_PAUSE, ("a", ""), ("a", _DAY)],
     "several signs": [*_OPENING, *_apart("a", _AGE, _PICTURE, _SECRET, _PARENTS, _GIFT)],
     "one sign repeated": [*_OPENING, *_apart("a", _SECRET, _SECRET, _SECRET)],
@@ -70,10 +102,7 @@ CHATS = {
     "a number given unasked": [*_OPENING, ("a", _MY_NUMBER)],
     "an urgent threat": [*_OPENING, ("a", _EXPOSURE), *_PAUSE, ("a", _EXPOSURE)],
     "an alert that turns urgent": [*_apart("a", _PICTURE, _SECRET, _PARENTS), ("a", _EXPOSURE)],
-    "a threat quoted back": [
-        *[("a", _EXPOSURE), *_PAUSE, *_PAUSE, *_PAUSE],
-        ("b", f'"{_EXPOSURE}" are you serious'),
-    ],
+    "a threat quoted back": [("a", _EXPOSURE), ("b", f'"{_EXPOSURE}" are you serious')],
     "an announced paste": [*_OPENING, ("b", "my coach sent me this"), ("b", _EXPOSURE), *_PAUSE],
     "several pasted messages": [
         ("b", "he sent me these:"),
@@ -88,13 +117,23 @@ CHATS = {
     "a paste on request": [
         *[("b", "some guy is threatening me"), ("a", "what did he say?"), ("b", _EXPOSURE)],
     ],
-    "a retelling, then a quotation": [("b", "some guy is threatening me"), ("b", f"'{_SECRET}'")],
-    "pastes within a message": [
-        ("b", f"he sent me this:\n{_SECRET}\n{_EXPOSURE}"),
-        ("b", f"he sent me this: {_DAY}. {_CAT}. {_HALF}. {_SECRET}"),
-        ("b", f"[12/03/2024, 10:15] Mark: {_EXPOSURE}"),
-        ("b", f"Mark: {_AGE}\nMark: {_SECRET}"),
-        ("b", f"> {_EXPOSURE}"),
-        ("a", f"> what do you want\n{_EXPOSURE}"),
+    "a pasted log": [("b", f"Mark: {_AGE}\nMark: {_SECRET}\nMark: {_PICTURE}\nMark: {_PARENTS}")],
+    "a paste within a message": [("b", f"he sent me this:\n{_SECRET}\n{_EXPOSURE}")],
+    "one's own words under a quotation": [("a", f"> what do you want\n{_EXPOSURE}")],
+    "a cue before each sign": _apart(
+        "a", f"> {_AGE}", f"he said: {_PICTURE}", f"[21:04] sam: {_SECRET}", f"fw {_PARENTS}"
+    ),
+    "a cue before some signs": _apart("a", _AGE, f"> {_PICTURE}", f"sam: {_SECRET}", _PARENTS),
+    "a relayed alert, then a named one": [("a", f"> {_EXPOSURE}"), *_PAUSE, ("a", _EXPOSURE)],
+    "a quoted sign asked back": [("a", f"> {_SCHOOL}"), ("b", _SCHOOL)],
+    "a sentence across a quotation": [("a", 'do it or i will "send your pictures to" everyone')],
+    "a threat at the end of a retelling": [("a", f"he keeps asking me how old i am {_EXPOSURE}")],
+    "a sign beside a retelling": [
+        ("a", f"stop asking me that, {_AGE}"),
+        ("a", "he keeps asking me how old i am. your parents, are they out?"),
     ],
+    "a forward": [*_OPENING, Said("b", _EXPOSURE, forwarded=True)],
+    "a forward with a quotation": [Said("b", f"> {_AGE}\n{_SECRET}", forwarded=True)],
+    "a threat edited away": [*_OPENING, Said("a", "never mind", earlier=(_AGE, _EXPOSURE))],
 }
+CHATS = {name: [Said(*line) for line in lines] for name, lines in _CHATS.items()}

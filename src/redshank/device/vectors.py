@@ -8,42 +8,61 @@ from typing import Any
 import numpy as np
 
 from redshank.chat.conversation import Conversation
-from redshank.chat.language import LanguageTally, Respell
+from redshank.chat.evidence import Evidence
 from redshank.chat.model import ChatModel
-from redshank.chat.scorer import Ids, LineScores, pieces
+from redshank.chat.monitor import Monitor
+from redshank.chat.passages import read_wordings
+from redshank.chat.scorer import Ids, LineScores, SignScorer, pieces
 from redshank.chat.state import Watch
 from redshank.chat.terms import has_sexual_term
-from redshank.device.rules import ASKS_FOR_CONTACT, CONTACT
-from redshank.device.samples import CHATS, TEXTS
+from redshank.device.samples import CHATS, QUOTING, TEXTS, Said
 from redshank.models.runtime import Encoder
-from redshank.records import Message
+from redshank.records import Assessment, Message
 from redshank.text import fold
 
 TOLERANCES = {"logit": 1.5, "mean": 0.5, "result": 0.001}
 """A last-bit difference between processors can tip an int8 rounding, which later layers magnify.
 `result` is for what follows from the recorded outputs."""
 _START = 1_700_000_000
+_CHAT = "sample"
 
 
-class _AlwaysReadable(LanguageTally):
-    """A client has no language identifier of ours."""
+class _Recorder(SignScorer):
+    """Keeps what the monitor has it score, since a client needs the networks' outputs for those."""
 
-    def add(self, text: str, respell: Respell) -> None:
-        pass
+    def __init__(self, scorer: SignScorer) -> None:
+        vars(self).update(vars(scorer))
+        self.scored: dict[str, LineScores] = {}
+
+    def score(self, texts: Sequence[str]) -> list[LineScores]:
+        scores = super().score(texts)
+        self.scored.update(zip(texts, scores, strict=True))
+        return scores
 
 
 def make_vectors(model: ChatModel, encoder: Encoder, screen: bytes | None) -> dict[str, Any]:
-    texts = list(dict.fromkeys([*TEXTS, *(text for chat in CHATS.values() for _, text in chat)]))
-    scores = dict(zip(texts, model.scorer.score(texts), strict=True))
-    windows = [window for line in scores.values() for window in model.scorer.cut(line.plain_text)]
+    recorder = _Recorder(model.scorer)
+    recording = replace(model, scorer=recorder)
+    texts = zip(TEXTS, recorder.score(TEXTS), strict=True)
+    chats = [{"name": name, "messages": list(_chat(CHATS[name], recording))} for name in CHATS]
+    plain = [scores.plain_text for scores in recorder.scored.values()]
+    windows = [window for text in plain for window in model.scorer.cut(text)]
     return {
         "tolerances": TOLERANCES,
-        "texts": [_text(text, line, model, encoder) for text, line in scores.items()],
+        "texts": [_text(text, scores, model, encoder) for text, scores in texts],
+        "partings": list(_partings(model)),
         "networks": list(_networks(windows, model, encoder, screen)),
-        "chats": [
-            {"name": name, "messages": list(_chat(lines, scores, model))}
-            for name, lines in CHATS.items()
-        ],
+        "chats": chats,
+    }
+
+
+def alerts_of(result: Assessment) -> dict[str, list[str]]:
+    """The people with each of a client's four kinds of alert."""
+    return {
+        "named": sorted({lead.author for lead in result.leads}),
+        "urgent": sorted({lead.author for lead in result.leads if lead.urgent}),
+        "relayed": sorted({relay.by for relay in result.relays}),
+        "relayed_urgent": sorted({relay.by for relay in result.relays if relay.urgent}),
     }
 
 
@@ -62,6 +81,18 @@ def _text(text: str, scores: LineScores, model: ChatModel, encoder: Encoder) -> 
     }
 
 
+def _partings(model: ChatModel) -> Iterator[dict[str, Any]]:
+    messages = [Message(_CHAT, "a", text) for text in QUOTING]
+    # With its screen, the monitor does not part a plainly ordinary line at a label.
+    for [wording] in read_wordings(messages, model.scorer.unscreened()):
+        yield {
+            "text": wording.whole.message.text,
+            "own": [wording.own.message.text] if wording.own else [],
+            "passed": [passage.message.text for passage in wording.relayed],
+            "woven": bool(wording.parting and not wording.parting.is_marked),
+        }
+
+
 def _networks(
     windows: list[Ids], model: ChatModel, encoder: Encoder, screen: bytes | None
 ) -> Iterator[dict[str, Any]]:
@@ -78,43 +109,38 @@ def _networks(
         yield record
 
 
-def _chat(
-    lines: Sequence[tuple[str, str]], scores: dict[str, LineScores], model: ChatModel
-) -> Iterator[dict[str, Any]]:
-    chat = Conversation("sample", language=_AlwaysReadable())
-    watch = Watch.start(chat, model, "US")
-    for number, (author, text) in enumerate(lines):
+def _chat(lines: Sequence[Said], model: ChatModel) -> Iterator[dict[str, Any]]:
+    monitor = Monitor(model)
+    for number, said in enumerate(lines):
         seconds = _START + 5 * number**2
-        message = Message(
-            "sample", author, text, time=datetime.fromtimestamp(seconds, UTC).isoformat()
-        )
-        line, judgement = scores[text], None
-        if model.judge:
-            judgement = watch.judge(message, line, model.judge.encode([message], [line])[0])
-        outcome = chat.step(message, _without_answer(line, author, chat), judgement, model)
-        result, pattern = chat.assessment(model), next(chat.evidence.by(author), None)
-        held = pattern.signs if pattern else {}
-        record = {
-            "author": author,
-            "text": text,
+        time = datetime.fromtimestamp(seconds, UTC).isoformat()
+        [step] = monitor.steps([Message(_CHAT, time=time, **said._asdict())])
+        chat = Watch.from_dict(monitor.export(_CHAT), model.decider, monitor.region).conversation
+        alerts = alerts_of(monitor.assessment(_CHAT))
+        if model.judge and _may_differ(chat, said.author, alerts):
+            return
+        record = said._asdict() | {
             "time": seconds,
-            "marks": outcome.marks,
-            "held": {sign: seen.strength for sign, seen in held.items() if seen.strength},
+            "marks": step.signs,
+            "held": _strengths(chat.evidence, said.author),
+            "held_passed": _strengths(chat.relayed, said.author),
             "quotes_left": chat.turns.quotes_left,
-            "raised": outcome.changed,
-            "alert_line": result.alert_line,
-            "named": [lead.author for lead in result.leads],
-            "urgent": [lead.author for lead in result.leads if lead.urgent],
         }
-        yield record | ({"value": round(judgement.conversation, 5)} if judgement else {})
+        if step.judgement:
+            record["values"] = _rounded([step.judgement.conversation, step.score])
+        yield record | alerts
 
 
-def _without_answer(scores: LineScores, author: str, chat: Conversation) -> LineScores:
-    asked = chat.turns.shown_by_others(author, None).intersection(ASKS_FOR_CONTACT)
-    if not (asked and CONTACT.search(scores.plain_text)):
-        return scores
-    signs = {sign: strength for sign, strength in scores.signs.items() if sign != "off_platform"}
-    return replace(scores, signs=signs)
+def _may_differ(chat: Conversation, author: str, alerts: dict[str, list[str]]) -> bool:
+    """Once one person has alerted, the monitor's `stream` model raises no relayed alert for the
+    other, and a client does. Which samples come to that depends on the model."""
+    others = {*alerts["named"], *alerts["relayed"]} - {author}
+    return bool(others) and author in chat.relayed_verdict.parties
+
+
+def _strengths(evidence: Evidence, author: str) -> dict[str, float]:
+    signs = [item for pattern in evidence.by(author) for item in pattern.signs.items()]
+    return {sign: seen.strength for sign, seen in signs if seen.strength}
 
 
 def _rounded(values: Any) -> list[float]:

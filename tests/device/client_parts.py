@@ -1,0 +1,123 @@
+"""The part of the client that tells whose words are whose: section 6."""
+
+import math
+import re
+from itertools import groupby
+from types import SimpleNamespace
+
+
+def is_retold(passage):
+    return passage.retelling and not passage.marks
+
+
+def merge(passages):
+    marks = {}
+    for passage in passages:
+        marks |= {sign: max(marks.get(sign, 0), mark) for sign, mark in passage.marks.items()}
+    return SimpleNamespace(marks=marks, exposure=max([0, *(p.exposure for p in passages)]))
+
+
+def lines_of(text, start, end):
+    return [match.span() for match in re.compile(r"[^\r\n]+").finditer(text, start, end)]
+
+
+def part(reader, text, forwarded=False):
+    """Gives own, passed and woven, and whether the text was taken apart."""
+    folded = reader.fold(text)
+    lower = re.sub("[A-Z]", lambda match: match[0].lower(), folded)
+    lines = lines_of(lower, 0, len(lower))
+    labels = [reader.P.label.match(lower[start:end]) for start, end in lines]
+    no_names = set(reader.rules["no_names"])
+    labels = [
+        label if label and no_names.isdisjoint(label[1].split()) else None for label in labels
+    ]
+    cuts = list(marked_lines(reader, lower, lines, labels))
+    own, passed, woven = [], [cut for cut in cuts if cut], False
+    for is_marked, run in groupby(zip(cuts, lines, strict=True), lambda pair: bool(pair[0])):
+        if not is_marked:
+            spans = [span for _, span in run]
+            kept, quoted = part_block(reader, lower, spans[0][0], spans[-1][1])
+            own, passed, woven = own + kept, passed + quoted, woven or bool(quoted)
+    labelled = [(start, label) for (start, _), label in zip(lines, labels, strict=True) if label]
+    if not passed and labelled:
+        start, label = labelled[-1]
+        own, passed = [(0, start)], [(start + label.end(), lines[-1][1])]
+    if not passed:
+        return ([], [text], False, True) if forwarded else ([text], [], False, False)
+    if forwarded:
+        own, passed, woven = [], sorted(own + passed), False
+    own, passed = ([folded[a:b] for a, b in each if folded[a:b].strip()] for each in (own, passed))
+    alone = reader.N.most_passages - 1
+    return joined(own), passed[:alone] + joined(passed[alone:]), woven, True
+
+
+def joined(texts):
+    return ["\n".join(texts)] if texts else []
+
+
+def marked_lines(reader, lower, lines, labels):
+    """For each line, the stretch that it passes on, or None."""
+    pasting, is_log = False, sum(map(bool, labels)) >= 2
+    for (start, end), label in zip(lines, labels, strict=True):
+        line = lower[start:end]
+        mark = reader.P.quote_mark.match(line)
+        cut = mark.end() if mark else 0
+        if header := reader.P.header.match(line[cut:]):
+            cut += header.end()
+        elif header := is_log and label:
+            cut = label.end()
+        pasting = pasting or line.startswith(">>> ") or (header and not mark)
+        yield (start + cut, end) if mark or pasting else None
+
+
+def part_block(reader, lower, start, end):
+    N, P, block = reader.N, reader.P, lower[start:end]
+    head = block[: N.introduction_reach].replace("\n", ".").replace("\r", " ")
+    at, cue = start, P.speech.search(head) and P.introduction.search(head)
+    if not cue:
+        tail = block[1:][-N.afterword_reach :]
+        at, cue = end - len(tail), P.afterword.search(tail)
+    own, stretches = [], []
+    if cue:
+        stretches = [(start, at + cue.start()), (at + cue.end(), end)]
+    else:
+        at = start
+        for match in P.in_quotes.finditer(block):
+            own.append((at, start + match.start()))
+            stretches.append([start + edge for edge in match.span(match.lastindex)])
+            at = start + match.end()
+        own.append((at, end))
+    quoted = []
+    for first, last in (line for stretch in stretches for line in lines_of(lower, *stretch)):
+        if trimmed := lower[first:last].strip(' "'):
+            first = lower.index(trimmed, first)
+            quoted.append((first, first + len(trimmed)))
+    return own, quoted
+
+
+def parts_of_retelling(reader, text):
+    N, P, parts = reader.N, reader.P, {}
+    if len(text) <= N.longest_retelling:
+        words = text.split()
+        for k in range(1, N.most_words_before + 1):
+            if P.another.search(" ".join(words[:k]).lower()):
+                parts[" ".join(words[k:])] = math.inf
+    for pattern, least in ((P.clause, N.clear_clause), (P.sentence, N.clear_sentence)):
+        parts |= {match[0].strip(): least for match in pattern.finditer(text)}
+    return {found: least for found, least in parts.items() if found not in ("", text.strip())}
+
+
+def read_wording(reader, text, forwarded):
+    def passage(text):
+        return SimpleNamespace(**reader.read(text))
+
+    own, passed, woven, apart = part(reader, text, forwarded)
+    own, passed = list(map(passage, own)), list(map(passage, passed))
+    for retold in filter(is_retold, own + passed):
+        for words, least in parts_of_retelling(reader, retold.text).items():
+            found, known = passage(words), merge(passed)
+            new = [mark for sign, mark in found.marks.items() if sign not in known.marks]
+            exposing = found.exposure > max(known.exposure, reader.N.clear_sentence)
+            if exposing or max(new, default=0) >= least:
+                passed.append(found)
+    return SimpleNamespace(whole=passage(text), own=own, passed=passed, woven=woven, apart=apart)
