@@ -139,3 +139,17 @@ def test_the_rest_of_a_broken_cell_is_named(tmp_path):
     messages, account = read_all(saved(tmp_path, "chat.tsv", content))
     assert texts(messages) == ['"one', "ok"]
     assert [problem.place for problem in account.problems] == ["line 3", "line 4"]
+
+
+def test_listings_in_a_file_with_escapes_are_refused_rather_than_joined(tmp_path):
+    content = 'title,text\nSofa,"red, soft"\nBike,"folding\nScreen,27"\nLamp,new\n'
+    reading = DocumentReading([saved(tmp_path, "ads.csv", content)])
+    assert [each.title for each, _ in reading] == ["Sofa", "Lamp"]
+    assert reading.problems[0].place == "line 3"
+
+
+def test_strangers_rows_pasted_after_a_colon_are_one_cell(tmp_path):
+    pasted = "look:\nsam,hello\nkit,ok"
+    content = written([["author", "text"], ["Ann", pasted], ["Bo", "oh"]])
+    messages, account = read_all(saved(tmp_path, "chat.csv", content))
+    assert (texts(messages), account.problems) == ([pasted, "oh"], [])

@@ -202,13 +202,15 @@ class Rows:
             return _Span.CELL
         is_tabbed = self._shape.separator == "\t"
         is_familiar = self._is_familiar([opener, *rows], cells)
-        if not is_familiar and len(rows) < len(others) / 2:
+        is_introduced = lines[0].rstrip().endswith((":", f'{self._shape.separator}"'))
+        is_partial = len(rows) < len(others)
+        if not is_familiar and (is_introduced or len(rows) < len(others) / 2):
             return _Span.CELL
         if self._has_bare_quotes:
             return _Span.ROWS if is_tabbed else _Span.LIKELY_ROWS
         if self._escapes or any('""' in line for line in lines):
-            return _Span.EITHER if is_familiar else _Span.CELL
-        if len(rows) < len(others) or not (is_familiar or self._person is None):
+            return _Span.CELL if is_partial and not is_familiar else _Span.EITHER
+        if is_partial or not (is_familiar or self._person is None):
             return _Span.EITHER
         return _Span.ROWS if is_tabbed else _Span.LIKELY_ROWS
 

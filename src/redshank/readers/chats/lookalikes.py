@@ -77,7 +77,10 @@ def is_chat_log(text: str, *, is_about: bool = False) -> bool:
         elif stamp and (name := _speaker(line, stamp, following if clock else "")):
             timed[name] += 1
         elif spoken := _UNTIMED_SPEAKER.match(line):
-            untimed[spoken[1]] += 1
+            is_stamped = (
+                clock and clock.start() > spoken.end() and line[clock.end() :] in (")", "]")
+            )
+            (timed if is_stamped else untimed)[spoken[1]] += 1
         elif clock and clock.start() < 45 and not _CLOCK.search(line, clock.end()):
             words = line[clock.end() :].split()
             is_alone = not words and following and not _CLOCK.search(following)
