@@ -93,6 +93,8 @@ def test_a_chat_reads_back(tmp_path, write):
         chat = random_chat(rng)
         content = rng.choice(PACKINGS)(write(rng, chat))
         messages, account = read_all(saved(tmp_path, "chat", content))
+        if account.problems and "--date-order dmy or --date-order ymd" in str(account.problems[0]):
+            messages, account = read_all(tmp_path / "chat", date_order="dmy")  # As for 25.05.18.
         assert said(messages) == [(name, at.isoformat(), text) for name, at, text in chat], seed
         assert not account.problems, seed
 

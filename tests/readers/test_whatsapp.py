@@ -90,6 +90,7 @@ def test_android_leaves_out_and_counts(chat):
         android(
             'Ann created group "Quiz: round two"',
             "Ann hat die Gruppe „Quiz: your turn“ erstellt.",
+            "Ann创建了群组“周末：爬山”",
             "Ann added you",
             "Ann: <Multimedia omitido>",
             f"Ann: {LRM}IMG-20240314-WA0001.jpg (file attached)\nPlums were cheap",
@@ -97,12 +98,12 @@ def test_android_leaves_out_and_counts(chat):
             "Bo: You deleted this message.",
             "Bo: null",
             "Bo:",
-            "Bo: At eight <This message was edited>",
+            "Bo: At eight <This message was edited> ",
         )
     )
     assert texts(messages) == ["Plums were cheap", "At eight"]
     assert account.left_out == {
-        "system line": 3,
+        "system line": 4,
         "media placeholder": 3,
         "deleted message": 1,
         "empty message": 2,

@@ -135,6 +135,11 @@ def test_the_clock_changes_its_style(chat):
     assert not account.problems
 
 
+def test_a_number_after_a_phone_numbers_colon_is_no_clock(chat):
+    messages, _ = chat("14/03/2023, 09:05 - +1 202 555 0142:12 eggs\n")
+    assert said(messages) == [("+1 202 555 0142", "2023-03-14T09:05:00", "12 eggs")]
+
+
 def test_no_space_after_the_colon(chat):
     lines = ["Kofi:Yes", "Kofi:Note: 9:30", "Ann :): hi", "Re:Zero: a", "Re:Zero: b", "林：好的"]
     messages, _ = chat("".join(f"[2023/3/14 15:20:00] {line}\n" for line in lines))
@@ -148,6 +153,8 @@ def test_no_space_after_the_colon(chat):
     "line",
     [
         "14/03/2023 09:06 Bo: hi",
+        "14/03/2023 09:06 | little bo: hi",
+        "\x1b[32m14/03/2023, 09:06 - Bo: hi",
         "(14/03/2023 09:06) Bo: hi",
         "<14.03.2023 09:06:00> Bo: hi",
         "14/03/2023 | 09:06 | Bo: hi",

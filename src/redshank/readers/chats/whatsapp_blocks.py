@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from redshank.readers.chats import whatsapp_wording as wording
-from redshank.readers.chats.whatsapp_headers import signatures
+from redshank.readers.chats.whatsapp_headers import QUOTES, signatures
 from redshank.readers.dates import Stamp
 from redshank.records import MAX_TEXT_LENGTH
 
 NO_NAME = "(no name)"
-_QUOTES = re.compile('["“”„«»]')
 _OPEN_TITLE = re.compile(r"\S+ \S+ .*[\"“„«]")
 _SETTING = re.compile(r".+ changed (?:the |group )*settings")
 _LONGEST_OWN_NAME = 27  # The 25 characters that a sender may choose, after "~ ".
@@ -85,9 +84,9 @@ def _is_system_line(name: str, body: str, turns: int, block: Block) -> bool:
     if block.is_dashed and _SETTING.fullmatch(name):
         return True
     return (
-        len(_QUOTES.findall(name)) % 2 == 1
+        len(QUOTES.findall(name)) % 2 == 1
         and (turns == 1 or len(name) > _LONGEST_OWN_NAME)
-        and bool(_OPEN_TITLE.match(name) and _QUOTES.search(body))
+        and bool(_OPEN_TITLE.match(name) and QUOTES.search(body))
     )
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from redshank.readers import dates
 from redshank.readers.limits import MAX_TITLE_ROWS
 
+QUOTES = re.compile('["“”„«»「」]')
+
 _MARKS = f"[{dates.DIRECTION_MARKS}]{{0,3}}"
 _OPENING = re.compile(rf"[ {dates.DIRECTION_MARKS}]{{0,4}}(?=[^\d]{{0,24}}\d)")
 _LONGEST_STAMP = 70
@@ -15,7 +17,7 @@ _BRACKETS = re.compile(rf"\[([^\[\]]{{8,{_LONGEST_STAMP}}})\](?:(\s?[-–—](?:
 _DASH = re.compile(rf"\s{_MARKS}[-–—](?:\s|$)")
 _COLON = re.compile(r":(?:\s|$)")
 _AUTHOR = re.compile(r"(.+?):(?:\s|$)")
-_TIGHT_AUTHOR = re.compile(r"([^:：]{1,60})(?:：|:(?!//|(?<=\d:)\d\d\b(?!\d)))")
+_TIGHT_AUTHOR = re.compile(r"([^:：]{1,60})(?:：|:(?!//|(?:(?<= \d:)|(?<= \d\d:))\d\d\b))")
 
 _CLOCK = r"\d\d?(?:[:.]| ?h ?)\d\d(?:[:.]\d\d)?"
 _DATE = r"\d{1,4}(?P<dot>[./-]) ?\d{1,4}(?P=dot) ?\d{1,4}"
@@ -54,7 +56,8 @@ class Header(NamedTuple):
 def signatures(rest: str) -> tuple[str, str]:
     """What stands before the first colon and space, and before the first colon. Or nothing."""
     spaced, tight = _AUTHOR.match(rest), _TIGHT_AUTHOR.match(rest)
-    return spaced[1] if spaced else "", tight[1] if tight else ""
+    is_in_a_title = tight and len(QUOTES.findall(tight[1])) % 2
+    return spaced[1] if spaced else "", tight[1] if tight and not is_in_a_title else ""
 
 
 def is_copy_style(style: str) -> bool:
@@ -113,14 +116,16 @@ def is_header_like(line: str, authors: Container[str]) -> bool:
 
     Lines that a phone copies from a chat have brackets and no year, and are not meant.
     """
-    line = re.sub("[\xa0\u2009\u202f]", " ", _unmarked(line[:200])).lstrip(" ")
+    line = re.sub("[\xa0\u2009\u202f]", " ", _unmarked(line[:200]))
+    line = re.sub(r"^(?:\x1b\[[\d;]*m|[\s\x00-\x1f])+", "", line)
     if _YEARLESS_COPY.match(line) and not _SPELLING.search(line.partition("]")[0]):
         return False
     match = _HEADER_LIKE.match(line)
     if match is None or not _has_a_date(line[: match.start("name")]):
         return False
     name = match["name"].strip()
-    return name in authors or (len(name.split()) <= 4 and not name[0].islower())
+    is_set_off = re.search(r"(?i)(?:\d|[ap]\.?m)\W*[\])>|~–—-]\W*$", line[: match.start("name")])
+    return name in authors or (len(name.split()) <= 4 and bool(is_set_off or not name[0].islower()))
 
 
 def _has_a_date(text: str) -> bool:

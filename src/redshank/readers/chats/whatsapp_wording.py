@@ -130,8 +130,8 @@ def is_edited(lines: list[str]) -> bool:
 
 
 def _without_edit_marker(body: str) -> str:
-    if body.endswith(">"):
-        text, _, marker = body.rpartition("<")
+    if (trimmed := body.rstrip()).endswith(">"):
+        text, _, marker = trimmed.rpartition("<")
         if _key(marker[:-1]) in _listed("edited"):
             return text.rstrip(" " + "".join(APP_MARKS))
     return body
