@@ -111,6 +111,13 @@ def test_overlapping_tables_double_nothing(site, tmp_path, ids, timed, named):
 
 
 @sqlite_only
+def test_a_growing_flood_of_one_line_is_counted_rightly(site, tmp_path):
+    sizes = [40, 40, 70, 70, 100]
+    added = [load(site, table(tmp_path / "flood.csv", TALK[:1] * size, ids=None)) for size in sizes]
+    assert added == [40, 0, 30, 0, 30]
+
+
+@sqlite_only
 def test_the_same_words_under_later_ids_were_said_again(site, tmp_path):
     assert load(site, table(tmp_path / "mon.csv", TALK[:5])) == 5
     assert load(site, table(tmp_path / "tue.csv", TALK[:5], ids=6)) == 5

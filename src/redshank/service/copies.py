@@ -6,9 +6,9 @@ In doubt a line is new: one too many costs less than one lost.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from redshank.records import Message
 from redshank.service.store import hashes, inbox
@@ -19,6 +19,8 @@ from redshank.service.store.schema import digest
 
 _CONVINCING = 3
 """Lines in a row that two files are unlikely to share by chance."""
+_OVERLAPS_TRIED = 8
+"""A flood of one line overlaps itself in as many ways as it is long."""
 
 
 @dataclass(slots=True)
@@ -132,7 +134,8 @@ class Comparison:
         untimed = (line for line in self.stored if places and not line.moment)
         for _, lines in groupby(untimed, lambda line: line.arrival):
             stretch = list(lines)
-            for start, shared in _overlaps(packed, starts, stretch):
+            ways = _overlaps(packed, starts, stretch, lambda start: places[start] in self.same)
+            for start, shared in islice(ways, _OVERLAPS_TRIED):
                 pairs = dict(zip(places[start : start + len(shared)], shared, strict=True))
                 if not pairs.keys() <= self.same.keys() and self._convinces(pairs, stretch, ids):
                     self.same.update(pairs)
@@ -203,16 +206,19 @@ class Comparison:
 
 
 def _overlaps(
-    copy: bytes, starts: dict[bytes, list[int]], stretch: Sequence[Stored]
+    copy: bytes,
+    starts: dict[bytes, list[int]],
+    stretch: Sequence[Stored],
+    is_matched: Callable[[int], bool],
 ) -> Iterator[tuple[int, Sequence[Stored]]]:
     """Each way to lay the stretch over the copy so that they agree wherever both have a line: the
-    copy's first line in it, and the stored lines. Two that agree only at first are two chats."""
+    copy's first line in it, and the stored lines. The longest come first."""
     marks = [line.fingerprint or hashes.UNKNOWN for line in stretch]
     stored, length = memoryview(b"".join(marks)), len(copy) // WORDING_BYTES
     ways = [(start, 0) for start in starts.get(marks[0], ())]
     ways += [(0, skip) for skip, mark in enumerate(marks) if skip and copy.startswith(mark)]
     sized = [(min(length - start, len(marks) - skip), start, skip) for start, skip in ways]
-    for size, start, skip in sorted(sized, key=lambda way: -way[0]):
+    for size, start, skip in sorted(sized, key=lambda way: (-way[0], is_matched(way[1]))):
         part = stored[skip * WORDING_BYTES : (skip + size) * WORDING_BYTES]
         if copy.startswith(part, start * WORDING_BYTES):
             yield start, stretch[skip : skip + size]

@@ -114,7 +114,7 @@ class _Import:
         with self._database.reading() as connection:
             stored = imported.existing(connection, [copy[0].conversation for copy in copies])
             holders = imported.holders(connection, set().union(*marks), self._now)
-            planned = []
+            planned: list[inbox.Planned] = []
             for copy, own in zip(copies, marks, strict=True):
                 shared = Counter(key for mark in own for key in holders.get(mark, ()))
                 best = self._home(connection, copy, copy[0].conversation in stored, shared)

@@ -55,7 +55,8 @@ def entries(connection: Connection, before: int | None, limit: int) -> list[dict
 def latest(connection: Connection, case: int, actions: Collection[str]) -> str | None:
     """Which of these was last done to a case."""
     query = select(audit.c.action).where(audit.c.case_id == case, audit.c.action.in_(list(actions)))
-    return connection.scalar(query.order_by(audit.c.id.desc()).limit(1))
+    action: str | None = connection.scalar(query.order_by(audit.c.id.desc()).limit(1))
+    return action
 
 
 def history(connection: Connection, case: int) -> list[dict[str, Any]]:
