@@ -49,7 +49,7 @@ def outcome(path: Path, order: str, layout: str, times: Sequence[datetime]) -> s
     if reading.problems:
         named = re.findall(r"--date-order (\w+)", reading.problems[0].remedy)
         is_settled = any(is_right(Reading([path], ReadOptions(date_order=each))) for each in named)
-        return REFUSED if is_settled and not reading.account.messages else WRONG
+        return REFUSED if is_settled and not any(m.time for m, _ in Reading([path])) else WRONG
     return NOTED if any("--date-order" in note for note in reading.account.notices) else WRONG
 
 

@@ -176,7 +176,7 @@ def test_day_and_month_go_by_time_moving_forward(chat):
 def test_one_ambiguous_day_needs_the_option(chat):
     content = days("03/04/24", "03/04/24")
     messages, account = chat(content)
-    assert not messages
+    assert [(each.text, each.time) for each in messages] == [("0", None), ("1", None)]
     assert account.problems[0].remedy == "Give --date-order dmy or --date-order mdy"
     messages, account = chat(content, date_order="mdy")
     assert (messages[0].time, account.notices) == ("2024-03-04T09:00:00", [])

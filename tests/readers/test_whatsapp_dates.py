@@ -42,8 +42,13 @@ def test_the_year_in_the_middle(chat, dates):
 )
 def test_a_year_that_could_be_a_day_is_refused(chat, dates):
     messages, account = chat(days(*dates))
-    assert not messages
+    assert [each.time for each in messages] == [None] * len(dates)
     assert account.problems[0].remedy == "Give --date-order dmy or --date-order ymd"
+
+
+def test_days_in_a_row_are_not_taken_for_the_same_day_of_three_months(chat):
+    _, account = chat(days("2023/04/03", "2023/05/03", "2023/06/03"))
+    assert account.problems[0].remedy == "Give --date-order ymd or --date-order ydm"
 
 
 def test_a_reading_that_is_only_likelier_is_noted(chat):

@@ -89,7 +89,8 @@ class Dates:
         unlikely: list[str] = []
         if first and last:
             orders, unlikely = self._place_of_year(first, last)
-        if orders == ["ymd", "ydm"] and self.are_year_first:
+        is_plain = self.are_year_first and not self._is_shorter(["ydm"], ["ymd"])
+        if orders == ["ymd", "ydm"] and is_plain:
             return Verdict("ymd", (), ("ydm",))  # No phone writes 2024/14/03.
         order, *rivals = sorted(orders, key=lambda order: (order in first, self._span(order)))
         return Verdict(order, tuple(rivals), tuple(unlikely))

@@ -60,20 +60,19 @@ class Times:
         return When(microseconds(moment), block.stamp.iso(order))
 
     def check(self, block: Block) -> None:
-        """Raises InputError if the dates in the file's first style are in doubt."""
+        """Report, once for each style, dates that are in doubt or rest on a guess."""
         if block.stamp is None or block.style in self._checked:
             return
         self._checked.add(block.style)
         dates, notices = self._dates[block.style], self._account.notices
         order, rivals, unlikely = self._verdicts[block.style]
         if rivals and dates.any_fit(order):
-            error = self._file.error(
-                *ambiguity(order, *rivals), dates.line_in_doubt(order, *rivals)
+            problem, remedy = ambiguity(order, *rivals)
+            line = dates.line_in_doubt(order, *rivals)
+            # A date in doubt must not keep a threat from being read.
+            self._account.problem(
+                self._file.error(f"{problem}, so its messages have no time", remedy, line)
             )
-            if block.style == next(iter(self._dates)):
-                raise error
-            # A sender can type a line in a second style, which must not cost the whole chat.
-            self._account.problem(error)
             self._in_doubt.add(block.style)
             return
         if unlikely:
