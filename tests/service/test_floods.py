@@ -1,20 +1,24 @@
 """One conversation's flood holds up no other. Nothing here is timed: a flood is simply stuck."""
 
 import asyncio
+import os
 import random
 import threading
 from contextlib import closing
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
 from benchmarks.service_rig import wait_for
 from redshank import Message
+from redshank.chat.model import ChatModel
+from redshank.service import annex
 from redshank.service.store import inbox, lanes, schema
 from redshank.service.store.opening import connect
 from redshank.service.web import pacing
 from tests.chat.talk import EXPOSURE, FIVE, everyday, said
-from tests.service.site import alerting
+from tests.service.site import alerting, sqlite_only
 from tests.service.test_scoring import Judge, with_judge
 
 LONG = "z" * (lanes.LONG_LINE + 1)
@@ -91,6 +95,33 @@ def test_the_lanes_share_out_every_conversation_and_change_no_result(site, monit
     expected = {one.conversation: one.alert_line for one in monitor.observe_many(sent) if one.alert}
     assert expected
     assert {alert["conversation"]: alert["alert_line"] for alert in site.alerts()} == expected
+
+
+@sqlite_only
+def test_a_huge_line_is_scored_in_another_process_whose_death_loses_nothing(open_site, monkeypatch):
+    monkeypatch.setattr(annex, "HUGE_LINE", 20)
+    site = open_site(load_model=ChatModel.load)
+    site.send(said("a", [EXPOSURE]))
+    with closing(site.service._annex) as other, monkeypatch.context() as patch:
+        patch.setattr(site.service._scoring, "run", None)
+        site.score()
+        assert [alert["urgent"] for alert in site.alerts()] == [True]
+        site.send(said("a", [EXPOSURE], "next"))
+        patch.setattr(other._pipe, "send", lambda _: other._process.kill())
+        assert site.service.score_round()
+    assert site.status()["pending"] == 1
+    monkeypatch.undo()
+    site.score()
+    assert (len(site.alerts()), site.status()["failed"]) == (2, 0)
+
+
+@sqlite_only
+def test_a_huge_line_is_scored_even_if_no_other_process_starts(open_site, monkeypatch, caplog):
+    monkeypatch.setattr(annex, "HUGE_LINE", 20)
+    site = open_site(load_model=partial(os._exit, 1))
+    site.feed(said("a", [EXPOSURE]))
+    assert len(site.alerts()) == 1
+    assert "No second process" in caplog.text
 
 
 def test_threads_claim_different_conversations(db):

@@ -2,6 +2,7 @@
 
 import math
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,8 +93,9 @@ def serve(
     from redshank.service.store import retention
     from redshank.service.web import server
 
-    options = Options(check_region(region), shadow, max_backlog, _targets(webhook, coop))
-    chat_model = ChatModel.load(model)
+    load = partial(ChatModel.load, model)
+    options = Options(check_region(region), shadow, max_backlog, _targets(webhook, coop), load)
+    chat_model = load()
     with server.bind(host, port) as listener, opened(db) as database:
         with database.writing() as connection:
             retention.configure(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from redshank.chat.model import ChatModel
+from redshank.service.annex import Annex
 from redshank.service.delivery.courier import Courier, Target
 from redshank.service.logs import describe
 from redshank.service.scoring import Scoring
@@ -31,10 +32,13 @@ _STOP_SECONDS = 5
 
 @dataclass(frozen=True)
 class Options:
+    """With `load_model`, which must be picklable, huge lines are scored in a second process."""
+
     region: str = "US"
     shadow: bool = False
     max_backlog: int = 100_000
     targets: Sequence[Target] = ()
+    load_model: Callable[[], ChatModel] | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class Service:
         """The kinds of work whose last turn failed."""
         self._scoring = Scoring(model, options.region)
         self._scoring.check()
+        load = options.load_model
+        self._annex = Annex(self._scoring, load, options.region) if load else None
         self._round = _TRAINED_ROUND if model.judge else _ROUND
         self._has_expired, self._next_rebuild = False, 0.0
         self._alarms: list[threading.Event] = []
@@ -88,7 +94,7 @@ class Service:
             with self.database.writing() as connection:
                 jobs = work.begin(connection, claimed, self._round, lane)
             try:
-                results = self._scoring.run(jobs)
+                results = (self._annex or self._scoring).run(jobs)
             except Exception:
                 self._pardon(jobs)
                 raise
@@ -144,6 +150,8 @@ class Service:
                 thread.join(deadline - time.monotonic())
             for courier in couriers.values():
                 courier.close()
+            if self._annex:
+                self._annex.close()
 
     def _save(self, results: Sequence[work.Result]) -> None:
         """States, marks, cases and the outbox change together or not at all."""
