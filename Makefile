@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+LOWEST ?= build/lowest
+
+.PHONY: demo test lint lowest
 
 demo: .venv/base-installed
 	$(BIN)/redshank scan examples/chats.jsonl --report demo-report.html
@@ -13,6 +15,15 @@ lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The tests, with each dependency at its lower bound. Those releases need the oldest Python.
+# Where an extra raises a bound, the higher one is taken.
+lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	grep -oE '[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' pyproject.toml \
+		| sed -E 's/(\[.*\])?>=/==/' | sort -Vr | sort -ut= -k1,1 > $(LOWEST)/bounds.txt
+	$(LOWEST)/bin/python -m pip install --quiet -c $(LOWEST)/bounds.txt -e ".[dask,dev,serve,train]"
+	$(LOWEST)/bin/python -m pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
