@@ -74,7 +74,7 @@ def test_alerts_come_while_a_flood_is_being_scored(open_site, chat_model, flood,
 
 @pytest.mark.parametrize("lane", [lanes.PROMPT, lanes.BULK], ids=lambda lane: lane.name)
 def test_a_turn_ends_before_a_long_line_or_too_much_text(site, lane):
-    rest = ["lol"] * (0 if lane is lanes.PROMPT else 20)
+    rest = ["lol"] * (0 if lane is lanes.PROMPT else 100)
     half = LONG[: lanes.LONG_LINE // 2]
     site.send(said("a", ["lol", LONG, *rest], "one") + said("a", [half] * 3 + rest, "two"))
     assert site.service.score_round(lane)
@@ -84,12 +84,12 @@ def test_a_turn_ends_before_a_long_line_or_too_much_text(site, lane):
 def test_the_lanes_share_out_every_conversation_and_change_no_result(site, monitor):
     rng, sent = random.Random(0), []
     for number in range(12):
-        texts = ["lol"] * rng.choice([0, 15]) + [LONG] * rng.choice([0, 1]) + FIVE
+        texts = ["lol"] * rng.choice([0, 110]) + [LONG] * rng.choice([0, 1]) + FIVE
         sent += (chat := said("a", rng.sample(texts, len(texts)), f"c{number}"))
         store(site, chat, live=number % 4 > 0)
     while left := site.rows(schema.backlog):
         with site.database.reading() as connection:
-            found = [chat for lane in lanes.LANES for chat in lanes.waiting(connection, lane)]
+            found = [chat for lane in lanes.LANES for chat in lanes.waiting(connection, lane, 100)]
         assert sorted(found) == [row.conversation_id for row in left]
         site.service.score_round(rng.choice(lanes.LANES))
     expected = {one.conversation: one.alert_line for one in monitor.observe_many(sent) if one.alert}

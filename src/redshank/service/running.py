@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _ROUND, _TRAINED_ROUND = 2_000, 400
 """Messages scored at once under a backlog. A trained model is slower, and alerts must not wait."""
+_FEW, _TRAINED_FEW = 100, 10
+"""Lines that one conversation may have waiting, and still share the prompt lane."""
 _POLL_SECONDS = 0.2
 """How soon work that another process has left is noticed."""
 _BETWEEN_LOOKS_SECONDS = 0.05
@@ -64,7 +66,7 @@ class Service:
         self._scoring.check()
         load = options.load_model
         self._annex = Annex(self._scoring, load, options.region) if load else None
-        self._round = _TRAINED_ROUND if model.judge else _ROUND
+        self._round, self._few = (_TRAINED_ROUND, _TRAINED_FEW) if model.judge else (_ROUND, _FEW)
         self._has_expired, self._next_rebuild = False, 0.0
         self._alarms: list[threading.Event] = []
         self._stopping = threading.Event()
@@ -85,7 +87,7 @@ class Service:
         if lane is None:
             return any(map(self.score_round, lanes.LANES))
         with self.database.reading() as connection:
-            waiting = lanes.waiting(connection, lane)
+            waiting = lanes.waiting(connection, lane, self._few)
         if not waiting:
             return False
         with self.database.claiming(waiting, lane.conversations) as claimed:

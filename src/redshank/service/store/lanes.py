@@ -5,11 +5,10 @@ A conversation is in exactly one lane at any moment, and is scored by one thread
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from redshank.service.store.schema import backlog, messages
 
-FEW_LINES = 10
 LONG_LINE = 4_000
 """Characters. A line is scored in one go, and the longest that is allowed takes many seconds."""
 IN_ORDER = backlog.c.live.desc(), backlog.c.since
@@ -37,7 +36,7 @@ _next_size = (
     .scalar_subquery()
 )
 _long = func.coalesce(_next_size, 0) > LONG_LINE
-_few = backlog.c.last - backlog.c.done <= FEW_LINES
+_few = backlog.c.last - backlog.c.done <= bindparam("few")
 # Lines that may have stopped the process share one thread, so that only the guilty one is blamed.
 _live = backlog.c.live & (backlog.c.suspect_until <= backlog.c.done)
 # The others must come to the front first, or an idle lane would search all of a large backlog.
@@ -51,7 +50,7 @@ BACKGROUND = Lane("background", ~_live)
 LANES = PROMPT, BULK, LONG, BACKGROUND
 
 
-def waiting(connection: Connection, lane: Lane) -> list[int]:
-    """The lane's conversations that have waited longest for a turn."""
+def waiting(connection: Connection, lane: Lane, few: int) -> list[int]:
+    """The lane's conversations that have waited longest. Over `few` lines waiting are bulk."""
     query = select(backlog.c.conversation_id).where(lane.takes)
-    return list(connection.scalars(query.order_by(*IN_ORDER).limit(_LOOKED_AT)))
+    return list(connection.scalars(query.order_by(*IN_ORDER).limit(_LOOKED_AT), {"few": few}))
