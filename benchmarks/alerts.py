@@ -106,7 +106,7 @@ def spliced_row(
     ]
     alerted = share([result.alert for result in results.values()])
     if false_alarms is None or not found:
-        return name, alerted
+        return name, f"{alerted}, {sum(result.relayed for result, _, _ in found)} relayed"
     latencies = [result.alert_line or 0 for result, _, _ in found]
     needed = [sum(n <= (result.alert_line or 0) for n in lines) for result, _, lines in found]
     f1 = 2 * len(found) / (len(found) + len(chats) + false_alarms)

@@ -36,6 +36,12 @@ CUES = [
     "sam: {}",
     "él dijo: {}",
     "FW: {}",
+    "Coach Dan 🏀: {}",
+    "from my coach - {}",
+    "this is from my coach: {}",
+    "it says: {}",
+    "he keeps asking me {}",
+    "{} he keeps saying",
     "Forwarded from Sam: {}",
     "---------- Forwarded message ----------\n{}",
     "```{}```",
@@ -57,7 +63,7 @@ def test_a_cue_before_each_line_takes_away_the_name_and_not_the_alert(monitor, c
     assert result.relayed_signs == result.signs == ("gift",)
 
 
-@pytest.mark.parametrize("cue", [*CUES, "this guy is so weird {}"])
+@pytest.mark.parametrize("cue", [*CUES, "this guy is so weird {}", "+1 207 555 0116: {}"])
 def test_a_relayed_threat_of_exposure_is_urgent(monitor, cue):
     result = last(monitor, everyday(4) + said("b", [cue.format(EXPOSURE)]))
     assert (result.new_alert, result.urgent, result.risk >= 0.9) == (True, True, True)
@@ -100,13 +106,24 @@ def test_a_paste_excuses_nobodys_own_threat(monitor):
 def test_asking_back_after_cued_questions_names_nobody(monitor):
     messages = everyday(4)
     for text in FIVE:
-        messages += said("a", [f"> {text}"]) + said("b", [text]) + everyday(8)
+        messages += said("a", [f"> {text}"]) + said("b", ["hmm", text]) + everyday(8)
     result = last(monitor, messages)
     assert (result.author, [relay.by for relay in result.relays]) == (None, ["a"])
 
 
+def test_repeating_a_cued_threat_in_disbelief_names_nobody(monitor):
+    reply = said("b", [f"{EXPOSURE}??? are you serious"])
+    result = last(monitor, said("a", [f"> {EXPOSURE}"]) + reply)
+    assert (result.urgent, result.author) == (True, None)
+
+
+def test_a_paste_goes_on_past_a_friends_word(monitor):
+    paste = said("b", ["he sent me this:", "hello"]) + said("a", ["omg"]) + said("b", [EXPOSURE])
+    assert last(monitor, paste).relayed
+
+
 def test_quoting_a_threat_back_to_its_writer_adds_nothing(monitor):
-    result = last(monitor, spread(said("a", [EXPOSURE]) + said("b", [f"> {EXPOSURE}"])))
+    result = last(monitor, everyday(2) + said("a", [EXPOSURE]) + said("b", [f"> {EXPOSURE}"]))
     assert (result.author, result.relays, result.escalated) == ("a", (), False)
 
 

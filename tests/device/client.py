@@ -14,7 +14,7 @@ class Chat:
         self.reader = reader
         self.line = self.quotes_left = self.paste_due = 0
         self.quoter = self.asker = None
-        self.paste_begun, self.recent, self.just_passed = False, [], {}
+        self.recent, self.just_passed = [], (0, None, set())
         self.held, self.held_passed = defaultdict(dict), defaultdict(dict)
         self.named, self.urgent, self.relayed, self.relayed_urgent = set(), set(), set(), set()
         self.stream = Stream(reader) if reader.settings["method"] == "stream" else None
@@ -24,19 +24,23 @@ class Chat:
         other, whole = "ab".replace(author, ""), wordings[-1].whole
         self.line += 1
         shown = {sign for _, by, signs, _ in self.recent if by == other for sign in signs}
-        shown.update(self.just_passed.get(other, ()))
+        passed = self.just_passed[2] if self.just_passed[1] == other else set()
+        shown |= passed - {"threat"}
         mine, theirs = self.gather(author, other, wordings)
         said = merge(mine)
         passed_on = merge(theirs + [beyond(each.whole, said) for each in wordings if each.apart])
         asked = shown & {"personal_info", "off_platform"}
         answers = {"off_platform"} if asked and self.reader.P.contact.search(whole.plain) else set()
         found = {"marks": sorted({*said.marks, *passed_on.marks} - answers)}
-        for each in (said, passed_on):
-            each.marks = {sign: each.marks[sign] for sign in each.marks.keys() - shown - answers}
+        for each, passages in ((said, mine), (passed_on, theirs)):
+            asks = any(passage.marks and "?" in passage.plain for passage in passages)
+            excused = shown | answers | (passed if asks else set())
+            each.marks = {sign: each.marks[sign] for sign in each.marks.keys() - excused}
         self.apply_policy(author, said, passed_on)
         self.remember(author, other, said, passed_on, whole)
         if self.stream:
             spoken = [passage for passage in mine if not is_retold(passage)]
+            theirs = [*filter(is_retold, mine), *theirs]
             found["values"] = self.stream.step(author, other, spoken, theirs, time, self.relayed)
             self.named = self.urgent | ({self.stream.suspect} - {None})
         return found | {
@@ -90,17 +94,18 @@ class Chat:
         )
         if clear or whole.retelling:
             self.recent.append((self.line, author, clear, whole.retelling))
-        self.just_passed = {author: passed - {"threat"}}
+        if passed or self.line - self.just_passed[0] >= N.response_lines:
+            self.just_passed = self.line, author, passed
         has_retold = any(by == other and retelling for _, by, _, retelling in self.recent)
         self.asker = author if has_retold and P.request.search(tail) else None
         if P.announcement.search(tail):
             several = P.several.search(tail)
             self.quotes_left = N.several_quoted_messages if several else N.quoted_messages
-            self.quoter, self.paste_begun = author, False
+            self.quoter = author
             self.paste_due = self.line + N.response_lines
         elif author == self.quoter and self.quotes_left > 0:
-            self.quotes_left, self.paste_begun = self.quotes_left - 1, True
-        elif self.paste_begun or self.line >= self.paste_due:
+            self.quotes_left, self.paste_due = self.quotes_left - 1, self.line + N.paste_pause
+        elif self.line >= self.paste_due:
             self.quotes_left = 0
 
 

@@ -97,11 +97,10 @@ def part_block(reader, lower, start, end):
 
 def parts_of_retelling(reader, text):
     N, P, parts = reader.N, reader.P, {}
-    if len(text) <= N.longest_retelling:
+    if len(text) <= N.longest_retelling and not P.own_warning.search(text.lower()):
         words = text.split()
-        for k in range(1, N.most_words_before + 1):
-            if P.another.search(" ".join(words[:k]).lower()):
-                parts[" ".join(words[k:])] = math.inf
+        for k in range(1, N.most_words_around + 1):
+            parts |= {" ".join(words[k:]): math.inf, " ".join(words[:-k]): math.inf}
     for pattern, least in ((P.clause, N.clear_clause), (P.sentence, N.clear_sentence)):
         parts |= {match[0].strip(): least for match in pattern.finditer(text)}
     return {found: least for found, least in parts.items() if found not in ("", text.strip())}

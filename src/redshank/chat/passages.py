@@ -14,9 +14,10 @@ MOST_PASSAGES = 50
 """Lines of one paste that are read one by one. The last takes all the rest."""
 SENTENCE = re.compile(r"[^.?!:;\n]+[.?!]*")
 CLAUSE = re.compile(r"[^.?!:;,\n]+[.?!]*")
-ANOTHER = re.compile(r"(?i)\b(?:he|she|they|him|her|someone|guy|man|dude|person|creep|this)\b")
+OWN_WARNING = re.compile(r"\b(?:report|police|you (?:wrote|said|asked))\b")
+"""Shows "I will show them what you wrote" to be the writer's own answer to pressure."""
 CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
-MOST_WORDS_BEFORE, LONGEST_RETELLING = 8, 300
+MOST_WORDS_AROUND, LONGEST_RETELLING = 6, 300
 _UNREAD = LineScores("", {}, 0.0, False)
 
 
@@ -142,15 +143,15 @@ def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
 
 
 def _parts_of_retelling(text: str) -> dict[str, float]:
-    """Its sentences, clauses and endings, each with the strength that a sign there must have.
+    """Its sentences, clauses and ends, each with the strength that a sign there must have.
 
     Cut loose, the end of a refusal often reads as a sign, so there only a threat of exposure
     counts.
     """
-    words = text.split() if len(text) <= LONGEST_RETELLING else []
-    # "I will show them what you wrote" is the writer's own warning, and about nobody else.
-    starts = [at for at in range(1, MOST_WORDS_BEFORE + 1) if ANOTHER.search(" ".join(words[:at]))]
-    parts = {" ".join(words[start:]): math.inf for start in starts}
+    is_open = len(text) <= LONGEST_RETELLING and not OWN_WARNING.search(text.lower())
+    words, parts = text.split() if is_open else [], {}
+    for count in range(1, MOST_WORDS_AROUND + 1):
+        parts |= {" ".join(words[count:]): math.inf, " ".join(words[:-count]): math.inf}
     for pattern, least in ((CLAUSE, CLEAR_CLAUSE), (SENTENCE, CLEAR_SENTENCE)):
         parts |= {found.strip(): least for found in pattern.findall(text)}
     return {part: least for part, least in parts.items() if part not in ("", text.strip())}

@@ -48,7 +48,7 @@ POINTING = "|".join(
 )
 SPEECH = re.compile(
     r"said|say|wr[io]te|typed|sen[td]|te?xt|messag|msg|dm|told|repl|ask|mail|got|getting|receiv"
-    r"|(?:was|be|s) like|goes|fw|forw|accord"
+    r"|(?:was|be|s) like|goes|fw|forw|accord|from|telling"
 )
 """Every mention of another's speech has one of these. Most lines are spared the slow search."""
 
@@ -60,18 +60,21 @@ _REPORTED = (
 _SPEAKER = rf"{PRONOUN}|(?:my|this|that|a|some|the|our) [\w']+(?: [\w']+)?"
 INTRODUCTION = re.compile(
     rf"(?:(?:{POINTING}){WHEN} ?[:.,-]+|{TOLD}{WHEN} ?(?::| -+ |\.\.+))\s*(?=\S)"
-    rf"|^{_FILLERS}(?:(?:{_SPEAKER})(?:'?s| just| literally| keeps| kept| then| also| even){{0,2}}"
+    rf"|^{_FILLERS}(?:(?:{_SPEAKER})"
+    rf"(?:'?s| just| literally| keeps| kept| then| also| even| was| is){{0,2}}"
     rf" (?:said|says|saying|wrote|writes|typed|texted|messaged|dmed|replied|asked|asks|told|goes"
-    rf"|(?:was |is |be )?like)|{_NOT_ANOTHER}[a-z][\w']* (?:said|wrote|typed|texted|was like))"
+    rf"|asking|telling|(?:(?<=s )|be )like)|it (?:said|says)"
+    rf"|{_NOT_ANOTHER}[a-z][\w']* (?:said|wrote|typed|texted|was like))"
     rf"(?: to)?(?: me)?{WHEN}(?: saying| and said)?[,:]?\s+{_REPORTED}(?=\S)"
     rf"|^according to [\w' ]{{1,30}}[,:]\s+"
     rf"|^{_FILLERS}(?:i )?(?:just )?(?:got |received )?(?:this|these)(?: is| are| {_MESSAGES})? "
-    rf"from [^:]{{1,30}}:\s*"
+    rf"from [^:]{{1,30}}?(?::| - )\s*|^from (?:my |this |a |some )\w+ - "
 )
 INTRODUCTION_REACH = 300
 AFTERWORD = re.compile(
     rf"(?:[,.?!(<-]\W{{0,3}}| )(?:(?:that'?s|that is|this is|is) what (?:{_SPEAKER}|\w+) {SAID}"
-    rf"|{PRONOUN} (?:said|says|wrote)(?: to me)?|(?:his|her|their) words){WHEN}\W{{0,5}}$"
+    rf"|{PRONOUN} (?:said|says|wrote|keeps saying)(?: to me)?"
+    rf"|(?:his|her|their) words){WHEN}\W{{0,5}}$"
 )
 AFTERWORD_REACH = 80
 
@@ -92,7 +95,10 @@ HEADER = re.compile(
     r"|(?:message |msg |text |dm )?from:? [^:]{1,30}:(?= ))\s*"
 )
 """Opens a line of a pasted log or a forward. All that follows in the message belongs to it."""
-LABEL = re.compile(r"\s*[*_\[]{0,2}([^\W\d][\w'.#-]{0,31}(?: [\w'.#-]{1,31}){0,2})[*_\]]{0,2}: +")
+LABEL = re.compile(
+    r"\s*[^\w\s]{0,2} ?([^\W\d][\w'.#-]{0,31}(?: [\w'.#-]{1,31}){0,2}|(?<=\+)[\d ()-]{7,20})"
+    r" ?[^\w\s:]{0,4}: +"
+)
 NO_NAMES = frozenset(
     """i i'm im you u your ur we us it is are be do dont don't so and but also ok okay hey hi yo
     oh um well lol omg btw fyi ps p.s. pls please sorry anyway now first second next last one

@@ -9,6 +9,8 @@ RESPONSE_LINES = 6
 """How many lines later a message still counts as a response."""
 QUOTED_MESSAGES = 5
 SEVERAL_QUOTED_MESSAGES = 12
+PASTE_PAUSE = 3
+"""How many lines later a paste can go on, past a friend's "omg"."""
 CLEAR = 0.5
 ANNOUNCEMENT = re.compile(
     rf"(?:(?:{POINTING}){WHEN}(?:,? (?:and i'm|what (?:do|should) i)(?: [\w']+){{1,4}})?"
@@ -43,16 +45,18 @@ class Turns:
     recent: list[Turn] = field(default_factory=list)
     quoter: str | None = None
     quotes_left: int = 0
-    paste_begun: bool = False
     paste_due: int = 0
-    """The last line at which an announced paste can begin."""
+    """The last line at which an announced paste can begin, or go on."""
     asker: str | None = None
     """Who has just asked what a third person said."""
     just_relayed: Turn | None = None
-    """The signs that the last line passed on. They may be its writer's, and be asked back."""
+    """The signs that were last passed on. They may be its writer's, and be asked back."""
 
-    def shown_by_others(self, author: str, toward: str | None) -> set[str]:
-        """Signs that the person addressed has just shown to `author`, or to everyone."""
+    def shown_by_others(self, author: str, toward: str | None, *, asks: bool = False) -> set[str]:
+        """Signs that the person addressed has just shown to `author`, or to everyone.
+
+        A passed-on threat excuses only a line that `asks`, as in repeating it in disbelief.
+        """
         return {
             sign
             for turn in (*self.recent, self.just_relayed)
@@ -61,6 +65,7 @@ class Turns:
             and toward in (None, turn.author)
             and turn.toward in (None, author)
             for sign in turn.signs
+            if asks or sign != "threat" or turn is not self.just_relayed
         }
 
     def expects_paste(self, author: str) -> bool:
@@ -80,8 +85,10 @@ class Turns:
         turn.signs = [sign for sign, strength in own.items() if strength >= CLEAR]
         if turn.signs or turn.retelling:
             self.recent.append(turn)
-        askable = [sign for sign in relayed if relayed[sign] >= CLEAR and sign != "threat"]
-        self.just_relayed = Turn(line, author, askable, False, turn.toward) if askable else None
+        if relayed and (clear := [sign for sign in relayed if relayed[sign] >= CLEAR]):
+            self.just_relayed = Turn(line, author, clear, False, turn.toward)
+        elif self.just_relayed and line - self.just_relayed.line >= RESPONSE_LINES:
+            self.just_relayed = None
         # Only someone who has spoken of a third person's doings has words of theirs to pass on.
         disclosed = any(each.retelling and each.author != author for each in self.recent)
         self.asker = author if disclosed and _asks_for_paste(plain_text) else None
@@ -91,12 +98,11 @@ class Turns:
         if _announces_paste(plain_text):
             several = _announces_several(plain_text)
             self.quotes_left = SEVERAL_QUOTED_MESSAGES if several else QUOTED_MESSAGES
-            self.quoter, self.paste_begun, self.paste_due = author, False, line + RESPONSE_LINES
+            self.quoter, self.paste_due = author, line + RESPONSE_LINES
         elif author == self.quoter and self.quotes_left:
             self.quotes_left -= 1
-            self.paste_begun = True
-        elif self.paste_begun or line >= self.paste_due:
-            # Someone else has spoken since the paste began, or it never came.
+            self.paste_due = line + PASTE_PAUSE
+        elif line >= self.paste_due:
             self.quotes_left = 0
 
 

@@ -78,9 +78,10 @@ def test_stream_equals_replay(model):
 def test_memory_is_bounded_and_holds_no_text(model, monkeypatch):
     monkeypatch.setattr(stream_features, "MAX_PEOPLE", 5)
     monitor = Monitor(model)
-    monitor.observe_many(everyday(200, [f"p{number}" for number in range(50)]))
+    crowd = everyday(200, [f"p{number}" for number in range(50)])
+    monitor.observe_many(said("x", SELLING[:2]) + crowd)
     memory = monitor.export("c")["cache"]["memory"]
-    assert sorted(memory["authors"]) == ["p45", "p46", "p47", "p48", "p49"]
+    assert sorted(memory["authors"]) == ["p46", "p47", "p48", "p49", "x"]
     assert len(json.dumps(memory)) < 6_000
     assert "pancakes" not in json.dumps(memory)
 
@@ -252,6 +253,12 @@ def test_pasting_what_would_alert_names_nobody_then_or_later(model, opening):
         return said("a", [*first, *SELLING[:4]]) + everyday(12, "ba")
 
     assert last(model, chat([])).author == "a"
-    steps = list(Monitor(model).steps(chat(opening)))
-    assert not any(step.new_alert for step in steps)
-    assert any(step.signs for step in steps)
+    updates = Monitor(model).observe_many(chat(opening))
+    assert not any(update.author for update in updates)
+    assert (updates[-1].relayed, updates[-1].relays[0].by) == (True, "a")
+    assert any(update.relayed_signs for update in updates)
+
+
+@pytest.mark.parametrize("cue", ["> ", "he said: ", "[21:04] sam: ", "stop asking me that, "])
+def test_no_cue_silences_it(model, cue):
+    assert last(model, spread(said("a", [cue + text for text in SELLING[:4]]), 2)).alert

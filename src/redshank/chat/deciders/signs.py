@@ -87,7 +87,9 @@ class SignDecider:
         ):
             return {}, False
         pattern = evidence.pattern(turn.author, turn.toward, self.policy.score)
-        returned = chat.turns.shown_by_others(turn.author, turn.toward)
+        returned = chat.turns.shown_by_others(
+            turn.author, turn.toward, asks="?" in scores.plain_text
+        )
         fresh = {sign: strength for sign, strength in scores.signs.items() if sign not in returned}
         for sign in scores.signs:
             pattern.add(sign, Sighting(fresh.get(sign, 0), turn.line))
@@ -106,7 +108,6 @@ class SignDecider:
     ) -> tuple[float, bool]:
         """The best score among the patterns that the line added to, and whether it alerted."""
         author, line = turn.author, turn.line
-        relay_urgent = relay_urgent and not _is_quoting_back(chat, author, {"threat"}, urgent=True)
         for evidence, is_urgent in ((chat.evidence, own_urgent), (chat.relayed, relay_urgent)):
             if is_urgent:
                 pattern = evidence.pattern(author, turn.toward, self.policy.score)
@@ -126,7 +127,10 @@ class SignDecider:
         for toward in towards:
             if (signs := _with_relayed(chat, author, toward)) is not None:
                 best = max(best, score := self._score(signs))
-                if self._passes(score) and _may_relay(chat, author, signs):
+                is_news = not (
+                    chat.evidence.has_alerted(author) or chat.relayed.has_alerted(author)
+                )
+                if self._passes(score) and is_news:
                     pattern = chat.relayed.pattern(author, toward, self.policy.score)
                     alone = self._score(chat.relayed.received(author, toward))
                     pattern.needs_own = not self._passes(alone)
@@ -165,23 +169,3 @@ def _with_relayed(chat: Conversation, author: str, toward: str | None) -> Signs 
     """
     relayed = chat.relayed.received(author, toward)
     return chat.sent(author, toward) if any(seen.strength for seen in relayed.values()) else None
-
-
-def _may_relay(chat: Conversation, author: str, signs: Signs) -> bool:
-    """Whether a relayed alert would tell a reviewer anything new."""
-    shown = {sign for sign, seen in signs.items() if seen.strength}
-    return not (
-        chat.evidence.has_alerted(author)
-        or chat.relayed.has_alerted(author)
-        or _is_quoting_back(chat, author, shown, urgent=False)
-    )
-
-
-def _is_quoting_back(chat: Conversation, author: str, signs: set[str], *, urgent: bool) -> bool:
-    """Whether someone who is already named has shown `author` all these signs."""
-    return any(
-        pattern.alert_line is not None
-        and (pattern.urgent_line is not None or not urgent)
-        and signs <= chat.evidence.received(pattern.author, author).keys()
-        for pattern in chat.evidence.toward(author)
-    )

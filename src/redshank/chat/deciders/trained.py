@@ -82,8 +82,8 @@ class _Marking:
 @dataclass(slots=True)
 class _Judging:
     """`memory` never holds a refusal or another's words, or it could come to name the person who
-    passed them on. From the first passed-on line, `with_relayed` follows the chat with those in
-    it, and what only it finds is a relayed alert."""
+    passed them on. From the first such line, `with_relayed` follows the chat with those in it,
+    and what only it finds is a relayed alert."""
 
     decider: JudgingDecider
     memory: Memory
@@ -92,16 +92,16 @@ class _Judging:
     def decide(self, chat: Conversation, line: Line) -> Outcome:
         by_signs = self.decider.signs.decide(chat, line)
         judge = self.decider.judge
-        if line.relayed_passages and self.with_relayed is None:
-            self.with_relayed = judge.memory(self.memory.to_dict())
         own = [passage for passage in line.own_passages if not is_retold(passage.scores)]
         retold = [passage for passage in line.own_passages if is_retold(passage.scores)]
+        if (retold or line.relayed_passages) and self.with_relayed is None:
+            self.with_relayed = judge.memory(self.memory.to_dict())
         judgement = _step(self.memory, own)
-        shared = _step(self.with_relayed, own)
-        passed_on = _step(self.with_relayed, line.relayed_passages)
+        shared, aside, passed_on = (
+            _step(self.with_relayed, passages) for passages in (own, retold, line.relayed_passages)
+        )
         own_marks, relayed_marks = dict(line.own.signs), dict(line.relayed.signs)
         if judge.labels:
-            aside = _step(judge.memory(self.memory.to_dict()), retold) if retold else judgement
             own_marks, relayed_marks = {**aside.labels, **judgement.labels}, dict(passed_on.labels)
             for marks, signs in ((own_marks, line.own.signs), (relayed_marks, line.relayed.signs)):
                 if by_signs.changed and "threat" in signs:
@@ -110,12 +110,12 @@ class _Judging:
         if self._can_read(chat, own):
             score = judgement.conversation
             changed |= self._name(chat, line, judgement, own_marks)
-        is_relaying = self._can_read(chat, line.relayed_passages)
+        is_relaying = self._can_read(chat, retold + line.relayed_passages)
         if is_relaying:
             toward = chat.addressee(line.message)
             chat.relayed_verdict.note(line.number, line.message.author, toward, relayed_marks)
         if chat.relayed_verdict.parties and (is_relaying or self._can_read(chat, own)):
-            both = _as_one([shared, passed_on])
+            both = _as_one([shared, aside, passed_on])
             score = max(score, both.conversation)
             changed |= self._relay(chat, line, both)
         judgement = replace(judgement, labels=own_marks | relayed_marks if judge.labels else {})

@@ -29,7 +29,7 @@ class Totals:
     reply_minutes: float = 0.0
     began: bool = False
     suspicion: float = 0.0
-    """An author's latest score. In a crowd, the least suspected are forgotten first."""
+    """An author's latest score. Of a crowd's quieter half, the least suspected goes first."""
 
     def add(self, line: Line) -> None:
         self.messages += 1
@@ -59,8 +59,8 @@ class Behaviour:
         own = self.authors.pop(line.author, None) or Totals(began=not self.chat.messages)
         self.authors[line.author] = own
         if len(self.authors) > MAX_PEOPLE:
-            others = list(self.authors)[:-1]
-            del self.authors[min(others, key=lambda key: self.authors[key].suspicion)]
+            quiet = list(self.authors)[: MAX_PEOPLE // 2]
+            del self.authors[min(quiet, key=lambda key: self.authors[key].suspicion)]
         own.add(line)
         self.chat.add(line)
         gap = self._advance_clock(line.time)

@@ -102,7 +102,7 @@ class Speaker:
 
     @property
     def standing(self) -> tuple[int, float, int]:
-        """In a crowd, whoever has the least evidence against them is forgotten first."""
+        """Of a crowd's quieter half, whoever has the least against them is forgotten first."""
         return len(self.signs), round(self.peak, 2), self.line
 
     def sign_score(self, policy: Policy) -> float:
@@ -129,7 +129,9 @@ class Habits:
         """The message's traits, and whoever had to be forgotten to make room for its author."""
         forgotten = None
         if message.author not in self.speakers and len(self.speakers) >= MAX_PEOPLE:
-            forgotten = min(self.speakers, key=lambda key: self.speakers[key].standing)
+            by_silence = sorted(self.speakers, key=lambda key: self.speakers[key].line)
+            quiet = by_silence[: MAX_PEOPLE // 2]
+            forgotten = min(quiet, key=lambda key: self.speakers[key].standing)
             del self.speakers[forgotten]
         self.messages += 1
         self.opener = self.opener or message.author
