@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
 
-LARGE_BODY_BYTES = 256 * 2**10
+LARGE_BODY_BYTES = 64 * 2**10
 _LONGEST_GAP_SECONDS = 1
 
 
