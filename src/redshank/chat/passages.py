@@ -149,7 +149,8 @@ def _parts_of_retelling(text: str) -> dict[str, float]:
     counts.
     """
     is_open = len(text) <= LONGEST_RETELLING and not OWN_WARNING.search(text.lower())
-    words, parts = text.split() if is_open else [], {}
+    words = text.split() if is_open else []
+    parts: dict[str, float] = {}
     for count in range(1, MOST_WORDS_AROUND + 1):
         parts |= {" ".join(words[count:]): math.inf, " ".join(words[:-count]): math.inf}
     for pattern, least in ((CLAUSE, CLEAR_CLAUSE), (SENTENCE, CLEAR_SENTENCE)):
