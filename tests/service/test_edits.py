@@ -97,3 +97,14 @@ def test_earlier_wordings_share_the_limit_on_text(site):
         assert answer.json()["detail"][0]["loc"][:4] == ["body", "messages", 0, "earlier"]
     site.feed([says("hi", earlier=("\0\ud800",))])
     assert texts(site) == [("hi", ["\0\ufffd"], None)]
+
+
+def test_an_edit_of_an_erased_message_brings_only_its_new_wordings(site):
+    site.feed([says("hello", "2", "b"), says("galah", earlier=("dingo",))])
+    assert erase(site, "--author", "a").exit_code == 0
+    site.feed([says("one", earlier=("dingo", "galah")), says("galah", earlier=("two", "dingo"))])
+    assert texts(site)[2:] == [("one", None, None), ("two", None, 3)]
+    assert erase(site, "--author", "a").exit_code == 0
+    site.feed([says("one", earlier=("galah", "two", "three"))])
+    assert texts(site)[4:] == [("three", None, 3)]
+    assert [word for word in (b"galah", b"dingo") if word in site.on_disk()] == []

@@ -2,7 +2,8 @@
 
 import json
 import random
-from itertools import permutations
+from functools import partial
+from itertools import permutations, product
 
 import pytest
 
@@ -210,3 +211,54 @@ def test_a_table_and_the_api_know_each_others_very_lines(site, tmp_path):
     assert load(site, table(tmp_path / "chat.csv", TALK[:8])) == 4
     site.send([*sent[:9], Message("room", "a", "other words", id="7")])
     assert [row.edits for row in site.rows(schema.messages)] == [None] * 10
+
+
+def message_lines(path, lines):
+    path.parent.mkdir(exist_ok=True)
+    rows = ({"conversation": "room", "author": who, "text": text} for who, text, _ in lines)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+@sqlite_only
+@pytest.mark.parametrize("way", ["several", "one", "folder"])
+@pytest.mark.parametrize(
+    ("spans", "writers"),
+    [
+        *product(
+            [[(0, 9), (9, 20), (20, 30)], [(0, 9), (0, 20), (14, 30)]],
+            [
+                [table] * 3,
+                [partial(table, ids=None)] * 3,
+                [partial(table, timed=True)] * 3,
+                [message_lines] * 3,
+                [message_lines, table, partial(table, ids=None)],
+            ],
+        ),
+        ([(0, 9), (0, 20), (14, 30)], [partial(table, named=False)] * 3),
+    ],
+)
+def test_files_give_one_chat_however_they_are_named_to_import(site, tmp_path, way, spans, writers):
+    folder = tmp_path / "exports"
+    folder.mkdir()
+    files = [
+        write(folder / str(n) / f"chat.{'jsonl' if write is message_lines else 'csv'}", TALK[a:b])
+        for n, (write, (a, b)) in enumerate(zip(writers, spans, strict=True))
+    ]
+    for some in {"several": [[file] for file in files], "one": [files], "folder": [[folder]]}[way]:
+        load(site, *some)
+    assert [row.text for row in site.rows(schema.messages)] == [text for _, text, _ in TALK]
+    [chat] = site.rows(schema.conversations)
+    assert len(chat.sources) == 3
+    assert load(site, folder) == 0
+    assert erase(site, "--conversation", chat.key).exit_code == 0
+    assert site.rows(schema.messages) == []
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_an_erased_row_does_not_come_back_as_an_earlier_wording(site, tmp_path, timed):
+    load(site, table(tmp_path / "chat.csv", [("a", "hi", 1), ("z", "dingo", 2)], timed=timed))
+    author = site.rows(schema.messages)[1].author
+    assert erase(site, "--author", author).exit_code == 0
+    site.send([Message("room", author, "galah", id="2", earlier=("dingo",))])
+    assert [(row.text, row.earlier) for row in site.rows(schema.messages)[2:]] == [("galah", None)]

@@ -30,7 +30,7 @@ def import_(ctx: click.Context, paths: tuple[str, ...], read_options: ReadOption
     if (first := next(messages, None)) is None:
         ctx.exit(finish(reading))
     with opened(db) as database:
-        new, repeats = load(database, chain([first], messages))
+        new, repeats = load(database, chain([first], messages), reading.keys)
     status = finish(reading)
     notice(f"Loaded {counted(new, 'message')}, and left out {counted(repeats, 'repeat')}.")
     notice(f"They are scored while this runs: redshank serve {spelled(db)}")

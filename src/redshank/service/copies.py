@@ -63,7 +63,7 @@ class Comparison:
             original = self.same.get(place) or edited.get(place)
             if original and not original.known.unseen(message):
                 continue
-            mark = inbox.tabled(message)
+            mark = inbox.tabled(message, message.text)
             if not message.id or mark in taken:
                 mark = digest(self.key, whole, str(place), *message.wordings)
             taken.add(mark)

@@ -4,12 +4,16 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
 from redshank.readers import Reading
+from redshank.readers.account import Account
 from redshank.readers.base import Format
+from redshank.readers.chats.format import ChatFormat
+from redshank.readers.chats.keys import Keys
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
 from redshank.readers.scratch import Shelf
@@ -19,6 +23,8 @@ from redshank.service.store import audit, hashes, imported, inbox
 from redshank.service.store.database import Database, chunks
 
 Item = TypeVar("Item")
+_Shelved = tuple[int, str, dict[str, Any]]
+"""A message's turn, the key that it was read with, and its fields."""
 
 _BATCH_MESSAGES = 1_000
 _BATCH_CHARACTERS = 2_000_000
@@ -26,10 +32,40 @@ _CANDIDATES = 8
 """Stored conversations that an imported one is compared with: those that share the most lines."""
 
 
+class ImportKeys(Keys):
+    """Lets files that may hold one chat be stored in turns, as separate commands would store them.
+
+    A reading renames a key that another file has. `claims` has, by the new key, the file's own key
+    and that file's turn.
+    """
+
+    def __init__(self, account: Account) -> None:
+        super().__init__(account)
+        self.claims: dict[str, tuple[str, int]] = {}
+        self._turns: defaultdict[str, dict[object, int]] = defaultdict(dict)
+
+    def claim(self, key: str, scope: str) -> str:
+        turn = self.turn(key, scope)
+        claimed = super().claim(key, scope)
+        self.claims[without_surrogates(claimed)] = without_surrogates(key), turn
+        return claimed
+
+    def turn(self, key: str, file: object) -> int:
+        """The file's place, from 1, among those that have a conversation with this title."""
+        turns = self._turns[hashes.title_of(key)]
+        return turns.setdefault(file, len(turns) + 1)
+
+
 class ImportReading(Reading):
     """Says which messages are streamed. Only those have keys and ids that hold in every file."""
 
     is_streaming = False
+
+    def formats(self) -> Sequence[ChatFormat]:
+        formats, self.keys = super().formats(), ImportKeys(self.account)
+        for format_ in formats:
+            format_.keys = self.keys
+        return formats
 
     def _read(
         self, file: InputFile, formats: Sequence[Format[Message]]
@@ -41,23 +77,24 @@ class ImportReading(Reading):
             self.is_streaming = False
 
 
-def load(database: Database, sourced: Iterable[tuple[Message, Source, bool]]) -> tuple[int, int]:
+def load(
+    database: Database, sourced: Iterable[tuple[Message, Source, bool]], keys: ImportKeys
+) -> tuple[int, int]:
     """Takes each message with its source and whether it was streamed. Gives the numbers of new
     messages and of repeats.
 
     A streamed conversation with ids is stored as if it had been sent to the API. Any other waits
     until all is read, to be compared with the copies of it that the service has.
     """
-    with Shelf[dict[str, Any]]() as shelf:
-        work = _Import(database, shelf)
+    with Shelf[_Shelved](width=2) as shelf:
+        work = _Import(database, shelf, keys)
         for batch in _batches(work.with_ids(sourced), lambda item: item[:1]):
             with database.writing() as connection:
                 work.new += inbox.receive(connection, batch, live=False)
-        for copies in _batches(work.shelved(), lambda copy: copy):
-            work.merge(copies)
+        work.merge_shelved()
     # A file's hash is known only once it has been read to its end.
-    for source, keys in work.files.values():
-        for some in chunks(list({work.moved.get(key, key) for key in keys})):
+    for source, read in work.files.values():
+        for some in chunks(list({work.moved.get(key, key) for key in read})):
             with database.writing() as connection:
                 inbox.add_source(connection, some, source)
     with database.writing() as connection:
@@ -66,14 +103,15 @@ def load(database: Database, sourced: Iterable[tuple[Message, Source, bool]]) ->
 
 
 class _Import:
-    """`moved` has the stored key of each conversation that turned out to be another's copy."""
+    """`moved` has the stored key of each shelved conversation, by the key that it was read with."""
 
-    def __init__(self, database: Database, shelf: Shelf[dict[str, Any]]) -> None:
+    def __init__(self, database: Database, shelf: Shelf[_Shelved], keys: ImportKeys) -> None:
         self.read = self.new = 0
         self.files: dict[int, tuple[Source, set[str]]] = {}
         self.moved: dict[str, str] = {}
         self._database, self._shelf, self._now = database, shelf, time.time()
-        self._shelved: dict[str, int] = {}
+        self._keys = keys
+        self._shelved: dict[str, tuple[int, int]] = {}
         self._streamed: set[str] = set()
         self._tags: Counter[str | None] = Counter()
 
@@ -81,7 +119,7 @@ class _Import:
         self, sourced: Iterable[tuple[Message, Source, bool]]
     ) -> Iterator[tuple[Message, bytes]]:
         """The messages that can be stored at once, with their identities. The rest are shelved."""
-        so_far: defaultdict[str, bytes] = defaultdict(bytes)
+        so_far: dict[str, bytes] = {}
         with_id: dict[str, Source] = {}
         for found, source, is_streamed in sourced:
             fields = _storable(found)
@@ -93,33 +131,44 @@ class _Import:
                 and key not in self._shelved
                 and (found.id or with_id.get(key) is source)
             ):
-                with_id[key] = source
+                if with_id.get(key) is not source:
+                    with_id[key], so_far[key] = source, b""
                 message = Message(**fields)
                 so_far[key] = inbox.chained(so_far[key], message)
                 yield message, inbox.identity(message) or so_far[key]
                 continue
+            given, turn = self._keys.claims.get(key, (key, 0))
             if key not in self._shelved:
-                self._shelved[key] = len(self._shelved)
-                self._tags[hashes.tag_of(key)] += 1
-                if is_streamed:
-                    self._streamed.add(key)
-            self._shelf.add((self._shelved[key],), fields)
+                # The reading has compared the copies that have times, and knows more about them.
+                is_settled = given == key and hashes.moment(found.time)
+                self._shelved[key] = 0 if is_settled else turn, len(self._shelved)
+                self._tags[hashes.tag_of(given)] += 1
+            turn, number = self._shelved[key]
+            if is_streamed:
+                self._streamed.add(key)
+                turn = self._keys.turn(key, id(source))
+            self._shelf.add((turn, number), (turn, key, fields | {"conversation": given}))
 
-    def shelved(self) -> Iterator[list[Message]]:
-        for _, rows in groupby(self._shelf, lambda fields: fields["conversation"]):
-            yield [Message(**fields) for fields in rows]
+    def merge_shelved(self) -> None:
+        """Each turn is compared with those before it, and is known by its time of arrival."""
+        for _, rows in groupby(self._shelf, itemgetter(0)):
+            self._now = max(time.time(), self._now + 0.001)
+            by_key = groupby(rows, itemgetter(1))
+            copies = ((key, [Message(**row[2]) for row in own]) for key, own in by_key)
+            for batch in _batches(copies, itemgetter(1)):
+                self._merge(dict(batch))
 
-    def merge(self, copies: Sequence[list[Message]]) -> None:
+    def _merge(self, by_key: dict[str, list[Message]]) -> None:
+        copies = by_key.values()
         marks = [set(map(inbox.fingerprint, copy)) for copy in copies]
         with self._database.reading() as connection:
             stored = imported.existing(connection, [copy[0].conversation for copy in copies])
             holders = imported.holders(connection, set().union(*marks), self._now)
             planned: list[inbox.Planned] = []
-            for copy, own in zip(copies, marks, strict=True):
+            for (read, copy), own in zip(by_key.items(), marks, strict=True):
                 shared = Counter(key for mark in own for key in holders.get(mark, ()))
                 best = self._home(connection, copy, copy[0].conversation in stored, shared)
-                if best.key != copy[0].conversation:
-                    self.moved[copy[0].conversation] = best.key
+                self.moved[read] = best.key
                 planned += best.plan()
         for batch in _batches(planned, lambda one: one[:1]):
             with self._database.writing() as connection:

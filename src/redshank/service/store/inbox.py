@@ -51,10 +51,20 @@ class Known:
             return [text for text in new if self.author and len(text) != self.size]
         return new
 
+    def unerased(self, message: Message) -> Message | None:
+        """The message less the wordings that were erased with this line's author, if any remain."""
+        if self.author is not None:
+            return message
+        left = self.unseen(message)
+        if not left:
+            return None
+        text = message.text if message.text in left else left[-1]
+        return replace(message, text=text, earlier=tuple(t for t in left if t != text) or None)
 
-def tabled(message: Message) -> bytes:
+
+def tabled(message: Message, text: str) -> bytes:
     """The mark of a row whose id is its file's own, by which the API knows the very same one."""
-    return digest(message.conversation, message.id or "", message.author, message.text)
+    return digest(message.conversation, message.id or "", message.author, text)
 
 
 def fingerprint(message: Message) -> bytes:
@@ -82,19 +92,24 @@ def receive(
     lines = _Lines(connection, [message for message, _ in batch], time.time())
     known = _known(connection, [mark for _, mark in batch if mark])
     rarer = [_by_author(mark, message) for message, mark in batch if mark and mark in known]
-    rarer += [tabled(m) for m, mark in batch if mark and lines.chats[m.conversation].sources]
+    in_files = [m for m, mark in batch if mark and lines.chats[m.conversation].sources]
+    rarer += [tabled(message, text) for message in in_files for text in message.wordings]
     known |= _known(connection, rarer)
-    for message, mark in batch:
+    for sent, mark in batch:
         if mark is None:
-            lines.add(message, None)
+            lines.add(sent, None)
+            continue
+        message: Message | None = sent
+        for past in (mark, *(tabled(sent, text) for text in sent.wordings if in_files)):
+            if message and past in known:
+                message = known[past].unerased(message)
+        if message is None:
             continue
         if mark in known and known[mark].author != message.author:
-            if known[mark].author is None and not known[mark].unseen(message):
-                continue  # Its author was erased, and it must not come back.
             mark = _by_author(mark, message)
         if mark in known:
             lines.edit(known[mark], message, None)
-        elif message.earlier or not (rarer and tabled(message) in known):
+        elif message.earlier or not (in_files and tabled(message, message.text) in known):
             known[mark] = lines.add(message, mark)
     return lines.store(live)
 
@@ -170,9 +185,9 @@ class _Lines:
         )
         return Known(chat.id, line, message.author, size, wordings)
 
-    def edit(self, original: Known, message: Message, mark: bytes | None) -> None:
+    def edit(self, original: Known, sent: Message, mark: bytes | None) -> None:
         """Add the message as the next line, if it has a wording that the original has not had."""
-        if unseen := original.unseen(message):
+        if (message := original.unerased(sent)) and (unseen := original.unseen(message)):
             earlier = tuple(text for text in unseen if text != message.text)
             self.add(replace(message, earlier=earlier), mark, original.line)
             original.wordings += hashes.wordings(message.author, unseen)
