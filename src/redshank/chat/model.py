@@ -16,6 +16,7 @@ from redshank.chat.judge import Judge
 from redshank.chat.language import ENGLISH
 from redshank.chat.policy import Policy
 from redshank.chat.scorer import SCREEN, SignScorer
+from redshank.chat.signs import SIGNS
 from redshank.errors import ModelError
 from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, working_hashes
 from redshank.models.runtime import Encoder
@@ -83,6 +84,21 @@ class ChatModel:
     @property
     def judge_decides(self) -> bool:
         return self.judge is not None and self.decides
+
+    @property
+    def labels(self) -> list[str]:
+        """The names that a line can be given: the signs, then any that the judge has learned."""
+        return list(dict.fromkeys([*SIGNS, *(self.judge.labels if self.judge else ())]))
+
+    @property
+    def round_size(self) -> int:
+        """Messages to score at once when there is a backlog, so that no alert waits long."""
+        return 400 if self.judge else 2_000
+
+    @property
+    def burst_size(self) -> int:
+        """Lines of one conversation that can be scored without holding up the others."""
+        return 10 if self.judge else 100
 
     @cached_property
     def decider(self) -> Decider:

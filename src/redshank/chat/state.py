@@ -75,6 +75,21 @@ class StoredState:
             memory = {name: cache.pop(name) for name in cache.keys() - {"language", "contacts"}}
         return cls({**exported["evidence"], "format": exported["format"]}, memory or None, cache)
 
+    @property
+    def risk(self) -> float:
+        """The conversation's risk after its last scored line."""
+        return float((self.evidence or {}).get("risk", 0))
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The display names of the people who have one, by their keys."""
+        members = self.evidence["people"]["members"] if self.evidence else {}
+        return {key: person["name"] for key, person in members.items() if person["name"]}
+
+    def cache_without_old_words(self) -> dict[str, Any]:
+        """The cache less the words that wait for a language check, which may be of any age."""
+        return {k: v for k, v in (self.cache or {}).items() if k not in ("language", "text")}
+
     def joined(self, key: str, messages: int) -> dict[str, Any]:
         """What `Monitor.restore` takes. `messages` is the store's own count, so that a line which
         was never scored leaves the later ones their numbers."""
