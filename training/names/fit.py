@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import torch
 from tokenizers import Tokenizer
 from torch.nn.utils.rnn import pad_sequence
-from tqdm import tqdm
-from transformers import get_linear_schedule_with_warmup
 
 from redshank.contacts.names import LABELS, WINDOW, WordReader
 from redshank.text import fold
+from redshank.train.fit import Stage
+from training.epochs import fit_every_epoch
 from training.names.corpus import Text
 from training.names.invent import Inventor
 from training.names.network import NameNetwork, pruned_tokenizer
@@ -84,34 +84,30 @@ def batches(examples: list[Example], tokens: int, rng: random.Random) -> list[li
 
 
 def fit(texts: Sequence[Text], recipe: Recipe) -> tuple[NameNetwork, Tokenizer]:
-    rng = random.Random(recipe.seed)
     torch.manual_seed(recipe.seed)
     # Batches this small gain little from threads, and the result then depends on their number.
     torch.set_num_threads(1)
     tokenizer, kept_tokens = pruned_tokenizer(recipe.encoder)
     reader = WordReader(tokenizer)
     first, last = tokenizer.encode("").ids
-    steps = []
-    for _ in range(recipe.epochs):
-        steps += batches(epoch_examples(texts, reader, recipe, rng), recipe.batch_tokens, rng)
 
-    network = NameNetwork(recipe.encoder, recipe.layers, kept_tokens).train()
-    fresh = [*network.head.parameters(), network.encoder.embeddings.word_embeddings.cases]
-    pretrained = [p for p in network.parameters() if all(p is not new for new in fresh)]
-    groups = [{"params": pretrained}, {"params": fresh, "lr": 1e-3}]
-    optimiser = torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimiser, len(steps) // 15, len(steps))
-    for batch in tqdm(steps, desc="fine-tuning", disable=None):
+    def epoch(rng: random.Random) -> list[list[Example]]:
+        return batches(epoch_examples(texts, reader, recipe, rng), recipe.batch_tokens, rng)
+
+    def loss(batch: list[Example]) -> torch.Tensor:
         ids = _padded([[first, *ids, last] for ids, _ in batch], 0)
         labels = _padded([[_UNLABELLED, *labels, _UNLABELLED] for _, labels in batch], _UNLABELLED)
         with torch.autocast("cpu", dtype=torch.bfloat16):
             logits = network(ids, ids != 0)
-        torch.nn.functional.cross_entropy(logits.float().flatten(0, 1), labels.flatten()).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
-    return network.eval(), tokenizer
+        return torch.nn.functional.cross_entropy(logits.float().flatten(0, 1), labels.flatten())
+
+    network = NameNetwork(recipe.encoder, recipe.layers, kept_tokens)
+    fresh = [*network.head.parameters(), network.encoder.embeddings.word_embeddings.cases]
+    pretrained = [p for p in network.parameters() if all(p is not new for new in fresh)]
+    groups = [{"params": pretrained}, {"params": fresh, "lr": 1e-3}]
+    optimiser = torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True)
+    fit_every_epoch(Stage("names", recipe.epochs), recipe.seed, network, optimiser, epoch, loss)
+    return network, tokenizer
 
 
 def _padded(rows: Sequence[list[int]], filler: int) -> torch.Tensor:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from faker import Faker
-from phonenumbers.geodata import GEOCODE_DATA
+from phonenumbers.geodata import GEOCODE_DATA  # The bench extra has the full phonenumbers.
 
 from redshank.text import fold
 from training.names.corpus import Text

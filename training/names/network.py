@@ -5,9 +5,9 @@ import re
 
 import torch
 from tokenizers import Tokenizer
-from transformers import AutoModel, AutoTokenizer
 
 from redshank.contacts.names import CASES, LABELS, WINDOW
+from redshank.train.encoders import NamedEncoder
 
 # WordReader gives the tokenizer only Latin words, single marks and two stand-ins for numbers.
 _USED_TOKEN = re.compile(r"(##)?[a-z\xdf-\u024f]+|[^\w]|_|10|2nd|\[(PAD|UNK|CLS|SEP)\]")
@@ -50,7 +50,7 @@ def _best_levels(values: torch.Tensor) -> torch.Tensor:
 
 def pruned_tokenizer(encoder: str) -> tuple[Tokenizer, list[int]]:
     """The encoder's tokenizer without the tokens that never occur, and the old ids of the rest."""
-    spec = json.loads(AutoTokenizer.from_pretrained(encoder).backend_tokenizer.to_str())
+    spec = json.loads(NamedEncoder.open(encoder).tokenizer.backend_tokenizer.to_str())
     old = spec["model"]["vocab"]
     kept = sorted(filter(_USED_TOKEN.fullmatch, old), key=old.get)
     new = spec["model"]["vocab"] = {token: index for index, token in enumerate(kept)}
@@ -63,8 +63,7 @@ def pruned_tokenizer(encoder: str) -> tuple[Tokenizer, list[int]]:
 class NameNetwork(torch.nn.Module):
     def __init__(self, encoder: str, layers: int, kept_tokens: list[int]) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(
-            encoder,
+        self.encoder = NamedEncoder.open(encoder).load_encoder(
             add_pooling_layer=False,
             attention_probs_dropout_prob=0.0,
             # On a CPU, in bfloat16, the fused backward pass alone takes 40% of a step.

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import torch
 from tokenizers import Tokenizer
-from tqdm import tqdm
-from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
 from redshank.chat.signs import MODEL_LABELS
 from redshank.chat.spelling import Speller
 from redshank.train.chat.stream_encoder import LineNetwork
+from redshank.train.encoders import NamedEncoder
+from redshank.train.fit import Stage, like_lengths
+from training.epochs import fit_every_epoch
 from training.signs.augment import retold, varied
 from training.signs.lines import CORPORA, Line
 
@@ -33,7 +34,7 @@ class Recipe:
 
 def sign_network(name: str) -> LineNetwork:
     """It gives the logits, and the message vector, which models that users train build on."""
-    encoder = AutoModel.from_pretrained(name, add_pooling_layer=False)
+    encoder = NamedEncoder.open(name).load_encoder(add_pooling_layer=False)
     # A few thousand lines would move the words that they hold away from their synonyms.
     encoder.embeddings.word_embeddings.requires_grad_(False)
     network = LineNetwork(encoder, encoder.config.hidden_size, len(MODEL_LABELS))
@@ -42,7 +43,7 @@ def sign_network(name: str) -> LineNetwork:
 
 
 def load_tokenizer(encoder: str) -> Tokenizer:
-    tokenizer = AutoTokenizer.from_pretrained(encoder).backend_tokenizer
+    tokenizer = NamedEncoder.open(encoder).tokenizer.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
@@ -72,46 +73,32 @@ def padded(texts: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
     return ids, torch.tensor([[1] * len(text) + [0] * (width - len(text)) for text in texts])
 
 
-def batches(examples: list[Example], size: int, rng: random.Random) -> list[list[Example]]:
-    """Batches of like length, which waste little on padding."""
-    rng.shuffle(examples)
-    examples.sort(key=lambda example: len(example[0]))
-    cut = [examples[start : start + size] for start in range(0, len(examples), size)]
-    rng.shuffle(cut)
-    return cut
-
-
 def fit(labelled: Sequence[Line], ordinary: Sequence[Line], recipe: Recipe) -> LineNetwork:
-    rng = random.Random(recipe.seed)
     torch.manual_seed(recipe.seed)
     tokenizer = load_tokenizer(recipe.encoder)
     speller = Speller(tokenizer)
-    steps = []
-    for _ in range(recipe.epochs):
+
+    def batches(rng: random.Random) -> list[list[Example]]:
         examples = [
             (ids, [float(label in line.labels) for label in MODEL_LABELS])
             for line in epoch_lines(labelled, ordinary, recipe, rng)
             if len(ids := tokenizer.encode(speller.plain(line.text)).ids) <= MAX_TOKENS
         ]
-        steps += batches(examples, recipe.batch_size, rng)
+        return like_lengths(examples, lambda example: len(example[0]), recipe.batch_size, rng)
 
-    network = sign_network(recipe.encoder).train()
+    def loss(batch: list[Example]) -> torch.Tensor:
+        with torch.autocast("cpu", dtype=torch.bfloat16):
+            logits, _ = network(*padded([ids for ids, _ in batch]))
+        targets = torch.tensor([target for _, target in batch])
+        return len(MODEL_LABELS) * torch.nn.functional.binary_cross_entropy_with_logits(
+            logits.float(), targets, pos_weight=torch.tensor(2.0)
+        )
+
+    network = sign_network(recipe.encoder)
     groups = [
         {"params": [p for p in network.encoder.parameters() if p.requires_grad]},
         {"params": network.head.parameters(), "lr": 5e-3},
     ]
     optimiser = torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimiser, len(steps) // 10, len(steps))
-    for batch in tqdm(steps, desc="fine-tuning", disable=None):
-        with torch.autocast("cpu", dtype=torch.bfloat16):
-            logits, _ = network(*padded([ids for ids, _ in batch]))
-        targets = torch.tensor([target for _, target in batch])
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(
-            logits.float(), targets, pos_weight=torch.tensor(2.0)
-        )
-        (loss * len(MODEL_LABELS)).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
-    return network.eval()
+    fit_every_epoch(Stage("signs", recipe.epochs), recipe.seed, network, optimiser, batches, loss)
+    return network

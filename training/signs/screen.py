@@ -1,7 +1,7 @@
 """Distils the sign encoder into the screen, which spares it the plainly ordinary messages."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -9,10 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import tqdm
 
 from redshank.chat.scorer import Ids
 from redshank.chat.signs import MODEL_LABELS, RETELLING
+from redshank.train.fit import Stage
+from training.epochs import fit_every_epoch
 
 PASSING = 0.22
 """The share of ordinary chat that the encoder still reads. At this, no development line is lost."""
@@ -60,27 +61,34 @@ def distil(words: Tensor, taught: Mapping[Ids, NDArray[np.float32]], ends: Ids) 
     its synonyms.
     """
     torch.manual_seed(0)
-    rng = random.Random(0)
     words = functional.layer_norm(words - words.mean(dim=0), words.shape[1:])
     screen, projection = Screen(len(words)), nn.Linear(words.shape[1], _WORD, bias=False)
     groups = [
         (_tensor(texts, ends), torch.tensor(np.array([taught[ids] for ids in texts])))
         for texts in _by_length(taught)
     ]
-    steps = [batch for _ in range(_EPOCHS) for batch in _batches(groups, rng)]
-    learned = [*projection.parameters(), *(p for p in screen.parameters() if p.requires_grad)]
-    optimiser = torch.optim.AdamW(learned, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, len(steps), pct_start=0.1)
-    for (ids, targets), rows in tqdm(steps, desc="distilling", disable=None):
-        tokens, places = ids[rows].unique(return_inverse=True)
+
+    def batches(rng: random.Random) -> list[tuple[Tensor, Tensor]]:
+        shuffler = torch.Generator().manual_seed(rng.getrandbits(63))
+        cut = [
+            (ids[rows], targets[rows])
+            for ids, targets in groups
+            for rows in torch.randperm(len(ids), generator=shuffler).split(_BATCH)
+        ]
+        return rng.sample(cut, len(cut))
+
+    def loss(batch: tuple[Tensor, Tensor]) -> Tensor:
+        ids, targets = batch
+        tokens, places = ids.unique(return_inverse=True)
         with torch.autocast("cpu", dtype=torch.bfloat16):
             vectors = functional.embedding(places, projection(words[tokens]))
             leanings = screen.leanings(vectors).float()
-        (_loss(leanings, (targets[rows] - _LEVELS) / _SOFTNESS) / _BATCH).backward()
-        torch.nn.utils.clip_grad_norm_(learned, 1.0)
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
+        return _loss(leanings, (targets - _LEVELS) / _SOFTNESS) / _BATCH
+
+    both = nn.ModuleList([projection, screen])
+    learned = [p for p in both.parameters() if p.requires_grad]
+    optimiser = torch.optim.AdamW(learned, _RATE, weight_decay=0.05, fused=True)
+    fit_every_epoch(Stage("screen", _EPOCHS), 0, both, optimiser, batches, loss)
     screen.words.weight.data = projection(words).detach()
     return screen.eval()
 
@@ -106,12 +114,3 @@ def _loss(leanings: Tensor, targets: Tensor) -> Tensor:
         leanings, targets.sigmoid(), pos_weight=torch.tensor(_MISS_WEIGHT), reduction="sum"
     )
     return chances + 0.02 * (leanings - targets - np.log(_MISS_WEIGHT)).square().sum()
-
-
-def _batches(
-    groups: Sequence[tuple[Tensor, Tensor]], rng: random.Random
-) -> Iterator[tuple[tuple[Tensor, Tensor], Tensor]]:
-    cut = [
-        (group, rows) for group in groups for rows in torch.randperm(len(group[0])).split(_BATCH)
-    ]
-    yield from rng.sample(cut, len(cut))

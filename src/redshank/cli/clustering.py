@@ -4,20 +4,18 @@ import functools
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from redshank.cli.common import notice
-from redshank.errors import RedshankError
+from redshank.extras import require_extra
 
 if TYPE_CHECKING:
     from redshank.cluster.jobs import Job
     from redshank.cluster.run import Run
 
-_EXTRA = ("distributed", "cryptography", "filelock")
 _BAR_STEPS = 10**9
 
 
@@ -30,8 +28,7 @@ class Cluster:
     @contextmanager
     def running(self, job: "Job", output: Path | None) -> Iterator["Run"]:
         """Write `output` inside the block: until that ends, the finished work is kept."""
-        if not all(map(find_spec, _EXTRA)):
-            raise RedshankError('This needs the "dask" extra. In a checkout: pip install ".[dask]"')
+        require_extra("dask")
         from redshank.cluster.folder import WorkFolder
         from redshank.cluster.pool import Pool
         from redshank.cluster.run import Run

@@ -10,7 +10,6 @@ from redshank.cli.common import notice, output_option, refuse_overwriting, resul
 from redshank.cli.entity_data import read_texts
 from redshank.cli.train import tagger_options
 from redshank.corpora.merging import Merge
-from redshank.errors import RedshankError
 from redshank.output import check_writable, json_line, private_file
 from redshank.report.comparison import comparison_text, write_comparison
 
@@ -80,11 +79,8 @@ def entities(
     report = report or out / "comparison.html"
     refuse_overwriting([path, *filter(None, [test])], report, output)
     texts, held = read_texts([path, test], offsets, merge)
-    try:
-        from redshank.train.entities.compare import TAGGER, compare_entities
-        from redshank.train.entities.options import EntityOptions
-    except ImportError as error:
-        raise RedshankError(str(error)) from None
+    from redshank.train.entities.compare import TAGGER, compare_entities
+    from redshank.train.entities.options import EntityOptions
 
     options = EntityOptions(**choices)
     out.mkdir(parents=True, exist_ok=True)

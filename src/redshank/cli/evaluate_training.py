@@ -72,15 +72,12 @@ def training(
         raise click.UsageError("Give one of --test PATH, --folds K and --file-folds.")
     if file_folds and len(paths) < 2:
         raise click.UsageError("--file-folds needs a PATH for each fold, and at least two.")
-    try:
-        from redshank.train.chat import ChatOptions, train_chat
-    except ImportError as error:
-        raise RedshankError(str(error)) from None
     from redshank.chat.model import ChatModel
     from redshank.corpora.seen import Overlap, Seen
     from redshank.evaluate.chat import check_labels
     from redshank.evaluate.protocols import run_protocol
     from redshank.report.evaluation_table import protocol_text
+    from redshank.train.chat import ChatOptions, train_chat
     from redshank.train.chat.labels import prepared
 
     refuse_overwriting([*paths, *test, *dev], output)

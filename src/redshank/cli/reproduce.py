@@ -1,14 +1,13 @@
 """`redshank reproduce`: run a paper's whole protocol on your copy of its corpora."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from redshank.cli.common import notice, output_option, refuse_overwriting, results_stream
-from redshank.errors import RedshankError
+from redshank.extras import require_extra
 from redshank.output import json_line
 from redshank.reproduce.tables import Report
 
@@ -80,9 +79,9 @@ def vogt(
 
     Example: redshank reproduce vogt --pan12 pan12 --chatcoder chatcoder2
     """
-    with _needing_the_extra():
-        from redshank.reproduce.vogt import reproduce_vogt
-        from redshank.train.chat import ChatOptions
+    require_extra("train", "Training")
+    from redshank.reproduce.vogt import reproduce_vogt
+    from redshank.train.chat import ChatOptions
 
     options = ChatOptions(method="window", **choices)
     refuse_overwriting([str(path) for path in (pan12, chatcoder) if path], output)
@@ -125,9 +124,9 @@ def preuss(
 
     Example: redshank reproduce preuss --pan12 pan12
     """
-    with _needing_the_extra():
-        from redshank.reproduce.preuss import reproduce_preuss
-        from redshank.train.chat import ChatOptions
+    require_extra("train", "Training")
+    from redshank.reproduce.preuss import reproduce_preuss
+    from redshank.train.chat import ChatOptions
 
     options = ChatOptions(method="cnn", **choices)
     refuse_overwriting([str(path) for path in (pan12, chatcoder, line_labels) if path], output)
@@ -138,16 +137,6 @@ def preuss(
             pan12, line_labels, options, folds=folds, checkpoints=checkpoints, say=notice
         )
         stream.write(_shown(report, as_json))
-
-
-@contextmanager
-def _needing_the_extra() -> Iterator[None]:
-    try:
-        import redshank.train  # noqa: F401  (its error names the install command)
-
-        yield
-    except ImportError as error:
-        raise RedshankError(str(error)) from None
 
 
 def _shown(report: Report, as_json: bool) -> str:

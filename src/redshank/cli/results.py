@@ -7,17 +7,26 @@ from pathlib import Path
 import click
 
 from redshank.cli.common import results_stream
+from redshank.extras import require_extra
 from redshank.output import whole_lines
 
 _PLAIN = (".jsonl", ".ndjson")
 _PACKED = ".gz"
 _PARQUET = ".parquet"
 
+
+def _writable(ctx: click.Context, option: click.Parameter, output: Path | None) -> Path | None:
+    if _ends(output, _PARQUET):
+        require_extra("parquet", "Writing Parquet")
+    return output
+
+
 rows_output_option = click.option(
     "--output",
     "-o",
     type=click.Path(path_type=Path),
     metavar="FILE",
+    callback=_writable,
     help="Write the results to FILE, readable by you alone. A name that ends in .jsonl, .jsonl.gz "
     "or .parquet chooses that format.",
 )

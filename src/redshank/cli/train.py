@@ -11,7 +11,6 @@ from redshank.cli.entity_data import merge_option, offsets_option, read_texts
 from redshank.cli.labelled import read_chats
 from redshank.cli.reading import reading_options
 from redshank.corpora.merging import Merge
-from redshank.errors import RedshankError
 from redshank.readers import ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -129,10 +128,7 @@ def chat(
 
     Example: redshank train chat train.jsonl --dev dev.jsonl --out my-model
     """
-    try:
-        from redshank.train.chat import ChatOptions, train_chat
-    except ImportError as error:
-        raise RedshankError(str(error)) from None
+    from redshank.train.chat import ChatOptions, train_chat
 
     options = ChatOptions(**choices)
     train_chats = read_chats(paths, read_options)
@@ -172,10 +168,7 @@ def entities(
     Example: redshank train entities train.jsonl --dev dev.jsonl --out my-tagger
     """
     train_texts, dev_texts = read_texts([path, dev], offsets, merge)
-    try:
-        from redshank.train.entities import EntityOptions, train_entities
-    except ImportError as error:
-        raise RedshankError(str(error)) from None
+    from redshank.train.entities import EntityOptions, train_entities
 
     options = EntityOptions(encoder=encoder or EntityOptions.encoder, **choices)
     folder = train_entities(train_texts, dev_texts, out, options, notice)

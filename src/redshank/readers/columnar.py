@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
+from redshank.extras import ExtraError, install_command, require_extra
 from redshank.readers import limits
 from redshank.readers.decoding import seekable_copy
 from redshank.readers.files import InputFile
@@ -22,6 +23,11 @@ class ParquetTable:
     """`names` are the columns. The caller tells `count` the size of what it has unpacked."""
 
     def __init__(self, file: InputFile, packed: IO[bytes]) -> None:
+        try:
+            require_extra("parquet")
+        except ExtraError:  # As this file's problem, it is listed and the others are still read.
+            remedy = f"Run {install_command('parquet')} in a checkout"
+            raise file.error('is Parquet, which needs the "parquet" extra', remedy) from None
         from pyarrow.parquet import ParquetFile
 
         self._file, self._packed = file, packed

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from redshank.errors import ModelError
+from redshank.extras import require_extra
 from redshank.models.folder import NETWORK, TOKENIZER, ModelFolder
 from redshank.models.runtime import open_session, usable_cores
 from redshank.records import Entity
@@ -55,7 +56,10 @@ class Tagger:
         definition = folder.read(TOKENIZER).decode() if TOKENIZER in folder.hashes else None
         self.splitter = Splitter(definition, self.settings.layout)
         if self.settings.runtime == "torch":
-            self._networks = on_threads(_torch_network(folder, threads), 1)
+            require_extra("train", f"{folder.path} could not be exported to ONNX, so it")
+            from redshank.tagger.torch_network import torch_network
+
+            self._networks = on_threads(torch_network(folder, threads), 1)
         else:
             self._networks = on_threads(onnx_network(folder.read(NETWORK)), threads)
 
@@ -115,14 +119,3 @@ def on_threads(network: Network, threads: int | None = None) -> Networks:
             return list(pool.map(network, rows))
 
     return run
-
-
-def _torch_network(folder: ModelFolder, threads: int | None) -> Network:
-    try:
-        from redshank.train.entities.saving import torch_network
-    except ImportError:
-        raise ModelError(
-            f'{folder.path} could not be exported to ONNX, so it needs the "train" extra. '
-            'In a checkout: pip install -c constraints.txt ".[train]"'
-        ) from None
-    return torch_network(folder, threads)

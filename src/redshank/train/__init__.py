@@ -1,8 +1,5 @@
-"""Training, and the only part of Redshank that imports torch."""
+"""Training, in torch."""
 
-from importlib.util import find_spec
+from redshank.extras import require_extra
 
-if not all(map(find_spec, ("onnx", "onnxscript", "torch", "transformers"))):
-    raise ImportError(
-        'Training needs the "train" extra. In a checkout: pip install -c constraints.txt ".[train]"'
-    )
+require_extra("train", "Training")

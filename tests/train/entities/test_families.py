@@ -9,9 +9,9 @@ from redshank.tagger import Tagger
 from tests.taggers import FAMILIES, WORDS, labelled, listings, tiny_encoder, tiny_tagger
 
 torch = pytest.importorskip("torch")
+from redshank.tagger.families import band, canine_states  # noqa: E402
+from redshank.tagger.torch_network import TokenNetwork  # noqa: E402
 from redshank.train.entities import EntityOptions  # noqa: E402
-from redshank.train.entities.families import band, canine_states  # noqa: E402
-from redshank.train.entities.network import TokenNetwork  # noqa: E402
 from redshank.train.entities.pretrained import Pretrained  # noqa: E402
 
 

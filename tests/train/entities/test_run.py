@@ -9,15 +9,16 @@ from click.testing import CliRunner
 
 from redshank.cli import main
 from redshank.errors import LabelError, ModelError
+from redshank.extras import ExtraError
 from redshank.records import Entity
 from redshank.tagger import Tagger
 from redshank.tagger.decoding import Decoding
 from tests.taggers import labelled, listings, tiny_encoder, tiny_options, write_doccano
 
 pytest.importorskip("torch")
+from redshank.tagger.torch_network import TokenNetwork
 from redshank.train.entities import EntityOptions, run, train_entities
 from redshank.train.entities.examples import examples, misfits
-from redshank.train.entities.network import TokenNetwork
 from redshank.train.entities.pretrained import Pretrained
 
 TRAIN, DEV = [*listings(120), labelled("the zanzibar quince", key="secret-id")], listings(20, 1)
@@ -85,8 +86,8 @@ def test_an_encoder_that_cannot_be_exported_says_so_first_and_runs_in_torch(tmp_
     assert "model.safetensors" in folder.hashes
     assert str(tmp_path).encode() not in b"".join(contents(folder.path).values())
     assert found(folder.path, "ask for Carla") == [("Carla", "Name")]
-    monkeypatch.setitem(sys.modules, "redshank.train.entities.saving", None)
-    with pytest.raises(ModelError, match='needs the "train" extra'):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ExtraError, match='needs the "train" extra'):
         Tagger.load(folder.path)
 
 

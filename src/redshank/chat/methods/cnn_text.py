@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from textblob.en import polarity
-
+from redshank.extras import require_extra
 from redshank.records import Message
+
+require_extra("cnn", "A cnn model")
+from textblob.en import polarity  # noqa: E402
 
 NUMBER = "<number>"
 MOST_PARTICIPANTS = 4

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
-import transformers
 from tokenizers import Tokenizer
 from torch.nn import functional
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
@@ -15,6 +14,7 @@ from redshank.chat.methods.window import WindowSettings, plain_tokenizer
 from redshank.errors import ModelError
 from redshank.train.chat.cnn_classifier import class_loss
 from redshank.train.chat.job import Job
+from redshank.train.encoders import NamedEncoder
 from redshank.train.fit import Stage, drop_attention_dropout, fit, half_precision, like_lengths
 
 ENCODER = "google-bert/bert-base-uncased"
@@ -51,29 +51,16 @@ class Pretrained:
 
 
 def load_pretrained(name: str, window: int) -> Pretrained:
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    try:
-        encoder = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
-        loaded: Any = transformers.AutoTokenizer.from_pretrained(name)
-        tokenizer = plain_tokenizer(loaded.backend_tokenizer.to_str())
-    except (OSError, ValueError, AttributeError) as error:
-        cause = str(error).strip().partition("\n")[0][:200]
-        raise ModelError(
-            f"Cannot load the encoder {name}: {cause} "
-            "Give the name or folder of a Hugging Face encoder with a fast tokenizer."
-        ) from None
-    config = encoder.config
-    if config.is_encoder_decoder or config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
+    """Load an encoder of BERT's kind, set up to read the last `window` messages."""
+    named = NamedEncoder.open(name)
+    encoder = named.load_encoder()
+    if encoder.config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
         raise ModelError(f"{name} is not an encoder. Give one such as {ENCODER}.")
-    if tokenizer.get_vocab_size() <= len(loaded.all_special_ids):
-        raise ModelError(f"{name} has no tokenizer. Save one there with `save_pretrained`.")
+    tokenizer = plain_tokenizer(named.tokenizer.backend_tokenizer.to_str())
     probe = tokenizer.encode("a")
     ordinary = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
     before, after = probe.ids[: ordinary[0]], probe.ids[ordinary[-1] + 1 :]
-    # RoBERTa and its kin count positions from after their padding id.
-    skipped = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
-    positions = getattr(config, "max_position_embeddings", _MAX_TOKENS) - skipped
-    room = min(_MAX_TOKENS, positions) - len(before) - len(after)
+    room = min(_MAX_TOKENS, named.context or _MAX_TOKENS) - len(before) - len(after)
     return Pretrained(encoder, tokenizer, WindowSettings(window, room, tuple(before), tuple(after)))
 
 

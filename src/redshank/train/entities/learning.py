@@ -17,9 +17,9 @@ from redshank.records import Entity
 from redshank.tagger.decoding import Decoding, decode
 from redshank.tagger.model import Networks, read_all
 from redshank.tagger.tokens import Scores, Splitter, Tokens
+from redshank.tagger.torch_network import TOKENS_AT_ONCE, TokenNetwork
 from redshank.train.checkpoint import Checkpoints
 from redshank.train.entities.examples import Example, misfits, plain_epoch, varied_epoch
-from redshank.train.entities.network import TOKENS_AT_ONCE, TokenNetwork
 from redshank.train.entities.options import EntityOptions
 from redshank.train.entities.pretrained import Pretrained
 from redshank.train.fit import Stage, drop_attention_dropout, fit, half_precision, like_lengths

@@ -20,12 +20,13 @@ from redshank.models.folder import (
 )
 from redshank.output import printable
 from redshank.tagger.model import KIND, Runtime, Settings, on_threads, onnx_network
+from redshank.tagger.torch_network import torch_files
 from redshank.train.checkpoint import FORMAT, Checkpoints
 from redshank.train.entities.card import model_card
 from redshank.train.entities.learning import Job, Learner, strict_f1
 from redshank.train.entities.options import EntityOptions
 from redshank.train.entities.pretrained import Pretrained
-from redshank.train.entities.saving import export, quantise, torch_files
+from redshank.train.entities.saving import export, quantise
 from redshank.train.job import Say, choose_device, public_name, quiet_libraries
 
 DEV_SHARE = 0.15

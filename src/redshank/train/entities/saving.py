@@ -1,25 +1,17 @@
-"""A trained network as files: ONNX where the export is faithful, and safetensors otherwise."""
+"""A trained network as ONNX, where the export is faithful."""
 
 import io
-import json
 import logging
 import warnings
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import onnx
-import safetensors.torch
 import torch
-import transformers
 
-from redshank.models.folder import ModelFolder
-from redshank.tagger.model import Network, onnx_network
-from redshank.tagger.tokens import Scores, Splitter
-from redshank.train.entities.network import TokenNetwork
+from redshank.tagger.model import onnx_network
+from redshank.tagger.tokens import Splitter
+from redshank.tagger.torch_network import TokenNetwork
 
-CONFIG, WEIGHTS = "config.json", "model.safetensors"
-_FORMAT = 1
 _OPSET = 18
 _TRACED_TOKENS, _LONGEST_PROBE = 7, 600
 _TOLERANCE = 0.01
@@ -73,41 +65,6 @@ def quantise(content: bytes) -> bytes | None:
     quantiser.process()
     quantised: bytes = quantiser.model.model.SerializeToString()
     return quantised if len(quantised) < 0.9 * len(content) else None
-
-
-def torch_files(network: TokenNetwork) -> dict[str, bytes]:
-    config = _inert(network.encoder.config.to_dict())
-    described = {"format": _FORMAT, "encoder": config, "reach": network.reach}
-    weights = {
-        name: value.cpu().clone().contiguous() for name, value in network.state_dict().items()
-    }
-    return {CONFIG: json.dumps(described).encode(), WEIGHTS: safetensors.torch.save(weights)}
-
-
-def torch_network(folder: ModelFolder, threads: int | None) -> Network:
-    """The network that `torch_files` saved."""
-    described = json.loads(folder.read(CONFIG))
-    config = transformers.AutoConfig.for_model(**_inert(described["encoder"]))
-    encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)  # type: ignore[no-untyped-call]
-    network = TokenNetwork(encoder, len(folder.labels), described["reach"])
-    network.load_state_dict(safetensors.torch.load(folder.read(WEIGHTS)))
-    network.eval()
-    if threads:
-        torch.set_num_threads(threads)
-
-    def run(ids: Sequence[int]) -> Scores:
-        return network.run_many([ids])[0]
-
-    return run
-
-
-def _inert(config: dict[str, Any]) -> dict[str, Any]:
-    """Without the path that it came from, or any setting that can name code to download."""
-    return {
-        name: value
-        for name, value in config.items()
-        if not name.startswith("_") and not name.endswith(("_implementation", "auto_map"))
-    }
 
 
 def _probe(splitter: Splitter, length: int) -> list[int]:

@@ -1,15 +1,21 @@
-"""An encoder of any family, with a head that scores each token's tags."""
+"""A tagger's network in torch: what training fits, and what runs if it cannot be exported."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import safetensors.torch
 import torch
+import transformers
 from torch.nn import functional
 
+from redshank.models.folder import ModelFolder
+from redshank.tagger.families import as_roberta, band, canine_states, use_linear_layers
 from redshank.tagger.tokens import Scores
-from redshank.train.entities.families import as_roberta, band, canine_states, use_linear_layers
 
 TOKENS_AT_ONCE = 4_096
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+_FORMAT = 1
 
 
 class TokenNetwork(torch.nn.Module):
@@ -68,6 +74,38 @@ class TokenNetwork(torch.nn.Module):
                 logits = self.padded([rows[index] for index in batch]).cpu().numpy()
                 found |= {index: logits[at, : len(rows[index])] for at, index in enumerate(batch)}
         return [found[index] for index in range(len(rows))]
+
+
+def torch_files(network: TokenNetwork) -> dict[str, bytes]:
+    """The files of a model folder that hold `network`, by name."""
+    config = _inert(network.encoder.config.to_dict())
+    described = {"format": _FORMAT, "encoder": config, "reach": network.reach}
+    weights = {
+        name: value.cpu().clone().contiguous() for name, value in network.state_dict().items()
+    }
+    return {CONFIG: json.dumps(described).encode(), WEIGHTS: safetensors.torch.save(weights)}
+
+
+def torch_network(folder: ModelFolder, threads: int | None) -> Callable[[Sequence[int]], Scores]:
+    """The network that `torch_files` saved."""
+    described = json.loads(folder.read(CONFIG))
+    config = transformers.AutoConfig.for_model(**_inert(described["encoder"]))
+    encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)  # type: ignore[no-untyped-call]
+    network = TokenNetwork(encoder, len(folder.labels), described["reach"])
+    network.load_state_dict(safetensors.torch.load(folder.read(WEIGHTS)))
+    network.eval()
+    if threads:
+        torch.set_num_threads(threads)
+    return lambda ids: network.run_many([ids])[0]
+
+
+def _inert(config: dict[str, Any]) -> dict[str, Any]:
+    """Without the path that it came from, or any setting that can name code to download."""
+    return {
+        name: value
+        for name, value in config.items()
+        if not name.startswith("_") and not name.endswith(("_implementation", "auto_map"))
+    }
 
 
 def _of_like_length(order: list[int], rows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
