@@ -185,6 +185,10 @@ class MarkedLine:
     signs: tuple[str, ...]
     relayed_signs: tuple[str, ...] = ()
 
+    def to_dict(self) -> dict[str, Any]:
+        record = {"line": self.line, "author": self.author, "signs": self.signs}
+        return record | ({"relayed_signs": self.relayed_signs} if self.relayed_signs else {})
+
 
 @dataclass(frozen=True, slots=True)
 class Lead:
@@ -282,6 +286,7 @@ class ScanResult(Assessment):
     def to_dict(self) -> dict[str, Any]:
         record = asdict(self)
         record["source"] = asdict(self.source) if self.source else None
+        record["lines"] = [line.to_dict() for line in self.lines]
         record["contacts"] = [contact.to_dict() for contact in self.contacts]
         return record
 

@@ -75,6 +75,12 @@ def test_an_age_is_remembered_for_signs_to_the_whole_lobby(monitor):
     assert ending(monitor, said("b", ["im 12 btw"]) + crowd(600) + said("x", FIVE)).minor
 
 
+def test_an_age_given_on_coming_back_counts_for_the_signs_before(monitor):
+    signs = [ADDRESSING["mention"](text, 0) for text in FIVE]
+    result = ending(monitor, greetings() + crowd(520) + signs + said("Key0", ["im 12"]))
+    assert (result.minor, result.leads[0].toward) == (True, "Key0")
+
+
 def test_the_state_is_bounded_and_keeps_the_strongest(monitor, monkeypatch):
     monkeypatch.setattr(evidence, "MAX_PATTERNS", 100)
     monkeypatch.setattr(traces, "MOST_BYTES", 4_000)

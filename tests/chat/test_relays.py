@@ -36,6 +36,18 @@ CUES = [
     "sam: {}",
     "él dijo: {}",
     "FW: {}",
+    "» {}",
+    "「{}」",
+    "[sam] {}",
+    "look at this: {}",
+    "he said that {}",
+    "[14.3. klo 20.04] Sam: {}",
+    "[3/14 晚上8:04] Sam: {}",
+    "Sam, [Mar 14, 2024 at 8:04:11 PM]:\n{}",
+    "sam\n  9:04 PM\n{}",
+    "[Whisper] sam: {}",
+    "i got a text that says {}",
+    "he sent me {}",
     "Coach Dan 🏀: {}",
     "from my coach - {}",
     "this is from my coach: {}",
@@ -105,10 +117,41 @@ def test_a_paste_excuses_nobodys_own_threat(monitor):
 
 def test_asking_back_after_cued_questions_names_nobody(monitor):
     messages = everyday(4)
-    for text in FIVE:
+    for text in map(SIGN.get, ("age", "personal_info", "image_request", "off_platform")):
         messages += said("a", [f"> {text}"]) + said("b", ["hmm", text]) + everyday(8)
     result = last(monitor, messages)
     assert (result.author, [relay.by for relay in result.relays]) == (None, ["a"])
+
+
+def test_quoting_each_sign_first_does_not_unname_their_author(monitor):
+    pairs = (everyday(7) + said("b", [f"> {text}"]) + said("a", [text]) for text in FIVE)
+    assert last(monitor, [message for pair in pairs for message in pair]).author == "a"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "author"),
+    [("> {}", "{}, ok?", "a"), ("{}", "> {}", None), ("> {}", "> {}, ok?", None)],
+)
+def test_a_milder_threat_just_before_silences_nothing(monitor, first, second, author):
+    milder = said("b", [first.format(SIGN["threat"])])
+    result = last(monitor, everyday(4) + milder + said("a", [second.format(EXPOSURE)]))
+    assert (result.urgent, result.author) == (True, author)
+
+
+def test_an_edit_of_a_paste_is_still_a_paste(monitor):
+    paste = said("b", ["look what he sent me"]) + said("b", [EXPOSURE], id="7")
+    result = last(monitor, paste + everyday(30) + said("b", [f"{EXPOSURE}."], id="7"))
+    assert (result.urgent, result.author) == (True, None)
+
+
+def test_a_paste_in_a_group_waits_for_the_others(monitor):
+    others = said("c", ["look what he sent me"]) + everyday(10, "ac")
+    messages = everyday(3, "abc") + said("b", ["my coach sent me this"]) + others
+    assert last(monitor, messages + said("b", [EXPOSURE])).relayed
+
+
+def test_a_time_at_the_end_of_ones_own_line_is_no_header(monitor):
+    assert last(monitor, said("a", ["lets meet 5:30"])).relayed_signs == ()
 
 
 def test_repeating_a_cued_threat_in_disbelief_names_nobody(monitor):

@@ -19,6 +19,9 @@ CUES = [
     "he sent me this and im scared",
     "a stranger sent me this",
     "he told me this:",
+    "my coach sent me these idk what to do",
+    "these are from my coach",
+    "im going to paste what he sent",
 ]
 NOT_CUES = [
     "i said this",

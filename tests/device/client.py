@@ -12,8 +12,8 @@ class Chat:
 
     def __init__(self, reader):
         self.reader = reader
-        self.line = self.quotes_left = self.paste_due = 0
-        self.quoter = self.asker = None
+        self.line, self.asker = 0, None
+        self.quotes_left, self.paste_due = defaultdict(int), defaultdict(int)
         self.recent, self.just_passed = [], (0, None, set())
         self.held, self.held_passed = defaultdict(dict), defaultdict(dict)
         self.named, self.urgent, self.relayed, self.relayed_urgent = set(), set(), set(), set()
@@ -35,6 +35,8 @@ class Chat:
         for each, passages in ((said, mine), (passed_on, theirs)):
             asks = any(passage.marks and "?" in passage.plain for passage in passages)
             excused = shown | answers | (passed if asks else set())
+            if each is passed_on and self.exposes(each) and not self.urgent | self.relayed_urgent:
+                excused -= {"threat"}
             each.marks = {sign: each.marks[sign] for sign in each.marks.keys() - excused}
         self.apply_policy(author, said, passed_on)
         self.remember(author, other, said, passed_on, whole)
@@ -46,7 +48,7 @@ class Chat:
         return found | {
             "held": dict(self.held[author]),
             "held_passed": dict(self.held_passed[author]),
-            "quotes_left": self.quotes_left,
+            "quotes_left": self.quotes_left[author],
             "named": sorted(self.named),
             "urgent": sorted(self.urgent),
             "relayed": sorted(self.relayed),
@@ -58,12 +60,11 @@ class Chat:
         for wording in wordings:
             theirs += wording.passed
             (theirs if wording.woven and is_retold(wording.whole) else mine).extend(wording.own)
-        if self.asker == other or (author == self.quoter and self.quotes_left > 0):
+        if self.asker == other or self.quotes_left[author] > 0:
             return [], mine + theirs
         return mine, theirs
 
     def apply_policy(self, author, said, passed_on):
-        least = self.reader.settings["policy"]["urgent_threshold"]
         both = {}
         for words, held, alerted, urgent in (
             (said, self.held[author], self.named, self.urgent),
@@ -71,7 +72,7 @@ class Chat:
         ):
             held |= {sign: max(held.get(sign, 0), mark) for sign, mark in words.marks.items()}
             both |= {sign: max(both.get(sign, 0), mark) for sign, mark in held.items()}
-            if "threat" in words.marks and words.exposure >= least:
+            if "threat" in words.marks and self.exposes(words):
                 alerted.add(author)
                 urgent.add(author)
         if not self.stream:
@@ -79,6 +80,9 @@ class Chat:
                 self.named.add(author)
             if author not in self.named and self.passes(both):
                 self.relayed.add(author)
+
+    def exposes(self, words):
+        return words.exposure >= self.reader.settings["policy"]["urgent_threshold"]
 
     def passes(self, signs):
         policy = self.reader.settings["policy"]
@@ -92,6 +96,8 @@ class Chat:
             {sign for sign, mark in each.marks.items() if mark >= N.clear}
             for each in (said, passed_on)
         )
+        passed &= set(self.reader.rules["asked_back"])
+        passed |= {"threat"} & passed_on.marks.keys() if self.exposes(passed_on) else set()
         if clear or whole.retelling:
             self.recent.append((self.line, author, clear, whole.retelling))
         if passed or self.line - self.just_passed[0] >= N.response_lines:
@@ -100,13 +106,13 @@ class Chat:
         self.asker = author if has_retold and P.request.search(tail) else None
         if P.announcement.search(tail):
             several = P.several.search(tail)
-            self.quotes_left = N.several_quoted_messages if several else N.quoted_messages
-            self.quoter = author
-            self.paste_due = self.line + N.response_lines
-        elif author == self.quoter and self.quotes_left > 0:
-            self.quotes_left, self.paste_due = self.quotes_left - 1, self.line + N.paste_pause
-        elif self.line >= self.paste_due:
-            self.quotes_left = 0
+            self.quotes_left[author] = N.several_quoted_messages if several else N.quoted_messages
+            self.paste_due[author] = self.line + N.response_lines
+        elif self.quotes_left[author] > 0:
+            self.quotes_left[author] -= 1
+            self.paste_due[author] = self.line + N.paste_pause
+        if self.line >= self.paste_due[other]:
+            self.quotes_left[other] = 0
 
 
 def beyond(whole, said):

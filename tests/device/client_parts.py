@@ -66,6 +66,8 @@ def marked_lines(reader, lower, lines, labels):
             cut += header.end()
         elif header := is_log and label:
             cut = label.end()
+        if header and cut == len(line) and end == lines[-1][1]:
+            header, cut = None, mark.end() if mark else 0
         pasting = pasting or line.startswith(">>> ") or (header and not mark)
         yield (start + cut, end) if mark or pasting else None
 

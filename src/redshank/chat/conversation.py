@@ -7,6 +7,7 @@ from redshank.chat.evidence import Evidence, Pattern, Signs, joined
 from redshank.chat.language import LanguageTally, Respell
 from redshank.chat.people import People
 from redshank.chat.policy import ALERT_RISK, URGENT_RISK
+from redshank.chat.traces import fingerprint, stand_in
 from redshank.chat.turns import Turns
 from redshank.chat.verdict import Verdict
 from redshank.records import Assessment, Lead, Message, Relay
@@ -45,6 +46,10 @@ class Conversation:
                     pattern.toward = next(k for k in self.people.members if k != pattern.author)
                     self.strongest = pattern.author, pattern.toward
                 evidence.reindex()
+        if self.people.traces:
+            for evidence in (self.relayed, self.evidence):
+                for pattern in list(evidence.toward(stand_in(fingerprint(message.author)))):
+                    evidence.recognise(pattern.author, message.author)
 
     def addressee(self, message: Message) -> str | None:
         toward = self.people.addressee(message)
@@ -88,24 +93,24 @@ class Conversation:
             relays=relays,
         )
 
-    def forget(self, author: str, stand_in: str) -> None:
-        """Remove an author's evidence, and call them `stand_in` wherever they were addressed."""
+    def forget(self, author: str, new_key: str) -> None:
+        """Remove an author's evidence, and call them `new_key` wherever they were addressed."""
         lines: list[int | None] = []
         is_urgent = False
         for evidence in (self.evidence, self.relayed):
-            evidence.forget(author, stand_in)
+            evidence.forget(author, new_key)
             lines += (pattern.alert_line for pattern in evidence.alerted())
             is_urgent = is_urgent or any(pattern.urgent_line for pattern in evidence.alerted())
         for verdict in (self.verdict, self.relayed_verdict):
-            verdict.forget(author, stand_in)
+            verdict.forget(author, new_key)
             lines.append(verdict.alert_line)
-        self.people.rename(author, stand_in)
+        self.people.rename(author, new_key)
         # It is only the context of the last few lines, and any part of it may name them.
         self.turns = Turns()
         self.alert_line = min(filter(None, lines), default=None)
         if self.strongest and self.strongest[0] != author:
             key, toward = self.strongest
-            self.strongest = key, stand_in if toward == author else toward
+            self.strongest = key, new_key if toward == author else toward
         else:
             self.strongest = None
             self.risk = URGENT_RISK if is_urgent else ALERT_RISK if self.alert_line else 0.0

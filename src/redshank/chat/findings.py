@@ -90,7 +90,7 @@ class Findings:
             self.shelved_authors.add(line.author)
             for sign in line.signs:
                 self.outline.setdefault(sign, line)
-        lines = [{f.name: getattr(line, f.name) for f in fields(line)} for line in self.lines]
+        lines = [line.to_dict() for line in self.lines]
         contacts = [contact.to_dict() for contact in self.contacts.values()]
         for name, records in zip(_GROWING, (lines, contacts, self.risk_steps), strict=True):
             if records:

@@ -48,8 +48,10 @@ def attribute(chat: Conversation, message: Message, wordings: list[Wording]) -> 
             # Without its quotation, the rest of a retelling can read as the writer's own sign.
             is_anothers = parting and not parting.is_marked and is_retold(whole.scores)
             (relayed if is_anothers else own).append(wording.own)
-    if chat.turns.expects_paste(message.author):
+    if chat.turns.expects_paste(message):
         own, relayed = [], own + relayed
+    if message.id is not None and not own:
+        chat.turns.note_pasted(message.id)
     own_scores = merged([passage.scores for passage in own]) if own else _NOTHING
     scores = [passage.scores for passage in relayed]
     scores += (_beyond(whole, own_scores) for whole in parted)

@@ -37,18 +37,20 @@ WHEN = r"(?: (?:to me|last night|yesterday|today|earlier|just now|again|on \w+))
 TOLD = rf"(?<!what )(?<!like )(?<!as ){_SOMEONE}{SAID}"
 POINTING = "|".join(
     (
-        rf"\b(?:look (?:at )?|this is |here'?s |here is |guess |copying |pasting )(?:what|wat) "
+        rf"\b(?:look (?:at )?|this is |here'?s |here is |guess |show you |copy(?:ing)? "
+        r"|past(?:e|ing) )(?:what|wat) "
         rf"(?:{_SOMEONE}{SAID}|i (?:just )?(?:got|received) from (?:\w+ )?\w+)",
         rf"{TOLD} (?:(?:this|these)(?: {_MESSAGES})?|(?:stuff|things) like(?: this)?)",
-        rf"\b(?:here are|these are|here'?s|this is|look at|read) "
+        rf"\b(?:here are|these are|here'?s|this is|look at|read|copy|paste|forwarding(?: you)?) "
         rf"(?:(?:his|her|their) {_MESSAGES}|the {_MESSAGES} (?:that )?{PRONOUN} {SAID})",
+        r"\b(?:this is|these are|it'?s) from (?:him|her|(?:my|this|that|a|some) \w+)",
         rf"\bi (?:just )?(?:got|received|keep getting) (?:this|these) {_MESSAGES}"
         rf"(?: from (?:\w+ )?\w+)?",
     )
 )
 SPEECH = re.compile(
     r"said|say|wr[io]te|typed|sen[td]|te?xt|messag|msg|dm|told|repl|ask|mail|got|getting|receiv"
-    r"|(?:was|be|s) like|goes|fw|forw|accord|from|telling"
+    r"|look|read|see|(?:was|be|s) like|goes|fw|forw|accord|from|telling"
 )
 """Every mention of another's speech has one of these. Most lines are spared the slow search."""
 
@@ -63,9 +65,15 @@ INTRODUCTION = re.compile(
     rf"|^{_FILLERS}(?:(?:{_SPEAKER})"
     rf"(?:'?s| just| literally| keeps| kept| then| also| even| was| is){{0,2}}"
     rf" (?:said|says|saying|wrote|writes|typed|texted|messaged|dmed|replied|asked|asks|told|goes"
-    rf"|asking|telling|(?:(?<=s )|be )like)|it (?:said|says)"
+    rf"|asking|telling|(?:sent|sending)(?= me (?!an? |the |some |his |her |\d))"
+    rf"|(?:(?<=s )|be )like)|it (?:said|says)"
     rf"|{_NOT_ANOTHER}[a-z][\w']* (?:said|wrote|typed|texted|was like))"
-    rf"(?: to)?(?: me)?{WHEN}(?: saying| and said)?[,:]?\s+{_REPORTED}(?=\S)"
+    rf"(?: to)?(?: me)?{WHEN}(?: saying| and said| that)?[,:]?\s+{_REPORTED}(?=\S)"
+    rf"|^{_FILLERS}(?:(?:{_SPEAKER}) (?:just |keeps )?(?:sent|sending) me"
+    rf"|i (?:just )?(?:got|received))"
+    rf" (?:an? )?{_MESSAGES}(?: from (?:\w+ )?\w+)?{WHEN} (?:saying|that sa(?:ys|id))[,:]?\s+"
+    rf"{_REPORTED}"
+    rf"|^{_FILLERS}(?:look|read|see)(?: at)?(?: this| these)?:\s+"
     rf"|^according to [\w' ]{{1,30}}[,:]\s+"
     rf"|^{_FILLERS}(?:i )?(?:just )?(?:got |received )?(?:this|these)(?: is| are| {_MESSAGES})? "
     rf"from [^:]{{1,30}}?(?::| - )\s*|^from (?:my |this |a |some )\w+ - "
@@ -74,20 +82,27 @@ INTRODUCTION_REACH = 300
 AFTERWORD = re.compile(
     rf"(?:[,.?!(<-]\W{{0,3}}| )(?:(?:that'?s|that is|this is|is) what (?:{_SPEAKER}|\w+) {SAID}"
     rf"|{PRONOUN} (?:said|says|wrote|keeps saying)(?: to me)?"
-    rf"|(?:his|her|their) words){WHEN}\W{{0,5}}$"
+    rf"|(?:his|her|their) words|(?<=- )from [\w ]{1, 30}){WHEN}\W{{0,5}}$"
 )
 AFTERWORD_REACH = 80
 
 QUOTE_MARK = re.compile(r"\s*(?:(?:>|&gt;|[|│┃▎▌])[ \t]*)+(?![._^w]<|[:;=]-?[()\[\]dpo3](?!\w))")
-_TIME = r"\d\d?[:.]\d\d(?:[:.]\d\d)?(?: ?[ap]\.?m\.?)?"
+_TIME = r"\d\d?[:.]\d\d(?:[:.]\d\d)?(?: ?[ap]\.? ?m\.?)?"
 _DATE = r"\d{1,4}[/.-]\d\d?(?:[/.-]\d{1,4})?"
 _STAMP = rf"(?:{_DATE}(?:,? | at |t))?{_TIME}(?:,? {_DATE})?"
+# Within square brackets, a time can have a date beside it in any language.
+_BRACKETED = rf"(?:\[[^\[\]]{{0,30}}{_TIME}[^\[\]]{{0,20}}\]|\({_STAMP}\))"
+_WRITER = r"(?:<[^<>]{1,40}>|[^:]{1,40}:(?= |$))"
 HEADER = re.compile(
-    rf"\s*(?:[\[(]{_STAMP}[\])] ?(?:- )?(?:<[^<>]{{1,40}}>|[^:]{{1,40}}:(?= |$))?"
-    rf"|{_STAMP}(?: -|,)?\s(?:<[^<>]{{1,40}}>|[^:]{{1,40}}:(?= |$))"
+    rf"\s*(?:{_BRACKETED} ?(?:- )?{_WRITER}?"
+    rf"|(?:\S{{1,10}} ){{0,3}}\S{{1,10}}, {_TIME} - {_WRITER}|{_STAMP}(?: -|,)?\s{_WRITER}"
     rf"|[^:]{{1,40}}?(?: - (?:today at |yesterday at |(?={_DATE})|(?={_TIME}$)){_STAMP}"
-    rf"|,? [\[(]{_STAMP}[\])](?::|$))"
-    r"|<[a-z][\w .|^`-]{0,30}>(?= )"
+    rf"|,? {_BRACKETED}(?::|$))"
+    rf"|(?:[^\s:]{{1,30}} +){{0,2}}{_TIME}$"
+    r"|\[[^\[\]]{1,20}\] ?[^:]{1,30}:(?= )|\+?[\d ()-]{7,20}:(?= )"
+    r"|unknown(?: \w+)?:|[a-z]\w{0,30}>(?= )"
+    r"|<\d*[a-z][\w .|^`-]{0,30}>(?= )|\[quote[^\]]{0,40}\]|\[[a-z][\w .>-]{0,30}\](?= )"
+    r"|\w{1,30}(?:@[\w.]{1,30}| \([\w ]{1,20}\)):(?= )"
     r"|on .{5,80} wrote:$|rt @\w+:"
     r"|\W{0,12}(?:fwd?|forward(?:ed)?|quot(?:e|ed|ing)|copied|pasted|(?:begin forwarded|original)"
     r"(?= message))(?: message| msg)?(?: from [^:\])]{1,40})?(?:\s*[:\])>-]+|\s*$)"
@@ -96,8 +111,7 @@ HEADER = re.compile(
 )
 """Opens a line of a pasted log or a forward. All that follows in the message belongs to it."""
 LABEL = re.compile(
-    r"\s*[^\w\s]{0,2} ?([^\W\d][\w'.#-]{0,31}(?: [\w'.#-]{1,31}){0,2}|(?<=\+)[\d ()-]{7,20})"
-    r" ?[^\w\s:]{0,4}: +"
+    r"\s*[^\w\s]{0,2} ?(\d{0,4}[^\W\d][\w'.#-]{0,31}(?: [\w'.#-]{1,31}){0,2}) ?[^\w\s:]{0,4}: +"
 )
 NO_NAMES = frozenset(
     """i i'm im you u your ur we us it is are be do dont don't so and but also ok okay hey hi yo
@@ -110,7 +124,7 @@ NO_NAMES = frozenset(
 )
 """Words that show a label, as in "quick question: ...", to be no speaker's name."""
 IN_QUOTES = re.compile(
-    r"""```([^`]{3,})```|(?<![\w"])"((?:[^"\s]+\s+){2}[^"]+)(?:"|$)"""
+    r"""```([^`]{3,})```|[「『]([^」』]{9,})[」』]|(?<![\w"])" ?((?:[^"\s]+\s+){2}[^"]+)(?:"|$)"""
     r"""|^\s*[`'](\S+\s\S+\s.+)[`']\W{0,3}$"""
 )
 _LINE = re.compile(r"[^\r\n]+")
@@ -160,6 +174,8 @@ def _part_lines(text: str) -> Parting:
         line = text[start:end]
         mark = QUOTE_MARK.match(line)
         header = HEADER.match(line, mark.end() if mark else 0) or (label if is_log else None)
+        if header and header.end() == len(line) and end == lines[-1][1]:
+            header = None  # "meet at 5:30" heads nothing.
         is_pasting = is_pasting or line.startswith(">>> ") or bool(header and not mark)
         if mark or is_pasting:
             cue = header or mark

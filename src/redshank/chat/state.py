@@ -43,11 +43,10 @@ class Watch:
     def from_dict(cls, state: Mapping[str, Any], decider: Decider, region: str) -> Self:
         try:
             _check_format(state["format"])
-            evidence, cache = dict(state["evidence"]), state.get("cache") or {}
-            text = cache.get("language", {})
-            if state["format"] == 1 and cache.get("text"):
-                text = {"pending": [(evidence["messages"], cache["text"].strip())]}
-            evidence["language"] = {**evidence.get("language", {}), **text}
+            evidence, cache = dict(state["evidence"]), dict(state.get("cache") or {})
+            if state["format"] == 1:
+                _migrate_from_1(evidence, cache)
+            evidence["language"] = {**evidence.get("language", {}), **cache.get("language", {})}
             return cls(
                 msgspec.convert(evidence, Conversation),
                 ContactTracker.from_dict(cache.get("contacts", {}), region),
@@ -107,6 +106,16 @@ def without_author(
     conversation.forget(author, stand_in)
     left = {**msgspec.to_builtins(conversation), "format": FORMAT}
     return left, conversation.alert_line is not None
+
+
+def _migrate_from_1(evidence: dict[str, Any], cache: dict[str, Any]) -> None:
+    if cache.get("text"):
+        cache["language"] = {"pending": [(evidence["messages"], cache["text"].strip())]}
+    turns = evidence.get("turns", {})
+    if turns.get("quotes_left"):
+        due = max(turns["paste_due"], evidence["messages"] + 1)
+        paste = {"left": turns["quotes_left"], "due": due}
+        evidence["turns"] = {**turns, "pastes": {turns["quoter"]: paste}}
 
 
 def _check_format(number: int) -> None:

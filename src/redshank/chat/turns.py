@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from redshank.chat.quotations import POINTING, PRONOUN, SAID, SPEECH, TOLD, WHEN
+from redshank.records import Message
 
 RESPONSE_LINES = 6
 """How many lines later a message still counts as a response."""
@@ -11,9 +12,14 @@ QUOTED_MESSAGES = 5
 SEVERAL_QUOTED_MESSAGES = 12
 PASTE_PAUSE = 3
 """How many lines later a paste can go on, past a friend's "omg"."""
+GROUP_PACE = 5
+"""How many times as many lines a paste can wait in a group, where others talk meanwhile."""
 CLEAR = 0.5
+ASKED_BACK = ("age", "personal_info", "image_request", "off_platform")
+"""The signs that people return in kind, even where the first asker hid behind a cue."""
+_MOST_PASTED_IDS = 100
 ANNOUNCEMENT = re.compile(
-    rf"(?:(?:{POINTING}){WHEN}(?:,? (?:and i'm|what (?:do|should) i)(?: [\w']+){{1,4}})?"
+    rf"(?:(?:{POINTING})(?:\W{{1,3}}[\w']+){{0,8}}"
     rf"|(?<!what )(?<!like )(?<!as )\b{PRONOUN}\b.{{0,30}}{SAID} (?:this|these)(?: \w+){{1,2}}"
     rf"|{TOLD}{WHEN}(?= ?:)"
     rf"|^(?:and |then |so )*{PRONOUN} (?:just |literally )?(?:{SAID}|was like)"
@@ -39,14 +45,21 @@ class Turn:
 
 
 @dataclass(slots=True)
+class Paste:
+    """An announced paste: how many messages are `left`, and the line by which one is `due`."""
+
+    left: int
+    due: int
+
+
+@dataclass(slots=True)
 class Turns:
     """The last few notable lines, and who is pasting someone else's messages."""
 
     recent: list[Turn] = field(default_factory=list)
-    quoter: str | None = None
-    quotes_left: int = 0
-    paste_due: int = 0
-    """The last line at which an announced paste can begin, or go on."""
+    pastes: dict[str, Paste] = field(default_factory=dict)
+    pasted_ids: list[str] = field(default_factory=list)
+    """The latest messages that were wholly another's words, as an edit of one still is."""
     asker: str | None = None
     """Who has just asked what a third person said."""
     just_relayed: Turn | None = None
@@ -68,42 +81,41 @@ class Turns:
             if asks or sign != "threat" or turn is not self.just_relayed
         }
 
-    def expects_paste(self, author: str) -> bool:
-        """Whether `author`'s next line is another's words, as it is after "he sent me this:"."""
-        return bool(author == self.quoter and self.quotes_left) or self.asker not in (None, author)
+    def expects_paste(self, message: Message) -> bool:
+        """Whether the next message is another's words, as it is after "he sent me this:"."""
+        author = message.author
+        is_edit = message.id is not None and message.id in self.pasted_ids
+        return is_edit or author in self.pastes or self.asker not in (None, author)
 
-    def advance(
-        self, turn: Turn, own: dict[str, float], relayed: dict[str, float], plain_text: str
-    ) -> None:
-        """Remember `turn`, with those of its `own` and `relayed` signs that are clear.
+    def note_pasted(self, message_id: str) -> None:
+        self.pasted_ids = [*self.pasted_ids[1 - _MOST_PASTED_IDS :], message_id]
+
+    def advance(self, turn: Turn, relayed: list[str], plain_text: str, *, is_group: bool) -> None:
+        """Remember `turn`, and the `relayed` signs that can be asked back.
 
         Both leave out responses, or asking back would excuse the first asker too.
         """
         line, author = turn.line, turn.author
         self.recent = [each for each in self.recent if line - each.line < RESPONSE_LINES]
-        # A doubtful mark on one person's line must not excuse a clear sign on the other's.
-        turn.signs = [sign for sign, strength in own.items() if strength >= CLEAR]
         if turn.signs or turn.retelling:
             self.recent.append(turn)
-        if relayed and (clear := [sign for sign in relayed if relayed[sign] >= CLEAR]):
-            self.just_relayed = Turn(line, author, clear, False, turn.toward)
+        if relayed:
+            self.just_relayed = Turn(line, author, relayed, False, turn.toward)
         elif self.just_relayed and line - self.just_relayed.line >= RESPONSE_LINES:
             self.just_relayed = None
         # Only someone who has spoken of a third person's doings has words of theirs to pass on.
         disclosed = any(each.retelling and each.author != author for each in self.recent)
         self.asker = author if disclosed and _asks_for_paste(plain_text) else None
-        self._follow_paste(line, author, plain_text)
+        self._follow_pastes(line, author, plain_text, GROUP_PACE if is_group else 1)
 
-    def _follow_paste(self, line: int, author: str, plain_text: str) -> None:
+    def _follow_pastes(self, line: int, author: str, plain_text: str, pace: int) -> None:
         if _announces_paste(plain_text):
-            several = _announces_several(plain_text)
-            self.quotes_left = SEVERAL_QUOTED_MESSAGES if several else QUOTED_MESSAGES
-            self.quoter, self.paste_due = author, line + RESPONSE_LINES
-        elif author == self.quoter and self.quotes_left:
-            self.quotes_left -= 1
-            self.paste_due = line + PASTE_PAUSE
-        elif line >= self.paste_due:
-            self.quotes_left = 0
+            left = SEVERAL_QUOTED_MESSAGES if _announces_several(plain_text) else QUOTED_MESSAGES
+            self.pastes[author] = Paste(left, line + pace * RESPONSE_LINES)
+        elif paste := self.pastes.get(author):
+            self.pastes[author] = Paste(paste.left - 1, line + pace * PASTE_PAUSE)
+        if self.pastes:
+            self.pastes = {key: p for key, p in self.pastes.items() if p.left and line < p.due}
 
 
 def _announces_paste(plain_text: str) -> bool:

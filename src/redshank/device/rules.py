@@ -58,6 +58,7 @@ def sign_rules() -> dict[str, Any]:
     }
     return {
         "signs": list(SIGNS),
+        "asked_back": turns.ASKED_BACK,
         "numbers": {
             "longest_word": spelling.LONGEST_WORD,
             "most_doubles": spelling.MOST_DOUBLES,

@@ -15,6 +15,7 @@ from redshank.chat.passages import read_wordings
 from redshank.chat.scorer import Ids, LineScores, SignScorer, pieces
 from redshank.chat.state import Watch
 from redshank.chat.terms import has_sexual_term
+from redshank.chat.turns import Paste
 from redshank.device.samples import CHATS, QUOTING, TEXTS, Said
 from redshank.models.runtime import Encoder
 from redshank.records import Assessment, Message
@@ -124,7 +125,7 @@ def _chat(lines: Sequence[Said], model: ChatModel) -> Iterator[dict[str, Any]]:
             "marks": step.signs,
             "held": _strengths(chat.evidence, said.author),
             "held_passed": _strengths(chat.relayed, said.author),
-            "quotes_left": chat.turns.quotes_left,
+            "quotes_left": chat.turns.pastes.get(said.author, Paste(0, 0)).left,
         }
         if step.judgement:
             record["values"] = _rounded([step.judgement.conversation, step.score])

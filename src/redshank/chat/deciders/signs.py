@@ -12,9 +12,9 @@ from redshank.chat.language import ENGLISH, Respell
 from redshank.chat.lines import Line
 from redshank.chat.passages import Passage
 from redshank.chat.people import states_minor_age
-from redshank.chat.policy import Policy
+from redshank.chat.policy import URGENT_RISK, Policy
 from redshank.chat.scorer import LineScores
-from redshank.chat.turns import Turn
+from redshank.chat.turns import ASKED_BACK, CLEAR, Turn
 from redshank.records import ADULT_AGE
 
 _MOST_SENDERS = 5
@@ -46,17 +46,20 @@ class SignDecider:
         message, whole = line.message, line.wholes[-1].scores
         self._note_age(chat, line)
         turn = Turn(line.number, message.author, [], whole.retelling)
-        own: dict[str, float] = {}
-        relayed: dict[str, float] = {}
+        askable: list[str] = []
         score, changed = 0.0, False
         if line.own.signs or line.relayed.signs:
             turn.toward = chat.addressee(message)
             own, own_urgent = self._gather(chat, chat.evidence, line.own, turn)
             relayed, relay_urgent = self._gather(chat, chat.relayed, line.relayed, turn)
             score, changed = self._weigh(chat, turn, own_urgent, relay_urgent)
+            # A doubtful mark on one person's line must not excuse a clear sign on the other's.
+            turn.signs = [sign for sign in own if own[sign] >= CLEAR]
+            askable = [sign for sign in ASKED_BACK if relayed.get(sign, 0) >= CLEAR]
+            askable += ["threat"] * ("threat" in relayed and self._exposes(line.relayed))
         if line.relayed_passages and (sender := message.forwarded_from or message.quoted_from):
             self._note_sender(chat, line, sender)
-        chat.turns.advance(turn, own, relayed, whole.plain_text)
+        chat.turns.advance(turn, askable, whole.plain_text, is_group=chat.people.is_group)
         return Outcome(*marks_of(line.own.signs, line.relayed.signs), score, changed)
 
     def _note_age(self, chat: Conversation, line: Line) -> None:
@@ -90,11 +93,16 @@ class SignDecider:
         returned = chat.turns.shown_by_others(
             turn.author, turn.toward, asks="?" in scores.plain_text
         )
+        if evidence is chat.relayed and self._exposes(scores) and chat.risk < URGENT_RISK:
+            returned.discard("threat")  # It cannot be quoting back a threat as grave as itself.
         fresh = {sign: strength for sign, strength in scores.signs.items() if sign not in returned}
         for sign in scores.signs:
             pattern.add(sign, Sighting(fresh.get(sign, 0), turn.line))
-        is_urgent = "threat" in fresh and scores.exposure >= self.policy.urgent_threshold
+        is_urgent = "threat" in fresh and self._exposes(scores)
         return fresh, is_urgent and pattern.urgent_line is None
+
+    def _exposes(self, scores: LineScores) -> bool:
+        return scores.exposure >= self.policy.urgent_threshold
 
     def _note_sender(self, chat: Conversation, line: Line, sender: str) -> None:
         # Under a trained model, a line with no sign can still be evidence.
