@@ -39,7 +39,7 @@ def item_types():
 
 
 @dataclass
-class Job:
+class CoopJob:
     reason: str
     lines: dict
     marked: set
@@ -80,7 +80,7 @@ class FakeCoop:
         for item in (reported, *report.get("additionalItems", ())):
             self.stored[item["typeId"], item["id"]] = item
         if not reason.get("csam"):  # That goes another way, which a user with no media ends.
-            job = self.jobs.setdefault((reported["typeId"], reported["id"]), Job("", {}, set()))
+            job = self.jobs.setdefault((reported["typeId"], reported["id"]), CoopJob("", {}, set()))
             job.reason = reason["reason"]
             job.lines |= {item["id"]: item for item in report["reportedItemThread"]}
             job.marked |= {item["id"] for item in report["reportedItemsInThread"]}

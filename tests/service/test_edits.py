@@ -8,7 +8,7 @@ from dataclasses import replace
 from redshank import Message
 from redshank.chat.scanning import scan_messages
 from redshank.records import MAX_TEXT_LENGTH
-from redshank.service.store import schema
+from redshank.service.store import retention, schema
 from tests.chat.talk import EXPOSURE, FIVE, everyday
 from tests.service.site import erase, expire, sqlite_only
 
@@ -108,3 +108,16 @@ def test_an_edit_of_an_erased_message_brings_only_its_new_wordings(site):
     site.feed([says("one", earlier=("galah", "two", "three"))])
     assert texts(site)[4:] == [("three", None, 3)]
     assert [word for word in (b"galah", b"dingo") if word in site.on_disk()] == []
+
+
+@sqlite_only
+def test_expired_words_leave_a_busy_chats_cache(site):
+    site.feed([says("quokka numbat")])
+    with site.database.writing() as connection:
+        connection.execute(schema.messages.update().values(received_at=1))
+    site.feed([says("?!", str(number)) for number in range(2, retention._CACHE_REACH + 9)])
+    assert "quokka" in str(site.rows(schema.watches)[0].cache)
+    expire(site, 0)
+    [watch] = site.rows(schema.watches)
+    assert watch.cache
+    assert "quokka" not in str(watch.cache)

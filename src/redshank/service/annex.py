@@ -13,7 +13,7 @@ from typing import Any
 
 from redshank.chat.model import ChatModel
 from redshank.service.scoring import Scoring
-from redshank.service.store.work import Job, Result
+from redshank.service.store.work import ScoringJob, ScoringResult
 
 log = logging.getLogger(__name__)
 
@@ -30,15 +30,15 @@ class Annex:
         self._pipe: Any = None
         self._is_usable = True
 
-    def run(self, jobs: Sequence[Job]) -> list[Result]:
+    def run(self, jobs: Sequence[ScoringJob]) -> list[ScoringResult]:
         """As `Scoring.run`. If the other process dies there are no results, as after any crash."""
-        lines = (line for job in jobs if not job.deadly for line in job.lines if line)
+        lines = (line for job in jobs if not job.is_poison for line in job.lines if line)
         if any(sum(map(len, line.wordings)) > HUGE_LINE for line in lines):
             with self._turn:
                 if self._is_running():
                     try:
                         self._pipe.send(jobs)
-                        results: list[Result] | None = self._pipe.recv()
+                        results: list[ScoringResult] | None = self._pipe.recv()
                     except (EOFError, OSError):
                         log.error("The process that scores huge lines has stopped.")
                         self.close()

@@ -19,10 +19,6 @@ from redshank.service.unopened import open_held_back
 
 log = logging.getLogger(__name__)
 
-_ROUND, _TRAINED_ROUND = 2_000, 400
-"""Messages scored at once under a backlog. A trained model is slower, and alerts must not wait."""
-_FEW, _TRAINED_FEW = 100, 10
-"""Lines that one conversation may have waiting, and still share the prompt lane."""
 _POLL_SECONDS = 0.2
 """How soon work that another process has left is noticed."""
 _BETWEEN_LOOKS_SECONDS = 0.05
@@ -66,7 +62,7 @@ class Service:
         self._scoring.check()
         load = options.load_model
         self._annex = Annex(self._scoring, load, options.region) if load else None
-        self._round, self._few = (_TRAINED_ROUND, _TRAINED_FEW) if model.judge else (_ROUND, _FEW)
+        self._round, self._few = model.round_size, model.burst_size
         self._has_expired, self._next_rebuild = False, 0.0
         self._alarms: list[threading.Event] = []
         self._stopping = threading.Event()
@@ -98,12 +94,12 @@ class Service:
             try:
                 results = (self._annex or self._scoring).run(jobs)
             except Exception:
-                self._pardon(jobs)
+                self._refund_attempt(jobs)
                 raise
             try:
                 self._save(results)
             except UNAVAILABLE:
-                self._pardon(jobs)
+                self._refund_attempt(jobs)
                 raise
         if jobs:
             self.wake()  # There may be events now, or lines for another lane.
@@ -155,7 +151,7 @@ class Service:
             if self._annex:
                 self._annex.close()
 
-    def _save(self, results: Sequence[work.Result]) -> None:
+    def _save(self, results: Sequence[work.ScoringResult]) -> None:
         """States, marks, cases and the outbox change together or not at all."""
         shadow = self.options.shadow
         with self.database.writing() as connection:
@@ -166,9 +162,9 @@ class Service:
         if not self.options.shadow:
             open_held_back(self.database, self._scoring, self.target_names)
 
-    def _pardon(self, jobs: Sequence[work.Job]) -> None:
+    def _refund_attempt(self, jobs: Sequence[work.ScoringJob]) -> None:
         with suppress(*UNAVAILABLE), self.database.writing() as connection:
-            work.pardon(connection, jobs)
+            work.refund_attempt(connection, jobs)
 
     def _run(self, loop: _Loop) -> None:
         name = loop.name

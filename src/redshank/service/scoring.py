@@ -8,7 +8,7 @@ from redshank.chat.monitor import Monitor, Step
 from redshank.chat.state import StoredState
 from redshank.records import Message
 from redshank.service.logs import describe
-from redshank.service.store.work import Job, Result
+from redshank.service.store.work import ScoringJob, ScoringResult
 
 log = logging.getLogger(__name__)
 
@@ -22,17 +22,17 @@ class Scoring:
         self.model = model
         self._region = Monitor(model, region=region).region
 
-    def run(self, jobs: Sequence[Job]) -> list[Result]:
+    def run(self, jobs: Sequence[ScoringJob]) -> list[ScoringResult]:
         """Raises only if the model fails on every message, which is no message's fault."""
-        plain = [job for job in jobs if all(job.lines) and not job.deadly]
-        others = [job for job in jobs if not all(job.lines) or job.deadly]
+        plain = [job for job in jobs if all(job.lines) and not job.is_poison]
+        others = [job for job in jobs if not all(job.lines) or job.is_poison]
         return self._halving(plain) + [self._line_by_line(job) for job in others]
 
     def check(self) -> None:
         """Score a few lines, which also load all that the monitor loads on first use."""
         Monitor(self.model).observe_many(Message("check", "a", text) for text in _TRIAL)
 
-    def _halving(self, jobs: Sequence[Job]) -> list[Result]:
+    def _halving(self, jobs: Sequence[ScoringJob]) -> list[ScoringResult]:
         try:
             return self._together(jobs)
         except Exception:
@@ -41,7 +41,7 @@ class Scoring:
             return [self._line_by_line(jobs[0])]
         return self._halving(jobs[: len(jobs) // 2]) + self._halving(jobs[len(jobs) // 2 :])
 
-    def _together(self, jobs: Sequence[Job]) -> list[Result]:
+    def _together(self, jobs: Sequence[ScoringJob]) -> list[ScoringResult]:
         monitor = Monitor(self.model, region=self._region)
         steps: dict[str, list[Step]] = {job.key: [] for job in jobs}
         for job in jobs:
@@ -49,7 +49,7 @@ class Scoring:
         for step in monitor.steps(line for job in jobs for line in job.lines if line):
             steps[step.message.conversation].append(step)
         return [
-            Result(
+            ScoringResult(
                 job,
                 StoredState.of(monitor.export(job.key), self.model.decider),
                 monitor.assessment(job.key),
@@ -58,14 +58,14 @@ class Scoring:
             for job in jobs
         ]
 
-    def _line_by_line(self, job: Job) -> Result:
-        whole = Result(job, job.state, None, [])
+    def _line_by_line(self, job: ScoringJob) -> ScoringResult:
+        whole = ScoringResult(job, job.state, None, [])
         for line, message in enumerate(job.lines, job.done + 1):
-            if job.deadly:
+            if job.is_poison:
                 whole.failures[line] = "Stopped the scorer"
                 log.error("Line %d of conversation %d kept stopping the scorer.", line, job.id)
                 continue
-            one = Job(job.id, job.key, job.version, line - 1, whole.state, False, [message])
+            one = ScoringJob(job.id, job.key, job.version, line - 1, whole.state, False, [message])
             try:
                 [result] = self._together([one])
             except Exception as error:

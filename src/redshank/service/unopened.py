@@ -14,7 +14,7 @@ from redshank.service.store.cases import HELD_BACK, follow
 from redshank.service.store.database import Database, lock_conversations
 from redshank.service.store.inbox import MESSAGE_COLUMNS, message_of
 from redshank.service.store.schema import conversations, messages, watches
-from redshank.service.store.work import Job
+from redshank.service.store.work import ScoringJob
 
 log = logging.getLogger(__name__)
 
@@ -69,9 +69,9 @@ def _would_alert(connection: Connection, scoring: Scoring, chat: int) -> bool:
     return False
 
 
-def _standing(connection: Connection, chat: int) -> Job:
+def _standing(connection: Connection, chat: int) -> ScoringJob:
     """A job with no lines, from where the chat's scoring stands."""
     query = select(conversations.c.key, watches).outerjoin_from(conversations, watches)
     row = connection.execute(query.where(conversations.c.id == chat)).one()
     state = StoredState(row.evidence, row.memory, row.cache)
-    return Job(chat, row.key, row.version, row.scored or 0, state, False)
+    return ScoringJob(chat, row.key, row.version, row.scored or 0, state, False)

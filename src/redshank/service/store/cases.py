@@ -12,7 +12,7 @@ from redshank.service.store import audit, outbox, queue
 from redshank.service.store.audit import MONITOR
 from redshank.service.store.database import Lock, lock
 from redshank.service.store.schema import cases, digest, leads, watches
-from redshank.service.store.work import Result
+from redshank.service.store.work import ScoringResult
 
 _REPEATED_SIGNS = 3
 """Different signs shown again after a dismissal that reopen it: as many as an alert needs."""
@@ -34,7 +34,7 @@ def assessment_of(case: Row[Any]) -> Assessment:
 
 def follow(
     connection: Connection,
-    results: Sequence[Result],
+    results: Sequence[ScoringResult],
     model: str,
     targets: Collection[str],
     *,
@@ -115,7 +115,7 @@ def _open(
 def _update(
     connection: Connection,
     case: Row[Any],
-    result: Result,
+    result: ScoringResult,
     now: Assessment,
     model: str,
     targets: Collection[str],
@@ -150,7 +150,7 @@ def _shown(assessment: Assessment) -> set[tuple[str, str]]:
     return own | {(_UNKNOWN, sign) for relay in assessment.relays for sign in relay.evidence}
 
 
-def _marks(result: Result, now: Assessment) -> set[tuple[str, str]]:
+def _marks(result: ScoringResult, now: Assessment) -> set[tuple[str, str]]:
     """The signs that this round added to the case, each with its writer."""
     named, relayers = {lead.author for lead in now.leads}, {relay.by for relay in now.relays}
     marks: set[tuple[str, str]] = set()

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
+from redshank.chat.state import StoredState
 from redshank.records import Contact
 from redshank.service.store import audit, queue
 from redshank.service.store.cases import assessment_of
@@ -124,8 +125,7 @@ def contacts_in(connection: Connection, case: Row[Any]) -> list[Contact]:
 
 def _names(connection: Connection, case: Row[Any]) -> dict[str, str]:
     state = select(watches.c.evidence).where(watches.c.conversation_id == case.conversation_id)
-    members = connection.execute(state).scalar_one()["people"]["members"]
-    return {key: person["name"] for key, person in members.items() if person["name"]}
+    return StoredState(connection.execute(state).scalar_one()).names
 
 
 def _shared_contacts(

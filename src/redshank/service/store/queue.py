@@ -33,7 +33,7 @@ CASES: Select[*tuple[Any, ...]] = (
 
 
 @dataclass(frozen=True)
-class Group:
+class AlertGroup:
     """One author's first few open cases. `people` is how many people their alerts are toward."""
 
     people: int
@@ -95,14 +95,14 @@ def people_addressed(connection: Connection, subject: bytes) -> int:
     return connection.execute(query.where(leads.c.subject == subject, _COUNTS)).scalar_one()
 
 
-def groups(connection: Connection, skip: int, most: int) -> list[Group]:
+def groups(connection: Connection, skip: int, most: int) -> list[AlertGroup]:
     authors = connection.execute(select(subjects).order_by(*_AUTHOR_ORDER).offset(skip).limit(most))
     found = []
     for author in authors.all():
         first = select(cases.c.id).where(cases.c.subject == author.subject, _OPEN)
         ids = connection.scalars(first.order_by(*_CASE_ORDER).limit(_CASES_IN_A_GROUP)).all()
         alerts = _summaries(connection, CASES.where(cases.c.id.in_(ids)).order_by(*_CASE_ORDER))
-        found.append(Group(author.people, author.open_cases, alerts))
+        found.append(AlertGroup(author.people, author.open_cases, alerts))
     return found
 
 

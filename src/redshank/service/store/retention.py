@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, or_, select, update
 
+from redshank.chat.state import StoredState
 from redshank.service.store import audit
 from redshank.service.store.cases import HELD_BACK
 from redshank.service.store.database import Database, lock_conversations, upsert
@@ -136,7 +137,7 @@ def _clear_cache(connection: Connection, chat: int, newest_erased: int) -> None:
         func.trim(messages.c.text) != "",
     )
     moved_on = cache and connection.scalar(later.offset(_CACHE_REACH).limit(1))
-    kept = {**cache, "text": ""} if moved_on else None
+    kept = StoredState(cache=cache).cache_without_old_words() if moved_on else None
     connection.execute(
         update(watches).where(this).values(cache=kept, version=watches.c.version + 1)
     )

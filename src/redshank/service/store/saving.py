@@ -13,10 +13,12 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from redshank.records import Contact
 from redshank.service.store.database import lock_conversations, upsert
 from redshank.service.store.schema import backlog, contacts, digest, messages, watches
-from redshank.service.store.work import Result
+from redshank.service.store.work import ScoringResult
 
 
-def save(connection: Connection, results: Sequence[Result], *, shadow: bool) -> list[Result]:
+def save(
+    connection: Connection, results: Sequence[ScoringResult], *, shadow: bool
+) -> list[ScoringResult]:
     """Save the results that are still current, and give those back."""
     ids = [result.job.id for result in results]
     lock_conversations(connection, ids)
@@ -35,7 +37,7 @@ def save(connection: Connection, results: Sequence[Result], *, shadow: bool) -> 
     return list(results)
 
 
-def _save_states(connection: Connection, results: Sequence[Result], shadow: bool) -> None:
+def _save_states(connection: Connection, results: Sequence[ScoringResult], shadow: bool) -> None:
     rows = []
     for result in results:
         job, state, assessment = result.job, result.state, result.assessment
@@ -60,12 +62,12 @@ def _save_states(connection: Connection, results: Sequence[Result], shadow: bool
     )
 
 
-def _save_lines(connection: Connection, results: Sequence[Result]) -> None:
+def _save_lines(connection: Connection, results: Sequence[ScoringResult]) -> None:
     """Most lines bring nothing, and their rows are not written again."""
     marks: list[dict[str, Any]] = []
     for result in results:
         job = result.job
-        risk = (job.state.evidence or {}).get("risk", 0)
+        risk = job.state.risk
         blank = {"chat": job.id, **dict.fromkeys(("signs", "relayed_signs", "risk", "failure"))}
         for step in result.steps:
             rose, risk = step.risk if step.risk != risk else None, step.risk
@@ -78,7 +80,7 @@ def _save_lines(connection: Connection, results: Sequence[Result]) -> None:
         connection.execute(update(messages).where(*this), marks)
 
 
-def _save_contacts(connection: Connection, results: Sequence[Result]) -> None:
+def _save_contacts(connection: Connection, results: Sequence[ScoringResult]) -> None:
     steps = [(result.job.id, step) for result in results for step in result.steps]
     if found := [_contact_row(chat, contact) for chat, step in steps for contact in step.contacts]:
         connection.execute(insert(contacts), found)
@@ -103,7 +105,7 @@ def _contact_row(conversation: int, contact: Contact) -> dict[str, Any]:
     }
 
 
-def _advance(connection: Connection, results: Sequence[Result]) -> None:
+def _advance(connection: Connection, results: Sequence[ScoringResult]) -> None:
     done = [{"chat": r.job.id, "done": r.job.done + len(r.job.lines)} for r in results]
     this = backlog.c.conversation_id == bindparam("chat")
     connection.execute(update(backlog).where(this).values(tries=0, since=time.time()), done)

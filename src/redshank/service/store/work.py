@@ -22,10 +22,10 @@ _GIVE_UP_AFTER = _SUSPECT_AFTER + 3
 
 
 @dataclass(slots=True)
-class Job:
+class ScoringJob:
     """One conversation's next lines. A line that was erased while it waited is None.
 
-    `deadly` says that its one line has stopped the process, or failed to save, again and again.
+    `is_poison` says that its one line has stopped the process, or failed to save, again and again.
     """
 
     id: int
@@ -33,22 +33,24 @@ class Job:
     version: int | None
     done: int
     state: StoredState
-    deadly: bool
+    is_poison: bool
     lines: list[Message | None] = field(default_factory=list)
 
 
 @dataclass(slots=True)
-class Result:
+class ScoringResult:
     """`failures` names the error at each line that could not be scored."""
 
-    job: Job
+    job: ScoringJob
     state: StoredState
     assessment: Assessment | None
     steps: list[Step]
     failures: dict[int, str] = field(default_factory=dict)
 
 
-def begin(connection: Connection, claimed: Sequence[int], room: int, lane: Lane) -> list[Job]:
+def begin(
+    connection: Connection, claimed: Sequence[int], room: int, lane: Lane
+) -> list[ScoringJob]:
     """Read a round of about `room` messages, and count the try, in case one stops the process."""
     lock_conversations(connection, claimed)
     turns, alone = _choose(connection, claimed, room)
@@ -65,7 +67,7 @@ def begin(connection: Connection, claimed: Sequence[int], room: int, lane: Lane)
     return jobs
 
 
-def pardon(connection: Connection, jobs: Sequence[Job]) -> None:
+def refund_attempt(connection: Connection, jobs: Sequence[ScoringJob]) -> None:
     """Take back a try that failed through no fault of the messages."""
     ids = [job.id for job in jobs]
     lock_conversations(connection, ids)
@@ -88,7 +90,7 @@ def _choose(connection: Connection, claimed: Sequence[int], room: int) -> tuple[
 
 def _jobs(
     connection: Connection, ids: Sequence[int], turn: int, characters: int | None
-) -> list[Job]:
+) -> list[ScoringJob]:
     states = (
         select(backlog, conversations.c.key, *watches.c["version", "evidence", "memory", "cache"])
         .join_from(backlog, conversations)
@@ -96,13 +98,13 @@ def _jobs(
         .where(backlog.c.conversation_id.in_(ids))
     )
     jobs = {
-        row.conversation_id: Job(
+        row.conversation_id: ScoringJob(
             row.conversation_id,
             row.key,
             row.version,
             row.done,
             StoredState(row.evidence, row.memory, row.cache),
-            deadly=turn == 1 and row.tries >= _GIVE_UP_AFTER,
+            is_poison=turn == 1 and row.tries >= _GIVE_UP_AFTER,
         )
         for row in connection.execute(states)
     }

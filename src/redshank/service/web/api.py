@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
-from redshank.service import desk, exports
+from redshank.service import case_access, exports
 from redshank.service.store import access, audit, inbox, queue, review, room
 from redshank.service.web import metrics, shapes
 from redshank.service.web.guards import CaseNumber, TheActor, TheService, api_router
@@ -28,7 +28,7 @@ def _refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 @ingest.post("/v1/messages", status_code=202, responses=_refusals(400, 413, 429))
-def send_messages(batch: shapes.Batch, service: TheService) -> shapes.Accepted:
+def send_messages(batch: shapes.MessageBatch, service: TheService) -> shapes.Accepted:
     """Answers once all of the messages are on disk.
 
     A known conversation, id and author with new text is an edit. An exact repeat is ignored.
@@ -58,14 +58,14 @@ def list_alerts(
     with service.database.reading() as connection:
         found = queue.alerts(connection, int(cursor or 0), limit + 1, status)
     if page := found[:limit]:
-        desk.note_look(service, actor, "list", first=page[0]["id"], last=page[-1]["id"])
+        case_access.note_look(service, actor, "list", first=page[0]["id"], last=page[-1]["id"])
     return {"alerts": page, "next": str(page[-1]["id"]) if found[limit:] else None}
 
 
 @reviewer.get("/v1/cases/{case}", response_model=shapes.Case, responses=_refusals(404))
 def view_case(case: CaseNumber, service: TheService, actor: TheActor) -> Any:
     """All about a case but its text."""
-    return desk.view(service, actor, case)
+    return case_access.view(service, actor, case)
 
 
 @reviewer.post("/v1/cases/{case}/reveal", responses=_refusals(400, 404))
@@ -73,7 +73,7 @@ def reveal_lines(
     case: CaseNumber, body: shapes.Reveal, service: TheService, actor: TheActor
 ) -> shapes.Revealed:
     """The text of these lines, with any earlier wordings."""
-    return shapes.Revealed(lines=desk.reveal(service, actor, case, body.lines))
+    return shapes.Revealed(lines=case_access.reveal(service, actor, case, body.lines))
 
 
 @reviewer.post("/v1/cases/{case}/claim", status_code=204, responses=_refusals(404, 409))
@@ -107,7 +107,7 @@ def correct_labels(
     case: CaseNumber, body: shapes.Correction, service: TheService, actor: TheActor
 ) -> None:
     """Say which signs a line shows. An empty list says that it shows none."""
-    desk.relabel(service, actor, case, body.line, body.labels)
+    case_access.relabel(service, actor, case, body.line, body.labels)
 
 
 @reviewer.get(
@@ -132,13 +132,13 @@ def export_case(
 @admin.get("/v1/status", response_model=shapes.Status)
 def read_status(service: TheService) -> Any:
     """Counts of messages, cases and deliveries, and the messages that the model failed on."""
-    return desk.figures(service)
+    return case_access.figures(service)
 
 
 @admin.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def read_metrics(service: TheService) -> Response:
     """The status for Prometheus."""
-    return Response(metrics.exposition(desk.figures(service)), media_type=metrics.MEDIA_TYPE)
+    return Response(metrics.exposition(case_access.figures(service)), media_type=metrics.MEDIA_TYPE)
 
 
 @admin.get("/v1/audit", response_model=shapes.AuditPage)
@@ -148,7 +148,7 @@ def read_audit(
     """The audit record, the newest entry first."""
     with service.database.reading() as connection:
         found = audit.entries(connection, int(cursor) if cursor else None, limit + 1)
-    desk.note_look(service, actor, "audit")
+    case_access.note_look(service, actor, "audit")
     return {
         "entries": found[:limit],
         "next": str(found[limit - 1]["id"]) if found[limit:] else None,

@@ -11,7 +11,7 @@ from redshank.chat.policy import ALERT_RISK
 from redshank.chat.signs import SIGNS
 from redshank.report.page import Span, cut, visible
 from redshank.report.wording import parts_of
-from redshank.service import desk
+from redshank.service import case_access
 from redshank.service.store import access, dossier, review
 from redshank.service.web import api, shapes
 from redshank.service.web.guards import CaseNumber, TheActor, TheService, console_router
@@ -32,7 +32,7 @@ def case_page(
     actor: TheActor,
     line: Annotated[int | None, Query(ge=1, le=shapes.LARGEST_NUMBER)] = None,
 ) -> Response:
-    overview = desk.view(service, actor, case)
+    overview = case_access.view(service, actor, case)
     last = overview["messages"]
     first = (
         min(line or overview["alert_line"], last) - 1
@@ -62,7 +62,7 @@ def case_page(
         evidence=evidence,
         transcript=transcript,
         shown=shown,
-        signs={name: SIGNS.get(name, "") for name in desk.label_names(service)},
+        signs={name: SIGNS.get(name, "") for name in service.model.labels},
         settings={"alert": ALERT_RISK, "case": case, "chart": chart},
     )
 
@@ -97,7 +97,7 @@ def reveal(
             [(visible(piece), mark) for piece, mark in cut(text, spans[one["line"], wording])]
             for wording, text in (*enumerate(one["earlier"]), (None, one["text"]))
         ]
-        for one in desk.reveal(service, actor, case, line)
+        for one in case_access.reveal(service, actor, case, line)
         if not one["erased"]
     }
 
@@ -129,7 +129,7 @@ def relabel(
     line: Annotated[shapes.Number, Form()],
     label: Annotated[list[str] | None, Form()] = None,
 ) -> None:
-    desk.relabel(service, actor, case, line, label or ())
+    case_access.relabel(service, actor, case, line, label or ())
 
 
 @router.post("/cases/{case}/hold")

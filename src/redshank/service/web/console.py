@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from redshank.service import desk
+from redshank.service import case_access
 from redshank.service.store import access, queue, review
 from redshank.service.web import api, shapes
 from redshank.service.web.guards import TheActor, TheService, console_router
@@ -34,10 +34,12 @@ def queue_page(
             found = queue.groups(connection, (number - 1) * size, size + 1)
         else:
             alerts = queue.decided(connection, status, (number - 1) * size, size + 1)
-            found = [queue.Group(1, 1, [alert]) for alert in alerts]
+            found = [queue.AlertGroup(1, 1, [alert]) for alert in alerts]
     groups = found[:size]
     if groups:
-        desk.note_look(service, actor, "list", cases=[a["id"] for g in groups for a in g.alerts])
+        case_access.note_look(
+            service, actor, "list", cases=[a["id"] for g in groups for a in g.alerts]
+        )
     context = {"groups": groups, "counts": counts, "more": len(found) > size, "done": done}
     return page(request, "queue.html", tab=status, number=number, **context)
 
@@ -58,7 +60,7 @@ def next_case(service: TheService, actor: TheActor) -> Response:
 
 @admin.get("/status")
 def status_page(request: Request, service: TheService) -> Response:
-    return page(request, "status.html", figures=desk.figures(service))
+    return page(request, "status.html", figures=case_access.figures(service))
 
 
 @admin.get("/audit")

@@ -82,7 +82,7 @@ class MessageIn(BaseModel):
         return Message(**vars(self))
 
 
-class Batch(BaseModel):
+class MessageBatch(BaseModel):
     messages: list[MessageIn] = Field(max_length=MAX_BATCH, fail_fast=True)
 
 

@@ -6,7 +6,6 @@ Each look is in the audit record before its result is handed over.
 from collections.abc import Collection
 from typing import Any
 
-from redshank.chat.signs import SIGNS
 from redshank.service.running import Service
 from redshank.service.store import audit, dossier, review, status
 from redshank.service.store.audit import Actor
@@ -35,15 +34,10 @@ def reveal(
     return found
 
 
-def label_names(service: Service) -> list[str]:
-    judge = service.model.judge
-    return list(dict.fromkeys([*SIGNS, *(judge.labels if judge else ())]))
-
-
 def relabel(
     service: Service, actor: Actor, number: int, line: int, labels: Collection[str]
 ) -> None:
-    if not set(labels) <= set(known := label_names(service)):
+    if not set(labels) <= set(known := service.model.labels):
         raise review.BadField("labels", f"Choose among {', '.join(known)}")
     with service.database.writing() as connection:
         review.relabel(connection, actor, number, line, labels)
