@@ -264,3 +264,8 @@ def test_a_sellers_several_contacts_make_one_party():
         f"{{phone:{n}}} {{email:{n // 3}}} {{phone:site}}" for n in range(27) for _ in "ab"
     ]
     assert grouped(*templates) == [list(range(54))]
+
+
+def test_branch_numbers_do_not_hide_the_sites():
+    found = grouped(*(f"{{phone:{n}}} {{phone:b{n % 7}}} {{phone:site}}" for n in range(49)))
+    assert list(map(len, found)) == [7] * 7

@@ -173,3 +173,46 @@ def test_forwards_and_earlier_wordings_as_columns(tmp_path):
     (first, second), _ = read_all(saved(tmp_path, "chat.csv", content))
     assert (first.forwarded, first.forwarded_from, first.author_name) == (True, "Ro", "Jo")
     assert (bool(second.forwarded), second.quoted_from, second.earlier) == (False, "Ro", ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    ("header", "out", "in_"),
+    [
+        ("Is Sent", "1", "0"),
+        ("Received", "No", "Yes"),
+        ("Sent/Recv", "S", "R"),
+        ("From Owner", "1", "0"),
+        ("Type", "O", "I"),
+    ],
+)
+def test_a_direction_beside_the_owners_name(writers, header, out, in_):
+    content = table(f"User,Contact,{header},Text", f"Jo,THEM,{out},$", f"Jo,THEM,{in_},$")
+    assert writers(content) == [THEM, OWNER, THEM]
+
+
+def test_a_sent_flag_beside_a_handle_and_rows_that_all_came_in(writers):
+    assert writers(table("handle,is_sent,text", "THEM,1,$", "THEM,0,$")) == [THEM, OWNER, THEM]
+    row = "Jo,THEM,Incoming,$"
+    assert writers(table("Username,Phone,SMS Way,Text", row, row)) == [THEM] * 3
+
+
+@pytest.mark.parametrize(("out", "in_"), [("MO", "MT"), ("->", "<-"), ("E", "A")])
+def test_unknown_codes_beside_the_owners_name_are_refused(remedy, out, in_):
+    assert "Incoming" in remedy(table("User,Buddy,X,Text", f"Jo,THEM,{out},$", f"Jo,THEM,{in_},$"))
+
+
+@pytest.mark.parametrize("other", ["phone", "level"])
+def test_a_delivery_status_is_no_direction(writers, other):
+    content = table(f"username,{other},status,text", "Jo,ME,received,$", "Ro,THEM,sent,$")
+    assert writers(content + f"Ro,{THEM},received,4\n") == ["Ro", "Jo", "Ro", "Ro"]
+
+
+@pytest.mark.parametrize(
+    ("header", "marked", "plain"),
+    [("fwd_from", "Sam", ""), ("Message Type", "Forwarded", "text"), ("Fwd Message", "Yes", "No")],
+)
+def test_other_forward_markers(tmp_path, header, marked, plain):
+    content = table(f"From,{header},Text", f"Jo,{marked},$", f"Ro,{plain},$")
+    messages, account = read_all(saved(tmp_path, "chat.csv", content))
+    assert [bool(m.forwarded or m.forwarded_from) for m in messages] == [False, True, False]
+    assert not account.problems

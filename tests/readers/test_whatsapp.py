@@ -74,7 +74,8 @@ def test_lines_in_another_style_continue_the_message(chat):
         "Plan\n\nname,text\n15/03/2024, 10:00 stalls open - bring: coins\n"
         "[14/03/2024, 09:00:00] Bo: pasted\n3/14/24, 9:05 PM - Bo: too\u2028end"
     )
-    assert texts(chat(android(f"Ann: {body}", "Bo: ok"))[0]) == [body, "ok"]
+    quoted = body.replace("\n[14", "\n> [14").replace("\n3/14", "\n> 3/14")
+    assert texts(chat(android(f"Ann: {body}", "Bo: ok"))[0]) == [quoted, "ok"]
 
 
 def test_authors(chat):

@@ -202,7 +202,8 @@ def test_a_layout_that_is_not_understood_is_refused_and_not_glued(chat, line):
 def test_dated_lines_inside_a_message_stay_there(chat, stamp, lines):
     turns = [("04", "Bo: hi"), ("05", f"Ann: look\n{lines}"), ("07", "Bo: oh")]
     messages, account = chat("".join(f"{stamp.format(at)}{line}\n" for at, line in turns))
-    assert (texts(messages), account.problems) == (["hi", f"look\n{lines}", "oh"], [])
+    kept = [text.replace("\n> ", "\n") for text in texts(messages)]
+    assert (kept, account.problems) == (["hi", f"look\n{lines}", "oh"], [])
 
 
 COPIED = "[14/03/2023, 08:04:10] Sam: one\n[14/03/2023, 08:05:10] Ann: two"
@@ -214,7 +215,7 @@ COPIED = "[14/03/2023, 08:04:10] Sam: one\n[14/03/2023, 08:05:10] Ann: two"
 def test_a_paste_in_the_exports_own_layout(chat, ending, paste, after):
     lines = ["[14/03/2023, 09:04:00] Bo: hi", f"[14/03/2023, 09:05:00] Ann: {paste}", *after]
     messages, _ = chat("".join(line + ending for line in lines))
-    assert texts(messages)[:2] == ["hi", paste]
+    assert texts(messages)[:2] == ["hi", paste.replace("\n", "\n> ")]
     assert {each.author_name for each in messages} == {"Ann", "Bo"}
 
 

@@ -21,6 +21,8 @@ VERY_COMMON = 200
 
 RELATED_SHARE = 0.8
 
+_SHARED_BY = 4
+"""One seller's email may stand beside fewer different phones."""
 _HELP_DESK_PARTIES = 3
 _HELP_DESK = re.compile(
     r"\b(?:help[ -]?(?:line|desk|cent(?:er|re))|hot[ -]?line|moderators?"
@@ -53,13 +55,15 @@ def find_hubs(
     """
     found = {key: "you named it as a hub" for key in hubs if key in carriers}
     parties = Forest(len(records))
+    # As `parties`, but not joined by what several share, such as a branch's number.
+    sellers = Forest(len(records))
     has_contact = bytearray(len(records))
     doubtful = []
     # Narrowest first, so that an advertiser's own contacts define a party before a site's do.
     for key in sorted(carriers, key=lambda key: _breadth(carriers[key], records)):
         if key in found:
             continue
-        numbers = carriers[key]
+        numbers, rivals = carriers[key], 0
         if (
             len(numbers) > 1
             and key not in not_hubs
@@ -75,6 +79,8 @@ def find_hubs(
             ):
                 found[key] = "it is worded as a help line or a support address"
                 continue
+            if rivals > 1:
+                rivals = len({sellers.root(number) for number in numbers if has_contact[number]})
             if rivals >= MANY_PARTIES:
                 found[key] = (
                     f"{rivals:,} parties with different contacts of their own carry it, "
@@ -84,6 +90,8 @@ def find_hubs(
             if len(numbers) >= VERY_COMMON:
                 doubtful.append(key)
         parties.join(numbers)
+        if rivals < _SHARED_BY:
+            sellers.join(numbers)
         for number in numbers:
             has_contact[number] = True
     unrelated = [

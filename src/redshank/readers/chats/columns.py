@@ -1,5 +1,6 @@
 """Which column of a chat's table holds which field, by its header and by its first rows."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
@@ -42,12 +43,15 @@ _HEADERS = {
     "conversation_label": "conversation label",
     "author_label": "author label",
     "line_labels": "line labels",
-    "forwarded": "forwarded, is forwarded",
-    "forwarded_from": "forwarded from, forward from, original sender",
+    "forwarded": "forwarded, is forwarded, is forward, fwd, is fwd, was forwarded",
+    "forwarded_from": "forwarded from, forward from, fwd from, fwd from id, fwd from name, "
+    "forwarded from id, forwarded from name, forward sender name, forward origin, original sender, "
+    "original author",
     "quoted_from": "quoted from",
     "earlier": "earlier",
     "from_me": "from me, is from me, key from me, z is from me, sent by me, is me, is mine, "
-    "is sender, is send, is self, outgoing, is outgoing, outbound, is outbound, is out",
+    "is sender, is send, is self, outgoing, is outgoing, outbound, is outbound, is out, "
+    "from owner, is from owner, sent by owner, from self, by me",
     "to_me": "to me, incoming, is incoming, inbound, is inbound",
     "direction": "direction, message direction, msg direction, dir, in out, sent received, "
     "sent or received, incoming outgoing, richtung, sens, dirección, direção, direzione, richting, "
@@ -55,8 +59,8 @@ _HEADERS = {
     "contact": "chat contact id, other participant jid, other party, other participant, address, "
     "phone number, phone, number, contact number, contact id, contact, remote jid, key remote jid, "
     "remote party, partner, party, peer, correspondent, counterparty, handle id, from to, to from, "
-    "telefonnummer, nummer, numéro, teléfono, kontakt, contacto",
-    "contact_name": "contact name, other participant wa user name",
+    "other number, buddy, telefonnummer, nummer, numéro, teléfono, kontakt, contacto",
+    "contact_name": "contact name, other participant wa user name, partner name",
 }
 _SPELLINGS = {field: names.split(", ") for field, names in _HEADERS.items()}
 _MAY_BE_ELSE = ("type", "messagetype", "smstype", "folder", "box", "mailbox", "typ", "tipo")
@@ -91,7 +95,17 @@ _TRUE = ("1", "true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdad
 _FALSE = ("0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "nao")
 # Android's own numbers for its boxes, and what it calls messages that are still on their way.
 ANDROID_BOXES = {"1": Way.IN, "3": Way.UNSENT, **dict.fromkeys(("2", "4", "5", "6"), Way.OUT)}
-_ON_THEIR_WAY = ("failed", "queued")
+_DIRECTION_ONLY = {
+    **dict.fromkeys(("failed", "queued", "s", "o"), Way.OUT),
+    **dict.fromkeys(("r", "i"), Way.IN),
+}
+# Carriers and gateways mean opposite things by MO and MT, so these are noticed but not read.
+_CODE_PAIRS = ({"s", "r"}, {"i", "o"}, {"mo", "mt"})
+_ABOUT_DIRECTION = re.compile(r"direction|sentrec|inout")
+_ONLY_A_DIRECTION = {"incoming", "inbound", "inbox", "outgoing", "outbound", "outbox"}
+_SENT_FLAG = re.compile(r"(?:is|was)?(?:(sent)|received|recv|rcvd)")
+_KIND_HEADER = re.compile(r"type|label|kind|tags?$|flags?$|category")
+_FORWARD = re.compile(r"(?i)\b(?:forward(?:ed)?|fwd?)(?![^\W_])")
 
 
 def way_in_words(cell: str) -> Way | None:
@@ -105,7 +119,7 @@ def way_of(field: str, cell: str) -> Way | None:
         return way
     word = label_of(as_typed(cell) or "")
     if field == "direction":
-        return Way.OUT if word in _ON_THEIR_WAY else None
+        return _DIRECTION_ONLY.get(word)
     if word not in (*_TRUE, *_FALSE):
         return None
     return Way.OUT if (word in _TRUE) == (field == "from_me") else Way.IN
@@ -123,6 +137,32 @@ def key_of(cell: str | None) -> str | None:
     return " ".join(unicodedata.normalize("NFC", cell).split()) if cell else None
 
 
+def forward_flag(header: str, cell: str) -> str:
+    """A column of labels, such as `Message Type`, marks a forward with one of its many values."""
+    is_labels = _KIND_HEADER.search(label_of(header)) and not _FORWARD.search(header)
+    return ("true" if _FORWARD.search(cell) else "") if is_labels else cell
+
+
+def _by_values(
+    columns: dict[str, int], cells: Sequence[str], sample: Sample, chosen: Collection[str]
+) -> None:
+    _find_direction(columns, cells, sample, chosen)
+    if "forwarded" in columns or not columns.keys() & {*AUTHORS, *DIRECTIONS}:
+        return
+    for at, cell in enumerate(cells):
+        if at in columns.values() and at != columns.get("direction"):
+            continue
+        if _FORWARD.search(cell):
+            if all(label_of(row[at]) in ("", *_TRUE, *_FALSE) for row in sample()):
+                columns["forwarded"] = at
+                return
+        elif _KIND_HEADER.search(label_of(cell)) and (
+            # The first forward may come after the sample.
+            "forwarded" not in columns or any(_FORWARD.search(row[at]) for row in sample())
+        ):
+            columns["forwarded"] = at
+
+
 def _find_direction(
     columns: dict[str, int], cells: Sequence[str], sample: Sample, chosen: Collection[str]
 ) -> None:
@@ -133,30 +173,60 @@ def _find_direction(
         columns[min(flags)] = found[min(flags)]
         return
     labels = [label_of(cell) for cell in cells]
-    has_author = any(name in columns for name in AUTHORS)
     known = [label_of(name) for name in _SPELLINGS["direction"]]
     # `Sent` is a time's header, or that of a flag.
     free = [at for at in range(len(cells)) if at not in columns.values() or labels[at] == "sent"]
+    authors = [columns[name] for name in AUTHORS if name in columns]
+    contact = columns.get("contact", columns.get("contact_name"))
+    has_writer = any(names_the_writer(cells[at]) for at in authors)
+
+    def kinds(*places: int) -> int:
+        return len({tuple(row[at] for at in places) for row in sample() if row[places[0]]})
+
+    varied = [at for at in authors if kinds(at) > 1]
+    users = [at for at in varied if labels[at] not in ("name", "handle")]
+    # A phone number that changes with the user is that user's own.
+    has_own_numbers = contact is not None and any(
+        kinds(at) == kinds(contact) == kinds(at, contact) for at in users
+    )
     for at in sorted(free, key=lambda at: [*known, labels[at]].index(labels[at])):
         label, values = labels[at], [row[at] for row in sample() if row[at]]
-        field = "direction"
-        if label in ("sent", "issent") and values and all(way_of("from_me", v) for v in values):
-            # Beside an author, it says whether the message was delivered.
-            field, is_direction = "from_me", not has_author
+        field, flag = "direction", _SENT_FLAG.fullmatch(label)
+        # Beside the writer, a flag or a status says whether the message was delivered.
+        if flag and values and all(way_of("from_me", value) for value in values):
+            field = "from_me" if flag[1] else "to_me"
+            is_constant = len({row[at] for row in sample()}) == 1 and contact is None
+            is_direction = not (has_writer or has_own_numbers or (varied and is_constant))
+        elif ("status" in label or "state" in label) and (
+            has_writer or has_own_numbers or (users and contact is None)
+        ):
+            is_direction = False
         else:
-            is_direction = _holds_directions(label, label in known, values, "contact" in columns)
-            if label == "status" and any(names_the_writer(cell) for cell in cells):
-                is_direction = False
+            is_known = label in known or bool(_ABOUT_DIRECTION.search(label))
+            is_direction = _holds_directions(label, is_known, values, contact is not None)
         if is_direction:
             if columns.get("time") == at:
                 del columns["time"]
             columns[field] = at
             return
+    if authors and contact is not None and not (has_writer or varied or "author" in chosen):
+        # One name on every row, beside a contact: a column of two codes may tell their sides apart.
+        for at in free:
+            if kinds(at) == 2 < len(sample()) and all(len(row[at]) < 3 for row in sample()):
+                columns["direction"] = at
+                return
 
 
 def _holds_directions(label: str, is_known: bool, values: Sequence[str], has_contact: bool) -> bool:
     ways = {value: way_in_words(value) for value in set(values)}
     said = {Way.IN, Way.OUT}.intersection(ways.values())
+    words = set(map(label_of, ways))
+    if words and words <= _ONLY_A_DIRECTION:
+        return True
+    if words in _CODE_PAIRS and (has_contact or is_known) and label != "status":
+        return True
+    if words and is_known and has_contact and any(words < pair for pair in _CODE_PAIRS[1:]):
+        return True
     if not is_known or label == "status":
         return len(said) == 2 and (is_known or all(ways.values()))
     if said and sum(ways[value] is not None for value in values) >= len(values) / 2:
@@ -167,9 +237,7 @@ def _holds_directions(label: str, is_known: bool, values: Sequence[str], has_con
     return not values or not {value.lower() for value in ways} <= {"ltr", "rtl", "auto"}
 
 
-SCHEMA = Schema(
-    _SPELLINGS, required=((*AUTHORS, *DIRECTIONS), ("text",)), by_values=_find_direction
-)
+SCHEMA = Schema(_SPELLINGS, required=((*AUTHORS, *DIRECTIONS), ("text",)), by_values=_by_values)
 
 
 def unused_fields(

@@ -185,6 +185,8 @@ class _Directed:
             return row | writer
         if way is Way.OUT:
             return row | {"author_name": OWNER}
+        if not contact and (name := _named(cells.get("contact_name"))):
+            return row | {"author_name": name}
         if contact and not _GROUP.fullmatch(address):
             return row | {
                 "author_id": contact,

@@ -3,9 +3,11 @@
 import csv
 import html
 import io
+import json
 import re
 from collections import Counter
-from itertools import islice
+from contextlib import suppress
+from itertools import groupby, islice
 
 _LINES = 20_000
 _LINE_START = 300
@@ -29,19 +31,31 @@ _LEADING_NAME = re.compile(r"\W{0,3}(\+?\d[\d ()-]{6,18}\d(?=[ \]:,\t])|[^\W\d][
 _UNTIMED_SPEAKER = re.compile(rf"{_TAGS}([^\W\d][^:\n]{{0,30}}?) ?(?:: |：)\S")
 _LOG_LEVEL = re.compile(r"\b(?:INFO|DEBUG|WARN(?:ING)?|ERROR|TRACE|FATAL|NOTICE)\b|\w\[\d+\]:|-->")
 _CHAT_CHANNEL = re.compile(r"(?i)[\[(](?:\w+ )?(?:chat|say|whisper|tell|party|guild|team)\b")
+# What tells a person's line in a program's log from a component's.
+_PERSONAL = re.compile(
+    r"(?i)([^\W\d]\w*)(?: (?:whisper|say|tell|shout)s\b[^:]{0,30}: |: (?:.* )?"
+    r"(?:i|i'?m|you|u|ur|me|my|hi|hey|lol|ich|du|je|tu|yo|te|hola|você)(?![^\s,!?]))"
+)
+_EASTERN_CLOCK = re.compile(r"(?<=\d)[时時点시] ?(\d\d?)[分분]")
+_EASTERN_DATE = re.compile(r"(?<=\d)[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
 _CALENDAR = re.compile(
     r"(?i)\b(?:(?:mon|tues?|wed(?:nes)?|thur?s?|fri|sat(?:ur)?|sun)(?:day)?|today|yesterday|at|on"
     r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?)\b.*"
 )
 
-_TEXT_KEY = re.compile(r"(?:message|msg|plain)?(?:text|contents?|body)|message|msg|utterance")
+_TEXT_KEY = re.compile(
+    r"(?:message|msg|plain)?(?:text|contents?|body)|message|msg|utterance|nachricht|inhalt|text[eo]"
+    r"|conten(?:u|ido)|mensa(?:je|gem)|messaggio|testo|bericht|tekst"
+)
 _AUTHOR_KEY = re.compile(
     r"(?:author|sender|from|speaker|user|role|who|nick|creator|player|handle|address|direction)"
     r"(?:user|display|screen)?(?:id|name|number|jid)?|(?:is|key)?fromme|displayname"
+    r"|absender|von|autore?|auteur|exp[ée]diteur|rem[ie]tente|mittente|afzender|usu[aá]rio"
 )
 _TIME_KEY = re.compile(r".*(?:time|date|stamp).*|ts|sent|created(?:at)?|sentat")
 _CHAT_KEY = re.compile(r"messages|chats?|conversations?|utterances|dms|chathistory.*|messagelist")
+_JSON_ROW = re.compile(r'[\[,]\s*(\[(?:[^\[\]{}"]|"(?:[^"\\]|\\.){0,2000}+"){0,200}+\])')
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]++|\\.?)*+)"?(\s*:)?|[{}\[\]]')
 
 _MESSAGE_TAG = re.compile(
@@ -60,7 +74,9 @@ def is_chat_log(text: str, *, is_about: bool = False) -> bool:
     """
     filled = filter(None, map(str.strip, io.StringIO(text, newline=None)))
     lines = [line[:_LINE_START] for line in islice(filled, _LINES)]
+    lines = [line if line.isascii() else _in_digits(line) for line in lines]
     timed: Counter[str] = Counter()
+    unmarked: Counter[str] = Counter()  # A name, a time and words, with only spaces between.
     untimed: Counter[str] = Counter()
     hints = 0  # Lines with a time or a nickname, but not both.
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
@@ -74,6 +90,8 @@ def is_chat_log(text: str, *, is_about: bool = False) -> bool:
         elif stamp and _LOG_LEVEL.search(line):
             if channel := _CHAT_CHANNEL.search(line):
                 timed[channel[0]] += 1
+            elif person := _PERSONAL.search(line, stamp.end()):
+                timed[person[1]] += 1
         elif stamp and (name := _speaker(line, stamp, following if clock else "")):
             timed[name] += 1
         elif spoken := _UNTIMED_SPEAKER.match(line):
@@ -85,6 +103,10 @@ def is_chat_log(text: str, *, is_about: bool = False) -> bool:
             words = line[clock.end() :].split()
             is_alone = not words and following and not _CLOCK.search(following)
             hints += bool(is_alone or (len(words) > 1 and not _words(line[: clock.start()])))
+            if len(words) > 1 and re.fullmatch(r"(?:[^\W\d]\S* ){1,2}", line[: clock.start()]):
+                unmarked[_words(line[: clock.start()])] += 1
+    del unmarked[""]
+    hints += unmarked.total() if 1 < len(unmarked) < unmarked.total() else 0
     enough = len(lines) / (2 if is_about else 5)
     turns = untimed.total() if untimed.total() >= 2 * len(untimed) and not is_about else 0
     return (
@@ -92,6 +114,11 @@ def is_chat_log(text: str, *, is_about: bool = False) -> bool:
         or (timed.total() >= max(3, len(timed) + 1) and not is_about)
         or max(timed.total() + hints, turns) >= max(3, enough)
     )
+
+
+def _in_digits(line: str) -> str:
+    line = _EASTERN_CLOCK.sub(lambda found: f":{found[1]:0>2}", line)
+    return _EASTERN_DATE.sub(r"-\1-\2", line)
 
 
 def _words(text: str) -> str:
@@ -120,13 +147,13 @@ def _speaker(line: str, stamp: re.Match[str], following: str) -> str | None:
     return rest if is_heading and has_text_below else None
 
 
-def is_chat_table(text: str) -> bool:
+def is_chat_table(text: str, *, needs_times: bool = True) -> bool:
     """Whatever its headers say: one column of times, one of a few names, and one of sentences."""
     lines = list(islice(filter(str.strip, io.StringIO(text, newline=None)), 200))
     for separator in "\t,;|":
         rows = [next(csv.reader([line[:10_000]], delimiter=separator)) for line in lines]
         width, count = max(Counter(map(len, rows)).items(), key=lambda x: x[1], default=(0, 0))
-        if width < 3 or count < 3:
+        if width < 2 + needs_times or count < 3:
             continue
         columns = list(zip(*[row for row in rows if len(row) == width][1:], strict=True))
         most = len(columns[0]) / 2
@@ -136,7 +163,16 @@ def is_chat_table(text: str) -> bool:
         names = [each for each in rest if len(set(each) - {""}) in range(1, int(most) + 2)]
         if times and any(each is not other for each in said for other in names):
             return True
+        speakers = [] if needs_times else list(filter(_take_turns, rest))
+        if any(each is not other for each in said for other in speakers):
+            return True
     return False
+
+
+def _take_turns(cells: tuple[str, ...]) -> bool:
+    """Whether a few names alternate, where a sorted list would have each in one run."""
+    are_names = all(re.fullmatch(r"[^\W\d]\S*(?: \S+){0,2}|\+?[\d ()-]{7,}", c) for c in cells)
+    return are_names and len(list(groupby(cells))) > len(set(cells))
 
 
 def _is_sentence(cell: str) -> bool:
@@ -175,7 +211,11 @@ def is_chat_data(text: str, name: str) -> bool:
         elif token[0] in "}]" and stack:
             stack.pop()
             key = ""
-    return False
+    rows = []
+    for row in islice(_JSON_ROW.finditer(text, 0, 200_000), 200):
+        with suppress(ValueError):
+            rows.append("\t".join(" ".join(str(cell).split()) for cell in json.loads(row[1])))
+    return is_chat_table("\n".join(rows))
 
 
 def _kind_of_key(written: str) -> tuple[str, str]:

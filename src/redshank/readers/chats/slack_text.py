@@ -20,6 +20,7 @@ _INNER = ("title", "text", "description", "fields", "elements", "rows", "accesso
 _BORROWED = (
     *("is_share", "is_msg_unfurl", "is_reply_unfurl", "is_app_unfurl", "message_blocks"),
     *("from_url", "original_url", "app_unfurl_url", "service_name", "author_id", "author_name"),
+    *("author_subname", "author_link", "channel_id"),
 )
 _CODE = r"```[\s\S]*?```"
 
@@ -51,7 +52,7 @@ def files_of(row: dict[str, Any]) -> list[dict[str, Any]]:
 def _attachments(row: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
     """Each one's words, and who is said to have written them: None for the message's author."""
     for item in mappings(row.get("attachments")):
-        shared = (mapping(each.get("message")) for each in mappings(item.get("message_blocks")))
+        shared = [mapping(each.get("message")) for each in mappings(item.get("message_blocks"))]
         blocks = [block for each in (item, *shared) for block in mappings(each.get("blocks"))]
         parts = [string(item.get("pretext")), _link(item.get("title"), item.get("title_link"))]
         parts.append(_with_quotes(string(item.get("text"))))
@@ -67,15 +68,20 @@ def _attachments(row: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
         parts.append("" if is_borrowed else string(item.get("footer")))
         words = joined(*dict.fromkeys(parts)) or string(item.get("fallback"))
         names = (string(item.get(key)) for key in ("author_name", "author_subname", "author_id"))
-        yield words, next(filter(None, names), "") if is_borrowed else None
+        sender = next(filter(None, names), "") if is_borrowed else None
+        yield words, sender
+        for each in (item, *shared):
+            for inner, writer in (*_attachments(each), *_files(each)):
+                yield inner, writer or (writer if sender is None else sender)
 
 
 def _files(row: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
     """The same for comments, and for emails and snippets, which anyone may have written."""
     for file in files_of(row):
         comment = mapping(file.get("initial_comment"))
-        if comment.get("user", row.get("user")) == row.get("user"):
-            yield _with_quotes(string(comment.get("comment"))), None
+        is_own = comment.get("user", row.get("user")) == row.get("user")
+        words = _with_quotes(string(comment.get("comment")))
+        yield words, None if is_own else string(comment.get("user"))
         bodies = (string(file.get(key)) for key in ("plain_text", "preview_plain_text", "preview"))
         body = next(filter(None, bodies), "")
         if card := vcard_text(body):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from redshank.errors import InputError, RecordError
 from redshank.readers import dates
 from redshank.readers.account import EMPTY, Account, counted
-from redshank.readers.chats.columns import DIRECTIONS, SCHEMA, key_of, unused_fields
+from redshank.readers.chats.columns import DIRECTIONS, SCHEMA, forward_flag, key_of, unused_fields
 from redshank.readers.chats.directions import with_writers
 from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread
 from redshank.readers.chats.fields import ages_and_labels, relays_and_edits_in_cells
@@ -143,6 +143,9 @@ def _cells(
         for line, row in table_rows(file, SCHEMA, options, account):
             for name in unused:
                 row.pop(name, None)
+            if "forwarded" in row:
+                title = header.cells[header.columns["forwarded"]]
+                row["forwarded"] = forward_flag(title, row["forwarded"])
             lost = set()
             for name in keys:
                 if (cell := as_typed(row[name])) is None:

@@ -1,5 +1,6 @@
 """Files that no format reads. One that may hold a chat must not pass for a stray photo."""
 
+import email
 import io
 import json
 import re
@@ -40,7 +41,7 @@ _CONTAINERS = {
     **dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".lz4"), _UNPACK),
     **dict.fromkeys((".zipx", ".z01", ".001", ".cab", ".dmg", ".iso", ".e01", ".ab"), _UNPACK),
     **dict.fromkeys((".db", ".sqlite", ".sqlite3", ".sqlitedb", ".realm", ".backup"), _EXPORT),
-    **dict.fromkeys((".pst", ".ost", ".mbox", ".ichat"), _CONVERT),
+    **dict.fromkeys((".pst", ".ost", ".mbox", ".msg", ".ichat", ".vmg", ".vmsg"), _CONVERT),
 }
 _ARCHIVE = re.compile(
     rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|ANDROID BACKUP"
@@ -154,7 +155,15 @@ def _database(file: InputFile) -> InputError | None:
 
 
 def _prose(file: InputFile, text: str) -> str:
-    """The text of a word processor's file, or else `text` itself."""
+    """The text of a word processor's file or an email, or else `text` itself."""
+    if file.suffix in (".eml", ".mht", ".mhtml"):
+        texts = []
+        for body in email.message_from_bytes(text.encode(errors="replace")).walk():
+            content = body.get_payload(decode=True)
+            if body.get_content_maintype() == "text" and isinstance(content, bytes):
+                words = content.decode(errors="replace")
+                texts.append(visible_text(words) if body.get_content_subtype() == "html" else words)
+        return "\n".join(texts)
     if text.startswith("{\\rtf"):
         return re.sub(r"\\\w+ ?|[{}]", "", re.sub(r"\\(?:par\b|line\b|\n)", "\n", text))
     if not file.head.startswith(b"PK\x03\x04"):

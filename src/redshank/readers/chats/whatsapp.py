@@ -2,10 +2,10 @@
 
 from collections.abc import Container, Iterable, Iterator
 
-from redshank.readers.account import BLANK, HEADING, SYSTEM, Account, counted
+from redshank.readers.account import BLANK, HEADING, SYSTEM, UNRECOGNISED, Account, counted
 from redshank.readers.chats import whatsapp_cards
 from redshank.readers.chats import whatsapp_wording as wording
-from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread
+from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread, as_quotation
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.keys import Keys
 from redshank.readers.chats.timeline import Tally
@@ -23,7 +23,7 @@ from redshank.readers.files import InputFile
 from redshank.readers.limits import MAX_TITLE_ROWS
 from redshank.readers.options import ReadOptions
 from redshank.readers.spool import Spool
-from redshank.records import MAX_TEXT_LENGTH
+from redshank.records import MAX_TEXT_LENGTH, Message, Source
 
 
 class WhatsApp(ExportFormat):
@@ -34,6 +34,7 @@ class WhatsApp(ExportFormat):
         self._cards = whatsapp_cards.Cards()
 
     def recognises(self, file: InputFile, start: str) -> bool:
+        self._cards.notice(file)
         start = preview(file, self._encoding(file))
         top = [line for line in split_lines(start)[: MAX_TITLE_ROWS + 1] if line.strip()]
         if top and header(top[0]):  # A large group can open with pages of system lines.
@@ -63,6 +64,12 @@ class WhatsApp(ExportFormat):
                 draft = Draft(block.line, said.text, None, name, when, gap=said.gap, extras=extras)
                 yield thread, draft._replace(edited=int(wording.is_edited(block.lines)))
         self._note(file, missing_cards, "contact card", "not found beside the chat, and not read.")
+
+    def finish(self) -> Iterator[tuple[Message, Source]]:
+        if read := self._cards.noticed_and_read():
+            self.account.left_out[UNRECOGNISED] -= read
+            self.account.left_out = +self.account.left_out
+        return super().finish()
 
     def _settle(self, file: InputFile, settled: Spool[Block]) -> Times:
         """Fill `settled` with a block for each message or system line."""
@@ -111,7 +118,10 @@ class WhatsApp(ExportFormat):
                 authors.add(found.author or "")
                 block = Block(number, line, [found.rest], found.stamp, found.style, found.layout)
                 block.follows_lf, block.is_dashed = follows_lf, found.is_dashed
-            elif is_header_like(line, authors) and not (follows_lf and "\r\n" in endings):
+            elif is_header_like(line, authors):
+                if block and follows_lf and "\r\n" in endings:
+                    block.extend(as_quotation(line))
+                    continue
                 if block:
                     yield block
                 # Its words are still scored: a sender could type such a line to hide the next.

@@ -44,7 +44,10 @@ class Block:
                 self.size += len(line) + 1
 
     def take_in(self, other: "Block") -> None:
-        self.extend(other.header, *other.lines[1:])
+        """Lines under somebody's name are marked as passed on."""
+        lines = (other.header, *other.lines[1:])
+        is_quoted = bool(other.author)
+        self.extend(*(f"> {line}" if is_quoted and line.strip() else line for line in lines))
 
 
 class Signatures:

@@ -1,5 +1,6 @@
 """The contact cards that were exported beside a WhatsApp chat."""
 
+from collections import Counter
 from pathlib import Path
 
 from redshank.readers.account import Account
@@ -17,6 +18,16 @@ class Cards:
     def __init__(self) -> None:
         self._place: str | None = None
         self._texts: dict[str, str] = {}
+        self._noticed: Counter[str] = Counter()
+        self._used: set[tuple[str, str]] = set()
+
+    def notice(self, file: InputFile) -> None:
+        """The reading's walk may meet a card before the chat that names it, or after."""
+        if file.suffix == SUFFIX and not file.named:
+            self._noticed[_key(file, file.path.name)] += 1
+
+    def noticed_and_read(self) -> int:
+        return (self._noticed & Counter(key for _, key in self._used)).total()
 
     def text(self, chat: InputFile, name: str) -> str | None:
         """The card's name, numbers and addresses. None if it is not there."""
@@ -30,15 +41,21 @@ class Cards:
             self._place, self._texts = place, {}
             for path in cards:
                 self._read(str(path))
-        return self._texts.get(plain(f"{chat.path.parent}/{name}"))
+        if text := self._texts.get(_key(chat, name)):
+            self._used.add((place, _key(chat, name)))
+        return text
 
     def _read(self, path: str) -> None:
         aside = Account()  # The reading's own walk counts these files, and reports their damage.
         for file in Walk(aside).files(path):
             if file.suffix == SUFFIX:
                 with noting_failure(file.name, aside):
-                    key = plain(f"{file.path.parent}/{file.path.name}")
+                    key = _key(file, file.path.name)
                     self._texts[key] = vcard_text(whole_text(file, None, aside))
+
+
+def _key(beside: InputFile, name: str) -> str:
+    return plain(f"{beside.path.parent}/{name}")
 
 
 def _is_card(path: Path) -> bool:

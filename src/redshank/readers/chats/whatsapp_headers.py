@@ -32,6 +32,10 @@ _HEADER_LIKE = re.compile(
     rf"(?P<name>[\w+~][^:]{{0,39}}):(?!//|\d)",
     re.IGNORECASE,
 )
+_PARTLY_STAMPED = re.compile(
+    r"[\[(]?(?P<stamp>(?=.{0,24}\d)[^\[\]()]{4,45}?)(?:[\])]:?| [-–—~|]) "
+    r"(?P<name>[\w+~][^:]{0,39}):(?!//|\d)"
+)
 _COPIED = re.compile(rf"\[[^\[\]]{{0,30}}{_CLOCK}[^\[\]]{{0,30}}\]")
 _YEARLESS_COPY = re.compile(r"\[\D{0,6}(?:\d\d?\D{1,12}){3}\d\d?\D{0,12}\]")
 
@@ -94,6 +98,8 @@ def _stamp(text: str) -> tuple[str, str, dates.Stamp] | None:
     stamp = dates.stamp(text)
     if not (stamp and stamp.numbers and stamp.clock):
         return None
+    if re.search(r"(?i)(?:^|[^h]\s)\d\d?\s?[ap]\.?\s?m\b", text) and ":" not in text:
+        return None  # The app always writes the minutes.
     is_clock_first = bool(_CLOCK_FIRST.match(text)) and not _SPELLING.match(text)
     spelling = _SPELLING.search(text)
     long_numbers = [number > 99 for number in stamp.numbers]
@@ -112,7 +118,7 @@ def opens_with_a_copy(text: str) -> bool:
 
 
 def is_header_like(line: str, authors: Container[str]) -> bool:
-    """True for a date, a time and a name in a layout that `header` does not understand.
+    """True for a date or a day, and a name, in a layout that `header` does not understand.
 
     Lines that a phone copies from a chat have brackets and no year, and are not meant.
     """
@@ -122,10 +128,24 @@ def is_header_like(line: str, authors: Container[str]) -> bool:
         return False
     match = _HEADER_LIKE.match(line)
     if match is None or not _has_a_date(line[: match.start("name")]):
-        return False
+        match = _PARTLY_STAMPED.match(line)
+        if match is None or not _is_part_of_a_stamp(match["stamp"]):
+            return False
+        return match["name"].strip() in authors or len(match["name"].split()) <= 4
     name = match["name"].strip()
     is_set_off = re.search(r"(?i)(?:\d|[ap]\.?m)\W*[\])>|~–—-]\W*$", line[: match.start("name")])
     return name in authors or (len(name.split()) <= 4 and bool(is_set_off or not name[0].islower()))
+
+
+def _is_part_of_a_stamp(text: str) -> bool:
+    """A whole date, or a time and a day in any words: `14 Mar, 21:05`, `Yesterday, 9 PM`."""
+    clocks = re.findall(r"(?i)\d:\d\d(?::\d\d)?|\d ?[ap]\.?m\b", text)
+    if len(re.findall(r"[^\W\d]{3,}", text)) > 2 or len(re.findall(r"\d:\d\d(?::\d\d)?", text)) > 1:
+        return False
+    if _SPELLING.search(text) or (clocks and ("," in text or _has_a_date(text))):
+        return True
+    stamp = dates.stamp(text) if dates.is_only_a_date(text) else None
+    return bool(stamp and stamp.numbers)
 
 
 def _has_a_date(text: str) -> bool:

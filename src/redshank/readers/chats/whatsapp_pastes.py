@@ -15,7 +15,7 @@ from redshank.readers.chats.whatsapp_headers import is_copy_style, opens_with_a_
 from redshank.readers.chats.whatsapp_times import Times
 
 _MINUTE = 60 * 10**6
-_LATEST_DELIVERY = 60 * _MINUTE
+_HOUR = 60 * _MINUTE
 _LONGEST_PASTE = 500
 """Messages. A longer run is a second export, or follows a line with a wrong date."""
 
@@ -124,13 +124,17 @@ class Pastes:
 
     def _is_another_chat(self, host: _Dated, run: list[_Dated]) -> bool:
         """True for earlier lines, in order, with an author who has no other place in this chat."""
-        if len(self._members) < 2 or all(item.block.author in self._members for item in run):
+        authors = {item.block.author for item in run}
+        # Where two of this chat's members go on talking, the phone's clock was put back.
+        if len(self._members) < 2 or authors <= self._members or len(authors & self._members) > 1:
             return False
         times = [item.times[0] for item in run if item.times]
         if not times or times != sorted(times):
             return False
         # Android copies lines in a layout of their own, so there it takes more to suspect a paste.
-        margin = _MINUTE if self._is_bracketed else _LATEST_DELIVERY
+        margin = 24 * _HOUR
+        if self._is_bracketed:  # One newcomer's lines alone may have been delivered late.
+            margin = _MINUTE if len(authors) > 1 else _HOUR
         return times[0] < host.times[0] - margin
 
 

@@ -30,7 +30,7 @@ class Workbook(ExportFormat):
         refusals, chats = [], 0
         for sheet in (sheet for sheet, header in headers if header is None):
             error = header_error(sheet.as_file(file), sheet.text, SCHEMA, options)
-            if is_unread_chat(sheet, options):
+            if is_unread_chat(sheet, options, needs_times=False):
                 self.account.bad_file(error)
                 chats += 1
             else:
@@ -50,7 +50,7 @@ class Workbook(ExportFormat):
             self._given = ()
 
 
-def is_unread_chat(sheet: Sheet, options: ReadOptions) -> bool:
+def is_unread_chat(sheet: Sheet, options: ReadOptions, *, needs_times: bool = True) -> bool:
     """For a sheet without a chat's required columns."""
     start = sheet.text[:CHUNK]
     header = nearest_header(start, SCHEMA, options)
@@ -58,4 +58,6 @@ def is_unread_chat(sheet: Sheet, options: ReadOptions) -> bool:
     if "text" in fields and fields & {"conversation", "to", "reply_to"}:
         return True
     is_listing = header and {label_of(cell) for cell in header.cells} & {"title", "price", "url"}
-    return not is_listing and (is_chat_table(start) or is_chat_log(start.replace('"', "")))
+    return not is_listing and (
+        is_chat_table(start, needs_times=needs_times) or is_chat_log(start.replace('"', ""))
+    )

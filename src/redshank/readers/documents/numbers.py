@@ -1,10 +1,12 @@
 """A document's id and contact fields as they were typed, before they were made floats."""
 
+import re
 from collections.abc import Callable
 
 from redshank.readers.floats import as_typed
 
 _SHORTEST_PHONE = 6
+_LISTED = re.compile(r"(?<![\w./=])(?:\d{7,}\.0+|\d\.\d+[eE]\+?\d+)(?![\w@]|\.\w)")
 
 
 def contact_value(cell: str, on_rounded: Callable[[], None]) -> str:
@@ -12,7 +14,9 @@ def contact_value(cell: str, on_rounded: Callable[[], None]) -> str:
     if (typed := as_typed(cell.strip())) is None:
         on_rounded()
         return ""
-    return typed if len(typed) >= _SHORTEST_PHONE and typed != cell.strip() else cell
+    if typed != cell.strip():
+        return typed if len(typed) >= _SHORTEST_PHONE else cell
+    return _LISTED.sub(lambda found: id_value(found[0], on_rounded), cell)
 
 
 def id_value(cell: str, on_rounded: Callable[[], None]) -> str:

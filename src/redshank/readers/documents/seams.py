@@ -31,6 +31,12 @@ _CAPITALISED = re.compile(r"[^\W\d_]{2,}(?=[:,!]|\.?$)")
 _EMAIL = re.compile(r"[\w.+-]+@(?:[\w-]+\.)+(\w+)")
 _PHONE = r"(?:\d[ ().-]{0,2}){9,14}\d"
 _PHONE_AHEAD, _PHONE_BEHIND = re.compile(rf"\+?\(?{_PHONE}(?![\w@])"), re.compile(rf"{_PHONE}$")
+_REMARK = re.compile(
+    r"(?i)(?:\d[\d.,]*k? ?(?:(?:sec|second|min|minute|hour|hr|day|week|month|year|[smhdwy])s? ago"
+    r"|(?:follower|view|like|post|review|photo|listing|mile)s)"
+    r"|(?:un)?verified|online|offline|today|yesterday|just now|posted|updated|featured|sponsored"
+    r"|follow|copy|copied|report)(?![\w@]|[.-]\w)"
+)
 _JOINING = "@._-+"
 _REACH = 100
 
@@ -61,6 +67,14 @@ class Seam:
         last, first = left.split()[-1], right.split()[0]
         if _PHONE_BEHIND.search(left) or _PHONE_AHEAD.match(right):
             return "@" not in first or bool(_EMAIL.match(first) and first[0].isalpha())
+        if self.ends and self.starts:
+            if _REMARK.match(right):
+                return True
+            # A state's code, a year or a price does not begin an address in small letters.
+            is_figure = last[-1].isdigit() and not _WORD.search(last)
+            is_code = last.isupper() and left.removesuffix(last).rstrip().endswith(",")
+            if (is_figure or is_code) and first[0].isalpha() and _EMAIL.match(first):
+                return True
         if _ends_an_email(last) and not _ends_an_email(last + first.rstrip(".,;:!?)")):
             return True
         if _LABEL.fullmatch(last.title() if last.isupper() else last):
