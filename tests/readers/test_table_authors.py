@@ -216,3 +216,22 @@ def test_other_forward_markers(tmp_path, header, marked, plain):
     messages, account = read_all(saved(tmp_path, "chat.csv", content))
     assert [bool(m.forwarded or m.forwarded_from) for m in messages] == [False, True, False]
     assert not account.problems
+
+
+def test_one_odd_cell_does_not_hide_a_sent_flag(tmp_path):
+    content = table("User,Contact,Is Sent,Text", "Jo,THEM,1,$", "Jo,THEM,0,$")
+    messages, account = read_all(saved(tmp_path, "chat.csv", f"{content}Jo,{THEM},n/a,4\n"))
+    assert [each.author_name or each.author for each in messages] == [THEM, OWNER, THEM]
+    assert [each.place for each in account.problems] == ["line 5"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("Name,Phone,Type,Text", "Ro,THEM,To,$", "Ro,THEM,From,$"),
+        ("NickName,Des,Text", "Ro,0,$", "Ro,1,$"),
+        ("Name,Riktning,Text", "Ro,Utgående,$", "Ro,Inkommande,$"),
+    ],
+)
+def test_a_contact_is_not_given_both_sides(remedy, rows):
+    assert "--column" in remedy(table(*rows))

@@ -55,7 +55,7 @@ _HEADERS = {
     "to_me": "to me, incoming, is incoming, inbound, is inbound",
     "direction": "direction, message direction, msg direction, dir, in out, sent received, "
     "sent or received, incoming outgoing, richtung, sens, dirección, direção, direzione, richting, "
-    "type, message type, sms type, folder, box, msg box, mailbox, typ, tipo, status",
+    "riktning, des, type, message type, sms type, folder, box, msg box, mailbox, typ, tipo, status",
     "contact": "chat contact id, other participant jid, other party, other participant, address, "
     "phone number, phone, number, contact number, contact id, contact, remote jid, key remote jid, "
     "remote party, partner, party, peer, correspondent, counterparty, handle id, from to, to from, "
@@ -82,11 +82,11 @@ class Way(Enum):
 _WORDS = {
     Way.IN: "incoming, inbound, in, received, receive, recv, rcvd, inbox, to me, eingehend, "
     "empfangen, posteingang, eingang, entrant, reçu, entrante, recibido, recebido, recebida, "
-    "ricevuto, in arrivo, inkomend, ontvangen, входящее, входящие",
+    "ricevuto, in arrivo, inkomend, ontvangen, inkommande, входящее, входящие",
     Way.OUT: "outgoing, outbound, out, sent, send, outbox, sentbox, sent items, from me, "
     "outbound api, outbound reply, outbound call, ausgehend, gesendet, postausgang, ausgang, "
     "sortant, envoyé, saliente, enviado, enviada, inviato, in uscita, uitgaand, verzonden, "
-    "исходящее, исходящие",
+    "utgående, исходящее, исходящие",
     Way.UNSENT: "draft, drafts",
     Way.NOTICE: "notification, system, system message",
 }
@@ -99,8 +99,8 @@ _DIRECTION_ONLY = {
     **dict.fromkeys(("failed", "queued", "s", "o"), Way.OUT),
     **dict.fromkeys(("r", "i"), Way.IN),
 }
-# Carriers and gateways mean opposite things by MO and MT, so these are noticed but not read.
-_CODE_PAIRS = ({"s", "r"}, {"i", "o"}, {"mo", "mt"})
+# Programs mean opposite things by the last two pairs, so those are noticed but not read.
+_CODE_PAIRS = ({"s", "r"}, {"i", "o"}, {"mo", "mt"}, {"to", "from"})
 _ABOUT_DIRECTION = re.compile(r"direction|sentrec|inout")
 _ONLY_A_DIRECTION = {"incoming", "inbound", "inbox", "outgoing", "outbound", "outbox"}
 _SENT_FLAG = re.compile(r"(?:is|was)?(?:(sent)|received|recv|rcvd)")
@@ -193,7 +193,7 @@ def _find_direction(
         label, values = labels[at], [row[at] for row in sample() if row[at]]
         field, flag = "direction", _SENT_FLAG.fullmatch(label)
         # Beside the writer, a flag or a status says whether the message was delivered.
-        if flag and values and all(way_of("from_me", value) for value in values):
+        if flag and sum(bool(way_of("from_me", value)) for value in values) > len(values) / 2:
             field = "from_me" if flag[1] else "to_me"
             is_constant = len({row[at] for row in sample()}) == 1 and contact is None
             is_direction = not (has_writer or has_own_numbers or (varied and is_constant))
