@@ -48,14 +48,23 @@ class Folded:
         return self.origins[start], original_end
 
 
-def fold(text: str) -> Folded:
-    """Fold `text`, keeping its letter case, its emoji and any words in another script."""
+def fold(text: str, *, keep_accents: bool = False) -> Folded:
+    """Fold `text`, keeping its letter case, its emoji and any words in another script.
+
+    Accents go, as a disguise may use them, unless `keep_accents` says that they are spelling.
+    """
     if text.isascii() and text.isprintable():
         return Folded(text, text, range(len(text)))
-    pieces = list(map(plain_character, text))
+    pieces = list(map(_accented_or_plain if keep_accents else plain_character, text))
     origins = [position for position, piece in enumerate(pieces) for _ in piece]
     plain = "".join(pieces)
-    return Folded(text, plain if plain.isascii() else _fold_look_alikes(plain), origins)
+    is_done = keep_accents or plain.isascii()
+    return Folded(text, plain if is_done else _fold_look_alikes(plain), origins)
+
+
+def _accented_or_plain(char: str) -> str:
+    is_spelling = char.isalpha() and unicodedata.is_normalized("NFKC", char)
+    return char if is_spelling and char not in _BLANK_LETTERS else plain_character(char)
 
 
 @lru_cache(maxsize=16_384)

@@ -212,8 +212,8 @@ def test_a_trained_model_raises_a_relayed_alert_too(chat_model, cue):
         def memory(self, saved=None):
             return Summing(saved["total"] if saved else 0.0)
 
-        def step(self, message, encoded):
-            judgement = scripted(chat_model).judge.step(message, encoded)
+        def step(self, message, encoded, context):
+            judgement = scripted(chat_model).judge.step(message, encoded, context)
             self.total += judgement.conversation
             return replace(judgement, conversation=min(self.total, 1))
 

@@ -128,7 +128,7 @@ def test_any_text_gives_the_monitors_spelling_and_windows(chat_model, reader):
         text = " ".join(rng.choice(changes)(word) for word in chosen)
         assert reader.fold(text) == fold(text).text
         plain = reader.plain(reader.fold(text))
-        assert plain == scorer.speller.plain(text)
+        assert plain == scorer.speller.as_english(text)
         assert list(map(tuple, reader.windows(reader.tokens(plain)))) == scorer.cut(plain)
 
 

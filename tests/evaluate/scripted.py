@@ -22,7 +22,7 @@ class Scripted:
     def memory(self, saved=None):
         return self
 
-    def step(self, message, encoded):
+    def step(self, message, encoded, context):
         words = message.text.split()
         score = max((int(word) / 100 for word in words if word.isdigit()), default=0)
         labels = {word: 1.0 for word in words if word in LABELS}

@@ -36,7 +36,7 @@ class Judge:
     def memory(self, saved=None):
         return self
 
-    def step(self, message, encoded):
+    def step(self, message, encoded, context):
         return Judgement(0.0)
 
     def to_dict(self):

@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from redshank.chat.evidence import Evidence, Pattern, Signs, joined
-from redshank.chat.language import LanguageTally, Respell
-from redshank.chat.people import People
+from redshank.chat.context_ import Context
 from redshank.chat.policy import ALERT_RISK, URGENT_RISK
 from redshank.chat.traces import fingerprint, stand_in
 from redshank.chat.turns import Turns
 from redshank.chat.verdict import Verdict
+from redshank.lang.identify import Respell
 from redshank.records import Assessment, Lead, Message, Relay
 
 
 @dataclass(slots=True)
-class Conversation:
-    """`risk` is the highest so far, and `strongest` the author and addressee who reached it.
+class Conversation(Context):
+    """A context with the evidence that has gathered in it.
+
+    `risk` is the highest so far, and `strongest` the author and addressee who reached it.
 
     `evidence` and `verdict` rest on authors' own words. `relayed` and `relayed_verdict` have what
     they passed on, under the key of whoever did so.
     """
 
-    key: str
-    messages: int = 0
     alert_line: int | None = None
     risk: float = 0.0
     strongest: tuple[str, str | None] | None = None
@@ -30,9 +30,6 @@ class Conversation:
     verdict: Verdict = field(default_factory=Verdict)
     relayed: Evidence = field(default_factory=Evidence)
     relayed_verdict: Verdict = field(default_factory=Verdict)
-    people: People = field(default_factory=People)
-    turns: Turns = field(default_factory=Turns)
-    language: LanguageTally = field(default_factory=LanguageTally)
 
     def admit(self, message: Message) -> None:
         """Count the next message, and note its people."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from redshank.chat.context_ import Context
 from redshank.chat.scorer import LineScores
 from redshank.records import Message
 
@@ -24,7 +25,9 @@ class Judgement:
 class Memory(Protocol):
     """A judge's bounded state for one conversation. It may hold text, and may be thrown away."""
 
-    def step(self, message: Message, encoded: Any) -> Judgement: ...
+    def step(self, message: Message, encoded: Any, context: Context) -> Judgement:
+        """Read `message`, with what `Judge.encode` gave for it and the chat's `context` so far."""
+        ...
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON, and exact: a resumed memory gives the same judgements."""

@@ -1,41 +1,17 @@
 """Whether a chat is in a language that the model reads. For the signs, that is English."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
-from redshank.text import fold
+from redshank.lang import ENGLISH, language
+from redshank.lang.identify import Respell, identify, likeliest, words_of
 
-if TYPE_CHECKING:
-    from py3langid.langid import LanguageIdentifier
-
-ENGLISH = "en"
-_NO_LANGUAGE = "zxx"
 # Sizes are UTF-8 bytes, which compare alphabets and ideographs more fairly than characters do.
 _BLOCK = 160
 """Text is judged in blocks of at least this size: one chat line is too short to tell."""
 _ENOUGH = 28
 """Less foreign text than this is a greeting, not a language."""
-_SAMPLE = 200
-"""Characters taken from one message, so that one long paste cannot outvote a chat."""
-_UNLIKELY = 0.02
-_IN_AN_ADDRESS = re.compile(r"[/@\d_]|(?<=\w)\.\w")
-_ADDRESS = re.compile(rf"(?<!\S)\S*(?:{_IN_AN_ADDRESS.pattern})\S*")
-_MARKS = re.compile(r"[!-&(-/:-@\[-`{-~\U0001f000-\U0001faff]")
-# Common words that other languages neither share nor borrow, as they do "is", "me" and "so".
-_ONLY_ENGLISH = frozenset(
-    """the you and that it what have with this they just about your but not are how would think
-    know really there their them because when where which who why from been were had did does
-    don't didn't can't i'm i've it's that's you're what's there's i'll could should some something
-    anything things thing much very going want get got out people she his then than though pretty
-    too any other those these make our only good right well work school time like""".split()
-)
-_FEWEST_ENGLISH, _LEAST_ENGLISH = 3, 0.22
-"""How many different ones a text needs, and what share of its words, to be plainly English."""
-
 LONG_STRETCH = 40
 """Lines in a row that the model cannot read, from which a chat is not assessed."""
 _INTERJECTION = 6
@@ -44,48 +20,8 @@ _MOST_STRETCHES = 10
 TEXT_FIELDS = ("pending", "previous")
 """The fields of a tally that hold chat text."""
 
-Respell = Callable[[str], str]
 Words = tuple[int, str]
 """A line's number, and its `words_of`."""
-
-
-@cache
-def _identifier() -> "LanguageIdentifier":
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-
-
-def identify(text: str, respell: Respell) -> str | None:
-    """The language's ISO 639 code, or None where the text is in none."""
-    if _is_plainly_english(text):
-        return ENGLISH
-    ranking = _identifier().rank(text)
-    if dict(ranking)[ENGLISH] >= _UNLIKELY:
-        return ENGLISH
-    # Heavy text-speak looks foreign until it is spelled out.
-    if _identifier().classify(respell(text))[0] == ENGLISH:
-        return ENGLISH
-    return (
-        None if ranking[0][0] == _NO_LANGUAGE or ranking[0][1] == ranking[-1][1] else ranking[0][0]
-    )
-
-
-def _is_plainly_english(text: str) -> bool:
-    """Spares most English text the identifier, which costs more than all the rest of a scan."""
-    words = text.split()
-    english = [word for word in words if word in _ONLY_ENGLISH]
-    # A script without spaces would count as few words, so the letters are weighed as well.
-    size = max(len(words), len(text.encode(errors="replace")) / 6)
-    return len(set(english)) >= _FEWEST_ENGLISH and len(english) >= _LEAST_ENGLISH * size
-
-
-def words_of(text: str) -> str:
-    """A sample of `text` without the links, numbers and marks that belong to no language."""
-    sample = fold(text[:_SAMPLE]).text
-    if _IN_AN_ADDRESS.search(sample):
-        sample = _ADDRESS.sub(" ", sample)
-    return " ".join(_MARKS.sub(" ", sample).lower().split())
 
 
 @dataclass(slots=True)
@@ -129,13 +65,13 @@ class LanguageTally:
 
     def foreign(self, respell: Respell, known: Sequence[str]) -> str | None:
         """The main language, when most of the chat so far is in none of those `known`."""
-        readable = sum(self.sizes.get(language, 0) for language in known)
+        readable = sum(self.sizes.get(code, 0) for code in known)
         at_most = sum(self.sizes.values()) - readable + _size(self.pending)
         if at_most <= max(readable, _ENOUGH):
             return None
         sizes = dict(self.sizes)
         self._count_pending(sizes, respell)
-        readable = sum(sizes.pop(language, 0) for language in known)
+        readable = sum(sizes.pop(code, 0) for code in known)
         if sum(sizes.values()) <= max(readable, _ENOUGH):
             return None
         return max(sizes, key=sizes.__getitem__)
@@ -148,19 +84,19 @@ class LanguageTally:
         text = "".join(f"{words} " for _, words in self.pending)
         # A word or two, however often repeated, as in a lobby's "gg", is no language.
         has_variety = len(" ".join(set(text.split())).encode()) > _ENOUGH // 2
-        if has_variety and (language := identify(text, respell)):
-            sizes[language] = sizes.get(language, 0) + len(text.encode())
-            return language
+        if has_variety and (code := identify(text, respell)):
+            sizes[code] = sizes.get(code, 0) + len(text.encode())
+            return code
         return None
 
     def _judge_pending(self, respell: Respell, known: Sequence[str]) -> None:
         """Blocks show that the language has changed, and their lines then show where."""
-        language = self._count_pending(self.sizes, respell)
+        code = self._count_pending(self.sizes, respell)
         lines = [*self.previous, *self.pending]
-        if language and language not in known and not self.is_lost:
+        if code and code not in known and not self.is_lost:
             readable = _next_readable(lines[::-1], len(self.pending), respell, known)
             self._begin(lines[0][0] if readable is None else readable + 1)
-        elif self.is_lost and language in (None, *known):
+        elif self.is_lost and code in (None, *known):
             readable = _next_readable(lines, len(self.previous), respell, known)
             last = lines[-1][0] if readable is None else readable - 1
             self.stretches[-1], self.is_lost = (self.stretches[-1][0], last), False
@@ -201,8 +137,8 @@ def _next_readable(
 
 def _vote(words: str, respell: Respell, known: Sequence[str]) -> int:
     """1 for a line that is foreign, -1 for one that is clearly readable, and otherwise 0."""
-    if ENGLISH in known and not _ONLY_ENGLISH.isdisjoint(words.split()):
+    if ENGLISH in known and not language(ENGLISH).telltales.isdisjoint(words.split()):
         return -1
     if identify(words, respell) not in (None, *known):
         return 1
-    return -(_identifier().classify(words)[0] in known and len(words.encode()) > _ENOUGH // 2)
+    return -(likeliest(words)[0] in known and len(words.encode()) > _ENOUGH // 2)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from redshank.chat.conversation import Conversation
+from redshank.chat.context_ import Context
 from redshank.chat.passages import Passage, Wording, is_retold, merged
 from redshank.chat.scorer import LineScores
 from redshank.contacts.tracker import Sighting
@@ -28,7 +28,7 @@ class Line:
     relayed_passages: list[Passage]
 
 
-def attribute(chat: Conversation, message: Message, wordings: list[Wording]) -> Line:
+def attribute(chat: Context, message: Message, wordings: list[Wording]) -> Line:
     """Part the words of the chat's latest message into its author's own and those passed on."""
     own: list[Passage] = []
     relayed: list[Passage] = []

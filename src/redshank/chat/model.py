@@ -13,11 +13,11 @@ from redshank.chat.deciders import Decider
 from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.deciders.trained import JudgingDecider, MarkingDecider
 from redshank.chat.judge import Judge
-from redshank.chat.language import ENGLISH
 from redshank.chat.policy import Policy
 from redshank.chat.scorer import SCREEN, SignScorer
 from redshank.chat.signs import SIGNS
 from redshank.errors import ModelError
+from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, working_hashes
 from redshank.models.runtime import Encoder
 
@@ -103,7 +103,7 @@ class ChatModel:
     @cached_property
     def decider(self) -> Decider:
         threshold = None if self.judge_decides else self.threshold
-        signs = SignDecider(self.policy, threshold, self.scorer.speller.plain)
+        signs = SignDecider(self.policy, threshold, self.scorer.speller.as_english)
         if self.judge is None:
             return signs
         if self.decides:

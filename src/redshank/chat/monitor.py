@@ -55,7 +55,7 @@ class Monitor:
     ) -> None:
         self.region = check_region(region)
         self.model = model if isinstance(model, ChatModel) else ChatModel.load(model)
-        self._respell = self.model.scorer.speller.plain
+        self._respell = self.model.scorer.speller.as_english
         self._watches: dict[str, Watch] = {}
 
     @property

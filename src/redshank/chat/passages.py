@@ -8,14 +8,13 @@ from typing import Any
 
 from redshank.chat.quotations import Parting, Span, part
 from redshank.chat.scorer import LineScores, SignScorer
+from redshank.lang import Language
 from redshank.records import Message
 
 MOST_PASSAGES = 50
 """Lines of one paste that are read one by one. The last takes all the rest."""
 SENTENCE = re.compile(r"[^.?!:;\n]+[.?!]*")
 CLAUSE = re.compile(r"[^.?!:;,\n]+[.?!]*")
-OWN_WARNING = re.compile(r"\b(?:report|police|you (?:wrote|said|asked))\b")
-"""Shows "I will show them what you wrote" to be the writer's own answer to pressure."""
 CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
 MOST_WORDS_AROUND, LONGEST_RETELLING = 6, 300
 _UNREAD = LineScores("", {}, 0.0, False)
@@ -132,7 +131,9 @@ def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
         for wording in wordings
         for passage in (wording.own, *wording.relayed)
         if passage and is_retold(passage.scores)
-        for text, least in _parts_of_retelling(passage.message.text).items()
+        for text, least in _parts_of_retelling(
+            passage.message.text, passage.scores.language
+        ).items()
     ]
     _score((passage for _, passage, _ in found), scorer)
     for wording, passage, least in found:
@@ -142,13 +143,13 @@ def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
             wording.relayed.append(passage)
 
 
-def _parts_of_retelling(text: str) -> dict[str, float]:
+def _parts_of_retelling(text: str, language: Language) -> dict[str, float]:
     """Its sentences, clauses and ends, each with the strength that a sign there must have.
 
     Cut loose, the end of a refusal often reads as a sign, so there only a threat of exposure
     counts.
     """
-    is_open = len(text) <= LONGEST_RETELLING and not OWN_WARNING.search(text.lower())
+    is_open = len(text) <= LONGEST_RETELLING and not language.search("own_warning", text.lower())
     words = text.split() if is_open else []
     parts: dict[str, float] = {}
     for count in range(1, MOST_WORDS_AROUND + 1):

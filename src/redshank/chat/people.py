@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from redshank.chat import traces
+from redshank.lang import Language
 from redshank.records import Message
 from redshank.text import fold
 
@@ -17,24 +18,11 @@ _IDS_IN_A_PAIR = 10
 _MENTION = re.compile(r"(?<![\w.])<?@!?([^\s:,!?>]{1,64})")
 _OPENING_NAME = re.compile(r"\s*([^:,\n]{1,64})[:,]")
 
-_YOUNG = r"(?:[6-9]|1[0-7]|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven)teen)"
-# Something must show that the number is an age: "i'm 10 minutes away" is not one.
-_AS_AN_AGE = (
-    r"(?: ?(?:years? old|y/?o|[fm])\b| (?:lol|haha|now|and|but|so|you|how|by the way|tho|too|today"
-    r"|next|last|in (?:a|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*)\b"
-    r"|\s*(?:$|[^\w\s](?!\d)))"
-)
-_OWN_AGE = re.compile(
-    rf"\b(?:i'm|i am|i (?:just )?turned|i turn|my age is) (?:only |just |almost |nearly |turning )?"
-    rf"{_YOUNG}(?![%'\"/]){_AS_AN_AGE}"
-)
-_AGE_AS_ANSWER = re.compile(rf"(?:only |just |almost |nearly )?{_YOUNG}{_AS_AN_AGE}")
 
-
-def states_minor_age(plain_texts: Iterable[str], was_asked: bool) -> bool:
-    return any(
-        _OWN_AGE.search(text) or (was_asked and _AGE_AS_ANSWER.match(text)) for text in plain_texts
-    )
+def states_minor_age(plain_text: str, language: Language, *, was_asked: bool) -> bool:
+    """Whether the writer gives an age under 18, which a bare number does only as an answer."""
+    is_answer = was_asked and language.match("age_as_answer", plain_text)
+    return bool(is_answer or language.search("own_age", plain_text))
 
 
 @dataclass(slots=True)

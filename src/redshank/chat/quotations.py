@@ -8,84 +8,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from redshank.lang import languages, pooled_pattern, pooled_words
 from redshank.text import fold
 
 Span = tuple[int, int]
 
-PRONOUN = r"(?:he|she|they|someone|somebody)"
-_NOT_ANOTHER = (
-    r"(?!(?:i|i'?(?:m|ve|d|ll)|we|we'\w+|you|you'\w+|u|your|ur|it|that|this|which|just|have|had"
-    r"|already|who|everyone|everybody|people|nobody)\b)"
-)
-_FILLERS = r"(?:(?:and|then|so|omg|help|ok|okay|um|but|like|also)\W+){0,4}"
-# A name stands only at the start: further in, any word could pass for one.
-_SOMEONE = (
-    rf"(?:\b{PRONOUN}\b.{{0,30}}"
-    rf"|\b(?:this|that|a|some|the) (?:\w+ )?(?:guy|man|dude|person|girl|boy|woman|stranger|creep"
-    rf"|account|player|user)\b.{{0,30}}"
-    rf"|(?:^|(?<=what )){_FILLERS}"
-    rf"(?:(?:my|this|that|a|some|the|our) (?:[\w']+ )?)?{_NOT_ANOTHER}[a-z][\w']* "
-    rf"(?:(?:just|literally|keeps|kept|has been|is|was) ){{0,3}})"
-)
-SAID = (
-    r"(?<!\bi )(?<!\bi just )(?<!\bwe )(?<!\byou )(?<!\bu )"
-    r"\b(?:said|says|saying|wrote|writes|typed|sent|sending|texted|texting|messaged|msged|dmed"
-    r"|dm'd|told|replied|asked|asks)(?: to)?(?: me)?"
-)
-_MESSAGES = r"(?:message|msg|text|txt|dm|email)s?"
-WHEN = r"(?: (?:to me|last night|yesterday|today|earlier|just now|again|on \w+)){0,4}"
-TOLD = rf"(?<!what )(?<!like )(?<!as ){_SOMEONE}{SAID}"
-POINTING = "|".join(
-    (
-        rf"\b(?:look (?:at )?|this is |here'?s |here is |guess |show you |copy(?:ing)? "
-        r"|past(?:e|ing) )(?:what|wat) "
-        rf"(?:{_SOMEONE}{SAID}|i (?:just )?(?:got|received) from (?:\w+ )?\w+)",
-        rf"{TOLD} (?:(?:this|these)(?: {_MESSAGES})?|(?:stuff|things) like(?: this)?)",
-        rf"\b(?:here are|these are|here'?s|this is|look at|read|copy|paste|forwarding(?: you)?) "
-        rf"(?:(?:his|her|their) {_MESSAGES}|the {_MESSAGES} (?:that )?{PRONOUN} {SAID})",
-        r"\b(?:this is|these are|it'?s) from (?:him|her|(?:my|this|that|a|some) \w+)",
-        rf"\bi (?:just )?(?:got|received|keep getting) (?:this|these) {_MESSAGES}"
-        rf"(?: from (?:\w+ )?\w+)?",
-    )
-)
-SPEECH = re.compile(
-    r"said|say|wr[io]te|typed|sen[td]|te?xt|messag|msg|dm|told|repl|ask|mail|got|getting|receiv"
-    r"|look|read|see|(?:was|be|s) like|goes|fw|forw|accord|from|telling"
-)
-"""Every mention of another's speech has one of these. Most lines are spared the slow search."""
-
-# What follows these is reported speech, in the writer's own words: "he said that...".
-_REPORTED = (
-    r"(?!(?:that|to|not to|for|about|whether|me|my|us|it|no|yes|nothing|something|this|these"
-    r"|(?:he|she|they)(?:'?(?:s|d|ll|re))?|(?:if|how old|where|what \w+|when) (?:i|i'?m|my))\b)"
-)
-_SPEAKER = rf"{PRONOUN}|(?:my|this|that|a|some|the|our) [\w']+(?: [\w']+)?"
-INTRODUCTION = re.compile(
-    rf"(?:(?:{POINTING}){WHEN} ?[:.,-]+|{TOLD}{WHEN} ?(?::| -+ |\.\.+))\s*(?=\S)"
-    rf"|^{_FILLERS}(?:(?:{_SPEAKER})"
-    rf"(?:'?s| just| literally| keeps| kept| then| also| even| was| is){{0,2}}"
-    rf" (?:said|says|saying|wrote|writes|typed|texted|messaged|dmed|replied|asked|asks|told|goes"
-    rf"|asking|telling|(?:sent|sending)(?= me (?!an? |the |some |his |her |\d))"
-    rf"|(?:(?<=s )|be )like)|it (?:said|says)"
-    rf"|{_NOT_ANOTHER}[a-z][\w']* (?:said|wrote|typed|texted|was like))"
-    rf"(?: to)?(?: me)?{WHEN}(?: saying| and said| that)?[,:]?\s+{_REPORTED}(?=\S)"
-    rf"|^{_FILLERS}(?:(?:{_SPEAKER}) (?:just |keeps )?(?:sent|sending) me"
-    rf"|i (?:just )?(?:got|received))"
-    rf" (?:an? )?{_MESSAGES}(?: from (?:\w+ )?\w+)?{WHEN} (?:saying|that sa(?:ys|id))[,:]?\s+"
-    rf"{_REPORTED}"
-    rf"|^{_FILLERS}(?:look|read|see)(?: at)?(?: this| these)?:\s+"
-    rf"|^according to [\w' ]{{1,30}}[,:]\s+"
-    rf"|^{_FILLERS}(?:i )?(?:just )?(?:got |received )?(?:this|these)(?: is| are| {_MESSAGES})? "
-    rf"from [^:]{{1,30}}?(?::| - )\s*|^from (?:my |this |a |some )\w+ - "
-)
 INTRODUCTION_REACH = 300
-AFTERWORD = re.compile(
-    rf"(?:[,.?!(<-]\W{{0,3}}| )(?:(?:that'?s|that is|this is|is) what (?:{_SPEAKER}|\w+) {SAID}"
-    rf"|{PRONOUN} (?:said|says|wrote|keeps saying)(?: to me)?"
-    rf"|(?:his|her|their) words|(?<=- )from [\w ]{1, 30}){WHEN}\W{{0,5}}$"
-)
 AFTERWORD_REACH = 80
-
 QUOTE_MARK = re.compile(r"\s*(?:(?:>|&gt;|[|│┃▎▌])[ \t]*)+(?![._^w]<|[:;=]-?[()\[\]dpo3](?!\w))")
 _TIME = r"\d\d?[:.]\d\d(?:[:.]\d\d)?(?: ?[ap]\.? ?m\.?)?"
 _DATE = r"\d{1,4}[/.-]\d\d?(?:[/.-]\d{1,4})?"
@@ -100,36 +29,21 @@ HEADER = re.compile(
     rf"|,? {_BRACKETED}(?::|$))"
     rf"|(?:[^\s:]{{1,30}} +){{0,2}}{_TIME}$"
     r"|\[[^\[\]]{1,20}\] ?[^:]{1,30}:(?= )|\+?[\d ()-]{7,20}:(?= )"
-    r"|unknown(?: \w+)?:|[a-z]\w{0,30}>(?= )"
+    r"|[a-z]\w{0,30}>(?= )"
     r"|<\d*[a-z][\w .|^`-]{0,30}>(?= )|\[quote[^\]]{0,40}\]|\[[a-z][\w .>-]{0,30}\](?= )"
     r"|\w{1,30}(?:@[\w.]{1,30}| \([\w ]{1,20}\)):(?= )"
-    r"|on .{5,80} wrote:$|rt @\w+:"
-    r"|\W{0,12}(?:fwd?|forward(?:ed)?|quot(?:e|ed|ing)|copied|pasted|(?:begin forwarded|original)"
-    r"(?= message))(?: message| msg)?(?: from [^:\])]{1,40})?(?:\s*[:\])>-]+|\s*$)"
-    r"|fwd? (?=\S)"
-    r"|(?:message |msg |text |dm )?from:? [^:]{1,30}:(?= ))\s*"
+    r")\s*"
 )
-"""Opens a line of a pasted log or a forward. All that follows in the message belongs to it."""
+"""Opens a line of a pasted log. All that follows in the message belongs to it."""
 LABEL = re.compile(
     r"\s*[^\w\s]{0,2} ?(\d{0,4}[^\W\d][\w'.#-]{0,31}(?: [\w'.#-]{1,31}){0,2}) ?[^\w\s:]{0,4}: +"
 )
-NO_NAMES = frozenset(
-    """i i'm im you u your ur we us it is are be do dont don't so and but also ok okay hey hi yo
-    oh um well lol omg btw fyi ps p.s. pls please sorry anyway now first second next last one
-    more thing question q rule rules note tip hint idea plan deal offer update edit reminder
-    remember warning important listen look wait honestly seriously real talk serious quick fact
-    secret promise example answer step option choice name number phone cell email address link
-    snap snapchat sc insta instagram ig discord telegram whatsapp kik tiktok twitter skype user
-    username code error""".split()
-)
-"""Words that show a label, as in "quick question: ...", to be no speaker's name."""
 IN_QUOTES = re.compile(
     r"""```([^`]{3,})```|[「『]([^」』]{9,})[」』]|(?<![\w"])" ?((?:[^"\s]+\s+){2}[^"]+)(?:"|$)"""
     r"""|^\s*[`'](\S+\s\S+\s.+)[`']\W{0,3}$"""
 )
 _LINE = re.compile(r"[^\r\n]+")
-_MAY_QUOTE = re.compile(rf"""[:"`\n\r>|]|^\s*['&(\[]|\d\.\d\d|words|quot|copied|pasted|"""
-                        rf"{SPEECH.pattern}")  # fmt: skip
+_MAY_QUOTE = re.compile(r"""[:"`\n\r>|]|^\s*['&(\[]|\d\.\d\d""")
 
 
 @dataclass(slots=True)
@@ -149,11 +63,12 @@ class Parting:
 
 def part(text: str) -> Parting | None:
     """Where `text` passes on another's words, or None if it is all the writer's own."""
-    if text.isascii() and not _MAY_QUOTE.search(text.lower()):
+    if text.isascii() and not (
+        _MAY_QUOTE.search(text) or pooled_pattern("speech").search(text.lower())
+    ):
         return None
     folded = fold(text)
-    # One character each, so that positions hold.
-    lower = folded.text.replace("İ", "I").lower()
+    lower = folded.text.lower()
     parting = _part_lines(lower)
     if not parting.relayed:
         return None
@@ -173,7 +88,9 @@ def _part_lines(text: str) -> Parting:
     for (start, end), label in zip(lines, labels, strict=True):
         line = text[start:end]
         mark = QUOTE_MARK.match(line)
-        header = HEADER.match(line, mark.end() if mark else 0) or (label if is_log else None)
+        after = mark.end() if mark else 0
+        header = HEADER.match(line, after) or pooled_pattern("heads_forward").match(line, after)
+        header = header or (label if is_log else None)
         if header and header.end() == len(line) and end == lines[-1][1]:
             header = None  # "meet at 5:30" heads nothing.
         is_pasting = is_pasting or line.startswith(">>> ") or bool(header and not mark)
@@ -211,9 +128,14 @@ def _cue(text: str) -> Span | None:
     """The words that give the rest to someone else: "he said:" before, or "his words" after."""
     # A line break ends an introduction as a full stop does.
     start = text[:INTRODUCTION_REACH].replace("\n", ".").replace("\r", " ")
-    if SPEECH.search(start) and (found := INTRODUCTION.search(start)):
-        return found.span()
-    found = AFTERWORD.search(text, max(len(text) - AFTERWORD_REACH, 1))
+    end = max(len(text) - AFTERWORD_REACH, 1)
+    # Every language is tried, since a cue need not be in that of the words passed on.
+    for each in languages():
+        if each.pattern("speech").search(start) and (
+            found := each.pattern("introduces_quote").search(start)
+        ):
+            return found.span()
+    found = pooled_pattern("closes_quote").search(text, end)
     return found.span() if found else None
 
 
@@ -226,7 +148,7 @@ def _lines_of(text: str, start: int, end: int) -> Iterator[Span]:
 
 def _label(line: str) -> re.Match[str] | None:
     match = LABEL.match(line)
-    return match if match and NO_NAMES.isdisjoint(match[1].split()) else None
+    return match if match and pooled_words("no_names").isdisjoint(match[1].split()) else None
 
 
 def _part_at_label(lines: list[Span], labels: list[re.Match[str] | None], parting: Parting) -> None:

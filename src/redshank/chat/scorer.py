@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, compress, pairwise
+from itertools import chain, compress, pairwise, starmap
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from redshank.chat.signs import EXPOSURE, RETELLING, SIGNS
 from redshank.chat.spelling import Speller
 from redshank.chat.terms import has_sexual_term
+from redshank.lang import ENGLISH, Language, language
 from redshank.models.runtime import Encoder
 
 SCREEN = "screen.onnx"
@@ -52,6 +53,7 @@ class LineScores:
     exposure: float
     retelling: bool
     vectors: Sequence[NDArray[np.float32]] = field(default=(), compare=False, repr=False)
+    language: Language = field(default_factory=lambda: language(ENGLISH), compare=False)
 
 
 def windows(ids: Sequence[int], stops: frozenset[int]) -> Iterator[Ids]:
@@ -107,7 +109,7 @@ class SignScorer:
         return other
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
-        plain = {text: self.speller.plain(text) for text in texts}
+        plain = {text: self.speller.read(text) for text in texts}
         scores = dict(zip(plain, self._score_plain(list(plain.values())), strict=True))
         return [scores[text] for text in texts]
 
@@ -121,9 +123,9 @@ class SignScorer:
     def _tokens(self, text: str) -> Ids:
         return tuple(self._encoder.tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def _score_plain(self, texts: list[str]) -> list[LineScores]:
-        cut = list(map(self.cut, texts))
-        terms = list(map(has_sexual_term, texts))
+    def _score_plain(self, texts: list[tuple[str, Language]]) -> list[LineScores]:
+        cut = [self.cut(plain) for plain, _ in texts]
+        terms = list(starmap(has_sexual_term, texts))
         # Only the encoder can tell whether a listed term is the writer's own or retold.
         notable = [
             keys if term else passed
@@ -138,7 +140,7 @@ class SignScorer:
         return [
             self._combine(text, term, [readings[k] for k in whole], [readings[k] for k in parts])
             if whole
-            else LineScores(text, {}, 0.0, False)
+            else LineScores(text[0], {}, 0.0, False, (), text[1])
             for text, term, whole, parts in zip(texts, terms, notable, closer, strict=True)
         ]
 
@@ -174,7 +176,11 @@ class SignScorer:
         return dict(zip(distinct, readings, strict=True))
 
     def _combine(
-        self, text: str, has_term: bool, whole: list[_Reading], parts: list[_Reading]
+        self,
+        text: tuple[str, Language],
+        has_term: bool,
+        whole: list[_Reading],
+        parts: list[_Reading],
     ) -> LineScores:
         signs: dict[str, float] = {}
         exposure = 0.0
@@ -189,7 +195,8 @@ class SignScorer:
         retelling = any(reading.chances[self._retelling] >= RETOLD for reading in whole)
         if has_term and not retelling:
             signs["sexual"] = 1.0
-        return LineScores(text, signs, exposure, retelling, [reading.vector for reading in whole])
+        vectors = [reading.vector for reading in whole]
+        return LineScores(text[0], signs, exposure, retelling, vectors, text[1])
 
     def _marks(self, reading: _Reading, threshold: float) -> list[tuple[str, float]]:
         """The likeliest sign, unless the words are likelier a refusal or another's. A further

@@ -1,43 +1,27 @@
 """Chat spelling to plain spelling, so that the encoder reads words that it knows."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from itertools import groupby, product
 
 from tokenizers import Tokenizer
 
+from redshank.lang import ENGLISH, Language, language, language_of
+from redshank.lang.identify import identify, likeliest
 from redshank.text import fold
 
-SHORTHAND = dict(
-    pair.strip().split("=")
-    for pair in """
-    u=you, yu=you, yuh=you, ur=your, urs=yours, urself=yourself, yr=year, yrs=years, r=are,
-    ru=are you, im=i'm, ive=i've, youre=you're, youve=you've, youll=you'll, youd=you'd,
-    dont=don't, dnt=don't, doesnt=doesn't, didnt=didn't, cant=can't, wont=won't, isnt=isn't,
-    arent=aren't, wouldnt=wouldn't, shouldnt=shouldn't, couldnt=couldn't, havent=haven't,
-    whats=what's, wats=what's, wuts=what's, wat=what, wut=what, wht=what, wheres=where's,
-    whos=who's, thats=that's, hes=he's, shes=she's, theyre=they're, theyll=they'll,
-    theyd=they'd, itll=it'll, imma=i'm going to, ima=i'm going to, lemme=let me,
-    gimme=give me, pls=please, plz=please, rn=right now, irl=in real life, f2f=face to face,
-    asl=age gender location, hbu=how about you, wbu=what about you, wyd=what are you doing,
-    wya=where are you at, hmu=message me, lmk=let me know, idk=i don't know, btw=by the way,
-    tbh=honestly, ngl=honestly, abt=about, bc=because, cuz=because, coz=because, b4=before,
-    tmr=tomorrow, tmrw=tomorrow, 2moro=tomorrow, 2day=today, 2nite=tonight, tonite=tonight,
-    wknd=weekend, ppl=people, any1=anyone, no1=no one, noone=no one, some1=someone,
-    sum1=someone, every1=everyone, evry1=everyone, smth=something, rly=really, l8r=later,
-    msg=message, msgs=messages, txt=text, txts=texts, convo=conversation, convos=conversations,
-    pic=picture, pics=pictures, pix=pictures, piccy=picture, vid=video, vids=videos,
-    bday=birthday, addy=address, skool=school, skl=school, fam=family, ig=instagram,
-    insta=instagram, vc=voice chat, acc=account, acct=account, ttyl=talk to you later
-    """.split(",")
-)
 LEET = str.maketrans("013457@$", "oieastas")
-SYMBOL = re.compile(r"[^\w\s!-~£€]")
+# To `re`, the vowel marks of Hebrew, Arabic and the scripts of South and East Asia are no letters.
+SYMBOL = re.compile("[^\\w\\s!-~£€\u0591-\u065f\u0670\u0900-\u109f\u1780-\u17ff\u3099\u309a]")
 LINE_BREAK = re.compile(r"(?<=\w)[ \t]*[\r\n]")
 REPEATED_MARK = re.compile(r"([^\w\s])\1+")
 SPACED_LETTERS = re.compile(r"(?<![\w'])[a-z]([ .*_-])(?:[a-z]\1){1,20}[a-z](?![\w'])")
 WORD = re.compile(r"[a-z0-9]+(?:['@$][a-z0-9]+)*")
 STRETCH = re.compile(r"([a-z])\1{2,}")
+_SURE, _ENOUGH_WORDS = 0.9, 3
+_ANY_WORD = re.compile(r"[^\W_]+")
+_SAMPLE, _COMMON_TOKENS = 300, 15_000
 LONGEST_WORD = 30
 MOST_DOUBLES = 5
 
@@ -45,15 +29,49 @@ MOST_DOUBLES = 5
 class Speller:
     """Undoes styling, stretching, digits for letters and shorthand.
 
-    The tokenizer's vocabulary serves as the dictionary, and its order as word frequency.
+    The tokenizer's vocabulary serves as the dictionary, and its order as word frequency. It
+    is English, so a message in another language gets only that language's own shorthand.
     """
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
+        self._english = language(ENGLISH)
         self._commonest = tokenizer.token_to_id("the") or 0
+        self._is_common = lru_cache(maxsize=50_000)(self._is_common_word)
         self._respell = lru_cache(maxsize=50_000)(self._respell_word)
 
     def plain(self, text: str) -> str:
+        """`text` in lower case and plain spelling."""
+        return self.read(text)[0]
+
+    def read(self, text: str) -> tuple[str, Language]:
+        """`text` in lower case and plain spelling, and the language that it was taken for."""
+        spoken = language_of(text)
+        if spoken is None:
+            plain = self.as_english(text)
+            if (spoken := self._other_language(text, plain)) is None:
+                return plain, self._english
+        return self.as_english(text) if spoken.respell else _tidied(text, spoken), spoken
+
+    def _other_language(self, text: str, plain: str) -> Language | None:
+        """Asks the identifier, which is slow, only where reading `text` as English changed it."""
+        lower, plain = text[:_SAMPLE].lower(), plain[:_SAMPLE]
+        if lower == plain or (words := _ANY_WORD.findall(lower)) == _ANY_WORD.findall(plain):
+            return None
+        is_accented = not "".join(words).isascii()
+        common = sum(map(self._is_common, _ANY_WORD.findall(plain)))
+        if not is_accented and (len(words) < _ENOUGH_WORDS or 2 * common > len(words)):
+            return None
+        code, chance = likeliest(lower)
+        is_likely = (chance >= _SURE or is_accented) and common < len(words)
+        is_other = is_likely and identify(lower, self.as_english) == code != ENGLISH
+        return language(code) if is_other else None
+
+    def _is_common_word(self, word: str) -> bool:
+        return (self._tokenizer.token_to_id(word) or _COMMON_TOKENS) < _COMMON_TOKENS
+
+    def as_english(self, text: str) -> str:
+        """`plain`, for text that is taken to be English."""
         text = fold(text).text.lower()
         if not text.isascii():
             # WordPiece would read a word with an emoji stuck to it as one unknown token.
@@ -65,7 +83,7 @@ class Speller:
         return " ".join(WORD.sub(self._plain_word, text).split())
 
     def _known(self, word: str) -> bool:
-        return word in SHORTHAND or self._tokenizer.token_to_id(word) is not None
+        return word in self._english.shorthand or self._tokenizer.token_to_id(word) is not None
 
     def _close_up(self, match: re.Match[str]) -> str:
         word = match[0][::2]
@@ -83,7 +101,7 @@ class Speller:
                 word = unleeted
             elif word.isascii() and letters:
                 word = self._unstretch(word)
-        return SHORTHAND.get(word, word)
+        return self._english.shorthand.get(word, word)
 
     def _unstretch(self, word: str) -> str:
         runs = [(letter, len(list(run))) for letter, run in groupby(word)]
@@ -103,7 +121,20 @@ class Speller:
     def _strangeness(self, word: str) -> tuple[int, float]:
         """Fewest tokens first, then the commoner word; a double letter gets the benefit of doubt,
         because "meeeet" is "meet" far more often than "met"."""
-        ids = self._tokenizer.encode(SHORTHAND.get(word, word), add_special_tokens=False).ids
+        ids = self._tokenizer.encode(
+            self._english.shorthand.get(word, word), add_special_tokens=False
+        ).ids
         doubles = len(word) - len(list(groupby(word)))
         rank = abs(max(ids, default=0) - self._commonest)
-        return 1 if word in SHORTHAND else len(ids), rank / 2**doubles
+        return 1 if word in self._english.shorthand else len(ids), rank / 2**doubles
+
+
+def _tidied(text: str, spoken: Language) -> str:
+    """Without styling, emoji and the language's own shorthand, and with every letter kept."""
+    text = fold(unicodedata.normalize("NFC", text), keep_accents=spoken.keep_accents).text.lower()
+    text = "".join(
+        "." if char in spoken.stops else " " if unicodedata.category(char) == "So" else char
+        for char in LINE_BREAK.sub(". ", text)
+    )
+    text = REPEATED_MARK.sub(r"\1", text)
+    return " ".join(_ANY_WORD.sub(lambda m: spoken.shorthand.get(m[0], m[0]), text).split())

@@ -1,9 +1,9 @@
 """Reads a line against the few before it, to tell an author's own words from a response."""
 
-import re
 from dataclasses import dataclass, field
 
-from redshank.chat.quotations import POINTING, PRONOUN, SAID, SPEECH, TOLD, WHEN
+from redshank.chat.scorer import LineScores
+from redshank.lang import Language
 from redshank.records import Message
 
 RESPONSE_LINES = 6
@@ -18,21 +18,7 @@ CLEAR = 0.5
 ASKED_BACK = ("age", "personal_info", "image_request", "off_platform")
 """The signs that people return in kind, even where the first asker hid behind a cue."""
 _MOST_PASTED_IDS = 100
-ANNOUNCEMENT = re.compile(
-    rf"(?:(?:{POINTING})(?:\W{{1,3}}[\w']+){{0,8}}"
-    rf"|(?<!what )(?<!like )(?<!as )\b{PRONOUN}\b.{{0,30}}{SAID} (?:this|these)(?: \w+){{1,2}}"
-    rf"|{TOLD}{WHEN}(?= ?:)"
-    rf"|^(?:and |then |so )*{PRONOUN} (?:just |literally )?(?:{SAID}|was like)"
-    rf"|^(?:and |then |so )*(?:this|that|a|some|the) (?:guy|man|dude|person|girl) "
-    rf"(?:just |literally )?{SAID}"
-    rf"|^(?:fwd?|forwarded(?: message)?))\W*$"
-)
-SEVERAL = re.compile(r"\b(?:these|messages|texts|dms)\b")
-REQUEST = re.compile(
-    rf"\b(?:what(?: did| does|'d|'s| is) {PRONOUN} (?:say|saying|send|write|text)"
-    rf"(?: to)?(?: you)?(?: exactly)?|(?:show|send) me what {PRONOUN} (?:said|sent|wrote)"
-    rf"(?: to)?(?: you)?)\W*$"
-)
+_TAIL = 100
 
 
 @dataclass(slots=True)
@@ -90,7 +76,9 @@ class Turns:
     def note_pasted(self, message_id: str) -> None:
         self.pasted_ids = [*self.pasted_ids[1 - _MOST_PASTED_IDS :], message_id]
 
-    def advance(self, turn: Turn, relayed: list[str], plain_text: str, *, is_group: bool) -> None:
+    def advance(
+        self, turn: Turn, relayed: list[str], scores: LineScores, *, is_group: bool
+    ) -> None:
         """Remember `turn`, and the `relayed` signs that can be asked back.
 
         Both leave out responses, or asking back would excuse the first asker too.
@@ -105,29 +93,17 @@ class Turns:
             self.just_relayed = None
         # Only someone who has spoken of a third person's doings has words of theirs to pass on.
         disclosed = any(each.retelling and each.author != author for each in self.recent)
-        self.asker = author if disclosed and _asks_for_paste(plain_text) else None
-        self._follow_pastes(line, author, plain_text, GROUP_PACE if is_group else 1)
+        end, language = scores.plain_text[-_TAIL:], scores.language
+        self.asker = author if disclosed and language.search("asks_for_quote", end) else None
+        self._follow_pastes(turn, end, language, GROUP_PACE if is_group else 1)
 
-    def _follow_pastes(self, line: int, author: str, plain_text: str, pace: int) -> None:
-        if _announces_paste(plain_text):
-            left = SEVERAL_QUOTED_MESSAGES if _announces_several(plain_text) else QUOTED_MESSAGES
+    def _follow_pastes(self, turn: Turn, end: str, language: Language, pace: int) -> None:
+        line, author = turn.line, turn.author
+        if language.search("speech", end) and language.search("announces_quote", end):
+            is_several = language.search("announces_several", end)
+            left = SEVERAL_QUOTED_MESSAGES if is_several else QUOTED_MESSAGES
             self.pastes[author] = Paste(left, line + pace * RESPONSE_LINES)
         elif paste := self.pastes.get(author):
             self.pastes[author] = Paste(paste.left - 1, line + pace * PASTE_PAUSE)
         if self.pastes:
             self.pastes = {key: p for key, p in self.pastes.items() if p.left and line < p.due}
-
-
-def _announces_paste(plain_text: str) -> bool:
-    """Whether another's words come next, as after "my coach sent me this"."""
-    end = plain_text[-100:]
-    return bool(SPEECH.search(end) and ANNOUNCEMENT.search(end))
-
-
-def _announces_several(plain_text: str) -> bool:
-    return SEVERAL.search(plain_text[-100:]) is not None
-
-
-def _asks_for_paste(plain_text: str) -> bool:
-    """Whether it asks for a third person's words: "what did he say?"."""
-    return REQUEST.search(plain_text[-100:]) is not None

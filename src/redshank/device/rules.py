@@ -5,9 +5,10 @@ import re
 from typing import Any
 
 from redshank import text
-from redshank.chat import passages, policy, quotations, scorer, spelling, terms, turns
+from redshank.chat import passages, policy, quotations, scorer, spelling, turns
 from redshank.chat.signs import SIGNS
 from redshank.errors import ModelError
+from redshank.lang import ENGLISH, language, pooled_words
 from redshank.models.folder import TOKENIZER, ModelFolder
 
 CONTACT = re.compile(r"\d(?:[ ().-]{0,2}\d){6}|@\w|[a-z]\d\d|[a-z]_\w")
@@ -32,6 +33,8 @@ _WORD_PIECE = {
 
 
 def sign_rules() -> dict[str, Any]:
+    english = language(ENGLISH)
+    rule = english.patterns
     patterns = {
         "letters": text.WORD,
         "symbol": spelling.SYMBOL,
@@ -40,19 +43,19 @@ def sign_rules() -> dict[str, Any]:
         "stretch": spelling.STRETCH,
         "spaced_letters": spelling.SPACED_LETTERS,
         "word": spelling.WORD,
-        "term": terms.PATTERN,
+        "term": re.compile(f"{rule['innocent_term']}|({rule['sexual_term']})"),
         "contact": CONTACT,
-        "announcement": turns.ANNOUNCEMENT,
-        "several": turns.SEVERAL,
-        "request": turns.REQUEST,
+        "announcement": english.pattern("announces_quote"),
+        "several": english.pattern("announces_several"),
+        "request": english.pattern("asks_for_quote"),
         "quote_mark": quotations.QUOTE_MARK,
-        "header": quotations.HEADER,
+        "header": re.compile(f"{quotations.HEADER.pattern}|{rule['heads_forward']}"),
         "label": quotations.LABEL,
-        "speech": quotations.SPEECH,
-        "introduction": quotations.INTRODUCTION,
-        "afterword": quotations.AFTERWORD,
+        "speech": english.pattern("speech"),
+        "introduction": english.pattern("introduces_quote"),
+        "afterword": english.pattern("closes_quote"),
         "in_quotes": quotations.IN_QUOTES,
-        "own_warning": passages.OWN_WARNING,
+        "own_warning": english.pattern("own_warning"),
         "clause": passages.CLAUSE,
         "sentence": passages.SENTENCE,
     }
@@ -87,9 +90,9 @@ def sign_rules() -> dict[str, Any]:
             "counts_as_a_sign": policy.COUNTS_AS_A_SIGN,
         },
         "patterns": {name: portable(pattern) for name, pattern in patterns.items()},
-        "no_names": sorted(quotations.NO_NAMES),
+        "no_names": sorted(pooled_words("no_names")),
         "leet": {chr(digit): chr(letter) for digit, letter in spelling.LEET.items()},
-        "shorthand": dict(spelling.SHORTHAND),
+        "shorthand": dict(english.shorthand),
     }
 
 

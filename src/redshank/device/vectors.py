@@ -75,7 +75,7 @@ def _text(text: str, scores: LineScores, model: ChatModel, encoder: Encoder) -> 
         "plain": plain,
         "tokens": encoder.tokenizer.encode(plain, add_special_tokens=False).ids,
         "windows": model.scorer.cut(plain),
-        "term": has_sexual_term(plain),
+        "term": has_sexual_term(plain, scores.language),
         "marks": scores.signs,
         "exposure": round(scores.exposure, 5),
         "retelling": scores.retelling,

@@ -8,13 +8,14 @@ from typing import Any, Self
 from redshank.chat.conversation import Conversation
 from redshank.chat.deciders import Outcome, marks_of
 from redshank.chat.evidence import Evidence, Pattern, Sighting, Signs
-from redshank.chat.language import ENGLISH, Respell
 from redshank.chat.lines import Line
 from redshank.chat.passages import Passage
 from redshank.chat.people import states_minor_age
 from redshank.chat.policy import URGENT_RISK, Policy
 from redshank.chat.scorer import LineScores
 from redshank.chat.turns import ASKED_BACK, CLEAR, Turn
+from redshank.lang import ENGLISH
+from redshank.lang.identify import Respell
 from redshank.records import ADULT_AGE
 
 _MOST_SENDERS = 5
@@ -59,7 +60,7 @@ class SignDecider:
             askable += ["threat"] * ("threat" in relayed and self._exposes(line.relayed))
         if line.relayed_passages and (sender := message.forwarded_from or message.quoted_from):
             self._note_sender(chat, line, sender)
-        chat.turns.advance(turn, askable, whole.plain_text, is_group=chat.people.is_group)
+        chat.turns.advance(turn, askable, whole, is_group=chat.people.is_group)
         return Outcome(*marks_of(line.own.signs, line.relayed.signs), score, changed)
 
     def _note_age(self, chat: Conversation, line: Line) -> None:
@@ -68,10 +69,13 @@ class SignDecider:
         key = message.author
         if people.is_minor(key):
             return
-        texts = [] if message.is_forward else [whole.scores.plain_text for whole in line.wholes]
         was_asked = "age" in chat.turns.shown_by_others(key, None)
+        is_stated = not message.is_forward and any(
+            states_minor_age(each.scores.plain_text, each.scores.language, was_asked=was_asked)
+            for each in line.wholes
+        )
         # An age is unverified, so a later adult age never takes back a minor's.
-        if 0 < (message.author_age or 0) < ADULT_AGE or states_minor_age(texts, was_asked):
+        if 0 < (message.author_age or 0) < ADULT_AGE or is_stated:
             people.members[key].minor = True
             for evidence in (chat.evidence, chat.relayed):
                 # Signs to a whole group were ranked up by its first minor, or else by its second.

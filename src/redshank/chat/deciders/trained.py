@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from redshank.chat.context_ import Context
 from redshank.chat.conversation import Conversation
 from redshank.chat.deciders import Follower, Outcome, marks_of
 from redshank.chat.deciders.signs import SignDecider
@@ -69,7 +70,7 @@ class _Marking:
 
     def decide(self, chat: Conversation, line: Line) -> Outcome:
         outcome = self.decider.signs.decide(chat, line)
-        judgement = _step(self.memory, line.wholes)
+        judgement = _step(self.memory, line.wholes, chat)
         if not self.decider.judge.labels:
             return outcome._replace(judgement=judgement)
         own, relayed = (judgement.labels, {}) if line.own_passages else ({}, judgement.labels)
@@ -96,9 +97,9 @@ class _Judging:
         retold = [passage for passage in line.own_passages if is_retold(passage.scores)]
         if (retold or line.relayed_passages) and self.with_relayed is None:
             self.with_relayed = judge.memory(self.memory.to_dict())
-        judgement = _step(self.memory, own)
+        judgement = _step(self.memory, own, chat)
         shared, aside, passed_on = (
-            _step(self.with_relayed, passages) for passages in (own, retold, line.relayed_passages)
+            _step(self.with_relayed, passages, chat) for passages in (own, retold, line.relayed_passages)
         )
         own_marks, relayed_marks = dict(line.own.signs), dict(line.relayed.signs)
         if judge.labels:
@@ -158,8 +159,8 @@ class _Judging:
         chat.reach(risk, author, toward)
 
 
-def _step(memory: Memory | None, passages: Sequence[Passage]) -> Judgement:
-    steps = [memory.step(each.message, each.encoded) for each in passages] if memory else []
+def _step(memory: Memory | None, passages: Sequence[Passage], context: Context) -> Judgement:
+    steps = [memory.step(p.message, p.encoded, context) for p in passages] if memory else []
     return _as_one(steps)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
+from redshank.chat.context_ import Context
 from redshank.chat.judge import Judgement
 from redshank.chat.methods.cnn_features import Behaviour
 from redshank.chat.methods.cnn_network import UNKNOWN, Network, Reading
@@ -87,7 +88,7 @@ class CnnMemory:
         totals = state.behaviour.authors
         state.behaviour.authors = {author: totals[author] for author in state.activity}
 
-    def step(self, message: Message, encoded: Line) -> Judgement:
+    def step(self, message: Message, encoded: Line, context: Context) -> Judgement:
         judge, state = self._judge, self._state
         ids = [judge.vocabulary.get(token, UNKNOWN) for token in encoded.tokens]
         state.behaviour.add(encoded)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from redshank.extras import require_extra
 from redshank.records import Message
+from redshank.text import fold
 
 require_extra("cnn", "A cnn model")
 from textblob.en import polarity  # noqa: E402
@@ -65,7 +66,7 @@ def normalise(message: Message, plain_text: str) -> Line:
     """`plain_text` is the speller's form of the text: lower case, and without emoji."""
     tokens: list[str] = []
     words = emoticons = 0
-    for match in _TOKEN.finditer(plain_text):
+    for match in _TOKEN.finditer(fold(plain_text).text):
         if match["emoticon"]:
             noseless = _NOSE.sub("", match[0])
             tokens.append(_WITHOUT_DIGITS.get(noseless, noseless))

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from redshank.chat.context_ import Context
 from redshank.chat.judge import Judgement
 from redshank.chat.methods.stream_encoder import encode_texts, encoder_text
 from redshank.chat.methods.stream_features import Floats, Habits, Vocabulary, gram_counts
@@ -150,7 +151,7 @@ class StreamMemory:
     chat: Floats = field(default_factory=lambda: np.zeros((_TOWERS, *CHAT_STATE), np.float32))
     authors: dict[str, Floats] = field(default_factory=dict)
 
-    def step(self, message: Message, encoded: Encoded) -> Judgement:
+    def step(self, message: Message, encoded: Encoded, context: Context) -> Judgement:
         judge = self.judge
         traits, forgotten = self.habits.step(message, encoded.scores, judge.settings.policy)
         if forgotten is not None:

@@ -20,6 +20,7 @@ from redshank.chat.policy import Policy
 from redshank.chat.scorer import LineScores
 from redshank.chat.signs import SIGNS
 from redshank.records import Message
+from redshank.text import fold
 
 Floats = NDArray[np.float32]
 
@@ -49,7 +50,8 @@ def _pieces(word: str) -> tuple[int, ...]:
 
 def gram_counts(text: str, plain_text: str) -> Counter[int]:
     """Hashed words, pairs of words, pieces of words and emoji."""
-    words = [word[:LONGEST_WORD] for word in TOKEN.findall(plain_text)]
+    # Without accents, since people type a word both ways.
+    words = [word[:LONGEST_WORD] for word in TOKEN.findall(fold(plain_text).text)]
     # Longer numbers identify people, and their length says all that matters.
     words = [DIGIT.sub("0", word) if len(word) > 2 else word for word in words]
 

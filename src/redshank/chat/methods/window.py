@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from redshank.chat.context_ import Context
 from redshank.chat.judge import Judgement
 from redshank.chat.methods.marks import LIKELY, chance, marks
 from redshank.chat.model import settings_of
@@ -130,7 +131,7 @@ class WindowMemory:
     def __init__(self, judge: WindowJudge, state: _State) -> None:
         self._judge, self._state = judge, state
 
-    def step(self, message: Message, encoded: list[int]) -> Judgement:
+    def step(self, message: Message, encoded: list[int], context: Context) -> Judgement:
         state, settings = self._state, self._judge.settings
         authors: dict[str, float] = {}
         labels: dict[str, float] = {}

@@ -13,7 +13,7 @@ def digits(address: str) -> str:
 
 
 def one_spelling_each(spellings: Collection[str]) -> dict[str, str]:
-    """A phone's export names no country, so a local number counts as the one full number that fits."""
+    """A phone's export names no country, so a local number is the one full number that fits."""
     import phonenumbers
 
     full: defaultdict[str, set[str]] = defaultdict(set)

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from redshank.chat.language import ENGLISH, Respell, identify, words_of
 from redshank.corpora.labelled import LabelledChat
+from redshank.lang import ENGLISH
+from redshank.lang.identify import Respell, identify, words_of
 from redshank.output import printable
 from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.labels import counts

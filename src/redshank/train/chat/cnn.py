@@ -7,7 +7,6 @@ from dataclasses import asdict
 from statistics import median_high
 from typing import Any, cast
 
-from redshank.chat.language import ENGLISH, Respell
 from redshank.chat.methods.cnn import (
     AUTHOR,
     CONVERSATION,
@@ -21,6 +20,8 @@ from redshank.chat.methods.cnn_text import passes_filter
 from redshank.chat.methods.marks import LIKELY
 from redshank.chat.model import ChatModel
 from redshank.errors import LabelError, RedshankError
+from redshank.lang import ENGLISH
+from redshank.lang.identify import Respell
 from redshank.train.chat.card import languages_seen
 from redshank.train.chat.cnn_classifier import Example, fit_classifier
 from redshank.train.chat.cnn_examples import Coded, code, learn_words, without_pictures

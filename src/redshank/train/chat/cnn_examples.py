@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from redshank.chat.language import Respell
 from redshank.chat.methods.cnn import position
 from redshank.chat.methods.cnn_features import Behaviour
 from redshank.chat.methods.cnn_network import UNKNOWN
 from redshank.chat.methods.cnn_text import Line, is_picture, normalise, passes_filter
 from redshank.corpora.labelled import LabelledChat
+from redshank.lang.identify import Respell
 from redshank.train.chat.cnn_classifier import Example
 from redshank.train.chat.cnn_vocabulary import vocabulary
 

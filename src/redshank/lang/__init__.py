@@ -1,0 +1,175 @@
+"""What Redshank knows of each language: one `<code>.toml` in this folder, behind a `Language`."""
+
+import re
+import tomllib
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from redshank.text import fold
+
+ENGLISH = "en"
+_FRAGMENT = re.compile(r"\{([a-z_]+)\}")
+_NEVER = "(?!)"
+_WORD = re.compile(r"[\w']+")
+_LETTER = re.compile(r"[^\x00-\x7f]")
+_SAMPLE = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """One language's rules. A role that it lacks matches nothing, and has no words.
+
+    Attributes:
+        code: Its ISO 639 code, which names its file.
+        telltales: Common words, and letters or marks of its own, that show a message to be in it.
+        script: The first word of its letters' Unicode names, if that script alone shows it.
+        mixed_with: The language whose patterns `search` and `match` try next.
+        keep_accents: Whether accents are part of its spelling, and not a disguise.
+        respell: Whether the encoder's vocabulary can undo its stretched or disguised spelling.
+        stops: Its own marks for the end of a sentence.
+        shorthand: Chat spellings, with what each stands for.
+        patterns: Regular expressions by role, for lower-case text.
+        words: Lists of words by role.
+
+    >>> language("es").search("own_age", "tengo 12 años") is not None
+    True
+    """
+
+    code: str
+    name: str = ""
+    telltales: frozenset[str] = frozenset()
+    script: str | None = None
+    mixed_with: str | None = ENGLISH
+    keep_accents: bool = True
+    respell: bool = False
+    stops: str = ""
+    shorthand: Mapping[str, str] = field(default_factory=dict, repr=False)
+    patterns: Mapping[str, str] = field(default_factory=dict, repr=False)
+    words: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def pattern(self) -> Callable[[str], re.Pattern[str]]:
+        """Gives its own pattern for a role, compiled on first use."""
+        return cache(lambda role: re.compile(self.patterns.get(role, _NEVER)))
+
+    @cached_property
+    def grammars(self) -> tuple["Language", ...]:
+        """Itself, then the language that its writers mix in."""
+        return (
+            (self,) if self.mixed_with in (None, self.code) else (self, language(self.mixed_with))
+        )
+
+    def search(self, role: str, text: str, start: int = 0) -> re.Match[str] | None:
+        """The first match of `role` in `text[start:]`, by the first of `grammars` that has one."""
+        for each in self.grammars:
+            if found := each.pattern(role).search(text, start):
+                return found
+        return None
+
+    def match(self, role: str, text: str, start: int = 0) -> re.Match[str] | None:
+        """As `search`, for a match that begins at `start`."""
+        for each in self.grammars:
+            if found := each.pattern(role).match(text, start):
+                return found
+        return None
+
+
+@cache
+def languages() -> tuple[Language, ...]:
+    """Every language that has a file, English first."""
+    paths = (path for path in files(__name__).iterdir() if path.name.endswith(".toml"))
+    found = (_read(path.name[:-5], tomllib.loads(path.read_text("utf-8"))) for path in paths)
+    return tuple(sorted(found, key=lambda each: (each.code != ENGLISH, each.code)))
+
+
+@cache
+def language(code: str) -> Language:
+    """The language with this code. One with no file is left as it is written."""
+    return next((each for each in languages() if each.code == code), None) or Language(code)
+
+
+@cache
+def pooled_words(role: str) -> frozenset[str]:
+    """All languages' words for a role, for where writers mix them freely, as in a disguise."""
+    return frozenset(word for each in languages() for word in each.words.get(role, ()))
+
+
+@cache
+def pooled_pattern(role: str) -> re.Pattern[str]:
+    """Matches what any language's pattern for the role does. They must not name their groups."""
+    sources = (each.patterns[role] for each in languages() if role in each.patterns)
+    return re.compile("|".join(sources) or _NEVER)
+
+
+def language_of(text: str) -> Language | None:
+    """The language that one message's own words or script show, or None if they show none.
+
+    >>> language_of("cual es tu snap?").code
+    'es'
+    """
+    written = text[:_SAMPLE].lower()
+    is_ascii = written.isascii()
+    words = _WORD.findall(written if is_ascii else fold(written).text)
+    english = language(ENGLISH)
+    in_english = len(english.telltales.intersection(words))
+    # Foreign words around an English sentence must not keep it from being read.
+    if in_english > 1:
+        return english
+    if not is_ascii:
+        scripts = Counter(map(_script_of, filter(str.isalpha, written)))
+        main = max(scripts, key=scripts.__getitem__, default="")
+        if found := next((each for each in languages() if each.script == main), None):
+            return found
+    if telling := _telltales().keys() & (words if is_ascii else {*words, *_LETTER.findall(written)}):
+        votes = Counter(code for telltale in telling for code in _telltales()[telltale])
+        code = max(sorted(votes), key=votes.__getitem__)
+        # One short word, such as "es" or "ta", is as likely to be a name or slang.
+        is_enough = votes[code] > 1 or (len(words) <= 3 and len(max(telling, key=len)) > 2)
+        if is_enough and votes[code] > in_english:
+            return language(code)
+    return english if in_english else None
+
+
+def grammar_of(text: str) -> Language:
+    """The language whose patterns apply to one message: English, unless it shows another."""
+    return language_of(text) or language(ENGLISH)
+
+
+@cache
+def _telltales() -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = {}
+    for each in languages()[1:]:
+        for word in {word if len(word) == 1 else fold(word).text for word in each.telltales}:
+            codes.setdefault(word, []).append(each.code)
+    return codes
+
+
+@lru_cache(maxsize=16_384)
+def _script_of(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]
+
+
+def _read(code: str, data: dict[str, Any]) -> Language:
+    fragments = data.pop("fragments", {})
+
+    def expanded(source: str) -> str:
+        joined = "".join(line.strip(" ") for line in source.split("\n"))
+        return _FRAGMENT.sub(lambda name: expanded(fragments[name[1]]), joined)
+
+    data.pop("examples", None)
+    normalising = data.pop("normalising", {})
+    pairs = (pair.strip().split("=") for pair in normalising.pop("shorthand", "").split(","))
+    return Language(
+        code,
+        telltales=frozenset(data.pop("telltales", "").split()),
+        shorthand={pair[0]: pair[-1] for pair in pairs if pair[0]},
+        patterns={role: expanded(source) for role, source in data.pop("patterns", {}).items()},
+        words={role: tuple(words.split()) for role, words in data.pop("words", {}).items()},
+        **normalising,
+        **data,
+    )

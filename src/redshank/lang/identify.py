@@ -1,0 +1,69 @@
+"""Which language a stretch of text is in, for text that `language_of` cannot tell."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from redshank.lang import ENGLISH, language
+from redshank.text import fold
+
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
+_NO_LANGUAGE = "zxx"
+_SAMPLE = 200
+"""Characters taken from one message, so that one long paste cannot outvote a chat."""
+_UNLIKELY = 0.02
+_IN_AN_ADDRESS = re.compile(r"[/@\d_]|(?<=\w)\.\w")
+_ADDRESS = re.compile(rf"(?<!\S)\S*(?:{_IN_AN_ADDRESS.pattern})\S*")
+_MARKS = re.compile(r"[!-&(-/:-@\[-`{-~\U0001f000-\U0001faff]")
+_FEWEST_ENGLISH, _LEAST_ENGLISH = 3, 0.22
+"""How many different telltales a text needs, and what share of its words, to be plainly English."""
+
+Respell = Callable[[str], str]
+
+
+@cache
+def _identifier() -> "LanguageIdentifier":
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def likeliest(text: str) -> tuple[str, float]:
+    """The identifier's own best guess and its chance, with no benefit of the doubt for English."""
+    code, chance = _identifier().classify(text)
+    return code, float(chance)
+
+
+def identify(text: str, respell: Respell) -> str | None:
+    """The language's ISO 639 code, or None where the text is in none."""
+    if _is_plainly_english(text):
+        return ENGLISH
+    ranking = _identifier().rank(text)
+    if dict(ranking)[ENGLISH] >= _UNLIKELY:
+        return ENGLISH
+    # Heavy text-speak looks foreign until it is spelled out.
+    if likeliest(respell(text))[0] == ENGLISH:
+        return ENGLISH
+    return (
+        None if ranking[0][0] == _NO_LANGUAGE or ranking[0][1] == ranking[-1][1] else ranking[0][0]
+    )
+
+
+def _is_plainly_english(text: str) -> bool:
+    """Spares most English text the identifier, which costs more than all the rest of a scan."""
+    words = text.split()
+    english = [word for word in words if word in language(ENGLISH).telltales]
+    # A script without spaces would count as few words, so the letters are weighed as well.
+    size = max(len(words), len(text.encode(errors="replace")) / 6)
+    return len(set(english)) >= _FEWEST_ENGLISH and len(english) >= _LEAST_ENGLISH * size
+
+
+def words_of(text: str) -> str:
+    """A sample of `text` without the links, numbers and marks that belong to no language."""
+    sample = fold(text[:_SAMPLE]).text
+    if _IN_AN_ADDRESS.search(sample):
+        sample = _ADDRESS.sub(" ", sample)
+    return " ".join(_MARKS.sub(" ", sample).lower().split())

@@ -1,0 +1,78 @@
+"""Runs the examples in every language's file."""
+
+import tomllib
+from importlib.resources import files
+
+import pytest
+
+from redshank import Message
+from redshank.lang import ENGLISH, language, language_of, languages
+from redshank.text import fold
+from tests.chat.talk import EXPOSURE, everyday, said
+
+
+def examples(kind):
+    for each in languages():
+        data = tomllib.loads((files("redshank.lang") / f"{each.code}.toml").read_text("utf-8"))
+        for key, value in data.get("examples", {}).get(kind, {}).items():
+            for one in value if isinstance(value, list) else [value]:
+                yield pytest.param(each, key, one, id=f"{each.code}-{key}")
+
+
+@pytest.mark.parametrize("each", languages(), ids=lambda each: each.code)
+def test_its_file_is_sound(each):
+    assert each.name
+    assert set(each.patterns) <= set(language(ENGLISH).patterns), "a role that nothing reads"
+    assert all(each.pattern(role).pattern for role in each.patterns)
+    if each.code != ENGLISH:
+        assert not each.telltales & language(ENGLISH).shorthand.keys()
+        assert not each.telltales & language(ENGLISH).telltales
+
+
+@pytest.mark.parametrize(("each", "text", "plain"), list(examples("plain")))
+def test_plain_spelling(chat_model, each, text, plain):
+    assert chat_model.scorer.speller.read(text) == (plain, each)
+
+
+@pytest.mark.parametrize(("each", "role", "text"), list(examples("matching")))
+def test_what_a_pattern_matches(each, role, text):
+    assert each.pattern(role).search(text)
+    assert each.pattern(role).search(fold(text).text), "people also type without accents"
+
+
+@pytest.mark.parametrize(("each", "role", "text"), list(examples("not_matching")))
+def test_what_a_pattern_leaves(each, role, text):
+    assert not each.pattern(role).search(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "วันนี้อากาศดีมาก",
+        "hôm nay trời đẹp quá",
+        "bugün hava çok güzel",
+        "dziś jest u nas ładna pogoda",
+        "vi ses ur bussen på söndag",
+        "мой брат ещё дома",
+        "আমি ভালো আছি",
+    ],
+)
+def test_a_language_with_no_file_keeps_its_spelling(chat_model, text):
+    assert chat_model.scorer.speller.plain(text) == text
+
+
+def test_foreign_words_around_english_do_not_stop_its_respelling(chat_model):
+    plain = chat_model.scorer.speller.plain("que es el los h0w old r u, what about school")
+    assert "how old are you" in plain
+    assert language_of("ok") is None
+
+
+@pytest.mark.parametrize("cue", ["mi entrenador me dijo: {}", "usne mujhe bola: {}"])
+def test_a_cue_in_another_language_relays(monitor, cue):
+    assert monitor.observe_many(everyday(4) + said("b", [cue.format(EXPOSURE)]))[-1].relayed
+
+
+@pytest.mark.parametrize("text", ["tengo 12 años", "मैं 12 साल की हूँ"])
+def test_an_age_in_another_language_counts(monitor, text):
+    monitor.observe(Message("c", "b", text))
+    assert monitor.observe_many(everyday(8) + said("a", [EXPOSURE]))[-1].minor
