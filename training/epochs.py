@@ -11,6 +11,7 @@ import torch
 
 from redshank.train.checkpoint import Checkpoints
 from redshank.train.fit import Batch, Stage, fit
+from redshank.train.job import Run
 
 
 def fit_every_epoch(
@@ -25,7 +26,6 @@ def fit_every_epoch(
     rising = itertools.count().__next__  # Each epoch then counts as the best so far.
     with tempfile.TemporaryDirectory() as scratch:
         checkpoints = Checkpoints(Path(scratch), stage.name)
-        run = SimpleNamespace(
-            seed=seed, device=torch.device("cpu"), checkpoints=checkpoints, say=lambda line: None
-        )
+        options = SimpleNamespace(seed=seed)
+        run = Run([], [], options, torch.device("cpu"), checkpoints, say=lambda line: None)
         fit(run, stage, network, optimiser, batches=batches, loss=loss, dev_score=rising)

@@ -45,7 +45,7 @@ def training_job(
     with tempfile.TemporaryDirectory() as scratch:
         key = fingerprint(train, [], options, "") if checkpoints else ""
         folder = checkpoints / key[:16] if checkpoints else Path(scratch)
-        yield Job(train, [], levels, options, device, Checkpoints(folder, key), say)
+        yield Job(train, [], options, device, Checkpoints(folder, key), say, levels)
 
 
 def given_settings(options: ChatOptions) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class Progress:
 
 
 def fit(
-    job: Run,
+    job: Run[Any, Any],
     stage: Stage,
     network: torch.nn.Module,
     optimiser: torch.optim.Optimizer,
@@ -146,7 +146,7 @@ def _copy(network: torch.nn.Module) -> Tensors:
 
 
 def _save(
-    job: Run,
+    job: Run[Any, Any],
     stage: Stage,
     network: torch.nn.Module,
     optimiser: torch.optim.Optimizer,
@@ -163,7 +163,7 @@ def _save(
 
 
 def _resume(
-    job: Run, stage: Stage, network: torch.nn.Module, optimiser: torch.optim.Optimizer
+    job: Run[Any, Any], stage: Stage, network: torch.nn.Module, optimiser: torch.optim.Optimizer
 ) -> tuple[Progress, Tensors]:
     if (saved := job.checkpoints.load(stage.name)) is None:
         return Progress(), {}

@@ -2,10 +2,11 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Generic, TypeVar, cast
 
 import torch
 
@@ -13,22 +14,24 @@ from redshank.errors import RedshankError
 from redshank.train.checkpoint import Checkpoints
 
 Say = Callable[[str], None]
+Labelled = TypeVar("Labelled")
+Options = TypeVar("Options")
 
 
-class Run(Protocol):
-    """`say` takes one line of progress, which never holds users' text."""
+@dataclass(frozen=True)
+class Run(Generic[Labelled, Options]):
+    """One run's data and settings. `say` takes a line of progress, never with users' text."""
+
+    train: Sequence[Labelled]
+    dev: Sequence[Labelled]
+    options: Options
+    device: torch.device
+    checkpoints: Checkpoints
+    say: Say
 
     @property
-    def seed(self) -> int: ...
-
-    @property
-    def device(self) -> torch.device: ...
-
-    @property
-    def checkpoints(self) -> Checkpoints: ...
-
-    @property
-    def say(self) -> Say: ...
+    def seed(self) -> int:
+        return int(cast(Any, self.options).seed)
 
 
 def choose_device(name: str | None) -> torch.device:

@@ -6,34 +6,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import torch
-
 from redshank.corpora.labelled import LabelledChat
 from redshank.train.chat.labels import Levels
 from redshank.train.chat.options import ChatOptions
-from redshank.train.checkpoint import FORMAT, Checkpoints
-from redshank.train.job import Say
+from redshank.train.checkpoint import FORMAT
+from redshank.train.job import Run
 
 
 @dataclass(frozen=True)
-class Job:
-    """`train` and `dev` have been checked, and have every label that follows from the others.
+class Job(Run[LabelledChat, ChatOptions]):
+    """A run whose chats have been checked, and have every label that follows from the others.
 
-    Each level in `levels` has both classes in `train`, and is labelled in `dev`. `say` takes
-    one line of progress, which never holds chat text.
+    Each level in `levels` has both classes in `train`, and is labelled in `dev`.
     """
 
-    train: Sequence[LabelledChat]
-    dev: Sequence[LabelledChat]
     levels: Levels
-    options: ChatOptions
-    device: torch.device
-    checkpoints: Checkpoints
-    say: Say
-
-    @property
-    def seed(self) -> int:
-        return self.options.seed
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def train_chat(
     checkpoints = Checkpoints(
         out.with_name(f"{out.name}.checkpoint"), fingerprint(train, dev, options, signs.name)
     )
-    job = Job(train, dev, levels, options, device, checkpoints, say)
+    job = Job(train, dev, options, device, checkpoints, say, levels)
     torch.manual_seed(options.seed)
     with quiet_libraries():
         trained = import_module(f"redshank.train.chat.{options.method}").train(job)

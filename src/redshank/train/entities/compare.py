@@ -17,11 +17,11 @@ from redshank.models.folder import ModelFolder, check_destination
 from redshank.output import private_file
 from redshank.tagger.model import KIND, Tagger
 from redshank.train.checkpoint import Checkpoints
-from redshank.train.entities.learning import Job, Learner
+from redshank.train.entities.learning import Learner
 from redshank.train.entities.options import EntityOptions
 from redshank.train.entities.pretrained import Pretrained
 from redshank.train.entities.run import DEV_SHARE, fingerprint, note_shared, train_entities
-from redshank.train.job import Say, choose_device, quiet_libraries
+from redshank.train.job import Run, Say, choose_device, quiet_libraries
 
 Texts = Sequence[LabelledText]
 Figures = dict[str, Any]
@@ -178,7 +178,7 @@ class _Study:
         def run() -> Figures:
             device = choose_device(options.device)
             with quiet_libraries():
-                job = Job(fold.train, fold.dev, options, device, checkpoints, self.say)
+                job = Run(fold.train, fold.dev, options, device, checkpoints, self.say)
                 learner = Learner(job, pretrained)
                 learner.learn()
                 learner.tune(learner.read(fold.dev))

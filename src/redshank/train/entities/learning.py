@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,11 @@ from redshank.tagger.decoding import Decoding, decode
 from redshank.tagger.model import Networks, read_all
 from redshank.tagger.tokens import Scores, Splitter, Tokens
 from redshank.tagger.torch_network import TOKENS_AT_ONCE, TokenNetwork
-from redshank.train.checkpoint import Checkpoints
 from redshank.train.entities.examples import Example, misfits, plain_epoch, varied_epoch
 from redshank.train.entities.options import EntityOptions
 from redshank.train.entities.pretrained import Pretrained
 from redshank.train.fit import Stage, drop_attention_dropout, fit, half_precision, like_lengths
-from redshank.train.job import Say
+from redshank.train.job import Run
 
 Readings = list[tuple[Tokens, Scores]]
 
@@ -42,24 +41,10 @@ _INSIDE_WORDS = 0.01
 """The share of entities that may start or end inside a word before words are tagged in parts."""
 
 
-@dataclass(frozen=True)
-class Job:
-    train: Sequence[LabelledText]
-    dev: Sequence[LabelledText]
-    options: EntityOptions
-    device: torch.device
-    checkpoints: Checkpoints
-    say: Say
-
-    @property
-    def seed(self) -> int:
-        return self.options.seed
-
-
 class Learner:
     """A tagger in torch. It starts from the pretrained encoder, and `learn` fine-tunes it."""
 
-    def __init__(self, job: Job, pretrained: Pretrained) -> None:
+    def __init__(self, job: Run[LabelledText, EntityOptions], pretrained: Pretrained) -> None:
         self.job = job
         self.labels = sorted({entity.type for text in job.train for entity in text.entities})
         for name, texts in (("training", job.train), ("dev", job.dev)):

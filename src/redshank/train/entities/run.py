@@ -23,11 +23,11 @@ from redshank.tagger.model import KIND, Runtime, Settings, on_threads, onnx_netw
 from redshank.tagger.torch_network import torch_files
 from redshank.train.checkpoint import FORMAT, Checkpoints
 from redshank.train.entities.card import model_card
-from redshank.train.entities.learning import Job, Learner, strict_f1
+from redshank.train.entities.learning import Learner, strict_f1
 from redshank.train.entities.options import EntityOptions
 from redshank.train.entities.pretrained import Pretrained
 from redshank.train.entities.saving import export, quantise
-from redshank.train.job import Say, choose_device, public_name, quiet_libraries
+from redshank.train.job import Run, Say, choose_device, public_name, quiet_libraries
 
 DEV_SHARE = 0.15
 _MOST_F1_CHANGE = 0.005
@@ -59,7 +59,7 @@ def train_entities(
     )
     with quiet_libraries():
         learner = Learner(
-            Job(train, dev, options, device, checkpoints, say), Pretrained.open(options.encoder)
+            Run(train, dev, options, device, checkpoints, say), Pretrained.open(options.encoder)
         )
         exportable = export(learner.network, learner.splitter) is not None
         if not exportable:
