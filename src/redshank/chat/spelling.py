@@ -13,7 +13,9 @@ from redshank.text import fold
 
 LEET = str.maketrans("013457@$", "oieastas")
 # To `re`, the vowel marks of Hebrew, Arabic and the scripts of South and East Asia are no letters.
-SYMBOL = re.compile("[^\\w\\s!-~£€\u0591-\u065f\u0670\u0900-\u109f\u1780-\u17ff\u3099\u309a]")
+_SCRIPTS = (*range(0x591, 0x671), *range(0x900, 0x10A0), *range(0x1780, 0x1800), 0x3099, 0x309A)
+_VOWEL_MARKS = "".join(chr(code) for code in _SCRIPTS if unicodedata.category(chr(code))[0] == "M")
+SYMBOL = re.compile(rf"[^\w\s!-~£€{_VOWEL_MARKS}]")
 LINE_BREAK = re.compile(r"(?<=\w)[ \t]*[\r\n]")
 REPEATED_MARK = re.compile(r"([^\w\s])\1+")
 SPACED_LETTERS = re.compile(r"(?<![\w'])[a-z]([ .*_-])(?:[a-z]\1){1,20}[a-z](?![\w'])")
