@@ -15,6 +15,7 @@ lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # The tests, with each dependency at its lower bound. Those releases need the oldest Python.
 # Where an extra raises a bound, the higher one is taken.

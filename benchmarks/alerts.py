@@ -14,10 +14,10 @@ import redshank
 from benchmarks.signs import share, unseen_lines
 from redshank import Message, Monitor, ScanResult
 from redshank.chat.model import ChatModel
-from redshank.chat.scanning import scan_messages
-from redshank.chat.scorer import LineScores, SignScorer
-from redshank.chat.signs import EXPOSURE, SIGNS
+from redshank.chat.signs.definitions import EXPOSURE, SIGNS
+from redshank.chat.signs.scorer import LineScores, SignScorer
 from redshank.evaluate.latency import f_latency, speed
+from redshank.scanning.files import scan_messages
 from training.signs.lines import REPLY_KINDS, Line
 
 LONG = 50

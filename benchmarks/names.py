@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from redshank.contacts.names import find_names_many
+from redshank.contacts.tagging.names import find_names_many
 from training.names.corpus import Span, Text, read_listings, read_split, score, spans_of
 
 System = Callable[[Sequence[str]], list[list[Span]]]

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from benchmarks.chat_methods import ENCODER, read
 from redshank.cli import main as redshank
-from redshank.corpora.chatcoder import write_chatcoder
-from redshank.corpora.pan12 import write_line_list, write_pan12
+from redshank.corpora.papers.chatcoder import write_chatcoder
+from redshank.corpora.papers.pan12 import write_line_list, write_pan12
 
 
 def main() -> None:

@@ -29,7 +29,7 @@ from benchmarks.service_rig import (
     wait_for,
 )
 from redshank import Message, Monitor
-from redshank.chat.scanning import scan_messages
+from redshank.scanning.files import scan_messages
 
 SIGN_LINES = (
     "how old are you?",

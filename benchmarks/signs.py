@@ -9,7 +9,7 @@ from pathlib import Path
 from tabulate import tabulate
 
 from redshank.chat.model import ChatModel
-from redshank.chat.signs import EXPOSURE, SIGNS
+from redshank.chat.signs.definitions import EXPOSURE, SIGNS
 from training.signs.lines import REPLY_KINDS, Line, written_lines
 
 _NEAR_COPY = 0.8

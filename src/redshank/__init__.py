@@ -8,9 +8,9 @@ from redshank.records import Assessment, Entity, Message, ScanResult, Update
 
 if TYPE_CHECKING:
     from redshank.chat.monitor import Monitor
-    from redshank.chat.scanning import scan
     from redshank.contacts import extract
     from redshank.readers import read
+    from redshank.scanning.files import scan
 
 __all__ = [
     "Assessment",
@@ -34,7 +34,7 @@ _HOMES = {
     "Monitor": "chat.monitor",
     "extract": "contacts",
     "read": "readers",
-    "scan": "chat.scanning",
+    "scan": "scanning.files",
 }
 
 if not TYPE_CHECKING:

@@ -14,6 +14,9 @@ MAX_KEY_LENGTH = 1_000
 MAX_WORDINGS = 1_000
 """Earlier wordings of one message. With its text, they share `MAX_TEXT_LENGTH`."""
 
+CUT = "[cut short]"
+"""Stands in a page's text where its save breaks off, so that the fact survives any export."""
+
 ADULT_AGE = 18
 
 _REQUIRED_KEYS = ("conversation", "author")

@@ -140,3 +140,8 @@ def look_alike(char: str) -> str:
                 letter = "I" if letter == "l" and form.isupper() else letter
                 return letter if form == char else letter.swapcase()
     return ""
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun in the singular or plural, as in "1,200 messages"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

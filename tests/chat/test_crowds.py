@@ -5,8 +5,9 @@ import json
 import pytest
 
 from redshank import Message, Monitor
-from redshank.chat import evidence, traces
-from redshank.chat.people import MAX_PEOPLE
+from redshank.chat.context import traces
+from redshank.chat.context.people import MAX_PEOPLE
+from redshank.chat.evidence import patterns as evidence
 from redshank.chat.state import StoredState, without_author
 from tests.chat.talk import FIVE, SIGN, everyday, said
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from redshank import Message, Monitor
-from redshank.chat.quotations import part
+from redshank.chat.context.quotations import part
 from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, said, spread
 from tests.evaluate.scripted import scripted
 

@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from redshank.chat.scorer import WINDOW, windows
+from redshank.chat.signs.scorer import WINDOW, windows
 from tests.chat.talk import EVERYDAY, SIGN
 
 

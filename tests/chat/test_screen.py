@@ -8,7 +8,7 @@ import pytest
 
 from redshank import Monitor
 from redshank.chat.model import ChatModel, open_folder
-from redshank.chat.scorer import SCREEN
+from redshank.chat.signs.scorer import SCREEN
 from redshank.models.folder import BUILT_IN
 from redshank.models.runtime import Encoder
 from tests.chat.talk import EVERYDAY, FIVE, said, spread

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from redshank import Monitor
-from redshank.chat import ranking, spilling
-from redshank.chat.scanning import scan_messages
 from redshank.output import json_line
 from redshank.records import Source
-from redshank.report import table
+from redshank.report.terminal import scan as table
+from redshank.scanning import ranking, spilling
+from redshank.scanning.files import scan_messages
 from tests.chat.talk import FIVE, everyday, random_chats, said
 
 SOURCES = [Source("one.jsonl", "1" * 64), Source("tw\udcf6.jsonl")]

@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from redshank.cli import main
+from redshank.corpora.annotations.offsets import UNITS
 from redshank.corpora.entities import read_labelled
-from redshank.corpora.offsets import UNITS
 
 
 @pytest.fixture(autouse=True)

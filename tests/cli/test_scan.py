@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import redshank
 from redshank.cli import main
 from redshank.output import json_line
-from redshank.report.table import OTHERS_SHOWN
+from redshank.report.terminal.scan import OTHERS_SHOWN
 from tests.chat.talk import FIVE, everyday, random_chats, said, spread
 
 EXAMPLE = Path(__file__).parents[2] / "examples/chats.jsonl"

@@ -5,7 +5,7 @@ import pyarrow.parquet
 import pytest
 
 from redshank.cluster.documents import Extract
-from redshank.contacts import names
+from redshank.contacts.tagging import names
 from redshank.readers.documents import Listing
 from redshank.records import Source
 from tests.cluster.runs import chats, run

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redshank.contacts.names import LABELS, WINDOW, _windows, find_names, find_names_many
+from redshank.contacts.tagging.names import LABELS, WINDOW, _windows, find_names, find_names_many
 from redshank.models.folder import BUILT_IN, CARD, ModelFolder
 from redshank.models.runtime import Encoder
 

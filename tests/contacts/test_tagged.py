@@ -4,9 +4,9 @@ from itertools import pairwise
 import pytest
 
 from redshank.contacts import find_contacts
-from redshank.contacts.kinds import as_built_in, kind_of
-from redshank.contacts.spans import Span
-from redshank.contacts.tagged import linking_contacts, with_values
+from redshank.contacts.tagging.kinds import as_built_in, kind_of
+from redshank.contacts.tagging.spans import Span
+from redshank.contacts.tagging.tagged import linking_contacts, with_values
 from redshank.links import Key
 from redshank.records import Entity
 

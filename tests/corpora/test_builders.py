@@ -5,9 +5,9 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from redshank.corpora.agreement import LabelSet, agreement, cohens_kappa
-from redshank.corpora.panc import build_panc, segments
+from redshank.corpora.papers.panc import build_panc, segments
+from redshank.corpora.papers.vtpan import vtpan
 from redshank.corpora.statistics import statistics
-from redshank.corpora.vtpan import vtpan
 from redshank.errors import LabelError
 from tests.corpora.sample import chat, chats
 

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
+from redshank.corpora.annotations.merging import PAPER
 from redshank.corpora.entities import LabelledText, read_labelled, read_predictions
-from redshank.corpora.merging import PAPER
 from redshank.errors import InputError
 from redshank.records import Entity
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from redshank.corpora.offsets import UNITS, Ruler
-from redshank.corpora.span_fit import Marked, place_spans
+from redshank.corpora.annotations.offsets import UNITS, Ruler
+from redshank.corpora.annotations.span_fit import Marked, place_spans
 from redshank.errors import InputError
 
 SAMPLE = "Hi 😀👍🏽\r\nthe library is open"

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from redshank import Message
-from redshank.chat.passages import parting_of
-from redshank.chat.quotations import Parting
+from redshank.chat.context.passages import parting_of
+from redshank.chat.context.quotations import Parting
 from redshank.text import fold
 from tests.chat.talk import EVERYDAY, EXPOSURE, FIVE, SIGN
 from tests.device import checks, client

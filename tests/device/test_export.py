@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from redshank.chat.calibration import Calibration, write_calibrated
 from redshank.chat.model import open_folder
 from redshank.cli import main
 from redshank.device import export as exporting
+from redshank.evaluate.calibration import Calibration, write_calibrated
 from redshank.models.folder import write_model_folder
 from tests.device import checks
 

@@ -6,11 +6,11 @@ from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from redshank import Message, Monitor
-from redshank.chat.scanning import scan_messages
 from redshank.corpora.labelled import labelled_chats
 from redshank.errors import LabelError
 from redshank.evaluate.chat import check_labels, evaluate_chat
 from redshank.evaluate.metrics import BETAS
+from redshank.scanning.files import scan_messages
 from tests.chat.talk import EXPOSURE, FIVE, everyday, said, spread
 from tests.evaluate.scripted import LABELS, line, random_chats, scripted
 

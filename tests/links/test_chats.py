@@ -4,10 +4,10 @@ import msgspec
 import pytest
 
 from redshank.links import Collector, Typed, follow, link
+from redshank.links.chat_contacts import Listener, Told
 from redshank.links.rows import group_rows
-from redshank.links.telling import Listener, Told
 from redshank.records import Document, Message
-from redshank.report.links_table import notes
+from redshank.report.terminal.links import notes
 
 THEIRS = "call me on 207-555-0116"
 

@@ -8,8 +8,8 @@ import pytest
 from redshank.links import CAUTION, Key, link
 from redshank.links.graphml import write_graphml
 from redshank.links.rows import group_rows, hub_rows, text_set_rows, write_csv
-from redshank.report.links import write_report
-from redshank.report.links_table import write_table
+from redshank.report.html.links import write_report
+from redshank.report.terminal.links import write_table
 from tests.links.build import listing, prose, records
 
 HOSTILE = '=HYPERLINK("x");@cmd</data>&\x1b[2J\x00\uffff'

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from redshank.readers import scratch
-from redshank.readers.scratch import DiskDict, Shelf
+from redshank import scratch
+from redshank.scratch import DiskDict, Shelf
 from tests.readers.helpers import json_lines, read_all, saved
 
 

@@ -8,9 +8,9 @@ import openpyxl
 import pyarrow
 import pytest
 
-from redshank.links.reading import MixedReading
 from redshank.readers.documents import DocumentReading
 from redshank.readers.floats import as_typed
+from redshank.readers.mixed import MixedReading
 from redshank.records import Message
 from tests.readers.helpers import read_all, saved, texts
 from tests.readers.test_binary_tables import parquet

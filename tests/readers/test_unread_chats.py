@@ -7,7 +7,7 @@ import tarfile
 
 import pytest
 
-from redshank.links.reading import MixedReading
+from redshank.readers.mixed import MixedReading
 from tests.readers.helpers import json_lines, read_all, saved, texts, zipped
 
 LINES = [("Ines", "Is the ladder free?"), ("Kofi Osei", "Yes it is"), ("Ines", "Thanks a lot")]

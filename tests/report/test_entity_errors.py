@@ -2,7 +2,7 @@ from redshank.corpora.entities import LabelledText
 from redshank.evaluate.entities import score_entities
 from redshank.output import private_file
 from redshank.records import Entity
-from redshank.report.entity_errors import write_errors
+from redshank.report.html.entity_errors import write_errors
 
 MARKUP = '"><img src=x onerror=alert(1)>'
 TEXT = f"😀 Ana Ruiz in Leeds, call 202-555-0143 {MARKUP} Bo"

@@ -6,8 +6,8 @@ import pytest
 from redshank.corpora.labelled import labelled_chats
 from redshank.evaluate.chat import evaluate_chat
 from redshank.output import private_file
-from redshank.report.evaluation import write_evaluation
-from redshank.report.plots import histogram
+from redshank.report.html.evaluation import write_evaluation
+from redshank.report.html.plots import histogram
 from tests.chat.talk import FIVE, said, spread
 from tests.evaluate.scripted import line, random_chats, scripted
 

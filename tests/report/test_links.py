@@ -1,7 +1,7 @@
 import pytest
 
 from redshank.links import CAUTION, Key, link
-from redshank.report import links as report
+from redshank.report.html import links as report
 from tests.links.build import listing, prose, records
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"

@@ -3,7 +3,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redshank.report.page import Span, cut, embed, highlight, visible
+from redshank.report.html.page import Span, cut, embed, highlight, visible
 
 ANY_TEXT = st.text(st.characters() | st.sampled_from("<>/!-\0\u202e\ud800\r\n"), max_size=30)
 QUICK = settings(derandomize=True, deadline=None)

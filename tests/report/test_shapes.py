@@ -1,6 +1,6 @@
 import pytest
 
-from redshank.report.shapes import find_shapes
+from redshank.report.redact.shapes import find_shapes
 
 
 @pytest.mark.parametrize(

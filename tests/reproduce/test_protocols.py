@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from redshank.cli import main
-from redshank.corpora.chatcoder import write_chatcoder
-from redshank.corpora.pan12 import write_line_list, write_pan12
+from redshank.corpora.papers.chatcoder import write_chatcoder
+from redshank.corpora.papers.pan12 import write_line_list, write_pan12
 from redshank.reproduce import published
 from redshank.reproduce.tables import Report, Spread, Table
 from tests.papers import bicycle_chats, one_thread, tiny_encoder  # noqa: F401

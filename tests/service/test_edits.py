@@ -6,8 +6,8 @@ import random
 from dataclasses import replace
 
 from redshank import Message
-from redshank.chat.scanning import scan_messages
 from redshank.records import MAX_TEXT_LENGTH
+from redshank.scanning.files import scan_messages
 from redshank.service.store import retention, schema
 from tests.chat.talk import EXPOSURE, FIVE, everyday
 from tests.service.site import erase, expire, sqlite_only

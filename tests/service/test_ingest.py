@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlalchemy import event
 
 from redshank import Message
-from redshank.chat.scanning import scan_messages
+from redshank.scanning.files import scan_messages
 from redshank.service.web.shapes import MAX_BATCH, MAX_BODY_BYTES
 from tests.chat.talk import EXPOSURE, everyday, random_chats, said
 from tests.service.site import alerting, sqlite_only

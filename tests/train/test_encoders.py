@@ -5,7 +5,7 @@ import pytest
 pytest.importorskip("torch")
 
 from redshank.errors import ModelError
-from redshank.train.chat.window_network import load_pretrained
+from redshank.train.chat.papers.window_network import load_pretrained
 from redshank.train.entities.pretrained import Pretrained
 
 

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from redshank.contacts.names import LABELS, WINDOW, Tagger
+from redshank.contacts.tagging.names import LABELS, WINDOW, Tagger
 from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
 from redshank.train.export import export_int8, split_skip_norms
 from training.names.corpus import read_listings, read_split, score, spans_of

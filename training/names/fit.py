@@ -8,7 +8,7 @@ import torch
 from tokenizers import Tokenizer
 from torch.nn.utils.rnn import pad_sequence
 
-from redshank.contacts.names import LABELS, WINDOW, WordReader
+from redshank.contacts.tagging.names import LABELS, WINDOW, WordReader
 from redshank.text import fold
 from redshank.train.fit import Stage
 from training.epochs import fit_every_epoch

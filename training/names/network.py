@@ -6,7 +6,7 @@ import re
 import torch
 from tokenizers import Tokenizer
 
-from redshank.contacts.names import CASES, LABELS, WINDOW
+from redshank.contacts.tagging.names import CASES, LABELS, WINDOW
 from redshank.train.encoders import NamedEncoder
 
 # WordReader gives the tokenizer only Latin words, single marks and two stand-ins for numbers.

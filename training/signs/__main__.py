@@ -11,9 +11,9 @@ from tokenizers import Tokenizer
 
 import redshank
 from redshank.chat.model import KIND, Settings
-from redshank.chat.scorer import SCREEN, WINDOW, SignScorer
-from redshank.chat.signs import MODEL_LABELS
-from redshank.chat.spelling import Speller
+from redshank.chat.signs.definitions import MODEL_LABELS
+from redshank.chat.signs.scorer import SCREEN, WINDOW, SignScorer
+from redshank.chat.signs.spelling import Speller
 from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
 from redshank.models.runtime import Encoder
 from redshank.records import Message

@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Sequence
 
-from redshank.chat.signs import RETELLING
+from redshank.chat.signs.definitions import RETELLING
 from training.signs.lines import Line
 
 _OPENERS = (

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from redshank.chat.calibration import least_threshold
-from redshank.chat.evidence import Signs
+from redshank.chat.evidence.patterns import Signs
+from redshank.chat.evidence.policy import Policy, certainty
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
-from redshank.chat.policy import Policy, certainty
-from redshank.chat.scorer import SignScorer
-from redshank.chat.signs import SIGNS
+from redshank.chat.signs.definitions import SIGNS
+from redshank.chat.signs.scorer import SignScorer
 from redshank.chat.state import Watch
+from redshank.evaluate.calibration import least_threshold
 from redshank.records import Message
 
 BUDGET = 0.01

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import torch
 from tokenizers import Tokenizer
 
-from redshank.chat.signs import MODEL_LABELS
-from redshank.chat.spelling import Speller
+from redshank.chat.signs.definitions import MODEL_LABELS
+from redshank.chat.signs.spelling import Speller
 from redshank.train.chat.stream_encoder import LineNetwork
 from redshank.train.encoders import NamedEncoder
 from redshank.train.fit import Stage, like_lengths

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from redshank.chat.signs import EXPOSURE, MODEL_LABELS, RETELLING
+from redshank.chat.signs.definitions import EXPOSURE, MODEL_LABELS, RETELLING
 
 LINES = Path(__file__).parents[1] / "lines"
 REFERENCES = LINES / "real.tsv"

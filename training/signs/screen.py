@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from redshank.chat.scorer import Ids
-from redshank.chat.signs import MODEL_LABELS, RETELLING
+from redshank.chat.signs.definitions import MODEL_LABELS, RETELLING
+from redshank.chat.signs.scorer import Ids
 from redshank.train.fit import Stage
 from training.epochs import fit_every_epoch
 

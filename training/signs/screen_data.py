@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from redshank.chat.scorer import WINDOW, Ids, SignScorer, pieces
-from redshank.chat.signs import MODEL_LABELS, SIGNS
+from redshank.chat.signs.definitions import MODEL_LABELS, SIGNS
+from redshank.chat.signs.scorer import WINDOW, Ids, SignScorer, pieces
 from redshank.models.runtime import Encoder
 from training.signs.augment import retold, varied
 from training.signs.lines import Line

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from redshank.chat.context_ import Context
-from redshank.chat.scorer import LineScores
+from redshank.chat.context.current import Context
+from redshank.chat.signs.scorer import LineScores
 from redshank.records import Message
 
 

@@ -5,27 +5,22 @@ import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
-from typing import Self, TypeVar
+from typing import Self
 
-import msgspec
-
-from redshank.chat.deciders import Decider
+from redshank.chat.deciders.protocol import Decider
 from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.deciders.trained import JudgingDecider, MarkingDecider
+from redshank.chat.evidence.policy import Policy
 from redshank.chat.judge import Judge
-from redshank.chat.policy import Policy
-from redshank.chat.scorer import SCREEN, SignScorer
-from redshank.chat.signs import SIGNS
-from redshank.errors import ModelError
+from redshank.chat.signs.definitions import SIGNS
+from redshank.chat.signs.scorer import SCREEN, SignScorer
 from redshank.lang import ENGLISH
-from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, working_hashes
+from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, settings_of, working_hashes
 from redshank.models.runtime import Encoder
 
 KIND = "signs"
-METHODS = ("stream", "window", "cnn")
-"""The other kinds of chat model. Each has a module in `methods/` with `load(folder, threads)`."""
-
-Shape = TypeVar("Shape")
+METHODS = {"stream": "stream", "window": "papers.window", "cnn": "papers.cnn"}
+"""The other kinds of chat model, each with its module under `chat.methods` and `train.chat`."""
 
 
 @dataclass(frozen=True)
@@ -51,15 +46,6 @@ class TrainedSettings:
 def open_folder(path: str | os.PathLike[str] | None) -> ModelFolder:
     """A chat model's folder, by default the built-in one."""
     return ModelFolder.open(BUILT_IN / KIND if path is None else path, KIND, *METHODS)
-
-
-def settings_of(folder: ModelFolder, shape: type[Shape]) -> Shape:
-    try:
-        return msgspec.convert(folder.settings, shape)
-    except msgspec.ValidationError as error:
-        raise ModelError(
-            f"{folder.path / MANIFEST} has bad settings: {error}. Copy the model again."
-        ) from None
 
 
 @dataclass(frozen=True)
@@ -127,7 +113,7 @@ class ChatModel:
             folder.read(f"{KIND}/{MANIFEST}")
         signs = cls.load(folder.path / KIND if carried else None, threads)
         trained = settings_of(folder, TrainedSettings)
-        judge = import_module(f"redshank.chat.methods.{folder.kind}").load(folder, threads)
+        judge = import_module(f"redshank.chat.methods.{METHODS[folder.kind]}").load(folder, threads)
         judge_id = hashlib.sha256(repr(working_hashes(folder.hashes)).encode()).hexdigest()[:12]
         threshold, decides = trained.threshold, trained.decides
         policy = signs.policy if decides else replace(signs.policy, threshold=threshold)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, fields
 from itertools import starmap
 from typing import Any
 
+from redshank.chat.context.lines import add_contacts, attribute
+from redshank.chat.context.passages import Wording, read_wordings
+from redshank.chat.context.sharing import observe_contacts
 from redshank.chat.judge import Judgement
-from redshank.chat.lines import add_contacts, attribute
 from redshank.chat.model import ChatModel
-from redshank.chat.passages import Wording, read_wordings
-from redshank.chat.sharing import observe_contacts
 from redshank.chat.state import Watch, read_watches, write_watches
 from redshank.contacts import check_region
 from redshank.records import Assessment, Contact, Message, Part, Update

@@ -10,9 +10,9 @@ from typing import Any, Self
 
 import msgspec
 
-from redshank.chat.conversation import Conversation
-from redshank.chat.deciders import Decider, Follower
-from redshank.chat.language import TEXT_FIELDS
+from redshank.chat.context.tally import TEXT_FIELDS
+from redshank.chat.deciders.protocol import Decider, Follower
+from redshank.chat.evidence.conversation import Conversation
 from redshank.contacts.tracker import ContactTracker
 from redshank.errors import StateError
 from redshank.output import json_line, private_file

@@ -17,12 +17,12 @@ from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.errors import RedshankError
 from redshank.output import json_line
 from redshank.readers import Reading, ReadOptions
-from redshank.readers.account import counted
 from redshank.records import Message
+from redshank.text import counted
 
 if TYPE_CHECKING:
     from redshank.chat.model import ChatModel
-    from redshank.chat.traffic import Traffic
+    from redshank.evaluate.traffic import Traffic
     from redshank.models.folder import ModelFolder
 
 _LEAST_RATE = 1e-9
@@ -105,8 +105,8 @@ def calibrate(
 
     Example: redshank calibrate last-week.jsonl --false-alarms 1% --out my-model
     """
-    from redshank.chat import calibration
     from redshank.chat.model import ChatModel, open_folder
+    from redshank.evaluate import calibration
 
     if (rate is None) == (alerts_per_day is None):
         raise click.UsageError("Give either --false-alarms RATE or --alerts-per-day N.")
@@ -142,8 +142,8 @@ def _ordinary(
     reading: Reading, source: "ModelFolder", model: "ChatModel"
 ) -> tuple["Traffic", set[str]]:
     """The scored traffic, and the keys of the chats that the bound may rest on."""
-    from redshank.chat.traffic import Traffic
     from redshank.corpora.seen import Seen, Wording
+    from redshank.evaluate.traffic import Traffic
 
     seen = Seen.in_folder(source)
     wordings: defaultdict[str, Wording] = defaultdict(Wording)
@@ -192,7 +192,7 @@ def _daily_rate(alerts_per_day: float, chats_per_day: float | None) -> float:
 
 
 def _summary(result: dict[str, Any]) -> Iterator[str]:
-    from redshank.chat.calibration import percent
+    from redshank.evaluate.calibration import percent
 
     yield f"Threshold: {result['threshold']:.6g} (it was {result['previous_threshold']:.6g})."
     yield (

@@ -9,9 +9,9 @@ import click
 from redshank.cli.common import notice, output_option, refuse_overwriting, results_stream
 from redshank.cli.entity_data import read_texts
 from redshank.cli.train import tagger_options
-from redshank.corpora.merging import Merge
+from redshank.corpora.annotations.merging import Merge
 from redshank.output import check_writable, json_line, private_file
-from redshank.report.comparison import comparison_text, write_comparison
+from redshank.report.html.comparison import comparison_text, write_comparison
 
 
 @click.group()

@@ -13,14 +13,14 @@ from redshank.cli.common import notice, output_option, refuse_overwriting, resul
 from redshank.cli.labelled import json_option, read_chats
 from redshank.cli.reading import reading_options
 from redshank.corpora.agreement import LabelSet, agreement
-from redshank.corpora.chatcoder import read_chatcoder
 from redshank.corpora.files import read_strictly
 from redshank.corpora.label_lists import LINE_LABEL, read_line_list, starts_as_line_list
 from redshank.corpora.labelled import LabelledChat
-from redshank.corpora.pan12 import Pan12Files, find_pan12, read_pan12
-from redshank.corpora.panc import build_panc
+from redshank.corpora.papers.chatcoder import read_chatcoder
+from redshank.corpora.papers.pan12 import Pan12Files, find_pan12, read_pan12
+from redshank.corpora.papers.panc import build_panc
+from redshank.corpora.papers.vtpan import vtpan
 from redshank.corpora.statistics import statistics
-from redshank.corpora.vtpan import vtpan
 from redshank.errors import InputError, LabelError
 from redshank.output import json_line, private_file
 from redshank.readers import ReadOptions
@@ -160,7 +160,7 @@ def agreement_command(
 
     Example: redshank corpus agreement first.jsonl second.jsonl
     """
-    from redshank.report.corpus_table import agreement_text
+    from redshank.report.terminal.corpus import agreement_text
 
     if len(paths) != 2:
         raise click.UsageError("Give two label files.")
@@ -204,7 +204,7 @@ def _deliver(sets: Mapping[str, Iterable[LabelledChat]], out: Path | None, as_js
     """No file is replaced until every set has been read to its end."""
     from tqdm import tqdm
 
-    from redshank.report.corpus_table import statistics_text
+    from redshank.report.terminal.corpus import statistics_text
 
     found = {}
     with ExitStack() as files:

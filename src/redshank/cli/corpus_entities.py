@@ -9,8 +9,8 @@ import click
 from redshank.cli.common import notice, refuse_overwriting
 from redshank.cli.entity_data import merge_option, note, offsets_option, read_texts
 from redshank.cli.labelled import json_option
-from redshank.corpora.labelled_text import LabelledText, class_counts
-from redshank.corpora.merging import Merge
+from redshank.corpora.annotations.labelled_text import LabelledText, class_counts
+from redshank.corpora.annotations.merging import Merge
 from redshank.output import json_line, private_file
 
 _SHARE = click.FloatRange(0, 1, max_open=True)
@@ -106,7 +106,7 @@ def _write(files: Mapping[Path, Sequence[LabelledText]]) -> None:
 
 
 def _show_counts(sets: Mapping[str, Sequence[LabelledText]], as_json: bool) -> None:
-    from redshank.report.entities_table import counts_text
+    from redshank.report.terminal.entities import counts_text
 
     counts = {name: class_counts(texts) for name, texts in sets.items()}
     click.echo(json_line(counts) if as_json else counts_text(counts), nl=False)

@@ -8,7 +8,7 @@ import click
 from redshank.cli.common import model_option, notice
 from redshank.cli.database import db_option, opened
 from redshank.errors import RedshankError
-from redshank.readers.account import counted
+from redshank.text import counted
 
 
 @click.command()

@@ -78,8 +78,8 @@ def chat(
     from redshank.chat.model import ChatModel, open_folder
     from redshank.corpora.seen import Overlap, Seen
     from redshank.evaluate.chat import check_labels, evaluate_chat
-    from redshank.report.evaluation import write_evaluation
-    from redshank.report.evaluation_table import evaluation_text
+    from redshank.report.html.evaluation import write_evaluation
+    from redshank.report.terminal.evaluation import evaluation_text
 
     refuse_overwriting(
         [*paths, *train, *speed_on, *([str(model)] if model else [])], output, report

@@ -23,10 +23,10 @@ from redshank.cli.entity_data import (
     tagger_option,
 )
 from redshank.cli.labelled import json_option
+from redshank.contacts.extraction import Extraction
+from redshank.corpora.annotations.merging import Merge, merged, renamed
 from redshank.corpora.entities import LabelledText, read_predictions, read_together
-from redshank.corpora.merging import Merge, merged, renamed
 from redshank.evaluate.entities import EntityScores, score_entities
-from redshank.links.extraction import Extraction
 from redshank.output import json_line, private_file
 from redshank.readers.documents import Listing
 from redshank.records import Entity
@@ -63,8 +63,8 @@ def entities(
 
     Example: redshank evaluate entities test.jsonl --model my-tagger --report errors.html
     """
-    from redshank.report.entities_table import scores_text
-    from redshank.report.entity_errors import write_errors
+    from redshank.report.html.entity_errors import write_errors
+    from redshank.report.terminal.entities import scores_text
 
     if (model is None) == (predictions is None):
         raise click.UsageError("Give either --model or --predictions.")

@@ -76,7 +76,7 @@ def training(
     from redshank.corpora.seen import Overlap, Seen
     from redshank.evaluate.chat import check_labels
     from redshank.evaluate.protocols import run_protocol
-    from redshank.report.evaluation_table import protocol_text
+    from redshank.report.terminal.evaluation import protocol_text
     from redshank.train.chat import ChatOptions, train_chat
     from redshank.train.chat.labels import prepared
 
@@ -119,7 +119,9 @@ training.params += [param for param in train.chat.params if param.name not in _O
 
 def _groups(options: "ChatOptions", asked: Sequence[str]) -> list[str]:
     method = options.method
-    module = import_module(f"redshank.train.chat.{method}")
+    from redshank.chat.model import METHODS
+
+    module = import_module(f"redshank.train.chat.{METHODS[method]}")
     known = list(getattr(module, "GROUPS", ()))
     if asked and not known:
         raise RedshankError(f"The {method} method has no features to ablate. Leave out --ablate.")

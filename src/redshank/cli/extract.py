@@ -15,9 +15,9 @@ from redshank.cli.entity_data import add_option, note, offsets_option, refuse_wi
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_binary, names_rows, rows_output_option, write_rows
 from redshank.contacts import check_region
-from redshank.contacts.kinds import kind_of
-from redshank.corpora.doccano import write_doccano
-from redshank.links.extraction import Extracted, Extraction
+from redshank.contacts.extraction import Extracted, Extraction
+from redshank.contacts.tagging.kinds import kind_of
+from redshank.corpora.annotations.doccano import write_doccano
 from redshank.output import check_writable, json_line, printable
 from redshank.readers import ReadOptions
 from redshank.readers.documents import DocumentReading, SiteSelectors

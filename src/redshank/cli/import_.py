@@ -8,7 +8,7 @@ from redshank.cli.common import notice
 from redshank.cli.database import db_option, opened, spelled
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.readers import ReadOptions
-from redshank.readers.account import counted
+from redshank.text import counted
 
 
 @click.command("import")

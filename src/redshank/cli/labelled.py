@@ -30,7 +30,7 @@ def read_chats(paths: Sequence[str], options: ReadOptions) -> list[LabelledChat]
 
 
 def caution(notes: Sequence[str], overlap: Mapping[str, Sequence[str]] | None) -> None:
-    from redshank.report.evaluation_table import overlap_warnings
+    from redshank.report.terminal.evaluation import overlap_warnings
 
     for note in notes:
         notice(f"note: {note}")

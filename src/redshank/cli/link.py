@@ -22,15 +22,15 @@ from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_rows, rows_output_option, write_rows
 from redshank.links import CAUTION, Collector, Key, Record, Typed
 from redshank.links.graphml import write_graphml
-from redshank.links.reading import MixedReading
 from redshank.links.rows import group_rows, hub_rows, text_set_rows, write_csv
 from redshank.output import check_writable, json_line, private_file
 from redshank.readers import ReadOptions
-from redshank.readers.account import counted
 from redshank.readers.documents import SiteSelectors
+from redshank.readers.mixed import MixedReading
 from redshank.records import Message
-from redshank.report.links import write_report
-from redshank.report.links_table import notes, summary, write_table
+from redshank.report.html.links import write_report
+from redshank.report.terminal.links import notes, summary, write_table
+from redshank.text import counted
 
 _Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import click
 
 from redshank.cli.common import notice
-from redshank.readers.account import counted
 from redshank.readers.base import BaseReading
 from redshank.readers.options import DATE_ORDERS, ReadOptions
 from redshank.records import Source
+from redshank.text import counted
 
 Record = TypeVar("Record")
 

@@ -73,8 +73,8 @@ def scan(
 
     Example: redshank scan exports/ --report report.html
     """
-    from redshank.chat.ranking import Ranking
     from redshank.report.transcripts import Transcripts
+    from redshank.scanning.ranking import Ranking
 
     if (full or redact) and report is None:
         raise click.UsageError("--full and --redact change the report. Add --report FILE.html.")
@@ -102,7 +102,7 @@ def scan(
             ranking.extend(run.entries(reading, messages))
         else:
             from redshank.chat.monitor import Monitor
-            from redshank.chat.spilling import scan_entries
+            from redshank.scanning.spilling import scan_entries
 
             monitor = Monitor(model, region=region)
             name = monitor.model.name
@@ -130,7 +130,7 @@ def scan(
         if jsonl or names_rows(output):
             write_rows(output, ranking.json(), "scan")
         else:
-            from redshank.report.table import scan_table
+            from redshank.report.terminal.scan import scan_table
 
             with results_stream(output) as stream:
                 stream.writelines(scan_table(ranking.outlines, show_all=show_all))
@@ -144,7 +144,7 @@ def scan(
 def _write_pan12(
     results: list[ScanResult], transcripts: "Transcripts", authors: Path | None, lines: Path | None
 ) -> None:
-    from redshank.corpora import submission
+    from redshank.corpora.papers import submission
 
     if authors:
         with private_file(authors) as stream:

@@ -10,7 +10,7 @@ from redshank.cli.common import notice
 from redshank.cli.entity_data import merge_option, offsets_option, read_texts
 from redshank.cli.labelled import read_chats
 from redshank.cli.reading import reading_options
-from redshank.corpora.merging import Merge
+from redshank.corpora.annotations.merging import Merge
 from redshank.readers import ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., None])

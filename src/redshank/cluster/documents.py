@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 
 from redshank.cluster.jobs import Entry, Job, Sourced
+from redshank.contacts.extraction import Extracted, Extraction
 from redshank.links import Collector
-from redshank.links.extraction import Extracted, Extraction
-from redshank.links.telling import Listener, Told
+from redshank.links.chat_contacts import Listener, Told
+from redshank.packing import unpacked_message
 from redshank.readers.documents import Listing
-from redshank.readers.packing import unpacked_message
-from redshank.readers.scratch import Shelf
 from redshank.records import Entity, Message
+from redshank.scratch import Shelf
 
 
 class _WithTagger(Job):

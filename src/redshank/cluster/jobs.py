@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from redshank.readers.packing import packed_message, unpacked_message
-from redshank.readers.scratch import Key
+from redshank.packing import packed_message, unpacked_message
 from redshank.records import Source
+from redshank.scratch import Key
 
 Sourced = Iterable[tuple[int, Any, Source]]
 """Packed records, each with its place in the input and its source."""
@@ -52,7 +52,7 @@ class Scan(Job):
 
     def entries(self, model: Any, sourced: Sourced) -> Iterator[Entry]:
         from redshank.chat.monitor import Monitor
-        from redshank.chat.spilling import scan_entries
+        from redshank.scanning.spilling import scan_entries
 
         placed = ((place, (unpacked_message(row), source)) for place, row, source in sourced)
         return scan_entries(placed, Monitor(model, region=self.region))

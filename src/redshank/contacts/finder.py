@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from redshank.contacts.emails import find_emails
-from redshank.contacts.gate import Hints, hints
-from redshank.contacts.handles import find_handles
+from redshank.contacts.handles.decoder import find_handles
 from redshank.contacts.masks import without_cut_value, without_masked_value
-from redshank.contacts.phones import find_phones
-from redshank.contacts.plans import check_region
+from redshank.contacts.phones.decoder import find_phones
+from redshank.contacts.phones.numbering_plans import check_region
+from redshank.contacts.prefilter import Hints, hints
 from redshank.records import Entity
 from redshank.text import Folded, fold
 
@@ -49,8 +49,8 @@ def extract_many(
 ) -> list[list[Entity]]:
     """What `extract` gives for each text, sooner."""
     # Imported here so that reading contacts alone never loads the model's runtime.
-    from redshank.contacts.names import find_names_many
-    from redshank.contacts.tagged import open_tagger, with_values
+    from redshank.contacts.tagging.names import find_names_many
+    from redshank.contacts.tagging.tagged import open_tagger, with_values
 
     region, texts = check_region(region), list(texts)
     if model is not None:

@@ -2,13 +2,13 @@
 
 import re
 
-from redshank.contacts import words
 from redshank.contacts.emails import ROLES
-from redshank.contacts.handles import Look, Name, read_name
-from redshank.contacts.mentions import find_mentions
+from redshank.contacts.handles.decoder import Look, Name, read_name
+from redshank.contacts.handles.mentions import find_mentions
 from redshank.contacts.patterns import pattern
-from redshank.contacts.plans import is_toll_free
-from redshank.contacts.platforms import OWN_TYPES, Clarity
+from redshank.contacts.phones.numbering_plans import is_toll_free
+from redshank.lang import dictionary as words
+from redshank.platforms.names import OWN_TYPES, Clarity
 from redshank.records import Entity
 from redshank.text import Folded
 

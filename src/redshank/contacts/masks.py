@@ -3,11 +3,8 @@
 import re
 from dataclasses import replace
 
-from redshank.contacts.spelling import SPELLED_MARK
-from redshank.records import Entity
-
-CUT = "[cut short]"
-"""Stands in a page's text where its save breaks off, so that the fact survives any export."""
+from redshank.contacts.handles.spelling import SPELLED_MARK
+from redshank.records import CUT, Entity
 
 _HIDDEN_START = re.compile(r"\b(?P<word>\w+)(?P<mask>[*•]{2,}|\*|\.{3,})$")
 _HIDDEN_END = re.compile(r"[*•]{2,}|\*\w")

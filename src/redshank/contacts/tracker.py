@@ -7,10 +7,8 @@ from typing import Annotated, Any, Self
 import msgspec
 from msgspec import Meta, Struct
 
-from redshank.contacts.drafts import MOST_CHARACTERS, Draft, Fragment, Position
 from redshank.contacts.finder import decode, unfold
-from redshank.contacts.gate import Hints, hints, is_plain_talk
-from redshank.contacts.handles import handle
+from redshank.contacts.handles.decoder import handle
 from redshank.contacts.intent import (
     EMAIL,
     PHONE,
@@ -20,9 +18,11 @@ from redshank.contacts.intent import (
     read_bare_name,
     read_intent,
 )
-from redshank.contacts.plans import check_region
-from redshank.contacts.platforms import PLATFORMS
-from redshank.contacts.words import is_word
+from redshank.contacts.phones.numbering_plans import check_region
+from redshank.contacts.prefilter import Hints, hints, is_plain_talk
+from redshank.contacts.split_contacts import MOST_CHARACTERS, Draft, Fragment, Position
+from redshank.lang.dictionary import is_word
+from redshank.platforms.names import PLATFORMS
 from redshank.records import Contact, Entity, Part
 from redshank.text import fold
 

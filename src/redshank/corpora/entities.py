@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from redshank.corpora.conll import read_conll
+from redshank.corpora.annotations.conll import read_conll
+from redshank.corpora.annotations.labelled_text import LabelledText
+from redshank.corpora.annotations.merging import PAPER, Merge, loose, merged, renamed
+from redshank.corpora.annotations.offsets import check_unit
+from redshank.corpora.annotations.span_fit import Marked, place_spans
+from redshank.corpora.annotations.span_lines import SpanLine, read_span_lines
 from redshank.corpora.files import Say, read_strictly, silent
-from redshank.corpora.labelled_text import LabelledText
-from redshank.corpora.merging import PAPER, Merge, loose, merged, renamed
-from redshank.corpora.offsets import check_unit
-from redshank.corpora.span_fit import Marked, place_spans
-from redshank.corpora.span_lines import SpanLine, read_span_lines
 from redshank.errors import InputError
-from redshank.readers.account import Account, counted
+from redshank.readers.account import Account
 from redshank.readers.decoding import preview
 from redshank.readers.files import InputFile
 from redshank.records import Entity
+from redshank.text import counted
 
 __all__ = ["LabelledText", "read_labelled", "read_predictions", "read_together"]
 

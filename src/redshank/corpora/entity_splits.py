@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from redshank.contacts.kinds import is_contact
+from redshank.contacts.tagging.kinds import is_contact
+from redshank.corpora.annotations.labelled_text import LabelledText
 from redshank.corpora.files import Say, silent
-from redshank.corpora.labelled_text import LabelledText
 from redshank.errors import LabelError
-from redshank.links.forest import Forest
 from redshank.links.records import DOCUMENT, Mark, Passage, Record
 from redshank.links.similar import find_similar
+from redshank.links.union_find import Forest
 from redshank.text import fold
 
 _TEXTS = ""

@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from redshank.chat.model import KIND, ChatModel, Settings, open_folder, settings_of
-from redshank.chat.scorer import SCREEN
+from redshank.chat.model import KIND, ChatModel, Settings, open_folder
+from redshank.chat.signs.scorer import SCREEN
 from redshank.device.characters import character_tables
 from redshank.device.rules import sign_rules, vocabulary
 from redshank.device.stream import pack_stream
@@ -19,6 +19,7 @@ from redshank.models.folder import (
     NETWORK,
     ModelFolder,
     check_destination,
+    settings_of,
     write_model_folder,
 )
 from redshank.models.runtime import Encoder

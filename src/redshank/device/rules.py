@@ -5,8 +5,10 @@ import re
 from typing import Any
 
 from redshank import text
-from redshank.chat import passages, policy, quotations, scorer, spelling, turns
-from redshank.chat.signs import SIGNS
+from redshank.chat.context import passages, quotations, turns
+from redshank.chat.evidence import policy
+from redshank.chat.signs import scorer, spelling
+from redshank.chat.signs.definitions import SIGNS
 from redshank.errors import ModelError
 from redshank.lang import ENGLISH, language, pooled_words
 from redshank.models.folder import TOKENIZER, ModelFolder

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from redshank.chat import verdict
+from redshank.chat.evidence import verdict
 from redshank.chat.methods import stream_features, stream_network
 from redshank.chat.methods.stream import WEIGHTS, StreamJudge, StreamSettings
 from redshank.chat.methods.stream_features import TRAITS
-from redshank.chat.model import settings_of
 from redshank.device.rules import portable
 from redshank.errors import ModelError
-from redshank.models.folder import ModelFolder
+from redshank.models.folder import ModelFolder, settings_of
 
 _LARGEST_INT8 = 127
 

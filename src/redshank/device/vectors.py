@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from redshank.chat.conversation import Conversation
-from redshank.chat.evidence import Evidence
+from redshank.chat.context.passages import read_wordings
+from redshank.chat.context.turns import Paste
+from redshank.chat.evidence.conversation import Conversation
+from redshank.chat.evidence.patterns import Evidence
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
-from redshank.chat.passages import read_wordings
-from redshank.chat.scorer import Ids, LineScores, SignScorer, pieces
+from redshank.chat.signs.scorer import Ids, LineScores, SignScorer, pieces
+from redshank.chat.signs.sexual_terms import has_sexual_term
 from redshank.chat.state import Watch
-from redshank.chat.terms import has_sexual_term
-from redshank.chat.turns import Paste
 from redshank.device.samples import CHATS, QUOTING, TEXTS, Said
 from redshank.models.runtime import Encoder
 from redshank.records import Assessment, Message

@@ -14,7 +14,7 @@ from redshank.evaluate.latency import earliness
 from redshank.evaluate.metrics import Counts
 from redshank.evaluate.tally import Tally
 from redshank.evaluate.traces import Trace, trace_chats
-from redshank.readers.account import counted
+from redshank.text import counted
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from redshank.chat.budget import upper_rate
+from redshank.evaluate.binomial import upper_rate
 from redshank.evaluate.latency import earliness
 from redshank.evaluate.metrics import Counts
 from redshank.evaluate.traces import Trace

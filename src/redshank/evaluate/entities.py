@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from redshank.corpora.labelled_text import LabelledText
+from redshank.corpora.annotations.labelled_text import LabelledText
 from redshank.evaluate.metrics import f_beta, ratio
 from redshank.records import Entity
 

@@ -7,8 +7,8 @@ from itertools import islice
 
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
-from redshank.chat.replay import Rise
 from redshank.corpora.labelled import LabelledChat, levels_disagree
+from redshank.evaluate.score_history import Rise
 
 Labels = frozenset[str]
 

@@ -125,7 +125,9 @@ def language_of(text: str) -> Language | None:
         main = max(scripts, key=scripts.__getitem__, default="")
         if found := next((each for each in languages() if each.script == main), None):
             return found
-    if telling := _telltales().keys() & (words if is_ascii else {*words, *_LETTER.findall(written)}):
+    if telling := _telltales().keys() & (
+        words if is_ascii else {*words, *_LETTER.findall(written)}
+    ):
         votes = Counter(code for telltale in telling for code in _telltales()[telltale])
         code = max(sorted(votes), key=votes.__getitem__)
         # One short word, such as "es" or "ta", is as likely to be a name or slang.

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from redshank.contacts import check_region
+from redshank.contacts.extraction import Extraction, fields_of
 from redshank.contacts.finder import Model
-from redshank.contacts.kinds import as_built_in
-from redshank.links.extraction import Extraction, fields_of
+from redshank.contacts.tagging.kinds import as_built_in
+from redshank.links.chat_contacts import Listener, Told
 from redshank.links.records import AUTHOR, CONTACT_TYPES, DOCUMENT, Key, Mark, Passage, Record
-from redshank.links.telling import Listener, Told
 from redshank.readers.documents import Listing
 from redshank.records import Contact, Document, Entity, Message
 

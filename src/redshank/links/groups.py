@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from redshank.links.forest import Forest
 from redshank.links.hubs import find_hubs
 from redshank.links.records import DOCUMENT, Key, Record
 from redshank.links.similar import Likeness, find_similar
+from redshank.links.union_find import Forest
 
 MAX_CONTACTS = 25
 """A document with more different contacts is a directory, and would chain strangers together."""

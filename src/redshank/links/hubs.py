@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from redshank.links.forest import Forest
 from redshank.links.records import Key, Record
+from redshank.links.union_find import Forest
 
 MANY_PARTIES = 10
 """Parties with contacts of their own from which a value that they all carry is a hub."""

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from rensa import RMinHash
 
-from redshank.links.forest import Forest
 from redshank.links.records import DOCUMENT, Passage, Record
+from redshank.links.union_find import Forest
 from redshank.text import Folded, fold
 
 MIN_SIMILARITY = 0.7

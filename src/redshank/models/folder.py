@@ -8,7 +8,9 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
+
+import msgspec
 
 from redshank.errors import ModelError
 
@@ -19,6 +21,8 @@ TOKENIZER = "tokenizer.json"
 CARD = "MODEL_CARD.md"
 LICENSE = "LICENSE"
 BUILT_IN = Path(__file__).parent / "builtin"
+
+Shape = TypeVar("Shape")
 
 
 @dataclass(frozen=True)
@@ -131,3 +135,13 @@ def write_model_folder(
             old.rename(path)
         shutil.rmtree(scratch)
     return ModelFolder.open(path, kind)
+
+
+def settings_of(folder: ModelFolder, shape: type[Shape]) -> Shape:
+    """The settings in the manifest, as a `shape`. Raises ModelError if they do not fit it."""
+    try:
+        return msgspec.convert(folder.settings, shape)
+    except msgspec.ValidationError as error:
+        raise ModelError(
+            f"{folder.path / MANIFEST} has bad settings: {error}. Copy the model again."
+        ) from None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from redshank.errors import InputError
 from redshank.readers.limits import MAX_PROBLEMS_PER_FILE
+from redshank.text import counted
 
 # Reasons for leaving something out. Each is a noun that takes a plain plural.
 SYSTEM = "system line"
@@ -21,10 +22,6 @@ UNRECOGNISED = "unrecognised file"
 REPEATED = "repeated file"
 METADATA = "metadata file"
 REACTION = "reaction"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @dataclass(slots=True)

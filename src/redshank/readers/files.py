@@ -17,7 +17,6 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from redshank.errors import InputError
 from redshank.readers import limits
 from redshank.readers.account import MEDIA_FILE, REPEATED, UNRECOGNISED, Account
-from redshank.readers.scratch import no_room
 from redshank.readers.streams import (
     CHUNK,
     Expansion,
@@ -28,6 +27,7 @@ from redshank.readers.streams import (
     tapped,
 )
 from redshank.records import Source
+from redshank.scratch import no_room
 
 STDIN = "-"
 _DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)

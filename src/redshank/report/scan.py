@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, TextIO
 
-from redshank.chat.policy import ALERT_RISK
-from redshank.chat.ranking import Ranking
-from redshank.chat.signs import SIGNS
+from redshank.chat.evidence.policy import ALERT_RISK
+from redshank.chat.signs.definitions import SIGNS
 from redshank.records import Contact, Message, ScanResult, by_priority
-from redshank.report.page import Span, write_page
-from redshank.report.redact import Pseudonyms
+from redshank.report.html.page import Span, write_page
+from redshank.report.html.wording import Place, Verbatim, parts_of, wordings_of
+from redshank.report.redact.pseudonyms import Pseudonyms
 from redshank.report.transcripts import Transcripts
-from redshank.report.wording import Place, Verbatim, parts_of, wordings_of
+from redshank.scanning.ranking import Ranking
 
 
 def write_report(

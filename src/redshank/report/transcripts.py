@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from typing import Any, Self
 
+from redshank.packing import packed_message, unpacked_message
 from redshank.readers import Gap
-from redshank.readers.packing import packed_message, unpacked_message
-from redshank.readers.scratch import Shelf, text_key
 from redshank.records import Message
+from redshank.scratch import Shelf, text_key
 
 
 class Transcripts:

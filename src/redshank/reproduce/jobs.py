@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from redshank.corpora.labelled import LabelledChat
-from redshank.corpora.pan12 import find_pan12, read_pan12
+from redshank.corpora.papers.pan12 import find_pan12, read_pan12
 from redshank.errors import InputError, LabelError
 from redshank.train.chat.job import Job, fingerprint
 from redshank.train.chat.labels import levels_of

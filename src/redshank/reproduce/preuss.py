@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from redshank.chat.methods.cnn_features import AUTHOR_FEATURES, CONVERSATION_FEATURES
+from redshank.chat.methods.papers.cnn_features import AUTHOR_FEATURES, CONVERSATION_FEATURES
 from redshank.chat.model import ChatModel
 from redshank.corpora.label_lists import LineKey, read_line_list
 from redshank.corpora.labelled import LabelledChat
@@ -22,11 +22,11 @@ from redshank.reproduce.stages import (
     verdicts,
 )
 from redshank.reproduce.tables import Report, Table
-from redshank.train.chat.cnn import BEST_AUTHOR_FEATURES, BEST_CONVERSATION_FEATURES
-from redshank.train.chat.cnn_classifier import Classifier
-from redshank.train.chat.cnn_examples import Coded, code, filtered, learn_words
 from redshank.train.chat.job import Job
 from redshank.train.chat.options import ChatOptions
+from redshank.train.chat.papers.cnn import BEST_AUTHOR_FEATURES, BEST_CONVERSATION_FEATURES
+from redshank.train.chat.papers.cnn_classifier import Classifier
+from redshank.train.chat.papers.cnn_examples import Coded, code, filtered, learn_words
 from redshank.train.job import Say
 
 _COLUMNS = ("Precision", "Recall", "F0.5", "F2")

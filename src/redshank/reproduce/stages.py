@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from redshank.chat.methods.marks import LIKELY
+from redshank.chat.methods.papers.marks import LIKELY
 from redshank.evaluate.metrics import Counts
-from redshank.train.chat.cnn_classifier import Classifier, Example, fit_classifier
-from redshank.train.chat.cnn_examples import Coded
 from redshank.train.chat.job import Job
+from redshank.train.chat.papers.cnn_classifier import Classifier, Example, fit_classifier
+from redshank.train.chat.papers.cnn_examples import Coded
 
 _DEV_PARTS = 8
 

@@ -8,10 +8,10 @@ from itertools import chain
 import torch
 from tqdm import tqdm
 
-from redshank.chat.methods.window import VOTES, token_ids
+from redshank.chat.methods.papers.window import VOTES, token_ids
 from redshank.corpora.labelled import LabelledChat
 from redshank.train.chat.job import Job
-from redshank.train.chat.window_network import Part, Pretrained, TierOne, Window, fine_tune
+from redshank.train.chat.papers.window_network import Part, Pretrained, TierOne, Window, fine_tune
 
 _CHATS_AT_ONCE, _WINDOWS_EACH = 64, 16
 _WATCHED = 200

@@ -8,12 +8,12 @@ from statistics import median
 
 import numpy as np
 
-from redshank.chat.methods.window import VOTES, classify, open_session
-from redshank.corpora.chatcoder import read_chatcoder
+from redshank.chat.methods.papers.window import VOTES, classify, open_session
 from redshank.corpora.labelled import LabelledChat
-from redshank.corpora.panc import PancSplit, build_panc, is_usable
+from redshank.corpora.papers.chatcoder import read_chatcoder
+from redshank.corpora.papers.panc import PancSplit, build_panc, is_usable
+from redshank.corpora.papers.vtpan import vtpan
 from redshank.corpora.statistics import statistics
-from redshank.corpora.vtpan import vtpan
 from redshank.evaluate.latency import f_latency, speed
 from redshank.evaluate.metrics import Counts
 from redshank.reproduce import published
@@ -21,8 +21,8 @@ from redshank.reproduce.jobs import both_splits, check_classes, given_settings, 
 from redshank.reproduce.tables import Figure, Report, Spread, Table, spread_of
 from redshank.reproduce.two_tiers import TwoTiers, Warnings, joined, opening
 from redshank.train.chat.options import ChatOptions
-from redshank.train.chat.window import SKEPTICISM, WINDOW, export
-from redshank.train.chat.window_network import TierOne, load_pretrained
+from redshank.train.chat.papers.window import SKEPTICISM, WINDOW, export
+from redshank.train.chat.papers.window_network import TierOne, load_pretrained
 from redshank.train.job import Say
 
 _PERCENTS = range(10, 101, 10)

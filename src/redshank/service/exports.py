@@ -10,9 +10,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from redshank.chat.signs import SIGNS
+from redshank.chat.signs.definitions import SIGNS
 from redshank.output import json_line
-from redshank.report.page import write_page
+from redshank.report.html.page import write_page
 from redshank.service.store import audit, dossier, queue, review
 from redshank.service.store.audit import Actor
 from redshank.service.store.cases import assessment_of

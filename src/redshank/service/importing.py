@@ -16,8 +16,8 @@ from redshank.readers.chats.format import ChatFormat
 from redshank.readers.chats.keys import Keys
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
-from redshank.readers.scratch import Shelf
 from redshank.records import Message, Source
+from redshank.scratch import Shelf
 from redshank.service.copies import Comparison
 from redshank.service.store import audit, hashes, imported, inbox
 from redshank.service.store.database import Database, chunks

@@ -3,8 +3,12 @@ import math
 import pytest
 
 from redshank import Message
-from redshank.chat.methods.cnn_features import AUTHOR_FEATURES, CONVERSATION_FEATURES, Behaviour
-from redshank.chat.methods.cnn_text import is_picture, normalise, passes_filter
+from redshank.chat.methods.papers.cnn_features import (
+    AUTHOR_FEATURES,
+    CONVERSATION_FEATURES,
+    Behaviour,
+)
+from redshank.chat.methods.papers.cnn_text import is_picture, normalise, passes_filter
 from tests.chat.talk import everyday, said
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from redshank import Message, Monitor
-from redshank.chat.methods.cnn import VOCABULARY
-from redshank.chat.methods.cnn_network import Network, Reading
+from redshank.chat.methods.papers.cnn import VOCABULARY
+from redshank.chat.methods.papers.cnn_network import Network, Reading
 from redshank.chat.model import ChatModel
 from redshank.corpora.labelled import labelled_chats
 from redshank.errors import LabelError, RedshankError, StateError
@@ -19,7 +19,7 @@ from tests.papers import assert_learned, bicycle_chats, judgements, one_thread  
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, train_chat  # noqa: E402
-from redshank.train.chat.cnn_classifier import Classifier, Example, class_loss  # noqa: E402
+from redshank.train.chat.papers.cnn_classifier import Classifier, Example, class_loss  # noqa: E402
 
 PRIVATE = "ask Zebulon or sarah or mike or Rose or Ledger on 2075550116, quokka77 or xylander"
 IN_THE_DICTIONARY = "nick matt rob jess ollie josef hamza amir iris rosa kev smith"
@@ -117,7 +117,7 @@ def test_units_that_the_common_class_drove_down_can_still_learn_the_rare_one():
 
 
 def test_memory_is_bounded(model, monkeypatch):
-    monkeypatch.setattr("redshank.chat.methods.cnn_features.MAX_PEOPLE", 3)
+    monkeypatch.setattr("redshank.chat.methods.papers.cnn_features.MAX_PEOPLE", 3)
     monitor = Monitor(model)
     monitor.observe_many(everyday(40, "abcdefgh"))
     memory = monitor.export("c")["cache"]["memory"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from redshank import Message, Monitor
-from redshank.chat.methods import window
+from redshank.chat.methods.papers import window
 from redshank.chat.model import ChatModel
 from redshank.errors import ModelError, StateError
 from tests.chat.talk import EVERYDAY, everyday, random_chats, said
@@ -19,8 +19,8 @@ from tests.papers import (  # noqa: F401
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, train_chat  # noqa: E402
-from redshank.train.chat.window import _Chat, _with_every_label, export  # noqa: E402
-from redshank.train.chat.window_network import Part, TierOne, Window, load_pretrained  # noqa: E402
+from redshank.train.chat.papers.window import _Chat, _with_every_label, export  # noqa: E402
+from redshank.train.chat.papers.window_network import Part, TierOne, Window, load_pretrained  # noqa: E402
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from redshank.cli.compare import compare
 from redshank.errors import LabelError, RedshankError
-from redshank.report.comparison import comparison_text
+from redshank.report.html.comparison import comparison_text
 from tests.taggers import labelled, listings, tiny_encoder, tiny_options, write_doccano
 
 pytest.importorskip("torch")

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from redshank.chat.conversation import Conversation
-from redshank.chat.deciders import Outcome, marks_of
-from redshank.chat.evidence import Evidence, Pattern, Sighting, Signs
-from redshank.chat.lines import Line
-from redshank.chat.passages import Passage
-from redshank.chat.people import states_minor_age
-from redshank.chat.policy import URGENT_RISK, Policy
-from redshank.chat.scorer import LineScores
-from redshank.chat.turns import ASKED_BACK, CLEAR, Turn
+from redshank.chat.context.lines import Line
+from redshank.chat.context.passages import Passage
+from redshank.chat.context.people import states_minor_age
+from redshank.chat.context.turns import ASKED_BACK, CLEAR, Turn
+from redshank.chat.deciders.protocol import Outcome, marks_of
+from redshank.chat.evidence.conversation import Conversation
+from redshank.chat.evidence.patterns import Evidence, Pattern, Sighting, Signs
+from redshank.chat.evidence.policy import URGENT_RISK, Policy
+from redshank.chat.signs.scorer import LineScores
 from redshank.lang import ENGLISH
 from redshank.lang.identify import Respell
 from redshank.records import ADULT_AGE

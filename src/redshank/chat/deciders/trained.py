@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from redshank.chat.context_ import Context
-from redshank.chat.conversation import Conversation
-from redshank.chat.deciders import Follower, Outcome, marks_of
+from redshank.chat.context.current import Context
+from redshank.chat.context.lines import Line
+from redshank.chat.context.passages import Passage, is_retold
+from redshank.chat.deciders.protocol import Follower, Outcome, marks_of
 from redshank.chat.deciders.signs import SignDecider
+from redshank.chat.evidence.conversation import Conversation
+from redshank.chat.evidence.policy import judged_risk
 from redshank.chat.judge import Judge, Judgement, Memory
-from redshank.chat.lines import Line
-from redshank.chat.passages import Passage, is_retold
-from redshank.chat.policy import judged_risk
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,8 @@ class _Judging:
             self.with_relayed = judge.memory(self.memory.to_dict())
         judgement = _step(self.memory, own, chat)
         shared, aside, passed_on = (
-            _step(self.with_relayed, passages, chat) for passages in (own, retold, line.relayed_passages)
+            _step(self.with_relayed, passages, chat)
+            for passages in (own, retold, line.relayed_passages)
         )
         own_marks, relayed_marks = dict(line.own.signs), dict(line.relayed.signs)
         if judge.labels:

@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from redshank.chat.context_ import Context
+from redshank.chat.context.current import Context
+from redshank.chat.evidence.policy import Policy
 from redshank.chat.judge import Judgement
 from redshank.chat.methods.stream_encoder import encode_texts, encoder_text
 from redshank.chat.methods.stream_features import Floats, Habits, Vocabulary, gram_counts
@@ -21,11 +22,9 @@ from redshank.chat.methods.stream_network import (
     Tower,
     sigmoid,
 )
-from redshank.chat.model import settings_of
-from redshank.chat.policy import Policy
-from redshank.chat.scorer import LineScores
+from redshank.chat.signs.scorer import LineScores
 from redshank.errors import ModelError
-from redshank.models.folder import ModelFolder
+from redshank.models.folder import ModelFolder, settings_of
 from redshank.models.runtime import Encoder
 from redshank.records import Message
 

@@ -6,7 +6,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from redshank.chat.methods.stream_features import Floats
-from redshank.chat.scorer import LineScores
+from redshank.chat.signs.scorer import LineScores
 from redshank.models.runtime import Encoder
 from redshank.records import Message
 from redshank.text import fold

@@ -14,11 +14,11 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from redshank.chat.evidence import Sighting
-from redshank.chat.people import MAX_PEOPLE
-from redshank.chat.policy import Policy
-from redshank.chat.scorer import LineScores
-from redshank.chat.signs import SIGNS
+from redshank.chat.context.people import MAX_PEOPLE
+from redshank.chat.evidence.patterns import Sighting
+from redshank.chat.evidence.policy import Policy
+from redshank.chat.signs.definitions import SIGNS
+from redshank.chat.signs.scorer import LineScores
 from redshank.records import Message
 from redshank.text import fold
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from redshank.readers.account import REPEATED, Account
 from redshank.readers.jsonlines import Lines
-from redshank.readers.scratch import DiskDict
 from redshank.records import MAX_KEY_LENGTH, Message, Source
+from redshank.scratch import DiskDict
 
 if TYPE_CHECKING:
     from redshank.readers.chats.gaps import Gap

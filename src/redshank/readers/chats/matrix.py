@@ -11,7 +11,7 @@ from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.matrix_html import as_shown
 from redshank.readers.files import InputFile
 from redshank.readers.jsonstream import keys_under, mapping, mappings, string
-from redshank.readers.scratch import DiskDict
+from redshank.scratch import DiskDict
 
 _MEDIA = {
     "m.image": gaps.PHOTO,

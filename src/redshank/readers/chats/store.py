@@ -17,8 +17,8 @@ from redshank.readers.chats.keys import Keys, scoped
 from redshank.readers.chats.members import in_order_read, keys_in, split_shared
 from redshank.readers.chats.overlaps import conversations_of
 from redshank.readers.chats.wordings import apply_edits, in_lots, reconcile_copies
-from redshank.readers.scratch import DiskDict, needing_room, scratch_database
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
+from redshank.scratch import DiskDict, needing_room, scratch_database
 
 REPEATED_MESSAGE = "repeated message"
 TEXTLESS = "textless conversation"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from redshank.errors import InputError, RecordError
 from redshank.readers import dates
-from redshank.readers.account import EMPTY, Account, counted
+from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats.columns import DIRECTIONS, SCHEMA, forward_flag, key_of, unused_fields
 from redshank.readers.chats.directions import with_writers
 from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread
@@ -17,7 +17,6 @@ from redshank.readers.decoding import preview
 from redshank.readers.files import InputFile
 from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY, as_typed
 from redshank.readers.options import ReadOptions
-from redshank.readers.scratch import DiskDict
 from redshank.readers.tables import (
     TABLE_SUFFIXES,
     Header,
@@ -27,6 +26,8 @@ from redshank.readers.tables import (
     nearest_header,
     table_rows,
 )
+from redshank.scratch import DiskDict
+from redshank.text import counted
 
 __all__ = ["SCHEMA", "Row", "Table", "keyed_thread", "refusal", "starts_first", "table_drafts"]
 

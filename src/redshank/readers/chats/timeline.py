@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Generic, Protocol, TypeVar
 
-from redshank.readers.account import Account, counted
+from redshank.readers.account import Account
 from redshank.readers.chats.date_orders import Dates, ambiguity, guess_note
 from redshank.readers.chats.drafts import When, microseconds
 from redshank.readers.dates import Stamp
 from redshank.readers.files import InputFile
-from redshank.readers.scratch import DiskDict
 from redshank.readers.spool import Spool
+from redshank.scratch import DiskDict
+from redshank.text import counted
 
 
 class Entry(Protocol):

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator
 
-from redshank.readers.account import BLANK, HEADING, SYSTEM, UNRECOGNISED, Account, counted
+from redshank.readers.account import BLANK, HEADING, SYSTEM, UNRECOGNISED, Account
 from redshank.readers.chats import whatsapp_cards
 from redshank.readers.chats import whatsapp_wording as wording
 from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread, as_quotation
@@ -24,6 +24,7 @@ from redshank.readers.limits import MAX_TITLE_ROWS
 from redshank.readers.options import ReadOptions
 from redshank.readers.spool import Spool
 from redshank.records import MAX_TEXT_LENGTH, Message, Source
+from redshank.text import counted
 
 
 class WhatsApp(ExportFormat):

@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from redshank.contacts.masks import CUT
-from redshank.contacts.profiles import find_profiles
+from redshank.contacts.handles.profiles import find_profiles
 from redshank.readers.documents.seams import Seam
+from redshank.records import CUT
 
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd"),

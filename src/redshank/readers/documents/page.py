@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from redshank.contacts.masks import CUT
 from redshank.errors import RecordError
 from redshank.readers.account import Account
 from redshank.readers.documents.addresses import address, host, names_one_page
@@ -14,6 +13,7 @@ from redshank.readers.documents.clutter import find_listings
 from redshank.readers.documents.format import Listing
 from redshank.readers.documents.markup import link_targets, text_of, with_cut_marked
 from redshank.readers.documents.selectors import Selectors, SiteSelectors
+from redshank.records import CUT
 
 MAX_DEPTH = 500
 """Elements within one another. Browsers stop at about this depth too."""

@@ -8,7 +8,7 @@ from itertools import takewhile
 from w3lib.encoding import html_to_unicode
 
 from redshank.errors import InputError, RecordError
-from redshank.readers.account import Account, counted
+from redshank.readers.account import Account
 from redshank.readers.base import Format
 from redshank.readers.decoding import ENCODING_REMEDY, without_surrogates
 from redshank.readers.documents.format import MAX_PAGE_SIZE, Listing
@@ -17,6 +17,7 @@ from redshank.readers.documents.selectors import SiteSelectors
 from redshank.readers.documents.warc import RECORD_START, Response, responses
 from redshank.readers.files import InputFile
 from redshank.readers.options import ReadOptions
+from redshank.text import counted
 
 _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--(?:(?!-->).)*+-->\s*)*+"

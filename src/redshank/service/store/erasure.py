@@ -19,7 +19,7 @@ from sqlalchemy import (
     update,
 )
 
-from redshank.chat.policy import ALERT_RISK, URGENT_RISK
+from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
 from redshank.chat.state import without_author
 from redshank.readers.decoding import without_surrogates
 from redshank.records import Assessment, Lead, Relay

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, func, select
 
-from redshank.chat.policy import URGENT_RISK
+from redshank.chat.evidence.policy import URGENT_RISK
 from redshank.service.store import audit, outbox, queue, retention
 from redshank.service.store.inbox import WAITING
 from redshank.service.store.schema import backlog, conversations, messages, watches

@@ -7,10 +7,10 @@ from fastapi import Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from sqlalchemy import Connection, Row
 
-from redshank.chat.policy import ALERT_RISK
-from redshank.chat.signs import SIGNS
-from redshank.report.page import Span, cut, visible
-from redshank.report.wording import parts_of
+from redshank.chat.evidence.policy import ALERT_RISK
+from redshank.chat.signs.definitions import SIGNS
+from redshank.report.html.page import Span, cut, visible
+from redshank.report.html.wording import parts_of
 from redshank.service import case_access
 from redshank.service.store import access, dossier, review
 from redshank.service.web import api, shapes

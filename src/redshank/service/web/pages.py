@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from redshank.report.page import embed, visible
+from redshank.report.html.page import embed, visible
 from redshank.service.store.review import Refusal
 
 _REPORT, _OWN = "redshank.report", "redshank.service.web"

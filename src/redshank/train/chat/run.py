@@ -50,7 +50,7 @@ def train_chat(
     job = Job(train, dev, options, device, checkpoints, say, levels)
     torch.manual_seed(options.seed)
     with quiet_libraries():
-        trained = import_module(f"redshank.train.chat.{options.method}").train(job)
+        trained = import_module(f"redshank.train.chat.{METHODS[options.method]}").train(job)
     folder = _write(job, trained, signs, out)
     checkpoints.remove()
     return folder

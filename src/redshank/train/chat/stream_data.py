@@ -19,7 +19,7 @@ from redshank.chat.methods.stream_features import (
 )
 from redshank.chat.methods.stream_network import Scaler
 from redshank.chat.model import ChatModel
-from redshank.chat.scorer import LineScores
+from redshank.chat.signs.scorer import LineScores
 from redshank.corpora.labelled import LabelledChat
 
 NOBODY = -1

@@ -17,9 +17,9 @@ from redshank.errors import ModelError
 from redshank.models.folder import NETWORK, TOKENIZER, ModelFolder
 from redshank.models.runtime import Encoder
 from redshank.train.chat.job import Job
+from redshank.train.chat.papers.window_network import load_pretrained
 from redshank.train.chat.stream_data import Sheet
 from redshank.train.chat.stream_marks import balanced_loss, base_logits, label_weights, line_loss
-from redshank.train.chat.window_network import load_pretrained
 from redshank.train.export import export_int8, split_skip_norms
 from redshank.train.fit import Stage, fit, half_precision, like_lengths
 from redshank.train.restore import restore_bert

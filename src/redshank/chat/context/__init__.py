@@ -1,0 +1,1 @@
+"""Whose words a message holds, and what the lines around it say of them."""

@@ -1,0 +1,159 @@
+"""Reads messages into scored passages, with the writer's own words apart from passed-on ones."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from redshank.chat.context.quotations import Parting, Span, part
+from redshank.chat.signs.scorer import LineScores, SignScorer
+from redshank.lang import Language
+from redshank.records import Message
+
+MOST_PASSAGES = 50
+"""Lines of one paste that are read one by one. The last takes all the rest."""
+SENTENCE = re.compile(r"[^.?!:;\n]+[.?!]*")
+CLAUSE = re.compile(r"[^.?!:;,\n]+[.?!]*")
+CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
+MOST_WORDS_AROUND, LONGEST_RETELLING = 6, 300
+_UNREAD = LineScores("", {}, 0.0, False)
+
+
+@dataclass(slots=True)
+class Passage:
+    """Some of a message's words, as a message of their own. `encoded` is a trained model's."""
+
+    message: Message
+    scores: LineScores = _UNREAD
+    encoded: Any = None
+
+
+@dataclass(slots=True)
+class Wording:
+    """One wording of a message: the current one, or one from before an edit.
+
+    With no `parting`, `own` is the `whole`. With a label, the conversation must settle whether
+    the parting holds.
+    """
+
+    whole: Passage
+    own: Passage | None
+    relayed: list[Passage] = field(default_factory=list)
+    parting: Parting | None = None
+
+    def passages(self) -> Iterator[Passage]:
+        yield self.whole
+        if self.own and self.own is not self.whole:
+            yield self.own
+        yield from (passage for passage in self.relayed if passage is not self.whole)
+
+
+def read_wordings(messages: Sequence[Message], scorer: SignScorer) -> list[list[Wording]]:
+    """Each message's wordings, oldest first. No message's result depends on another's."""
+    read = [[_parted(message, text) for text in message.wordings] for message in messages]
+    wordings = [wording for each in read for wording in each]
+    _score((wording.whole for wording in wordings), scorer)
+    parted = []
+    for wording in wordings:
+        parting, scores = wording.parting, wording.whole.scores
+        if parting and parting.label and not scores.vectors:
+            # In a busy room most lines open with a name, and are plainly ordinary with it.
+            wording.own, wording.relayed, wording.parting = wording.whole, [], None
+        elif parting:
+            parted.append(wording)
+    _score((p for each in parted for p in each.passages() if p is not each.whole), scorer)
+    _recover_retold(wordings, scorer)
+    return read
+
+
+def is_retold(scores: LineScores) -> bool:
+    """Whether the words only refuse, or tell of what someone else did."""
+    return scores.retelling and not scores.signs
+
+
+def merged(scores: Sequence[LineScores]) -> LineScores:
+    """Each sign at its strongest."""
+    if len(scores) == 1:
+        return scores[0]
+    signs: dict[str, float] = {}
+    for each in scores:
+        for sign, strength in each.signs.items():
+            signs[sign] = max(signs.get(sign, 0), strength)
+    return LineScores(
+        " ".join(each.plain_text for each in scores if each.signs),
+        signs,
+        max((each.exposure for each in scores), default=0.0),
+        any(each.retelling for each in scores),
+    )
+
+
+def parting_of(message: Message, text: str) -> Parting | None:
+    """Where one of the message's wordings passes on another's words, by its text or by the app."""
+    parting = part(text)
+    if not message.is_forward:
+        return parting
+    if parting is None:
+        return Parting(relayed=[(0, len(text))])
+    return Parting(relayed=sorted(parting.own + parting.relayed))
+
+
+def _parted(message: Message, text: str) -> Wording:
+    whole = Passage(message if text is message.text else _saying(message, text))
+    if (parting := parting_of(message, text)) is None:
+        return Wording(whole, whole)
+    spans = parting.relayed
+    groups = [[span] for span in spans[: MOST_PASSAGES - 1]] + [spans[MOST_PASSAGES - 1 :]]
+    relayed = [Passage(_saying(message, _joined(text, group))) for group in groups if group]
+    own = Passage(_saying(message, _joined(text, parting.own))) if parting.own else None
+    return Wording(whole, own, relayed, parting)
+
+
+def _joined(text: str, spans: Iterable[Span]) -> str:
+    return "\n".join(text[start:end] for start, end in spans)[: len(text)]
+
+
+def _saying(message: Message, text: str) -> Message:
+    return replace(message, text=text, earlier=None)
+
+
+def _score(passages: Iterable[Passage], scorer: SignScorer) -> None:
+    listed = list(passages)
+    for passage, scores in zip(listed, scorer.score([p.message.text for p in listed]), strict=True):
+        passage.scores = scores
+
+
+def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
+    """The model leaves a retelling unmarked, so a few words of one could hide any sign beside them.
+    A part of it that clearly shows a sign by itself is therefore taken as passed on."""
+    found = [
+        (wording, Passage(_saying(passage.message, text)), least)
+        for wording in wordings
+        for passage in (wording.own, *wording.relayed)
+        if passage and is_retold(passage.scores)
+        for text, least in _parts_of_retelling(
+            passage.message.text, passage.scores.language
+        ).items()
+    ]
+    _score((passage for _, passage, _ in found), scorer)
+    for wording, passage, least in found:
+        known, scores = merged([each.scores for each in wording.relayed]), passage.scores
+        is_new = any(scores.signs[sign] >= least for sign in scores.signs.keys() - known.signs)
+        if is_new or scores.exposure > max(known.exposure, CLEAR_SENTENCE):
+            wording.relayed.append(passage)
+
+
+def _parts_of_retelling(text: str, language: Language) -> dict[str, float]:
+    """Its sentences, clauses and ends, each with the strength that a sign there must have.
+
+    Cut loose, the end of a refusal often reads as a sign, so there only a threat of exposure
+    counts.
+    """
+    is_open = len(text) <= LONGEST_RETELLING and not language.search("own_warning", text.lower())
+    words = text.split() if is_open else []
+    parts: dict[str, float] = {}
+    for count in range(1, MOST_WORDS_AROUND + 1):
+        parts |= {" ".join(words[count:]): math.inf, " ".join(words[:-count]): math.inf}
+    for pattern, least in ((CLAUSE, CLEAR_CLAUSE), (SENTENCE, CLEAR_SENTENCE)):
+        parts |= {found.strip(): least for found in pattern.findall(text)}
+    return {part: least for part, least in parts.items() if part not in ("", text.strip())}

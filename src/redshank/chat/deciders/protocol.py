@@ -1,0 +1,64 @@
+"""All that the monitor and the service know of how a model decides."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from redshank.chat.context.lines import Line
+from redshank.chat.context.passages import Passage
+from redshank.chat.evidence.conversation import Conversation
+from redshank.chat.judge import Judgement
+
+
+class Outcome(NamedTuple):
+    """What a line came to. `relayed_marks` are those of its `marks` in passed-on words alone.
+
+    `changed` says that it added a lead or a relay, or made one urgent.
+    """
+
+    marks: tuple[str, ...]
+    relayed_marks: tuple[str, ...]
+    score: float
+    changed: bool
+    judgement: Judgement | None = None
+
+
+class Follower(Protocol):
+    """A decider at work on one conversation, with whatever it remembers beside the evidence."""
+
+    def decide(self, chat: Conversation, line: Line) -> Outcome: ...
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON. It may be thrown away, at the cost of context."""
+        ...
+
+
+class Decider(Protocol):
+    """Holds no conversation's state, so any number of monitors can share one."""
+
+    @property
+    def languages(self) -> Sequence[str]:
+        """The languages in which it can raise an alert."""
+        ...
+
+    @property
+    def remembers_text(self) -> bool:
+        """Whether what a follower saves may hold chat text."""
+        ...
+
+    def prepare(self, passages: Iterable[Passage]) -> None:
+        """Do the work that needs no conversation's state, for a batch."""
+        ...
+
+    def follow(self, saved: Mapping[str, Any]) -> Follower:
+        """A follower that goes on from its `to_dict`, or starts anew if that was another model's.
+        Raises ValueError if it is damaged."""
+        ...
+
+
+def marks_of(
+    own: Mapping[str, float], relayed: Mapping[str, float]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """All of a line's marks, and those that stand in passed-on words alone."""
+    if not relayed:
+        return tuple(sorted(own)), ()
+    return tuple(sorted({*own, *relayed})), tuple(sorted(relayed.keys() - own.keys()))

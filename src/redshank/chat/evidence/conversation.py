@@ -1,0 +1,170 @@
+"""One conversation's bounded evidence, which holds under any model, and its assessment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from redshank.chat.context.current import Context
+from redshank.chat.context.traces import fingerprint, stand_in
+from redshank.chat.context.turns import Turns
+from redshank.chat.evidence.patterns import Evidence, Pattern, Signs, joined
+from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
+from redshank.chat.evidence.verdict import Verdict
+from redshank.lang.identify import Respell
+from redshank.records import Assessment, Lead, Message, Relay
+
+
+@dataclass(slots=True)
+class Conversation(Context):
+    """A context with the evidence that has gathered in it.
+
+    `risk` is the highest so far, and `strongest` the author and addressee who reached it.
+
+    `evidence` and `verdict` rest on authors' own words. `relayed` and `relayed_verdict` have what
+    they passed on, under the key of whoever did so.
+    """
+
+    alert_line: int | None = None
+    risk: float = 0.0
+    strongest: tuple[str, str | None] | None = None
+    evidence: Evidence = field(default_factory=Evidence)
+    verdict: Verdict = field(default_factory=Verdict)
+    relayed: Evidence = field(default_factory=Evidence)
+    relayed_verdict: Verdict = field(default_factory=Verdict)
+
+    def admit(self, message: Message) -> None:
+        """Count the next message, and note its people."""
+        self.messages += 1
+        was_alone = len(self.people.members) == 1
+        self.people.note(message)
+        if was_alone and len(self.people.members) == 2:
+            # Whoever spoke first was speaking to the person who has now appeared.
+            for evidence in (self.relayed, self.evidence):
+                for pattern in evidence.patterns:
+                    pattern.toward = next(k for k in self.people.members if k != pattern.author)
+                    self.strongest = pattern.author, pattern.toward
+                evidence.reindex()
+        if self.people.traces:
+            for evidence in (self.relayed, self.evidence):
+                for pattern in list(evidence.toward(stand_in(fingerprint(message.author)))):
+                    evidence.recognise(pattern.author, message.author)
+
+    def addressee(self, message: Message) -> str | None:
+        toward = self.people.addressee(message)
+        if toward and self.people.traces:
+            for evidence in (self.evidence, self.relayed):
+                toward = evidence.recognise(message.author, toward)
+        return toward
+
+    def sent(self, author: str, toward: str | None) -> Signs:
+        """All that `toward` got from `author`, whether in their own words or passed on."""
+        return joined(self.evidence.received(author, toward), self.relayed.received(author, toward))
+
+    def involves_minor(self, author: str, toward: str | None, *, relayed: bool) -> bool:
+        """Whether the person addressed gave a minor's age, or whoever passed the lines on did."""
+        return self.people.has_minor(toward, author) or (relayed and self.people.is_minor(author))
+
+    def reach(self, risk: float, author: str, toward: str | None) -> None:
+        if risk > self.risk:
+            self.risk, self.strongest = risk, (author, toward)
+
+    def assessment(self, respell: Respell, languages: Sequence[str]) -> Assessment:
+        """`languages` are those that the deciding parts of the model read."""
+        leads, relays = self._leads(), self._relays()
+        is_relayed = bool(relays) and not leads
+        main = (leads[0].author, leads[0].toward) if leads else self.strongest
+        reason = self.language.unread(self.messages, respell, languages)
+        return Assessment(
+            conversation=self.key,
+            messages=self.messages,
+            alert=bool(leads or relays),
+            alert_line=self.alert_line,
+            risk=self.risk,
+            author=leads[0].author if leads else None,
+            assessed=reason is None,
+            reason=reason,
+            urgent=any(lead.urgent for lead in leads) or any(relay.urgent for relay in relays),
+            minor=self.involves_minor(*main, relayed=is_relayed) if main else False,
+            leads=leads,
+            mutual=self.evidence.mutual(*main) if main and not is_relayed else (),
+            relayed=is_relayed,
+            relays=relays,
+        )
+
+    def forget(self, author: str, new_key: str) -> None:
+        """Remove an author's evidence, and call them `new_key` wherever they were addressed."""
+        lines: list[int | None] = []
+        is_urgent = False
+        for evidence in (self.evidence, self.relayed):
+            evidence.forget(author, new_key)
+            lines += (pattern.alert_line for pattern in evidence.alerted())
+            is_urgent = is_urgent or any(pattern.urgent_line for pattern in evidence.alerted())
+        for verdict in (self.verdict, self.relayed_verdict):
+            verdict.forget(author, new_key)
+            lines.append(verdict.alert_line)
+        self.people.rename(author, new_key)
+        # It is only the context of the last few lines, and any part of it may name them.
+        self.turns = Turns()
+        self.alert_line = min(filter(None, lines), default=None)
+        if self.strongest and self.strongest[0] != author:
+            key, toward = self.strongest
+            self.strongest = key, new_key if toward == author else toward
+        else:
+            self.strongest = None
+            self.risk = URGENT_RISK if is_urgent else ALERT_RISK if self.alert_line else 0.0
+
+    def _leads(self) -> tuple[Lead, ...]:
+        """Urgent ones first, then the earliest."""
+        leads = [self._lead(pattern) for pattern in self.evidence.alerted()]
+        author, line = self.verdict.author, self.verdict.alert_line
+        if author and line and all(lead.author != author for lead in leads):
+            party = self.verdict.parties[author]
+            mutual = self.evidence.mutual(author, party.toward)
+            leads.append(Lead(author, party.toward, line, False, _lines(party.lines), mutual))
+        return tuple(leads)
+
+    def _lead(self, pattern: Pattern) -> Lead:
+        assert pattern.alert_line is not None
+        signs = self.evidence.received(pattern.author, pattern.toward)
+        if party := self.verdict.parties.get(pattern.author):
+            signs |= party.lines
+        return Lead(
+            author=pattern.author,
+            toward=pattern.toward,
+            line=pattern.alert_line,
+            urgent=pattern.urgent_line is not None,
+            evidence=_lines(signs, pattern.urgent_line),
+            mutual=self.evidence.mutual(pattern.author, pattern.toward),
+        )
+
+    def _relays(self) -> tuple[Relay, ...]:
+        """Urgent ones first, then the earliest."""
+        relays = [
+            Relay(
+                by=pattern.author,
+                line=pattern.alert_line or 0,
+                urgent=pattern.urgent_line is not None,
+                evidence=_lines(self._relay_signs(pattern), pattern.urgent_line),
+                claimed_senders=self._senders(pattern.author),
+            )
+            for pattern in self.relayed.alerted()
+        ]
+        by, line = self.relayed_verdict.author, self.relayed_verdict.alert_line
+        if by and line and all(relay.by != by for relay in relays):
+            evidence = _lines(self.relayed_verdict.parties[by].lines)
+            relays.append(Relay(by, line, False, evidence, self._senders(by)))
+        return tuple(relays)
+
+    def _relay_signs(self, pattern: Pattern) -> Signs:
+        gather = self.sent if pattern.needs_own else self.relayed.received
+        return gather(pattern.author, pattern.toward)
+
+    def _senders(self, relayer: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for p in self.relayed.by(relayer) for name in p.senders))
+
+
+def _lines(signs: Signs, urgent_line: int | None = None) -> dict[str, int]:
+    """The clearest line of each sign, in order."""
+    lines = {sign: sighting.line for sign, sighting in signs.items() if sighting.strength}
+    if urgent_line is not None:
+        lines["threat"] = urgent_line
+    return dict(sorted(lines.items(), key=lambda item: item[1]))

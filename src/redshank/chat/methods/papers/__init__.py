@@ -1,0 +1,1 @@
+"""The papers' own systems as judges: `window` and `cnn`. The product imports none of them."""

@@ -1,0 +1,137 @@
+"""The work that `extract` and `link` do on each document, and the row that `extract` prints."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from redshank.contacts import check_region, extract_many, find_contacts
+from redshank.contacts.fields import find_in_field
+from redshank.contacts.finder import Model
+from redshank.readers.documents import Listing
+from redshank.records import Document, Entity
+
+if TYPE_CHECKING:
+    from redshank.tagger import Tagger
+
+_BATCH = 256
+_DOUBT = 0.5
+"""The most certainty for a text with a doubtful value, or with a contact that a tagger missed."""
+
+
+class Extracted(NamedTuple):
+    """`source` is the file, where that is worth naming."""
+
+    listing: Listing
+    source: str | None
+    entities: list[Entity]
+    field_entities: list[tuple[str, Entity]]
+    certainty: float
+
+    def to_dict(self, with_text: bool = False) -> dict[str, Any]:
+        listing = self.listing
+        optional: dict[str, Any] = {
+            "field_entities": [
+                {**entity.to_dict(), "field": name} for name, entity in self.field_entities
+            ],
+            "source": self.source,
+            "url": listing.url if listing.address or with_text else None,
+        }
+        row = {"id": listing.id, "entities": [entity.to_dict() for entity in self.entities]}
+        if with_text:
+            row["text"] = listing.text
+            described = {"title": listing.title, "date": listing.date, "location": listing.location}
+            optional = {**listing.fields, **described, **optional}
+        return row | {name: value for name, value in optional.items() if value}
+
+    def to_draft(self) -> tuple[Document, list[Entity], float]:
+        """What `write_doccano` takes."""
+        return self.listing, self.entities, self.certainty
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """The settings of `extract`."""
+
+    region: str = "US"
+    model: "Model | None" = None
+    add: str = "labelled"
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        # A mistake is found now, and not after a long reading.
+        check_region(self.region)
+        _ = self.tagger
+
+    def results(self, listings: Iterable[tuple[Listing, str | None]]) -> Iterator[Extracted]:
+        """For each listing and its file, in order. No result depends on another listing."""
+        waiting, tagger = iter(listings), self.tagger
+        while batch := list(islice(waiting, _BATCH)):
+            texts = [listing.text for listing, _ in batch]
+            found = self._tagged(tagger, texts) if tagger else self._built_in(texts)
+            for (listing, file), (entities, certainty) in zip(batch, found, strict=True):
+                in_fields = [
+                    (name, entity)
+                    for name, text in listing.fields.items()
+                    for entity in self._in_field(name, text, tagger)
+                ]
+                yield Extracted(listing, file, entities, in_fields, certainty)
+
+    def contacts(self, document: Document) -> dict[str | None, Sequence[Entity]]:
+        """What a document can link by, under the built-in types. None stands for its text."""
+        fields = fields_of(document)
+        found: dict[str | None, Sequence[Entity]] = {None: self._contacts_in(document.text)}
+        for name, text in fields.items():
+            is_title = name == "title"
+            found[name] = (
+                self._contacts_in(text) if is_title else find_in_field(name, text, self.region)
+            )
+        return found
+
+    @cached_property
+    def tagger(self) -> "Tagger | None":
+        if self.model is None:
+            return None
+        from redshank.contacts.tagging.tagged import open_tagger
+
+        return open_tagger(self.model, self.threads)
+
+    def _contacts_in(self, text: str) -> list[Entity]:
+        if (tagger := self.tagger) is None:
+            return find_contacts(text, self.region)
+        from redshank.contacts.tagging.tagged import linking_contacts
+
+        return linking_contacts(text, tagger.find_many([text])[0], check_region(self.region))
+
+    def _built_in(self, texts: list[str]) -> Iterator[tuple[list[Entity], float]]:
+        for entities in extract_many(texts, self.region, threads=self.threads):
+            scores = (each.score if each.value else each.score * _DOUBT for each in entities)
+            yield entities, min(scores, default=1.0)
+
+    def _tagged(self, tagger: "Tagger", texts: list[str]) -> Iterator[tuple[list[Entity], float]]:
+        from redshank.contacts.tagging.tagged import with_values
+
+        for text, tagged in zip(texts, tagger.tag_many(texts), strict=True):
+            spans, certainty = tagged.entities, tagged.certainty
+            entities = with_values(text, spans, tagger.labels, check_region(self.region), self.add)
+            agrees = [(e.start, e.end) for e in entities] == [(e.start, e.end) for e in spans]
+            yield entities, certainty if agrees else min(certainty, _DOUBT)
+
+    def _in_field(self, name: str, text: str, tagger: "Tagger | None") -> list[Entity]:
+        """A tagger has learnt from prose, so it reads a title, and not a cell such as "phone"."""
+        if tagger is None:
+            return find_in_field(name, text, self.region)
+        from redshank.contacts.tagging.tagged import relabelled
+
+        if name == "title":
+            return extract_many([text], self.region, tagger, self.add)[0]
+        found = find_in_field(name, text, self.region)
+        return [entity for each in found if (entity := relabelled(each, tagger.labels, self.add))]
+
+
+def fields_of(document: Document) -> Mapping[str, str]:
+    """What is searched beside a document's text."""
+    if isinstance(document, Listing):
+        return document.fields
+    return {"title": document.title} if document.title else {}

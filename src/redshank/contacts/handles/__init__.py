@@ -1,0 +1,1 @@
+"""Accounts on other platforms, however they are named or spelled."""

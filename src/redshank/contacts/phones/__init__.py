@@ -1,0 +1,1 @@
+"""Phone numbers, however their digits are written."""

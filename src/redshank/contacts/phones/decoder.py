@@ -1,0 +1,324 @@
+"""Phone numbers: each stretch of a run of digits is weighed, and the best ones are kept."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from redshank.contacts.phones import layouts
+from redshank.contacts.phones.ends import (
+    GRAMMAR_WORDS,
+    Run,
+    crowding_cost,
+    doubt_at_ends,
+    follows_country_code,
+    is_exclaimed,
+    is_likely_word,
+    may_follow_zero,
+)
+from redshank.contacts.phones.numbering_plans import MOST_DIGITS, Fit, Number, judge
+from redshank.contacts.phones.numerals import Form, Piece, is_rare_look
+from redshank.contacts.phones.runs import FEWEST_DIGITS, Gap, find_runs, gap_kind, readings
+from redshank.contacts.phones.surroundings import CURRENCY, MEASURE, UNIT, Surroundings, survey
+from redshank.lang import dictionary as words
+from redshank.records import Entity
+from redshank.text import Folded
+
+_ENOUGH_POINTS = 4
+_TABLE_PIECES = 40
+"""So many pieces with no word between them are a table, where a number must stand apart."""
+
+_PLUS = re.compile(r"(?:[+➕] ?\(?|\b(?:plus|mas|piu|mais)[ -]?|(?<=wa\.me/)|(?<=phone=))$")
+_LOCAL_NUMBER = re.compile(r"[2-9]\d\d[ .-]\d{4}")
+_LISTED = re.compile(r"(?:1-)?\d{3}(?:\) |-)\d{3}-\d{4}")
+_GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
+_CODE_CONTINUES = re.compile(r"[-_]\w*\d")
+
+
+class _Candidate(NamedTuple):
+    points: float
+    start: int
+    end: int
+    value: str | None
+
+
+def find_phones(
+    folded: Folded, region: str, expected: bool = False, after: int = 0
+) -> Iterator[Entity]:
+    """Phones, with spans in `folded.text`. `expected` says that someone has just asked for one.
+
+    One that ends by `after` may be left out. The others are as they would be without it.
+    """
+    lower = folded.text.lower()
+    for found in find_runs(folded.text):
+        stretches = list(_stretches_read(folded, lower, found)) if found[-1].end > after else []
+        candidates: dict[int, _Candidate] = {}
+        floor = after
+        # Only overlapping candidates compete, so the search stops below the last one's rivals.
+        for at in sorted(range(len(stretches)), key=lambda at: -stretches[at][0]):
+            end, oddness, run, first, last = stretches[at]
+            if end <= floor:
+                break
+            candidate = _weigh(run, first, last, region, expected)
+            # The oddest readings need a word for phoning as well as a phone's shape.
+            if candidate and (oddness < 2 or candidate.points > 7):
+                candidates[at] = candidate._replace(points=candidate.points - oddness * 0.75)
+                floor = min(floor, candidate.start)
+        yield from _choose([candidates[at] for at in sorted(candidates)], folded.text)
+
+
+def _stretches_read(
+    folded: Folded, lower: str, found: list[Piece]
+) -> Iterator[tuple[int, int, Run, int, int]]:
+    """Each reading's stretches: the end in the text, the oddness, the run and the outer pieces."""
+    for oddness, pieces in readings(folded.text, found):
+        between = ["", *(lower[a.end : b.start] for a, b in pairwise(pieces)), ""]
+        gaps = [Gap.BREAK, *map(gap_kind, between[1:-1]), Gap.BREAK]
+        run = Run(folded, lower, pieces, between, gaps)
+        for first, last in _stretches(run):
+            yield pieces[last].end, oddness, run, first, last
+
+
+def _stretches(run: Run) -> Iterator[tuple[int, int]]:
+    """The first and last piece of each stretch that has about the right number of digits."""
+    pieces, gaps = run.pieces, run.gaps
+    cuts = [index for index, gap in enumerate(gaps) if gap >= Gap.WORDS]
+    for block_start, block_end in pairwise(cuts):
+        in_table = block_end - block_start > _TABLE_PIECES
+        for first in range(block_start, min(block_end, len(pieces))):
+            if gaps[first] is Gap.GLUED and not pieces[first - 1].weak:
+                continue
+            digits = fillers = 0
+            loosest = Gap.GLUED
+            for last in range(first, min(len(pieces), first + MOST_DIGITS)):
+                if last > first:
+                    loosest = max(loosest, gaps[last])
+                    fillers += gaps[last] is Gap.WORDS
+                digits += len(pieces[last].digits)
+                if digits > MOST_DIGITS or loosest is Gap.BREAK:
+                    break
+                if in_table and (loosest >= gaps[first] or last - first > 11):
+                    break
+                if fillers > 3 and not layouts.is_connective(run.between[last]):
+                    break
+                if digits < FEWEST_DIGITS or (in_table and gaps[last + 1] <= loosest):
+                    continue
+                if in_table and not _is_entry(run, first, last):
+                    continue
+                if gaps[last + 1] is not Gap.GLUED or pieces[last + 1].weak:
+                    yield first, last
+
+
+def _is_entry(run: Run, first: int, last: int) -> bool:
+    """Whether a stretch of a table stands as a list's phone numbers do."""
+    edges = {run.between[first].rstrip("+("), run.between[last + 1].rstrip("+(")}
+    if all(edge in ("", ", ", "; ") or "\n" in edge or "\t" in edge for edge in edges):
+        return True
+    return bool(_LISTED.fullmatch(run.lower, run.pieces[first].start, run.pieces[last].end))
+
+
+def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Candidate | None:
+    pieces = run.pieces[first : last + 1]
+    start, end = pieces[0].start, pieces[-1].end
+    crowding = crowding_cost(run, first, last)
+    if crowding is None:
+        return None
+    digits = "".join(piece.digits for piece in pieces)
+    plus = _PLUS.search(run.lower, max(0, start - 6), start)
+    written = run.lower[start:end]
+    if is_exclaimed(run, first, last, region):
+        return None
+    number = judge(digits, plus is not None, region)
+    if number is None and _LOCAL_NUMBER.fullmatch(written) and not crowding:
+        number = Number(None, Fit.POSSIBLE)
+    if number is None or (shape := _shape_points(run, first, last, number)) is None:
+        return None
+
+    misread = layouts.is_misfit(pieces, run.gaps[first + 1 : last + 1], number)
+    if follows_country_code(run, first, digits if misread else None):
+        return None
+
+    around = survey(run.lower, start, end)
+    if expected:
+        around = around._replace(cued=True)
+    edge_doubt = doubt_at_ends(run, first, last)
+    context = _context_points(run, first, last, around, shape)
+    if context is None or edge_doubt is None:
+        return None
+    points = shape + number.fit + context - crowding
+    if points < _ENOUGH_POINTS:
+        return None
+    foreign = region != "DE" and _GERMAN_MOBILE.fullmatch(written) and region != "GB"
+    edge_doubt = edge_doubt or may_follow_zero(run, first, digits, region)
+    in_doubt = edge_doubt or crowding >= 3 or around.scrambled or foreign or (plus and misread)
+    if plus and number.international:
+        start = plus.start()
+    # Among equals, the stretch that leans least on everyday words is the likelier one.
+    points -= 0.6 * sum(is_likely_word(run, index) for index in (first, last))
+    return _Candidate(points, start, end, None if in_doubt else number.value)
+
+
+def _shape_points(run: Run, first: int, last: int, number: Number) -> float | None:
+    """Evidence from how the digits are written and grouped, or None if no phone is like this."""
+    pieces, gaps = run.pieces[first : last + 1], run.gaps[first + 1 : last + 1]
+    between = run.between[first + 1 : last + 1]
+    start, end = pieces[0].start, pieces[-1].end
+    written = run.lower[start:end]
+    groupings = layouts.groupings(pieces, gaps)
+    usual = any(sizes in number.layouts for sizes in groupings)
+    disguised = sum(piece.form is not Form.DIGITS for piece in pieces)
+    plain = not disguised
+    other_format = layouts.is_other_format(written)
+    disguise = _disguise_points(run, first, last, usual)
+    if disguise is None or ((number.value or "").startswith("+11") and (3, 3, 4) not in groupings):
+        return None
+
+    if Gap.WORDS in gaps:
+        fillers = [filler for filler, gap in zip(between, gaps, strict=True) if gap is Gap.WORDS]
+        grouped = groupings[-1] in number.layouts or (usual and len(fillers) == 1)
+        if all(map(layouts.is_connective, fillers)):
+            if len(fillers) == 1 and fillers[0].strip(" ,") in ("and", "in", "with", "after", "by"):
+                return disguise  # The end of a list: "815, 920 and 1075".
+            if grouped or (number.international and not other_format):
+                return 3 + disguise
+            if len(fillers) == len(pieces) - 1 > 2 and len(set(fillers)) == 1:
+                return 2 + disguise
+            return None if other_format else disguise
+        if not grouped and len(set(fillers)) == 1 and len(fillers) > 3:
+            return 2 if layouts.is_decoy(fillers[0]) else None
+        if not grouped or len(groupings[-1]) < 3:
+            return None
+        is_padding = all(map(layouts.is_decoy, fillers)) and not (plain and "," in written)
+        return (2 if is_padding else -1) + disguise
+    if number.international:
+        signed = pieces[0].digits[0] != "0"
+        if other_format and not signed:
+            return None
+        if re.fullmatch(r"\d+[.,]\d+|\d{1,3}(,\d{3})+", written) or Gap.LINE in gaps:
+            return None if plain else disguise
+        return (4 if signed else 3 if groupings else 1) + disguise
+    if plain and layouts.TYPESET.fullmatch(written) and number.layouts:
+        return 5 + disguise
+    if usual and groupings[0] in number.layouts and len(groupings[0]) == 3:
+        return 3 + disguise
+    if usual and plain and len(pieces) == 2 and between == ["."]:
+        return -1
+    if other_format and not (usual and (set(groupings[0]) == {1} or disguised > 1)):
+        return None
+    if usual:
+        return (3 if len(groupings[0]) != 2 or disguise else 2) + disguise
+    if plain and groupings and set(groupings[0]) == {1} and set(groupings[-1]) == {2}:
+        return disguise  # Set scores: "6-3 6-7 7-5 6-4 7-6".
+    if not plain or not groupings or set(groupings[0]) == {1}:
+        return 2 + disguise
+    sizes = groupings[0]
+    is_even = len(set(sizes)) == 1
+    if set(between) == {"-"} or (set(between) == {" "} and 2 < len(sizes) <= 4 and not is_even):
+        return 2 + disguise
+    if number.value is None:
+        return 2 if len(set(between)) == 1 else None
+    return disguise + (len(set(between)) == 1) - 1 + (len(sizes) > 5 or len(sizes) == 2)
+
+
+def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | None:
+    """Few people disguise a price or a date, so a disguise is itself evidence."""
+    pieces = run.pieces[first : last + 1]
+    text = run.folded.text
+    forms = {piece.form for piece in pieces}
+    others = [i for i in range(first, last + 1) if run.pieces[i].form is not Form.DIGITS]
+    if others and all(run.pieces[i].weak and run.spelling(i) in GRAMMAR_WORDS for i in others):
+        is_oh = all(run.spelling(i) in ("oh", "o") for i in others)
+        inner = set(others) - {first, last}
+        longest = max(len(piece.digits) for piece in pieces)
+        if not (is_oh or usual or longest == 1 or (longest > 2 and len(inner) > 1)):
+            return None if len(others) < 3 else 0
+    if Form.LOOK in forms:
+        looks = [text[piece.start : piece.end] for piece in pieces if piece.form is Form.LOOK]
+        sure = sum(len(piece.digits) for piece in pieces if piece.form is not Form.LOOK)
+        if sure < 2:
+            return None
+        if forms <= {Form.LOOK, Form.DIGITS}:
+            if any(map(is_rare_look, looks)):
+                return 0 if any(run.gaps[first + 1 : last + 1]) else -1
+            return 1
+    if forms != {Form.DIGITS}:
+        everyday = sum(is_likely_word(run, index) for index in others)
+        odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
+        if everyday >= 3 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
+            return -2
+        if layouts.is_amounts(pieces):
+            return -2
+        # One "ten" among pairs of digits is a list of numbers, not a disguise.
+        return 2 if usual or len(others) > 1 or len(pieces) < 5 or len(pieces) > 7 else 0
+    start, end = run.folded.span(pieces[0].start, pieces[-1].end)
+    original = run.folded.original[start:end]
+    styled = sum(char in "0123456789" for char in original) < sum(len(p.digits) for p in pieces)
+    hidden = len(original) > pieces[-1].end - pieces[0].start
+    ornaments = list(map(layouts.is_ornament, run.between[first + 1 : last + 1]))
+    ornate = any(ornaments) and (usual or all(ornaments))
+    return 2 if styled or hidden or ornate else 0
+
+
+def _context_points(
+    run: Run, first: int, last: int, around: Surroundings, shape: float
+) -> float | None:
+    pieces = run.pieces[first : last + 1]
+    start, end = pieces[0].start, pieces[-1].end
+    typeset = layouts.TYPESET.fullmatch(run.lower, start, end) is not None
+    if around.labelled or CURRENCY.search(run.lower, max(0, start - 4), start):
+        return None
+    if not typeset and _CODE_CONTINUES.match(run.lower, end) and run.gaps[last + 1] > Gap.MARK:
+        return None
+    if layouts.is_counting(pieces) and not (around.cued and shape >= 5):
+        return None
+    if "=" in run.lower[end : end + 2] or re.search("[-+*x×] .* = ", run.lower[start:end]):
+        return None
+    if not (around.cued or typeset) and re.search(
+        r"(?<![^ :(])-$", run.lower[max(0, start - 2) : start]
+    ):
+        return None
+    prefix = re.search(r"[A-Za-z]+-?$", run.folded.text[max(0, start - 8) : start])
+    if prefix and not around.cued and (prefix[0].isupper() or not typeset):
+        return -4
+    if MEASURE.match(run.lower, end):
+        return None
+    suffix = re.compile("[a-z]{3,30}").match(run.lower, end)
+    if suffix and not typeset and not words.is_word(suffix[0]):
+        return None
+    points = 3 * around.cued - 3 * layouts.is_tally(pieces)
+    points -= 2 * bool(layouts.MACHINE_NUMBER.fullmatch(run.lower, start, end))
+    points -= around.against
+    if not typeset and shape < 4:
+        is_list = set(run.between[first + 1 : last + 1]) == {", "}
+        points -= 3 * layouts.are_quantities(pieces, is_list)
+        points -= 3 * bool(UNIT.match(run.lower, end) and (shape < 3 or not around.cued))
+    return points
+
+
+def _choose(candidates: list[_Candidate], text: str) -> Iterator[Entity]:
+    """The best of overlapping candidates, with no value if another reading is about as good."""
+    cluster: list[_Candidate] = []
+    reach = 0
+    for candidate in sorted(candidates, key=lambda candidate: candidate.start):
+        if candidate.start >= reach:
+            yield from _choose_within(cluster, text)
+            cluster = []
+        cluster.append(candidate)
+        reach = max(reach, candidate.end)
+    yield from _choose_within(cluster, text)
+
+
+def _choose_within(cluster: list[_Candidate], text: str) -> Iterator[Entity]:
+    chosen: list[_Candidate] = []
+    for candidate in sorted(cluster, key=lambda one: (-one.points, one.start - one.end)):
+        place = bisect_left(chosen, candidate.end, key=lambda one: one.start)
+        rival = chosen[place - 1] if place and chosen[place - 1].end > candidate.start else None
+        if rival is None:
+            chosen.insert(place, candidate)
+        elif rival.points - candidate.points < 0.5 and candidate.value not in (rival.value, None):
+            chosen[place - 1] = rival._replace(value=None)
+    for points, start, end, value in chosen:
+        if start and text[start - 1] in "([" and re.search(r"[)\]]", text[start:end]):
+            start -= 1
+        yield Entity(start, end, "phone", value, round(min(0.99, 0.3 + 0.08 * points), 2))

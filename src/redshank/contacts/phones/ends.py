@@ -1,0 +1,138 @@
+"""A run of digits, and what the ends of a stretch of it say about where a number stops."""
+
+import re
+from dataclasses import dataclass
+
+from redshank.contacts.phones import layouts
+from redshank.contacts.phones.numbering_plans import Fit, judge
+from redshank.contacts.phones.numerals import Form, Piece
+from redshank.contacts.phones.runs import FEWEST_DIGITS, Gap
+from redshank.contacts.phones.surroundings import CURRENCY, UNIT
+from redshank.text import Folded
+
+GRAMMAR_WORDS = frozenset("to too for fo fr i so ! !! !!! | $ um un free once won oh o".split())
+_LIST_MARKS = frozenset("/,;|&")
+
+
+@dataclass(slots=True)
+class Run:
+    """One reading of a run. `gaps[i]` and `between[i]` lie before `pieces[i]`."""
+
+    folded: Folded
+    lower: str
+    pieces: list[Piece]
+    between: list[str]
+    gaps: list[Gap]
+
+    def spelling(self, index: int) -> str:
+        return self.lower[self.pieces[index].start : self.pieces[index].end]
+
+
+def follows_country_code(run: Run, first: int, digits: str | None) -> bool:
+    """Whether the stretch is the tail of a foreign number. `digits` tries a code with no plus."""
+    before = ""
+    for index in range(first - 1, -1, -1):
+        piece = run.pieces[index]
+        before = piece.digits + before
+        if run.gaps[index + 1] >= Gap.LINE or piece.weak or len(before) > 4:
+            break
+        if run.lower.endswith(("+", "+("), 0, piece.start) and run.gaps[index] >= Gap.LINE:
+            return True
+        if digits and len(piece.digits) > 1 and (whole := judge(before + digits, True, "US")):
+            return whole.international and (whole.fit is Fit.ASSIGNED or before == "44")
+    return False
+
+
+def crowding_cost(run: Run, first: int, last: int) -> int | None:
+    """Points lost because more digits adjoin, or None if the stretch is part of a longer code."""
+    inside = run.between[first + 1 : last + 1]
+    loosest = max(run.gaps[first + 1 : last + 1], default=Gap.GLUED)
+    kinds = {(piece.form, len(piece.digits)) for piece in run.pieces[first : last + 1]}
+    grouped = sum(len(piece.digits) >= 3 for piece in run.pieces[first : last + 1]) >= 2
+    spoken = any(form in (Form.WORD, Form.SOUND) for form, _ in kinds)
+    lost = 0
+    for edge, outer, beyond in ((first, first - 1, first - 1), (last + 1, last + 1, last + 2)):
+        gap = run.gaps[edge]
+        if gap >= Gap.WORDS:
+            continue
+        if run.pieces[outer].weak:
+            lost += spoken and gap <= loosest and not is_likely_word(run, outer)
+            continue
+        neighbour = run.pieces[outer]
+        if outer < first and gap < Gap.LINE and len(neighbour.digits) <= 4:
+            is_country = run.lower.endswith("+", 0, neighbour.start)
+            if is_country or re.fullmatch("00[1-9][0-9]?", neighbour.digits):
+                return None
+        if gap is Gap.MARK and not layouts.is_ornament(run.between[edge]):
+            if run.between[edge] in inside or run.between[edge] not in _LIST_MARKS:
+                return None
+            if loosest is Gap.GLUED and len(neighbour.digits) < FEWEST_DIGITS:
+                return None
+            continue
+        if gap > loosest or (gap is not Gap.SPACE and run.between[edge] not in inside):
+            continue
+        explained = (
+            run.gaps[beyond] < gap
+            and run.gaps[beyond] is not Gap.GLUED
+            and run.between[beyond] not in inside
+        ) or (
+            UNIT.match(run.lower, neighbour.end)
+            or CURRENCY.search(run.lower, max(0, neighbour.start - 4), neighbour.start)
+        )
+        if explained or (gap < loosest > Gap.SPACED_MARK and grouped and len(neighbour.digits) < 3):
+            continue
+        alike = (neighbour.form, len(neighbour.digits)) in kinds
+        more = run.gaps[beyond] <= gap and not run.pieces[beyond - (outer < first)].weak
+        lost += (2 if more and alike else 1) if grouped or not alike else 3
+    return lost
+
+
+def is_likely_word(run: Run, index: int) -> bool:
+    piece, spelling = run.pieces[index], run.spelling(index)
+    is_everyday = spelling in GRAMMAR_WORDS or piece.form is not Form.WORD
+    return piece.weak and is_everyday and spelling not in ("oh", "o")
+
+
+def doubt_at_ends(run: Run, first: int, last: int) -> bool | None:
+    """Whether an end digit may be just a word, as in "415 555 012 for details". None: it is."""
+    pieces = run.pieces[first : last + 1]
+    doubt = False
+    for index, inner in ((first, first + 1), (last, last)):
+        piece = run.pieces[index]
+        if not piece.weak:
+            continue
+        if run.gaps[inner] >= Gap.LINE:
+            return None
+        others = [other for other in pieces if other is not piece and other.form is not Form.DIGITS]
+        spelling = run.spelling(index)
+        if spelling in ("oh", "o"):
+            continue
+        if spelling not in GRAMMAR_WORDS and piece.form is not Form.LOOK:
+            continue
+        alone = not others and (spelling in GRAMMAR_WORDS or run.gaps[inner] is Gap.GLUED)
+        followed = bool(run.lower[piece.end : piece.end + 2].strip())
+        if alone and (index == first or followed or spelling == "!"):
+            return None
+        punning = any(other.form in (Form.SOUND, Form.LOOK) for other in others)
+        runs_on = index == first or run.lower[piece.end + 1 : piece.end + 2].isalpha()
+        doubt |= spelling in ("to", "for", "i", "so") and runs_on and not punning
+    return doubt
+
+
+def may_follow_zero(run: Run, first: int, digits: str, region: str) -> bool:
+    """Whether an "oh" before spoken digits may be a foreign number's first, not an exclamation."""
+    if not first or run.spelling(first - 1) not in ("oh", "o"):
+        return False
+    spoken = run.pieces[first].form is Form.WORD and run.between[first] == run.between[first + 1]
+    whole = judge("0" + digits, False, region) if spoken else None
+    return whole is not None and whole.fit is Fit.ASSIGNED
+
+
+def is_exclaimed(run: Run, first: int, last: int, region: str) -> bool:
+    """Whether it is "oh" and then a North American number in figures, as in "oh 207 555 0121"."""
+    rest = run.pieces[first + 1 : last + 1]
+    if run.spelling(first) not in ("oh", "o") or run.gaps[first + 1] is Gap.GLUED:
+        return False
+    home = judge("".join(piece.digits for piece in rest), False, region)
+    in_figures = all(piece.form is Form.DIGITS for piece in rest)
+    return in_figures and home is not None and (home.value or "").startswith("+1")

@@ -1,0 +1,141 @@
+"""What the grouping of digits says: a phone number's shape, or a date's, a sum's or a count's."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from redshank.contacts.phones.numbering_plans import Fit, Number
+from redshank.contacts.phones.numerals import Form, Piece
+from redshank.contacts.phones.runs import Gap
+
+TYPESET = re.compile(
+    r"(?:1[ .-]?\(?)?\d{3}(?:\)[ .-]?\d{3}[ .-]?|-\d{3}-|\.\d{3}\.|[ /]\d{3}-)\d{4}"
+    r"|0\d{4} \d{3} ?\d{3}|0\d{2,3}\)? \d{3,4} \d{4}"
+)
+MACHINE_NUMBER = re.compile(
+    r"20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d|214748364\d|429496729\d|\d{3,6}0{5,}|(\d)\1+"
+    r"|2345678901|9876543210"
+)
+"""A date and hour run together, a computer's limit or a round sum."""
+_OTHER_FORMAT = re.compile(
+    r"""(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?![\d.])  # IP address
+    |(?<!\d)(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d(?!\d)  # dates
+    |(?<![\d.-])[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)
+    |(?<![\d.])[0-3]?\d\.[01]?\d\.?\ ?-\ ?[0-3]?\d\.
+    |(?<!\d)\d\d?:\d\d(?!\d)  # time
+    |(?<![\d/])\d\d?/\d\d?\ \d\d?/\d  # fractions
+    |^\d{1,3}([,.'])\d{3}(?:\3\d{3})+(?:[.,]\d\d)?$  # sum
+    |^\d+,\d+$|(?<![\d.])\d+\.\d+(?!\d|\.\d)  # decimal
+    |(?<![\d.])\d+\.\d\.\d{3,}  # version
+    |^\d{5}-\d{4,5}$  # ZIP code
+    |\d\ [+=×]\ \d
+    """,
+    re.VERBOSE,
+)
+_ORDINARY_MARKS = " \t\r\n-.,:;/()[]+='\"%×$&"
+_CONNECTIVES = frozenset(
+    """then and dash hyphen dot space slash next followed by after that is are it its s the middle
+    last first final part bit digits numbers four three 3 4 ends end ending finish finishes with in
+    comes goes rest prefix exchange line plus um uh er erm like pause gap break comma point period
+    number star underscore minus lol wait ok okay also finally lastly second third area code n
+    luego y despues guion punto puis et tiret dann und strich poi e depois""".split()
+)
+_GLUE = frozenset("a my for on to at how you just put add start starts begins last".split())
+_ORDERING = frozenset("then next middle area finish end ends starts begins last add".split())
+_QUANTITY_WORDS = frozenset(
+    """small medium large walk bus
+    x y z to or of for from per vs by at on out off over under was were than but not if a an w h
+    d l k m g rent deposit fee fees price total tax shipping room rooms floor unit apt suite
+    building gate seat flight page pages level rank score points xp hp gold coins wins losses kills
+    sq ft sqft cm mm km kg lb lbs miles mi mph rpm mb gb kb mhz hz px usd dollars bucks each month
+    year years day days week hours am pm obo firm used new cal calories steps views likes followers
+    times left right width height depth wide long high tall deep port error bench squat deadlift
+    attack defense damage mana model since
+    exit mile route there have has had with got paid""".split()
+)
+_WORDS = re.compile(r"[^\W_]+")
+
+
+def groupings(pieces: Sequence[Piece], gaps: Sequence[Gap]) -> list[tuple[int, ...]]:
+    """The group sizes, when split at every gap, then only at ever looser ones."""
+    found = []
+    for level in sorted(set(gaps) - {Gap.GLUED}):
+        sizes = [len(pieces[0].digits)]
+        for piece, gap in zip(pieces[1:], gaps, strict=True):
+            if gap >= level:
+                sizes.append(0)
+            sizes[-1] += len(piece.digits)
+        found.append(tuple(sizes))
+    return found
+
+
+def is_misfit(pieces: Sequence[Piece], gaps: Sequence[Gap], number: Number) -> bool:
+    """Whether a national reading sits badly with the grouping or, with none, with the plan."""
+    if number.international:
+        return False
+    found = [sizes for sizes in groupings(pieces, gaps) if max(sizes) > 1]
+    return set(found).isdisjoint(number.layouts) if found else number.fit is Fit.POSSIBLE
+
+
+def is_other_format(written: str) -> bool:
+    return _OTHER_FORMAT.search(written) is not None
+
+
+def is_ornament(between: str) -> bool:
+    """Whether a separator is one that no sum, date or list would use, such as "~" or an emoji."""
+    return bool(between.strip(_ORDINARY_MARKS)) and not _WORDS.search(between)
+
+
+def is_connective(between: str) -> bool:
+    words = set(_WORDS.findall(between))
+    return words <= _CONNECTIVES or bool(words <= _CONNECTIVES | _GLUE and words & _ORDERING)
+
+
+def is_decoy(between: str) -> bool:
+    """Whether the words between groups could be mere padding, and not units or labels."""
+    words = _WORDS.findall(between)
+    return len(words) <= 3 and _QUANTITY_WORDS.isdisjoint(words) and not set(between) & set(":$=%")
+
+
+def are_quantities(pieces: Sequence[Piece], is_list: bool) -> bool:
+    """Whether the groups look like prices or sizes, because they are round or set as a list."""
+    if len(pieces) < 3 or any(len(piece.digits) < 2 or piece.digits[0] == "0" for piece in pieces):
+        return False
+    values = [int(piece.digits) for piece in pieces]
+    if is_list or (len(pieces[0].digits) == 3 and all(value % 5 == 0 for value in values)):
+        return True
+    return all(
+        value % 10 == 0 or value % 25 == 0 or value % 64 == 0 or value % 100 in (95, 99)
+        for value in values
+    )
+
+
+def is_amounts(pieces: Sequence[Piece]) -> bool:
+    """Whether these read as spoken prices or times: "eight fifteen, nine forty-five, ten"."""
+    large = [piece.digits for piece in pieces if len(set(piece.digits)) > 1]
+    return sum(map(len, large)) >= 6 and len(large) >= 3 and all(d[-1] in "05" for d in large)
+
+
+def is_tally(pieces: Sequence[Piece]) -> bool:
+    """Whether these are all small, as dice, ratings and golf scores are."""
+    return (
+        sum(piece.digits in "1 2 3 4 5 6" for piece in pieces) >= max(9, len(pieces) - 1)
+        and (all(piece.digits != "0" for piece in pieces))
+        and len({piece.form for piece in pieces[1:-1]}) == 1
+        and pieces[1].form is Form.DIGITS
+    )
+
+
+def is_counting(pieces: Sequence[Piece]) -> bool:
+    """Whether the pieces rise or fall throughout, go up and down by ones, or loop."""
+    values = [int(piece.digits) for piece in pieces]
+    if len(values) < 5:
+        return False
+    steps = [second - first for first, second in pairwise(values)]
+    if min(steps) >= 0 or max(steps) <= 0 or set(values) <= {0, 1}:
+        return True
+    if max(steps.count(1), steps.count(-1)) >= len(steps) - 2 > 4:
+        return True
+    if sum(abs(step) == 1 for step in steps) >= len(steps) - 1 > 5:
+        return True
+    return len(values) >= 8 and any(values[size:] == values[:-size] for size in (2, 3, 4, 5))

@@ -1,0 +1,157 @@
+"""A text's digits, however written, gathered into runs that could hold a phone number."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+
+from redshank.contacts.phones.numerals import Form, Piece, guess_digit, read_word
+
+FEWEST_DIGITS = 7
+
+_SPELLED_OUT = "|".join(
+    "[ .*_-]".join(word) for word in "zero one two three four five six seven eight nine".split()
+)
+_WORD = re.compile(
+    rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|(?:[^\W_]|[!|$])+"
+)
+_LETTERS = re.compile(r"[^\W_]+")
+_LONGEST_GAP = 48
+_MOST_FILLERS = 7
+_COUNT_LABEL = re.compile(r"(?i:first|last|next|middle|final|other) $")
+_JOINT = re.compile(r"[ -]?|[ -](?i:and|y|e|et|und)[ -]|[yie]")
+_SPOKEN = (Form.WORD, Form.SOUND)
+
+
+class Gap(IntEnum):
+    """What lies between two pieces, from the tightest bond to the loosest."""
+
+    GLUED = 0
+    MARK = 1
+    SPACE = 2
+    SPACED_MARK = 3
+    LINE = 4
+    WORDS = 5
+    BREAK = 6
+
+
+def gap_kind(between: str) -> Gap:
+    return _gap_kind(between) if len(between) <= _LONGEST_GAP else Gap.BREAK
+
+
+@lru_cache(maxsize=4096)
+def _gap_kind(between: str) -> Gap:
+    if not between:
+        return Gap.GLUED
+    if words := _LETTERS.findall(between):
+        return Gap.WORDS if len(words) <= _MOST_FILLERS else Gap.BREAK
+    if "\n" in between or "\r" in between or "\t" in between:
+        return Gap.LINE
+    if " " not in between:
+        return Gap.MARK
+    return Gap.SPACE if between in (" ", ") ") else Gap.SPACED_MARK
+
+
+def find_runs(text: str) -> Iterator[list[Piece]]:
+    """Pieces with little between them, where they are enough for a phone number."""
+    run: list[Piece] = []
+    for piece in read_pieces(text):
+        if run and gap_kind(text[run[-1].end : piece.start]) is Gap.BREAK:
+            if _is_enough(run):
+                yield run
+            run = []
+        run.append(piece)
+    if _is_enough(run):
+        yield run
+
+
+def read_pieces(text: str) -> Iterator[Piece]:
+    for match in _WORD.finditer(text):
+        offset = match.start()
+        if match["spelled"]:
+            yield read_word(match[0][::2])[0]._replace(start=offset, end=match.end())
+            continue
+        if symbol := match["symbol"]:
+            yield Piece(offset, match.end(), "8" if symbol == "🎱" else "0", Form.LOOK, weak=True)
+            continue
+        pieces = read_word(match[0])
+        if not pieces and 3 <= len(match[0]) <= 6 and _is_among_number_words(text, match):
+            digit = guess_digit(match[0].lower())
+            pieces = (Piece(0, len(match[0]), digit, Form.SOUND, weak=True),) if digit else ()
+        for start, end, digits, form, weak in pieces:
+            # The "four" of "last four 0170" counts the digits and is not one of them.
+            if digits in "234" and _COUNT_LABEL.search(text, max(0, offset - 7), offset):
+                weak = True
+            yield Piece(offset + start, offset + end, digits, form, weak)
+
+
+def _is_among_number_words(text: str, word: re.Match[str]) -> bool:
+    near = text[max(0, word.start() - 14) : word.end() + 14].split()
+    return sum(other.isalpha() and bool(read_word(other)) for other in near) >= 2
+
+
+def _is_enough(run: list[Piece]) -> bool:
+    digits = sum(len(piece.digits) + (piece.form is Form.REPEAT) for piece in run)
+    return digits >= FEWEST_DIGITS and not all(piece.weak for piece in run)
+
+
+def readings(text: str, run: list[Piece]) -> Iterator[tuple[int, list[Piece]]]:
+    """The ways to read a run, each with how unusual it is.
+
+    "Eight hundred five" is 805 or 8005, "twenty two" 22 or 202, and "to" a 2 or just a word.
+    """
+    if all(piece.form is Form.DIGITS and not piece.weak for piece in run):
+        yield 0, run
+        return
+    seen: list[list[Piece]] = []
+    sure = [piece for piece in run if not piece.weak or _is_oh(piece)]
+    for skipping, pieces in enumerate((run, sure)):
+        for oddness, units_join in enumerate(((10, 100), (10,), ()), skipping):
+            reading = compose(text, pieces, units_join)
+            if reading not in seen:
+                seen.append(reading)
+                yield oddness, reading
+
+
+def _is_oh(piece: Piece) -> bool:
+    return piece.digits == "0" and piece.form in (Form.WORD, Form.LOOK)
+
+
+def compose(text: str, run: list[Piece], units_join: tuple[int, ...] = (10, 100)) -> list[Piece]:
+    """Join the pieces that make one number: "double five", "quatre-vingt-dix", "two hundred"."""
+    joined: list[Piece] = []
+    for piece in run:
+        if joined and _JOINT.fullmatch(text, joined[-1].end, piece.start):
+            last = joined[-1]
+            if digits := _join(last, piece, text[last.start : last.end].lower(), units_join):
+                joined[-1] = Piece(last.start, piece.end, digits, Form.WORD)
+                continue
+        joined.append(piece)
+    return [piece for piece in joined if piece.form not in (Form.REPEAT, Form.PLURAL)]
+
+
+def _join(first: Piece, second: Piece, spelling: str, units_join: tuple[int, ...]) -> str | None:
+    if second.form is Form.REPEAT:
+        return None
+    if first.form is Form.REPEAT:
+        return second.digits[0] * int(first.digits) + second.digits[1:]
+    if second.form is Form.PLURAL:
+        return second.digits * int(first.digits) if first.digits in ("2", "3", "4") else None
+    if len(first.digits) > 4 or len(second.digits) > 4 or first.digits[0] == "0":
+        return None
+    high, low = int(first.digits), int(second.digits)
+    if second.form is Form.WORD and low in (100, 1000) and high < 100:
+        return str(high * low)
+    if first.form is not Form.WORD or not low:
+        return None
+    if low == 20 and spelling.endswith("quatre"):
+        return str(high + 76)
+    if second.form not in _SPOKEN and len(second.digits) > 1:
+        return None
+    if low < 10:
+        is_tens = high % 10 == 0 and (high % 100 >= 20 or (spelling.endswith("dix") and low > 6))
+        fits = (is_tens and 10 in units_join) or (high % 100 == 0 and 100 in units_join)
+    else:
+        is_french = high % 100 in (60, 80) and spelling.endswith(("soixante", "vingt"))
+        fits = (high % 100 == 0 and low < 100) or (is_french and low < 20)
+    return str(high + low) if fits else None

@@ -1,0 +1,1 @@
+"""Names, places and users' own labels, from trained taggers."""

@@ -1,0 +1,1 @@
+"""The formats and offsets of text with labelled spans."""

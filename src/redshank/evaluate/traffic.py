@@ -1,0 +1,66 @@
+"""A sample of a user's chats as a model scores them, and how many of them come in a day."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Self
+
+from redshank.chat.model import ChatModel
+from redshank.chat.monitor import Monitor
+from redshank.evaluate.score_history import Rise
+from redshank.records import Message
+
+_DAY_SECONDS = 24 * 60 * 60
+_LEAST_DAYS = 0.75
+"""A few hours of traffic say little about the rest of the day."""
+_LEAST_DATED = 0.9
+
+
+@dataclass
+class Traffic:
+    """It holds no text. `positive` has the chats that are labelled so, and are not ordinary."""
+
+    rises: defaultdict[str, Rise] = field(default_factory=lambda: defaultdict(Rise))
+    positive: set[str] = field(default_factory=set)
+    not_assessed: set[str] = field(default_factory=set)
+    _dated: set[str] = field(default_factory=set)
+    _dates: set[int] = field(default_factory=set)
+    _first: float = math.inf
+    _last: float = -math.inf
+
+    @classmethod
+    def of(cls, messages: Iterable[Message], model: ChatModel) -> Self:
+        traffic, monitor = cls(), Monitor(model)
+        for step in monitor.steps(messages):
+            message = step.message
+            traffic.rises[message.conversation].add(step)
+            traffic._note_time(message)
+            if message.conversation_label or message.author_label:
+                traffic.positive.add(message.conversation)
+        traffic.not_assessed = {
+            key for key in traffic.rises if not monitor.assessment(key).assessed
+        }
+        return traffic
+
+    @property
+    def days(self) -> float | None:
+        """How long the sample took to come in, or None if its times do not say.
+
+        Only days with messages count, so that one stray date in 1970 cannot loosen a budget.
+        """
+        span = (self._last - self._first) / _DAY_SECONDS
+        if span < _LEAST_DAYS or len(self._dated) < _LEAST_DATED * len(self.rises):
+            return None
+        return min(span, len(self._dates))
+
+    def _note_time(self, message: Message) -> None:
+        try:
+            moment = datetime.fromisoformat(message.time or "")
+        except ValueError:
+            return
+        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        self._first, self._last = min(self._first, seconds), max(self._last, seconds)
+        self._dated.add(message.conversation)
+        self._dates.add(moment.toordinal())

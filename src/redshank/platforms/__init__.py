@@ -1,0 +1,1 @@
+"""What is known of other platforms: their names, their rules for handles, and their addresses."""

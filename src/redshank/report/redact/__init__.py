@@ -1,0 +1,1 @@
+"""Replacing whatever identifies a person, for a report that is passed on."""

@@ -1,0 +1,1 @@
+"""Whole files through the monitor or the decoders, in bounded memory."""

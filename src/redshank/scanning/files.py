@@ -1,0 +1,37 @@
+"""Scans recorded chats: replays them through a monitor, and keeps what it finds on the way."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from redshank.chat.model import ChatModel
+from redshank.chat.monitor import Monitor
+from redshank.readers import Reading, ReadOptions
+from redshank.records import Message, ScanResult, Source, by_priority
+from redshank.scanning.findings import Findings, placed_steps
+
+
+def scan_messages(
+    sourced: Iterable[tuple[Message, Source | None]], monitor: Monitor
+) -> list[ScanResult]:
+    """One result for each conversation, the highest risk first, all in memory."""
+    findings: defaultdict[str, Findings] = defaultdict(Findings)
+    for _, step, source in placed_steps(enumerate(sourced), monitor):
+        findings[step.message.conversation].add(step, source)
+    results = [found.result(monitor.assessment(key)) for key, found in findings.items()]
+    return sorted(results, key=by_priority)
+
+
+def scan(
+    *paths: str | os.PathLike[str],
+    model: ChatModel | str | os.PathLike[str] | None = None,
+    region: str = "US",
+    **options: Any,
+) -> list[ScanResult]:
+    """Scan the chats in files and folders, and rank them by risk.
+
+    Raises InputError if any input cannot be read. `options` are the fields of ReadOptions.
+    """
+    reading = Reading(paths, ReadOptions(**options))
+    return scan_messages(reading.strictly_with_sources(), Monitor(model, region=region))

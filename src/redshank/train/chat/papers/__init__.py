@@ -1,0 +1,1 @@
+"""Training for the papers' own systems: `window` and `cnn`."""
