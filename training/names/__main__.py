@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from redshank.contacts.tagging.names import LABELS, WINDOW, Tagger
+from redshank.contacts.tagging.names import LABELS, WINDOW, NameTagger
 from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
 from redshank.train.export import export_int8, split_skip_norms
 from training.names.corpus import read_listings, read_split, score, spans_of
@@ -37,7 +37,7 @@ def main() -> None:
         settings={"threshold": recipe.threshold},
         provenance={"recipe": asdict(recipe), "data": ["/".join(s) for s in TRAINING_SPLITS]},
     )
-    tagger = Tagger(args.out)
+    tagger = NameTagger(args.out)
     for name, held_out in checks.items():
         found = tagger.find_many(text for text, _ in held_out)
         print(f"{name}: {score(held_out, map(spans_of, found))}")

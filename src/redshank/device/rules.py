@@ -93,7 +93,7 @@ def sign_rules() -> dict[str, Any]:
         },
         "patterns": {name: portable(pattern) for name, pattern in patterns.items()},
         "no_names": sorted(pooled_words("no_names")),
-        "leet": {chr(digit): chr(letter) for digit, letter in spelling.LEET.items()},
+        "leet": {chr(digit): letter for digit, letter in spelling.LEET.items()},
         "shorthand": dict(english.shorthand),
     }
 

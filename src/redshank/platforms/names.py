@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
+from redshank.lang.lookalikes import as_letters
+
 
 class Clarity(IntEnum):
     """How surely a word means the platform, as points of evidence."""
@@ -110,7 +112,7 @@ PLATFORMS = {
 UNKNOWN = PLATFORMS[""]
 
 _STRETCH = re.compile(r"(.)\1\1+")
-_UNLEET = str.maketrans("0134578$@!l", "oieastbsaii")
+_UNLEET = as_letters(leave="29") | {ord("l"): "i"}  # A "1" may be either letter.
 
 
 def skeleton(word: str) -> str:

@@ -9,9 +9,10 @@ from tokenizers import Tokenizer
 
 from redshank.lang import ENGLISH, Language, language, language_of
 from redshank.lang.identify import identify, likeliest
+from redshank.lang.lookalikes import as_letters
 from redshank.text import fold
 
-LEET = str.maketrans("013457@$", "oieastas")
+LEET = as_letters()
 # To `re`, the vowel marks of Hebrew, Arabic and the scripts of South and East Asia are no letters.
 _SCRIPTS = (*range(0x591, 0x671), *range(0x900, 0x10A0), *range(0x1780, 0x1800), 0x3099, 0x309A)
 _VOWEL_MARKS = "".join(chr(code) for code in _SCRIPTS if unicodedata.category(chr(code))[0] == "M")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
+from redshank.lang.lookalikes import as_letters
 from redshank.models.folder import BUILT_IN, ModelFolder
 from redshank.models.runtime import Encoder, Logits
 from redshank.records import Entity
@@ -39,8 +40,11 @@ _WORD = re.compile(
 )
 _MARK = re.compile(r"(?P<number>\d++(?:[ .,:/()-]{1,3}\d++)*+)|(?P<mark>[\S\n])(?P=mark)*+")
 _LATIN_WORD = re.compile(r"#?[A-Za-z\xc0-\u024f]+")
-_LEET_WORD = re.compile(r"\b[A-Za-z]{1,12}+(?:[013457!$@]{1,2}+[A-Za-z]{1,12}+){1,4}+[0134]?\b")
-_LEET_READINGS = [str.maketrans("013457!$@", letters) for letters in ("oieastisa", "oleastlsa")]
+_LEET_READINGS = as_letters(), as_letters(reading=-1)
+_LEET = re.escape("".join(map(chr, as_letters())))
+_LEET_WORD = re.compile(
+    rf"\b[A-Za-z]{{1,12}}+(?:[{_LEET}]{{1,2}}+[A-Za-z]{{1,12}}+){{1,4}}+[0134]?\b"
+)
 _INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]")
 _PLATFORMS = re.compile(
     r"(?i)#?(?:snap(?:chat)?|insta(?:gram)?|ig|whats?app|kik|telegram|signal|discord|skype|viber"
@@ -132,7 +136,7 @@ def _case(word: str) -> int:
     return 1 if word.istitle() else 2 if word.isupper() else 3
 
 
-class Tagger:
+class NameTagger:
     """Finds names and places with the model in a folder."""
 
     def __init__(self, path: str | os.PathLike[str], threads: int | None = None) -> None:
@@ -232,8 +236,8 @@ def name_value(words: Sequence[Word], kind: str) -> str:
 
 
 @cache
-def _built_in(threads: int | None) -> Tagger:
-    return Tagger(BUILT_IN / "names", threads)
+def _built_in(threads: int | None) -> NameTagger:
+    return NameTagger(BUILT_IN / "names", threads)
 
 
 def find_names_many(texts: Iterable[str], threads: int | None = None) -> list[list[Entity]]:
