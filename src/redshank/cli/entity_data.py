@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from redshank.cli.common import notice
-from redshank.contacts.finder import ADDITIONS
+from redshank.contacts.tagging.kinds import ADDITIONS
 from redshank.corpora.annotations.merging import PAPER, Merge, combined
 from redshank.corpora.annotations.offsets import UNITS
 from redshank.corpora.entities import LabelledText, read_together

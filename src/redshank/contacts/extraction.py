@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from redshank.contacts import check_region, extract_many, find_contacts
 from redshank.contacts.fields import find_in_field
-from redshank.contacts.finder import Model
+from redshank.contacts.tagging.kinds import Model
 from redshank.readers.documents import Listing
 from redshank.records import Document, Entity
 

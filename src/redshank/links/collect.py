@@ -5,10 +5,17 @@ from collections.abc import Iterable
 
 from redshank.contacts import check_region
 from redshank.contacts.extraction import Extraction, fields_of
-from redshank.contacts.finder import Model
-from redshank.contacts.tagging.kinds import as_built_in
-from redshank.links.chat_contacts import Listener, Told
-from redshank.links.records import AUTHOR, CONTACT_TYPES, DOCUMENT, Key, Mark, Passage, Record
+from redshank.contacts.tagging.kinds import Model, as_built_in
+from redshank.links.chat_contacts import Listener, SharedContacts
+from redshank.links.records import (
+    AUTHOR,
+    CONTACT_TYPES,
+    DOCUMENT,
+    ContactMark,
+    Key,
+    Record,
+    RecordPassage,
+)
 from redshank.readers.documents import Listing
 from redshank.records import Contact, Document, Entity, Message
 
@@ -35,25 +42,25 @@ class Collector:
         found = document.entities if isinstance(document, Listing) else None
         if found is None:
             found = self._extraction.contacts(document)
-        passages = [Passage(document.text, self._marks(found[None]), document.date)]
+        passages = [RecordPassage(document.text, self._marks(found[None]), document.date)]
         for name, entities in found.items():
             if name is not None and (marks := self._marks(entities)):
-                passages.append(Passage(fields.get(name, ""), marks, document.date, name))
+                passages.append(RecordPassage(fields.get(name, ""), marks, document.date, name))
         self.records.append(
             Record(self._unique(document.id), DOCUMENT, source, passages, document.url)
         )
 
     def add_message(self, message: Message, source: str = "") -> None:
         """Give each conversation's messages in order. An author is one record in all of them."""
-        if told := self._listener.observe(message):
-            self.add_told(told, source)
+        if shared := self._listener.observe(message):
+            self.add_shared(shared, source)
 
-    def add_told(self, told: Told, source: str = "") -> None:
+    def add_shared(self, shared: SharedContacts, source: str = "") -> None:
         """What a Listener elsewhere found in a message, in place of `add_message`."""
-        if told.completes:
-            self._drop_beginning(told.conversation, told.contacts[0])
-        for contact in told.contacts:
-            self._add_contact(told, contact, source)
+        if shared.completes:
+            self._drop_beginning(shared.conversation, shared.contacts[0])
+        for contact in shared.contacts:
+            self._add_contact(shared, contact, source)
 
     def _drop_beginning(self, conversation: str, whole: Contact) -> None:
         """The first half of a handle may be a stranger's whole one, and must not link to them."""
@@ -66,7 +73,7 @@ class Collector:
                 marks = tuple(mark for mark in passage.marks if mark.end <= start)
                 passages[at : at + 1] = [passage._replace(marks=marks)] if marks else []
 
-    def _add_contact(self, told: Told, contact: Contact, source: str) -> None:
+    def _add_contact(self, shared: SharedContacts, contact: Contact, source: str) -> None:
         record = self._authors.get(contact.author)
         if record is None:
             record = Record(self._unique(contact.author), AUTHOR, source, [])
@@ -74,26 +81,28 @@ class Collector:
             self.records.append(record)
         key = self._key(contact.entity)
         for part in contact.parts or (contact.place,):
-            if part.line not in told.said:
+            if part.line not in shared.said:
                 continue
-            text, time = told.said[part.line]
+            text, time = shared.said[part.line]
             if contact.earlier is not None:
-                text = told.earlier[contact.earlier]
-            mark = Mark(part.start, part.end, *((None, key) if contact.relayed else (key, None)))
-            marks: tuple[Mark, ...] = (mark,)
+                text = shared.earlier[contact.earlier]
+            mark = ContactMark(
+                part.start, part.end, *((None, key) if contact.relayed else (key, None))
+            )
+            marks: tuple[ContactMark, ...] = (mark,)
             last = record.passages[-1] if record.passages else None
-            place = told.conversation, part.line, source, contact.earlier
+            place = shared.conversation, part.line, source, contact.earlier
             if last and (last.conversation, last.line, last.source, last.earlier) == place:
                 marks = (*record.passages.pop().marks, *marks)
-            record.passages.append(Passage(text, marks, time, None, *place))
+            record.passages.append(RecordPassage(text, marks, time, None, *place))
 
-    def _marks(self, entities: Iterable[Entity]) -> tuple[Mark, ...]:
+    def _marks(self, entities: Iterable[Entity]) -> tuple[ContactMark, ...]:
         """The output of `extract --model` has a tagger's labels for types."""
         named = (
             e if e.type in CONTACT_TYPES and not e.platform else as_built_in(e) for e in entities
         )
         return tuple(
-            Mark(entity.start, entity.end, self._key(entity))
+            ContactMark(entity.start, entity.end, self._key(entity))
             for entity in named
             if entity.type in CONTACT_TYPES
         )

@@ -1,13 +1,24 @@
 """What a user's label, such as "Phone Number" or "IG_HANDLE", means to the decoders."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import TYPE_CHECKING, TypeAlias
 
 from redshank.platforms.names import NAMES, OWN_TYPES, PLATFORMS, Clarity, skeleton
 from redshank.records import Entity
 from redshank.text import fold
+
+if TYPE_CHECKING:
+    from redshank.tagger import Tagger
+
+Model: TypeAlias = "str | os.PathLike[str] | Tagger"
+"""A tagger from `redshank train entities`, or its folder."""
+
+ADDITIONS = ("labelled", "all", "none")
+"""Which contacts that a tagger missed are added: of kinds that it has a label for, all or none."""
 
 PHONE, EMAIL, USERNAME, NAME, LOCATION = "phone", "email", "username", "name", "location"
 

@@ -7,13 +7,15 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from redshank.contacts.finder import ADDITIONS, Model, find_contacts
+from redshank.contacts.finder import find_contacts
 from redshank.contacts.tagging.kinds import (
+    ADDITIONS,
     EMAIL,
     LOCATION,
     NAME,
     PHONE,
     USERNAME,
+    Model,
     as_built_in,
     is_contact,
     is_handle,
