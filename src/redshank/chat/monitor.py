@@ -3,44 +3,23 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from itertools import starmap
 from typing import Any
 
 from redshank.chat.context.lines import add_contacts, attribute
 from redshank.chat.context.passages import Wording, read_wordings
 from redshank.chat.context.sharing import observe_contacts
-from redshank.chat.judge import Judgement
+from redshank.chat.deciders.protocol import Step
 from redshank.chat.model import ChatModel
 from redshank.chat.state import Watch, read_watches, write_watches
 from redshank.contacts import check_region
-from redshank.records import Assessment, Contact, Message, Part, Update
+from redshank.records import Assessment, Message, Update
 
 _BATCH_MESSAGES = 2_000
 _BATCH_CHARACTERS = 500_000
 
 _Encoded = Iterator[tuple[Message, list[Wording]]]
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    """What one message brought, without the cost of a whole assessment.
-
-    The conversation alerts at the first `score` that reaches the model's threshold, or at a
-    threat of exposure. `judgement` is None with the built-in model.
-    """
-
-    message: Message
-    line: int
-    signs: tuple[str, ...]
-    contacts: tuple[Contact, ...]
-    replaces: Part | None
-    score: float
-    judgement: Judgement | None
-    risk: float
-    new_alert: bool
-    escalated: bool
-    relayed_signs: tuple[str, ...] = ()
 
 
 class Monitor:
@@ -131,23 +110,11 @@ class Monitor:
         line = attribute(chat, message, wordings)
         sighting = observe_contacts(watch.contacts, line.number, message)
         contacts = add_contacts(line, sighting) if sighting.contacts else ()
-        outcome = watch.follower.decide(chat, line)
-        had_alerted = chat.alert_line is not None
-        if outcome.changed and not had_alerted:
-            chat.alert_line = line.number
-        return Step(
-            message=message,
-            line=line.number,
-            signs=outcome.marks,
-            contacts=contacts,
-            replaces=sighting.replaces,
-            score=outcome.score,
-            judgement=outcome.judgement,
-            risk=chat.risk,
-            new_alert=outcome.changed and not had_alerted,
-            escalated=outcome.changed and had_alerted,
-            relayed_signs=outcome.relayed_marks,
-        )
+        step = watch.follower.decide(chat, line)
+        if step.changed and chat.alert_line is None:
+            chat.alert_line, step.new_alert = line.number, True
+        step.contacts, step.replaces, step.risk = contacts, sighting.replaces, chat.risk
+        return step
 
     def _update(self, step: Step) -> Update:
         assessment = self.assessment(step.message.conversation)

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
+from redshank.chat.deciders.protocol import Step
 from redshank.chat.evidence.policy import URGENT_RISK
-from redshank.chat.monitor import Step
 
 
 @dataclass(slots=True)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
-from redshank.chat.monitor import Monitor, Step
+from redshank.chat.deciders.protocol import Step
+from redshank.chat.monitor import Monitor
 from redshank.output import json_line
 from redshank.records import Assessment, Contact, MarkedLine, Message, Part, ScanResult, Source
 from redshank.scratch import Shelf

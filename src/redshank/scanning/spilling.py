@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from redshank.chat.monitor import Monitor, Step
+from redshank.chat.deciders.protocol import Step
+from redshank.chat.monitor import Monitor
 from redshank.packing import packed_message, unpacked_message
 from redshank.records import Message, Source
 from redshank.scanning.findings import Findings, Records, placed_steps

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Sequence
 
+from redshank.chat.deciders.protocol import Step
 from redshank.chat.model import ChatModel
-from redshank.chat.monitor import Monitor, Step
+from redshank.chat.monitor import Monitor
 from redshank.chat.state import StoredState
 from redshank.records import Message
 from redshank.service.logs import describe

@@ -1,31 +1,48 @@
 """All that the monitor and the service know of how a model decides."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 from redshank.chat.context.lines import Line
 from redshank.chat.context.passages import Passage
 from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.judge import Judgement
+from redshank.records import Contact, Message, Part
 
 
-class Outcome(NamedTuple):
-    """What a line came to. `relayed_marks` are those of its `marks` in passed-on words alone.
+@dataclass(slots=True)
+class Step:
+    """What one message brought, without the cost of a whole assessment.
 
-    `changed` says that it added a lead or a relay, or made one urgent.
+    A decider gives the fields up to `judgement`, and the monitor fills in the rest.
+    `relayed_signs` are those of its `signs` that stand in passed-on words alone. `changed` says
+    that it added a lead or a relay, or made one urgent. The conversation alerts at the first
+    `score` that reaches the model's threshold, or at an urgent sign. `judgement` is None with the
+    built-in model.
     """
 
-    marks: tuple[str, ...]
-    relayed_marks: tuple[str, ...]
+    message: Message
+    line: int
+    signs: tuple[str, ...]
+    relayed_signs: tuple[str, ...]
     score: float
     changed: bool
     judgement: Judgement | None = None
+    contacts: tuple[Contact, ...] = ()
+    replaces: Part | None = None
+    risk: float = 0.0
+    new_alert: bool = False
+
+    @property
+    def escalated(self) -> bool:
+        return self.changed and not self.new_alert
 
 
 class Follower(Protocol):
     """A decider at work on one conversation, with whatever it remembers beside the evidence."""
 
-    def decide(self, chat: Conversation, line: Line) -> Outcome: ...
+    def decide(self, chat: Conversation, line: Line) -> Step: ...
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. It may be thrown away, at the cost of context."""

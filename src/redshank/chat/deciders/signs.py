@@ -9,7 +9,7 @@ from redshank.chat.context.lines import Line
 from redshank.chat.context.passages import Passage
 from redshank.chat.context.people import states_minor_age
 from redshank.chat.context.turns import ASKED_BACK, CLEAR, Turn
-from redshank.chat.deciders.protocol import Outcome, marks_of
+from redshank.chat.deciders.protocol import Step, marks_of
 from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.evidence.patterns import Evidence, Pattern, Sighting, Signs
 from redshank.chat.evidence.policy import URGENT_RISK, Policy
@@ -43,7 +43,7 @@ class SignDecider:
     def to_dict(self) -> dict[str, Any]:
         return {}
 
-    def decide(self, chat: Conversation, line: Line) -> Outcome:
+    def decide(self, chat: Conversation, line: Line) -> Step:
         message, whole = line.message, line.wholes[-1].scores
         self._note_age(chat, line)
         turn = Turn(line.number, message.author, [], whole.retelling)
@@ -61,7 +61,8 @@ class SignDecider:
         if line.relayed_passages and (sender := message.forwarded_from or message.quoted_from):
             self._note_sender(chat, line, sender)
         chat.turns.advance(turn, askable, whole, is_group=chat.people.is_group)
-        return Outcome(*marks_of(line.own.signs, line.relayed.signs), score, changed)
+        marks = marks_of(line.own.signs, line.relayed.signs)
+        return Step(line.message, line.number, *marks, score, changed)
 
     def _note_age(self, chat: Conversation, line: Line) -> None:
         """A minor's age raises the rank of the signs that came before it, too."""

@@ -7,7 +7,7 @@ from typing import Any
 from redshank.chat.context.current import Context
 from redshank.chat.context.lines import Line
 from redshank.chat.context.passages import Passage, is_retold
-from redshank.chat.deciders.protocol import Follower, Outcome, marks_of
+from redshank.chat.deciders.protocol import Follower, Step, marks_of
 from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.evidence.policy import judged_risk
@@ -68,13 +68,14 @@ class _Marking:
     decider: MarkingDecider
     memory: Memory
 
-    def decide(self, chat: Conversation, line: Line) -> Outcome:
-        outcome = self.decider.signs.decide(chat, line)
+    def decide(self, chat: Conversation, line: Line) -> Step:
+        step = self.decider.signs.decide(chat, line)
         judgement = _step(self.memory, line.wholes, chat)
         if not self.decider.judge.labels:
-            return outcome._replace(judgement=judgement)
+            return replace(step, judgement=judgement)
         own, relayed = (judgement.labels, {}) if line.own_passages else ({}, judgement.labels)
-        return Outcome(*marks_of(own, relayed), outcome.score, outcome.changed, judgement)
+        signs, relayed_signs = marks_of(own, relayed)
+        return replace(step, signs=signs, relayed_signs=relayed_signs, judgement=judgement)
 
     def to_dict(self) -> dict[str, Any]:
         return {"model": self.decider.judge_id, "memory": self.memory.to_dict()}
@@ -90,7 +91,7 @@ class _Judging:
     memory: Memory
     with_relayed: Memory | None
 
-    def decide(self, chat: Conversation, line: Line) -> Outcome:
+    def decide(self, chat: Conversation, line: Line) -> Step:
         by_signs = self.decider.signs.decide(chat, line)
         judge = self.decider.judge
         own = [passage for passage in line.own_passages if not is_retold(passage.scores)]
@@ -121,7 +122,8 @@ class _Judging:
             score = max(score, both.conversation)
             changed |= self._relay(chat, line, both)
         judgement = replace(judgement, labels=own_marks | relayed_marks if judge.labels else {})
-        return Outcome(*marks_of(own_marks, relayed_marks), score, changed, judgement)
+        shown = marks_of(own_marks, relayed_marks)
+        return Step(line.message, line.number, *shown, score, changed, judgement)
 
     def to_dict(self) -> dict[str, Any]:
         saved = {"model": self.decider.judge_id, "memory": self.memory.to_dict()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, bindparam, case, func, select, update
 
-from redshank.chat.monitor import Step
+from redshank.chat.deciders.protocol import Step
 from redshank.chat.state import StoredState
 from redshank.records import Assessment, Message
 from redshank.service.store.database import lock_conversations
