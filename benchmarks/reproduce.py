@@ -10,9 +10,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.chat_methods import ENCODER, read
+from benchmarks.corpus_layouts import write_chatcoder, write_line_list, write_pan12
 from redshank.cli import main as redshank
-from redshank.corpora.papers.chatcoder import write_chatcoder
-from redshank.corpora.papers.pan12 import write_line_list, write_pan12
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ import torch
 
 from redshank.train.checkpoint import Checkpoints
 from redshank.train.fit import Batch, Stage, fit
-from redshank.train.job import Run
+from redshank.train.job import TrainingRun
 
 
 def fit_every_epoch(
@@ -27,5 +27,5 @@ def fit_every_epoch(
     with tempfile.TemporaryDirectory() as scratch:
         checkpoints = Checkpoints(Path(scratch), stage.name)
         options = SimpleNamespace(seed=seed)
-        run = Run([], [], options, torch.device("cpu"), checkpoints, say=lambda line: None)
+        run = TrainingRun([], [], options, torch.device("cpu"), checkpoints, say=lambda line: None)
         fit(run, stage, network, optimiser, batches=batches, loss=loss, dev_score=rising)

@@ -3,10 +3,10 @@ import json
 from click.testing import CliRunner
 
 import redshank
+from benchmarks.corpus_layouts import write_chatcoder, write_pan12
 from redshank.cli import main
 from redshank.corpora.labelled import labelled_chats
-from redshank.corpora.papers.chatcoder import write_chatcoder
-from redshank.corpora.papers.pan12 import Pan12Files, read_pan12, write_pan12
+from redshank.corpora.papers.pan12 import Pan12Files, read_pan12
 from redshank.readers.chats.pan12 import write_xml
 from tests.chat.talk import FIVE, everyday, said, spread
 from tests.corpora.sample import SAMPLES, chats

@@ -1,6 +1,7 @@
 import pytest
 
-from redshank.corpora.papers.chatcoder import LOGS, read_chatcoder, write_chatcoder
+from benchmarks.corpus_layouts import write_chatcoder
+from redshank.corpora.papers.chatcoder import LOGS, read_chatcoder
 from tests.corpora.sample import SAMPLES, chats
 from tests.readers.helpers import saved
 

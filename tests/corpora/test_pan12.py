@@ -1,7 +1,8 @@
 import pytest
 
+from benchmarks.corpus_layouts import write_pan12
 from redshank.corpora.label_lists import read_line_list
-from redshank.corpora.papers.pan12 import Pan12Files, find_pan12, read_pan12, write_pan12
+from redshank.corpora.papers.pan12 import Pan12Files, find_pan12, read_pan12
 from redshank.errors import InputError
 from tests.corpora.sample import SAMPLES, chats
 from tests.readers.helpers import saved

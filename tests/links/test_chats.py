@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from redshank.links import Collector, Typed, follow, link
-from redshank.links.chat_contacts import Listener, Told
+from redshank.links.chat_contacts import Listener, SharedContacts
 from redshank.links.rows import group_rows
 from redshank.records import Document, Message
 from redshank.report.terminal.links import notes
@@ -17,8 +17,8 @@ def linked(*messages):
     collector, listener = Collector(), Listener("US")
     collector.add_document(Document("theirs", THEIRS))
     collector.add_document(Document("hers", "mail ann@example.com"))
-    for told in filter(None, map(listener.observe, messages)):
-        collector.add_told(msgspec.convert(msgspec.to_builtins(told), Told))
+    for shared in filter(None, map(listener.observe, messages)):
+        collector.add_shared(msgspec.convert(msgspec.to_builtins(shared), SharedContacts))
     return link(collector.records)
 
 

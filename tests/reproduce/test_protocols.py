@@ -4,11 +4,10 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from benchmarks.corpus_layouts import write_chatcoder, write_line_list, write_pan12
 from redshank.cli import main
-from redshank.corpora.papers.chatcoder import write_chatcoder
-from redshank.corpora.papers.pan12 import write_line_list, write_pan12
 from redshank.reproduce import published
-from redshank.reproduce.tables import Report, Spread, Table
+from redshank.reproduce.tables import PaperTable, Report, Spread
 from tests.papers import bicycle_chats, one_thread, tiny_encoder  # noqa: F401
 
 pytest.importorskip("torch")
@@ -121,7 +120,7 @@ def test_published_f_scores_follow_from_their_precision_and_recall():
 
 
 def test_only_the_paper_s_corpus_is_shown_as_comparable():
-    table = Table("T", ["A", "B"])
+    table = PaperTable("T", ["A", "B"])
     table.add("row", [Spread(0.5, 0.25), 1200], [0.9, None])
     assert "0.5 ±0.25  1,200" in Report("P", True, {}, [table]).text()
     assert "other data" not in Report("P", True, {}, [table]).text()

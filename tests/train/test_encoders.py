@@ -6,10 +6,10 @@ pytest.importorskip("torch")
 
 from redshank.errors import ModelError
 from redshank.train.chat.papers.window_network import load_pretrained
-from redshank.train.entities.pretrained import Pretrained
+from redshank.train.entities.pretrained import TaggingEncoder
 
 
-@pytest.mark.parametrize("load", [Pretrained.open, lambda name: load_pretrained(name, 50)])
+@pytest.mark.parametrize("load", [TaggingEncoder.open, lambda name: load_pretrained(name, 50)])
 def test_an_encoders_own_code_is_never_run_or_offered(tmp_path, monkeypatch, load):
     asked = []
     monkeypatch.setattr("builtins.input", lambda prompt: asked.append(prompt) or "n")

@@ -142,11 +142,11 @@ def _ordinary(
     reading: Reading, source: "ModelFolder", model: "ChatModel"
 ) -> tuple["Traffic", set[str]]:
     """The scored traffic, and the keys of the chats that the bound may rest on."""
-    from redshank.corpora.seen import Seen, Wording
+    from redshank.corpora.seen import Seen, TextDigest
     from redshank.evaluate.traffic import Traffic
 
     seen = Seen.in_folder(source)
-    wordings: defaultdict[str, Wording] = defaultdict(Wording)
+    wordings: defaultdict[str, TextDigest] = defaultdict(TextDigest)
 
     def messages() -> Iterator[Message]:
         for message, _ in with_progress(reading):

@@ -11,9 +11,9 @@ from redshank.contacts.tagging.kinds import is_contact
 from redshank.corpora.annotations.labelled_text import LabelledText
 from redshank.corpora.files import Say, silent
 from redshank.errors import LabelError
-from redshank.links.records import DOCUMENT, Mark, Passage, Record
+from redshank.links.records import DOCUMENT, ContactMark, Record, RecordPassage
 from redshank.links.similar import find_similar
-from redshank.links.union_find import Forest
+from redshank.links.union_find import UnionFind
 from redshank.text import fold
 
 _TEXTS = ""
@@ -56,23 +56,23 @@ def folds(
 
 def _groupings(texts: Sequence[LabelledText]) -> Iterator[list[list[int]]]:
     """Ever larger sets: the same words, reposts, similar words, and similar words around spans."""
-    forest = Forest(len(texts))
+    union_find = UnionFind(len(texts))
     firsts: dict[str, int] = {}
     for number, text in enumerate(texts):
         words = " ".join(_words(text.text))
-        forest.join((firsts.setdefault(words or text.text, number), number))
-    yield _sets(forest, len(texts))
+        union_find.join((firsts.setdefault(words or text.text, number), number))
+    yield _sets(union_find, len(texts))
     for pair in _reposts(texts):
-        forest.join(pair)
-    yield _sets(forest, len(texts))
+        union_find.join(pair)
+    yield _sets(union_find, len(texts))
     for hides_spans in (False, True):
         records = []
         for text in texts:
-            marks = tuple(Mark(e.start, e.end, None) for e in text.entities if hides_spans)
-            records.append(Record(text.id, DOCUMENT, "", [Passage(text.text, marks)]))
+            marks = tuple(ContactMark(e.start, e.end, None) for e in text.entities if hides_spans)
+            records.append(Record(text.id, DOCUMENT, "", [RecordPassage(text.text, marks)]))
         for first, second, _ in find_similar(records):
-            forest.join((first, second))
-        yield _sets(forest, len(texts))
+            union_find.join((first, second))
+        yield _sets(union_find, len(texts))
 
 
 def _words(text: str) -> list[str]:
@@ -102,10 +102,10 @@ def _reposts(texts: Sequence[LabelledText]) -> Iterator[tuple[int, int]]:
             earlier[contact].append((number, ours))
 
 
-def _sets(forest: Forest, size: int) -> list[list[int]]:
+def _sets(union_find: UnionFind, size: int) -> list[list[int]]:
     sets = defaultdict(list)
     for number in range(size):
-        sets[forest.root(number)].append(number)
+        sets[union_find.root(number)].append(number)
     return list(sets.values())
 
 

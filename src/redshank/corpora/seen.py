@@ -34,7 +34,7 @@ class Overlap:
         )
 
 
-class Wording:
+class TextDigest:
     """A running digest of one chat's text, whatever its case and spacing."""
 
     def __init__(self) -> None:
@@ -85,22 +85,22 @@ class Seen:
             [author for author in _authors(chats) if self._has(f"author {author}")],
         )
 
-    def has_chat(self, key: str, wording: Wording) -> bool:
+    def has_chat(self, key: str, wording: TextDigest) -> bool:
         return any(map(self._has, _marks(key, wording)))
 
     def _has(self, mark: str) -> bool:
         return _digest(self.salt, mark) in self.digests
 
 
-def _marks(key: str, wording: Wording) -> list[str]:
+def _marks(key: str, wording: TextDigest) -> list[str]:
     marks = [f"conversation {key}"]
     if wording.characters >= _LEAST_CHARACTERS:
         marks.append(f"text {wording.digest.hexdigest()}")
     return marks
 
 
-def _wording(chat: LabelledChat) -> Wording:
-    wording = Wording()
+def _wording(chat: LabelledChat) -> TextDigest:
+    wording = TextDigest()
     for message in chat.messages:
         wording.add(message.text)
     return wording

@@ -12,7 +12,7 @@ from redshank.evaluate import curves
 from redshank.evaluate.intervals import RESAMPLES, intervals
 from redshank.evaluate.latency import earliness
 from redshank.evaluate.metrics import Counts
-from redshank.evaluate.tally import Tally
+from redshank.evaluate.tally import CountRows
 from redshank.evaluate.traces import Trace, trace_chats
 from redshank.text import counted
 
@@ -32,8 +32,8 @@ class Evaluation:
     ignore_labels: Collection[str] = ()
 
     @cached_property
-    def _tally(self) -> Tally:
-        return Tally.of(self.traces, self.ignore_labels)
+    def _tally(self) -> CountRows:
+        return CountRows.of(self.traces, self.ignore_labels)
 
     @cached_property
     def _counts(self) -> tuple[dict[str, Counts], dict[str, Counts]]:
@@ -60,7 +60,7 @@ class Evaluation:
 
     def to_dict(self, resamples: int = RESAMPLES, seed: int = 0) -> dict[str, Any]:
         """`figures`, with their intervals and the curves. docs/evaluation.md has the fields."""
-        timed = Tally.of(self.timed) if self.timed else None
+        timed = CountRows.of(self.timed) if self.timed else None
         return {
             "model": self.model,
             "threshold": self.threshold,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from redshank.evaluate.latency import earliness
-from redshank.evaluate.tally import LATENCY, LEVELS, Rows, Tally
+from redshank.evaluate.tally import LATENCY, LEVELS, CountRows, Rows
 
 CONFIDENCE = 0.95
 RESAMPLES = 1_000
@@ -15,7 +15,9 @@ _TOP = ""
 """In place of a level, for the figures that stand at the top of the result."""
 
 
-def intervals(tally: Tally, timed: Tally | None, resamples: int, seed: int) -> dict[str, Any]:
+def intervals(
+    tally: CountRows, timed: CountRows | None, resamples: int, seed: int
+) -> dict[str, Any]:
     """[low, high] under each figure's own name. `timed` has the chats for speed, if others."""
     random = np.random.default_rng(seed)
     draws = _draws(tally.rows, random)

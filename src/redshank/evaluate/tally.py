@@ -22,7 +22,7 @@ _WIDTH = len(Counts._fields)
 
 
 @dataclass(frozen=True)
-class Tally:
+class CountRows:
     """`labels` are the line labels that occur, and `true_labels` those that the truth has."""
 
     rows: Rows
@@ -30,7 +30,7 @@ class Tally:
     true_labels: Sequence[str]
 
     @classmethod
-    def of(cls, traces: Sequence[Trace], ignore_labels: Collection[str] = ()) -> "Tally":
+    def of(cls, traces: Sequence[Trace], ignore_labels: Collection[str] = ()) -> "CountRows":
         lines = [_without(trace, frozenset(ignore_labels)) for trace in traces]
         true = {label for chat in lines for truth, _ in chat for label in truth}
         labels = sorted(true.union(*(given for chat in lines for _, given in chat)))

@@ -12,7 +12,7 @@ _REMEMBERED_MESSAGES = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Told:
+class SharedContacts:
     """What one message gave. `said` has the text and time of each line with a part of a contact.
 
     `completes` says that the first contact replaces one that was only its beginning.
@@ -40,7 +40,7 @@ class Listener:
         self._region = region
         self._chats: dict[str, _Chat] = {}
 
-    def observe(self, message: Message) -> Told | None:
+    def observe(self, message: Message) -> SharedContacts | None:
         """Give each conversation's messages in order."""
         chat = self._chats.get(message.conversation)
         if chat is None:
@@ -60,4 +60,6 @@ class Listener:
         )
         numbers = (each.earlier for each in contacts if each.earlier is not None)
         earlier = {number: message.wordings[number] for number in numbers}
-        return Told(message.conversation, contacts, bool(sighting.replaces), said, earlier)
+        return SharedContacts(
+            message.conversation, contacts, bool(sighting.replaces), said, earlier
+        )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from redshank.links.records import Passage, Record
+from redshank.links.records import Record, RecordPassage
 from redshank.readers.dates import stamp
 from redshank.readers.options import DATE_ORDERS
 
@@ -19,7 +19,7 @@ class Days:
         self._orders = {source: _possible_orders(dates) for source, dates in written.items()}
         self.ambiguous = 0
 
-    def of(self, record: Record, passage: Passage) -> str | None:
+    def of(self, record: Record, passage: RecordPassage) -> str | None:
         """YYYY-MM-DD, or None for no date or one such as 03/04/24 that the file leaves open."""
         found = stamp(passage.date) if passage.date else None
         if found is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from redshank.links.hubs import find_hubs
 from redshank.links.records import DOCUMENT, Key, Record
 from redshank.links.similar import Likeness, find_similar
-from redshank.links.union_find import Forest
+from redshank.links.union_find import UnionFind
 
 MAX_CONTACTS = 25
 """A document with more different contacts is a directory, and would chain strangers together."""
@@ -101,12 +101,12 @@ def link(
 
 
 def _groups(shared: dict[Key, list[int]], size: int) -> list[Group]:
-    forest = Forest(size)
+    union_find = UnionFind(size)
     for numbers in shared.values():
-        forest.join(numbers)
+        union_find.join(numbers)
     evidence: dict[int, dict[Key, list[int]]] = defaultdict(dict)
     for key in sorted(shared, key=lambda key: -len(shared[key])):
-        evidence[forest.root(shared[key][0])][key] = shared[key]
+        evidence[union_find.root(shared[key][0])][key] = shared[key]
     members = {root: sorted(set().union(*keys.values())) for root, keys in evidence.items()}
     roots = sorted(members, key=lambda root: (-len(members[root]), root))
     return [Group(number, members[root], evidence[root]) for number, root in enumerate(roots, 1)]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from redshank.links.records import Key, Record
-from redshank.links.union_find import Forest
+from redshank.links.union_find import UnionFind
 
 MANY_PARTIES = 10
 """Parties with contacts of their own from which a value that they all carry is a hub."""
@@ -54,9 +54,9 @@ def find_hubs(
     `carriers` gives each key's records, and `text_sets` each record's set of near duplicates.
     """
     found = {key: "you named it as a hub" for key in hubs if key in carriers}
-    parties = Forest(len(records))
+    parties = UnionFind(len(records))
     # As `parties`, but not joined by what several share, such as a branch's number.
-    sellers = Forest(len(records))
+    sellers = UnionFind(len(records))
     has_contact = bytearray(len(records))
     doubtful = []
     # Narrowest first, so that an advertiser's own contacts define a party before a site's do.
@@ -133,7 +133,7 @@ def _are_related(
     hubs: Collection[Key],
 ) -> bool:
     """Whether, without `key`, a few parties would still hold most of its records."""
-    forest = Forest(len(numbers))
+    forest = UnionFind(len(numbers))
     first_with: dict[Key | int, int] = {}
     for position, number in enumerate(numbers):
         ties: list[Key | int] = [

@@ -46,7 +46,7 @@ class Key(NamedTuple):
         return f"{self.kind} {self.value}"
 
 
-class Mark(NamedTuple):
+class ContactMark(NamedTuple):
     """Where a contact detail stands in a passage. One that cannot link has no `key`.
 
     That includes one in words that an author only passed on, whose value is `relayed`.
@@ -58,14 +58,14 @@ class Mark(NamedTuple):
     relayed: Key | None = None
 
 
-class Passage(NamedTuple):
+class RecordPassage(NamedTuple):
     """A document's field or a chat message. `text` is empty if only the entities were given.
 
     With `earlier`, the text is that one of the message's wordings before an edit, from 0.
     """
 
     text: str
-    marks: tuple[Mark, ...]
+    marks: tuple[ContactMark, ...]
     date: str | None = None
     field: str | None = None
     conversation: str | None = None
@@ -81,19 +81,19 @@ class Record:
     id: str
     kind: str
     source: str
-    passages: list[Passage]
+    passages: list[RecordPassage]
     url: str | None = None
 
     def contacts(self) -> dict[Key, None]:
         """Each key once, in order."""
         return {mark.key: None for passage in self.passages for mark in passage.marks if mark.key}
 
-    def relayed(self) -> list[tuple[Passage, Key]]:
+    def relayed(self) -> list[tuple[RecordPassage, Key]]:
         """The contacts that an author only passed on, and where."""
         marks = ((passage, mark) for passage in self.passages for mark in passage.marks)
         return [(passage, mark.relayed) for passage, mark in marks if mark.relayed]
 
-    def mentions(self, key: Key) -> list[tuple[Passage, Mark]]:
+    def mentions(self, key: Key) -> list[tuple[RecordPassage, ContactMark]]:
         return [
             (passage, mark)
             for passage in self.passages

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from rensa import RMinHash
 
-from redshank.links.records import DOCUMENT, Passage, Record
-from redshank.links.union_find import Forest
+from redshank.links.records import DOCUMENT, Record, RecordPassage
+from redshank.links.union_find import UnionFind
 from redshank.text import Folded, fold
 
 MIN_SIMILARITY = 0.7
@@ -39,22 +39,22 @@ class Likeness(NamedTuple):
 def find_similar(records: Sequence[Record]) -> list[Likeness]:
     """Just enough pairs to connect each set of near duplicates, so that the work stays linear."""
     numbers, signatures = _signatures(records)
-    forest = Forest(len(records))
+    union_find = UnionFind(len(records))
     found = []
     for first_row, second_row in _candidates(signatures):
         first, second = numbers[first_row], numbers[second_row]
-        if forest.root(first) == forest.root(second):
+        if union_find.root(first) == union_find.root(second):
             continue
         ours, theirs = (_word_pairs(records[each].passages[0]) for each in (first, second))
         shared = len(ours & theirs)
         similarity = shared / (len(ours) + len(theirs) - shared)
         if similarity >= MIN_SIMILARITY:
-            forest.join((first, second))
+            union_find.join((first, second))
             found.append(Likeness(first, second, round(similarity, 2)))
     return sorted(found)
 
 
-def shared_spans(passage: Passage, other: Passage) -> list[tuple[int, int]]:
+def shared_spans(passage: RecordPassage, other: RecordPassage) -> list[tuple[int, int]]:
     """The stretches of `passage` whose wording `other` has too."""
     theirs = _word_pairs(other)
     folded = _without_contacts(passage)
@@ -68,7 +68,7 @@ def shared_spans(passage: Passage, other: Passage) -> list[tuple[int, int]]:
     return spans
 
 
-def _without_contacts(passage: Passage) -> Folded:
+def _without_contacts(passage: RecordPassage) -> Folded:
     """A repost with a new number is just what this evidence is for, so numbers do not count."""
     pieces, position = [], 0
     for start, end, *_ in sorted(passage.marks, key=lambda mark: mark.start):
@@ -78,7 +78,7 @@ def _without_contacts(passage: Passage) -> Folded:
     return fold(("".join(pieces) + passage.text[position:]).replace("\n", " "))
 
 
-def _word_pairs(passage: Passage) -> set[str]:
+def _word_pairs(passage: RecordPassage) -> set[str]:
     words = _WORD.findall(_without_contacts(passage).text.lower())
     return set(map(" ".join, pairwise(words)))
 

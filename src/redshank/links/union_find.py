@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 
-class Forest:
+class UnionFind:
     def __init__(self, size: int) -> None:
         self._parents = list(range(size))
 

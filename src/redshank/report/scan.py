@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from redshank.chat.evidence.policy import ALERT_RISK
 from redshank.chat.signs.definitions import SIGNS
 from redshank.records import Contact, Message, ScanResult, by_priority
-from redshank.report.html.page import Span, write_page
+from redshank.report.html.page import TextSpan, write_page
 from redshank.report.html.wording import Place, Verbatim, parts_of, wordings_of
 from redshank.report.redact.pseudonyms import Pseudonyms
 from redshank.report.transcripts import Transcripts
@@ -146,10 +146,10 @@ class _Chat:
 
         A text is strings, and [text, type, value] for marks.
         """
-        contacts: defaultdict[Place, list[Span[Contact]]] = defaultdict(list)
+        contacts: defaultdict[Place, list[TextSpan[Contact]]] = defaultdict(list)
         for contact in self._result.contacts:
             for part in parts_of(contact):
-                contacts[part.line, contact.earlier].append(Span(part.start, part.end, contact))
+                contacts[part.line, contact.earlier].append(TextSpan(part.start, part.end, contact))
         for line, message in enumerate(self._transcripts.read(self._result.conversation), 1):
             *earlier, text = (
                 [

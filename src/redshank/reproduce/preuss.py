@@ -21,7 +21,7 @@ from redshank.reproduce.stages import (
     of_lines,
     verdicts,
 )
-from redshank.reproduce.tables import Report, Table
+from redshank.reproduce.tables import PaperTable, Report
 from redshank.train.chat.job import Job
 from redshank.train.chat.options import ChatOptions
 from redshank.train.chat.papers.cnn import BEST_AUTHOR_FEATURES, BEST_CONVERSATION_FEATURES
@@ -125,8 +125,8 @@ def _with_line_labels(chats: Sequence[LabelledChat], path: Path, say: Say) -> li
     return chats
 
 
-def _filtering(before: _Truth, after: _Truth) -> Table:
-    table = Table("Table 1: the test split and its filtering", ("All", "Negative", "Positive"))
+def _filtering(before: _Truth, after: _Truth) -> PaperTable:
+    table = PaperTable("Table 1: the test split and its filtering", ("All", "Negative", "Positive"))
     for level in ("conversations", "authors"):
         for when, truth in (("before", before), ("after", after)):
             total = len(getattr(truth, level))
@@ -136,9 +136,9 @@ def _filtering(before: _Truth, after: _Truth) -> Table:
     return table
 
 
-def _sentiment(chats: Sequence[Coded]) -> Table:
+def _sentiment(chats: Sequence[Coded]) -> PaperTable:
     note = "Ours is TextBlob's, on the filtered training split. Theirs is a trained classifier's."
-    table = Table("Figure 2: sentiment", ("% positive", "% negative"), note)
+    table = PaperTable("Figure 2: sentiment", ("% positive", "% negative"), note)
     for label, name in ((1, "positive chats"), (0, "negative chats")):
         moods = [sum(line.sentiment for line in c.lines) for c in chats if c.chat.label == label]
         counts = sum(mood > 0 for mood in moods), sum(mood < 0 for mood in moods)
@@ -147,7 +147,7 @@ def _sentiment(chats: Sequence[Coded]) -> Table:
     return table
 
 
-def _cross_validation(job: Job, chats: Sequence[Coded], folds: int) -> Iterator[Table]:
+def _cross_validation(job: Job, chats: Sequence[Coded], folds: int) -> Iterator[PaperTable]:
     positives = [coded for coded in chats if coded.chat.label]
     for number, level, own, examples, features, theirs in (
         (
@@ -161,7 +161,7 @@ def _cross_validation(job: Job, chats: Sequence[Coded], folds: int) -> Iterator[
         (4, "authors", positives, of_authors, [*AUTHOR_FEATURES], published.AUTHOR_FOLDS),
     ):
         title = f"Table {number}: {level}, in {folds} folds of the filtered training split"
-        table = Table(title, _COLUMNS[:3])
+        table = PaperTable(title, _COLUMNS[:3])
         choices = {"words alone": [], "+ all": features} | {f"+ {f}": [f] for f in features}
         for name, chosen in choices.items():
             ours = cross_validated(job, _stage(level, name), own, examples(chosen), folds)
@@ -174,7 +174,7 @@ def _cross_validation(job: Job, chats: Sequence[Coded], folds: int) -> Iterator[
 
 def _on_test(
     job: Job, train: Sequence[Coded], test: Sequence[Coded], whole: _Truth
-) -> Iterator[Table]:
+) -> Iterator[PaperTable]:
     examples = of_conversation(BEST_CONVERSATION_FEATURES)
     network = fitted(job, "conversations", train, examples)
     found = verdicts(network, [example for coded in test for example in examples(coded)])
@@ -184,14 +184,14 @@ def _on_test(
         "The paper's way counts only the chats that pass the filter. Its own counts "
         "(1,537 of 1,567) give a precision of 0.9809."
     )
-    table = Table("Section 5.2: conversations in the test split", _COLUMNS, note)
+    table = PaperTable("Section 5.2: conversations in the test split", _COLUMNS, note)
     keys = reached.conversations.keys()
     _both_ways(table, "+ sentiment", keys, whole.positives, kept.positives, published.CONVERSATIONS)
     yield table
 
     note = "The paper's way counts only those that reach the author stage."
-    pairs = Table("Table 5: authors in each conversation", _COLUMNS, note)
-    authors = Table("Table 6: authors", _COLUMNS, note)
+    pairs = PaperTable("Table 5: authors in each conversation", _COLUMNS, note)
+    authors = PaperTable("Table 6: authors", _COLUMNS, note)
     positives = [coded for coded in train if coded.chat.label]
     choices = {f"+ {name}": [name] for name in BEST_AUTHOR_FEATURES}
     for name, features in (choices | {_FOUR: list(BEST_AUTHOR_FEATURES)}).items():
@@ -220,10 +220,10 @@ def _lines(
     named: Mapping[Pair, Sequence[float]],
     whole: Set[LineKey] | None,
     kept: Set[LineKey],
-) -> Table:
+) -> PaperTable:
     """Only the lines of the `named` authors, which has their features, can be marked."""
     note = "The paper's way is taken to count only the lines that pass the filter."
-    table = Table("Table 7: lines", ("Precision", "Recall", "F3"), note)
+    table = PaperTable("Table 7: lines", ("Precision", "Recall", "F3"), note)
     if whole is None:
         return replace(table, skipped="the PAN12 folder has no groundtruth-problem2 file.")
     labelled = [coded for coded in train if coded.chat.messages[0].line_labels is not None]
@@ -252,7 +252,7 @@ def _lines(
 
 
 def _both_ways(
-    table: Table,
+    table: PaperTable,
     name: str,
     found: Set[Hashable],
     whole: Set[Hashable],

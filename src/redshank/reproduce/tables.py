@@ -28,7 +28,7 @@ def spread_of(values: Sequence[float]) -> Spread:
 
 
 @dataclass(frozen=True)
-class Row:
+class PaperRow:
     """`ours` and `published` are by column. `skipped` says why there is nothing of ours."""
 
     name: str
@@ -38,12 +38,12 @@ class Row:
 
 
 @dataclass
-class Table:
+class PaperTable:
     title: str
     columns: Sequence[str]
     note: str | None = None
     skipped: str | None = None
-    rows: list[Row] = field(default_factory=list)
+    rows: list[PaperRow] = field(default_factory=list)
 
     def add(
         self,
@@ -55,7 +55,7 @@ class Table:
         def by_column(figures: Sequence[Figure]) -> dict[str, Figure]:
             return dict(zip(self.columns, figures, strict=True)) if figures else {}
 
-        self.rows.append(Row(name, by_column(ours), by_column(published), skipped))
+        self.rows.append(PaperRow(name, by_column(ours), by_column(published), skipped))
 
     def text(self, paper: str) -> str:
         if self.skipped:
@@ -78,7 +78,7 @@ class Report:
     paper: str
     comparable: bool
     settings: Mapping[str, Any]
-    tables: Sequence[Table]
+    tables: Sequence[PaperTable]
 
     def text(self) -> str:
         side = "paper" if self.comparable else "paper, other data"

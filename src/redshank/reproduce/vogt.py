@@ -18,7 +18,7 @@ from redshank.evaluate.latency import f_latency, speed
 from redshank.evaluate.metrics import Counts
 from redshank.reproduce import published
 from redshank.reproduce.jobs import both_splits, check_classes, given_settings, training_job
-from redshank.reproduce.tables import Figure, Report, Spread, Table, spread_of
+from redshank.reproduce.tables import Figure, PaperTable, Report, Spread, spread_of
 from redshank.reproduce.two_tiers import TwoTiers, Warnings, joined, opening
 from redshank.train.chat.options import ChatOptions
 from redshank.train.chat.papers.window import SKEPTICISM, WINDOW, export
@@ -141,13 +141,13 @@ def _describe(network: TierOne, encoder: str) -> list[Figure]:
     return [*shape, *(round(figure, 1) for figure in (*sizes, 1000 * median(seconds)))]
 
 
-def _panc_tables(panc: Mapping[str, PancSplit]) -> Iterator[Table]:
+def _panc_tables(panc: Mapping[str, PancSplit]) -> Iterator[PaperTable]:
     skipped = None if panc else _NO_CHATCODER
     columns = ("Segments", "Positive", "Negative", "% positive", "Whole chats")
-    sizes = Table("Table 1: PANC", columns, skipped=skipped)
+    sizes = PaperTable("Table 1: PANC", columns, skipped=skipped)
     kinds = ("Positive", "Negative", "Whole chat")
     columns_of_lengths = [f"{kind} {unit}" for kind in kinds for unit in ("messages", "words")]
-    lengths = Table("Table 1, continued: lengths", columns_of_lengths, skipped=skipped)
+    lengths = PaperTable("Table 1, continued: lengths", columns_of_lengths, skipped=skipped)
     for name in published.PANC_SIZES if panc else ():
         splits = [split for key, split in panc.items() if name in (key, "all")]
         cut = statistics(chat for split in splits for chat in split.segments)
@@ -164,13 +164,13 @@ def _panc_tables(panc: Mapping[str, PancSplit]) -> Iterator[Table]:
 
 def _warning_tables(
     results: Mapping[str, _Runs], skepticism: int, skipped: str | None
-) -> Iterator[Table]:
+) -> Iterator[PaperTable]:
     note = f"At skepticism {skepticism}. The paper's is {SKEPTICISM}."
-    main = Table("Table 2: warnings on PANC", _MEASURES, note, skipped)
+    main = PaperTable("Table 2: warnings on PANC", _MEASURES, note, skipped)
     columns = ("Warnings", "Least", "Lower quartile", "Median", "Upper quartile", "Most")
     plotted = "The paper plots this, and prints no figures."
-    latency = Table("Figure 3: warning latency, over all seeds", columns, plotted, skipped)
-    sweep = Table("Figure 4: skepticism", _MEASURES, plotted, skipped)
+    latency = PaperTable("Figure 3: warning latency, over all seeds", columns, plotted, skipped)
+    sweep = PaperTable("Figure 4: skepticism", _MEASURES, plotted, skipped)
     if not skipped:
         ours = {n: _over([r[skepticism] for r in runs.warnings]) for n, runs in results.items()}
         _beside(main, ours, published.WARNINGS)
@@ -183,13 +183,13 @@ def _warning_tables(
     yield from (main, latency, sweep)
 
 
-def _encoder_tables(results: Mapping[str, _Runs]) -> Iterator[Table]:
+def _encoder_tables(results: Mapping[str, _Runs]) -> Iterator[PaperTable]:
     columns = ("Layers", "Hidden", "Heads", "Million parameters", "MB", "MB in int8", "ms a window")
     note = "Our time is int8 on this machine's CPU. The paper's is from other hardware."
-    models = Table("Table 3: models", columns, note)
+    models = PaperTable("Table 3: models", columns, note)
     _beside(models, {name: runs.model for name, runs in results.items()}, published.MODELS)
     title = "Table 5: F1 on VTPAN, by the share of characters read"
-    prefixes = Table(title, [f"{percent}%" for percent in _PERCENTS])
+    prefixes = PaperTable(title, [f"{percent}%" for percent in _PERCENTS])
     ours = {name: _over(runs.by_characters) for name, runs in results.items()}
     _beside(prefixes, ours, published.BY_CHARACTERS)
     yield from (models, prefixes)
@@ -199,6 +199,8 @@ def _over(seeds: Sequence[Sequence[float]]) -> Sequence[Figure]:
     return [spread_of(values) for values in zip(*seeds, strict=True)]
 
 
-def _beside(table: Table, ours: Mapping[str, Sequence[Figure]], theirs: published.Figures) -> None:
+def _beside(
+    table: PaperTable, ours: Mapping[str, Sequence[Figure]], theirs: published.Figures
+) -> None:
     for name in dict.fromkeys([*ours, *theirs]):
         table.add(name, ours.get(name, ()), theirs.get(name, ()))

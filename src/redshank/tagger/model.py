@@ -33,7 +33,7 @@ Networks = Callable[[Sequence[Sequence[int]]], Iterable[Scores]]
 
 
 @dataclass(frozen=True)
-class Settings:
+class TaggerSettings:
     runtime: Runtime
     layout: Layout
     decoding: Decoding
@@ -47,7 +47,7 @@ class Tagger:
 
     def __init__(self, folder: ModelFolder, threads: int | None = None) -> None:
         try:
-            self.settings = msgspec.convert(folder.settings, Settings)
+            self.settings = msgspec.convert(folder.settings, TaggerSettings)
         except msgspec.ValidationError:
             raise ModelError(f"{folder.path} has damaged settings. Copy the model again.") from None
         self.folder = folder

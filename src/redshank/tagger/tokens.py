@@ -42,7 +42,7 @@ class Unit(NamedTuple):
     end: int
 
 
-class Window(NamedTuple):
+class TokenWindow(NamedTuple):
     """The network reads tokens `first` to `stop`, and is believed for those in `kept`."""
 
     first: int
@@ -56,7 +56,7 @@ class Tokens:
 
     ids: list[int]
     units: list[Unit]
-    windows: list[Window]
+    windows: list[TokenWindow]
 
     def pool(self, outputs: list[Scores]) -> Scores:
         """Each unit's mean logits, from each window's logits for its own tokens."""
@@ -110,11 +110,11 @@ class Splitter:
             reached = right
         return Tokens(ids, units, windows(len(ids), self.layout.room) if units else [])
 
-    def framed(self, tokens: Tokens, window: Window) -> list[int]:
+    def framed(self, tokens: Tokens, window: TokenWindow) -> list[int]:
         """What the network is given for a window."""
         return [*self.layout.before, *tokens.ids[window.first : window.stop], *self.layout.after]
 
-    def unframed(self, output: Scores, window: Window) -> Scores:
+    def unframed(self, output: Scores, window: TokenWindow) -> Scores:
         return output[len(self.layout.before) :][: window.stop - window.first]
 
     def _encode(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
@@ -126,10 +126,10 @@ class Splitter:
         return [self.layout.unknown if id_ in self._reserved else id_ for id_ in ids], offsets
 
 
-def windows(length: int, room: int) -> list[Window]:
+def windows(length: int, room: int) -> list[TokenWindow]:
     """Windows that share a quarter or more. Each token is kept where it has the most context."""
     if length <= room:
-        return [Window(0, length, range(length))]
+        return [TokenWindow(0, length, range(length))]
     starts = [*range(0, length - room, room - room // 4), length - room]
     cuts = [0, *((starts[n] + room + starts[n + 1]) // 2 for n in range(len(starts) - 1)), length]
-    return [Window(at, at + room, range(cuts[n], cuts[n + 1])) for n, at in enumerate(starts)]
+    return [TokenWindow(at, at + room, range(cuts[n], cuts[n + 1])) for n, at in enumerate(starts)]

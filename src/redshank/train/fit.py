@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from redshank.errors import RedshankError
 from redshank.train.checkpoint import Tensors
-from redshank.train.job import Run
+from redshank.train.job import TrainingRun
 
 Batch = TypeVar("Batch")
 Item = TypeVar("Item")
@@ -43,7 +43,7 @@ class Progress:
 
 
 def fit(
-    job: Run[Any, Any],
+    job: TrainingRun[Any, Any],
     stage: Stage,
     network: torch.nn.Module,
     optimiser: torch.optim.Optimizer,
@@ -146,7 +146,7 @@ def _copy(network: torch.nn.Module) -> Tensors:
 
 
 def _save(
-    job: Run[Any, Any],
+    job: TrainingRun[Any, Any],
     stage: Stage,
     network: torch.nn.Module,
     optimiser: torch.optim.Optimizer,
@@ -163,7 +163,10 @@ def _save(
 
 
 def _resume(
-    job: Run[Any, Any], stage: Stage, network: torch.nn.Module, optimiser: torch.optim.Optimizer
+    job: TrainingRun[Any, Any],
+    stage: Stage,
+    network: torch.nn.Module,
+    optimiser: torch.optim.Optimizer,
 ) -> tuple[Progress, Tensors]:
     if (saved := job.checkpoints.load(stage.name)) is None:
         return Progress(), {}

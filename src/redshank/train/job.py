@@ -19,7 +19,7 @@ Options = TypeVar("Options")
 
 
 @dataclass(frozen=True)
-class Run(Generic[Labelled, Options]):
+class TrainingRun(Generic[Labelled, Options]):
     """One run's data and settings. `say` takes a line of progress, never with users' text."""
 
     train: Sequence[Labelled]

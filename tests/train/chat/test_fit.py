@@ -11,7 +11,7 @@ from redshank.train import fit  # noqa: E402
 from redshank.train.chat import ChatOptions  # noqa: E402
 from redshank.train.chat.thresholds import best_threshold  # noqa: E402
 from redshank.train.checkpoint import Checkpoints  # noqa: E402
-from redshank.train.job import Run  # noqa: E402
+from redshank.train.job import TrainingRun  # noqa: E402
 
 INPUTS = torch.linspace(-1, 1, 24).reshape(12, 2)
 
@@ -30,7 +30,7 @@ def run(folder, stop_at=None, fingerprint="same", scores=None, factor=1.0):
 
     checkpoints = Checkpoints(folder, fingerprint)
     progress = fit.fit(
-        Run([], [], ChatOptions(), torch.device("cpu"), checkpoints, lambda line: None),
+        TrainingRun([], [], ChatOptions(), torch.device("cpu"), checkpoints, lambda line: None),
         fit.Stage("toy", epochs=5, patience=2, decay=scores is None),
         network,
         torch.optim.AdamW(network.parameters(), lr=0.02),

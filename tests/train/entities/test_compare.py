@@ -12,7 +12,7 @@ from tests.taggers import labelled, listings, tiny_encoder, tiny_options, write_
 
 pytest.importorskip("torch")
 from redshank.train.entities import compare as study
-from redshank.train.entities.pretrained import Pretrained
+from redshank.train.entities.pretrained import TaggingEncoder
 
 TEXTS = listings(90)
 
@@ -101,7 +101,7 @@ def test_a_useless_test_file_or_output_is_refused_before_training(tmp_path, enco
 
 def test_the_tokenizer_table(encoders):
     texts = [labelled("to " * 61 + "to"), labelled("to " * 62 + "to"), labelled("202🔥555 to 😀")]
-    rows = [study.tokenizer_figures(Pretrained.open(name), texts) for name in encoders]
+    rows = [study.tokenizer_figures(TaggingEncoder.open(name), texts) for name in encoders]
     names = ("tokenizer", "context", "truncated", "unknown_tokens")
     assert [[row[name] for name in names] for row in rows] == [
         ["WordPiece", 64, 1, 2],

@@ -12,7 +12,7 @@ torch = pytest.importorskip("torch")
 from redshank.tagger.families import band, canine_states  # noqa: E402
 from redshank.tagger.torch_network import TokenNetwork  # noqa: E402
 from redshank.train.entities import EntityOptions  # noqa: E402
-from redshank.train.entities.pretrained import Pretrained  # noqa: E402
+from redshank.train.entities.pretrained import TaggingEncoder  # noqa: E402
 
 
 @pytest.fixture(scope="module", params=FAMILIES)
@@ -65,7 +65,7 @@ def test_an_unknown_emoji_hides_no_digits(tagger):
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_any_text_gives_ordered_units_and_no_special_tokens(tagger, preset):
-    pretrained = Pretrained.open(str(tagger.folder.path.with_name("encoder")))
+    pretrained = TaggingEncoder.open(str(tagger.folder.path.with_name("encoder")))
     splitter = pretrained.splitter(EntityOptions(preset=preset), whole_words=False)
     if tokenizer := pretrained.tokenizer:
         typed = tokenizer.all_special_tokens
@@ -87,7 +87,7 @@ def test_any_text_gives_ordered_units_and_no_special_tokens(tagger, preset):
 
 @pytest.mark.parametrize("family", ["canine", "gpt2", "longformer"])
 def test_a_rewritten_family_computes_the_same(tmp_path, family):
-    pretrained = Pretrained.open(tiny_encoder(tmp_path, family))
+    pretrained = TaggingEncoder.open(tiny_encoder(tmp_path, family))
     original, network = pretrained.load_encoder(), TokenNetwork.around(pretrained.load_encoder(), 1)
     network.eval()
     for length in (3, 21, 22, 40, *([127, 150] if family == "canine" else [])):
@@ -105,7 +105,7 @@ def test_a_rewritten_family_computes_the_same(tmp_path, family):
 
 
 def test_padding_in_training_changes_no_logits(tagger):
-    pretrained = Pretrained.open(str(tagger.folder.path.with_name("encoder")))
+    pretrained = TaggingEncoder.open(str(tagger.folder.path.with_name("encoder")))
     network = TokenNetwork.around(pretrained.load_encoder(), 2).eval()
     rows = [list(range(8, 8 + length)) for length in (3, 9, 10, 30)]
     for row, logits in zip(rows, network.run_many(rows), strict=True):

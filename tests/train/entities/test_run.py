@@ -19,7 +19,7 @@ pytest.importorskip("torch")
 from redshank.tagger.torch_network import TokenNetwork
 from redshank.train.entities import EntityOptions, run, train_entities
 from redshank.train.entities.examples import examples, misfits
-from redshank.train.entities.pretrained import Pretrained
+from redshank.train.entities.pretrained import TaggingEncoder
 
 TRAIN, DEV = [*listings(120), labelled("the zanzibar quince", key="secret-id")], listings(20, 1)
 
@@ -114,7 +114,7 @@ def test_words_are_tagged_in_parts_only_if_the_labels_cut_them(tmp_path, encoder
 
 
 def test_the_longer_of_overlapping_entities_is_learned_and_every_window_has_its_tags(encoder):
-    splitter = Pretrained.open(encoder).splitter(EntityOptions(window=16), whole_words=True)
+    splitter = TaggingEncoder.open(encoder).splitter(EntityOptions(window=16), whole_words=True)
     text = labelled("to " * 12, ("Ana Bruno Carla", "a"), " sof", ("a", "b"), " to" * 5)
     text = replace(text, entities=(Entity(36, 39, "b", None, 1), *text.entities))
     assert misfits([text], splitter) == (1, 1)
@@ -124,7 +124,7 @@ def test_the_longer_of_overlapping_entities_is_learned_and_every_window_has_its_
 
 @pytest.mark.parametrize("family", ["canine", "roberta"])
 def test_a_full_window_fits_an_unusual_number_of_positions(tmp_path, family):
-    pretrained = Pretrained.open(tiny_encoder(tmp_path, family, max_position_embeddings=40))
+    pretrained = TaggingEncoder.open(tiny_encoder(tmp_path, family, max_position_embeddings=40))
     network = TokenNetwork.around(pretrained.load_encoder(), 1)
     assert pretrained.context == {"canine": 40, "roberta": 38}[family]
     assert len(network.run_many([[9] * pretrained.context])[0]) == pretrained.context
@@ -163,8 +163,8 @@ def test_faults_are_found_before_training(tmp_path, encoder):
 
 
 def test_an_added_token_with_no_embedding_is_refused(tmp_path):
-    tokenizer = Pretrained.open(tiny_encoder(tmp_path)).tokenizer
+    tokenizer = TaggingEncoder.open(tiny_encoder(tmp_path)).tokenizer
     tokenizer.add_tokens(["zebra"])
     tokenizer.save_pretrained(tmp_path)
     with pytest.raises(ModelError, match="added tokens with no embeddings"):
-        Pretrained.open(str(tmp_path))
+        TaggingEncoder.open(str(tmp_path))

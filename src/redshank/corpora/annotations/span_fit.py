@@ -40,7 +40,7 @@ class Marked(NamedTuple):
     spans: Sequence[tuple[int, int]]
 
 
-class Fit(IntEnum):
+class SpanFit(IntEnum):
     CLEAN = 0
     ODD = 1
     """It ends in a mark, or where letters meet digits. People do write "call4155550123"."""
@@ -54,7 +54,7 @@ class _Reading(NamedTuple):
     """One text's spans in one unit."""
 
     spans: list[tuple[int, int] | None]
-    fits: list[Fit]
+    fits: list[SpanFit]
 
 
 def place_spans(
@@ -62,7 +62,7 @@ def place_spans(
 ) -> list[list[tuple[int, int]]]:
     """Each text's spans as code points. `is_fixed`: the format sets the unit, not an option."""
     ours = [_read(marked, unit) for marked in texts]
-    if not is_fixed or any(max(reading.fits, default=0) >= Fit.LOOSE for reading in ours):
+    if not is_fixed or any(max(reading.fits, default=0) >= SpanFit.LOOSE for reading in ours):
         _Doubts(file, texts, ours, unit, is_fixed).settle(say)
     return [[span for span in reading.spans if span] for reading in ours]
 
@@ -72,29 +72,31 @@ def _read(marked: Marked, unit: str) -> _Reading:
         return _Reading([], [])
     ruler = Ruler(marked.text, unit)
     spans = [ruler.span(*span) for span in marked.spans]
-    return _Reading(spans, [_fit(marked.text, *span) if span else Fit.IMPOSSIBLE for span in spans])
+    return _Reading(
+        spans, [_fit(marked.text, *span) if span else SpanFit.IMPOSSIBLE for span in spans]
+    )
 
 
-def _fit(text: str, start: int, end: int) -> Fit:
+def _fit(text: str, start: int, end: int) -> SpanFit:
     fit = max(_seam(text, start), _seam(text, end))
     plain = fold(text[start:end]).text
     if text[start].isspace() or text[end - 1].isspace() or not any(map(str.isalnum, plain)):
-        return max(fit, Fit.LOOSE)
+        return max(fit, SpanFit.LOOSE)
     is_bare = (plain[0].isalnum() or plain[0] in "@$#+(") and plain[-1].isalnum()
-    return fit if is_bare else max(fit, Fit.ODD)
+    return fit if is_bare else max(fit, SpanFit.ODD)
 
 
-def _seam(text: str, at: int) -> Fit:
+def _seam(text: str, at: int) -> SpanFit:
     if not 0 < at < len(text):
-        return Fit.CLEAN
+        return SpanFit.CLEAN
     before, after = text[at - 1], text[at]
     if unicodedata.category(after)[0] == "M" or _JOINERS.match(after):
         # Taggers and people both leave a keycap's frame or a last accent outside.
-        return Fit.LOOSE
+        return SpanFit.LOOSE
     if not (before.isalnum() and after.isalnum()) or _UNSPACED.search(before + after):
-        return Fit.CLEAN
+        return SpanFit.CLEAN
     is_joint = before.isdigit() != after.isdigit() or (before.islower() and after.isupper())
-    return Fit.ODD if is_joint else Fit.CUT
+    return SpanFit.ODD if is_joint else SpanFit.CUT
 
 
 class _Doubts:
@@ -114,10 +116,10 @@ class _Doubts:
         best = max(self._others, key=self._lead)
         if self._lead(best) > 0:
             self._refuse_as(best, say)
-        if impossible := self._with(Fit.IMPOSSIBLE):
+        if impossible := self._with(SpanFit.IMPOSSIBLE):
             remedy = "Correct the span, or export the text and its labels again"
             raise self._error(*impossible[0], "", remedy)
-        cut, total = self._with(Fit.CUT), sum(len(reading.fits) for reading in self._ours)
+        cut, total = self._with(SpanFit.CUT), sum(len(reading.fits) for reading in self._ours)
         if not self._is_fixed:
             for other in self._others:
                 self._check_mixture(other, say)
@@ -126,13 +128,13 @@ class _Doubts:
             cause = f", as do {len(cut):,} of the {total:,} spans, and no other unit mends them"
             remedy = "Count from 0, end after the last character, and leave labelled text unchanged"
             raise self._error(*cut[0], cause, remedy)
-        if rough := sorted(cut + self._with(Fit.LOOSE)):
+        if rough := sorted(cut + self._with(SpanFit.LOOSE)):
             say(
                 f"{self._file}: kept {counted(len(rough), 'span')} with a space at an end, a cut "
                 f"word or no word, as marked. The first is on {self._texts[rough[0][0]].place}."
             )
 
-    def _with(self, fit: Fit) -> list[tuple[int, int]]:
+    def _with(self, fit: SpanFit) -> list[tuple[int, int]]:
         """The number of the text and of the span, for each span with this fit."""
         return [
             (text, span)
@@ -153,10 +155,10 @@ class _Doubts:
     def _refuse_as(self, other: str, say: Say) -> None:
         mended, lead, theirs = self._mended(other), self._lead(other), self._others[other]
         text, span = mended[0]
-        if theirs[text].fits[span] >= Fit.LOOSE and lead < _FEWEST_HINTS:
+        if theirs[text].fits[span] >= SpanFit.LOOSE and lead < _FEWEST_HINTS:
             return
-        if not self._with(Fit.IMPOSSIBLE):
-            has_flaw = any(Fit.IMPOSSIBLE in reading.fits for reading in theirs)
+        if not self._with(SpanFit.IMPOSSIBLE):
+            has_flaw = any(SpanFit.IMPOSSIBLE in reading.fits for reading in theirs)
             if has_flaw and lead < _FEWEST_TO_JUDGE:
                 return
             # No option could overrule this refusal, so it takes more than one span.
@@ -183,8 +185,8 @@ class _Doubts:
         for number, (ours, theirs) in enumerate(zip(self._ours, self._others[other], strict=True)):
             moved = [at for at, span in enumerate(ours.spans) if span != theirs.spans[at]]
             differing += bool(moved)
-            cut = [at for at in moved if ours.fits[at] is Fit.CUT]
-            if cut and all(theirs.fits[at] is Fit.CLEAN for at in moved):
+            cut = [at for at in moved if ours.fits[at] is SpanFit.CUT]
+            if cut and all(theirs.fits[at] is SpanFit.CLEAN for at in moved):
                 suspects.append((number, cut[0]))
                 is_plain |= len(cut) > 2
         if not suspects or other not in UNITS:
@@ -214,10 +216,10 @@ class _Doubts:
         (start, end), length = marked.spans[span], Ruler(marked.text, self._unit).length
         if end > length:
             fault = f"runs past the end of its text, at {length}"
-        elif fit is Fit.IMPOSSIBLE:
+        elif fit is SpanFit.IMPOSSIBLE:
             fault = "splits an emoji or another character in two"
         else:
-            fault = "cuts a word" if fit is Fit.CUT else "does not start and end with a word"
+            fault = "cuts a word" if fit is SpanFit.CUT else "does not start and end with a word"
         problem = f"counted in {_NAMES[self._unit]}, the span {start}-{end} {fault}{cause}"
         return InputError(self._file, problem, remedy, marked.place)
 
@@ -227,5 +229,5 @@ def _mended(before: Sequence[_Reading], after: Sequence[_Reading]) -> list[tuple
         (text, span)
         for text, (old, new) in enumerate(zip(before, after, strict=True))
         for span, fit in enumerate(old.fits)
-        if fit >= Fit.LOOSE and new.fits[span] < fit
+        if fit >= SpanFit.LOOSE and new.fits[span] < fit
     ]

@@ -5,13 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
 
 from redshank.corpora.files import Say, find, read_strictly, silent
 from redshank.corpora.labelled import LabelledChat
 from redshank.errors import InputError, RecordError
-from redshank.output import private_file
-from redshank.readers.xmlrows import Row, escaped, unescaped, xml_rows
+from redshank.readers.xmlrows import Row, unescaped, xml_rows
 from redshank.records import Message
 
 LOGS = "AllChatLogs.xml"
@@ -161,31 +159,3 @@ def _clock(written: str) -> str | None:
     if match[4] and hour <= 12:
         hour = hour % 12 + 12 * (match[4].lower() == "p")
     return f"{hour:02}:{match[2]}{match[3] or ''}" if hour < 24 else None
-
-
-def write_chatcoder(folder: Path, chats: Sequence[LabelledChat]) -> None:
-    """Lay the positive chats out as ChatCoder2 is. Labels that it lacks become category 600."""
-    folder.mkdir(parents=True, exist_ok=True)
-    codes = {label: code for code, label in CATEGORIES.items()}
-    with private_file(folder / LOGS) as logs, private_file(folder / CODINGS) as codings:
-        for stream in (logs, codings):
-            stream.write('<?xml version="1.0" encoding="UTF-8"?>\n<rows>\n')
-        for chat in filter(lambda chat: chat.label, chats):
-            for line, message in enumerate(chat.messages, 1):
-                offender = chat.authors.get(message.author)
-                place = {"name": chat.key, "lineNum": str(line)}
-                user = chat.key if offender else message.author
-                time = (message.time or "").replace("T", " ")
-                _write_row(logs, **place, userID=user, dateTime=time, body=message.text)
-                fallback = "600" if offender else "610"
-                for code in sorted(
-                    {codes.get(name, fallback) for name in message.line_labels or ()}
-                ):
-                    _write_row(codings, **place, CodingVersionID="1", category=code)
-        for stream in (logs, codings):
-            stream.write("</rows>\n")
-
-
-def _write_row(stream: TextIO, **fields: str) -> None:
-    cells = (f"<{tag}>{escaped(text)}</{tag}>" for tag, text in fields.items() if text)
-    stream.write(f"  <row>{''.join(cells)}</row>\n")

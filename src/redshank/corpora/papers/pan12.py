@@ -1,6 +1,6 @@
 """The PAN12 corpus with its truth files, as labelled chats."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,11 +8,8 @@ from redshank.corpora.files import Say, find, read_strictly, silent
 from redshank.corpora.label_lists import read_author_list, read_line_list
 from redshank.corpora.labelled import LabelledChat
 from redshank.errors import InputError
-from redshank.output import private_file
-from redshank.readers.chats.pan12 import conversations, write_xml
+from redshank.readers.chats.pan12 import conversations
 from redshank.text import counted
-
-_PREFIX = "pan12-sexual-predator-identification-"
 
 
 @dataclass(frozen=True)
@@ -94,38 +91,3 @@ def read_pan12(
             raise InputError(str(path), problem, "Give the truth file of that corpus")
         if unmet:
             say(f"{path}: not in the corpus: {counted(len(unmet), noun)}, such as {unmet[0]}.")
-
-
-def write_pan12(folder: Path, train: Sequence[LabelledChat], test: Sequence[LabelledChat]) -> None:
-    """Lay labelled chats out as PAN12 is. As there, only the test split has line labels."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for chats, corpus, authors in (
-        (train, "training-corpus-2012-05-01.xml", "training-corpus-predators-2012-05-01.txt"),
-        (test, "test-corpus-2012-05-17.xml", "groundtruth-problem1.txt"),
-    ):
-        numbered = (
-            (str(line), replace(message, time=_clock(message.time)))
-            for chat in chats
-            for line, message in enumerate(chat.messages, 1)
-        )
-        with private_file(folder / f"{_PREFIX}{corpus}") as stream:
-            write_xml(stream, numbered)
-        positive = {author for chat in chats for author, label in chat.authors.items() if label}
-        with private_file(folder / f"{_PREFIX}{authors}") as stream:
-            stream.writelines(f"{author}\n" for author in sorted(positive))
-    write_line_list(folder / f"{_PREFIX}groundtruth-problem2.txt", test)
-
-
-def write_line_list(path: Path, chats: Sequence[LabelledChat], *, names: bool = False) -> None:
-    """The lines that have labels, numbered as in `write_pan12`, and with `names` the labels."""
-    with private_file(path) as stream:
-        for chat in chats:
-            for line, message in enumerate(chat.messages, 1):
-                if labels := message.line_labels:
-                    stream.write(
-                        "\t".join([chat.key, str(line), *(labels if names else ())]) + "\n"
-                    )
-
-
-def _clock(time: str | None) -> str | None:
-    return time and time.rpartition("T")[2].rpartition(" ")[2][:5]

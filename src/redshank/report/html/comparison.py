@@ -5,7 +5,7 @@ from typing import TextIO
 from redshank.output import printable
 from redshank.report.html.page import write_page
 from redshank.report.html.plots import Axis, Plot
-from redshank.report.terminal.evaluation import Figures, Table, as_text
+from redshank.report.terminal.evaluation import Figures, TextTable, as_text
 
 _FIGURES = {"precision": "Precision", "recall": "Recall", "f1": "F1", "strict_f1": "Strict F1"}
 _SIDES = ("validation", "training")
@@ -36,22 +36,22 @@ def _scope(result: Figures) -> str:
     )
 
 
-def _tables(result: Figures) -> list[Table]:
+def _tables(result: Figures) -> list[TextTable]:
     tables = [*(_folds(result, side) for side in _SIDES), _tokenizers(result), _classes(result)]
     return [*tables, _points(result)] if result["learning_curve"] else tables
 
 
-def _folds(result: Figures, side: str) -> Table:
+def _folds(result: Figures, side: str) -> TextTable:
     ranked = sorted(result["encoders"], key=lambda row: -row["validation"]["f1"]["mean"])
     rows = [
         [row["encoder"], *("{mean:.3f} ({deviation:.3f})".format(**row[side][n]) for n in _FIGURES)]
         for row in ranked
     ]
     title = f"{side.capitalize()} texts: mean (standard deviation) over the folds"
-    return Table(title, ["Encoder", *_FIGURES.values()], rows)
+    return TextTable(title, ["Encoder", *_FIGURES.values()], rows)
 
 
-def _tokenizers(result: Figures) -> Table:
+def _tokenizers(result: Figures) -> TextTable:
     rows = [
         [
             row["encoder"],
@@ -64,10 +64,12 @@ def _tokenizers(result: Figures) -> Table:
         for row in result["tokenizers"]
     ]
     headings = ["Encoder", "Tokenizer", "Vocabulary", "Context", "Longer texts", "Unknown tokens"]
-    return Table("Tokenizers. Texts longer than the context are read in windows", headings, rows)
+    return TextTable(
+        "Tokenizers. Texts longer than the context are read in windows", headings, rows
+    )
 
 
-def _classes(result: Figures) -> Table:
+def _classes(result: Figures) -> TextTable:
     test = result["test"]
     ranked = sorted(test["classes"].items(), key=lambda item: -item[1]["f1"])
     rows = [
@@ -75,16 +77,16 @@ def _classes(result: Figures) -> Table:
         for label, scores in [*ranked, ("All (micro)", test)]
     ]
     title = f"{result['best']} on {test['texts']:,} test texts"
-    return Table(title, ["Class", *_FIGURES.values(), "Entities"], rows)
+    return TextTable(title, ["Class", *_FIGURES.values(), "Entities"], rows)
 
 
-def _points(result: Figures) -> Table:
+def _points(result: Figures) -> TextTable:
     rows = [
         [f"{point['texts']:,}", *(f"{point[side]['f1']:.3f}" for side in _SIDES)]
         for point in result["learning_curve"]
     ]
     headings = ["Training texts", "Validation F1", "Training F1"]
-    return Table("Learning curves, on the first fold", headings, rows)
+    return TextTable("Learning curves, on the first fold", headings, rows)
 
 
 def _curve(result: Figures) -> Plot:

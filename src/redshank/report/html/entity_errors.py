@@ -8,7 +8,7 @@ from typing import NamedTuple, TextIO
 from redshank.corpora.annotations.labelled_text import LabelledText
 from redshank.evaluate.entities import EntityScores, Match
 from redshank.records import Entity
-from redshank.report.html.page import Span, cut, write_page
+from redshank.report.html.page import TextSpan, cut, write_page
 from redshank.report.terminal.entities import scores_table
 from redshank.text import counted
 
@@ -84,7 +84,7 @@ def _excerpt(
     first = max(0, start - _CONTEXT)
     last = min(len(text), end + _CONTEXT, first + _LONGEST_EXCERPT)
     spans = [
-        Span(max(entity.start - first, 0), entity.end - first, entity)
+        TextSpan(max(entity.start - first, 0), entity.end - first, entity)
         for entity in entities
         if entity.start < end and entity.end > start
     ]

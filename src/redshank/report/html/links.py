@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from redshank.links import CAUTION, Group, Hub, Key, Links, TextSet
 from redshank.links.days import Days
-from redshank.links.records import Passage, Record
+from redshank.links.records import Record, RecordPassage
 from redshank.readers.account import Account
 from redshank.report.html.links_excerpts import around, shared_wording
 from redshank.report.html.page import write_page
@@ -128,7 +128,7 @@ class _View:
         position = self.positions.setdefault(number, len(self.positions))
         self.edges.append({"record": position, "value": len(self.values) - 1, "excerpts": excerpts})
 
-    def _place(self, record: Record, passage: Passage) -> dict[str, Any]:
+    def _place(self, record: Record, passage: RecordPassage) -> dict[str, Any]:
         line = passage.line and f"{passage.conversation}, line {passage.line}"
         if passage.earlier is not None:
             line = f"{line}, before an edit"

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Container, Sequence
 
-from redshank.links.records import Key, Mark, Passage
+from redshank.links.records import ContactMark, Key, RecordPassage
 from redshank.links.similar import shared_spans
-from redshank.report.html.page import Span, cut
+from redshank.report.html.page import TextSpan, cut
 
 CONTEXT = 50
 """Characters shown on each side of a contact, enough to judge whether it was read rightly."""
@@ -18,7 +18,7 @@ Pieces = list[tuple[str, int]]
 _GAP = ("…", WITHHELD)
 
 
-def around(passage: Passage, mark: Mark, linking: Container[Key | None]) -> Pieces:
+def around(passage: RecordPassage, mark: ContactMark, linking: Container[Key | None]) -> Pieces:
     """The mention in its context, without any contact that is not in `linking`."""
     text = passage.text
     start, end = max(0, mark.start - CONTEXT), min(len(text), mark.end + CONTEXT)
@@ -27,7 +27,7 @@ def around(passage: Passage, mark: Mark, linking: Container[Key | None]) -> Piec
     if end < len(text) and (space := re.search(r"\s+\S*\Z", text[mark.end : end])):
         end = mark.end + space.start()
     spans = [
-        Span(
+        TextSpan(
             max(each.start, start) - start,
             min(each.end, end) - start,
             MARKED if each == mark else WITHHELD,
@@ -42,7 +42,7 @@ def around(passage: Passage, mark: Mark, linking: Container[Key | None]) -> Piec
     return [_GAP] * bool(start) + pieces + [_GAP] * (end < len(text)) if text else []
 
 
-def shared_wording(passage: Passage, other: Passage) -> Pieces:
+def shared_wording(passage: RecordPassage, other: RecordPassage) -> Pieces:
     """What two near duplicates have in common. All else, contacts included, is a gap."""
     pieces: Pieces = []
     position, room = 0, MAX_SHARED_WORDING
@@ -55,7 +55,9 @@ def shared_wording(passage: Passage, other: Passage) -> Pieces:
     return pieces + [_GAP] * bool(re.search(r"\w", passage.text[position:]))
 
 
-def _without(spans: Sequence[tuple[int, int]], marks: Sequence[Mark]) -> list[tuple[int, int]]:
+def _without(
+    spans: Sequence[tuple[int, int]], marks: Sequence[ContactMark]
+) -> list[tuple[int, int]]:
     kept = []
     for start, end in spans:
         for mark in sorted(marks, key=lambda mark: mark.start):

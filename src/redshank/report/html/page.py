@@ -23,7 +23,7 @@ Label = TypeVar("Label")
 _SCRIPT_ESCAPES = str.maketrans({"<": "\\u003c"})
 
 
-class Span(NamedTuple, Generic[Label]):
+class TextSpan(NamedTuple, Generic[Label]):
     """Code points `start` to `end` of a text, and what to say about them."""
 
     start: int
@@ -31,13 +31,13 @@ class Span(NamedTuple, Generic[Label]):
     label: Label
 
 
-def cut(text: str, spans: Iterable[Span[Label]]) -> list[tuple[str, Label | None]]:
+def cut(text: str, spans: Iterable[TextSpan[Label]]) -> list[tuple[str, Label | None]]:
     """`text` in consecutive pieces, each with its span's label or None.
 
     Browsers count UTF-16 units, so offsets must not reach them. Overlapping spans become one
     piece, labelled as the one that starts first, then the longest, then the first given.
     """
-    merged: list[Span[Label]] = []
+    merged: list[TextSpan[Label]] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if merged and span.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
@@ -52,7 +52,7 @@ def cut(text: str, spans: Iterable[Span[Label]]) -> list[tuple[str, Label | None
     return [piece for piece in pieces if piece[0]]
 
 
-def highlight(text: str, spans: Iterable[Span[str]]) -> Markup:
+def highlight(text: str, spans: Iterable[TextSpan[str]]) -> Markup:
     """`text` as HTML, with each span in a <mark> whose tooltip is its label."""
     return Markup().join(
         visible(piece)

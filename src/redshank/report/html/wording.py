@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from redshank.records import Contact, Message, Part
-from redshank.report.html.page import Span, cut
+from redshank.report.html.page import TextSpan, cut
 
 Place = tuple[int, int | None]
 """A line, and which of its earlier wordings, or None for the current one."""
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Highlight:
     """What a highlighted stretch of a message is: an entity type and its decoded value."""
 
     type: str
@@ -53,9 +53,9 @@ class Verbatim:
         return message.time, message.id
 
     def text(
-        self, conversation: str, text: str, place: Place, contacts: list[Span[Contact]]
-    ) -> list[tuple[str, Mark | None]]:
+        self, conversation: str, text: str, place: Place, contacts: list[TextSpan[Contact]]
+    ) -> list[tuple[str, Highlight | None]]:
         return [
-            (piece, Mark(contact.entity.type, contact.entity.value) if contact else None)
+            (piece, Highlight(contact.entity.type, contact.entity.value) if contact else None)
             for piece, contact in cut(text, contacts)
         ]

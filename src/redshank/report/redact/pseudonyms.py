@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from redshank.contacts import extract_many
 from redshank.records import Contact, Entity, Message, ScanResult
-from redshank.report.html.page import Span, cut
-from redshank.report.html.wording import Mark, Place, Verbatim, parts_of, wordings_of
+from redshank.report.html.page import TextSpan, cut
+from redshank.report.html.wording import Highlight, Place, Verbatim, parts_of, wordings_of
 from redshank.report.redact.ordinary import ALSO_NAMES, SELDOM_NAMES, is_among
 from redshank.report.redact.shapes import find_shapes
 from redshank.report.redact.terms import Terms, spelling, words
@@ -27,7 +27,7 @@ _KINDS = {
     "link": "Link",
     "number": "Number",
 }
-_REDACTED = Mark("redacted")
+_REDACTED = Highlight("redacted")
 # A UUID or a hash, whose runs of letters ("be", "face") are nobody's name.
 _GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
 _LOCAL_NUMBER_DIGITS = 7
@@ -50,7 +50,7 @@ class _Known:
     people: dict[tuple[str, str], None] = field(default_factory=dict)
     """Each author key with every name that it went by, in order of appearance."""
     entities: dict[str, _Identity] = field(default_factory=dict)
-    spans: dict[Place, list[Span[_Identity]]] = field(default_factory=dict)
+    spans: dict[Place, list[TextSpan[_Identity]]] = field(default_factory=dict)
 
     def learn(self, written: str | None, identity: _Identity) -> None:
         """Note one way of writing `identity`, and the shorter ways that follow from it."""
@@ -107,12 +107,15 @@ class Pseudonyms(Verbatim):
         return message.time, None
 
     def text(
-        self, conversation: str, text: str, place: Place, contacts: list[Span[Contact]]
-    ) -> list[tuple[str, Mark | None]]:
+        self, conversation: str, text: str, place: Place, contacts: list[TextSpan[Contact]]
+    ) -> list[tuple[str, Highlight | None]]:
         people, others = self._own_terms(conversation)
         # Where spans coincide, `cut` keeps the first label: the most specific source goes first.
         spans = [
-            *(Span(start, end, _identity_of_contact(contact)) for start, end, contact in contacts),
+            *(
+                TextSpan(start, end, _identity_of_contact(contact))
+                for start, end, contact in contacts
+            ),
             *people.find(text),
             *self._everywhere.find(text),
             *others.find(text),
@@ -189,12 +192,12 @@ def _with_entities(texts: Iterator[str]) -> Iterator[tuple[str, list[Entity]]]:
             yield text, [*entities, *find_shapes(text)]
 
 
-def _note(text: str, entities: list[Entity], known: _Known) -> list[Span[_Identity]]:
+def _note(text: str, entities: list[Entity], known: _Known) -> list[TextSpan[_Identity]]:
     spans = []
     for entity in entities:
         written = text[entity.start : entity.end]
         identity = _identity_of(entity, spelling(written))
-        spans.append(Span(entity.start, entity.end, identity))
+        spans.append(TextSpan(entity.start, entity.end, identity))
         if entity.type not in ("link", "number"):
             known.learn(written, identity)
             known.learn(entity.value, identity)

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import Generic
 
-from redshank.report.html.page import Label, Span
+from redshank.report.html.page import Label, TextSpan
 from redshank.report.redact.ordinary import SELDOM_NAMES
 from redshank.text import Folded, fold
 
@@ -45,7 +45,7 @@ class Terms(Generic[Label]):
                 self._squeezed.setdefault(_squeeze(form), label)
         self._sorted = sorted(self._squeezed)
 
-    def find(self, text: str) -> Iterator[Span[Label]]:
+    def find(self, text: str) -> Iterator[TextSpan[Label]]:
         """Every occurrence of a term; they may overlap."""
         readings = [fold(text)]
         if readings[0].text != text:
@@ -55,7 +55,9 @@ class Terms(Generic[Label]):
             tokens = list(_WORD.finditer(reading.text))
             for first, token in enumerate(tokens):
                 for end, label in self._starting_at(tokens, first):
-                    yield Span(*reading.span(token.start(), _past_marks(reading.text, end)), label)
+                    yield TextSpan(
+                        *reading.span(token.start(), _past_marks(reading.text, end)), label
+                    )
 
     def _starting_at(self, tokens: list[re.Match[str]], first: int) -> Iterator[tuple[int, Label]]:
         joined = squeezed = ""

@@ -5,7 +5,7 @@ from typing import Any
 
 from redshank.corpora.statistics import CLASSES
 from redshank.output import printable
-from redshank.report.terminal.evaluation import Table, as_text, mean_and_deviation
+from redshank.report.terminal.evaluation import TextTable, as_text, mean_and_deviation
 
 Figures = Mapping[str, Any]
 _DISAGREEMENTS_SHOWN = 50
@@ -32,9 +32,9 @@ def statistics_text(sets: Mapping[str, Figures]) -> str:
         for label, number in found["line_labels"].items()
     ]
     tables = (
-        Table("", ("Set", *(key.replace("_", " ").capitalize() for key in totals)), sizes),
-        Table("", ("Class", "Conversations", "Share", "Messages each", "Words each"), classes),
-        Table("", ("Line label", "Lines"), labels),
+        TextTable("", ("Set", *(key.replace("_", " ").capitalize() for key in totals)), sizes),
+        TextTable("", ("Class", "Conversations", "Share", "Messages each", "Words each"), classes),
+        TextTable("", ("Line label", "Lines"), labels),
     )
     return "\n\n".join(as_text(table) for table in tables if table.rows) + "\n"
 
@@ -54,7 +54,7 @@ def agreement_text(result: Figures) -> str:
         ]
         for name, found in named.items()
     ]
-    text = [as_text(Table("", ("Level", "Cohen's kappa", "Agreement", "Items"), rows)), ""]
+    text = [as_text(TextTable("", ("Level", "Cohen's kappa", "Agreement", "Items"), rows)), ""]
     for level, found in levels.items():
         if found["only_in_first"] or found["only_in_second"]:
             text.append(

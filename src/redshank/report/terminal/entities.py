@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from redshank.evaluate.entities import OUTCOMES, EntityScores
 from redshank.output import printable
-from redshank.report.terminal.evaluation import Figures, Table, as_text
+from redshank.report.terminal.evaluation import Figures, TextTable, as_text
 
 _FIGURES = {
     "precision": "Precision",
@@ -31,10 +31,10 @@ def counts_text(sets: Mapping[str, Figures]) -> str:
     rows += [
         [name, *(f"{found[key]:,}" for found in sets.values())] for key, name in _TOTALS.items()
     ]
-    return as_text(Table("", ("Label", *map(printable, sets)), rows)) + "\n"
+    return as_text(TextTable("", ("Label", *map(printable, sets)), rows)) + "\n"
 
 
-def scores_table(scores: EntityScores) -> Table:
+def scores_table(scores: EntityScores) -> TextTable:
     """The best class first, and the micro average last, as in Table VI of the paper."""
     ranked = sorted(scores.classes.items(), key=lambda item: -item[1].f1)
     shown = [key for key in _FIGURES if key in scores.micro.to_dict()]
@@ -48,7 +48,7 @@ def scores_table(scores: EntityScores) -> Table:
         for figures in [found.to_dict()]
     ]
     headings = ("Label", *map(_FIGURES.__getitem__, shown), *map(str.capitalize, OUTCOMES))
-    return Table("Scores", headings, rows)
+    return TextTable("Scores", headings, rows)
 
 
 def scores_text(scores: EntityScores) -> str:

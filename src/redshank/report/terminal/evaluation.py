@@ -22,7 +22,7 @@ _PROTOCOL_COLUMNS = {
 }
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """The first column names the row. A cell may have its interval on a second line."""
 
     title: str
@@ -30,7 +30,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
-def tables(result: Figures) -> list[Table]:
+def tables(result: Figures) -> list[TextTable]:
     """`result` is from `Evaluation.to_dict`."""
     spans = result["intervals"] or {}
     found = [_levels(result, spans)]
@@ -55,7 +55,7 @@ def scope(result: Figures) -> str:
     return text
 
 
-def as_text(table: Table) -> str:
+def as_text(table: TextTable) -> str:
     rows = [[printable(name), *cells] for name, *cells in table.rows]
     align = ("left", *["right"] * (len(table.headings) - 1))
     return tabulate(rows, table.headings, disable_numparse=True, colalign=align)
@@ -71,7 +71,7 @@ def _cell(figures: Figures, spans: Figures, name: str, form: str = ".3f") -> str
     return text
 
 
-def _levels(result: Figures, spans: Figures) -> Table:
+def _levels(result: Figures, spans: Figures) -> TextTable:
     rows = [
         [
             level.capitalize(),
@@ -81,16 +81,16 @@ def _levels(result: Figures, spans: Figures) -> Table:
         for level in LEVELS
         if (figures := result[level])
     ]
-    return Table("What was found", ("Level", *_HEADINGS, "Positives"), rows)
+    return TextTable("What was found", ("Level", *_HEADINGS, "Positives"), rows)
 
 
-def _earliness(result: Figures, spans: Figures) -> Table:
+def _earliness(result: Figures, spans: Figures) -> TextTable:
     cells = [_cell(result, spans, name) for name in ("speed", "f_latency")]
     row = ["Correct alerts", *cells, _cell(result, spans, "median_latency", ",g")]
-    return Table("Earliness", ("", "Speed", "F_latency", "Median latency"), [row])
+    return TextTable("Earliness", ("", "Speed", "F_latency", "Median latency"), [row])
 
 
-def _false_alarms(bands: Sequence[Figures]) -> Table:
+def _false_alarms(bands: Sequence[Figures]) -> TextTable:
     rows = [
         [
             f"{band['min_messages']} "
@@ -103,20 +103,20 @@ def _false_alarms(bands: Sequence[Figures]) -> Table:
         for band in bands
     ]
     headings = ("Messages", "Negative chats", "False alarms", "Rate", "At most (95%)")
-    return Table("False alarms by chat length", headings, rows)
+    return TextTable("False alarms by chat length", headings, rows)
 
 
-def _line_summary(lines: Figures, spans: Figures) -> Table:
+def _line_summary(lines: Figures, spans: Figures) -> TextTable:
     cells = [_cell(lines, spans, name) for name in ("macro_f1", "two_class_f1", "accuracy")]
-    return Table("Lines", ("", "Macro F1", "Two-class F1", "Accuracy"), [["Lines", *cells]])
+    return TextTable("Lines", ("", "Macro F1", "Two-class F1", "Accuracy"), [["Lines", *cells]])
 
 
-def _labels(labels: Mapping[str, Figures]) -> Table:
+def _labels(labels: Mapping[str, Figures]) -> TextTable:
     rows = [
         [label, *(_cell(figures, {}, name) for name in FIGURES[:3]), f"{figures['support']:,}"]
         for label, figures in labels.items()
     ]
-    return Table("Line labels", ("Label", *_HEADINGS[:3], "Lines"), rows)
+    return TextTable("Line labels", ("Label", *_HEADINGS[:3], "Lines"), rows)
 
 
 def overlap_warnings(overlap: Mapping[str, Sequence[str]] | None) -> list[str]:
@@ -154,7 +154,7 @@ def protocol_text(result: Figures) -> str:
             cells = (mean_and_deviation(means[key], deviations[key], ".3f") for key in columns)
             rows.append([name, *cells])
         headings = [level.capitalize() or "Earliness", *columns.values()]
-        parts.append(as_text(Table("", headings, rows)))
+        parts.append(as_text(TextTable("", headings, rows)))
     return "\n\n".join(parts) + "\n"
 
 

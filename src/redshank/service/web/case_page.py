@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row
 
 from redshank.chat.evidence.policy import ALERT_RISK
 from redshank.chat.signs.definitions import SIGNS
-from redshank.report.html.page import Span, cut, visible
+from redshank.report.html.page import TextSpan, cut, visible
 from redshank.report.html.wording import parts_of
 from redshank.service import case_access
 from redshank.service.store import access, dossier, review
@@ -85,13 +85,13 @@ def reveal(
 ) -> dict[int, list[Any]]:
     """Each line's wordings, the current one last, in pieces: their text, and the contact that it
     is decoded as, if any."""
-    spans: defaultdict[tuple[int, int | None], list[Span[str]]] = defaultdict(list)
+    spans: defaultdict[tuple[int, int | None], list[TextSpan[str]]] = defaultdict(list)
     with service.database.reading() as connection:
         for contact in dossier.contacts_in(connection, review.find(connection, case)):
             decoded = visible(contact.entity.value or contact.entity.type)
             for part in parts_of(contact):
                 wording = contact.earlier if part.line == contact.line else None
-                spans[part.line, wording].append(Span(part.start, part.end, decoded))
+                spans[part.line, wording].append(TextSpan(part.start, part.end, decoded))
     return {
         one["line"]: [
             [(visible(piece), mark) for piece, mark in cut(text, spans[one["line"], wording])]

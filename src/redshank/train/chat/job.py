@@ -10,11 +10,11 @@ from redshank.corpora.labelled import LabelledChat
 from redshank.train.chat.labels import Levels
 from redshank.train.chat.options import ChatOptions
 from redshank.train.checkpoint import FORMAT
-from redshank.train.job import Run
+from redshank.train.job import TrainingRun
 
 
 @dataclass(frozen=True)
-class Job(Run[LabelledChat, ChatOptions]):
+class Job(TrainingRun[LabelledChat, ChatOptions]):
     """A run whose chats have been checked, and have every label that follows from the others.
 
     Each level in `levels` has both classes in `train`, and is labelled in `dev`.

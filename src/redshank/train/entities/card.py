@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from redshank.output import printable
-from redshank.tagger.model import Settings
+from redshank.tagger.model import TaggerSettings
 
 _LIMITS = """\
 - The dev texts chose its epoch and its decoding, so expect less on other texts. Measure it on
@@ -16,7 +16,7 @@ _LIMITS = """\
 """
 
 
-def model_card(settings: Settings, provenance: Mapping[str, Any]) -> str:
+def model_card(settings: TaggerSettings, provenance: Mapping[str, Any]) -> str:
     options, train, dev = provenance["options"], provenance["train"], provenance["dev"]
     rows = "".join(
         f"| {_code(label)} | {count:,} | {dev['entities'].get(label, 0):,} |\n"

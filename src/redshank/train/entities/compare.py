@@ -19,9 +19,9 @@ from redshank.tagger.model import KIND, Tagger
 from redshank.train.checkpoint import Checkpoints
 from redshank.train.entities.learning import Learner
 from redshank.train.entities.options import EntityOptions
-from redshank.train.entities.pretrained import Pretrained
+from redshank.train.entities.pretrained import TaggingEncoder
 from redshank.train.entities.run import DEV_SHARE, fingerprint, note_shared, train_entities
-from redshank.train.job import Run, Say, choose_device, quiet_libraries
+from redshank.train.job import Say, TrainingRun, choose_device, quiet_libraries
 
 Texts = Sequence[LabelledText]
 Figures = dict[str, Any]
@@ -61,7 +61,7 @@ def compare_entities(
     options = options or EntityOptions()
     choose_device(options.device)
     with quiet_libraries():
-        opened = [Pretrained.open(name) for name in dict.fromkeys(encoders)]
+        opened = [TaggingEncoder.open(name) for name in dict.fromkeys(encoders)]
     for pretrained in opened:
         pretrained.splitter(options, whole_words=False)  # Refuses too long a window now.
     tokenizers = [tokenizer_figures(pretrained, [*texts, *test]) for pretrained in opened]
@@ -88,7 +88,7 @@ def compare_entities(
     }
 
 
-def tokenizer_figures(pretrained: Pretrained, texts: Texts) -> Figures:
+def tokenizer_figures(pretrained: TaggingEncoder, texts: Texts) -> Figures:
     """Of the encoder's own tokenizer, on the texts as they were typed."""
     splitter = pretrained.splitter(EntityOptions(preset="paper"), whole_words=False)
     tokenizer = pretrained.tokenizer
@@ -134,7 +134,7 @@ class _Study:
     options: EntityOptions
     say: Say
 
-    def cross_validate(self, pretrained: Pretrained, divided: Sequence[_Fold]) -> Figures:
+    def cross_validate(self, pretrained: TaggingEncoder, divided: Sequence[_Fold]) -> Figures:
         runs = [
             self._run(pretrained, fold, f"fold {number} of {len(divided)}")
             for number, fold in enumerate(divided, 1)
@@ -145,7 +145,7 @@ class _Study:
         }
         return {"encoder": pretrained.name, **spreads, "folds": runs}
 
-    def learning_curve(self, pretrained: Pretrained, fold: _Fold, points: int) -> list[Figures]:
+    def learning_curve(self, pretrained: TaggingEncoder, fold: _Fold, points: int) -> list[Figures]:
         """Each point's texts include those of the point before. The last is the fold's own run."""
         count = len(fold.train)
         order = random.Random(self.options.seed).sample(range(count), count)
@@ -157,7 +157,7 @@ class _Study:
             if _has_entities(train)
         ]
 
-    def test(self, pretrained: Pretrained, texts: Texts, test: Texts) -> Figures:
+    def test(self, pretrained: TaggingEncoder, texts: Texts, test: Texts) -> Figures:
         options, path = replace(self.options, encoder=pretrained.name), self.out / TAGGER
         key, title = fingerprint([texts], options), f"{pretrained.name}, all the training texts"
 
@@ -170,7 +170,7 @@ class _Study:
         found = Tagger.load(path).find_many([text.text for text in test])
         return score_entities(test, found).to_dict()
 
-    def _run(self, pretrained: Pretrained, fold: _Fold, title: str) -> Figures:
+    def _run(self, pretrained: TaggingEncoder, fold: _Fold, title: str) -> Figures:
         options = replace(self.options, encoder=pretrained.name)
         key = fingerprint([fold.train, fold.dev, fold.validation], options)
         checkpoints = Checkpoints(self.out / "checkpoint", key)
@@ -178,7 +178,7 @@ class _Study:
         def run() -> Figures:
             device = choose_device(options.device)
             with quiet_libraries():
-                job = Run(fold.train, fold.dev, options, device, checkpoints, self.say)
+                job = TrainingRun(fold.train, fold.dev, options, device, checkpoints, self.say)
                 learner = Learner(job, pretrained)
                 learner.learn()
                 learner.tune(learner.read(fold.dev))

@@ -12,7 +12,7 @@ from redshank.tagger.tokens import Splitter, Unit
 _LOWER_CASE_SHARE = 0.2
 
 
-class Example(NamedTuple):
+class TaggedWindow(NamedTuple):
     """A window's ids. Each target is a unit's first position in them, its stop, and its tag."""
 
     ids: list[int]
@@ -55,7 +55,7 @@ def misfits(texts: Iterable[LabelledText], splitter: Splitter) -> tuple[int, int
 
 def examples(
     text: str, entities: Iterable[Entity], splitter: Splitter, labels: Sequence[str]
-) -> Iterator[Example]:
+) -> Iterator[TaggedWindow]:
     tokens = splitter.split(text)
     units, tags = tokens.units, [0] * len(tokens.units)
     for entity, first, stop in place(units, entities):
@@ -69,24 +69,24 @@ def examples(
             for n in range(bisect_right(stops, window.first), bisect_left(firsts, window.stop))
         ]
         if targets:
-            yield Example(splitter.framed(tokens, window), targets)
+            yield TaggedWindow(splitter.framed(tokens, window), targets)
 
 
 def plain_epoch(
     texts: Iterable[LabelledText], splitter: Splitter, labels: Sequence[str]
-) -> list[Example]:
+) -> list[TaggedWindow]:
     return [one for text in texts for one in examples(text.text, text.entities, splitter, labels)]
 
 
 def varied_epoch(
     texts: Iterable[LabelledText], splitter: Splitter, labels: Sequence[str], rng: random.Random
-) -> list[Example]:
+) -> list[TaggedWindow]:
     """Some texts go in lower case, so that a capital is not the only sign of a name.
 
     Where most windows have no entity, up to half of those sit the epoch out.
     """
-    full: list[Example] = []
-    empty: list[Example] = []
+    full: list[TaggedWindow] = []
+    empty: list[TaggedWindow] = []
     for text in texts:
         lower = text.text.lower()
         lowered = rng.random() < _LOWER_CASE_SHARE and len(lower) == len(text.text)

@@ -18,11 +18,11 @@ from redshank.tagger.decoding import Decoding, decode
 from redshank.tagger.model import Networks, read_all
 from redshank.tagger.tokens import Scores, Splitter, Tokens
 from redshank.tagger.torch_network import TOKENS_AT_ONCE, TokenNetwork
-from redshank.train.entities.examples import Example, misfits, plain_epoch, varied_epoch
+from redshank.train.entities.examples import TaggedWindow, misfits, plain_epoch, varied_epoch
 from redshank.train.entities.options import EntityOptions
-from redshank.train.entities.pretrained import Pretrained
+from redshank.train.entities.pretrained import TaggingEncoder
 from redshank.train.fit import Stage, drop_attention_dropout, fit, half_precision, like_lengths
-from redshank.train.job import Run
+from redshank.train.job import TrainingRun
 
 Readings = list[tuple[Tokens, Scores]]
 
@@ -44,7 +44,9 @@ _INSIDE_WORDS = 0.01
 class Learner:
     """A tagger in torch. It starts from the pretrained encoder, and `learn` fine-tunes it."""
 
-    def __init__(self, job: Run[LabelledText, EntityOptions], pretrained: Pretrained) -> None:
+    def __init__(
+        self, job: TrainingRun[LabelledText, EntityOptions], pretrained: TaggingEncoder
+    ) -> None:
         self.job = job
         self.labels = sorted({entity.type for text in job.train for entity in text.entities})
         for name, texts in (("training", job.train), ("dev", job.dev)):
@@ -105,7 +107,7 @@ class Learner:
         margins = [np.ptp(logits, axis=1).mean() for _, logits in readings if len(logits)]
         return self.tune(readings) + 1e-6 * float(np.mean(margins or [0]))
 
-    def _choose_units(self, pretrained: Pretrained) -> Splitter:
+    def _choose_units(self, pretrained: TaggingEncoder) -> Splitter:
         job = self.job
         total = sum(len(text.entities) for text in job.train)
         splitter = pretrained.splitter(job.options, whole_words=False)
@@ -155,7 +157,7 @@ class Learner:
         ]
         return torch.optim.AdamW(groups, fused=True)
 
-    def _batches(self, size: int, rng: random.Random) -> list[list[Example]]:
+    def _batches(self, size: int, rng: random.Random) -> list[list[TaggedWindow]]:
         if self.job.options.paper:
             epoch = plain_epoch(self.job.train, self.splitter, self.labels)
         else:
@@ -166,7 +168,7 @@ class Learner:
             batches += [batch[at : at + fits] for at in range(0, len(batch), fits)]
         return rng.sample(batches, len(batches))
 
-    def _loss(self, batch: Sequence[Example]) -> torch.Tensor:
+    def _loss(self, batch: Sequence[TaggedWindow]) -> torch.Tensor:
         with half_precision(self.job.device):
             logits = self.network.padded([example.ids for example in batch])
         targets = [(row, *target) for row, one in enumerate(batch) for target in one.targets]

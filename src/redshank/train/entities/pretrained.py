@@ -14,7 +14,7 @@ _USUAL_WINDOW, _LONGEST_WINDOW = 512, 4_096
 _PIECE = rf"[ ▁]?(?:{LETTER}{{1,64}}|\p{{N}}{{1,64}}|([^\s▁])\1{{0,63}})"
 
 
-class Pretrained(NamedEncoder):
+class TaggingEncoder(NamedEncoder):
     """An encoder that a tagger starts from, and how it splits texts for it."""
 
     def splitter(self, options: EntityOptions, whole_words: bool) -> Splitter:

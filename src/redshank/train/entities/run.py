@@ -19,15 +19,15 @@ from redshank.models.folder import (
     write_model_folder,
 )
 from redshank.output import printable
-from redshank.tagger.model import KIND, Runtime, Settings, on_threads, onnx_network
+from redshank.tagger.model import KIND, Runtime, TaggerSettings, on_threads, onnx_network
 from redshank.tagger.torch_network import torch_files
 from redshank.train.checkpoint import FORMAT, Checkpoints
 from redshank.train.entities.card import model_card
 from redshank.train.entities.learning import Learner, strict_f1
 from redshank.train.entities.options import EntityOptions
-from redshank.train.entities.pretrained import Pretrained
+from redshank.train.entities.pretrained import TaggingEncoder
 from redshank.train.entities.saving import export, quantise
-from redshank.train.job import Run, Say, choose_device, public_name, quiet_libraries
+from redshank.train.job import Say, TrainingRun, choose_device, public_name, quiet_libraries
 
 DEV_SHARE = 0.15
 _MOST_F1_CHANGE = 0.005
@@ -59,7 +59,8 @@ def train_entities(
     )
     with quiet_libraries():
         learner = Learner(
-            Run(train, dev, options, device, checkpoints, say), Pretrained.open(options.encoder)
+            TrainingRun(train, dev, options, device, checkpoints, say),
+            TaggingEncoder.open(options.encoder),
         )
         exportable = export(learner.network, learner.splitter) is not None
         if not exportable:
@@ -80,7 +81,7 @@ def train_entities(
         "train": _counts(train),
         "dev": _counts(dev) | measured,
     }
-    settings = Settings(runtime, learner.splitter.layout, learner.decoding)
+    settings = TaggerSettings(runtime, learner.splitter.layout, learner.decoding)
     files[CARD] = model_card(settings, provenance).encode()
     if learner.splitter.definition:
         files[TOKENIZER] = learner.splitter.definition.encode()
