@@ -4,7 +4,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -25,23 +25,13 @@ def json_line(record: Any) -> str:
     return printable(json.dumps(record, ensure_ascii=False)) + "\n"
 
 
-def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
-    """Join `pieces`, each of which ends a line or has no line break."""
-    line: list[str] = []
-    for piece in pieces:
-        line.append(piece)
-        if piece.endswith("\n"):
-            yield "".join(line)
-            line.clear()
-
-
 def is_device(path: Path) -> bool:
-    """A device or pipe such as /dev/stdout must be written to, never replaced."""
+    """Whether `path` is a device or pipe, such as /dev/stdout, which must never be replaced."""
     return path.exists() and not (path.is_file() or path.is_dir())
 
 
 def check_writable(*paths: Path | None) -> None:
-    """Fail before long work as `private_file` would after it, and leave nothing behind."""
+    """Check before long work that `private_file` can write these. It leaves nothing behind."""
     for path in filter(None, paths):
         if not is_device(path):
             descriptor, name = _start_file(path)

@@ -3,15 +3,23 @@
 import marshal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from redshank.errors import RedshankError
+from redshank.records import Message
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
 Value = TypeVar("Value")
 Key = tuple[float | str | bytes, ...]
+Entry = tuple[Key, Any]
+"""Plain values, with their place in an order."""
+
+packed_message = attrgetter(*(item.name for item in fields(Message)))
+"""Gives a message's plain values, from which `Message(*values)` makes it again."""
 
 KEYS_IN_MEMORY = 20_000
 _SETTINGS = """
@@ -25,7 +33,7 @@ _STEPS_BETWEEN_SIGNALS = 100_000
 
 
 def scratch_database(schema: str, cache_megabytes: int = 4) -> "Connection":
-    """Use it inside `needing_room`."""
+    """Open a private, temporary database with `schema`. Use it inside `disk_errors`."""
     import sqlite3
 
     # With no name, SQLite makes a private file once its cache is full, and deletes it however the
@@ -38,7 +46,8 @@ def scratch_database(schema: str, cache_megabytes: int = 4) -> "Connection":
 
 
 @contextmanager
-def needing_room() -> Iterator[None]:
+def disk_errors() -> Iterator[None]:
+    """Turn a temporary database's failure, most often a full disk, into an error for people."""
     import sqlite3
 
     try:
@@ -92,27 +101,27 @@ class Shelf(Generic[Value]):
         if not self._is_indexed:
             # Built late, since one sort costs less than keeping an index in order.
             self._flush()
-            with needing_room():
+            with disk_errors():
                 self._database.execute(f"CREATE INDEX by_key ON item ({self._columns})")
             self._is_indexed = True
         return self._values(f"WHERE ({self._columns}) = ({self._places}) ORDER BY rowid", key)
 
     def _values(self, condition: str, key: Key) -> Iterator[Value]:
         self._flush()
-        with needing_room():
+        with disk_errors():
             for (packed,) in self._database.execute(f"SELECT value FROM item {condition}", key):
                 yield marshal.loads(packed)
 
     def _flush(self) -> None:
         if self._batch:
             insert = f"INSERT INTO item VALUES ({self._places}, ?)"
-            with needing_room():
+            with disk_errors():
                 self._database.executemany(insert, self._batch)
             self._batch, self._batch_size = [], 0
 
 
 def text_key(text: str) -> bytes:
-    """SQLite refuses a string that holds half an emoji."""
+    """`text` as bytes for a key, since SQLite refuses a string that holds half an emoji."""
     return text.encode("utf-8", "surrogatepass")
 
 
@@ -137,21 +146,21 @@ class DiskDict(Generic[Value]):
     def get(self, key: str) -> Value | None:
         if key in self._recent or self._database is None:
             return self._recent.get(key)
-        with needing_room():
+        with disk_errors():
             rows = self._database.execute("SELECT value FROM item WHERE key = ?", (text_key(key),))
             return next((value for (value,) in rows), None)
 
     def count(self) -> int:
         if self._database is None:
             return len(self._recent)
-        with needing_room():
+        with disk_errors():
             return int(self._flush().execute("SELECT count(*) FROM item").fetchone()[0])
 
     def values(self) -> Iterator[Value]:
         if self._database is None:
             yield from self._recent.values()
             return
-        with needing_room():
+        with disk_errors():
             yield from (value for (value,) in self._flush().execute("SELECT value FROM item"))
 
     def clear(self) -> None:
@@ -164,7 +173,7 @@ class DiskDict(Generic[Value]):
         self._database = self._database or scratch_database(schema)
         # In order, each page of the table is visited once.
         rows = ((text_key(key), self._recent[key]) for key in sorted(self._recent))
-        with needing_room():
+        with disk_errors():
             self._database.executemany("INSERT OR REPLACE INTO item VALUES (?, ?)", rows)
         self._recent = {}
         return self._database

@@ -17,7 +17,7 @@ import pytest
 from redshank.cluster import tasks
 from redshank.cluster.folder import WorkFolder
 from redshank.cluster.pool import Pool
-from redshank.cluster.run import Run
+from redshank.cluster.run import ClusterRun
 from redshank.errors import RedshankError
 from redshank.models.folder import BUILT_IN
 from tests.cluster.runs import chats, run, work_folders
@@ -133,8 +133,8 @@ def test_a_worker_without_the_work_folder_says_so(cluster, chat_file, monkeypatc
         start(self, *arguments)
         self._setup = tasks.Setup(self._setup.job, self._setup.identity, Path("not/shared"))
 
-    start = Run.__init__
-    monkeypatch.setattr(Run, "__init__", elsewhere)
+    start = ClusterRun.__init__
+    monkeypatch.setattr(ClusterRun, "__init__", elsewhere)
     assert "--work-dir" in run("scan", chat_file, *cluster)[2]
 
 

@@ -60,6 +60,6 @@ def test_ctrl_c_ends_a_long_query():
         # Neither function runs Python code, which would notice the signal by itself.
         database.create_function("press", 0, _thread.interrupt_main)
         database.create_function("see", 1, seen.append)
-        with pytest.raises(KeyboardInterrupt), scratch.needing_room():
+        with pytest.raises(KeyboardInterrupt), scratch.disk_errors():
             database.execute(query)
     assert 0 < len(seen) < 100_000

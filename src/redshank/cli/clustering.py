@@ -13,8 +13,8 @@ from redshank.cli.common import notice
 from redshank.extras import require_extra
 
 if TYPE_CHECKING:
-    from redshank.cluster.jobs import Job
-    from redshank.cluster.run import Run
+    from redshank.cluster.jobs import ClusterJob
+    from redshank.cluster.run import ClusterRun
 
 _BAR_STEPS = 10**9
 
@@ -26,17 +26,17 @@ class Cluster:
     work_dir: Path | None
 
     @contextmanager
-    def running(self, job: "Job", output: Path | None) -> Iterator["Run"]:
-        """Write `output` inside the block: until that ends, the finished work is kept."""
+    def running(self, job: "ClusterJob", output: Path | None) -> Iterator["ClusterRun"]:
+        """Start a run. Write `output` inside the block: until that ends, finished work is kept."""
         require_extra("dask")
         from redshank.cluster.folder import WorkFolder
         from redshank.cluster.pool import Pool
-        from redshank.cluster.run import Run
+        from redshank.cluster.run import ClusterRun
 
         with ExitStack() as stack:
             folder = stack.enter_context(WorkFolder(output, self.work_dir, _note))
             pool = stack.enter_context(Pool(self.address, self.workers, folder.scratch, _note))
-            yield Run(job, folder, pool, _bar)
+            yield ClusterRun(job, folder, pool, _bar)
 
 
 def cluster_options(command: Callable[..., Any]) -> Callable[..., Any]:

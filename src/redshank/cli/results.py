@@ -8,7 +8,6 @@ import click
 
 from redshank.cli.common import results_stream
 from redshank.extras import require_extra
-from redshank.output import whole_lines
 
 _PLAIN = (".jsonl", ".ndjson")
 _PACKED = ".gz"
@@ -41,19 +40,19 @@ def names_binary(output: Path | None) -> bool:
     return _ends(output, (_PACKED, _PARQUET))
 
 
-def write_rows(output: Path | None, pieces: Iterable[str], kind: str) -> None:
-    """`pieces` make up JSON Lines, and `kind` names their Parquet schema."""
+def write_rows(output: Path | None, lines: Iterable[str], kind: str) -> None:
+    """Write the JSON Lines in `pieces` as the output's name asks. `kind` names a Parquet schema."""
     with results_stream(output) as stream:
         if _ends(output, _PARQUET):
             from redshank.report.parquet import write_parquet
 
-            write_parquet(stream.buffer, whole_lines(pieces), kind)
+            write_parquet(stream.buffer, lines, kind)
         elif _ends(output, _PACKED):
             # With no name and no time, the same rows give the same bytes.
             with gzip.GzipFile("", "wb", 6, stream.buffer, mtime=0) as packed:
-                packed.writelines(piece.encode() for piece in pieces)
+                packed.writelines(line.encode() for line in lines)
         else:
-            stream.writelines(pieces)
+            stream.writelines(lines)
         stream.flush()
 
 

@@ -18,7 +18,7 @@ from redshank.cli.common import (
 )
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_rows, rows_output_option, write_rows
-from redshank.output import check_writable, private_file
+from redshank.output import check_writable, json_line, private_file
 from redshank.readers import Reading, ReadOptions
 from redshank.records import Message, ScanResult, Source
 
@@ -128,12 +128,12 @@ def scan(
                     redact=redact,
                 )
         if jsonl or names_rows(output):
-            write_rows(output, ranking.json(), "scan")
+            write_rows(output, (json_line(result.to_dict()) for result in ranking), "scan")
         else:
             from redshank.report.terminal.scan import scan_table
 
             with results_stream(output) as stream:
-                stream.writelines(scan_table(ranking.outlines, show_all=show_all))
+                stream.writelines(scan_table(lambda: ranking, show_all=show_all))
                 stream.flush()
     status = finish(reading)
     if report:

@@ -13,11 +13,10 @@ from typing import IO, Any
 
 from redshank.cluster.frames import frame, frames, whole_file
 from redshank.errors import RedshankError
-from redshank.packing import packed_message
 from redshank.readers.account import Account
 from redshank.readers.chats.message_lines import messages_in
 from redshank.readers.jsonlines import Lines
-from redshank.scratch import text_key
+from redshank.scratch import packed_message, text_key
 
 BUCKETS = 4_096
 FIRST_BLOCK_SIZE = 1 << 20

@@ -13,11 +13,11 @@ from typing import NamedTuple, Self
 from filelock import FileLock, Timeout
 
 from redshank.cluster.frames import frames
-from redshank.cluster.jobs import Entry
 from redshank.errors import RedshankError
 from redshank.output import is_device
+from redshank.scratch import Entry
 
-FORMAT = 1
+FORMAT = 2
 # Readers pass over such names, so the folder may stand among the input.
 _PREFIX, _SUFFIX = ".redshank-", ".part"
 _UNNAMED = f"{_PREFIX}work-"
@@ -25,7 +25,7 @@ _LOCK, _RUN, _DONE = "lock", "run-", "done-"
 _PART = re.compile(r"(\d+)-(\d+)-([0-9a-f]{64})")
 
 
-class Part(NamedTuple):
+class FinishedPart(NamedTuple):
     buckets: range
     path: Path
 
@@ -85,7 +85,7 @@ class WorkFolder:
         else:
             shutil.rmtree(self.path, ignore_errors=True)
 
-    def resume(self, fingerprint: str) -> list[Part]:
+    def resume(self, fingerprint: str) -> list[FinishedPart]:
         """The sound parts of an earlier run with the same fingerprint. Any others are removed."""
         self._done = self.path / f"{_DONE}{FORMAT}-{fingerprint}"
         if not self._done.is_dir():
@@ -98,17 +98,17 @@ class WorkFolder:
             with path.open("rb") as stream:
                 digest = hashlib.file_digest(stream, "sha256").hexdigest()
             if (name := _PART.fullmatch(path.name)) and name[3] == digest:
-                parts.append(Part(range(int(name[1]), int(name[2])), path))
+                parts.append(FinishedPart(range(int(name[1]), int(name[2])), path))
             else:
                 path.unlink()
         if parts:
             self._say("resuming from the results of an interrupted run.")
         return parts
 
-    def keep(self, buckets: range, digest: str) -> Part:
+    def keep(self, buckets: range, digest: str) -> FinishedPart:
         """Take a part that a worker has written."""
         name = f"{buckets.start}-{buckets.stop}"
-        return Part(buckets, (self.scratch / name).replace(self._done / f"{name}-{digest}"))
+        return FinishedPart(buckets, (self.scratch / name).replace(self._done / f"{name}-{digest}"))
 
     def _remove(self, pattern: str) -> None:
         for path in list(self.path.glob(pattern)):

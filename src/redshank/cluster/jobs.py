@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from redshank.packing import packed_message, unpacked_message
-from redshank.records import Source
-from redshank.scratch import Key
+from redshank.records import Message, Source
+from redshank.scratch import Entry, packed_message
 
 Sourced = Iterable[tuple[int, Any, Source]]
 """Packed records, each with its place in the input and its source."""
 
-Entry = tuple[Key, Any]
-"""A place in the output, and plain values."""
-
 
 @dataclass(frozen=True)
-class Job(ABC):
-    """The options that decide results. `model` is a path that holds on every worker."""
+class ClusterJob(ABC):
+    """A command's work, with the options that decide its results.
+
+    `model` is a path that holds on every worker.
+    """
 
     region: str
     model: str | None
@@ -36,14 +35,14 @@ class Job(ABC):
 
     @abstractmethod
     def entries(self, model: Any, sourced: Sourced) -> Iterator[Entry]:
-        """For whole conversations. No entry may depend on which others come with it."""
+        """Do the job on whole conversations. No entry may depend on which others come with it."""
 
 
 def shared_path(model: Path | None) -> str | None:
     return None if model is None else os.fspath(model.absolute())
 
 
-class Scan(Job):
+class Scan(ClusterJob):
     @staticmethod
     def load(model: str | None) -> Any:
         from redshank.chat.model import ChatModel
@@ -54,5 +53,5 @@ class Scan(Job):
         from redshank.chat.monitor import Monitor
         from redshank.scanning.spilling import scan_entries
 
-        placed = ((place, (unpacked_message(row), source)) for place, row, source in sourced)
+        placed = ((place, (Message(*row), source)) for place, row, source in sourced)
         return scan_entries(placed, Monitor(model, region=self.region))

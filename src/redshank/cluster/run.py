@@ -8,14 +8,15 @@ from typing import Any
 
 from redshank.cluster import tasks
 from redshank.cluster.blocks import BUCKETS, Accounts, Cutter, contents_of, raw_block
-from redshank.cluster.folder import Part, WorkFolder
+from redshank.cluster.folder import FinishedPart, WorkFolder
 from redshank.cluster.frames import frame, whole_file
 from redshank.cluster.identity import identity
-from redshank.cluster.jobs import Entry, Job
+from redshank.cluster.jobs import ClusterJob
 from redshank.cluster.pool import Pool
 from redshank.readers.base import BaseReading
 from redshank.readers.jsonlines import Lines
 from redshank.records import Source
+from redshank.scratch import Entry
 
 LARGEST_TASK = 4 << 20
 """Bytes of input, about 25,000 messages. Only a single bucket can make a larger task."""
@@ -24,10 +25,10 @@ Progress = Callable[[], AbstractContextManager[Callable[[float], Any]]]
 """Lasts while the workers run the job, and is given each finished share of it."""
 
 
-class Run:
-    """It can be a reading's `helper`."""
+class ClusterRun:
+    """Hands a reading's records to the workers. It can be that reading's `remote_parser`."""
 
-    def __init__(self, job: Job, folder: WorkFolder, pool: Pool, progress: Progress) -> None:
+    def __init__(self, job: ClusterJob, folder: WorkFolder, pool: Pool, progress: Progress) -> None:
         self._folder, self._pool, self._progress = folder, pool, progress
         self._setup = tasks.Setup(job, identity(job.model), folder.scratch)
         self._cutter = Cutter(folder.scratch, self._sort)
@@ -89,7 +90,7 @@ class Run:
                     self._accounts[block] = accounts
                     raw_block(self._folder.scratch, block).unlink()
 
-    def _parts(self) -> Iterator[Part]:
+    def _parts(self) -> Iterator[FinishedPart]:
         pool, setup = self._pool, self._setup
         sources = frame([(source.file, source.sha256) for _, source in self._sources.values()])
         with whole_file(setup.scratch / tasks.SOURCES) as stream:

@@ -12,7 +12,7 @@ from typing import Any
 from redshank.cluster.blocks import Accounts, items_in, sort_block
 from redshank.cluster.frames import frame, frames, whole_file
 from redshank.cluster.identity import identity, manifest_digest
-from redshank.cluster.jobs import Job
+from redshank.cluster.jobs import ClusterJob
 from redshank.errors import RedshankError
 from redshank.records import Source
 
@@ -25,7 +25,7 @@ _LOADING = threading.Lock()
 class Setup:
     """`identity` is the client's, and `scratch` is this run's part of the work folder."""
 
-    job: Job
+    job: ClusterJob
     identity: dict[str, str]
     scratch: Path
 

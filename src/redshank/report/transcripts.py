@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from typing import Any, Self
 
-from redshank.packing import packed_message, unpacked_message
 from redshank.readers import Gap
 from redshank.records import Message
-from redshank.scratch import Shelf, text_key
+from redshank.scratch import Shelf, packed_message, text_key
 
 
 class Transcripts:
@@ -36,7 +35,7 @@ class Transcripts:
         """The conversation's messages in order."""
         for is_gap, values in self._shelf.under((text_key(conversation),)):
             if not is_gap:
-                yield unpacked_message(values)
+                yield Message(*values)
 
     def gaps(self, conversation: str) -> Iterator[tuple[int, Gap]]:
         """Each gap in order, with the line that it follows, which is 0 at the start."""

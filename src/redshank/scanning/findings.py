@@ -2,19 +2,18 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
+
+import msgspec
 
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.monitor import Monitor
-from redshank.output import json_line
 from redshank.records import Assessment, Contact, MarkedLine, Message, Part, ScanResult, Source
 from redshank.scratch import Shelf
 
 Origin = TypeVar("Origin")
-Records = list[dict[str, Any]] | list[tuple[int, float]]
-
-_GROWING = ("lines", "contacts", "risk_steps")
+_Lists = tuple[list[MarkedLine], list[Contact], list[tuple[int, float]]]
 
 
 def placed_steps(
@@ -35,10 +34,10 @@ def placed_steps(
 
 @dataclass(slots=True)
 class Findings:
-    """`first` is the place in the input of the conversation's first message.
+    """Gathers a conversation's steps into its result.
 
-    The lists grow with the messages, so `shelve` can move them to disk. `outline` then keeps the
-    lines that first showed a sign, and `withdrawn` the shelved contacts that were later replaced.
+    `first` is the place in the input of its first message. The lists grow with the messages, so
+    `shelve` can move them to disk. `withdrawn` then has the shelved contacts that were replaced.
     """
 
     first: int = 0
@@ -49,12 +48,10 @@ class Findings:
     contacts: dict[tuple[Part, int | None], Contact] = field(default_factory=dict)
     risk_steps: list[tuple[int, float]] = field(default_factory=list)
     is_shelved: bool = False
-    shelved_authors: set[str] = field(default_factory=set)
-    outline: dict[str, MarkedLine] = field(default_factory=dict)
     withdrawn: set[Part] = field(default_factory=set)
 
     def add(self, step: Step, source: Source | None) -> int:
-        """Gives the number of new findings."""
+        """Keep what `step` found, and give the number of new findings."""
         message, added = step.message, len(step.contacts)
         if source is not None:
             self.sources[source.file] = source
@@ -74,9 +71,9 @@ class Findings:
         return added
 
     def result(self, assessment: Assessment) -> ScanResult:
-        """Once anything is shelved, its lists are not whole: see `json_pieces`."""
+        """The result with its final `assessment`. Anything shelved must be taken back first."""
         named = {line.author for line in self.lines} | {lead.toward for lead in assessment.leads}
-        named |= self.shelved_authors | {relay.by for relay in assessment.relays}
+        named |= {relay.by for relay in assessment.relays}
         return ScanResult(
             **{item.name: getattr(assessment, item.name) for item in fields(assessment)},
             sources=tuple(self.sources.values()),
@@ -86,45 +83,19 @@ class Findings:
             risk_steps=tuple(self.risk_steps),
         )
 
-    def shelve(self, shelf: Shelf[Records]) -> None:
-        for line in self.lines:
-            self.shelved_authors.add(line.author)
-            for sign in line.signs:
-                self.outline.setdefault(sign, line)
-        lines = [line.to_dict() for line in self.lines]
-        contacts = [contact.to_dict() for contact in self.contacts.values()]
-        for name, records in zip(_GROWING, (lines, contacts, self.risk_steps), strict=True):
-            if records:
-                shelf.add((self.first, name), records)  # type: ignore[arg-type]
-                self.is_shelved = True
-        self.lines, self.contacts, self.risk_steps = [], {}, []
+    def shelve(self, shelf: Shelf[Any]) -> None:
+        """Move the lists to `shelf`."""
+        if any(lists := (self.lines, list(self.contacts.values()), self.risk_steps)):
+            shelf.add((self.first,), msgspec.to_builtins(lists))
+            self.lines, self.contacts, self.risk_steps, self.is_shelved = [], {}, [], True
 
-    def outlined(self, result: ScanResult) -> ScanResult:
-        """`result` with enough of the shelved lines to name every sign."""
-        return replace(result, lines=tuple(dict.fromkeys(self.outline.values())))
-
-    def json_pieces(self, result: ScanResult, shelf: Shelf[Records]) -> Iterator[str]:
-        """The whole result's line of JSON, in pieces. Call it with everything shelved."""
-        for number, (name, value) in enumerate(result.to_dict().items()):
-            yield f'{", " if number else "{"}"{name}": '
-            if name in _GROWING:
-                lists: Iterable[Any] = shelf.under((self.first, name))
-                yield from _array(map(self._standing, lists) if name == "contacts" else lists)
-            else:
-                yield json_line(value)[:-1]
-        yield "}\n"
-
-    def _standing(self, contacts: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        return [
-            contact
-            for contact in contacts
-            if "earlier" in contact
-            or Part(contact["line"], contact["start"], contact["end"]) not in self.withdrawn
-        ]
-
-
-def _array(lists: Iterable[Records]) -> Iterator[str]:
-    yield "["
-    for number, records in enumerate(filter(None, lists)):
-        yield ", " * bool(number) + json_line(records)[1:-2]
-    yield "]"
+    def take_back(self, shelf: Shelf[Any]) -> None:
+        """Make the lists whole again."""
+        self.shelve(shelf)
+        for values in shelf.under((self.first,)):
+            lines, contacts, risk_steps = msgspec.convert(values, _Lists)
+            self.lines += lines
+            self.contacts |= {(contact.place, contact.earlier): contact for contact in contacts}
+            self.risk_steps += risk_steps
+        for place in self.withdrawn:
+            self.contacts.pop((place, None), None)

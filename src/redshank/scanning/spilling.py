@@ -5,11 +5,10 @@ from typing import Any
 
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.monitor import Monitor
-from redshank.packing import packed_message, unpacked_message
 from redshank.records import Message, Source
-from redshank.scanning.findings import Findings, Records, placed_steps
-from redshank.scanning.ranking import Entry, entries_of
-from redshank.scratch import Shelf, text_key
+from redshank.scanning.findings import Findings, placed_steps
+from redshank.scanning.ranking import entry_of
+from redshank.scratch import Entry, Shelf, packed_message, text_key
 
 Placed = tuple[int, tuple[Message, Source]]
 """A message and its source, with a number that rises through the input."""
@@ -24,7 +23,7 @@ def scan_entries(placed: Iterable[Placed], monitor: Monitor) -> Iterator[Entry]:
     The first conversations are scanned as they come. Any others wait on disk, where sorting brings
     each one's messages together. That costs far less than swapping their state in and out.
     """
-    with Shelf[Any]() as waiting, Shelf[Records](width=2) as shelf:
+    with Shelf[Any]() as waiting, Shelf[Any]() as shelf:
         sources: dict[str, Source] = {}
         admitted: set[str] = set()
 
@@ -42,7 +41,7 @@ def scan_entries(placed: Iterable[Placed], monitor: Monitor) -> Iterator[Entry]:
         scan = _Scan(monitor, shelf)
         for place, step, source in placed_steps(early(), monitor):
             scan.add(place, step, source)
-        late = ((at, (unpacked_message(row), sources[file])) for at, row, file in waiting)
+        late = ((at, (Message(*row), sources[file])) for at, row, file in waiting)
         for place, step, source in placed_steps(late, monitor):
             if step.message.conversation not in scan.open:
                 yield from scan.finish()
@@ -53,7 +52,7 @@ def scan_entries(placed: Iterable[Placed], monitor: Monitor) -> Iterator[Entry]:
 class _Scan:
     """The open conversations. Their findings move to `shelf` whenever there are too many."""
 
-    def __init__(self, monitor: Monitor, shelf: Shelf[Records]) -> None:
+    def __init__(self, monitor: Monitor, shelf: Shelf[Any]) -> None:
         self.open: dict[str, Findings] = {}
         self._monitor = monitor
         self._shelf = shelf
@@ -70,15 +69,11 @@ class _Scan:
 
     def finish(self) -> Iterator[Entry]:
         """End every open conversation."""
-        for key, findings in self.open.items():
+        for key in list(self.open):
+            findings = self.open.pop(key)
+            if findings.is_shelved:
+                findings.take_back(self._shelf)
             assessment = self._monitor.assessment(key)
             self._monitor.forget(key)
-            if findings.is_shelved:
-                findings.shelve(self._shelf)
-                result = findings.result(assessment)
-                pieces = findings.json_pieces(result, self._shelf)
-                yield from entries_of(findings.outlined(result), findings.first, pieces)
-            else:
-                yield from entries_of(findings.result(assessment), findings.first)
-        self.open.clear()
+            yield entry_of(findings.result(assessment), findings.first)
         self._held = 0

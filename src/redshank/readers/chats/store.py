@@ -18,7 +18,7 @@ from redshank.readers.chats.members import in_order_read, keys_in, split_shared
 from redshank.readers.chats.overlaps import conversations_of
 from redshank.readers.chats.wordings import apply_edits, in_lots, reconcile_copies
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
-from redshank.scratch import DiskDict, needing_room, scratch_database
+from redshank.scratch import DiskDict, disk_errors, scratch_database
 
 REPEATED_MESSAGE = "repeated message"
 TEXTLESS = "textless conversation"
@@ -127,7 +127,7 @@ class Store:
             self._flush()
 
     def _flush(self) -> None:
-        with needing_room():
+        with disk_errors():
             self._database.executemany(_INSERT, self._batch)
         self._batch, self._batch_size = [], 0
         if self._account.on_gather:
@@ -135,7 +135,7 @@ class Store:
 
     def messages(self) -> Iterator[tuple[Message, Source]]:
         """All in time order, each once. Gaps go to `on_gap`, between the messages around them."""
-        with closing(self._database), self._renamed, needing_room():
+        with closing(self._database), self._renamed, disk_errors():
             self._previous.clear()
             self._flush()
             conversations = self._conversations()

@@ -29,6 +29,10 @@ def scanned(chat_model):
     return sourced, scan_messages(sourced, Monitor(chat_model))
 
 
+def as_json(results):
+    return [json_line(each.to_dict()) for each in results]
+
+
 def shown(results, show_all):
     return "".join(table.scan_table(results, show_all=show_all))
 
@@ -38,7 +42,6 @@ def test_spilling_changes_no_result(scanned, monitor, monkeypatch, conversations
     sourced, expected = scanned
     monkeypatch.setattr(spilling, "OPEN_CONVERSATIONS", conversations)
     monkeypatch.setattr(spilling, "FINDINGS_IN_MEMORY", findings)
-    monkeypatch.setattr(ranking, "_PIECE_SIZE", 100)
     held = []
 
     def watched():
@@ -48,9 +51,8 @@ def test_spilling_changes_no_result(scanned, monitor, monkeypatch, conversations
 
     with closing(ranking.Ranking()) as ranked:
         ranked.extend(watched())
-        assert "".join(ranked.json()) == "".join(json_line(each.to_dict()) for each in expected)
+        assert as_json(ranked) == as_json(expected)
         assert list(ranked) == expected
-        assert shown(ranked.outlines, True) == shown(lambda: expected, True)
     assert max(held) <= conversations
     assert any(contact.parts for result in expected for contact in result.contacts)
 
