@@ -16,7 +16,7 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 
 def printable(text: str) -> str:
-    """`text` on one line, with anything that could steer a terminal spelled as an escape."""
+    """Put `text` on one line, spelling as an escape anything that could steer a terminal."""
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
@@ -52,7 +52,7 @@ def _start_file(path: Path) -> tuple[int, str]:
 
 @contextmanager
 def private_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A UTF-8 file readable by its owner alone, which replaces `path` only once it is whole."""
+    """Open a UTF-8 file that only its owner can read. It replaces `path` only once it is whole."""
     target = Path(path)
     if is_device(target):
         with target.open("w", encoding="utf-8", errors="replace", newline="") as stream:

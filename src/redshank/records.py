@@ -30,11 +30,20 @@ def _given_fields(record: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """One chat message. `conversation` and `author` are stable keys, not display names.
+    """One chat message.
 
-    `forwarded`, or a `forwarded_from`, says that none of the text is the author's own. Where only
-    part is another's, those lines start with "> ", and `quoted_from` may say whose. Both senders
-    are as the app claims them. `earlier` has the wordings before an edit, oldest first.
+    Args:
+        conversation, author: Stable keys, not display names.
+        text: Lines that are another person's words start with "> ".
+        id, time, author_name, author_age: As the app gives them. `time` is in ISO 8601.
+        to, reply_to: The key of the person addressed, and the id of the message answered.
+        conversation_label, author_label, line_labels: The truth, for training and evaluation.
+        forwarded: None of the text is the author's own. A `forwarded_from` says so too.
+        forwarded_from, quoted_from: Who the app claims wrote the forward, or the "> " lines.
+        earlier: The wordings before an edit, oldest first.
+
+    >>> Message("c1", "ana", "see you at 5", earlier=("see you at 4",)).wordings
+    ('see you at 4', 'see you at 5')
     """
 
     conversation: str
@@ -116,9 +125,14 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """A contact detail, name or place: code points `start` to `end` of the original text.
+    """A contact detail, name or place that was found in a text.
 
-    `value` is the normalised reading, or None where the reading is in doubt.
+    Args:
+        start, end: Its span, in code points of the original text.
+        type: Such as "phone", "email" or "username", or a tagger's label.
+        value: The normalised reading, or None where the reading is in doubt.
+        score: How sure the finder is, from 0 to 1.
+        platform: The app or site of a handle, if known.
     """
 
     start: int
@@ -181,7 +195,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class MarkedLine:
-    """`relayed_signs` are those of its `signs` that stand only in words that `author` passed on."""
+    """A line that shows `signs`. Its `relayed_signs` stand only in words that were passed on."""
 
     line: int
     author: str

@@ -30,7 +30,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
 def _number(typed: str) -> float:
-    """Not a number if it is none. A comma is a decimal one, unless it marks thousands."""
+    """Read a typed number, or give NaN. A comma is a decimal one, unless it marks thousands."""
     typed = typed.strip()
     try:
         return float(typed.replace(",", "" if _THOUSANDS.fullmatch(typed) else "."))

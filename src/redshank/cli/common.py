@@ -38,7 +38,7 @@ region_option = click.option(
 
 
 def notice(text: str) -> None:
-    """One line for people, on stderr."""
+    """Print one line for people, on stderr."""
     click.echo(printable(text), err=True)
 
 
@@ -52,7 +52,7 @@ def results_stream(output: Path | None) -> Iterator[TextIO]:
 
 
 def refuse_overwriting(inputs: Sequence[str], *outputs: Path | None) -> None:
-    """An export may be the only copy of some evidence, so a slip must not replace it."""
+    """Refuse an output that would replace an input, which may be the only copy of evidence."""
     taken = {Path(path).resolve() for path in inputs if path != "-"}
     for output in filter(None, outputs):
         target = output.resolve()

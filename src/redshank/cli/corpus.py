@@ -201,7 +201,7 @@ def _pan12_sets(
 
 
 def _deliver(sets: Mapping[str, Iterable[LabelledChat]], out: Path | None, as_json: bool) -> None:
-    """No file is replaced until every set has been read to its end."""
+    """Count the sets and write them to `out`. No file is replaced until all have been read."""
     from tqdm import tqdm
 
     from redshank.report.terminal.corpus import statistics_text

@@ -24,7 +24,7 @@ db_option = click.option(
 
 
 def spelled(location: str) -> str:
-    """The option, for a command that is printed. A URL can hold a password."""
+    """The --db option as it can be printed. A URL is hidden, since it can hold a password."""
     return f"--db {'URL' if '://' in location else shlex.quote(location)}"
 
 

@@ -11,7 +11,7 @@ _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(s
 
 @contextmanager
 def tidy_endings() -> Iterator[None]:
-    """Otherwise a half-written output or a copy of the input stays behind, under a hidden name."""
+    """Exit tidily on a signal, or a half-written output or a hidden copy of the input stays."""
     is_main = threading.current_thread() is threading.main_thread()
     # One that is ignored, as under nohup, stays so.
     endings = [each for each in _ENDINGS if is_main and signal.getsignal(each) == signal.SIG_DFL]

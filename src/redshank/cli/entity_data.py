@@ -63,7 +63,7 @@ add_option = click.option(
 
 
 def refuse_without(ctx: click.Context, name: str, needed: str, is_given: object) -> None:
-    """An option that would do nothing must not seem to have worked."""
+    """Refuse option `name` without the one it needs, so that it cannot seem to have worked."""
     if not is_given and ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:
         raise click.UsageError(f"--{name} goes with {needed}.")
 

@@ -21,7 +21,7 @@ ignore_option = click.option(
 
 
 def read_chats(paths: Sequence[str], options: ReadOptions) -> list[LabelledChat]:
-    """All of the chats or none: a result from only the readable part would be quietly wrong."""
+    """Read all of the chats or fail: a result from only a part would be quietly wrong."""
     reading = Reading(paths, options)
     messages = [message for message, _ in with_progress(reading)]
     if finish(reading) or not messages:

@@ -142,7 +142,7 @@ def _collect(
     output: Path | None,
     stack: ExitStack,
 ) -> None:
-    """A cluster's finished work is kept until `stack` closes."""
+    """Give the collector all that is read. A cluster's work is kept until `stack` closes."""
     if cluster:
         from redshank.cluster.documents import Link
         from redshank.cluster.jobs import shared_path

@@ -114,7 +114,7 @@ def with_progress(reading: BaseReading[Record]) -> Iterator[tuple[Record, Source
 
 
 def _total_size(paths: Sequence[str]) -> int | None:
-    """Known only for plain files: most of a folder's bytes may be photos that are never read."""
+    """The bytes to read, or None unless all are files: a folder may be mostly unread photos."""
     files = [Path(path) for path in paths]
     try:
         return sum(file.stat().st_size for file in files) if all(map(Path.is_file, files)) else None

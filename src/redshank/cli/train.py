@@ -27,7 +27,7 @@ _device_option = click.option(
 
 
 def tagger_options(command: Command) -> Command:
-    """How labelled text is read, and the fields of `EntityOptions` other than the encoder."""
+    """Add the options for reading labelled text, and `EntityOptions` other than the encoder."""
     count, default = click.IntRange(min=1), "[default: the preset's]"
     options = [
         offsets_option,

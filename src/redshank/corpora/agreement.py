@@ -37,7 +37,7 @@ class LabelSet:
 
 
 def cohens_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
-    """None where both gave one and the same label throughout, so that chance explains it all."""
+    """Two labellers' agreement beyond chance. None if both gave one and the same label to all."""
     first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
     by_chance = sum(number * second[label] for label, number in first.items())
     agreed = sum(a == b for a, b in pairs) * len(pairs)
@@ -46,7 +46,7 @@ def cohens_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
 
 
 def agreement(first: LabelSet, second: LabelSet) -> dict[str, Any]:
-    """Each level's figures, over what both have labelled, or None. It holds no text."""
+    """Compare two labellings at each level, over what both have labelled. It gives no text."""
     for line, words in first.texts.items():
         if second.texts.get(line, words) != words:
             raise LabelError(

@@ -28,7 +28,14 @@ def read_labelled(
     merge: Merge | None = None,
     say: Say = silent,
 ) -> list[LabelledText]:
-    """All of a file's texts, or an InputError. `offsets` is the unit of Doccano's layouts."""
+    """Read all of a file's labelled texts, or raise InputError.
+
+    Args:
+        path: A Doccano export, CoNLL, or entity JSON Lines.
+        offsets: What Doccano's offsets count: "utf16", "codepoints" or "graphemes".
+        merge: New names for labels. An empty name drops the label.
+        say: Receives notes, such as on spans that fit badly.
+    """
     return read_together([path], offsets, merge, say)[0]
 
 
@@ -39,7 +46,7 @@ def read_together(
     say: Say = silent,
     other_labels: Iterable[str] = (),
 ) -> list[list[LabelledText]]:
-    """Each file's texts. A rule of `merge` is noted if no file, nor `other_labels`, needs it."""
+    """Read each file's texts, noting the rules of `merge` that no file or `other_labels` needs."""
     files = [_read_texts(path, offsets, say) for path in paths]
     labels = {entity.type for texts in files for text in texts for entity in text.entities}
     known = set(map(loose, [*labels, *other_labels, *PAPER]))
@@ -123,7 +130,7 @@ def _in_code_points(
 
 
 def _paired(name: str, lines: list[SpanLine], gold: Sequence[LabelledText]) -> list[SpanLine]:
-    """Lines go with gold texts in order, unless their texts or ids show another order."""
+    """Pair lines with gold texts: in order, unless their texts or ids show another order."""
     by_id = {line.id: line for line in lines}
     ids = {text.id for text in gold}
     remedy = "Give one line for each gold text, in the same order"

@@ -38,7 +38,14 @@ class _Group(NamedTuple):
 def split(
     texts: Sequence[LabelledText], share: float, seed: int = 0, say: Say = silent
 ) -> tuple[list[LabelledText], list[LabelledText]]:
-    """The rest, and about `share` of the texts. A label that cannot be in both is in the rest."""
+    """Divide texts into the rest and a held-out part, keeping near duplicates together.
+
+    Args:
+        texts: A label that cannot be in both parts goes in the rest.
+        share: About how much to hold out, between 0 and 1.
+        seed: The same seed gives the same parts.
+        say: Receives notes.
+    """
     if not 0 < share < 1:
         raise ValueError("share must be between 0 and 1")
     rest, held = _divide(texts, (1 - share, share), seed, say)
@@ -48,7 +55,8 @@ def split(
 def folds(
     texts: Sequence[LabelledText], k: int, seed: int = 0, say: Say = silent
 ) -> list[list[LabelledText]]:
-    """`k` parts of about one size, none empty, with each label spread over them."""
+    """Divide `texts` into `k` parts of about one size, none empty, with each label spread over
+    them. `seed` and `say` are as in `split`."""
     if k < 2:
         raise ValueError("k must be at least 2")
     return _divide(texts, (1 / k,) * k, seed, say)
@@ -80,7 +88,7 @@ def _words(text: str) -> list[str]:
 
 
 def _contacts(text: LabelledText) -> set[str]:
-    """Without their separators. A long number counts under any label."""
+    """A text's contacts, without their separators. A long number counts under any label."""
     spans = (("".join(_words(text.text[e.start : e.end])), e.type) for e in text.entities)
     return {
         span for span, label in spans if span and (is_contact(label) or _LONG_NUMBER.search(span))
@@ -88,7 +96,7 @@ def _contacts(text: LabelledText) -> set[str]:
 
 
 def _reposts(texts: Sequence[LabelledText]) -> Iterator[tuple[int, int]]:
-    """With the same contact, even a short or much edited text is a repost, and not chance."""
+    """Pair up reposts. With the same contact, even a short or much edited likeness is no chance."""
     earlier: dict[str, deque[tuple[int, set[str]]]] = defaultdict(
         lambda: deque(maxlen=_REPOSTS_COMPARED)
     )
@@ -182,7 +190,7 @@ class _Parts:
             self._put(number, min(fullness, key=fullness.__getitem__))
 
     def _has_room(self, part: int, number: int) -> bool:
-        """A rare label is no reason to hold out a set that is much of the corpus."""
+        """Whether a group fits a part. A rare label is no reason to hold out much of a corpus."""
         share, size = self._shares[part], len(self._groups[number].members)
         return share == max(self._shares) or size <= max(1, _MOST_SKEW * share * self._total)
 
@@ -191,7 +199,7 @@ class _Parts:
         return [(counts[name] + added[name] / 2) / self._shares[part] for name in (label, _TEXTS)]
 
     def _spread(self, label: str) -> None:
-        """A label's groups may all have gone one way for the sake of rarer labels in them."""
+        """Give `label` to the parts that lack it, as rarer labels may have drawn it all one way."""
         for part in self._lacking(label):
             holders = self._holders[label][::-1]
             spare: Iterable[int] = (n for n in holders if self._is_spare(n, self._groups[n].counts))

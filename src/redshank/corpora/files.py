@@ -15,7 +15,7 @@ Say = Callable[[str], None]
 
 
 def silent(note: str) -> None:
-    """The default Say."""
+    """Drop a note. It is the default wherever a function takes `say`."""
 
 
 def read_strictly(

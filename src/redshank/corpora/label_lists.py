@@ -36,7 +36,7 @@ _SCHEMA = Schema(_COLUMNS, [["conversation"], ["line"]])
 
 
 def read_author_list(path: str | os.PathLike[str]) -> set[str]:
-    """One id a line, with no header."""
+    """Read a file of author ids, one on each line, with no header."""
     authors = set()
     for number, line in read_strictly(path, _lines):
         if "\t" in (author := line.strip(_PADDING)):
@@ -47,7 +47,7 @@ def read_author_list(path: str | os.PathLike[str]) -> set[str]:
 
 
 def read_line_list(path: str | os.PathLike[str]) -> dict[LineKey, tuple[str, ...]]:
-    """Rows of conversation, line number and perhaps labels. Rows for one line add up."""
+    """Read rows of conversation, line number and perhaps labels. Rows for one line add up."""
     listed: defaultdict[LineKey, set[str]] = defaultdict(set)
     first_rows: dict[bool, int] = {}
     for number, cells in read_strictly(path, _rows):
@@ -66,7 +66,7 @@ def read_line_list(path: str | os.PathLike[str]) -> dict[LineKey, tuple[str, ...
 
 
 def starts_as_line_list(start: str) -> bool:
-    """As against a file of chats, which has authors and text."""
+    """Whether a file starts as a list of lines, and not as chats, which have authors and text."""
     if start.lstrip().startswith(("{", "<")) or find_header(start, table.SCHEMA, DEFAULT_OPTIONS):
         return False
     if find_header(start, _SCHEMA, DEFAULT_OPTIONS):

@@ -9,7 +9,7 @@ from redshank.records import Message
 
 @dataclass(slots=True)
 class LabelledChat:
-    """`label` is None, and an author is not in `authors`, where the data does not say.
+    """A chat with its labels. Where one is unknown, `label` is None or `authors` omits it.
 
     A line's labels are its message's `line_labels`: None is not labelled, and () is no label.
     """
@@ -21,8 +21,14 @@ class LabelledChat:
 
 
 def labelled_chats(messages: Iterable[Message]) -> list[LabelledChat]:
-    """Group messages into chats, in order of first appearance. A label need be on only one of
-    the messages that it covers. Raises LabelError where labels contradict each other."""
+    """Group `messages` into chats, in order of first appearance.
+
+    A label need be on only one of the messages that it covers. Contradictions raise LabelError.
+
+    >>> said = [Message("c1", "ana", "hi", conversation_label=0), Message("c1", "bo", "hey")]
+    >>> [(chat.key, chat.label, len(chat.messages)) for chat in labelled_chats(said)]
+    [('c1', 0, 2)]
+    """
     chats: dict[str, LabelledChat] = {}
     for message in messages:
         chat = chats.setdefault(message.conversation, LabelledChat(message.conversation))
@@ -54,7 +60,7 @@ def levels_disagree(chat: LabelledChat) -> bool:
 
 
 def filled_in(chat: LabelledChat) -> LabelledChat:
-    """With the conversation and author labels that follow from the others.
+    """Copy a chat, adding the conversation and author labels that follow from the others.
 
     Nothing follows from a line's labels: innocent chats have marked lines too.
     """

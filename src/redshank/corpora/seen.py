@@ -21,7 +21,7 @@ _LEAST_CHARACTERS = 50
 
 @dataclass(frozen=True)
 class Overlap:
-    """Keys in the test data. A conversation is here for its key, or for having the same text."""
+    """The test data's keys that training saw too. A chat counts by its key or by its text."""
 
     conversations: list[str]
     authors: list[str]
@@ -49,7 +49,7 @@ class TextDigest:
 
 @dataclass(frozen=True)
 class Seen:
-    """It holds no labels. The salt keeps one model's digests from being matched with another's."""
+    """Digests of a model's training chats, without labels. A salt stops matching across models."""
 
     salt: str
     digests: frozenset[str]

@@ -11,7 +11,7 @@ CLASSES = {1: "positive", 0: "negative", None: "unlabelled"}
 
 
 def statistics(chats: Iterable[LabelledChat]) -> dict[str, Any]:
-    """One pass, holding no text. Lengths count only the messages that have text."""
+    """Count chats, authors and labels in one pass. Lengths count only messages that have text."""
     lengths: defaultdict[int | None, list[tuple[int, int]]] = defaultdict(list)
     authors: set[str] = set()
     positive_authors: set[str] = set()

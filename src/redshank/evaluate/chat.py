@@ -19,7 +19,7 @@ from redshank.text import counted
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`threshold` is None where `traces` come from several models, as pooled folds do.
+    """A model's results on labelled chats. `threshold` is None if several models are pooled.
 
     `timed` has the chats on which to measure speed, if those are others: PANC takes F1 from
     segments and speed from whole chats. `ignore_labels` are line labels that mean "none".
@@ -41,12 +41,12 @@ class Evaluation:
 
     @property
     def latencies(self) -> list[int]:
-        """Of the correct alerts."""
+        """How many messages each correct alert took, in rising order."""
         timed = self.timed or self.traces
         return sorted(trace.latency for trace in timed if trace.label and trace.latency)
 
     def figures(self) -> dict[str, Any]:
-        """The three levels and the earliness. What the data has no labels for is None."""
+        """The figures for conversations, authors, lines and earliness. None where unlabelled."""
         found = self._tally.figures(self._tally.rows.sum(axis=0))
         levels, labels = self._counts
         for level, counts in levels.items():
@@ -59,7 +59,8 @@ class Evaluation:
         return found | earliness(found["conversations"]["f1"], self.latencies)
 
     def to_dict(self, resamples: int = RESAMPLES, seed: int = 0) -> dict[str, Any]:
-        """`figures`, with their intervals and the curves. docs/evaluation.md has the fields."""
+        """The `figures` with their curves, and intervals from `resamples` draws made with `seed`.
+        docs/evaluation.md has the fields."""
         timed = CountRows.of(self.timed) if self.timed else None
         return {
             "model": self.model,
@@ -88,7 +89,7 @@ class Evaluation:
         return found
 
     def notes(self) -> list[str]:
-        """Where a figure is right but would mislead."""
+        """Cautions for the reader, where a figure is right but would mislead."""
         return list(self._notes())
 
     def _notes(self) -> Iterator[str]:
@@ -158,9 +159,18 @@ def evaluate_chat(
     ignore_labels: Collection[str] = (),
     speed_on: Sequence[LabelledChat] | None = None,
 ) -> Evaluation:
-    """Replay `chats` through `model`, once. Raises LabelError if they have no labels.
+    """Measure a model by replaying chats through it once. Raises LabelError if none is labelled.
 
-    As in training, labels that follow from the others are filled in.
+    Args:
+        chats: As in training, labels that follow from the others are filled in.
+        model: The model to measure.
+        ignore_labels: Line labels that mean "no sign".
+        speed_on: Other chats on which to measure earliness, such as PANC's whole ones.
+
+    >>> from redshank import Message
+    >>> chat = LabelledChat("c1", [Message("c1", "ana", "see you at practice")], label=0)
+    >>> evaluate_chat([chat], ChatModel.load()).figures()["conversations"]["true_negatives"]
+    1
     """
     check_labels(chats)
     timed = None

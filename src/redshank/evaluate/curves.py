@@ -39,7 +39,7 @@ def sweep(labelled: Sequence[Trace], timed: Sequence[Trace], own: float) -> list
 
 
 def precision_recall(labelled: Sequence[Trace]) -> dict[str, Any]:
-    """Chats ranked by their peak score. The last point is an alert on every chat."""
+    """The precision-recall curve by peak score. Its last point is an alert on every chat."""
     positives = sum(trace.label == 1 for trace in labelled)
     ranked = sorted(((trace.rise.peak, trace.label) for trace in labelled), reverse=True)
     points: list[dict[str, float]] = []
@@ -76,7 +76,7 @@ def _alerts_within(trace: Trace, percent: int) -> bool:
 
 
 def false_alarms_by_length(labelled: Sequence[Trace]) -> list[dict[str, Any]]:
-    """A longer chat has more chances to alert, which one overall rate hides."""
+    """False alarms by the chat's length: one rate would hide that long chats alert more often."""
     bands = []
     for least, beyond in pairwise((*_LENGTHS, None)):
         alerts = [

@@ -16,7 +16,7 @@ OUTCOMES = ("correct", "incorrect", "partial", "missing", "spurious")
 
 
 class Match(NamedTuple):
-    """One of OUTCOMES. A missing entity has no `predicted`, and a spurious one no `gold`."""
+    """A gold and a predicted entity, with one of OUTCOMES. If missing or spurious, one is None."""
 
     outcome: str
     gold: Entity | None
@@ -32,7 +32,7 @@ class Match(NamedTuple):
 
 @dataclass(slots=True)
 class Scores:
-    """`counts` has OUTCOMES, the `predicted` entities, and the gold, predicted and right values."""
+    """Precision, recall and F1, from `counts` of OUTCOMES, `predicted` entities and values."""
 
     counts: Counter[str] = field(default_factory=Counter)
 
@@ -77,7 +77,7 @@ class Scores:
 
 @dataclass(frozen=True, slots=True)
 class EntityScores:
-    """`micro` counts every entity alike. `matches` has each text's, in the order of the text."""
+    """Scores for each label, and for all entities alike (`micro`), with each text's `matches`."""
 
     micro: Scores
     classes: dict[str, Scores]
@@ -91,7 +91,13 @@ class EntityScores:
 def score_entities(
     gold: Sequence[LabelledText], predicted: Sequence[Sequence[Entity]]
 ) -> EntityScores:
-    """`predicted` has the entities for each text of `gold`, in the same order."""
+    """Score the `predicted` entities, one list for each text of `gold`, against that text's own.
+
+    >>> jo, vic = Entity(0, 2, "name", None, 1.0), Entity(7, 10, "name", None, 1.0)
+    >>> scores = score_entities([LabelledText("1", "Jo and Vic", (jo, vic))], [[jo]])
+    >>> scores.micro.precision, scores.micro.recall
+    (1.0, 0.5)
+    """
     classes: dict[str, Scores] = defaultdict(Scores)
     valued = {entity.type for text in gold for entity in text.entities if entity.value}
     matches = []
@@ -109,7 +115,7 @@ def score_entities(
 
 
 def match(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[Match]:
-    """Each entity once: correct if it can be, else incorrect, partial, and missing or spurious."""
+    """Use each entity in one match: correct, else incorrect, partial, or missing or spurious."""
     gold, predicted = (
         sorted(side, key=lambda entity: (entity.end, entity.start, entity.type))
         for side in (gold, predicted)
@@ -143,7 +149,7 @@ def _equal(
 
 
 def _overlapping(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Match]:
-    """Pairing whatever ends first with its partner that ends first gives the most pairs."""
+    """Pair overlapping entities. Taking whatever ends first, on both sides, gives most pairs."""
     sides = deque(gold), deque(predicted)
     longest = max(entity.end - entity.start for entity in [*gold, *predicted])
     while sides[0] and sides[1]:

@@ -18,7 +18,7 @@ _TOP = ""
 def intervals(
     tally: CountRows, timed: CountRows | None, resamples: int, seed: int
 ) -> dict[str, Any]:
-    """[low, high] under each figure's own name. `timed` has the chats for speed, if others."""
+    """Each figure's interval, as [low, high]. `timed` has the chats for speed, if others."""
     random = np.random.default_rng(seed)
     draws = _draws(tally.rows, random)
     timed_draws = _draws(timed.rows, random) if timed else None

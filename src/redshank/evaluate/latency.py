@@ -9,7 +9,7 @@ _STEEPNESS = math.log(3) / 89
 
 
 def penalty(latency: int) -> float:
-    """`latency` is the 1-based position of the message that raised the warning."""
+    """The cost, from 0 to 1, of a warning that was raised by message number `latency`, from 1."""
     return -1 + 2 / (1 + math.exp(-_STEEPNESS * (latency - 1)))
 
 

@@ -13,7 +13,7 @@ def ratio(part: float, whole: float) -> float:
 
 
 def f_beta(precision: float, recall: float, beta: float = 1.0) -> float:
-    """Recall counts `beta` times as much as precision."""
+    """The F-score in which recall counts `beta` times as much as precision."""
     return ratio((1 + beta**2) * precision * recall, beta**2 * precision + recall)
 
 
@@ -25,7 +25,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[object, object]]) -> Self:
-        """From (truth, prediction) pairs, each taken as true or false."""
+        """Count (truth, prediction) pairs, each taken as true or false."""
         seen = Counter((bool(truth), bool(predicted)) for truth, predicted in pairs)
         return cls(seen[True, True], seen[False, True], seen[True, False], seen[False, False])
 

@@ -23,7 +23,7 @@ class Split(NamedTuple):
 
 
 def stratified_folds(chats: Chats, count: int, seed: int = 0) -> list[list[LabelledChat]]:
-    """Whole chats, dealt so that each fold has its share of every kind."""
+    """Deal whole chats into `count` folds, so that each has its share of every kind."""
     strata: defaultdict[tuple[int, bool], list[LabelledChat]] = defaultdict(list)
     for chat in sorted(chats, key=lambda chat: chat.key):
         label = max(chat.authors.values(), default=-1) if chat.label is None else chat.label
@@ -58,7 +58,7 @@ def cross_validation(folds: Sequence[Chats]) -> list[Split]:
 def run_protocol(
     splits: Sequence[Split], fit: Fit, seeds: Sequence[int], ignore_labels: Collection[str] = ()
 ) -> dict[str, Any]:
-    """The figures' means over the seeds, with `deviation` in the same shape, and the `runs`.
+    """Train and test for each seed. Gives the figures' means, their `deviation`, and the `runs`.
 
     A run's figures are pooled over its splits, as if one model had met every test chat.
     """

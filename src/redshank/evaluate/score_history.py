@@ -9,7 +9,7 @@ from redshank.chat.evidence.policy import URGENT_RISK
 
 @dataclass(slots=True)
 class Rise:
-    """`highs` has (latency, score) for each message that beat all the scores before it.
+    """How a chat's score rose: `highs` has (latency, score) for each new highest score.
 
     Latency counts the messages that have text, from 1. A threat of exposure alerts whatever the
     threshold, so its score is infinite.

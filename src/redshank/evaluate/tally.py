@@ -23,7 +23,7 @@ _WIDTH = len(Counts._fields)
 
 @dataclass(frozen=True)
 class CountRows:
-    """`labels` are the line labels that occur, and `true_labels` those that the truth has."""
+    """A row of counts for each chat. Of the line `labels`, the truth has the `true_labels`."""
 
     rows: Rows
     labels: Sequence[str]
@@ -79,7 +79,7 @@ def _without(trace: Trace, ignored: Labels) -> Counter[tuple[Labels, Labels]]:
 
 
 def _authors(traces: Sequence[Trace]) -> Iterator[Counts]:
-    """As in PAN12, an author is positive, or named, if so in any chat, and counts once.
+    """Count authors once each. As in PAN12, one is positive, or named, if so in any chat.
 
     The count goes to their first chat, so that resampling chats leaves each verdict whole.
     """

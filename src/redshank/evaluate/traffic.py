@@ -20,7 +20,7 @@ _LEAST_DATED = 0.9
 
 @dataclass
 class Traffic:
-    """It holds no text. `positive` has the chats that are labelled so, and are not ordinary."""
+    """A sample's scores and dates, with no text. The chats in `positive` are not ordinary."""
 
     rises: defaultdict[str, Rise] = field(default_factory=lambda: defaultdict(Rise))
     positive: set[str] = field(default_factory=set)

@@ -13,7 +13,7 @@ _REMEMBERED_MESSAGES = 64
 
 @dataclass(frozen=True, slots=True)
 class SharedContacts:
-    """What one message gave. `said` has the text and time of each line with a part of a contact.
+    """The contacts in one message. `said` has the text and time of each line with a part of one.
 
     `completes` says that the first contact replaces one that was only its beginning.
     `earlier` has the message's wordings before an edit that hold a contact, by their number.
@@ -34,14 +34,14 @@ class _Chat:
 
 
 class Listener:
-    """Follows any number of conversations. None affects another."""
+    """Finds the contacts shared in any number of conversations. None affects another."""
 
     def __init__(self, region: str) -> None:
         self._region = region
         self._chats: dict[str, _Chat] = {}
 
     def observe(self, message: Message) -> SharedContacts | None:
-        """Give each conversation's messages in order."""
+        """Find the contacts in a conversation's next message, or None if it has none."""
         chat = self._chats.get(message.conversation)
         if chat is None:
             chat = self._chats[message.conversation] = _Chat(ContactTracker(self._region))

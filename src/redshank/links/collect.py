@@ -23,7 +23,9 @@ from redshank.records import Contact, Document, Entity, Message
 class Collector:
     """Gathers `records` for `link`. Their ids are unique: a repeated one gets `#2`, `#3`...
 
-    A `model` adds the contacts that it marks in documents to those that the decoders find.
+    Args:
+        region: The country of phone numbers that have no country code, such as "GB".
+        model: A tagger or its folder. The contacts that it marks in documents count too.
     """
 
     def __init__(self, region: str = "US", model: "Model | None" = None) -> None:
@@ -37,7 +39,7 @@ class Collector:
         self._authors: dict[str, Record] = {}
 
     def add_document(self, document: Document, source: str = "") -> None:
-        """Its title is searched too, and so are a Listing's other fields."""
+        """Add a record for a document from the file `source`, searching all of its fields."""
         fields = fields_of(document)
         found = document.entities if isinstance(document, Listing) else None
         if found is None:
@@ -51,19 +53,19 @@ class Collector:
         )
 
     def add_message(self, message: Message, source: str = "") -> None:
-        """Give each conversation's messages in order. An author is one record in all of them."""
+        """Add a chat's next message, from the file `source`. An author is one record in all."""
         if shared := self._listener.observe(message):
             self.add_shared(shared, source)
 
     def add_shared(self, shared: SharedContacts, source: str = "") -> None:
-        """What a Listener elsewhere found in a message, in place of `add_message`."""
+        """Add what a Listener elsewhere found in a message, in place of `add_message`."""
         if shared.completes:
             self._drop_beginning(shared.conversation, shared.contacts[0])
         for contact in shared.contacts:
             self._add_contact(shared, contact, source)
 
     def _drop_beginning(self, conversation: str, whole: Contact) -> None:
-        """The first half of a handle may be a stranger's whole one, and must not link to them."""
+        """Forget the first half of a completed handle: it may be a stranger's whole one."""
         record = self._authors.get(whole.author)
         passages = record.passages if record else []
         starts = {(conversation, part.line): part.start for part in whole.parts}
@@ -97,7 +99,7 @@ class Collector:
             record.passages.append(RecordPassage(text, marks, time, None, *place))
 
     def _marks(self, entities: Iterable[Entity]) -> tuple[ContactMark, ...]:
-        """The output of `extract --model` has a tagger's labels for types."""
+        """Mark the contacts among entities, whose types may be a tagger's labels."""
         named = (
             e if e.type in CONTACT_TYPES and not e.platform else as_built_in(e) for e in entities
         )

@@ -20,7 +20,7 @@ class Days:
         self.ambiguous = 0
 
     def of(self, record: Record, passage: RecordPassage) -> str | None:
-        """YYYY-MM-DD, or None for no date or one such as 03/04/24 that the file leaves open."""
+        """A passage's day as YYYY-MM-DD. None if it has none, or the file leaves 03/04/24 open."""
         found = stamp(passage.date) if passage.date else None
         if found is None:
             return None

@@ -20,7 +20,7 @@ _NOT_XML = str.maketrans("\ufffe\uffff", "\ufffd\ufffd")
 
 
 def write_graphml(stream: TextIO, links: Links) -> None:
-    """Records and contacts are nodes. A hub has no edges, so that it joins no components."""
+    """Write records and contacts as nodes. A hub has no edges, so that it joins no components."""
     stream.write('<?xml version="1.0" encoding="UTF-8"?>\n')
     stream.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
     for owner, attributes in _ATTRIBUTES.items():

@@ -59,6 +59,7 @@ class Links:
         self.text_set_of = {number: each for each in self.text_sets for number in each.pairs}
 
     def ids(self, numbers: Iterable[int]) -> list[str]:
+        """The ids of the records with these indexes."""
         return [self.records[number].id for number in numbers]
 
     def text_sets_in(self, group: Group) -> dict[str, list[int]]:
@@ -81,7 +82,22 @@ class Links:
 def link(
     records: Sequence[Record], hubs: Collection[Key] = (), not_hubs: Collection[Key] = ()
 ) -> Links:
-    """Group `records`. `hubs` and `not_hubs` overrule the judgement of which values are hubs."""
+    """Group the records that share a contact, and find those with near-duplicate text.
+
+    Args:
+        records: A Collector's records.
+        hubs: Contacts that must link nothing, as a help line's number must not.
+        not_hubs: Contacts that link, however much they look like hubs.
+
+    >>> from redshank.links import Collector
+    >>> from redshank.records import Document
+    >>> collector = Collector()
+    >>> collector.add_document(Document("bike", "Bike for sale, call 202-555-0143"))
+    >>> collector.add_document(Document("sofa", "Free sofa. Text (202) 555 0143"))
+    >>> links = link(collector.records)
+    >>> [links.ids(group.records) for group in links.groups]
+    [['bike', 'sofa']]
+    """
     carriers: dict[Key, list[int]] = defaultdict(list)
     directories = []
     for number, record in enumerate(records):

@@ -27,7 +27,8 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, entity: Entity) -> "Key | None":
-        """None for names, places, doubts, placeholders, and handles on no known platform."""
+        """An entity's key, or None for what cannot link: names, places, doubtful readings,
+        placeholders, and handles on no known platform."""
         if not entity.value or entity.type not in CONTACT_TYPES:
             return None
         if _PLACEHOLDER.fullmatch(entity.value):
@@ -85,7 +86,7 @@ class Record:
     url: str | None = None
 
     def contacts(self) -> dict[Key, None]:
-        """Each key once, in order."""
+        """The record's own contacts, each once, in order."""
         return {mark.key: None for passage in self.passages for mark in passage.marks if mark.key}
 
     def relayed(self) -> list[tuple[RecordPassage, Key]]:

@@ -37,7 +37,7 @@ def hub_rows(links: Links) -> Iterator[dict[str, Any]]:
 
 
 def write_csv(stream: TextIO, links: Links) -> None:
-    """A row for each mention of a linking value or hub, and for each near-duplicate document."""
+    """Write a row for each mention of a linking value or hub, and for each near duplicate."""
     stream.write("\ufeff")  # Without it Excel reads UTF-8 as a legacy code page.
     writer = csv.writer(stream)
     writer.writerow(_COLUMNS)
@@ -127,7 +127,7 @@ def _csv_rows(links: Links) -> Iterator[dict[str, Any]]:
 
 
 def _cell(value: object) -> object:
-    """An apostrophe keeps a cell from running as a formula, or losing digits as a number."""
+    """Escape a cell with an apostrophe, so that it cannot run as a formula or lose digits."""
     if not isinstance(value, str):
         return value
     if _READ_AS_NUMBER.fullmatch(value):

@@ -54,7 +54,7 @@ def carrying(records: Sequence[Record], keys: Collection[Key]) -> list[int]:
 
 
 def follow(links: Links, seeds: Sequence[Key]) -> Links:
-    """Only what `seeds` lead to. Hubs and similar text are shown, and are never followed."""
+    """Keep only what `seeds` lead to. Hubs and similar text are shown, but never followed."""
     hub_keys = {hub.key for hub in links.hubs}
     frontier = carrying(links.records, set(seeds) - hub_keys)
     steps = dict.fromkeys(frontier, 0)

@@ -37,7 +37,7 @@ class Likeness(NamedTuple):
 
 
 def find_similar(records: Sequence[Record]) -> list[Likeness]:
-    """Just enough pairs to connect each set of near duplicates, so that the work stays linear."""
+    """Find near duplicates: just enough pairs to connect each set, so the work stays linear."""
     numbers, signatures = _signatures(records)
     union_find = UnionFind(len(records))
     found = []
@@ -69,7 +69,7 @@ def shared_spans(passage: RecordPassage, other: RecordPassage) -> list[tuple[int
 
 
 def _without_contacts(passage: RecordPassage) -> Folded:
-    """A repost with a new number is just what this evidence is for, so numbers do not count."""
+    """A passage's folded text with its contacts blanked, to find reposts with a new number."""
     pieces, position = [], 0
     for start, end, *_ in sorted(passage.marks, key=lambda mark: mark.start):
         pieces += [passage.text[position:start], " " * (end - max(start, position))]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 
 class UnionFind:
+    """Sets of the numbers below `size`. Each number starts alone, and `join` merges sets."""
+
     def __init__(self, size: int) -> None:
         self._parents = list(range(size))
 

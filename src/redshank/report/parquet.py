@@ -108,7 +108,7 @@ _COLUMNS["link --all"] = {
 
 
 def write_parquet(stream: IO[bytes], lines: Iterable[str], kind: str) -> None:
-    """`kind` is the command, with the option that adds columns. What a row lacks is null."""
+    """Write JSON `lines` as Parquet, with the columns of command `kind`. A missing one is null."""
     schema = pa.schema(_COLUMNS[kind], {"redshank": json.dumps({"format": FORMAT, "rows": kind})})
     with ParquetWriter(stream, schema, compression="zstd") as writer:
         for group in _groups(lines):
@@ -134,7 +134,7 @@ def _groups(lines: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _fitted(row: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
-    """A column has one type and a fixed name, where JSON can vary both."""
+    """Fit a row to the columns, each of which has one type and name, where JSON can vary both."""
     if "set" in columns and isinstance(row.get("group"), str):
         row["set"] = row.pop("group")
     if "fields" in columns:

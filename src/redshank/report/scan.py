@@ -26,10 +26,16 @@ def write_report(
     full: bool = False,
     redact: bool = False,
 ) -> None:
-    """Write one self-contained page. `problems` are the messages about unreadable input.
+    """Write a scan's report as one self-contained page.
 
-    The file holds the text and contact values of alerted conversations, or with `full` of all.
-    `redact` puts pseudonyms in place of names, places, contacts, ids and file names.
+    Args:
+        stream: Where the HTML goes.
+        results: Each conversation's result, in any order.
+        transcripts: Open, and given every scanned message.
+        model: The model's name, to show.
+        problems: The messages about unreadable input.
+        full: Hold the text and contact values of all conversations, not only the alerted ones.
+        redact: Put pseudonyms in place of names, places, contacts, ids and file names.
     """
     ranked = results if isinstance(results, Ranking) else sorted(results, key=by_priority)
     wording = Verbatim()
@@ -142,7 +148,7 @@ class _Chat:
         }
 
     def messages(self) -> Iterator[list[Any]]:
-        """Author, recipient, time, id, text, earlier wordings, and the app's word on a forward.
+        """Each message's author, recipient, time, id, text, earlier wordings and forwarding.
 
         A text is strings, and [text, type, value] for marks.
         """

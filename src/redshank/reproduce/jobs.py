@@ -40,7 +40,7 @@ def check_classes(chats: Sequence[LabelledChat], name: str, fewest: int = 1) -> 
 def training_job(
     train: Sequence[LabelledChat], options: ChatOptions, checkpoints: Path | None, say: Say
 ) -> Iterator[Job]:
-    """Progress is kept only in `checkpoints`, where the same job would find it again."""
+    """Set up a job. Progress is kept only in `checkpoints`, where the same job finds it again."""
     levels, device = levels_of(train), choose_device(options.device)
     with tempfile.TemporaryDirectory() as scratch:
         key = fingerprint(train, [], options, "") if checkpoints else ""

@@ -39,7 +39,7 @@ Pair = tuple[str, str]
 
 @dataclass
 class _Truth:
-    """Of some test chats. `lines` is None if PAN12's list of them is missing."""
+    """The true labels of some test chats. `lines` is None if PAN12's list of them is missing."""
 
     conversations: dict[str, int | None] = field(default_factory=dict)
     authors: set[str] = field(default_factory=set)
@@ -102,7 +102,7 @@ def reproduce_preuss(
 
 
 def _with_line_labels(chats: Sequence[LabelledChat], path: Path, say: Say) -> list[LabelledChat]:
-    """In a conversation that the file names, the lines that it leaves out have no label."""
+    """Label lines from a file. In a chat that it names, the lines left out have no label."""
     listed = read_line_list(path)
     named = {key for key, _ in listed}
 
@@ -221,7 +221,7 @@ def _lines(
     whole: Set[LineKey] | None,
     kept: Set[LineKey],
 ) -> PaperTable:
-    """Only the lines of the `named` authors, which has their features, can be marked."""
+    """Build Table 7. Only the `named` authors, given with their features, have lines marked."""
     note = "The paper's way is taken to count only the lines that pass the filter."
     table = PaperTable("Table 7: lines", ("Precision", "Recall", "F3"), note)
     if whole is None:
@@ -259,7 +259,7 @@ def _both_ways(
     part: Set[Hashable],
     theirs: published.Figures,
 ) -> None:
-    """Against the whole truth, and against the part of it that the paper counts."""
+    """Add two rows: against the whole truth, and against the part that the paper counts."""
     for way, truth, figures in (("whole truth", whole, ()), ("paper's way", part, theirs[name])):
         counts = Counts(len(found & truth), len(found - truth), len(truth - found))
         scores = [counts.f(_BETAS[column]) for column in table.columns[2:]]

@@ -33,7 +33,7 @@ def verdicts(network: Classifier, examples: Sequence[Example]) -> list[bool]:
 
 
 def fitted(job: Job, name: str, chats: Sequence[Coded], examples: Examples) -> Classifier:
-    """A part of `chats` is held out to choose the epoch."""
+    """Train a classifier on `chats`, holding a part of them out to choose the epoch."""
     job.say(f"Training {name} on {len(chats):,} conversations.")
     train, dev = next(_folds(chats, _DEV_PARTS, job.options.seed))
     return fit_classifier(

@@ -29,7 +29,7 @@ def spread_of(values: Sequence[float]) -> Spread:
 
 @dataclass(frozen=True)
 class PaperRow:
-    """`ours` and `published` are by column. `skipped` says why there is nothing of ours."""
+    """Our figures and the published ones, by column. `skipped` says why we have none."""
 
     name: str
     ours: Mapping[str, Figure]
@@ -73,7 +73,7 @@ class PaperTable:
 
 @dataclass(frozen=True)
 class Report:
-    """`comparable` says that the corpus has the size of the paper's. `settings` are as given."""
+    """A paper's tables and the run's settings. If `comparable`, the corpus has the paper's size."""
 
     paper: str
     comparable: bool

@@ -104,7 +104,7 @@ def _corpora(
 
 
 def _test_warnings(system: TwoTiers, test: PancSplit, skepticism: int, runs: _Runs) -> None:
-    """F1 comes from the segments, and speed from the whole positive chats."""
+    """Add a system's figures to `runs`: F1 on the segments, and speed on whole positive chats."""
     segments, full = system.warnings(test.segments), system.warnings(test.full)
     figures = {}
     for level in _SKEPTICISMS:

@@ -21,7 +21,7 @@ HUGE_LINE = 100_000
 
 
 class Annex:
-    """`load` gives the other process the model that `scoring` has."""
+    """Scores as `scoring` does, but huge lines in a second process, whose model `load` gives."""
 
     def __init__(self, scoring: Scoring, load: Callable[[], ChatModel], region: str) -> None:
         self._scoring, self._load, self._region = scoring, load, region
@@ -31,7 +31,7 @@ class Annex:
         self._is_usable = True
 
     def run(self, jobs: Sequence[ScoringJob]) -> list[ScoringResult]:
-        """As `Scoring.run`. If the other process dies there are no results, as after any crash."""
+        """Score the jobs. If the other process dies there are no results, as after any crash."""
         lines = (line for job in jobs if not job.is_poison for line in job.lines if line)
         if any(sum(map(len, line.wordings)) > HUGE_LINE for line in lines):
             with self._turn:
@@ -80,7 +80,7 @@ def _identity(model: ChatModel) -> tuple[object, ...]:
 
 
 def _serve(pipe: Any, load: Callable[[], ChatModel], region: str) -> None:
-    """Ends when the service does, however that ends, since its pipe then closes."""
+    """Score the jobs from `pipe`. It closes when the service ends, however that happens."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # An error's message may quote chat text, so none is printed.
     with suppress(Exception):

@@ -70,7 +70,7 @@ class Comparison:
             yield Planned(message, mark, original.known.line if original else None)
 
     def _rekeyed(self) -> Iterator[Message]:
-        """One person keeps one key, though each export tags their name differently."""
+        """The copy under the stored keys, since each export tags a person's name differently."""
         people = {key for line in self.stored for key in (line.known.author, line.to) if key}
         by_name = {untagged(key): key for key in sorted(people) if hashes.tag_of(key)}
 
@@ -86,7 +86,7 @@ class Comparison:
                 yield replace(message, conversation=keys[0], author=keys[1], to=keys[2])
 
     def _recover_hashes(self) -> None:
-        """A line that lost its text before wordings had hashes is known by its first identity."""
+        """Match by first identity the lines that lost their text before wordings had hashes."""
         hashless = {line.mark: line for line in self.stored if line.fingerprint is None}
         so_far = b""
         for message in self._rekeyed() if hashless else ():
@@ -102,7 +102,7 @@ class Comparison:
                 line.moment = hashes.moment(message.time)
 
     def _match_timed(self) -> None:
-        """A line that one copy has twice was sent twice, so each stored line stands for one."""
+        """Match timed lines one to one: a line that one copy has twice was sent twice."""
         waiting: defaultdict[bytes | None, deque[Stored]] = defaultdict(deque)
         for line in self.stored:
             later = hashes.parted(line.known.wordings)[1:] if line.moment else []
@@ -185,7 +185,7 @@ class Comparison:
         return edited
 
     def _agree(self) -> bool:
-        """On most of the period that both cover, since lines are edited and deleted."""
+        """Whether most lines match in the period that both cover. Some get edited or deleted."""
         ours = [moment for one in self.copy if (moment := hashes.moment(one.time))]
         theirs = [line.moment for line in self.stored if line.moment]
         start, end = max(min(ours), min(theirs)), min(max(ours), max(theirs))
@@ -193,7 +193,7 @@ class Comparison:
         return 2 * len(self.same) > held
 
     def _have_same_people(self, is_alike: bool) -> bool:
-        """One person can send the same words to many at once, so shared lines are not enough."""
+        """Whether the people match too, since one person can send the same words to many."""
         ours = {untagged(message.author) for message in self.copy}
         theirs = {untagged(line.known.author) for line in self.stored if line.known.author}
         shared = {untagged(self.copy[place].author) for place in self.same}

@@ -80,7 +80,7 @@ def _labelled(
 
 
 def case_file(database: Database, actor: Actor, number: int, format_: str) -> bytes:
-    """The file's own hash goes into the audit record, so that a copy can be checked later."""
+    """Build a case's file. Its hash goes into the audit record, so that a copy can be checked."""
     with database.reading() as connection:
         content = _case_content(connection, review.find(connection, number), actor)
     if format_ == "html":

@@ -57,7 +57,7 @@ class ImportKeys(Keys):
 
 
 class ImportReading(Reading):
-    """Says which messages are streamed. Only those have keys and ids that hold in every file."""
+    """A reading that says which messages are streamed: only their keys and ids hold in any file."""
 
     is_streaming = False
 
@@ -80,8 +80,8 @@ class ImportReading(Reading):
 def load(
     database: Database, sourced: Iterable[tuple[Message, Source, bool]], keys: ImportKeys
 ) -> tuple[int, int]:
-    """Takes each message with its source and whether it was streamed. Gives the numbers of new
-    messages and of repeats.
+    """Store messages, each given with its source and whether it was streamed. Gives the numbers of
+    new messages and of repeats.
 
     A streamed conversation with ids is stored as if it had been sent to the API. Any other waits
     until all is read, to be compared with the copies of it that the service has.
@@ -103,7 +103,7 @@ def load(
 
 
 class _Import:
-    """`moved` has the stored key of each shelved conversation, by the key that it was read with."""
+    """One import's progress. `moved` maps a shelved chat's key, as read, to its stored key."""
 
     def __init__(self, database: Database, shelf: Shelf[_Shelved], keys: ImportKeys) -> None:
         self.read = self.new = 0
@@ -150,7 +150,8 @@ class _Import:
             self._shelf.add((turn, number), (turn, key, fields | {"conversation": given}))
 
     def merge_shelved(self) -> None:
-        """Each turn is compared with those before it, and is known by its time of arrival."""
+        """Store the shelved chats turn by turn. Each is compared with the turns before it, and is
+        known by its time of arrival."""
         for _, rows in groupby(self._shelf, itemgetter(0)):
             self._now = max(time.time(), self._now + 0.001)
             by_key = groupby(rows, itemgetter(1))
@@ -216,7 +217,7 @@ def _batches(
 
 
 def _storable(message: Message) -> dict[str, Any]:
-    """A key made from a file's name has lone surrogates if that name is not UTF-8."""
+    """A message's fields without lone surrogates, which a file name that is not UTF-8 brings."""
     fields = message.to_dict()
     fields |= {name: without_surrogates(v) for name, v in fields.items() if isinstance(v, str)}
     if message.earlier:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def describe(error: BaseException) -> str:
-    """Its type and place. Its message is left out, as that can quote chat text."""
+    """An error's type and place. Its message is left out, as that can quote chat text."""
     frames = traceback.extract_tb(error.__traceback__)
     ours = [frame for frame in frames if "redshank" in Path(frame.filename).parts]
     places = dict.fromkeys(f"{Path(f.filename).name}:{f.lineno}" for f in ours[-3:] + frames[-1:])

@@ -30,7 +30,7 @@ _STOP_SECONDS = 5
 
 @dataclass(frozen=True)
 class Options:
-    """With `load_model`, which must be picklable, huge lines are scored in a second process."""
+    """The service's settings. A picklable `load_model` lets a second process score huge lines."""
 
     region: str = "US"
     shadow: bool = False
@@ -41,7 +41,7 @@ class Options:
 
 @dataclass(frozen=True)
 class _Loop:
-    """After a turn with nothing to do it rests, and then waits for its alarm for up to `poll`."""
+    """A thread's repeated work. After an idle turn it rests, then awaits `alarm` up to `poll`."""
 
     name: str
     turn: Callable[[], bool]
@@ -152,7 +152,7 @@ class Service:
                 self._annex.close()
 
     def _save(self, results: Sequence[work.ScoringResult]) -> None:
-        """States, marks, cases and the outbox change together or not at all."""
+        """Save a round. States, marks, cases and the outbox change together or not at all."""
         shadow = self.options.shadow
         with self.database.writing() as connection:
             saved = saving.save(connection, results, shadow=shadow)

@@ -17,14 +17,14 @@ _TRIAL = ("buenos días, hoy hace un tiempo precioso por aquí", "my snap is plo
 
 
 class Scoring:
-    """Keeps no conversation between rounds: the store has the only copy of each state."""
+    """Scores rounds of jobs, keeping nothing between them: the store has each state's only copy."""
 
     def __init__(self, model: ChatModel, region: str) -> None:
         self.model = model
         self._region = Monitor(model, region=region).region
 
     def run(self, jobs: Sequence[ScoringJob]) -> list[ScoringResult]:
-        """Raises only if the model fails on every message, which is no message's fault."""
+        """Score the jobs. Raises only if the model fails on every message, so none is at fault."""
         plain = [job for job in jobs if all(job.lines) and not job.is_poison]
         others = [job for job in jobs if not all(job.lines) or job.is_poison]
         return self._halving(plain) + [self._line_by_line(job) for job in others]

@@ -14,8 +14,8 @@ from redshank.tagger.tokens import Scores, Unit
 
 @dataclass(frozen=True)
 class Decoding:
-    """ "best-path" takes the likeliest tags in which every entity begins properly. "simple" takes
-    each unit's likeliest tag, as the Transformers pipeline does.
+    """How logits become entities. "best-path" takes the likeliest tags in which every entity begins
+    properly; "simple" takes each unit's likeliest, as the Transformers pipeline does.
 
     `bias` is taken off the logit for outside, so more of it finds more. An entity's score must
     be above `confidence`.
@@ -27,7 +27,7 @@ class Decoding:
 
 
 class Tagged(NamedTuple):
-    """`certainty` is the probability of the least likely tag chosen, in an entity or outside."""
+    """A text's entities. `certainty` is the probability of the least likely tag, outside too."""
 
     entities: list[Entity]
     certainty: float
@@ -63,7 +63,7 @@ def _has_stray(tags: NDArray[np.intp]) -> bool:
 
 
 def _best_path(scores: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Viterbi, where the only cost of a step is whether it is allowed."""
+    """The likeliest valid tags, by Viterbi. A step's only cost is whether it is allowed."""
     every = np.arange(scores.shape[1])
     before, after = every[:, None], every[None, :]
     allowed = (after == 0) | (after % 2 == 1) | (after == before) | (after == before + 1)

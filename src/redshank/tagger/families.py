@@ -9,7 +9,7 @@ from transformers.pytorch_utils import Conv1D
 
 
 def as_roberta(longformer: Any) -> Any:
-    """With no global tokens, Longformer is RoBERTa under a `band`.
+    """Rebuild a Longformer as RoBERTa, which under a `band` is the same without global tokens.
 
     In that form it also does not pad every text to 512 tokens.
     """
@@ -31,7 +31,7 @@ def band(mask: torch.Tensor, reach: int) -> torch.Tensor:
 
 
 def use_linear_layers(encoder: torch.nn.Module) -> None:
-    """GPT-2 has its own transposed linear layer, which the quantiser would pass over."""
+    """Replace GPT-2's transposed linear layers, which the quantiser would pass over."""
     for name, module in list(encoder.named_modules()):
         if isinstance(module, Conv1D):
             linear = torch.nn.Linear(module.nx, module.nf, device="meta")
@@ -41,7 +41,7 @@ def use_linear_layers(encoder: torch.nn.Module) -> None:
 
 
 def positions_of(encoder: Any) -> int | None:
-    """How many tokens it has positions for. None where they are relative, as XLNet's are."""
+    """How many tokens an encoder has positions for. None if they are relative, as XLNet's are."""
     config = encoder.config
     positions: int = getattr(config, "max_position_embeddings", -1)
     if config.model_type == "canine":

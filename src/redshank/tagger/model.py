@@ -65,18 +65,19 @@ class Tagger:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], threads: int | None = None) -> Self:
+        """Open the tagger in the folder `path`, to run on `threads` threads or on every core."""
         return cls(ModelFolder.open(path, KIND), threads)
 
     def find_many(self, texts: Iterable[str]) -> list[list[Entity]]:
-        """Each text's entities, in order and apart, with the model's labels and no values."""
+        """Find each text's entities, in order and apart, with the model's labels and no values."""
         return [tagged.entities for tagged in self.tag_many(texts)]
 
     def certainty_many(self, texts: Iterable[str]) -> list[float]:
-        """From 0 to 1. A word that was nearly taken for an entity lowers it too."""
+        """Each text's certainty, from 0 to 1. A word nearly taken for an entity lowers it too."""
         return [tagged.certainty for tagged in self.tag_many(texts)]
 
     def tag_many(self, texts: Iterable[str]) -> list[Tagged]:
-        """Entities and certainty from one pass."""
+        """Find each text's entities and its certainty, in one pass."""
         if isinstance(texts, str):
             raise TypeError("Give a list of texts, not one string.")
         return [

@@ -21,8 +21,8 @@ _SURROGATE = regex.compile("[\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Layout:
-    """`room` is a window's length without the tokens `before` and `after` it. An id in `reserved`
-    is read as `unknown`. With `whole_words`, a run of letters or of digits gets one tag."""
+    """How texts are framed. `room` is a window's length without the tokens `before` and `after`. A
+    `reserved` id reads as `unknown`. With `whole_words`, a run of letters or digits has one tag."""
 
     room: int
     before: tuple[int, ...]
@@ -34,7 +34,7 @@ class Layout:
 
 
 class Unit(NamedTuple):
-    """Tokens `first` to `stop`, which are characters `start` to `end` of the original text."""
+    """What gets one tag: tokens `first` to `stop`, or characters `start` to `end` of the text."""
 
     first: int
     stop: int
@@ -43,7 +43,7 @@ class Unit(NamedTuple):
 
 
 class TokenWindow(NamedTuple):
-    """The network reads tokens `first` to `stop`, and is believed for those in `kept`."""
+    """Tokens `first` to `stop`, which the network reads at once. Only the `kept` tags are used."""
 
     first: int
     stop: int
@@ -52,7 +52,7 @@ class TokenWindow(NamedTuple):
 
 @dataclass(frozen=True)
 class Tokens:
-    """Units are in order and do not overlap. Tokens of white space are in none."""
+    """A text's token ids, windows and units. Units are in order and apart, and skip white space."""
 
     ids: list[int]
     units: list[Unit]
@@ -73,7 +73,7 @@ class Tokens:
 
 
 class Splitter:
-    """With no `definition` of a tokenizer, each character is a token, as CANINE reads them."""
+    """Splits texts into tokens. With no `definition`, each character is one, as CANINE needs."""
 
     def __init__(self, definition: str | None, layout: Layout) -> None:
         self.definition, self.layout = definition, layout

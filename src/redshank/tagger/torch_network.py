@@ -19,7 +19,7 @@ _FORMAT = 1
 
 
 class TokenNetwork(torch.nn.Module):
-    """With a `reach`, a token attends only to those within that many places of it."""
+    """An encoder that tags each token. With a `reach`, a token attends only that many places."""
 
     def __init__(self, encoder: Any, labels: int, reach: int | None = None) -> None:
         super().__init__()
@@ -100,7 +100,7 @@ def torch_network(folder: ModelFolder, threads: int | None) -> Callable[[Sequenc
 
 
 def _inert(config: dict[str, Any]) -> dict[str, Any]:
-    """Without the path that it came from, or any setting that can name code to download."""
+    """A config without the path that it came from, or a setting that can name code to download."""
     return {
         name: value
         for name, value in config.items()

@@ -38,7 +38,7 @@ class Checkpoints:
             Path(name).unlink(missing_ok=True)
 
     def load(self, stage: str) -> tuple[Tensors, dict[str, Any]] | None:
-        """None if there is none, or if it is damaged or from other data or options."""
+        """A stage's saved progress. None if missing, damaged, or from other data or options."""
         path = self.folder / f"{stage}{_SUFFIX}"
         with suppress(OSError, safetensors.SafetensorError, ValueError, LookupError, TypeError):
             with safetensors.safe_open(path, "pt") as file:

@@ -99,7 +99,7 @@ def split_skip_norms(content: bytes) -> bytes:
 
 
 def _drop_metadata(graph: onnx.GraphProto) -> None:
-    """The exporter notes stack traces, with the paths of the machine that it ran on."""
+    """Clear the exporter's stack traces, which have the paths of the machine that it ran on."""
     values = (*graph.input, *graph.output, *graph.value_info, *graph.initializer)
     for item in (graph, *graph.node, *values):
         item.ClearField("metadata_props")

@@ -23,8 +23,8 @@ _SECONDS_BETWEEN_SAVES = 300
 
 @dataclass(frozen=True)
 class Stage:
-    """`name` must be a plain word, unique in the run. Training stops after `patience` epochs
-    with no better dev score. With `decay`, the rates warm up and then fall to 0."""
+    """One stage of a run, under a `name` that is a plain word and unique. It stops after `patience`
+    epochs with no better dev score. With `decay`, the rates warm up, then fall to 0."""
 
     name: str
     epochs: int
@@ -34,7 +34,7 @@ class Stage:
 
 @dataclass
 class Progress:
-    """`epoch` and `batch` count what has been done."""
+    """How far a stage has come. `epoch` and `batch` count what has been done."""
 
     epoch: int = 0
     batch: int = 0
@@ -106,7 +106,7 @@ def like_lengths(
 
 
 def half_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 where the hardware has it. Emulated, it is slower than float32."""
+    """Compute in bfloat16 where the hardware has it. Emulated, it is slower than float32."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
@@ -115,7 +115,7 @@ def half_precision(device: torch.device) -> torch.autocast:
 
 
 def drop_attention_dropout(network: torch.nn.Module) -> None:
-    """torch's fused attention has no dropout on a CPU, and the plain one is many times slower."""
+    """Turn attention's dropout off: on a CPU it rules out the fused, far quicker, attention."""
     for module in network.modules():
         dropout = getattr(module, "dropout", None)
         if type(module).__name__.endswith("SelfAttention") and isinstance(
@@ -136,7 +136,7 @@ def _descend(
 
 
 def _copy(network: torch.nn.Module) -> Tensors:
-    """All of the network that training can change."""
+    """Copy to the CPU all of the network that training can change."""
     frozen = {name for name, value in network.named_parameters() if not value.requires_grad}
     return {
         name: value.to("cpu", copy=True).contiguous()

@@ -87,7 +87,7 @@ def _for_batches(graph: onnx.GraphProto) -> Iterator[NodeProto]:
 
 
 def _attention(node: NodeProto) -> Iterator[NodeProto]:
-    """QAttention multiplies each text by each head apart, where one product would do for all."""
+    """Replace QAttention, which multiplies each text by each head apart, with one product."""
     source, weight, bias, scale, weight_scale, _, zero, weight_zero, *_ = node.input
     joined, *parts = (f"{node.output[0]}_{part}" for part in ("joined", "query", "key", "value"))
     inputs = [source, weight, scale, weight_scale, zero, weight_zero, bias]
@@ -98,7 +98,7 @@ def _attention(node: NodeProto) -> Iterator[NodeProto]:
 
 
 def _mean_of_tokens(node: NodeProto) -> Iterator[NodeProto]:
-    """ReduceMean adds in another order for one text than for several. Pooling does not."""
+    """Replace ReduceMean with pooling, which adds in the same order for one text as for many."""
     turned, pooled = (f"{node.output[0]}_{part}" for part in ("turned", "pooled"))
     yield helper.make_node("Transpose", node.input[:1], [turned], perm=[0, 2, 1])
     yield helper.make_node("GlobalAveragePool", [turned], [pooled])

@@ -49,7 +49,7 @@ def public_name(encoder: str) -> str:
 
 @contextmanager
 def quiet_libraries() -> Iterator[None]:
-    """The exporter and quantiser give advice that a user can do nothing with."""
+    """Silence the exporter and quantiser, whose advice a user can do nothing with."""
     before = logging.root.manager.disable
     logging.disable(max(before, logging.WARNING))
     try:

@@ -15,7 +15,7 @@ _REMEDY = "Give JSON Lines, or CoNLL with a token and a tag such as O or B-name 
 
 
 def read_conll(file: InputFile, account: Account) -> Iterator[LabelledText]:
-    """Tokens are joined by one space. Tags may be IOB1, IOB2, BIOES or BILOU."""
+    """Read CoNLL texts, joining tokens by one space. Tags may be IOB1, IOB2, BIOES or BILOU."""
     tokens: list[tuple[str, re.Match[str]]] = []
     first = 0
     for number, line in enumerate(chain(text_lines(file, None, account), [""]), 1):

@@ -10,7 +10,7 @@ from redshank.records import Entity
 
 @dataclass(frozen=True, slots=True)
 class LabelledText:
-    """`entities` are in order, count code points, and may overlap. Their `type` is the label."""
+    """A text and its spans, in order and in code points. They may overlap; `type` is the label."""
 
     id: str
     text: str

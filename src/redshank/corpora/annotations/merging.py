@@ -15,12 +15,12 @@ PAPER: Merge = dict.fromkeys(
 
 
 def loose(label: str) -> str:
-    """Projects spell one label as "Cash App", "cashapp" or "CASH_APP"."""
+    """A label's letters and digits in lower case: "Cash App" and "CASH_APP" are one label."""
     return "".join(filter(str.isalnum, label.casefold())) or label
 
 
 def combined(*merges: Merge) -> Merge:
-    """One merge, in which later rules overrule earlier ones, and A=B with B=C makes both C.
+    """Join merges into one. Later rules overrule earlier ones, and A=B with B=C makes both C.
 
     Applying it twice then changes nothing, as scoring a tagger that was trained with it needs.
     """
@@ -41,7 +41,7 @@ def combined(*merges: Merge) -> Merge:
 
 
 def renamed(label: str, merge: Merge | None) -> str:
-    """Empty if the label is dropped."""
+    """A label's name after `merge`, or an empty string if it is dropped."""
     return _renamed(label, _names(merge or {}))
 
 
@@ -54,7 +54,7 @@ def _renamed(label: str, names: Merge) -> str:
 
 
 def merged(entities: Iterable[Entity], merge: Merge | None) -> tuple[Entity, ...]:
-    """In order. Each label is renamed once, and spans that this makes equal become one."""
+    """Apply `merge` to each label once, and sort. Spans that this makes equal become one."""
     names = _names(merge or {})
     sources: dict[tuple[int, int, str], str] = {}
     kept = []

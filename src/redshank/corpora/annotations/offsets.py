@@ -48,7 +48,7 @@ _WIDTHS: dict[str, Callable[[str], Iterator[int]]] = {
 
 
 class Ruler:
-    """One text, measured in one unit."""
+    """Converts one text's offsets between code points and another unit, such as UTF-16."""
 
     def __init__(self, text: str, unit: str) -> None:
         # The offset of each code point. Those of one cluster share the cluster's.
@@ -63,12 +63,12 @@ class Ruler:
         return at if offset <= self.length and self._offsets[at] == offset else None
 
     def span(self, start: int, end: int) -> tuple[int, int] | None:
-        """Offsets in this unit as code points."""
+        """Convert offsets in this unit to code points. None if either is no place in the text."""
         first, last = self.position(start), self.position(end)
         return None if first is None or last is None else (first, last)
 
     def offsets(self, start: int, end: int) -> tuple[int, int]:
-        """Code points as offsets in this unit. A cluster that is partly inside is taken whole."""
+        """Convert code points to this unit. A cluster that is partly inside is taken whole."""
         return self._offsets[start], self._offsets[
             bisect_right(self._offsets, self._offsets[end - 1])
         ]

@@ -60,7 +60,7 @@ class _Reading(NamedTuple):
 def place_spans(
     file: str, texts: Sequence[Marked], unit: str, say: Say, *, is_fixed: bool = False
 ) -> list[list[tuple[int, int]]]:
-    """Each text's spans as code points. `is_fixed`: the format sets the unit, not an option."""
+    """Convert each text's spans to code points. `is_fixed`: the format sets the unit, no option."""
     ours = [_read(marked, unit) for marked in texts]
     if not is_fixed or any(max(reading.fits, default=0) >= SpanFit.LOOSE for reading in ours):
         _Doubts(file, texts, ours, unit, is_fixed).settle(say)
@@ -100,7 +100,7 @@ def _seam(text: str, at: int) -> SpanFit:
 
 
 class _Doubts:
-    """A span that fits badly was either marked so by a person, or counted another way."""
+    """Decides whether spans that fit badly were marked so by a person, or counted another way."""
 
     def __init__(
         self, file: str, texts: Sequence[Marked], ours: list[_Reading], unit: str, is_fixed: bool
@@ -180,7 +180,7 @@ class _Doubts:
         raise self._error(*mended[0], cause, remedy)
 
     def _check_mixture(self, other: str, say: Say) -> None:
-        """A project may hold spans that a script imported, beside those drawn in the browser."""
+        """Warn or refuse if some texts fit `other`, as a script's spans beside a browser's do."""
         differing, suspects, is_plain = 0, [], False
         for number, (ours, theirs) in enumerate(zip(self._ours, self._others[other], strict=True)):
             moved = [at for at, span in enumerate(ours.spans) if span != theirs.spans[at]]
@@ -200,7 +200,7 @@ class _Doubts:
         say(f"{self._file}: check the spans on {places}, which fit better as {_NAMES[other]}.")
 
     def _note_a_tie(self, say: Say) -> None:
-        """With no spaces between words, a shifted span looks as good as the right one."""
+        """Say so if another unit fits as well, as it can where words have no spaces between."""
         for other in UNITS:
             pairs = list(zip(self._ours, self._others.get(other, self._ours), strict=True))
             moved = [n for n, (ours, theirs) in enumerate(pairs) if ours.spans != theirs.spans]

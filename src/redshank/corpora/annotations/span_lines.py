@@ -16,7 +16,7 @@ _REMEDY = 'Give a Doccano sequence labelling export, or lines of "text" and "ent
 
 
 class SpanLine(NamedTuple):
-    """The offsets of `entities` are as written: code points only if the layout `is_ours`."""
+    """One line of a file, with its offsets as written: code points only if it `is_ours`."""
 
     place: str
     id: str
@@ -59,7 +59,7 @@ def _text(row: dict[str, Any]) -> str | None:
 
 
 def _spans(row: dict[str, Any]) -> list[Any]:
-    """Doccano merges a text's metadata into the same object, so a key may hold anything."""
+    """Find a row's list of spans. Doccano mixes metadata in, so a key may hold anything."""
     lists = {key: row[key] or [] for key in _SPAN_KEYS if isinstance(row.get(key, 0), list | None)}
     filled = [key for key in lists if any(isinstance(item, list | dict) for item in lists[key])]
     if len(filled) > 1 and lists[filled[0]] != lists[filled[1]]:
@@ -96,7 +96,7 @@ def _entity(span: Any) -> Entity:
 
 
 def _offset(value: Any) -> int:
-    """Pandas writes 7 as 7.0, and spreadsheets as "7"."""
+    """Read an offset as a whole number. Pandas writes 7 as 7.0, and spreadsheets as "7"."""
     digits = as_key("offset", value) or ""
     if not (digits.isascii() and digits.removeprefix("-").isdigit() and len(digits) < 16):
         raise RecordError("has a span whose start or end is not a whole number")

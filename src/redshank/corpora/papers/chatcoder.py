@@ -42,7 +42,7 @@ _LEFTOVER_HEADER = re.compile(
 def read_chatcoder(
     folder: Path, say: Say = silent, encoding: str | None = None
 ) -> Iterator[LabelledChat]:
-    """The XML is streamed, but the messages are held, since a chat's rows may lie anywhere."""
+    """Read the corpus's chats. All messages are held, since a chat's rows may lie anywhere."""
     logs, codings = find(folder, LOGS.lower()), find(folder, CODINGS.lower())
     if logs is None:
         raise InputError(str(folder), f"holds no {LOGS}", "Unpack ChatCoder2 there")

@@ -14,7 +14,7 @@ from redshank.text import counted
 
 @dataclass(frozen=True)
 class Pan12Files:
-    """One split. Without `authors` or `lines`, its chats have no labels at that level."""
+    """One split's files. Without `authors` or `lines`, its chats have no labels at that level."""
 
     corpus: Path
     authors: Path | None = None
@@ -22,7 +22,7 @@ class Pan12Files:
 
 
 def find_pan12(folder: Path) -> dict[str, Pan12Files]:
-    """The splits "train" and "test", as far as they are anywhere under `folder`."""
+    """Find the files of the splits "train" and "test", anywhere under `folder`."""
     train, test = find(folder, "*training-corpus*.xml"), find(folder, "*test-corpus*.xml")
     if not train and not test and find(folder, "*problem1*.txt"):
         test = find(folder, "*.xml")

@@ -21,7 +21,7 @@ _SECONDS = re.compile(r"(?<=\d:\d\d):\d\d$")
 
 @dataclass(frozen=True)
 class PancSplit:
-    """F1 is measured on `segments`, and speed on `full`, the positive chats that they come from."""
+    """One split of PANC: `segments` for F1, and for speed the `full` positive chats behind them."""
 
     segments: list[LabelledChat]
     full: list[LabelledChat]
@@ -30,7 +30,7 @@ class PancSplit:
 def build_panc(
     pan12: Iterable[LabelledChat], chatcoder: Iterable[LabelledChat], seed: int = 0
 ) -> dict[str, PancSplit]:
-    """The splits "train" and "test", 60:40. `pan12` is both of that corpus's splits together.
+    """Build the splits "train" and "test", 60:40. `pan12` is both of that corpus's splits.
 
     A chat is assigned before it is cut, so its segments are never on both sides.
     """
@@ -80,7 +80,7 @@ def segments(chat: LabelledChat) -> Iterator[LabelledChat]:
 
 
 def _without_seconds(chat: LabelledChat) -> LabelledChat:
-    """PAN12's times have none, so a model that reads pauses could tell the class by them."""
+    """Drop the seconds from times. PAN12 has none, so a model could tell the class by them."""
     messages = [
         replace(message, time=message.time and _SECONDS.sub("", message.time))
         for message in chat.messages

@@ -11,14 +11,14 @@ Transcript = Callable[[str], Iterable[Message]]
 
 
 def write_authors(stream: TextIO, results: Sequence[ScanResult]) -> None:
-    """One id a line: everyone who is named in a lead."""
+    """Write the id of everyone who is named in a lead, one on each line."""
     stream.writelines(f"{printable(author)}\n" for author in sorted(_named(results)))
 
 
 def write_lines(
     stream: TextIO, results: Sequence[ScanResult], transcript: Transcript, *, xml: bool
 ) -> None:
-    """Those authors' marked lines, in all of their chats: as the corpus is, or as the truth is."""
+    """Write the named authors' marked lines in all their chats, as XML or as the truth's list."""
     lines = _lines(results, transcript)
     if xml:
         write_xml(stream, lines)

@@ -12,7 +12,7 @@ _SIDES = ("validation", "training")
 
 
 def comparison_text(result: Figures) -> str:
-    """`result` is what `compare entities --json` gives."""
+    """Lay out for a terminal the `result` that `compare entities --json` gives."""
     tables = (f"{printable(table.title)}\n{as_text(table)}" for table in _tables(result))
     return "\n\n".join([_scope(result), *tables]) + "\n"
 

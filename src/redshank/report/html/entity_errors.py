@@ -19,7 +19,7 @@ _WRONG_VALUE = "wrong value"
 
 
 class _Error(NamedTuple):
-    """`rows` has the gold and the predicted reading of one excerpt, as pieces of text."""
+    """One error. `rows` has the gold and the predicted reading of its excerpt, in pieces."""
 
     id: str
     kind: str

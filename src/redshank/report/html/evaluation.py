@@ -18,7 +18,7 @@ _NAMES = {
 
 
 def write_evaluation(stream: TextIO, result: Figures) -> None:
-    """`result` is what `evaluate chat --json` gives. The page holds no chat text."""
+    """Write the page for the `result` that `evaluate chat --json` gives. It holds no chat text."""
     write_page(
         stream,
         "evaluation.html",

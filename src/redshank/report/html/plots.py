@@ -14,7 +14,7 @@ _TICKS = 5
 
 @dataclass(frozen=True)
 class Axis:
-    """From 0 to `top`, with a tick at each `step`."""
+    """A plot's axis, from 0 to `top`, with a tick at each `step`."""
 
     title: str
     top: float = 1.0
@@ -34,7 +34,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Plot:
-    """`bars` are (from, to, height). `mark` is a value of x and its name; `dot` is one point."""
+    """One plot. `bars` are (from, to, height), `mark` is an x with its name, and `dot` a point."""
 
     title: str
     caption: str
@@ -70,7 +70,7 @@ def histogram(values: Sequence[int]) -> tuple[list[tuple[float, float, float]], 
 
 
 def steps(points: Sequence[Point]) -> list[Point]:
-    """Each height holds from the x before it. A slope would promise what no threshold gives."""
+    """Join points as stairs, since a slope would promise what no threshold gives."""
     starts = chain([0.0], (x for x, _ in points))
     return [
         end for start, (x, y) in zip(starts, points, strict=False) for end in ((start, y), (x, y))

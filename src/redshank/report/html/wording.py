@@ -29,7 +29,7 @@ def wordings_of(message: Message, line: int) -> list[tuple[Place, str]]:
 
 
 class Verbatim:
-    """Shows everything as it was read."""
+    """Words a report's names, keys and text exactly as they were read."""
 
     def conversation(self, key: str) -> str:
         return key

@@ -22,7 +22,7 @@ _TOTALS = {
 
 
 def counts_text(sets: Mapping[str, Figures]) -> str:
-    """`sets` has `class_counts` for each column."""
+    """A table of label counts, with a column for each of the `class_counts` in `sets`."""
     labels = sum((Counter(found["classes"]) for found in sets.values()), Counter[str]())
     rows = [
         [label, *(f"{found['classes'].get(label, 0):,}" for found in sets.values())]
@@ -35,7 +35,7 @@ def counts_text(sets: Mapping[str, Figures]) -> str:
 
 
 def scores_table(scores: EntityScores) -> TextTable:
-    """The best class first, and the micro average last, as in Table VI of the paper."""
+    """A table of scores, the best class first and the micro average last, as in Table VI."""
     ranked = sorted(scores.classes.items(), key=lambda item: -item[1].f1)
     shown = [key for key in _FIGURES if key in scores.micro.to_dict()]
     rows = [

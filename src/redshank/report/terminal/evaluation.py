@@ -23,7 +23,7 @@ _PROTOCOL_COLUMNS = {
 
 
 class TextTable(NamedTuple):
-    """The first column names the row. A cell may have its interval on a second line."""
+    """A table whose first column names the row. A cell's second line may have its interval."""
 
     title: str
     headings: Sequence[str]
@@ -31,7 +31,7 @@ class TextTable(NamedTuple):
 
 
 def tables(result: Figures) -> list[TextTable]:
-    """`result` is from `Evaluation.to_dict`."""
+    """The tables for a `result` from `Evaluation.to_dict`, leaving out the empty ones."""
     spans = result["intervals"] or {}
     found = [_levels(result, spans)]
     if result["conversations"]:
@@ -134,7 +134,7 @@ def overlap_warnings(overlap: Mapping[str, Sequence[str]] | None) -> list[str]:
 
 
 def protocol_text(result: Figures) -> str:
-    """`result` is what `evaluate training --json` gives."""
+    """Lay out for a terminal the `result` that `evaluate training --json` gives."""
     variants = {"All features": result}
     variants |= {f"Without {group}": found for group, found in result["ablation"].items()}
     seeds, folds = len(result["runs"]), len(result["runs"][0]["folds"])

@@ -130,5 +130,5 @@ def _why(parts: Sequence[str]) -> str:
 
 
 def _name(text: str) -> str:
-    """Wrapped and never cut, since keys often differ only at their ends."""
+    """Wrap a name to fit its column. It is never cut: keys often differ only at their ends."""
     return textwrap.fill(printable(text), _NAME_WIDTH)

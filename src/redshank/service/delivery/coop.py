@@ -36,7 +36,7 @@ Item = dict[str, Any]
 
 
 class CoopSettings(msgspec.Struct, forbid_unknown_fields=True):
-    """Type ids and field names differ in every deployment. A field that is None is not sent."""
+    """A Coop deployment's address, type ids and field names. A field that is None is not sent."""
 
     url: str
     reporter_id: Name
@@ -85,7 +85,7 @@ class Coop:
             )
 
     def pack(self, connection: Connection, entry: Row[Any]) -> Parcel | None:
-        """None if all that the event was about has been erased."""
+        """Build an event's report, or None if all that it was about has been erased."""
         settings = self._settings
         case = review.find(connection, entry.case_id)
         assessment = assessment_of(case)
@@ -145,8 +145,8 @@ class Coop:
         return _item(author, settings.user_type_id, {settings.user_name_field: name or author})
 
     def _conversation(self, assessment: Assessment, reason: str) -> Item:
-        """The thread or, with no type for one, a note that has no author. Were a message reported,
-        Coop would put its sender before the reviewer to act on."""
+        """The item to report for a relay: the thread or, with no type for one, an authorless note.
+        Were a message reported, Coop would put its sender before the reviewer to act on."""
         settings, key = self._settings, assessment.conversation
         if settings.thread_type_id:
             return _item(key, settings.thread_type_id, {})
@@ -175,13 +175,13 @@ def _latest_marked(connection: Connection, case: Row[Any], is_relay: bool) -> li
 
 
 def _item(key: str, type_id: str, fields: dict[str | None, Any]) -> Item:
-    """The partial variant of a type requires none of its fields, of which we know only a few."""
+    """One Coop item. It is partial, as that requires no field and we know only a few."""
     data = {name: value for name, value in fields.items() if name}
     return {"id": key, "typeId": type_id, "typeSchemaVariant": "partial", "data": data}
 
 
 def _moment(line: dict[str, Any]) -> str:
-    """In UTC, since Coop sorts a thread by comparing these as text."""
+    """A line's time in UTC, since Coop sorts a thread by comparing these as text."""
     try:
         moment = datetime.fromisoformat(line.get("time") or "")
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
@@ -190,7 +190,7 @@ def _moment(line: dict[str, Any]) -> str:
 
 
 def _without_nul(content: Any) -> Any:
-    """Coop keeps reports in PostgreSQL, which has no NUL."""
+    """Replace each NUL in `content`, since Coop's PostgreSQL cannot store one."""
     if isinstance(content, dict):
         return {key: _without_nul(value) for key, value in content.items()}
     if isinstance(content, list):

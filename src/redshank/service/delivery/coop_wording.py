@@ -13,8 +13,8 @@ _CAUTION = "This is a lead, not a finding."
 
 
 def lead_reason(case: int, assessment: Assessment, alerts: Sequence[dict[str, Any]]) -> str:
-    """It is urgent only for the reported author's own threats. Those in their other `alerts` are
-    repeated, because Coop heads a job with the latest reason alone."""
+    """Word a report's reason. It is urgent only for the reported author's own threats. Those in
+    their other `alerts` are repeated, because Coop heads a job with the latest reason alone."""
     author = assessment.leads[0].author
     urgent = [case] if any(one.urgent for one in assessment.leads if one.author == author) else []
     urgent += [
@@ -52,7 +52,7 @@ def relay_reason(case: int, assessment: Assessment) -> str:
 
 
 def line_text(line: dict[str, Any], assessment: Assessment) -> str:
-    """Coop shows only a sender and a text, so all else that matters goes into the text."""
+    """A line's text with notes on edits and whose words it has: Coop shows only sender and text."""
     parts = [f"[Edit of line {line['edits']}]"] if line["edits"] else []
     if note := _whose(line, assessment):
         parts.append(f"[{note}]")

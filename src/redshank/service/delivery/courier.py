@@ -21,7 +21,7 @@ _READING_SECONDS = 2
 
 
 class Parcel(NamedTuple):
-    """`lines` are those whose text the body holds."""
+    """One request to send. `lines` are those whose text the body holds."""
 
     body: bytes
     headers: dict[str, str]
@@ -29,7 +29,7 @@ class Parcel(NamedTuple):
 
 
 class _Failure(NamedTuple):
-    """`fields` are those that the target named, and `wait` is the seconds that it asked for."""
+    """Why a delivery failed, the `fields` that the target named, and the seconds to `wait`."""
 
     problem: str
     fields: Sequence[str] = ()
@@ -68,7 +68,7 @@ class Courier:
         )
 
     def deliver_one(self) -> bool:
-        """False if nothing was due, or it was not taken."""
+        """Send the next event that is due. False if there was none, or it was not taken."""
         name = self._target.name
         with self._database.reading() as connection:
             if self._gone or (entry := outbox.next_due(connection, name)) is None:

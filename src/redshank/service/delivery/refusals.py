@@ -109,5 +109,5 @@ def _parts(content: Any) -> Iterator[tuple[bool, str]]:
 
 
 def _bare(text: str) -> str:
-    """Only its letters and digits, so that no escaping or spacing can hide a quotation."""
+    """A text's letters and digits, so that no escaping or spacing can hide a quotation."""
     return re.sub(r"[\W_]", "", text).casefold()

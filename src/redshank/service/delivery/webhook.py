@@ -17,7 +17,7 @@ _SECRET_BYTES = range(24, 65)
 
 
 class Webhook:
-    """Several `secrets`, parted by spaces, each sign every event: that is how one is replaced."""
+    """A target that signs events with each of its spaced `secrets`, so that one can be replaced."""
 
     name = WEBHOOK
 

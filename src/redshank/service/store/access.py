@@ -28,7 +28,7 @@ _HOLDER = select(access_keys.c.name, access_keys.c.role, access_keys.c.id).where
 
 
 def _hash(secret: str) -> bytes:
-    """A secret has 256 random bits, so a slow hash would add nothing."""
+    """Hash a secret for storing. It has 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
@@ -54,7 +54,7 @@ def list_keys(connection: Connection) -> list[dict[str, Any]]:
 
 
 def revoke_key(connection: Connection, id_or_name: str) -> dict[str, Any]:
-    """Its sessions end with it."""
+    """Revoke the active key with this id or name, and end its sessions."""
     active = [key for key in list_keys(connection) if not key["revoked"]]
     found = [key for key in active if id_or_name == str(key["id"])]
     found = found or [key for key in active if id_or_name == key["name"]]

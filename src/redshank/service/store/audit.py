@@ -32,7 +32,7 @@ def iso(seconds: float) -> str:
 def record(
     connection: Connection, actor: Actor, action: str, case: int | None = None, **detail: Any
 ) -> int:
-    """`detail` can never be erased, so it takes no chat text and no participant's key."""
+    """Add an entry. `detail` is never erased, so it takes no chat text or participant's key."""
     entry = insert(audit).values(
         at=time.time(),
         actor=actor.name,
@@ -45,7 +45,7 @@ def record(
 
 
 def entries(connection: Connection, before: int | None, limit: int) -> list[dict[str, Any]]:
-    """The newest first."""
+    """Up to `limit` entries from before the id `before`, the newest first."""
     query = select(audit).order_by(audit.c.id.desc()).limit(limit)
     if before is not None:
         query = query.where(audit.c.id < before)
@@ -53,7 +53,7 @@ def entries(connection: Connection, before: int | None, limit: int) -> list[dict
 
 
 def latest(connection: Connection, case: int, actions: Collection[str]) -> str | None:
-    """Which of these was last done to a case."""
+    """Which of `actions` was last done to a case, if any."""
     query = select(audit.c.action).where(audit.c.case_id == case, audit.c.action.in_(list(actions)))
     action: str | None = connection.scalar(query.order_by(audit.c.id.desc()).limit(1))
     return action

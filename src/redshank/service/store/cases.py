@@ -40,7 +40,7 @@ def follow(
     *,
     shadow: bool,
 ) -> None:
-    """In shadow mode no case is opened, but those from before are still followed."""
+    """Open or update the case of each result that alerts. Shadow mode only updates old ones."""
     alerted = [(r, r.assessment) for r in results if r.assessment and r.assessment.alert]
     if not alerted:
         return
@@ -67,7 +67,7 @@ def columns(assessment: Assessment) -> dict[str, Any]:
 
 
 def set_leads(connection: Connection, case: int, assessment: Assessment) -> set[bytes]:
-    """Gives the authors whose place in the queue this may change."""
+    """Store a case's leads, and give the authors whose place in the queue this may change."""
     old = delete(leads).where(leads.c.case_id == case).returning(leads.c.subject)
     subjects = set(connection.scalars(old))
     rows = [
@@ -85,7 +85,7 @@ def set_leads(connection: Connection, case: int, assessment: Assessment) -> set[
 
 
 def _unnamed(assessment: Assessment) -> bytes:
-    """A relayed case has a place of its own in the queue, since it counts against nobody."""
+    """The queue's key for a relayed case, which has its own place as it counts against nobody."""
     return digest("", assessment.conversation)
 
 

@@ -29,7 +29,7 @@ _LOCKS = 0x5265_6473 << 32
 
 
 class Lock(IntEnum):
-    """A conversation's claim takes its id, so these are below zero."""
+    """The named locks. They are below zero, since a conversation's claim takes its id."""
 
     SCHEMA = -1
     CASES = -2
@@ -51,14 +51,14 @@ class Database(ABC):
 
     @abstractmethod
     def claiming(self, ids: Sequence[int], most: int) -> AbstractContextManager[list[int]]:
-        """Up to `most` of these conversations that no other thread or process is scoring."""
+        """Claim up to `most` of these conversations that no other thread or process is scoring."""
 
     @abstractmethod
     def purge(self, *, rebuild: bool) -> bool:
         """Clear deleted rows out of the files. False if another connection was in the way."""
 
     def is_quick_to_rebuild(self) -> bool:
-        """Writers wait for a rebuild, so only a short one may be started unasked."""
+        """Whether a rebuild is short enough to start unasked, since writers wait for it."""
         return True
 
     def close(self) -> None:
@@ -194,12 +194,12 @@ class PostgreSQL(Database):
             yield list(connection.scalars(claim, {"ids": list(ids), "base": _LOCKS, "most": most}))
 
     def purge(self, *, rebuild: bool) -> bool:
-        """Autovacuum frees deleted rows for reuse. Nothing in PostgreSQL overwrites them."""
+        """Do nothing: autovacuum frees deleted rows for reuse, and nothing overwrites them."""
         return True
 
 
 def lock(connection: Connection, name: Lock) -> None:
-    """Held until the transaction ends. On SQLite, a writer is alone already."""
+    """Take a lock until the transaction ends. On SQLite, a writer is alone already."""
     if connection.dialect.name == "postgresql":
         connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCKS + name})
 
@@ -217,5 +217,5 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
 
 
 def chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    """Few enough at a time for one statement's parameters."""
+    """Cut `items` into runs that are short enough for one statement's parameters."""
     return (items[start : start + 5_000] for start in range(0, len(items), 5_000))

@@ -86,7 +86,7 @@ def lines(
 def _edits(
     connection: Connection, case: Row[Any], numbers: Collection[int] | None
 ) -> dict[int, list[int]]:
-    """The lines that edit each of these."""
+    """The numbers of the lines that edit each of the lines in `numbers`, or each line at all."""
     query = select(messages.c.edits, messages.c.line).where(
         messages.c.conversation_id == case.conversation_id, messages.c.edits.is_not(None)
     )
@@ -113,7 +113,7 @@ def latest_marked(connection: Connection, case: Row[Any], most: int) -> list[int
 
 
 def has_corrections() -> ColumnElement[bool]:
-    """A condition on `cases`."""
+    """A condition on `cases`: that a reviewer has corrected the labels of one of its lines."""
     here = messages.c.conversation_id == cases.c.conversation_id
     return exists().where(here, messages.c.labels.is_not(None))
 

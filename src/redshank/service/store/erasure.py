@@ -42,7 +42,7 @@ from redshank.service.store.schema import (
 
 @dataclass
 class Erased:
-    """`unknown` has the authors and conversations that were asked for and not found."""
+    """What an erasure removed. `unknown` has the authors and conversations that were not found."""
 
     unknown: list[str]
     conversations: int = 0
@@ -58,7 +58,7 @@ def erase(
     *,
     overrule: bool = False,
 ) -> Erased:
-    """All of it or none: none if any part is on hold or, without `overrule`, is in review.
+    """Erase conversations and authors, or none if one is held or, without `overrule`, in review.
 
     The files still need `Database.purge`.
     """
@@ -211,7 +211,7 @@ def _remove_from_case(
 
 
 def _without(assessment: Assessment, author: str, stand_in: str) -> Assessment | None:
-    """None if nothing is left of the alert."""
+    """The assessment with `author` taken out, or None if nothing is left of the alert."""
     left = tuple(
         replace(lead, toward=stand_in) if lead.toward == author else lead
         for lead in assessment.leads

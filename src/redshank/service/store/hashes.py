@@ -19,7 +19,7 @@ _COPY_MARK = re.compile(r"(?: ?\(\d+\)| - copy| copy(?: \d+)?)+\Z")
 
 
 def untagged(key: str) -> str:
-    """Without the tag that a reader adds to a name, which differs from export to export."""
+    """A key without the tag that a reader adds to a name, which differs from export to export."""
     return _TAG.sub("", key)
 
 
@@ -42,7 +42,7 @@ def parted(packed: bytes) -> list[bytes]:
 
 
 def moment(time: str | None) -> str | None:
-    """One spelling for each second. None for a time without both a date and a time of day."""
+    """A time in one spelling, to the second. None unless it has a date and a time of day."""
     with suppress(ValueError, OverflowError):
         if time and ":" in time:
             parsed = datetime.fromisoformat(time)
@@ -51,6 +51,6 @@ def moment(time: str | None) -> str | None:
 
 
 def fingerprint(title: str, time: str | None, wording: bytes) -> bytes:
-    """The same in every copy of a chat. Without a time of day, only in copies with one title."""
+    """A line's hash, the same in each copy of a chat. With no time of day, the title must match."""
     at = moment(time)
     return digest(*([at] if at else [title, time or ""]), wording.hex())[:WORDING_BYTES]

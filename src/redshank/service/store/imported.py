@@ -50,7 +50,7 @@ def holders(
 
 
 def lines(connection: Connection, key: str) -> list[Stored]:
-    """In order, without the edits, whose wordings are kept with the lines that they edit."""
+    """A chat's stored lines in order. An edit is not one: its wordings go with the edited line."""
     query = (
         select(*(column for column in messages.c if column.name not in ("text", "earlier")))
         .join_from(messages, conversations)

@@ -143,7 +143,7 @@ def add_source(connection: Connection, keys: Collection[str], source: Source) ->
 
 
 def message_of(key: str, row: Row[Any]) -> Message:
-    """From a row with `MESSAGE_COLUMNS`."""
+    """Rebuild a message of conversation `key` from a row with `MESSAGE_COLUMNS`."""
     details = row.details or {}
     return Message(key, row.author, row.text, to=row.recipient, earlier=row.earlier, **details)
 

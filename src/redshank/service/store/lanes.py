@@ -19,8 +19,8 @@ _LOOKED_AT = 10 * _ROUND_CONVERSATIONS
 
 @dataclass(frozen=True, eq=False)
 class Lane:
-    """A round takes up to `conversations` of those that it `takes`. With `characters`, each one's
-    turn ends before the line that would pass that many."""
+    """A share of the backlog. A round has up to `conversations` of those that it `takes`. With
+    `characters`, each one's turn ends before the line that would pass that many."""
 
     name: str
     takes: ColumnElement[bool]

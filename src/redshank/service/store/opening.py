@@ -17,7 +17,7 @@ VERSION_TABLE = "redshank_version"
 
 
 def connect(location: str, *, create: bool = True) -> Database:
-    """Any number of processes may do this at once."""
+    """Open the database and migrate it. Any number of processes may do this at once."""
     database = _database(location, create)
     try:
         _migrate(database)
@@ -67,7 +67,7 @@ def _migrate(database: Database) -> None:
 
 
 def _is_current(connection: Connection, steps: ScriptDirectory, name: str) -> bool:
-    """Raises if the database cannot be brought up to date."""
+    """Whether the schema is the latest. Raises if it cannot be brought up to date."""
     context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
     if (current := context.get_current_revision()) is None:
         _check_new(connection, name)

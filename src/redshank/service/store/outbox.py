@@ -54,7 +54,7 @@ def announce(
 
 
 def forget(connection: Connection, case: int, author: str, left: Assessment) -> None:
-    """Each waiting event that names an erased author now tells what is `left` of the case."""
+    """Reword each waiting event that names an erased author, to tell what is `left` of the case."""
     for entry in connection.execute(select(outbox).where(outbox.c.case_id == case)).all():
         data = entry.event["data"]
         if author in (data["author"], *(relay["by"] for relay in data.get("relays", ()))):
@@ -70,14 +70,14 @@ def next_due(connection: Connection, target: str) -> Row[Any] | None:
 
 
 def lease(connection: Connection, entry: Row[Any]) -> bool:
-    """False if another process has taken it."""
+    """Reserve an event for this process to send. False if another has taken it."""
     unchanged = update(outbox).where(outbox.c.id == entry.id, outbox.c.attempts == entry.attempts)
     taken = unchanged.values(attempts=entry.attempts + 1, due_at=time.time() + LEASE_SECONDS)
     return connection.execute(taken).rowcount == 1
 
 
 def delivered(connection: Connection, entry: Row[Any]) -> None:
-    """The case's next events go to the back, so that one busy case cannot hold up the others."""
+    """Drop a sent event. Its case's others go last, so that a busy case holds up no other."""
     now = time.time()
     ours = outbox.c.case_id == entry.case_id, outbox.c.target == entry.target
     # A row that another courier or an erasure holds is passed over, so that neither waits for us.
@@ -90,7 +90,7 @@ def delivered(connection: Connection, entry: Row[Any]) -> None:
 def postpone(
     connection: Connection, entry: Row[Any], problem: str, fields: Sequence[str] = ()
 ) -> None:
-    """An alert is never given up on: the wait doubles from a second to an hour."""
+    """Retry an event later. None is given up on: the wait doubles from a second to an hour."""
     wait = min(2 ** min(entry.attempts, 12), LONGEST_WAIT) * random.uniform(0.8, 1.2)
     why = {"problem": f"{entry.target}: {problem}", "refusal": ", ".join(fields) or None}
     this = update(outbox).where(outbox.c.id == entry.id)
@@ -98,7 +98,7 @@ def postpone(
 
 
 def pause(connection: Connection, target: str, seconds: float) -> None:
-    """No process sends the target any event for this long, not even a new one."""
+    """Stop every process from sending the target any event for this long, even a new one."""
     until = max(time.time() + seconds, _paused_until(connection, target))
     entry = upsert(connection, settings).values(name=f"pause.{target}", value=until)
     connection.execute(

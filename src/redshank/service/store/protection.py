@@ -16,7 +16,7 @@ Foresight = Callable[[Connection, int, int], bool]
 
 @dataclass
 class Protected:
-    """`cases` has each one's status by its number. The others have conversations' keys."""
+    """What blocks an erasure: `cases` with their status, and the keys of chats with no case yet."""
 
     cases: dict[int, str] = field(default_factory=dict)
     shadowed: list[str] = field(default_factory=list)

@@ -80,7 +80,7 @@ def rank(connection: Connection, changed: Iterable[bytes]) -> None:
 
 
 def _queued(connection: Connection, authors: list[bytes]) -> set[bytes]:
-    """Those who have a place or are due one, which few of a crowded case's leads are."""
+    """The authors who have or are due a place in the queue, as few of a crowded case's do."""
     found: set[bytes] = set()
     for some in chunks(authors):
         placed = select(subjects.c.subject).where(subjects.c.subject.in_(some))
@@ -90,7 +90,7 @@ def _queued(connection: Connection, authors: list[bytes]) -> set[bytes]:
 
 
 def people_addressed(connection: Connection, subject: bytes) -> int:
-    """A dismissed alert counts against nobody."""
+    """How many people an author's alerts are toward. A dismissed alert counts against nobody."""
     query = select(func.count(distinct(leads.c.toward))).join_from(leads, cases)
     return connection.execute(query.where(leads.c.subject == subject, _COUNTS)).scalar_one()
 
@@ -135,7 +135,7 @@ def decided(connection: Connection, status: str, skip: int, most: int) -> list[d
 def alerts(
     connection: Connection, after: int, most: int, status: str | None
 ) -> list[dict[str, Any]]:
-    """In the order in which they were opened, which never changes."""
+    """Up to `most` cases after the id `after`, in order of opening, which never changes."""
     query = CASES.where(cases.c.id > after).order_by(cases.c.id).limit(most)
     return _summaries(connection, query.where(cases.c.status == status) if status else query)
 

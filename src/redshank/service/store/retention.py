@@ -30,7 +30,7 @@ _PASSING_SECONDS = 60
 
 @dataclass(frozen=True)
 class Retention:
-    """Days from a message's arrival."""
+    """How long the text of unmarked and of marked lines is kept, in days from its arrival."""
 
     unmarked_days: float = 30
     marked_days: float = 180
@@ -47,7 +47,7 @@ def current(connection: Connection) -> Retention:
 
 
 def configure(connection: Connection, **days: float | None) -> Retention:
-    """It is stored, so that a start without the options cannot erase what was to be kept."""
+    """Store the periods, so that a start without the options cannot erase what was to be kept."""
     before = current(connection)
     after = replace(before, **{name: value for name, value in days.items() if value is not None})
     if after != before:
@@ -128,7 +128,7 @@ def _erase(connection: Connection, ids: Sequence[int], due: ColumnElement[bool])
 
 
 def _clear_cache(connection: Connection, chat: int, newest_erased: int) -> None:
-    """A busy chat keeps its model's window, which has long since moved past the erased lines."""
+    """Clear erased lines from a model's cache. A busy chat's has moved past them, and is kept."""
     this = watches.c.conversation_id == chat
     cache, scored = connection.execute(select(*watches.c["cache", "scored"]).where(this)).one()
     later = select(messages.c.line).where(

@@ -47,7 +47,7 @@ def claim(connection: Connection, actor: Actor, number: int) -> None:
 
 
 def release(connection: Connection, actor: Actor, number: int) -> None:
-    """An admin may release anyone's claim."""
+    """Give up the claim on a case. An admin may release anyone's."""
     case = _locked(connection, number) if actor.role in ADMIN else _own(connection, actor, number)
     if queue.is_claimed(case):
         audit.record(connection, actor, "release", number)
@@ -63,8 +63,8 @@ def decide(
     revision: int | None = None,
     targets: Collection[str] = (),
 ) -> None:
-    """`decision` is escalate, dismiss or note. With `revision`, it is refused if the evidence or
-    the outcome has changed since the reviewer saw it."""
+    """Record a `decision` on a case: escalate, dismiss or note. With `revision`, it is refused if
+    the evidence or the outcome has changed since the reviewer saw it."""
     if decision in _OUTCOMES:
         case = _own(connection, actor, number)
         if revision not in (None, case.revision):
@@ -92,7 +92,7 @@ def stands_escalated(connection: Connection, number: int) -> bool:
 def relabel(
     connection: Connection, actor: Actor, number: int, line: int, labels: Collection[str]
 ) -> None:
-    """The model's own marks are kept beside the correction."""
+    """Store a reviewer's labels for a line. The model's own marks are kept beside them."""
     case = _own(connection, actor, number)
     this = messages.c.conversation_id == case.conversation_id, messages.c.line == line
     correction = update(messages).where(*this, messages.c.text.is_not(None))
@@ -111,7 +111,7 @@ def conversation_id(connection: Connection, key: str) -> int:
 
 
 def hold(connection: Connection, actor: Actor, conversation: int, held: bool) -> None:
-    """Nothing is erased from a conversation on hold."""
+    """Put a conversation on hold, so that nothing is erased from it, or lift the hold."""
     if not held and actor.role not in ADMIN:
         raise Refusal(403, "Only an admin can lift a hold.")
     change = update(conversations).where(conversations.c.id == conversation).values(held=held)

@@ -12,8 +12,8 @@ _LINES = backlog.c.last - backlog.c.done
 
 
 def has_room(connection: Connection, keys: Collection[str], most: int) -> bool:
-    """Once `most` live lines wait, there is room only if that is the doing of a few floods, and
-    one of these conversations is not among them. Imports never count."""
+    """Whether the backlog can take lines for `keys`. Once `most` live lines wait, it can only if a
+    few floods are the cause, and one of `keys` is not among them. Imports never count."""
     share = math.ceil(most / _SHARES)
     within_share = case((share < _LINES, share), else_=_LINES)
     sums = select(func.sum(_LINES), func.sum(within_share)).where(backlog.c.live)

@@ -63,7 +63,7 @@ def _save_states(connection: Connection, results: Sequence[ScoringResult], shado
 
 
 def _save_lines(connection: Connection, results: Sequence[ScoringResult]) -> None:
-    """Most lines bring nothing, and their rows are not written again."""
+    """Save the lines' marks. Most lines bring nothing, and their rows are not written again."""
     marks: list[dict[str, Any]] = []
     for result in results:
         job = result.job

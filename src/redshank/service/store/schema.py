@@ -25,7 +25,7 @@ from redshank.readers.decoding import without_surrogates
 
 
 class AnyText(TypeDecorator[str]):
-    """Users' text. PostgreSQL cannot hold NUL, so it is escaped and comes back as it was sent."""
+    """A column for users' text. PostgreSQL cannot hold NUL, so it is escaped and then restored."""
 
     impl = Text
     cache_ok = True
@@ -53,7 +53,7 @@ class Json(TypeDecorator[Any]):
 
 
 def digest(*parts: str) -> bytes:
-    """Stands for keys in an index, since a key can be longer than PostgreSQL will index."""
+    """Hash keys for an index, since a key can be longer than PostgreSQL will index."""
     return hashlib.sha256(ascii(parts).encode()).digest()[:16]
 
 
@@ -62,7 +62,7 @@ _ID = BigInteger().with_variant(Integer, "sqlite")
 
 
 def _numbered(name: str, *parts: Any) -> Table:
-    """Ids are never used twice, so the audit record cannot come to point at something else."""
+    """A table whose ids are never reused, so the audit record cannot come to point elsewhere."""
     identity = Column("id", _ID, primary_key=True)
     return Table(name, metadata, identity, *parts, sqlite_autoincrement=True)
 

@@ -39,7 +39,7 @@ class ScoringJob:
 
 @dataclass(slots=True)
 class ScoringResult:
-    """`failures` names the error at each line that could not be scored."""
+    """What came of a job. `failures` names the error at each line that could not be scored."""
 
     job: ScoringJob
     state: StoredState

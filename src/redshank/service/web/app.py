@@ -87,7 +87,7 @@ def _refuse(request: Request, error: Exception) -> Response:
 
 
 def _problem(problem: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the input that FastAPI would quote, since clients log their errors."""
+    """Word a validation error without the input that FastAPI quotes, as clients log errors."""
     place = ".".join(map(str, problem["loc"][1:])) or problem["loc"][0]
     reason = problem["msg"]
     if problem["type"] == "json_invalid":

@@ -41,7 +41,7 @@ CaseNumber = Annotated[int, Path(ge=1, le=LARGEST_NUMBER)]
 
 
 def api_router(roles: Sequence[str], tag: str) -> APIRouter:
-    """Its routes take a bearer key, and never a cookie, so they need no CSRF token."""
+    """A router for `roles`. It takes a bearer key and never a cookie, so needs no CSRF token."""
 
     async def admit(request: Request) -> Response | None:
         given = await _BEARER(request)
@@ -64,7 +64,7 @@ def api_router(roles: Sequence[str], tag: str) -> APIRouter:
 
 
 def console_router(roles: Sequence[str]) -> APIRouter:
-    """Its routes take a session, and every POST its CSRF token as well."""
+    """A router for `roles`. Its routes take a session, and every POST its CSRF token as well."""
 
     async def admit(request: Request) -> Response | None:
         token = request.cookies.get(SESSION_COOKIE, "")
@@ -80,7 +80,7 @@ def console_router(roles: Sequence[str]) -> APIRouter:
 
 
 async def refuse_unused_parameters(request: Request) -> None:
-    """A misspelt or doubled filter would be ignored, and its answer taken for a filtered one."""
+    """Refuse a misspelt or doubled filter, or its answer would be taken for a filtered one."""
     known = [field.alias for field in request.scope["route"].dependant.query_params]
     for name in request.query_params:
         if name not in known:
@@ -123,7 +123,7 @@ async def _holder(
 def _guarded(
     admit: Callable[[Request], Awaitable[Response | None]], *, paced: bool = False
 ) -> type[APIRoute]:
-    """A dependency would run too late: FastAPI parses the body first."""
+    """A route class that runs `admit` first. A dependency would run after the body is parsed."""
 
     class Guarded(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:

@@ -58,7 +58,7 @@ def asset(name: str) -> Response:
 
 @router.get("/docs")
 def api_docs(request: Request) -> Response:
-    """FastAPI's own page would load its scripts from a CDN."""
+    """Render the API's reference. FastAPI's own page would load its scripts from a CDN."""
     return page(request, "docs.html", spec=request.app.openapi())
 
 

@@ -14,7 +14,7 @@ from redshank.service.web.app import create_app
 
 
 def bind(host: str, port: int) -> socket.socket:
-    """Bound but not yet listening, so a client connects only once it can be answered."""
+    """Bind a socket without listening yet, so a client connects only once it can be answered."""
     listener = None
     try:
         family, kind, protocol, _, address = socket.getaddrinfo(

@@ -61,7 +61,7 @@ def sign_out(request: Request, service: TheService) -> Response:
 
 
 def _form(request: Request, status: int = 200, problem: str | None = None) -> Response:
-    """Its own token keeps another site from signing a reviewer in as someone else."""
+    """Render the form. Its token keeps another site from signing a reviewer in as someone else."""
     known = request.cookies.get(_FORM_COOKIE)
     secret = known or secrets.token_urlsafe(32)
     response = page(request, "sign-in.html", status, csrf=csrf_token(secret), problem=problem)

@@ -35,7 +35,7 @@ _FIGURES = ("precision", "recall", "f1", "strict_f1")
 
 @dataclass(frozen=True)
 class _Fold:
-    """`dev` chooses the epoch and the decoding, and `validation` gives the score."""
+    """One fold's texts: `dev` chooses the epoch and the decoding, and `validation` the score."""
 
     train: Texts
     dev: Texts
@@ -53,7 +53,7 @@ def compare_entities(
     curve_points: int = 5,
     say: Say = lambda line: None,
 ) -> Figures:
-    """The figures of `compare entities --json`. The best encoder's tagger goes in `out`.
+    """Compare encoders, giving the figures of `compare entities --json` and the best in `out`.
 
     Each finished run is kept in `out` under a digest of its data and options, and not repeated.
     Without `test`, a part of `texts` is held out.
@@ -89,7 +89,7 @@ def compare_entities(
 
 
 def tokenizer_figures(pretrained: TaggingEncoder, texts: Texts) -> Figures:
-    """Of the encoder's own tokenizer, on the texts as they were typed."""
+    """Measure how the encoder's own tokenizer splits the texts, as they were typed."""
     splitter = pretrained.splitter(EntityOptions(preset="paper"), whole_words=False)
     tokenizer = pretrained.tokenizer
     added = 2 if tokenizer is None else tokenizer.num_special_tokens_to_add()
@@ -146,7 +146,7 @@ class _Study:
         return {"encoder": pretrained.name, **spreads, "folds": runs}
 
     def learning_curve(self, pretrained: TaggingEncoder, fold: _Fold, points: int) -> list[Figures]:
-        """Each point's texts include those of the point before. The last is the fold's own run."""
+        """Train on ever more of a fold, each point adding texts. The last is the fold's own run."""
         count = len(fold.train)
         order = random.Random(self.options.seed).sample(range(count), count)
         sizes = sorted({count * point // points for point in range(1, points + 1)})

@@ -13,7 +13,7 @@ _LOWER_CASE_SHARE = 0.2
 
 
 class TaggedWindow(NamedTuple):
-    """A window's ids. Each target is a unit's first position in them, its stop, and its tag."""
+    """A window's ids to learn from. A target is a unit's first position, its stop, and its tag."""
 
     ids: list[int]
     targets: list[tuple[int, int, int]]
@@ -28,7 +28,7 @@ class Placed(NamedTuple):
 
 
 def place(units: Sequence[Unit], entities: Iterable[Entity]) -> list[Placed]:
-    """An entity takes every unit that it touches. Of two that want a unit, the longer has it."""
+    """Give each entity every unit that it touches. Of two that want a unit, the longer has it."""
     starts, ends = [unit.start for unit in units], [unit.end for unit in units]
     taken, placed = bytearray(len(units)), []
     for entity in sorted(entities, key=lambda entity: entity.start - entity.end):
@@ -81,7 +81,7 @@ def plain_epoch(
 def varied_epoch(
     texts: Iterable[LabelledText], splitter: Splitter, labels: Sequence[str], rng: random.Random
 ) -> list[TaggedWindow]:
-    """Some texts go in lower case, so that a capital is not the only sign of a name.
+    """One epoch's windows. Some go in lower case, so a capital is not the only sign of a name.
 
     Where most windows have no entity, up to half of those sit the epoch out.
     """

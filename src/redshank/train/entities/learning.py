@@ -82,7 +82,7 @@ class Learner:
         self.chosen |= {"learning_rate": rate, "batch_size": size}
 
     def read(self, texts: Sequence[LabelledText], networks: Networks | None = None) -> Readings:
-        """By the torch network in float32, unless `networks` is another form of it."""
+        """Get each text's logits, from torch in float32 unless `networks` is another form of it."""
         contents = (text.text for text in texts)
         return list(read_all(self.splitter, networks or self.network.run_many, contents, 1_024))
 
@@ -127,7 +127,7 @@ class Learner:
         return splitter
 
     def _fit_window(self, splitter: Splitter) -> Splitter:
-        """No longer than the training texts, so that it is never run at lengths it has not met."""
+        """Shorten the window to the training texts, so it never runs at lengths it has not met."""
         if self.job.options.paper or self.job.options.window:
             return splitter
         longest = max(len(splitter.split(text.text).ids) for text in self.job.train)

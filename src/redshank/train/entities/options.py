@@ -10,7 +10,15 @@ SHORTEST_WINDOW = 16
 
 @dataclass(frozen=True, kw_only=True)
 class EntityOptions:
-    """None leaves a choice to the preset. `window` is in tokens."""
+    """How to train a tagger. None leaves a choice to the preset.
+
+    Args:
+        encoder: The hub name or folder of the encoder to fine-tune.
+        preset: "default", or "paper" to train as Rodriguez Perez et al. did.
+        seed, epochs, learning_rate, batch_size: As in any training loop.
+        window: How many tokens the network reads at once.
+        device: Where torch trains, such as "cpu" or "cuda". None chooses.
+    """
 
     encoder: str = ENCODER
     preset: str = "default"

@@ -42,7 +42,7 @@ class TaggingEncoder(NamedEncoder):
         return Splitter(json.dumps(definition), layout)
 
     def _special_ids(self) -> tuple[list[int], list[int], list[int], int]:
-        """Those before a text, those after it, all of them, and the one for an unknown token."""
+        """The special ids: before a text, after it, all of them, and the unknown token's."""
         if (tokenizer := self.tokenizer) is None:
             return [0xE000], [0xE001], [0, *range(0xE000, 0xE005)], 0xFFFD
         probe = tokenizer("a", return_special_tokens_mask=True)

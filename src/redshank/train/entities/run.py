@@ -42,10 +42,14 @@ def train_entities(
     options: EntityOptions | None = None,
     say: Say = lambda line: None,
 ) -> ModelFolder:
-    """Train a tagger, and write it to `out` once it is whole. `say` takes lines of progress.
+    """Train a tagger. Progress is kept beside `out`, so the same call resumes a broken run.
 
-    If `dev` is empty, a part of `train` is held out. Progress is kept in a folder beside `out`
-    until the run succeeds, and the same call takes it up again.
+    Args:
+        train: The labelled texts to learn from.
+        dev: Those that choose the epoch and the decoding. If empty, a part of `train` is held out.
+        out: The model folder, which is written once the tagger is whole.
+        options: The encoder and settings, or None for the defaults.
+        say: Receives lines of progress.
     """
     options = options or EntityOptions()
     out = Path(out).resolve()
@@ -100,7 +104,7 @@ def train_entities(
 
 
 def fingerprint(parts: Sequence[Sequence[LabelledText]], options: EntityOptions) -> str:
-    """Differs if the data or the options do, or the files of an encoder that is a folder."""
+    """A digest of the data, the options, and the files of an encoder that is a folder."""
     files = sorted(file for file in Path(options.encoder).glob("*") if file.is_file())
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     choices = asdict(replace(options, device=None))

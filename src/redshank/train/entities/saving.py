@@ -18,7 +18,7 @@ _TOLERANCE = 0.01
 
 
 def export(network: TokenNetwork, splitter: Splitter) -> bytes | None:
-    """Float32 ONNX, or None unless it agrees with torch at other lengths than the traced one."""
+    """Export float32 ONNX. None unless it agrees with torch at lengths other than the traced."""
     network.cpu().eval()
     stream = io.BytesIO()
     torch._C._jit_set_onnx_log_enabled(False)  # A failure would print the whole graph.
@@ -51,7 +51,7 @@ def export(network: TokenNetwork, splitter: Splitter) -> bytes | None:
 
 
 def quantise(content: bytes) -> bytes | None:
-    """Int8 in blocks of 32, so that one huge activation spoils no others. None if nothing fits."""
+    """Quantise to int8 in blocks of 32, so a huge activation spoils no others. None if no gain."""
     # Importing it would switch on INFO logging for the whole program, if that had no handler.
     logging.root.addHandler(guard := logging.NullHandler())
     try:
