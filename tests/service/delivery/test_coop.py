@@ -10,8 +10,8 @@ from redshank.service.delivery.coop import Coop
 from redshank.service.store import schema
 from tests.chat.talk import EXPOSURE, FIVE, said, spread
 from tests.service.coop import KEY, FakeCoop
+from tests.service.delivery.test_delivery import deliver
 from tests.service.site import alerting, run, sqlite_only
-from tests.service.test_delivery import deliver
 
 SETTINGS = {
     "reporter_id": "redshank",
