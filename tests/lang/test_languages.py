@@ -6,6 +6,7 @@ from importlib.resources import files
 import pytest
 
 from redshank import Message
+from redshank.contacts import find_contacts
 from redshank.lang import ENGLISH, language, language_of, languages
 from redshank.text import fold
 from tests.chat.talk import EXPOSURE, everyday, said
@@ -43,6 +44,11 @@ def test_what_a_pattern_matches(each, role, text):
 @pytest.mark.parametrize(("each", "role", "text"), list(examples("not_matching")))
 def test_what_a_pattern_leaves(each, role, text):
     assert not each.pattern(role).search(text)
+
+
+@pytest.mark.parametrize(("each", "number", "text"), list(examples("numbers")))
+def test_the_phone_number_in_a_text(each, number, text):
+    assert [one.value for one in find_contacts(text)] == ([] if number == "none" else [number])
 
 
 @pytest.mark.parametrize(

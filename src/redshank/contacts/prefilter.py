@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 from redshank.contacts.emails import AT_WORDS, PROVIDER_SKELETONS
-from redshank.contacts.phones.numerals import Form, read_word
+from redshank.contacts.phones.lexicon import IN_COMPANY, Form
+from redshank.contacts.phones.numerals import read_word
 from redshank.contacts.phones.runs import FEWEST_DIGITS
 from redshank.platforms.names import NAMES, skeleton
 from redshank.text import fold
@@ -148,7 +149,7 @@ def _word_hints(word: str) -> int:
 
 
 def _digit_hints(word: str) -> int:
-    found = 0
+    found = _ANY_DIGIT * (word.lower() in IN_COMPANY)
     for piece in read_word(word):
         count = len(piece.digits) + (piece.form in (Form.REPEAT, Form.PLURAL))
         found += count * (_ANY_DIGIT + _SURE_DIGIT * (word.lower() not in _SELDOM_DIGITS))

@@ -112,7 +112,7 @@ PLATFORMS = {
 UNKNOWN = PLATFORMS[""]
 
 _STRETCH = re.compile(r"(.)\1\1+")
-_UNLEET = as_letters(leave="29") | {ord("l"): "i"}  # A "1" may be either letter.
+_UNLEET = as_letters(leave="29")
 
 
 def skeleton(word: str) -> str:

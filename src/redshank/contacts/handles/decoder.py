@@ -11,8 +11,8 @@ from redshank.contacts.handles.profiles import Addresses, Profile, find_profiles
 from redshank.contacts.handles.spelling import NAME, NUMBER_WORDS, RUN_TOGETHER, respell
 from redshank.contacts.patterns import pattern
 from redshank.contacts.phones.numerals import read_word
-from redshank.contacts.phones.surroundings import SCRAMBLED
 from redshank.lang import dictionary as words
+from redshank.lang import pooled_pattern
 from redshank.platforms.names import (
     NAMES,
     OWN_TYPES,
@@ -213,7 +213,11 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     if points < _ENOUGH_POINTS or not (mention.platform.allows(name.value) or points >= 5):
         return None
     found = handle(name, mention.platform, points)
-    return replace(found, value=None) if SCRAMBLED.search(lower, name.end, name.end + 32) else found
+    return (
+        replace(found, value=None)
+        if pooled_pattern("scrambled").search(lower, name.end, name.end + 32)
+        else found
+    )
 
 
 def _opens(before: str) -> bool:

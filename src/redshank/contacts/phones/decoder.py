@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from redshank.contacts.phones import layouts
 from redshank.contacts.phones.ends import (
+    EXCLAIMED_ZEROS,
     GRAMMAR_WORDS,
     Run,
     crowding_cost,
@@ -17,11 +18,12 @@ from redshank.contacts.phones.ends import (
     is_likely_word,
     may_follow_zero,
 )
+from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import MOST_DIGITS, Fit, Number, judge
-from redshank.contacts.phones.numerals import Form, Piece, is_rare_look
+from redshank.contacts.phones.numerals import Piece, is_rare_look
 from redshank.contacts.phones.runs import FEWEST_DIGITS, Gap, find_runs, gap_kind, readings
-from redshank.contacts.phones.surroundings import CURRENCY, MEASURE, UNIT, Surroundings, survey
-from redshank.lang import dictionary as words
+from redshank.contacts.phones.surroundings import Surroundings, follows_currency, survey
+from redshank.lang import dictionary, pooled_pattern, pooled_words
 from redshank.records import Entity
 from redshank.text import Folded
 
@@ -29,7 +31,8 @@ _ENOUGH_POINTS = 4
 _TABLE_PIECES = 40
 """So many pieces with no word between them are a table, where a number must stand apart."""
 
-_PLUS = re.compile(r"(?:[+➕] ?\(?|\b(?:plus|mas|piu|mais)[ -]?|(?<=wa\.me/)|(?<=phone=))$")
+_PLUS_WORD = pooled_pattern("phone_plus").pattern
+_PLUS = re.compile(rf"(?:[+➕] ?\(?|\b(?:{_PLUS_WORD})[ -]?|(?<=wa\.me/)|(?<=phone=))$")
 _LOCAL_NUMBER = re.compile(r"[2-9]\d\d[ .-]\d{4}")
 _LISTED = re.compile(r"(?:1-)?\d{3}(?:\) |-)\d{3}-\d{4}")
 _GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
@@ -46,7 +49,7 @@ class _Candidate(NamedTuple):
 def find_phones(
     folded: Folded, region: str, expected: bool = False, after: int = 0
 ) -> Iterator[Entity]:
-    """Phones, with spans in `folded.text`. `expected` says that someone has just asked for one.
+    """Finds phones, with spans in `folded.text`. `expected` says that one has been asked for.
 
     One that ends by `after` may be left out. The others are as they would be without it.
     """
@@ -178,7 +181,7 @@ def _shape_points(run: Run, first: int, last: int, number: Number) -> float | No
         fillers = [filler for filler, gap in zip(between, gaps, strict=True) if gap is Gap.WORDS]
         grouped = groupings[-1] in number.layouts or (usual and len(fillers) == 1)
         if all(map(layouts.is_connective, fillers)):
-            if len(fillers) == 1 and fillers[0].strip(" ,") in ("and", "in", "with", "after", "by"):
+            if len(fillers) == 1 and fillers[0].strip(" ,") in pooled_words("list_endings"):
                 return disguise  # The end of a list: "815, 920 and 1075".
             if grouped or (number.international and not other_format):
                 return 3 + disguise
@@ -228,7 +231,7 @@ def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | No
     forms = {piece.form for piece in pieces}
     others = [i for i in range(first, last + 1) if run.pieces[i].form is not Form.DIGITS]
     if others and all(run.pieces[i].weak and run.spelling(i) in GRAMMAR_WORDS for i in others):
-        is_oh = all(run.spelling(i) in ("oh", "o") for i in others)
+        is_oh = all(run.spelling(i) in EXCLAIMED_ZEROS for i in others)
         inner = set(others) - {first, last}
         longest = max(len(piece.digits) for piece in pieces)
         if not (is_oh or usual or longest == 1 or (longest > 2 and len(inner) > 1)):
@@ -266,7 +269,7 @@ def _context_points(
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
     typeset = layouts.TYPESET.fullmatch(run.lower, start, end) is not None
-    if around.labelled or CURRENCY.search(run.lower, max(0, start - 4), start):
+    if around.labelled or follows_currency(run.lower, start):
         return None
     if not typeset and _CODE_CONTINUES.match(run.lower, end) and run.gaps[last + 1] > Gap.MARK:
         return None
@@ -281,10 +284,10 @@ def _context_points(
     prefix = re.search(r"[A-Za-z]+-?$", run.folded.text[max(0, start - 8) : start])
     if prefix and not around.cued and (prefix[0].isupper() or not typeset):
         return -4
-    if MEASURE.match(run.lower, end):
+    if pooled_pattern("number_measure").match(run.lower, end):
         return None
     suffix = re.compile("[a-z]{3,30}").match(run.lower, end)
-    if suffix and not typeset and not words.is_word(suffix[0]):
+    if suffix and not typeset and not dictionary.is_word(suffix[0]):
         return None
     points = 3 * around.cued - 3 * layouts.is_tally(pieces)
     points -= 2 * bool(layouts.MACHINE_NUMBER.fullmatch(run.lower, start, end))
@@ -292,7 +295,9 @@ def _context_points(
     if not typeset and shape < 4:
         is_list = set(run.between[first + 1 : last + 1]) == {", "}
         points -= 3 * layouts.are_quantities(pieces, is_list)
-        points -= 3 * bool(UNIT.match(run.lower, end) and (shape < 3 or not around.cued))
+        points -= 3 * bool(
+            pooled_pattern("number_unit").match(run.lower, end) and (shape < 3 or not around.cued)
+        )
     return points
 
 

@@ -4,13 +4,16 @@ import re
 from dataclasses import dataclass
 
 from redshank.contacts.phones import layouts
+from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import Fit, judge
-from redshank.contacts.phones.numerals import Form, Piece
+from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import FEWEST_DIGITS, Gap
-from redshank.contacts.phones.surroundings import CURRENCY, UNIT
+from redshank.contacts.phones.surroundings import follows_currency
+from redshank.lang import pooled_pattern, pooled_words
 from redshank.text import Folded
 
-GRAMMAR_WORDS = frozenset("to too for fo fr i so ! !! !!! | $ um un free once won oh o".split())
+GRAMMAR_WORDS = pooled_words("grammar_numbers")
+EXCLAIMED_ZEROS = pooled_words("exclaimed_zeros")
 _LIST_MARKS = frozenset("/,;|&")
 
 
@@ -76,8 +79,8 @@ def crowding_cost(run: Run, first: int, last: int) -> int | None:
             and run.gaps[beyond] is not Gap.GLUED
             and run.between[beyond] not in inside
         ) or (
-            UNIT.match(run.lower, neighbour.end)
-            or CURRENCY.search(run.lower, max(0, neighbour.start - 4), neighbour.start)
+            pooled_pattern("number_unit").match(run.lower, neighbour.end)
+            or follows_currency(run.lower, neighbour.start)
         )
         if explained or (gap < loosest > Gap.SPACED_MARK and grouped and len(neighbour.digits) < 3):
             continue
@@ -88,13 +91,17 @@ def crowding_cost(run: Run, first: int, last: int) -> int | None:
 
 
 def is_likely_word(run: Run, index: int) -> bool:
+    """Whether a piece, such as "to" or "free", is more likely a word than a digit."""
     piece, spelling = run.pieces[index], run.spelling(index)
     is_everyday = spelling in GRAMMAR_WORDS or piece.form is not Form.WORD
-    return piece.weak and is_everyday and spelling not in ("oh", "o")
+    return piece.weak and is_everyday and spelling not in EXCLAIMED_ZEROS
 
 
 def doubt_at_ends(run: Run, first: int, last: int) -> bool | None:
-    """Whether an end digit may be just a word, as in "415 555 012 for details". None: it is."""
+    """Whether a stretch's first or last digit may be just a word, as in "415 555 012 for details".
+
+    Gives None where it surely is one, so that the stretch is no number.
+    """
     pieces = run.pieces[first : last + 1]
     doubt = False
     for index, inner in ((first, first + 1), (last, last)):
@@ -105,7 +112,7 @@ def doubt_at_ends(run: Run, first: int, last: int) -> bool | None:
             return None
         others = [other for other in pieces if other is not piece and other.form is not Form.DIGITS]
         spelling = run.spelling(index)
-        if spelling in ("oh", "o"):
+        if spelling in EXCLAIMED_ZEROS:
             continue
         if spelling not in GRAMMAR_WORDS and piece.form is not Form.LOOK:
             continue
@@ -115,13 +122,13 @@ def doubt_at_ends(run: Run, first: int, last: int) -> bool | None:
             return None
         punning = any(other.form in (Form.SOUND, Form.LOOK) for other in others)
         runs_on = index == first or run.lower[piece.end + 1 : piece.end + 2].isalpha()
-        doubt |= spelling in ("to", "for", "i", "so") and runs_on and not punning
+        doubt |= spelling in pooled_words("linking_numbers") and runs_on and not punning
     return doubt
 
 
 def may_follow_zero(run: Run, first: int, digits: str, region: str) -> bool:
     """Whether an "oh" before spoken digits may be a foreign number's first, not an exclamation."""
-    if not first or run.spelling(first - 1) not in ("oh", "o"):
+    if not first or run.spelling(first - 1) not in EXCLAIMED_ZEROS:
         return False
     spoken = run.pieces[first].form is Form.WORD and run.between[first] == run.between[first + 1]
     whole = judge("0" + digits, False, region) if spoken else None
@@ -131,7 +138,7 @@ def may_follow_zero(run: Run, first: int, digits: str, region: str) -> bool:
 def is_exclaimed(run: Run, first: int, last: int, region: str) -> bool:
     """Whether it is "oh" and then a North American number in figures, as in "oh 207 555 0121"."""
     rest = run.pieces[first + 1 : last + 1]
-    if run.spelling(first) not in ("oh", "o") or run.gaps[first + 1] is Gap.GLUED:
+    if run.spelling(first) not in EXCLAIMED_ZEROS or run.gaps[first + 1] is Gap.GLUED:
         return False
     home = judge("".join(piece.digits for piece in rest), False, region)
     in_figures = all(piece.form is Form.DIGITS for piece in rest)

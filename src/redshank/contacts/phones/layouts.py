@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import Fit, Number
-from redshank.contacts.phones.numerals import Form, Piece
+from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import Gap
+from redshank.lang import pooled_words
 
 TYPESET = re.compile(
     r"(?:1[ .-]?\(?)?\d{3}(?:\)[ .-]?\d{3}[ .-]?|-\d{3}-|\.\d{3}\.|[ /]\d{3}-)\d{4}"
@@ -33,26 +35,9 @@ _OTHER_FORMAT = re.compile(
     re.VERBOSE,
 )
 _ORDINARY_MARKS = " \t\r\n-.,:;/()[]+='\"%×$&"
-_CONNECTIVES = frozenset(
-    """then and dash hyphen dot space slash next followed by after that is are it its s the middle
-    last first final part bit digits numbers four three 3 4 ends end ending finish finishes with in
-    comes goes rest prefix exchange line plus um uh er erm like pause gap break comma point period
-    number star underscore minus lol wait ok okay also finally lastly second third area code n
-    luego y despues guion punto puis et tiret dann und strich poi e depois""".split()
-)
-_GLUE = frozenset("a my for on to at how you just put add start starts begins last".split())
-_ORDERING = frozenset("then next middle area finish end ends starts begins last add".split())
-_QUANTITY_WORDS = frozenset(
-    """small medium large walk bus
-    x y z to or of for from per vs by at on out off over under was were than but not if a an w h
-    d l k m g rent deposit fee fees price total tax shipping room rooms floor unit apt suite
-    building gate seat flight page pages level rank score points xp hp gold coins wins losses kills
-    sq ft sqft cm mm km kg lb lbs miles mi mph rpm mb gb kb mhz hz px usd dollars bucks each month
-    year years day days week hours am pm obo firm used new cal calories steps views likes followers
-    times left right width height depth wide long high tall deep port error bench squat deadlift
-    attack defense damage mana model since
-    exit mile route there have has had with got paid""".split()
-)
+_CONNECTIVES = pooled_words("phone_connectives")
+_GLUE = _CONNECTIVES | pooled_words("phone_glue")
+_QUANTITY_WORDS = pooled_words("quantity_words")
 _WORDS = re.compile(r"[^\W_]+")
 
 
@@ -78,6 +63,7 @@ def is_misfit(pieces: Sequence[Piece], gaps: Sequence[Gap], number: Number) -> b
 
 
 def is_other_format(written: str) -> bool:
+    """Whether the digits are set out as a date, a sum, an IP address or the like."""
     return _OTHER_FORMAT.search(written) is not None
 
 
@@ -87,8 +73,9 @@ def is_ornament(between: str) -> bool:
 
 
 def is_connective(between: str) -> bool:
+    """Whether the words between groups only join them, as "and then" does."""
     words = set(_WORDS.findall(between))
-    return words <= _CONNECTIVES or bool(words <= _CONNECTIVES | _GLUE and words & _ORDERING)
+    return words <= _CONNECTIVES or bool(words <= _GLUE and words & pooled_words("phone_ordering"))
 
 
 def is_decoy(between: str) -> bool:

@@ -5,21 +5,24 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from redshank.contacts.phones.numerals import Form, Piece, guess_digit, read_word
+from redshank.contacts.phones.lexicon import IN_COMPANY, Form, numbered
+from redshank.contacts.phones.numerals import Piece, guess_digit, read_word
+from redshank.lang import ENGLISH, language, pooled_pattern, pooled_words
 
 FEWEST_DIGITS = 7
 
-_SPELLED_OUT = "|".join(
-    "[ .*_-]".join(word) for word in "zero one two three four five six seven eight nine".split()
-)
+_SPELLED_OUT = "|".join(map("[ .*_-]".join, numbered("leet_numbers", among=[language(ENGLISH)])))
+# To `re`, the vowel marks of the scripts of South Asia are no letters.
+_TOKEN = re.compile(r"(?:[^\W_]|[!|$\u0900-\u0963\u0981-\u0df3])+")
 _WORD = re.compile(
-    rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|(?:[^\W_]|[!|$])+"
+    rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|{_TOKEN.pattern}"
 )
 _LETTERS = re.compile(r"[^\W_]+")
 _LONGEST_GAP = 48
 _MOST_FILLERS = 7
-_COUNT_LABEL = re.compile(r"(?i:first|last|next|middle|final|other) $")
-_JOINT = re.compile(r"[ -]?|[ -](?i:and|y|e|et|und)[ -]|[yie]")
+_COMPANY_REACH = 40
+_JOINTS, _GLUED_JOINTS = ("|".join(pooled_words(f"{kind}number_joints")) for kind in ("", "glued_"))
+_JOINT = re.compile(rf"[ -]?|[ -](?i:{_JOINTS})[ -]|{_GLUED_JOINTS}")
 _SPOKEN = (Form.WORD, Form.SOUND)
 
 
@@ -66,6 +69,7 @@ def find_runs(text: str) -> Iterator[list[Piece]]:
 
 
 def read_pieces(text: str) -> Iterator[Piece]:
+    """Every stretch of `text` that may stand for digits, in order."""
     for match in _WORD.finditer(text):
         offset = match.start()
         if match["spelled"]:
@@ -74,15 +78,27 @@ def read_pieces(text: str) -> Iterator[Piece]:
         if symbol := match["symbol"]:
             yield Piece(offset, match.end(), "8" if symbol == "🎱" else "0", Form.LOOK, weak=True)
             continue
-        pieces = read_word(match[0])
+        pieces = read_word(match[0]) or _read_in_company(text, match)
         if not pieces and 3 <= len(match[0]) <= 6 and _is_among_number_words(text, match):
             digit = guess_digit(match[0].lower())
             pieces = (Piece(0, len(match[0]), digit, Form.SOUND, weak=True),) if digit else ()
         for start, end, digits, form, weak in pieces:
             # The "four" of "last four 0170" counts the digits and is not one of them.
-            if digits in "234" and _COUNT_LABEL.search(text, max(0, offset - 7), offset):
+            if digits in "234" and pooled_pattern("digit_count").search(
+                text, max(0, offset - 16), offset
+            ):
                 weak = True
             yield Piece(offset + start, offset + end, digits, form, weak)
+
+
+def _read_in_company(text: str, word: re.Match[str]) -> tuple[Piece, ...]:
+    """Reads a word such as Hindi's "do" as a digit, if two of its language's others are near."""
+    if (entry := IN_COMPANY.get(word[0].lower())) is None:
+        return ()
+    digit, company = entry
+    near = text[max(0, word.start() - _COMPANY_REACH) : word.end() + _COMPANY_REACH].lower()
+    is_digit = sum(other in company for other in _TOKEN.findall(near)) >= 2
+    return (Piece(0, len(word[0]), digit, Form.WORD, weak=True),) if is_digit else ()
 
 
 def _is_among_number_words(text: str, word: re.Match[str]) -> bool:
@@ -130,6 +146,10 @@ def compose(text: str, run: list[Piece], units_join: tuple[int, ...] = (10, 100)
     return [piece for piece in joined if piece.form not in (Form.REPEAT, Form.PLURAL)]
 
 
+def _ends_with(spelling: str, role: str) -> bool:
+    return spelling.endswith(tuple(pooled_words(role)))
+
+
 def _join(first: Piece, second: Piece, spelling: str, units_join: tuple[int, ...]) -> str | None:
     if second.form is Form.REPEAT:
         return None
@@ -144,14 +164,16 @@ def _join(first: Piece, second: Piece, spelling: str, units_join: tuple[int, ...
         return str(high * low)
     if first.form is not Form.WORD or not low:
         return None
-    if low == 20 and spelling.endswith("quatre"):
+    if low == 20 and _ends_with(spelling, "times_twenty"):
         return str(high + 76)
     if second.form not in _SPOKEN and len(second.digits) > 1:
         return None
     if low < 10:
-        is_tens = high % 10 == 0 and (high % 100 >= 20 or (spelling.endswith("dix") and low > 6))
+        is_tens = high % 10 == 0 and (
+            high % 100 >= 20 or (_ends_with(spelling, "ten_before_units") and low > 6)
+        )
         fits = (is_tens and 10 in units_join) or (high % 100 == 0 and 100 in units_join)
     else:
-        is_french = high % 100 in (60, 80) and spelling.endswith(("soixante", "vingt"))
-        fits = (high % 100 == 0 and low < 100) or (is_french and low < 20)
+        takes_teens = high % 100 in (60, 80) and _ends_with(spelling, "tens_before_teens")
+        fits = (high % 100 == 0 and low < 100) or (takes_teens and low < 20)
     return str(high + low) if fits else None

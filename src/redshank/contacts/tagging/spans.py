@@ -17,10 +17,9 @@ from redshank.contacts.masks import without_cut_value, without_masked_value
 from redshank.contacts.phones.decoder import find_phones
 from redshank.contacts.phones.numbering_plans import Fit, judge
 from redshank.contacts.phones.numerals import read_word
-from redshank.contacts.phones.surroundings import SCRAMBLED
 from redshank.contacts.tagging.kinds import EMAIL, LOCATION, NAME, PHONE, USERNAME, platform_of
 from redshank.contacts.tagging.names import WordReader, name_value
-from redshank.lang import dictionary as words
+from redshank.lang import dictionary, pooled_pattern
 from redshank.models.folder import BUILT_IN, TOKENIZER, ModelFolder
 from redshank.platforms.names import NAMES, PLATFORMS, UNKNOWN, skeleton
 from redshank.records import Entity
@@ -57,7 +56,7 @@ class Span:
             return None, platform
         if kind in (NAME, LOCATION):
             return self._name(kind), None
-        if SCRAMBLED.search(f"{self._before[-64:]} {self._after[:32]}"):
+        if pooled_pattern("scrambled").search(f"{self._before[-64:]} {self._after[:32]}"):
             return None, platform
         if kind == PHONE:
             return self._phone(region), None
@@ -118,7 +117,7 @@ class Span:
             return None, name  # The decoders have read whatever account the address names.
         read = read_name(folded, lower, 0, framed=True)
         value = read.value if read and read.end == len(lower) else lower
-        is_everyday = words.is_common(value) or value in STATES or skeleton(value) in NAMES
+        is_everyday = dictionary.is_common(value) or value in STATES or skeleton(value) in NAMES
         may_go_on = (lower[-1].isalpha() and _NUMBER_AFTER.match(self._after)) or _LOOSE_END.search(
             lower
         )
