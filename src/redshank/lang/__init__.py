@@ -106,6 +106,25 @@ def pooled_pattern(role: str) -> re.Pattern[str]:
     return re.compile("|".join(sources) or _NEVER)
 
 
+def any_of(*roles: str) -> str:
+    """The source of a group that matches any language's pattern, or word, for these roles."""
+    sources = [each.patterns[r] for r in roles for each in languages() if r in each.patterns]
+    if words := [word for role in roles for word in pooled_words(role)]:
+        sources.append(_either(words))
+    return f"(?:{'|'.join(sources) or _NEVER})"
+
+
+@cache
+def compiled(source: str) -> re.Pattern[str]:
+    """Compile a pattern on first use. Most runs need few of the decoders' long patterns."""
+    return re.compile(source)
+
+
+def _either(words: list[str]) -> str:
+    longest_first = sorted(set(words), key=lambda word: (-len(word), word))
+    return f"(?:{'|'.join(re.escape(word).replace('_', ' ') for word in longest_first)})"
+
+
 def language_of(text: str) -> Language | None:
     """The language that one message's own words or script show, or None if they show none.
 
@@ -157,7 +176,9 @@ def _script_of(letter: str) -> str:
 
 
 def _read(code: str, data: dict[str, Any]) -> Language:
-    fragments = data.pop("fragments", {})
+    # A pattern may use one of its file's word lists as it would a fragment.
+    fragments = {role: _either(words.split()) for role, words in data.get("words", {}).items()}
+    fragments |= data.pop("fragments", {})
 
     def expanded(source: str) -> str:
         joined = "".join(line.strip(" ") for line in source.split("\n"))
