@@ -21,7 +21,7 @@ _DOUBT = 0.5
 
 
 class Extracted(NamedTuple):
-    """`source` is the file, where that is worth naming."""
+    """One listing with all that was found in it. `source` is its file, if worth naming."""
 
     listing: Listing
     source: str | None
@@ -65,7 +65,7 @@ class Extraction:
         _ = self.tagger
 
     def results(self, listings: Iterable[tuple[Listing, str | None]]) -> Iterator[Extracted]:
-        """For each listing and its file, in order. No result depends on another listing."""
+        """What is found in each listing, in order. No result depends on another listing."""
         waiting, tagger = iter(listings), self.tagger
         while batch := list(islice(waiting, _BATCH)):
             texts = [listing.text for listing, _ in batch]
@@ -119,7 +119,7 @@ class Extraction:
             yield entities, certainty if agrees else min(certainty, _DOUBT)
 
     def _in_field(self, name: str, text: str, tagger: "Tagger | None") -> list[Entity]:
-        """A tagger has learnt from prose, so it reads a title, and not a cell such as "phone"."""
+        """The entities in a field. A tagger reads only a title, since it has learnt from prose."""
         if tagger is None:
             return find_in_field(name, text, self.region)
         from redshank.contacts.tagging.tagged import relabelled

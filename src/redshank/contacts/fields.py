@@ -7,7 +7,7 @@ from redshank.records import Entity
 
 
 def find_in_field(name: str, text: str, region: str) -> list[Entity]:
-    """`{"instagram": "wren.mends.it"}` reads as "instagram: wren.mends.it". Spans are in `text`."""
+    """The contacts in a field, with spans in `text`, read as in "instagram: wren.mends.it"."""
     cue = "" if name == "title" else f"{name.replace('_', ' ')}: "
     return [
         replace(entity, start=max(entity.start - len(cue), 0), end=entity.end - len(cue))

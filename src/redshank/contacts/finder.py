@@ -15,7 +15,15 @@ from redshank.text import Folded, fold
 
 
 def find_contacts(text: str, region: str = "US") -> list[Entity]:
-    """The phones, emails and handles in `text`, in order and not overlapping."""
+    """The phones, emails and handles in `text`, in order and not overlapping.
+
+    Args:
+        text: Any text. The entities' offsets are into it.
+        region: The two-letter country from which a number with no country code is dialled.
+
+    >>> find_contacts("write to jo at example dot com")[0].value
+    'jo@example.com'
+    """
     return decode(text, hints(text), check_region(region))
 
 

@@ -5,8 +5,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from redshank.contacts.handles.decoder import STATES
-from redshank.lang import dictionary as words
+from redshank.lang import any_of, compiled, pooled_words
+from redshank.lang.dictionary import (
+    SMALL_WORDS,
+    is_common,
+)
 from redshank.platforms.names import NAMES, skeleton
 from redshank.records import Part
 
@@ -15,18 +18,17 @@ MOST_CHARACTERS = 240
 Position = Annotated[int, Meta(ge=0)]
 
 _LAST_TOKEN = re.compile(r"(?<![\w.-])[\w.-]{1,30}$")
-_CONTINUATION = re.compile(
-    r"(?P<lead>(?:(?:and|then|plus|\+) ){0,2})(?P<token>[\w.-]{1,24})(?: (?:lol|haha|ok|btw))?",
-    re.IGNORECASE,
+_CONTINUATION = (
+    rf"(?i)(?P<lead>(?:(?:{any_of('continuing_words')}|\+) ){{0,2}})(?P<token>[\w.-]{{1,24}})"
+    rf"(?: {any_of('fillers_after_handle')})?"
 )
-_HESITATIONS = frozenset(
-    "sorry hold hang think forgot forget remember broken dead full gone secret weird long stupid "
-    "dumb cringe embarrassing easy simple right nice great good promise actually typing".split()
+_SMALL_TALK = SMALL_WORDS.union(
+    *map(pooled_words, ("account_states", "hesitations", "unfinished_marks"))
 )
 
 
 class Fragment(Struct, frozen=True):
-    """`text` stands at `start` of message `line`. If `glued`, no space comes before it."""
+    """A piece of one message: `text` at `start` of `line`. If `glued`, no space precedes it."""
 
     line: Position
     start: Position
@@ -34,8 +36,8 @@ class Fragment(Struct, frozen=True):
     glued: bool = False
 
 
-class Draft(Struct):
-    """`told` is where the last contact reported from it starts and ends, and `value` its value."""
+class RecentText(Struct):
+    """An author's latest fragments. `told` and `value` are of the last contact reported."""
 
     fragments: Annotated[list[Fragment], Meta(min_length=1, max_length=MOST_FRAGMENTS)]
     digits: Position = 0
@@ -74,9 +76,11 @@ class Draft(Struct):
         return tuple(found)
 
     def continuation(self, line: int, text: str) -> Fragment | None:
-        """`text` as the rest of a handle that the draft ends with, if it reads as that."""
+        """`text` as the rest of a handle that the recent text ends with, if it reads as that."""
         previous = self.fragments[-1]
-        rest = _CONTINUATION.fullmatch(text, len(text) - len(text.lstrip()), len(text.rstrip()))
+        rest = compiled(_CONTINUATION).fullmatch(
+            text, len(text) - len(text.lstrip()), len(text.rstrip())
+        )
         stem = _LAST_TOKEN.search(previous.text)
         if not rest or not stem:
             return None
@@ -84,7 +88,7 @@ class Draft(Struct):
         if _is_small_talk(head.rstrip(".-")) or _is_small_talk(tail.rstrip(".")):
             return None
         marked = head[-1] == "_" or bool(re.match(r"_|[.-]\w", tail) or rest["lead"])
-        is_word = tail.rstrip(".").isalpha() and words.is_common(tail.rstrip("."))
+        is_word = tail.rstrip(".").isalpha() and is_common(tail.rstrip("."))
         told = self.told is not None and self.told[1] >= len(self.text) - 1
         if told and not marked:
             # A whole handle came first, so "14" or "cool" after it is likelier a new remark.
@@ -99,11 +103,4 @@ class Draft(Struct):
 
 
 def _is_small_talk(word: str) -> bool:
-    return (
-        not word
-        or word in words.SMALL_WORDS
-        or word in STATES
-        or word in _HESITATIONS
-        or word in ("dot", "underscore")
-        or skeleton(word) in NAMES
-    )
+    return not word or word in _SMALL_TALK or skeleton(word) in NAMES

@@ -19,8 +19,9 @@ from redshank.contacts.intent import (
     read_intent,
 )
 from redshank.contacts.phones.numbering_plans import check_region
-from redshank.contacts.prefilter import Hints, hints, is_plain_talk
-from redshank.contacts.split_contacts import MOST_CHARACTERS, Draft, Fragment, Position
+from redshank.contacts.prefilter import Hints, hints
+from redshank.contacts.split_contacts import MOST_CHARACTERS, Fragment, Position, RecentText
+from redshank.lang import pooled_words
 from redshank.lang.dictionary import is_word
 from redshank.platforms.names import PLATFORMS
 from redshank.records import Contact, Entity, Part
@@ -71,12 +72,23 @@ class _Prompt(Struct):
 
 class _State(Struct, omit_defaults=True, forbid_unknown_fields=True):
     prompts: Annotated[list[_Prompt], Meta(max_length=_MOST_PROMPTS)] = []
-    drafts: Annotated[dict[str, Draft], Meta(max_length=_MOST_DRAFTS)] = {}
+    drafts: Annotated[dict[str, RecentText], Meta(max_length=_MOST_DRAFTS)] = {}
     authors: Annotated[list[str], Meta(max_length=_MOST_AUTHORS)] = []
 
 
 class ContactTracker:
-    """Follows one conversation. Its state holds the ends of a few recent messages."""
+    """Follows one conversation, to find contacts that are split up or given only as an answer.
+
+    Its state holds the ends of a few recent messages.
+
+    Args:
+        region: The two-letter country from which a number with no country code is dialled.
+
+    >>> tracker = ContactTracker()
+    >>> _ = tracker.observe(0, "ana", "whats ur snap")
+    >>> tracker.observe(1, "ben", "mossy.gecko88").answered
+    True
+    """
 
     __slots__ = ("_state", "region")
 
@@ -100,7 +112,13 @@ class ContactTracker:
         return tracker
 
     def observe(self, line: int, author: str, text: str) -> Sighting:
-        """Give every message of the conversation, in order."""
+        """Read the next message, and say what contacts it gives. Pass every message, in order.
+
+        Args:
+            line: The message's place in the conversation.
+            author: Who wrote it.
+            text: What it says.
+        """
         found, state = hints(text), self._state
         if author not in state.authors:
             state.authors[:] = [*state.authors[1 - _MOST_AUTHORS :], author]
@@ -108,14 +126,14 @@ class ContactTracker:
             self._forget(line)
         draft = state.drafts.pop(author, None)
         may_continue = draft and (found.continues or (draft.digits and len(text) <= _SHORT_MESSAGE))
-        if not (state.prompts or may_continue) and is_plain_talk(found):
+        if not (state.prompts or may_continue) and found.is_plain_talk:
             if len(text) <= _SHORT_MESSAGE:
                 self._keep(author, _extended(None, line, text), found)
             return _NOTHING
         return self._read(line, author, text, found, draft)
 
     def _read(
-        self, line: int, author: str, text: str, found: Hints, draft: Draft | None
+        self, line: int, author: str, text: str, found: Hints, draft: RecentText | None
     ) -> Sighting:
         promised = self._note_intent(line, author, text) if found.talk else None
         prompt = self._open_prompt(author)
@@ -142,7 +160,7 @@ class ContactTracker:
             shift = len(draft.text) - draft.fragments[-1].start - len(draft.fragments[-1].text)
             start = joined.start if joined and len(contacts) == 1 else last.start + shift
             draft.told, draft.value = (start, last.end + shift), last.value
-        if kind is not None or not is_plain_talk(found) or len(text) <= _SHORT_MESSAGE:
+        if kind is not None or not found.is_plain_talk or len(text) <= _SHORT_MESSAGE:
             self._keep(author, draft, found)
         if prompt and prompt.line < line and not contacts and not found.digits:
             prompt.replies += 1
@@ -166,7 +184,13 @@ class ContactTracker:
         return [one for one in entities if one.value not in others or one.type in (PHONE, EMAIL)]
 
     def _join(
-        self, draft: Draft, line: int, author: str, text: str, kind: str | None, alone: list[Entity]
+        self,
+        draft: RecentText,
+        line: int,
+        author: str,
+        text: str,
+        kind: str | None,
+        alone: list[Entity],
     ) -> tuple[Entity | None, Part | None]:
         """Add `text` to the draft, and find a contact that shows only when they are read as one."""
         previous = draft.fragments[-1].text
@@ -237,7 +261,7 @@ class ContactTracker:
         prompts.append(prompt)
         del prompts[:-_MOST_PROMPTS]
 
-    def _keep(self, author: str, draft: Draft | None, found: Hints) -> None:
+    def _keep(self, author: str, draft: RecentText | None, found: Hints) -> None:
         if draft is not None:
             drafts = self._state.drafts
             draft.digits += found.digits
@@ -258,17 +282,17 @@ class ContactTracker:
 
 
 def _applies(prompt: _Prompt, author: str) -> bool:
-    """A request or an offer calls on other people, and a promise on its maker."""
+    """Whether a prompt calls on `author`: a promise on its maker, the rest on other people."""
     return (prompt.author != author) == (prompt.request or prompt.given)
 
 
-def _priority(draft: Draft) -> tuple[bool, int]:
+def _priority(draft: RecentText) -> tuple[bool, int]:
     return draft.digits > 0, draft.fragments[-1].line
 
 
 def _extended(
-    draft: Draft | None, line: int, text: str, fragment: Fragment | None = None
-) -> Draft | None:
+    draft: RecentText | None, line: int, text: str, fragment: Fragment | None = None
+) -> RecentText | None:
     """The draft with the end of `text` added, or a new one."""
     if fragment is None:
         end = len(text.rstrip())
@@ -280,7 +304,7 @@ def _extended(
             kept = kept.encode(errors="replace").decode()
         fragment = Fragment(line, end - len(kept), kept)
     if draft is None:
-        return Draft([fragment])
+        return RecentText([fragment])
     draft.add(fragment)
     return draft
 
@@ -309,7 +333,7 @@ def _is_unfinished(text: str, entity: Entity) -> bool:
     if entity.type == PHONE:
         return False
     if rest:
-        return rest in ("-", "dot", "underscore")
+        return rest == "-" or rest in pooled_words("unfinished_marks")
     is_tagged = text[max(0, entity.start - 1)] in "@$/"
     return entity.value is None or (
         entity.value.isalpha() and is_word(entity.value) and not is_tagged

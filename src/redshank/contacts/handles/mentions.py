@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from redshank.platforms.names import NAMES, Clarity, Platform, skeleton
+from redshank.lang import pooled_words
+from redshank.platforms.names import NAMES, TWO_WORD_NAMES, Clarity, Platform, skeleton
 from redshank.text import Folded
 
 _EMOJI = "".join(name for name in NAMES if not name.isascii())
@@ -13,13 +14,7 @@ TOKEN = re.compile(
     rf"\$?[a-z0-9]{{1,20}}+(?:[$@!*]{{1,2}}[a-z0-9]{{1,12}})?(?![a-z0-9])|[{_EMOJI}]"
 )
 _STEMS = frozenset(name[:size] for name in NAMES for size in range(1, len(name) + 1))
-_TWO_WORD_NAMES = frozenset(
-    skeleton(name)
-    for name in "snap|chat only|fans only|fanz only|f cash|app cash|tag tik|tok tick|tock tic|tok "
-    "gamer|tag ghost|app yellow|app bird|app bird|site clock|app "
-    "insta|gram tele|gram pay|pal you|tube user|name screen|name "
-    "line|id we|chat ko|fi s|chat t|gram d|cord c|app o|fans x|box face|book link|tree".split()
-)
+_IN_OTHER_SCRIPTS = dict(pair.split("=") for pair in pooled_words("platform_names"))
 _PART_OF_NAME = re.compile(r"[a-z0-9][._]| -|[a-z0-9_@#]")
 
 
@@ -37,7 +32,16 @@ def stem(token: str) -> str | None:
     return next(filter(_STEMS.__contains__, unmasked), None)
 
 
-def find_mentions(folded: Folded, lower: str) -> Iterator[Mention]:
+def find_mentions(folded: Folded, lower: str) -> list[Mention]:
+    """The platforms that `folded` names, in order. `lower` is its text in lower case."""
+    found = list(_in_latin_letters(folded, lower))
+    for word in () if lower.isascii() else re.finditer(r"[^\x00-\x7f।]+", lower):
+        if name := _IN_OTHER_SCRIPTS.get(word[0]):
+            found.append(Mention(*word.span(), *NAMES[skeleton(name)]))
+    return sorted(found)
+
+
+def _in_latin_letters(folded: Folded, lower: str) -> Iterator[Mention]:
     tokens = list(TOKEN.finditer(lower))
     reach = 0
     for index, token in enumerate(tokens):
@@ -83,7 +87,7 @@ def _is_spelling(words: list[str], name: str, written: str) -> bool:
         return plain or written in ("1g", "0f", "$c", "!g")
     if len(words) == 1 or all(len(word) == 1 for word in words):
         return True
-    return skeleton("|".join(words)) in _TWO_WORD_NAMES or len(name) >= 7
+    return skeleton("|".join(words)) in TWO_WORD_NAMES or len(name) >= 7
 
 
 def _is_inside_name(lower: str, start: int, end: int) -> bool:
@@ -92,7 +96,7 @@ def _is_inside_name(lower: str, start: int, end: int) -> bool:
 
 
 def _clarity(folded: Folded, start: int, end: int, name: str, clarity: Clarity) -> Clarity:
-    """A capital "OF" or a styled "𝕏" among plain words is meant as a name."""
+    """How surely a mention means its platform: a capital "OF" or a styled "𝕏" is meant to."""
     written = folded.text[start:end]
     if name not in ("of", "x"):
         return clarity

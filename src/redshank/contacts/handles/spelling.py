@@ -3,13 +3,16 @@
 import re
 
 from redshank.contacts.phones.runs import compose, read_pieces
+from redshank.lang import any_of, compiled
+from redshank.platforms.profiles import NAME_END, PLAIN_NAME, Spelling
 
-DOT_WORDS = "d[o0]t+|d o t|period|full ?stop|point|punto|punkt|ponto|punt|kropka"
+DOT_WORDS = any_of("dot_words")
+_UNDERSCORE = any_of("underscore_words")
 _MARK_WORDS = {
     ".": DOT_WORDS,
-    "_": "under ?score|under ?dash|guion bajo|unterstrich|tiret bas",
-    "-": "dash|hyphen|minus|guion|bindestrich|tiret",
-    "+": "plus",
+    "_": _UNDERSCORE,
+    "-": any_of("dash_words", "minus_words"),
+    "+": any_of("plus_words"),
 }
 _ANY_MARK_WORD = "|".join(_MARK_WORDS.values())
 
@@ -23,42 +26,40 @@ def set_off(words: str) -> str:
     )
 
 
-_NUMBER_WORD = (
-    r"(?:zero|one|two|three|(?:four|six|seven|nine)(?:teen|ty)?|five|eight(?:een|y)?|ten|eleven"
-    r"|twelve|thirteen|fifteen|twenty|thirty|forty|fifty|hundred|thousand"
-    r"|(?:oh|double|triple)(?= ))"
-)
+_NUMBER_WORD = any_of("number_in_name")
 SPOKEN_NUMBER = rf"{_NUMBER_WORD}(?:[ -]{_NUMBER_WORD}){{0,5}}(?![a-z0-9'])"
 NUMBER_WORDS = rf"(?: {SPOKEN_NUMBER})"
 BRACKETED_NUMBERS = rf"(?: ?\({_NUMBER_WORD}\)){{1,6}}"
 SPACED_LETTERS = r"(?:[a-z0-9] (?:[._-] )?){2,40}[a-z0-9](?![a-z0-9'])"
 SPELLED_MARK = rf"(?:{set_off(_ANY_MARK_WORD)}| ?[\[({{<] ?[._-] ?[\])}}>] ?| _ )"
-_PLAIN_NAME = r"[a-z0-9_]{1,40}(?:[.-][a-z0-9_]{1,40}){0,20}"
-_ATOM = rf"(?:{SPACED_LETTERS}|{_PLAIN_NAME})"
+_ATOM = rf"(?:{SPACED_LETTERS}|{PLAIN_NAME})"
 NAME = (
-    rf"(?P<sigil>[@$] ?)?(?P<name>(?:underscore )?(?P<stem>{_ATOM})"
+    rf"(?P<sigil>[@$] ?)?(?P<name>(?:{_UNDERSCORE} )?(?P<stem>{_ATOM})"
     rf"(?:{NUMBER_WORDS}?(?:{SPELLED_MARK}|(?<=[a-z]{{3}}) \. (?=\w+ ?(?:$|[.,(])))"
-    rf"(?:{SPOKEN_NUMBER}|{_ATOM})){{0,5}}(?: underscore(?! \w)|{BRACKETED_NUMBERS})?"
-    r"(?:#\d{4})?)(?![a-z0-9_]|'[a-z]|://|@[\w-]|[.-][a-z0-9])"
+    rf"(?:{SPOKEN_NUMBER}|{_ATOM})){{0,5}}(?: {_UNDERSCORE}(?! \w)|{BRACKETED_NUMBERS})?"
+    rf"(?:#\d{{4}})?){NAME_END}"
 )
-RUN_TOGETHER = re.compile(
-    r"(?:no|without|remove|minus|drop|delete|take out|sin|sans|ohne) (?:any |the )?"
-    r"(?:spaces?|gaps|espacios)"
-    r"|(?:one|1) word|all ?together|run together|joined up|todo junto"
-)
-_SPELLED_MARKS = [(mark, re.compile(set_off(words))) for mark, words in _MARK_WORDS.items()]
-_NUMBER_WORDS = re.compile(NUMBER_WORDS)
+_SPELLED_MARKS = [(mark, set_off(words)) for mark, words in _MARK_WORDS.items()]
 
 
 def respell(written: str) -> str:
     """The lower-case name that `written` spells."""
-    name = _NUMBER_WORDS.sub(_as_digits, re.sub(r"[\[\](){}<>]", " ", f" {written} "))
-    name = re.sub("(?<= )under ?score(?= )", "_", name)
+    name = compiled(NUMBER_WORDS).sub(_as_digits, re.sub(r"[\[\](){}<>]", " ", f" {written} "))
+    name = re.sub(f"(?<= ){_UNDERSCORE}(?= )", "_", name)
     for mark, pattern in _SPELLED_MARKS:
-        name = pattern.sub(mark, name)
+        name = compiled(pattern).sub(mark, name)
     return "".join(name.split())
 
 
 def _as_digits(match: re.Match[str]) -> str:
     pieces = compose(match[0], list(read_pieces(match[0])))
     return " " + "".join(piece.digits for piece in pieces)
+
+
+DISGUISED = Spelling(
+    dot=rf"(?:\.| \. |{set_off(DOT_WORDS)}| ?[\[(]\.[\])] ?)",
+    slash=f"(?: ?/ ?| {any_of('slash_words')} )",
+    name=NAME,
+    respell=respell,
+)
+"""Reads profile addresses that are spelled out, as well as plain ones."""

@@ -11,7 +11,6 @@ from tokenizers import Tokenizer
 
 from redshank.contacts.emails import find_emails
 from redshank.contacts.handles.decoder import STATES, find_handles, read_name
-from redshank.contacts.handles.profiles import Addresses
 from redshank.contacts.handles.spelling import NUMBER_WORDS, SPELLED_MARK
 from redshank.contacts.masks import without_cut_value, without_masked_value
 from redshank.contacts.phones.decoder import find_phones
@@ -22,6 +21,7 @@ from redshank.contacts.tagging.names import WordReader, name_value
 from redshank.lang import dictionary, pooled_pattern
 from redshank.models.folder import BUILT_IN, TOKENIZER, ModelFolder
 from redshank.platforms.names import NAMES, PLATFORMS, UNKNOWN, skeleton
+from redshank.platforms.profiles import Addresses
 from redshank.records import Entity
 from redshank.text import fold
 

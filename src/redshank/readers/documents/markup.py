@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from redshank.contacts.handles.profiles import find_profiles
+from redshank.platforms.profiles import find_profiles
 from redshank.readers.documents.seams import Seam
 from redshank.records import CUT
 
