@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
 
 from redshank.errors import RedshankError
 from redshank.records import Message
@@ -13,6 +13,7 @@ from redshank.records import Message
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
+Database: TypeAlias = "Connection"
 Value = TypeVar("Value")
 Key = tuple[float | str | bytes, ...]
 Entry = tuple[Key, Any]
@@ -32,7 +33,7 @@ _ROW_SIZE = 200
 _STEPS_BETWEEN_SIGNALS = 100_000
 
 
-def scratch_database(schema: str, cache_megabytes: int = 4) -> "Connection":
+def scratch_database(schema: str, cache_megabytes: int = 4) -> Database:
     """Open a private, temporary database with `schema`. Use it inside `disk_errors`."""
     import sqlite3
 
@@ -168,7 +169,7 @@ class DiskDict(Generic[Value]):
             self._database.close()
         self._recent, self._database = {}, None
 
-    def _flush(self) -> "Connection":
+    def _flush(self) -> Database:
         schema = "CREATE TABLE item (key PRIMARY KEY, value) WITHOUT ROWID"
         self._database = self._database or scratch_database(schema)
         # In order, each page of the table is visited once.

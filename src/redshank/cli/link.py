@@ -148,7 +148,7 @@ def _collect(
         from redshank.cluster.jobs import shared_path
 
         job = Link(collector.region, shared_path(model))
-        reading.helper = run = stack.enter_context(cluster.running(job, output))
+        reading.remote_parser = run = stack.enter_context(cluster.running(job, output))
         job.collect(run.entries(reading, with_progress(reading)), collector)
         return
     for item, source in with_progress(reading):

@@ -90,22 +90,22 @@ def scan(
             reading.on_gap = transcripts.add_gap
             messages = _recording(messages, transcripts)
         if cluster:
-            from redshank.chat.model import open_folder
+            from redshank.chat.model import open_folder, read_signs
             from redshank.cluster.jobs import Scan, shared_path
             from redshank.contacts import check_region
 
             job = Scan(check_region(region), shared_path(model))
             folder = open_folder(model)
-            name = f"{folder.name} {folder.version}"
+            name, signs = f"{folder.name} {folder.version}", read_signs(model)
             run = stack.enter_context(cluster.running(job, output))
-            reading.helper = None if needs_text else run
+            reading.remote_parser = None if needs_text else run
             ranking.extend(run.entries(reading, messages))
         else:
             from redshank.chat.monitor import Monitor
             from redshank.scanning.spilling import scan_entries
 
             monitor = Monitor(model, region=region)
-            name = monitor.model.name
+            name, signs = monitor.model.name, monitor.model.signs
             ranking.extend(scan_entries(enumerate(messages), monitor))
         # When nothing can be read, earlier results are not replaced by empty ones.
         if not reading.account.messages:
@@ -123,6 +123,7 @@ def scan(
                     ranking,
                     transcripts,
                     model=name,
+                    signs=signs,
                     problems=problems,
                     full=full,
                     redact=redact,
@@ -133,7 +134,7 @@ def scan(
             from redshank.report.terminal.scan import scan_table
 
             with results_stream(output) as stream:
-                stream.writelines(scan_table(lambda: ranking, show_all=show_all))
+                stream.writelines(scan_table(lambda: ranking, signs, show_all=show_all))
                 stream.flush()
     status = finish(reading)
     if report:

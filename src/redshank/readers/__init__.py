@@ -8,35 +8,24 @@ from redshank.errors import InputError
 from redshank.readers.account import METADATA, Account
 from redshank.readers.base import BaseReading
 from redshank.readers.chats import table, unsupported
-from redshank.readers.chats.convokit import ConvoKit
-from redshank.readers.chats.discord import Discord
-from redshank.readers.chats.discord_csv import DiscordCsv
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.chats.gaps import Gap
-from redshank.readers.chats.keys import Helper, Keys
-from redshank.readers.chats.matrix import Matrix
-from redshank.readers.chats.message_lines import MessageLines
-from redshank.readers.chats.meta import Meta
-from redshank.readers.chats.pan12 import Pan12
-from redshank.readers.chats.parquet import Parquet
-from redshank.readers.chats.slack import Slack
-from redshank.readers.chats.sms import Sms
-from redshank.readers.chats.snapchat import Snapchat
-from redshank.readers.chats.telegram import Telegram
-from redshank.readers.chats.whatsapp import WhatsApp
-from redshank.readers.chats.workbook import Workbook
+from redshank.readers.chats.keys import Keys, RemoteParser
+from redshank.readers.chats.store import Store
 from redshank.readers.files import InputFile
+from redshank.readers.finding import formats_in, with_plug_ins
 from redshank.readers.options import ReadOptions
 from redshank.records import Message
 
 __all__ = ["Account", "Gap", "ReadOptions", "Reading", "read"]
 
-FORMATS: tuple[type[ChatFormat], ...] = (
-    *(Workbook, Parquet, Sms, Pan12, MessageLines),
-    *(Telegram, Discord, Meta, Matrix, Snapchat, Slack, ConvoKit),
-    *(DiscordCsv, table.Table, WhatsApp),
-)
-"""In the order in which they are tried: loose text last, since it can quote anything."""
+FORMATS: tuple[type[ChatFormat], ...] = formats_in("redshank.readers.chats")
+"""The built-in chat formats, in the order in which they are tried."""
+
+
+def chat_formats(options: ReadOptions, account: Account, store: Store) -> list[ChatFormat]:
+    """An instance of each chat format, plug-ins included, for one reading."""
+    return with_plug_ins(FORMATS, ChatFormat, account, options, account, store)
 
 
 class Reading(BaseReading[Message]):
@@ -44,6 +33,10 @@ class Reading(BaseReading[Message]):
 
     A bad file or row never raises: see `problems` and `account` after iterating. Message JSON
     Lines and PAN12 are streamed; all other messages follow once every file has been seen.
+
+    Args:
+        paths: Files, folders and archives.
+        options: What the content does not settle, such as the order of day and month.
     """
 
     noun = "message"
@@ -52,11 +45,15 @@ class Reading(BaseReading[Message]):
     on_gap: Callable[[Gap], None] | None = None
     """Called for each photo, deleted message and the like, between the messages around it."""
 
-    helper: Helper | None = None
+    remote_parser: RemoteParser | None = None
+
+    def new_keys(self) -> Keys:
+        """The keys for one pass over the files. A subclass may give its own kind."""
+        return Keys(self.account, self.remote_parser)
 
     def formats(self) -> Sequence[ChatFormat]:
-        keys = Keys(self.account, self.on_gap, self.helper)
-        return [format_(self.options, self.account, keys) for format_ in FORMATS]
+        store = Store(self.account, self.new_keys(), self.on_gap)
+        return chat_formats(self.options, self.account, store)
 
     def refusal(self, file: InputFile, start: str) -> InputError | None:
         is_prose = unsupported.is_about(file) and not file.named
@@ -68,5 +65,13 @@ class Reading(BaseReading[Message]):
 
 
 def read(*paths: str | os.PathLike[str], **options: Any) -> Iterator[Message]:
-    """The messages in `paths`, raising the first InputError. `options` are ReadOptions' fields."""
+    """Read the messages in files, folders and archives. Raises the first InputError.
+
+    Args:
+        paths: What to read. `-` is standard input.
+        options: The fields of ReadOptions, such as `date_order="dmy"`.
+
+    >>> len(list(read("examples/chats.jsonl")))
+    59
+    """
     return Reading(paths, ReadOptions(**options)).strictly()

@@ -30,6 +30,7 @@ class Account:
 
     A problem means that some input was not processed. A notice does not. `gathered` counts the
     records put aside until every file is seen, and `on_gather` is called now and then as it grows.
+    `broken_readers` has the fault of each plug-in that could not be used.
     """
 
     formats: Counter[str] = field(default_factory=Counter)
@@ -38,6 +39,7 @@ class Account:
     problems: list[InputError] = field(default_factory=list)
     unlisted_problems: int = 0
     notices: list[str] = field(default_factory=list)
+    broken_readers: dict[str, InputError] = field(default_factory=dict)
     bytes_read: int = 0
     gathered: int = 0
     on_gather: Callable[[], None] | None = field(default=None, repr=False)

@@ -23,6 +23,9 @@ class Format(ABC, Generic[Record]):
 
     name: ClassVar[str]
 
+    order: ClassVar[int] = 500
+    """Lower is tried first. Tables and loose text, which can quote anything, are above 500."""
+
     comes_in_parts: ClassVar[bool] = False
     """True if an export is many files, so that one found with no records in it is no fault."""
 
@@ -32,11 +35,11 @@ class Format(ABC, Generic[Record]):
 
     @abstractmethod
     def recognises(self, file: InputFile, start: str) -> bool:
-        """Judge by `start`, the file's first 64 KB as text, without reading the stream."""
+        """Whether `file` is in this format, by `start`, its first 64 KB. Read no further."""
 
     @abstractmethod
     def read(self, file: InputFile) -> Iterator[Record]:
-        """Put a bad row in the account and go on; raise InputError to give up on the file."""
+        """The file's records. Put a bad row in the account; raise InputError to give up."""
 
     def finish(self) -> Iterator[tuple[Record, Source]]:
         """Records that had to wait until every file was seen."""
@@ -44,7 +47,7 @@ class Format(ABC, Generic[Record]):
 
 
 class BaseReading(ABC, Generic[Record]):
-    """Iterating gives (record, source) lazily, and starts a new account.
+    """Reads files of many formats. Iterating gives (record, source), and starts a new account.
 
     A bad file or row never raises: it goes into `problems`, and the rest is still read.
     """
@@ -64,11 +67,14 @@ class BaseReading(ABC, Generic[Record]):
         self.options = options
         self.account = Account()
         self.on_gather: Callable[[], None] | None = None
+        self.is_streaming = False
+        """Whether the last record came straight from its file, without waiting for the others."""
         self._records = 0
         names = [format_.name for format_ in self.formats()]
         if options.format not in (None, *names):
             raise RedshankError(
                 f"{options.format!r} is not a format. Choose from {', '.join(names)}."
+                + "".join(f" Note that {each}" for each in self.account.broken_readers.values())
             )
         for name in options.columns:
             if name not in self.column_names:
@@ -95,7 +101,7 @@ class BaseReading(ABC, Generic[Record]):
     def __iter__(self) -> Iterator[tuple[Record, Source]]:
         self.account = account = Account(on_gather=self.on_gather)
         formats = sorted(self.formats(), key=lambda format_: format_.name != self.options.format)
-        walk = Walk(account)
+        walk, self.is_streaming = Walk(account), True
         for path in self.paths:
             before = self._outcomes()
             refused: Source | None = None
@@ -104,17 +110,23 @@ class BaseReading(ABC, Generic[Record]):
                     continue
                 try:
                     with noting_failure(file.name, account):
-                        yield from self._read(file, formats)
+                        yield from self.read_file(file, formats)
                 except ExpansionError as error:
                     account.bad_file(error)
                     refused = file.source
             if self._outcomes() == before:
                 problem = f"holds no file with {self.noun}s that can be read"
                 account.problem(InputError(path, problem, "Check the path, or name the file"))
+        self.is_streaming = False
         for format_ in formats:
             for item in format_.finish():
                 account.found[self.noun] += 1
                 yield item
+        for fault in account.broken_readers.values():
+            if account.problems or account.left_out[UNRECOGNISED]:  # It may have read those files.
+                account.problem(fault)
+            else:
+                account.notices.append(str(fault))
 
     def strictly(self) -> Iterator[Record]:
         """The records alone, raising the first problem."""
@@ -133,9 +145,13 @@ class BaseReading(ABC, Generic[Record]):
         account = self.account
         return self._records + account.gathered + len(self.problems) + account.left_out[REPEATED]
 
-    def _read(
+    def read_file(
         self, file: InputFile, formats: Sequence[Format[Record]]
     ) -> Iterator[tuple[Record, Source]]:
+        """Read `file` with the first of `formats` that recognises it, or raise InputError.
+
+        A subclass may override this to pass over the file, or to narrow the formats for it.
+        """
         start = preview(file, self.options.encoding)
         if file.named and not file.head.strip(_BOMS_AND_SPACE) and len(file.head) < CHUNK:
             raise file.error("is empty", "Check that the export or the copy finished")

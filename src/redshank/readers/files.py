@@ -30,7 +30,7 @@ from redshank.records import Source
 from redshank.scratch import no_room
 
 STDIN = "-"
-_DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
+DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
 _ZIPPED_DOCUMENT_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _MEDIA_SUFFIXES = (
     *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".heif", ".avif", ".bmp", ".tif", ".tiff"),
@@ -94,7 +94,7 @@ def noting_failure(name: str, account: Account) -> Iterator[None]:
         raise  # It ends the outermost archive, not just this member.
     except InputError as error:
         account.bad_file(error)
-    except _DAMAGE:
+    except DAMAGE:
         account.bad_file(_damaged(name))
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):  # Readers write only temporary files.

@@ -1,4 +1,4 @@
-"""Where the cells of a workbook link to, which openpyxl leaves out when it streams a sheet."""
+"""Links' targets: in a message's text, and in the workbook cells that openpyxl streams without."""
 
 import re
 from typing import Any
@@ -10,6 +10,12 @@ _FORMULA = re.compile(
     r'=HYPERLINK\(\s*"([^"]+)"\s*(?:[,;]\s*"((?:[^"]|"")*)"\s*\))?', re.IGNORECASE
 )
 _MAX_RANGE = 1_000
+
+
+def with_target(label: str, url: str) -> str:
+    """A link's label with its target written out, since the label can hide a contact."""
+    bare = re.sub(r"^(?:https?://|mailto:|tel:)", "", url).rstrip("/")
+    return f"{label} ({url})" if label and bare not in label else label or url
 
 
 def links_in(sheet: Any) -> Links:

@@ -6,17 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from redshank.errors import InputError
-from redshank.readers import FORMATS, ReadOptions
+from redshank.readers import ReadOptions, chat_formats
 from redshank.readers.base import Format
 from redshank.readers.chats import table as chat_table
 from redshank.readers.chats import unsupported
 from redshank.readers.chats.columns import DIRECTIONS
 from redshank.readers.chats.format import ChatFormat
-from redshank.readers.chats.keys import Helper, Keys
+from redshank.readers.chats.keys import Keys, RemoteParser
 from redshank.readers.chats.lookalikes import has_bubbles, is_chat_log, visible_text
 from redshank.readers.chats.parquet import opening
-from redshank.readers.chats.workbook import Workbook as ChatWorkbook
-from redshank.readers.chats.workbook import is_unread_chat
+from redshank.readers.chats.store import Store
+from redshank.readers.chats.workbook import ChatWorkbook, is_unread_chat
 from redshank.readers.columnar import ParquetTable
 from redshank.readers.decoding import preview, seekable_copy
 from redshank.readers.documents import Listing
@@ -24,7 +24,7 @@ from redshank.readers.documents.document_lines import DocumentLines
 from redshank.readers.documents.format import HEADERS
 from redshank.readers.documents.reading import ListingReading
 from redshank.readers.documents.table import SCHEMA
-from redshank.readers.documents.workbook import Workbook
+from redshank.readers.documents.workbook import DocumentWorkbook
 from redshank.readers.files import InputFile
 from redshank.readers.streams import tapped
 from redshank.readers.tables import find_header, label_of
@@ -41,12 +41,12 @@ class MixedReading(ListingReading[Listing | Message]):
 
     noun = "record"
     column_names = tuple(dict.fromkeys((*HEADERS, *_MESSAGE_FIELDS)))
-    helper: Helper | None = None
+    remote_parser: RemoteParser | None = None
 
     def formats(self) -> Sequence[Format[Any]]:
-        keys = Keys(self.account, helper=self.helper)
-        options = _for_chats(self.options)
-        chats = [_Chats(format_(options, self.account, keys), self) for format_ in FORMATS]
+        store = Store(self.account, Keys(self.account, self.remote_parser))
+        inner = chat_formats(_for_chats(self.options), self.account, store)
+        chats = [_Chats(each, self) for each in inner]
         documents = self.document_formats()
         for format_ in documents:
             if isinstance(format_, DocumentLines):
@@ -64,7 +64,7 @@ class MixedReading(ListingReading[Listing | Message]):
             yield record, source
         del self.account.found[self.noun]
 
-    def _read(
+    def read_file(
         self, file: InputFile, formats: Sequence[Format[Listing | Message]]
     ) -> Iterator[tuple[Listing | Message, Source]]:
         # A whole chat read as one document would link everyone who spoke in it.
@@ -79,7 +79,7 @@ class MixedReading(ListingReading[Listing | Message]):
             if name == "chat-parquet":
                 yield from self._read_parquet(file, formats)
                 return
-        yield from super()._read(file, formats)
+        yield from super().read_file(file, formats)
 
     def _read_parquet(
         self, file: InputFile, formats: Sequence[Format[Listing | Message]]
@@ -89,7 +89,7 @@ class MixedReading(ListingReading[Listing | Message]):
             if not _is_chat_table(opening(ParquetTable(file, copy)), self.options):
                 formats = [each for each in formats if each.name != "chat-parquet"]
             copy.seek(0)
-            yield from super()._read(replace(file, stream=tapped(copy)), formats)
+            yield from super().read_file(replace(file, stream=tapped(copy)), formats)
 
 
 def _unread_chat(file: InputFile, format_: str | None, start: str) -> InputError | None:
@@ -139,7 +139,8 @@ class _Sheets(Format[Listing | Message]):
         super().__init__(reading.options, reading.account)
         inner = (each.inner for each in formats if isinstance(each, _Chats))
         self._chats = next(each for each in inner if isinstance(each, ChatWorkbook))
-        self._documents = Workbook(_with_columns(self.options, HEADERS), self.account)
+        options = _with_columns(self.options, HEADERS)
+        self._documents = DocumentWorkbook(options, self.account, reading.selectors)
 
     def recognises(self, file: InputFile, start: str) -> bool:
         return True

@@ -3,10 +3,12 @@
 import csv
 import io
 import re
+import tomllib
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib.resources import files
 from itertools import islice
 
 from redshank.errors import InputError
@@ -18,6 +20,9 @@ from redshank.readers.options import ReadOptions
 from redshank.readers.quoting import Rows, Shape
 from redshank.readers.streams import CHUNK
 
+COLUMN_WORDS: dict[str, dict[str, list[str]]] = tomllib.loads(
+    files(__package__).joinpath("columns.toml").read_text("utf-8")
+)
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 
 Sample = Callable[[], list[list[str]]]

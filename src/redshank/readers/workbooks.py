@@ -15,11 +15,10 @@ from typing import Any, NamedTuple
 from redshank.errors import InputError
 from redshank.readers import limits
 from redshank.readers.account import Account
-from redshank.readers.chats.drafts import with_target
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
 from redshank.readers.floats import float_text
-from redshank.readers.hyperlinks import Links, link_formula, links_in
+from redshank.readers.hyperlinks import Links, link_formula, links_in, with_target
 from redshank.readers.options import ReadOptions
 from redshank.readers.streams import CHUNK, ExpansionError, tapped
 from redshank.readers.tables import Header

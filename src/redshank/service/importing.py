@@ -11,11 +11,8 @@ from sqlalchemy import Connection
 
 from redshank.readers import Reading
 from redshank.readers.account import Account
-from redshank.readers.base import Format
-from redshank.readers.chats.format import ChatFormat
 from redshank.readers.chats.keys import Keys
 from redshank.readers.decoding import without_surrogates
-from redshank.readers.files import InputFile
 from redshank.records import Message, Source
 from redshank.scratch import Shelf
 from redshank.service.copies import Comparison
@@ -57,24 +54,11 @@ class ImportKeys(Keys):
 
 
 class ImportReading(Reading):
-    """A reading that says which messages are streamed: only their keys and ids hold in any file."""
+    """A reading whose `keys` remember which file claimed each conversation."""
 
-    is_streaming = False
-
-    def formats(self) -> Sequence[ChatFormat]:
-        formats, self.keys = super().formats(), ImportKeys(self.account)
-        for format_ in formats:
-            format_.keys = self.keys
-        return formats
-
-    def _read(
-        self, file: InputFile, formats: Sequence[Format[Message]]
-    ) -> Iterator[tuple[Message, Source]]:
-        self.is_streaming = True
-        try:
-            yield from super()._read(file, formats)
-        finally:
-            self.is_streaming = False
+    def new_keys(self) -> ImportKeys:
+        self.keys = ImportKeys(self.account)
+        return self.keys
 
 
 def load(

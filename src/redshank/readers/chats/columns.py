@@ -8,61 +8,12 @@ from itertools import combinations
 
 from redshank.readers.files import InputFile
 from redshank.readers.floats import as_typed
-from redshank.readers.tables import Header, Sample, Schema, label_of
+from redshank.readers.tables import COLUMN_WORDS, Header, Sample, Schema, label_of
 
 AUTHORS = ("author", "author_key", "author_id", "author_name")
 DIRECTIONS = ("from_me", "to_me", "direction")
 
-_HEADERS = {
-    "text": "text, message text, message body, message content, content, body, message, msg, "
-    "text message, chat message, comment, utterance, contents, messages, nachricht, inhalt, "
-    "texte, contenu, mensaje, texto, contenido, mensagem, messaggio, testo, bericht, tekst",
-    "author_id": "author id, sender id, from id, sending party jid, sender jid, speaker id, "
-    "user id, player id, account id, uid",
-    "author_key": "author",
-    "author": "sender, from, speaker, sent by, message sender, sending party, from address, "
-    "from number, from phone number, sender number, absender, von, autor, auteur, expéditeur, "
-    "remitente, remetente, mittente, autore, afzender, username, user, player, account, handle, "
-    "participant, person, who, benutzer, de, usuario, van",
-    "author_name": "author name, sender name, from name, display name, speaker name, player name, "
-    "screen name, nickname, nick, name, full name, nom, nombre, nome, naam",
-    "conversation": "conversation id, conversation, conv id, chat id, thread id, channel id, "
-    "room id, session id, dialogue id, dialog id, conversation name, chat, chat name, "
-    "chat session, chat identifier, thread, channel, channel name, room, room name, session, conv, "
-    "unterhaltung, conversación",
-    "time": "time, timestamp, date time, date and time, sent at, created at, message timestamp, "
-    "sent, sent on, time sent, sent time, send time, created, created on, posted at, posted, "
-    "message time, timestamp utc, time utc, timestamp ms, timestamp time, created utc, unix time, "
-    "epoch, ts, when, uhrzeit, zeit, zeitstempel, heure, hora, ora, tijd",
-    "date": "date, date sent, sent date, message date, date utc, day, datum, fecha, data",
-    "id": "message id, msg id, message row id, id",
-    "to": "to, recipient id, receiver id, to id, recipient, receiver, sent to, empfänger, "
-    "destinataire, destinatario",
-    "reply_to": "reply to, in reply to, reply to id, reply to message id, parent id",
-    "author_age": "author age, sender age, user age, age",
-    "conversation_label": "conversation label",
-    "author_label": "author label",
-    "line_labels": "line labels",
-    "forwarded": "forwarded, is forwarded, is forward, fwd, is fwd, was forwarded",
-    "forwarded_from": "forwarded from, forward from, fwd from, fwd from id, fwd from name, "
-    "forwarded from id, forwarded from name, forward sender name, forward origin, original sender, "
-    "original author",
-    "quoted_from": "quoted from",
-    "earlier": "earlier",
-    "from_me": "from me, is from me, key from me, z is from me, sent by me, is me, is mine, "
-    "is sender, is send, is self, outgoing, is outgoing, outbound, is outbound, is out, "
-    "from owner, is from owner, sent by owner, from self, by me",
-    "to_me": "to me, incoming, is incoming, inbound, is inbound",
-    "direction": "direction, message direction, msg direction, dir, in out, sent received, "
-    "sent or received, incoming outgoing, richtung, sens, dirección, direção, direzione, richting, "
-    "riktning, des, type, message type, sms type, folder, box, msg box, mailbox, typ, tipo, status",
-    "contact": "chat contact id, other participant jid, other party, other participant, address, "
-    "phone number, phone, number, contact number, contact id, contact, remote jid, key remote jid, "
-    "remote party, partner, party, peer, correspondent, counterparty, handle id, from to, to from, "
-    "other number, buddy, telefonnummer, nummer, numéro, teléfono, kontakt, contacto",
-    "contact_name": "contact name, other participant wa user name, partner name",
-}
-_SPELLINGS = {field: names.split(", ") for field, names in _HEADERS.items()}
+_SPELLINGS = COLUMN_WORDS["chats"]
 _MAY_BE_ELSE = ("type", "messagetype", "smstype", "folder", "box", "mailbox", "typ", "tipo")
 _WRITERS = (
     *("author", "send", "from", "speaker", "sentby", "messagesender", "absender", "von", "autor"),
@@ -79,20 +30,8 @@ class Way(Enum):
     NOTICE = auto()
 
 
-_WORDS = {
-    Way.IN: "incoming, inbound, in, received, receive, recv, rcvd, inbox, to me, eingehend, "
-    "empfangen, posteingang, eingang, entrant, reçu, entrante, recibido, recebido, recebida, "
-    "ricevuto, in arrivo, inkomend, ontvangen, inkommande, входящее, входящие",
-    Way.OUT: "outgoing, outbound, out, sent, send, outbox, sentbox, sent items, from me, "
-    "outbound api, outbound reply, outbound call, ausgehend, gesendet, postausgang, ausgang, "
-    "sortant, envoyé, saliente, enviado, enviada, inviato, in uscita, uitgaand, verzonden, "
-    "utgående, исходящее, исходящие",
-    Way.UNSENT: "draft, drafts",
-    Way.NOTICE: "notification, system, system message",
-}
-_WAYS = {label_of(word): way for way, words in _WORDS.items() for word in words.split(", ")}
-_TRUE = ("1", "true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdadero", "si", "sim")
-_FALSE = ("0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "nao")
+_WAYS = {label_of(word): Way[way] for way, words in COLUMN_WORDS["ways"].items() for word in words}
+_TRUE, _FALSE = COLUMN_WORDS["flags"]["yes"], COLUMN_WORDS["flags"]["no"]
 # Android's own numbers for its boxes, and what it calls messages that are still on their way.
 ANDROID_BOXES = {"1": Way.IN, "3": Way.UNSENT, **dict.fromkeys(("2", "4", "5", "6"), Way.OUT)}
 _DIRECTION_ONLY = {
@@ -114,7 +53,7 @@ def way_in_words(cell: str) -> Way | None:
 
 
 def way_of(field: str, cell: str) -> Way | None:
-    """None if the cell does not say. A number in a `direction` column is left to the caller."""
+    """The way that a cell gives, if any. A number under `direction` is left to the caller."""
     if way := way_in_words(cell):
         return way
     word = label_of(as_typed(cell) or "")
@@ -126,19 +65,19 @@ def way_of(field: str, cell: str) -> Way | None:
 
 
 def names_the_writer(header: str) -> bool:
-    """`Sender` does. `User` or `Account` may instead be the device's owner, or the other party."""
+    """Whether a header surely means the writer, as `Sender` does and `User` does not."""
     return label_of(header).startswith(_WRITERS)
 
 
 def key_of(cell: str | None) -> str | None:
-    """One name typed on two computers can differ in how its accents and spaces are stored."""
+    """A cell as a key, the same however its accents and spaces were stored."""
     if cell and cell.count('"') == 1:
         cell = cell.strip('"')
     return " ".join(unicodedata.normalize("NFC", cell).split()) if cell else None
 
 
 def forward_flag(header: str, cell: str) -> str:
-    """A column of labels, such as `Message Type`, marks a forward with one of its many values."""
+    """A cell as a forward's flag. Under `Message Type`, a forward is one of many values."""
     is_labels = _KIND_HEADER.search(label_of(header)) and not _FORWARD.search(header)
     return ("true" if _FORWARD.search(cell) else "") if is_labels else cell
 

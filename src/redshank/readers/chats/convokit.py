@@ -33,6 +33,7 @@ class _Utterance(NamedTuple):
 
 class ConvoKit(ExportFormat):
     name = "convokit"
+    order = 460
 
     def recognises(self, file: InputFile, start: str) -> bool:
         keys = keys_under(start) | keys_under(start, "[")

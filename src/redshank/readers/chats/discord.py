@@ -14,10 +14,10 @@ from redshank.readers.chats.drafts import (
     from_written,
     joined,
     passing_on,
-    with_target,
 )
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.files import InputFile
+from redshank.readers.hyperlinks import with_target
 from redshank.readers.jsonstream import keys_under, mapping, mappings, string
 
 # A type with no name is written as its number. Those above 18 can hold what someone typed.
@@ -31,6 +31,7 @@ _BLOCKED = ("24", "AutoModerationAction")
 
 class Discord(ExportFormat):
     name = "discord"
+    order = 410
     comes_in_parts = True
 
     def recognises(self, file: InputFile, start: str) -> bool:

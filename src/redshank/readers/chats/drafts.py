@@ -133,12 +133,6 @@ def joined(*texts: str) -> str:
     return "\n".join(filter(None, texts))
 
 
-def with_target(label: str, url: str) -> str:
-    """A link's label can hide a contact, so its target is written out."""
-    bare = re.sub(r"^(?:https?://|mailto:|tel:)", "", url).rstrip("/")
-    return f"{label} ({url})" if label and bare not in label else label or url
-
-
 def as_quotation(text: str) -> str:
     """Another's words inside a message, marked so that they never pass for its author's."""
     return "\n".join(f"> {line}" for line in text.splitlines() if line.strip())

@@ -7,7 +7,7 @@ from redshank.errors import RecordError
 from redshank.readers.account import Account
 from redshank.readers.base import Format
 from redshank.readers.chats.drafts import Draft, Thread
-from redshank.readers.chats.keys import Keys
+from redshank.readers.chats.store import Store
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
 from redshank.readers.jsonstream import JsonStream
@@ -16,12 +16,14 @@ from redshank.records import Message, Source
 
 
 class ChatFormat(Format[Message]):
-    def __init__(self, options: ReadOptions, account: Account, keys: Keys) -> None:
+    """A format of chats. One that streams its messages notes their conversations in `keys`."""
+
+    def __init__(self, options: ReadOptions, account: Account, store: Store) -> None:
         super().__init__(options, account)
-        self.keys = keys
+        self.store, self.keys = store, store.keys
 
     def finish(self) -> Iterator[tuple[Message, Source]]:
-        return self.keys.finish()
+        return self.store.finish()
 
 
 class ExportFormat(ChatFormat):
@@ -29,15 +31,12 @@ class ExportFormat(ChatFormat):
 
     @abstractmethod
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
-        """Count a system line in the account and go on; raise InputError to give up."""
+        """The file's messages. Count a system line in the account; raise InputError to give up."""
 
     def read(self, file: InputFile) -> Iterator[Message]:
-        from redshank.readers.chats.store import Store
-
-        store = self.keys.store = self.keys.store or Store(self.account, self.keys)
         for thread, draft in self.drafts(file):
             try:
-                store.add(thread, draft, file.source)
+                self.store.add(thread, draft, file.source)
             except RecordError as error:
                 remedy = "Correct it, or export the chat again"
                 self.account.bad_row(file.error(str(error), remedy, draft.line))
@@ -48,7 +47,7 @@ class ExportFormat(ChatFormat):
 
 
 def title_of(file: InputFile) -> str:
-    """iOS calls every chat `_chat.txt`, and names the zip or folder after the chat instead."""
+    """The chat's title, by its file's name. For iOS's `_chat.txt`, by its zip's or folder's."""
     path = file.path
     if path.stem == "_chat" and path.parent.name not in ("", ".."):
         return without_surrogates(path.parent.name.removesuffix(".zip"))

@@ -1,23 +1,20 @@
 """The keys that keep conversations and authors apart."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Iterator
+from typing import Protocol
 
 from redshank.readers.account import REPEATED, Account
+from redshank.readers.files import InputFile
 from redshank.readers.jsonlines import Lines
-from redshank.records import MAX_KEY_LENGTH, Message, Source
+from redshank.records import MAX_KEY_LENGTH, Source
 from redshank.scratch import DiskDict
-
-if TYPE_CHECKING:
-    from redshank.readers.chats.gaps import Gap
-    from redshank.readers.chats.store import Store
 
 _SHARED = ""
 """The scope of the formats whose keys mean the same in every file."""
 
 
-class Helper(Protocol):
+class RemoteParser(Protocol):
     """Parses Message JSON Lines elsewhere, so that a reading only has to cut them into lines."""
 
     def take(self, lines: Lines, source: Source) -> None:
@@ -28,38 +25,34 @@ class Helper(Protocol):
 
 
 class Keys:
-    """What the formats of one reading share: its conversation keys, and the store of exports."""
+    """The conversation keys of one reading, and the files that it has seen."""
 
-    def __init__(
-        self,
-        account: Account,
-        on_gap: "Callable[[Gap], None] | None" = None,
-        helper: Helper | None = None,
-    ) -> None:
-        self.on_gap = on_gap
-        self.helper = helper
-        self.store: Store | None = None
+    def __init__(self, account: Account, remote_parser: RemoteParser | None = None) -> None:
+        self.remote_parser = remote_parser
         self._account = account
         self._owners: DiskDict[str] = DiskDict()
-        self._contents: set[tuple[str, str]] = set()
+        self._contents: set[tuple[str | None, str]] = set()
         self._scopes: set[str] = set()
 
-    def finish(self) -> Iterator[tuple[Message, Source]]:
-        """The stored messages, once every file is read. A second call gives none."""
-        helper, store, self.helper, self.store = self.helper, self.store, None, None
-        for key in helper.settle() if helper else ():
+    def settle(self) -> None:
+        """Note the conversations that were parsed elsewhere."""
+        for key in self.remote_parser.settle() if self.remote_parser else ():
             self.note(key)
-        if store:
-            yield from store.messages()
+
+    def close(self) -> None:
+        """Put the number of conversations in the account, and forget them."""
         with self._owners:
             if count := self._owners.count():
                 self._account.found["conversation"] = count
 
-    def is_repeat(self, digest: str, name: str) -> bool:
-        if (digest, name) in self._contents:
+    def is_repeat(self, file: InputFile) -> bool:
+        """Whether an exact copy of `file` has been read. If so, it is counted as left out."""
+        content = file.source.sha256, file.name.removeprefix(file.source.file)
+        if file.disk_path and content in self._contents:
             self._account.left_out[REPEATED] += 1
             return True
-        self._contents.add((digest, name))
+        if file.disk_path:
+            self._contents.add(content)
         return False
 
     def note(self, key: str) -> None:

@@ -33,6 +33,7 @@ _MAX_WORDS_IN_FILE_NAME = 3
 
 class Matrix(ExportFormat):
     name = "matrix"
+    order = 430
 
     def recognises(self, file: InputFile, start: str) -> bool:
         has_room = keys_under(start) >= {"room_name", "exported_by"}

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from html.parser import HTMLParser
 
-from redshank.readers.chats.drafts import with_quotations, with_target
+from redshank.readers.chats.drafts import with_quotations
+from redshank.readers.hyperlinks import with_target
 
 _BLOCKS = {"p", "div", "br", "li", "tr", "pre", "blockquote", *(f"h{n}" for n in range(1, 7))}
 

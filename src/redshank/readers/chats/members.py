@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from sqlite3 import Connection
 
 from redshank.readers.chats.drafts import EARLIEST, Thread
+from redshank.scratch import Database
 
 _MEMBERS = f"""
 CREATE TABLE member (thread, key, rows, first, last, has_times, own, PRIMARY KEY (key, thread))
@@ -26,7 +26,7 @@ UPDATE row SET thread = (
 """
 
 
-def split_shared(threads: list[Thread], database: Connection) -> dict[Thread, Thread]:
+def split_shared(threads: list[Thread], database: Database) -> dict[Thread, Thread]:
     """Add a thread for each key that several tables have, since those may be copies of one chat.
 
     Gives the thread that each new one came from. That one keeps the digest of both.
@@ -47,7 +47,7 @@ def split_shared(threads: list[Thread], database: Connection) -> dict[Thread, Th
     return origins
 
 
-def keys_in(thread: Thread, database: Connection) -> Iterator[str]:
+def keys_in(thread: Thread, database: Database) -> Iterator[str]:
     query = "SELECT key FROM member WHERE thread = ? AND own IS NULL"
     return (key for (key,) in database.execute(query, (thread.number,)))
 

@@ -25,6 +25,7 @@ _PLAIN_LABELS = (None, 0, 1)
 
 class MessageLines(ChatFormat):
     name = "jsonl"
+    order = 300
 
     def recognises(self, file: InputFile, start: str) -> bool:
         rows = list(first_objects(start))
@@ -34,21 +35,20 @@ class MessageLines(ChatFormat):
         return not rows and bool(_OPENING.match(start))
 
     def read(self, file: InputFile) -> Iterator[Message]:
-        member = file.name.removeprefix(file.source.file)
-        if file.disk_path and self.keys.is_repeat(file.source.sha256 or "", member):
+        if self.keys.is_repeat(file):
             return
         lines = Lines.of(file, self.options.encoding)
         messages = messages_in(lines, self.account)
         # The first message is always read here, since it decides how the file is counted.
-        for message in islice(messages, 1) if self.keys.helper else messages:
+        for message in islice(messages, 1) if self.keys.remote_parser else messages:
             self.keys.note(message.conversation)
             yield message
-        if self.keys.helper:
-            self.keys.helper.take(lines, file.source)
+        if self.keys.remote_parser:
+            self.keys.remote_parser.take(lines, file.source)
 
 
 def messages_in(lines: Lines, account: Account) -> Iterator[Message]:
-    """Blank and bad lines go into the account."""
+    """The message on each line. Blank and bad lines go into the account."""
     import msgspec
 
     decode = msgspec.json.Decoder(Message).decode
@@ -94,8 +94,9 @@ def _converted(lines: Lines, number: int, line: str, account: Account) -> Messag
 def message_from_json(
     row: dict[str, Any], on_error: Callable[[RecordError], None] | None = None
 ) -> Message:
-    """Raises RecordError. Unknown keys are ignored, and a null text is an empty one.
+    """Make a Message of a JSON object, or raise RecordError.
 
+    Unknown keys are ignored, and a null text is an empty one.
     A bad age, label, forward or `earlier` goes to `on_error`, if given, and the message is kept.
     """
     for name in _REQUIRED:

@@ -42,6 +42,7 @@ _EVENT_TYPES = ("Call", "Subscribe", "Unsubscribe")
 
 class Meta(ExportFormat):
     name = "meta"
+    order = 420
     comes_in_parts = True
 
     def recognises(self, file: InputFile, start: str) -> bool:

@@ -1,7 +1,6 @@
 """Which exports are copies of one conversation. In doubt they stay apart."""
 
 import re
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from redshank.readers.chats.drafts import Thread
+from redshank.scratch import Database
 
 _NEIGHBOURS = 8
 """Of the threads that share a message, each is compared with this many. Merging is transitive."""
@@ -30,7 +30,7 @@ class _Shared:
     has_same_id: bool = False
 
 
-def conversations_of(threads: Sequence[Thread], database: sqlite3.Connection) -> list[list[Thread]]:
+def conversations_of(threads: Sequence[Thread], database: Database) -> list[list[Thread]]:
     """`threads` in groups, in the order in which they were read."""
     leaders = list(range(len(threads)))
 
@@ -68,7 +68,7 @@ def _candidates(distinct: Sequence[Thread], threads: Sequence[Thread]) -> list[T
 
 
 def _overlapping(
-    candidates: Sequence[Thread], threads: Sequence[Thread], database: sqlite3.Connection
+    candidates: Sequence[Thread], threads: Sequence[Thread], database: Database
 ) -> Iterator[tuple[Thread, Thread]]:
     database.execute("CREATE TABLE candidate (thread INTEGER PRIMARY KEY)")
     database.executemany("INSERT INTO candidate VALUES (?)", ([t.number] for t in candidates))
@@ -120,7 +120,7 @@ def _have_same_people(ours: set[str], theirs: set[str], shared: _Shared, is_alik
     )
 
 
-def _agree(one: Thread, other: Thread, shared: int, database: sqlite3.Connection) -> bool:
+def _agree(one: Thread, other: Thread, shared: int, database: Database) -> bool:
     """On most of the period that both cover: messages are edited and deleted between exports."""
     period = max(one.first, other.first), min(one.last, other.last)
     queries = (database.execute(_IN_PERIOD, (each.number, *period)) for each in (one, other))

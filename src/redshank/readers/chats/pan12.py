@@ -18,13 +18,13 @@ _REMEDY = "Correct it: a conversation has an id, and a message a line number and
 
 class Pan12(ChatFormat):
     name = "pan12"
+    order = 210
 
     def recognises(self, file: InputFile, start: str) -> bool:
         return all(re.search(part, start) for part in _SHAPE)
 
     def read(self, file: InputFile) -> Iterator[Message]:
-        member = file.name.removeprefix(file.source.file)
-        if file.disk_path and self.keys.is_repeat(file.source.sha256 or "", member):
+        if self.keys.is_repeat(file):
             return
         for messages in conversations(file, self.options.encoding, self.account):
             for message in messages:

@@ -6,17 +6,15 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 from redshank.errors import InputError
-from redshank.readers.account import Account
 from redshank.readers.chats.drafts import Draft, Thread
 from redshank.readers.chats.format import ExportFormat, title_of
-from redshank.readers.chats.keys import Keys
 from redshank.readers.chats.table import SCHEMA, keyed_thread, table_drafts
 from redshank.readers.columnar import ParquetTable, is_parquet, parquet_table
 from redshank.readers.files import InputFile
-from redshank.readers.options import ReadOptions
 from redshank.readers.streams import CHUNK, tapped
 from redshank.readers.tables import find_header, header_error, label_of
 from redshank.readers.workbooks import cell_text, sheet_options
@@ -27,19 +25,19 @@ _DIRECTIONS = {label_of(name) for name in (*SCHEMA.headers["direction"], "sent",
 _UNPLACED = "has no conversation", "Fill it in, or name another with --column conversation=HEADER"
 
 
-class Parquet(ExportFormat):
+class ChatParquet(ExportFormat):
     name = "parquet"
+    order = 110
 
-    def __init__(self, options: ReadOptions, account: Account, keys: Keys) -> None:
-        super().__init__(options, account, keys)
-        self._datasets: dict[tuple[str, frozenset[str]], Thread] = {}
+    @cached_property
+    def _datasets(self) -> dict[tuple[str, frozenset[str]], Thread]:
+        return {}
 
     def recognises(self, file: InputFile, start: str) -> bool:
         return is_parquet(file)
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
-        member = file.name.removeprefix(file.source.file)
-        if file.disk_path and self.keys.is_repeat(file.source.sha256 or "", member):
+        if self.keys.is_repeat(file):
             return
         with tempfile.TemporaryFile() as text:
             with parquet_table(file) as table:

@@ -9,11 +9,12 @@ from typing import Any
 
 from redshank.readers.account import DELETED, SYSTEM
 from redshank.readers.chats import gaps
-from redshank.readers.chats.drafts import Draft, Export, Thread, from_epoch, with_target
+from redshank.readers.chats.drafts import Draft, Export, Thread, from_epoch
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.slack_text import files_of, words_of
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
+from redshank.readers.hyperlinks import with_target
 from redshank.readers.jsonstream import keys_under, mapping, string
 
 _USERS = ("users.json", "org_users.json")
@@ -58,6 +59,7 @@ class _Workspace:
 
 class Slack(ExportFormat):
     name = "slack"
+    order = 450
     comes_in_parts = True
 
     def recognises(self, file: InputFile, start: str) -> bool:

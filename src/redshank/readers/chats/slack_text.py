@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from redshank.readers.chats.cards import vcard_text
-from redshank.readers.chats.drafts import as_quotation, joined, passing_on, with_target
+from redshank.readers.chats.drafts import as_quotation, joined, passing_on
+from redshank.readers.hyperlinks import with_target
 from redshank.readers.jsonstream import mapping, mappings, string
 
 _MENTIONS = {

@@ -38,6 +38,7 @@ class _Text(NamedTuple):
 
 class Sms(ExportFormat):
     name = "sms"
+    order = 200
 
     def recognises(self, file: InputFile, start: str) -> bool:
         return bool(

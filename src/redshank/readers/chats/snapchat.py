@@ -29,6 +29,7 @@ _GAPS = {
 
 class Snapchat(ExportFormat):
     name = "snapchat"
+    order = 440
     comes_in_parts = True
 
     def recognises(self, file: InputFile, start: str) -> bool:

@@ -4,9 +4,10 @@ import hashlib
 import json
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from redshank.errors import RecordError
@@ -18,7 +19,7 @@ from redshank.readers.chats.members import in_order_read, keys_in, split_shared
 from redshank.readers.chats.overlaps import conversations_of
 from redshank.readers.chats.wordings import apply_edits, in_lots, reconcile_copies
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
-from redshank.scratch import DiskDict, disk_errors, scratch_database
+from redshank.scratch import Database, DiskDict, disk_errors, scratch_database
 
 REPEATED_MESSAGE = "repeated message"
 TEXTLESS = "textless conversation"
@@ -54,10 +55,15 @@ class _Conversation:
 
 
 class Store:
-    def __init__(self, account: Account, keys: Keys) -> None:
+    """What the chat formats of one reading share: its keys, and the drafts that wait."""
+
+    def __init__(
+        self, account: Account, keys: Keys, on_gap: Callable[[gaps.Gap], None] | None = None
+    ) -> None:
+        self.keys = keys
         self._account = account
-        self._keys = keys
-        self._database = scratch_database(_SCHEMA, cache_megabytes=16)
+        self._on_gap = on_gap
+        self._is_finished = False
         self._threads: list[Thread] = []
         self._sources: list[Source] = []
         self._has_edits = False
@@ -67,8 +73,20 @@ class Store:
         self._previous: DiskDict[int] = DiskDict()
         self._renamed: DiskDict[str] = DiskDict()
 
+    @cached_property
+    def _database(self) -> Database:
+        return scratch_database(_SCHEMA, cache_megabytes=16)
+
+    def finish(self) -> Iterator[tuple[Message, Source]]:
+        """The stored messages, merged and in order. A second call gives none."""
+        if not self._is_finished:
+            self._is_finished = True
+            self.keys.settle()
+            yield from self._messages() if self._threads else ()
+            self.keys.close()
+
     def add(self, thread: Thread, draft: Draft, source: Source) -> None:
-        """Raises RecordError for a draft that could not become a Message."""
+        """Keep a draft. Raises RecordError for one that could not become a Message."""
         if draft.extras and draft.extras.get("earlier") and not draft.text.strip():
             *earlier, last = draft.extras["earlier"]  # Edited to nothing, as good as deleted.
             draft = draft._replace(text=last, extras={**draft.extras, "earlier": earlier})
@@ -133,7 +151,7 @@ class Store:
         if self._account.on_gather:
             self._account.on_gather()
 
-    def messages(self) -> Iterator[tuple[Message, Source]]:
+    def _messages(self) -> Iterator[tuple[Message, Source]]:
         """All in time order, each once. Gaps go to `on_gap`, between the messages around them."""
         with closing(self._database), self._renamed, disk_errors():
             self._previous.clear()
@@ -158,10 +176,10 @@ class Store:
             threads.sort(key=lambda thread: (thread.first, thread.last))
             first = threads[0]
             if first.export not in scopes:
-                scopes[first.export] = self._keys.new_scope(*_marks(by_export[first.export]))
+                scopes[first.export] = self.keys.new_scope(*_marks(by_export[first.export]))
             scope = claimant = scopes[first.export]
             if not (first.keeps_id or first.holds_many) and len(by_export[first.export]) > 1:
-                claimant = self._keys.new_scope(*_marks([first]))
+                claimant = self.keys.new_scope(*_marks([first]))
             conversation = _Conversation(
                 first.id if first.keeps_id and first.id else scoped(first.title, claimant),
                 scope,
@@ -172,11 +190,11 @@ class Store:
             if first.holds_many:
                 conversation.key = ""
                 for key in keys_in(first, self._database):
-                    if (claimed := self._keys.claim(key, scope)) != key:
+                    if (claimed := self.keys.claim(key, scope)) != key:
                         self._renamed[_member(first.number, key)] = claimed
                         conversation.has_renamed = True
             elif conversation.has_text:
-                conversation.key = self._keys.claim(conversation.key, claimant)
+                conversation.key = self.keys.claim(conversation.key, claimant)
             else:
                 self._account.left_out[TEXTLESS] += 1
             for rank, thread in enumerate(threads):
@@ -212,8 +230,8 @@ class Store:
                 author = scoped(name, conversation.scope)
             if gap:
                 left_out[gaps.REASONS[gap]] += 1
-                if self._keys.on_gap and conversation.has_text:
-                    self._keys.on_gap(gaps.Gap(key, gap, author, name, time))
+                if self._on_gap and conversation.has_text:
+                    self._on_gap(gaps.Gap(key, gap, author, name, time))
             if text:
                 to = scoped(to_name, conversation.scope) if to_name else to
                 if not extras:

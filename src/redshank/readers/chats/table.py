@@ -29,7 +29,7 @@ from redshank.readers.tables import (
 from redshank.scratch import DiskDict
 from redshank.text import counted
 
-__all__ = ["SCHEMA", "Row", "Table", "keyed_thread", "refusal", "starts_first", "table_drafts"]
+__all__ = ["SCHEMA", "ChatTable", "Row", "keyed_thread", "refusal", "starts_first", "table_drafts"]
 
 _PEOPLE = ("author_id", "author_key", "author", "author_name", "contact")
 _KEYS = ("conversation", *_PEOPLE, "id", "reply_to", "to", *DIRECTIONS)
@@ -44,8 +44,9 @@ class Row(NamedTuple):
     draft: Draft
 
 
-class Table(ExportFormat):
+class ChatTable(ExportFormat):
     name = "csv"
+    order = 800
 
     def recognises(self, file: InputFile, start: str) -> bool:
         header = find_header(start, SCHEMA, self.options)

@@ -15,10 +15,10 @@ from redshank.readers.chats.drafts import (
     from_written,
     joined,
     with_quotations,
-    with_target,
 )
 from redshank.readers.chats.format import ExportFormat
 from redshank.readers.files import InputFile
+from redshank.readers.hyperlinks import with_target
 from redshank.readers.jsonstream import JsonStream, keys_under, mapping, mappings, string
 
 _ACCOUNT_KEYS = {"personal_information", "frequent_contacts", "left_chats"}
@@ -41,6 +41,7 @@ _FORWARD_KEYS = {"forwarded_from", "forwarded_from_id", "saved_from"}
 
 class Telegram(ExportFormat):
     name = "telegram"
+    order = 400
 
     def recognises(self, file: InputFile, start: str) -> bool:
         top, message = keys_under(start), keys_under(start, "messages")

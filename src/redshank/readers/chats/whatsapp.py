@@ -1,13 +1,13 @@
 """WhatsApp's exported text, from Android, iOS and the desktop apps."""
 
 from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
 
-from redshank.readers.account import BLANK, HEADING, SYSTEM, UNRECOGNISED, Account
+from redshank.readers.account import BLANK, HEADING, SYSTEM, UNRECOGNISED
 from redshank.readers.chats import whatsapp_cards
 from redshank.readers.chats import whatsapp_wording as wording
 from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread, as_quotation
 from redshank.readers.chats.format import ExportFormat, title_of
-from redshank.readers.chats.keys import Keys
 from redshank.readers.chats.timeline import Tally
 from redshank.readers.chats.whatsapp_blocks import Block, Signatures, with_typed_lines_joined
 from redshank.readers.chats.whatsapp_headers import (
@@ -21,7 +21,6 @@ from redshank.readers.chats.whatsapp_times import Times
 from redshank.readers.decoding import preview, text_lines
 from redshank.readers.files import InputFile
 from redshank.readers.limits import MAX_TITLE_ROWS
-from redshank.readers.options import ReadOptions
 from redshank.readers.spool import Spool
 from redshank.records import MAX_TEXT_LENGTH, Message, Source
 from redshank.text import counted
@@ -29,10 +28,11 @@ from redshank.text import counted
 
 class WhatsApp(ExportFormat):
     name = "whatsapp"
+    order = 900
 
-    def __init__(self, options: ReadOptions, account: Account, keys: Keys) -> None:
-        super().__init__(options, account, keys)
-        self._cards = whatsapp_cards.Cards()
+    @cached_property
+    def _cards(self) -> whatsapp_cards.Cards:
+        return whatsapp_cards.Cards()
 
     def recognises(self, file: InputFile, start: str) -> bool:
         self._cards.notice(file)

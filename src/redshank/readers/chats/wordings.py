@@ -8,11 +8,11 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
-from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from redshank.readers.chats.drafts import Thread, as_quotation
 from redshank.records import MAX_TEXT_LENGTH, MAX_WORDINGS
+from redshank.scratch import Database
 
 _SELECT = """
 SELECT conversation, {}, coalesce(author, name, ''), number, thread, at, tie, print, id, edited,
@@ -48,7 +48,7 @@ class _Row(NamedTuple):
     extras: str | None
 
 
-def apply_edits(database: Connection, threads: Sequence[Thread]) -> int:
+def apply_edits(database: Database, threads: Sequence[Thread]) -> int:
     """Give each edit to its message, where that first stood. Returns how many rows were repeats."""
     repeats = 0
     for first, *others in _groups(database, _EDITED):
@@ -60,7 +60,7 @@ def apply_edits(database: Connection, threads: Sequence[Thread]) -> int:
     return repeats
 
 
-def reconcile_copies(database: Connection, threads: Sequence[Thread]) -> None:
+def reconcile_copies(database: Database, threads: Sequence[Thread]) -> None:
     """Make the copies of each message alike, so that the one that is given has what all had."""
     for rows in _groups(database, _COPIED):
         for copies in _same_messages(rows, threads) if _differ(rows) else ():
@@ -82,7 +82,7 @@ def in_lots(wordings: Sequence[str]) -> Iterator[list[str]]:
     yield lot
 
 
-def _groups(database: Connection, query: str) -> Iterator[list[_Row]]:
+def _groups(database: Database, query: str) -> Iterator[list[_Row]]:
     """A query is sorted before its first row comes, so the table may change meanwhile."""
     rows = map(_Row._make, database.execute(query))
     for _, group in groupby(rows, attrgetter("conversation", "place", "author")):
@@ -142,7 +142,7 @@ def _matched(
 
 
 def _folded(
-    rows: Sequence[_Row], database: Connection, threads: Sequence[Thread]
+    rows: Sequence[_Row], database: Database, threads: Sequence[Thread]
 ) -> tuple[str, str | None]:
     """The latest text, and extras that have every other wording and every marker."""
     extras: dict[str, Any] = {}

@@ -14,8 +14,9 @@ from redshank.readers.workbooks import Sheet, is_workbook, leave_out, sheet_opti
 from redshank.records import Message
 
 
-class Workbook(ExportFormat):
+class ChatWorkbook(ExportFormat):
     name = "xlsx"
+    order = 100
 
     _given: Sequence[Sheet] = ()
 

@@ -3,19 +3,16 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from redshank.errors import InputError, RecordError
-from redshank.readers.account import Account
-from redshank.readers.base import Format
 from redshank.readers.decoding import whole_text, without_surrogates
-from redshank.readers.documents.format import HEADERS, Listing, may_hold_contacts
+from redshank.readers.documents.format import HEADERS, DocumentFormat, Listing, may_hold_contacts
 from redshank.readers.documents.numbers import contact_value, id_value
 from redshank.readers.files import InputFile
 from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY
 from redshank.readers.jsonlines import as_key, first_objects, json_rows
-from redshank.readers.options import ReadOptions
 from redshank.records import Entity
 
 _REMEDY = 'Correct it: a document has "text", or name the key with --column text=KEY'
@@ -24,15 +21,16 @@ _KEY = re.compile(r'"([^"\\]{1,100})"\s*:')
 _REMEMBERED_LAYOUTS = 1_000
 
 
-class DocumentLines(Format[Listing]):
+class DocumentLines(DocumentFormat):
     name = "jsonl"
+    order = 300
 
     takes_entities = False
     """Whether the output of `extract`, which has entities and no text, is accepted."""
 
-    def __init__(self, options: ReadOptions, account: Account) -> None:
-        super().__init__(options, account)
-        self._layouts: dict[tuple[str, ...], tuple[dict[str, str], list[str]]] = {}
+    @cached_property
+    def _layouts(self) -> dict[tuple[str, ...], tuple[dict[str, str], list[str]]]:
+        return {}
 
     def recognises(self, file: InputFile, start: str) -> bool:
         is_array = bool(_ARRAY.match(start))
@@ -60,15 +58,12 @@ class DocumentLines(Format[Listing]):
         self, file: InputFile, rows: Iterator[tuple[int, Any]], unit: str
     ) -> Iterator[Listing]:
         for number, row in rows:
+            place = f"{unit} {number}"
+            rounded = InputError(file.name, ROUNDED, ROUNDED_REMEDY, place)
             try:
-                yield self._listing(row, partial(self._note_rounded, file, f"{unit} {number}"))
+                yield self._listing(row, partial(self.account.problem, rounded))
             except RecordError as error:
-                problem = file.error(str(error), _REMEDY)
-                problem.place = f"{unit} {number}"
-                self.account.bad_row(problem)
-
-    def _note_rounded(self, file: InputFile, place: str) -> None:
-        self.account.problem(InputError(file.name, ROUNDED, ROUNDED_REMEDY, place))
+                self.account.bad_row(InputError(file.name, str(error), _REMEDY, place))
 
     def _array(self, file: InputFile) -> list[Any]:
         remedy = "Correct it, or write one JSON object on each line"

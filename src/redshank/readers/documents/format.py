@@ -5,6 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from redshank.errors import RecordError
+from redshank.readers.account import Account
+from redshank.readers.base import Format
+from redshank.readers.documents.selectors import SiteSelectors
+from redshank.readers.options import ReadOptions
+from redshank.readers.tables import COLUMN_WORDS
 from redshank.records import MAX_KEY_LENGTH, Document, Entity
 
 MAX_DOCUMENT_LENGTH = 10_000_000
@@ -13,21 +18,7 @@ MAX_DOCUMENT_LENGTH = 10_000_000
 MAX_PAGE_SIZE = 100_000_000
 """Bytes of HTML in one page. Pages saved with their pictures inline reach tens of megabytes."""
 
-HEADERS = {
-    "id": ("id", "listing id", "ad id", "post id", "document id", "doc id", "record id", "ref"),
-    "text": (
-        *("text", "body", "description", "content", "listing", "listing text", "ad text"),
-        *("post text", "advert", "ad", "post", "message", "bio", "about", "details", "comment"),
-        *("beschreibung", "descripcion", "descricao", "descrizione", "texte", "texto", "tekst"),
-    ),
-    "title": ("title", "headline", "heading", "subject", "titel", "titre", "titulo", "titolo"),
-    "date": (
-        *("date", "posted", "date posted", "posted at", "posted on", "post date", "published"),
-        *("created", "created at", "timestamp", "datetime", "time", "datum", "fecha"),
-    ),
-    "location": ("location", "city", "town", "place", "area", "ort", "ville", "ciudad"),
-    "url": ("url", "link", "listing url", "page url", "permalink"),
-}
+HEADERS = COLUMN_WORDS["documents"]
 
 _CONTACT_FIELD = re.compile(
     r"phone|t[eé]l[eé]fon|e.?mail|whats.?app|snap.?chat|instagram|twitter|only.?fans|telegram"
@@ -57,6 +48,14 @@ class Listing(Document):
             raise RecordError(f"has more than {MAX_DOCUMENT_LENGTH:,} characters of text")
         if len(self.id) > MAX_KEY_LENGTH:
             raise RecordError(f'has an "id" longer than {MAX_KEY_LENGTH:,} characters')
+
+
+class DocumentFormat(Format[Listing]):
+    """A format of documents. `selectors` are the user's, for a format that holds web pages."""
+
+    def __init__(self, options: ReadOptions, account: Account, selectors: SiteSelectors) -> None:
+        super().__init__(options, account)
+        self.selectors = selectors
 
 
 def may_hold_contacts(name: str) -> bool:

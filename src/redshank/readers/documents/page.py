@@ -34,21 +34,8 @@ _LOCATIONS = ("[itemprop=addressLocality]", ".location, #location, .city, .local
 _TITLE_BREAK = re.compile(r" [|·»] | [-–—] (?=\D)")
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]{0,40})(?=[\s>])")
 _NEEDS_NO_END = {
-    *("area", "br", "col", "dd", "dt", "hr", "img", "input", "li", "link", "meta", "option", "p"),
-    *(
-        "source",
-        "td",
-        "th",
-        "tr",
-        "wbr",
-        "circle",
-        "line",
-        "path",
-        "polygon",
-        "rect",
-        "stop",
-        "use",
-    ),
+    *"area br col dd dt hr img input li link meta option p source td th tr wbr".split(),
+    *"circle line path polygon rect stop use".split(),
 }
 _MAX_UNCLOSED = 10_000
 

@@ -14,8 +14,9 @@ _OTHER_FIELDS = "fields"
 """Where `extract --text` puts the fields that have no column."""
 
 
-class Parquet(DocumentLines):
+class DocumentParquet(DocumentLines):
     name = "parquet"
+    order = 110
 
     def recognises(self, file: InputFile, start: str) -> bool:
         return is_parquet(file)

@@ -8,9 +8,8 @@ from itertools import islice
 
 from redshank.errors import RecordError
 from redshank.readers.account import BLANK
-from redshank.readers.base import Format
 from redshank.readers.decoding import whole_text
-from redshank.readers.documents.format import Listing
+from redshank.readers.documents.format import DocumentFormat, Listing
 from redshank.readers.files import InputFile
 from redshank.readers.tables import TABLE_SUFFIXES
 
@@ -20,8 +19,9 @@ _STRUCTURED_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{\["]|<\?xml|%PDF|\{\\rtf)')
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
-class PlainText(Format[Listing]):
+class PlainText(DocumentFormat):
     name = "text"
+    order = 910
 
     def recognises(self, file: InputFile, start: str) -> bool:
         """Many documents taken for one would seem to share their contacts, so this is choosy."""
@@ -41,8 +41,9 @@ class PlainText(Format[Listing]):
             raise file.error(str(error), "Split it, or read it with --format lines") from None
 
 
-class PlainLines(Format[Listing]):
+class PlainLines(DocumentFormat):
     name = "lines"
+    order = 900
 
     def recognises(self, file: InputFile, start: str) -> bool:
         return self.options.format == self.name and file.suffix in _TEXT_SUFFIXES

@@ -10,15 +10,12 @@ from redshank.errors import InputError
 from redshank.readers.account import BAD_ROW
 from redshank.readers.base import BaseReading, Format
 from redshank.readers.documents.addresses import merged
-from redshank.readers.documents.document_lines import DocumentLines
-from redshank.readers.documents.format import HEADERS, Listing
-from redshank.readers.documents.parquet import Parquet
-from redshank.readers.documents.plain import PlainLines, PlainText, is_table
-from redshank.readers.documents.saves import Html, Mhtml, Warc
+from redshank.readers.documents.format import HEADERS, DocumentFormat, Listing
+from redshank.readers.documents.plain import is_table
 from redshank.readers.documents.selectors import SiteSelectors
-from redshank.readers.documents.table import SCHEMA, Table
-from redshank.readers.documents.workbook import Workbook
+from redshank.readers.documents.table import SCHEMA
 from redshank.readers.files import InputFile
+from redshank.readers.finding import formats_in, with_plug_ins
 from redshank.readers.options import DEFAULT_OPTIONS, ReadOptions
 from redshank.readers.tables import TABLE_SUFFIXES, header_error
 from redshank.records import Source
@@ -52,14 +49,9 @@ class ListingReading(BaseReading[Record]):
         self.selectors = selectors or SiteSelectors()
         super().__init__(paths, options)
 
-    def document_formats(self) -> list[Format[Listing]]:
-        shared = self.options, self.account
-        return [
-            Workbook(*shared),
-            Parquet(*shared),
-            *(format_(*shared, self.selectors) for format_ in (Warc, Mhtml, Html)),
-            *(format_(*shared) for format_ in (DocumentLines, Table, PlainLines, PlainText)),
-        ]
+    def document_formats(self) -> list[DocumentFormat]:
+        arguments = self.options, self.account, self.selectors
+        return with_plug_ins(formats_in(__package__), DocumentFormat, self.account, *arguments)
 
     def refusal(self, file: InputFile, start: str) -> InputError | None:
         if file.path.name.startswith(("._", "~$")):  # macOS metadata, and Excel's lock files.
@@ -91,7 +83,7 @@ class ListingReading(BaseReading[Record]):
                 source = source if file == source.file else replace(source, file=file)
             yield record, source
 
-    def _read(
+    def read_file(
         self, file: InputFile, formats: Sequence[Format[Record]]
     ) -> Iterator[tuple[Record, Source]]:
         self._file = file.name
@@ -99,7 +91,7 @@ class ListingReading(BaseReading[Record]):
         if not file.named and _is_part_of_a_save(file):
             self.account.left_out["page part"] += 1
         else:
-            yield from super()._read(file, formats)
+            yield from super().read_file(file, formats)
 
     def _merged(
         self, records: Iterator[tuple[Record, Source]]
@@ -133,6 +125,11 @@ class DocumentReading(ListingReading[Listing]):
     """The documents in `paths`, in order, each with its source. `-` is standard input.
 
     A bad file or row never raises: see `problems` and `account` after iterating.
+
+    Args:
+        paths: Files, folders and archives.
+        options: What the content does not settle, such as a table's columns.
+        selectors: Where each site's pages keep their listings.
     """
 
     def formats(self) -> Sequence[Format[Listing]]:

@@ -8,15 +8,11 @@ from itertools import takewhile
 from w3lib.encoding import html_to_unicode
 
 from redshank.errors import InputError, RecordError
-from redshank.readers.account import Account
-from redshank.readers.base import Format
 from redshank.readers.decoding import ENCODING_REMEDY, without_surrogates
-from redshank.readers.documents.format import MAX_PAGE_SIZE, Listing
+from redshank.readers.documents.format import MAX_PAGE_SIZE, DocumentFormat, Listing
 from redshank.readers.documents.page import read_page
-from redshank.readers.documents.selectors import SiteSelectors
 from redshank.readers.documents.warc import RECORD_START, Response, responses
 from redshank.readers.files import InputFile
-from redshank.readers.options import ReadOptions
 from redshank.text import counted
 
 _HTML_START = re.compile(
@@ -30,11 +26,7 @@ _REMEDY = "Check the selectors, or save the page again"
 _NOTED_CUTS = 10
 
 
-class _Saved(Format[Listing]):
-    def __init__(self, options: ReadOptions, account: Account, selectors: SiteSelectors) -> None:
-        super().__init__(options, account)
-        self._selectors = selectors
-
+class _Saved(DocumentFormat):
     def _page(
         self,
         content: bytes,
@@ -53,11 +45,12 @@ class _Saved(Format[Listing]):
         if "\0" in html[:4] or (html == "\ufffd" and not is_cut):
             raise RecordError(f"has a page in a charset that browsers refuse. {ENCODING_REMEDY}")
         html = html.removeprefix("\ufeff")
-        return list(read_page(html, url, self._selectors, self.account, is_cut))
+        return list(read_page(html, url, self.selectors, self.account, is_cut))
 
 
 class Html(_Saved):
     name = "html"
+    order = 220
 
     def recognises(self, file: InputFile, start: str) -> bool:
         is_named_html = file.suffix in (".html", ".htm", ".xhtml") and "<" in start
@@ -72,6 +65,7 @@ class Html(_Saved):
 
 class Mhtml(_Saved):
     name = "mhtml"
+    order = 210
 
     def recognises(self, file: InputFile, start: str) -> bool:
         headers = "\n".join(takewhile(str.strip, start.lstrip().splitlines()))
@@ -106,6 +100,7 @@ class Mhtml(_Saved):
 
 class Warc(_Saved):
     name = "warc"
+    order = 200
 
     def recognises(self, file: InputFile, start: str) -> bool:
         return bool(RECORD_START.match(file.head))

@@ -7,9 +7,8 @@ from functools import partial
 from itertools import islice
 
 from redshank.errors import RecordError
-from redshank.readers.base import Format
 from redshank.readers.decoding import preview
-from redshank.readers.documents.format import HEADERS, Listing, may_hold_contacts
+from redshank.readers.documents.format import HEADERS, DocumentFormat, Listing, may_hold_contacts
 from redshank.readers.documents.numbers import contact_value, id_value
 from redshank.readers.files import InputFile
 from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY
@@ -21,10 +20,11 @@ SCHEMA = Schema(
 )
 
 
-class Table(Format[Listing]):
+class DocumentTable(DocumentFormat):
     """A row's text is its text cell, then its title, then `Header: cell` for each contact cell."""
 
     name = "csv"
+    order = 800
 
     def recognises(self, file: InputFile, start: str) -> bool:
         header = find_header(start, SCHEMA, self.options)

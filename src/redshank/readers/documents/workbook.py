@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from redshank.readers.base import Format
-from redshank.readers.documents.format import Listing
-from redshank.readers.documents.table import SCHEMA, Table
+from redshank.readers.documents.format import DocumentFormat, Listing
+from redshank.readers.documents.table import SCHEMA, DocumentTable
 from redshank.readers.files import InputFile, noting_failure
 from redshank.readers.tables import find_header, header_error
 from redshank.readers.workbooks import Sheet, is_workbook, leave_out, sheet_options, sheets_in
 
 
-class Workbook(Format[Listing]):
+class DocumentWorkbook(DocumentFormat):
     name = "xlsx"
+    order = 100
 
     def recognises(self, file: InputFile, start: str) -> bool:
         return is_workbook(file)
@@ -33,4 +33,4 @@ class Workbook(Format[Listing]):
         leave_out(refusals, are_all and not tables, self.account)
         for table in tables:
             with noting_failure(table.name, self.account):
-                yield from Table(options, self.account).read(table)
+                yield from DocumentTable(options, self.account, self.selectors).read(table)
