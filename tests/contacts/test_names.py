@@ -157,7 +157,7 @@ def test_many_equals_single_and_spans_are_sound(texts):
 
 def test_the_model_loads_on_first_use_and_without_torch():
     script = (
-        "import sys; from redshank.contacts import names\n"
+        "import sys; from redshank.contacts.tagging import names\n"
         "assert names._built_in.cache_info().currsize == 0\n"
         f"assert names.find_names({SENTENCE!r}) and 'torch' not in sys.modules"
     )

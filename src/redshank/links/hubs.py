@@ -1,9 +1,9 @@
 """Telling a hub, such as a site's help line, from the number of one busy advertiser."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
+from redshank.lang import pooled_pattern
 from redshank.links.records import Key, Record
 from redshank.links.union_find import UnionFind
 
@@ -24,20 +24,6 @@ RELATED_SHARE = 0.8
 _SHARED_BY = 4
 """One seller's email may stand beside fewer different phones."""
 _HELP_DESK_PARTIES = 3
-_HELP_DESK = re.compile(
-    r"\b(?:help[ -]?(?:line|desk|cent(?:er|re))|hot[ -]?line|moderators?"
-    r"|(?:customer|site|user|contact) (?:service|support|care|help)|support (?:team|line)"
-    r"|report (?:abuse|this|it|an?|scams?|fraud|problems?|suspicious)"
-    r"|(?:support|help|abuse|safety|privacy|no-?reply)@)",
-    re.IGNORECASE,
-)
-_CRISIS_LINE = re.compile(
-    r"\b(?:crisis (?:text )?(?:hot|help)?[ -]?line|lifeline|childline|childhelp|samaritans"
-    r"|cybertip\w*|suicide prevention"
-    r"|(?:suicide|trafficking|abuse|assault|violence|runaway|kids) (?:hot|help|safe)[ -]?line)",
-    re.IGNORECASE,
-)
-"""Strangers pass these on, so even two mentions show no tie."""
 _CUE_REACH = 60
 _SAMPLE = 25
 
@@ -67,7 +53,7 @@ def find_hubs(
         if (
             len(numbers) > 1
             and key not in not_hubs
-            and _is_worded(_CRISIS_LINE, key, numbers, records)
+            and _is_worded("crisis_line", key, numbers, records)
         ):
             found[key] = "it is worded as a crisis line"
             continue
@@ -75,7 +61,7 @@ def find_hubs(
             rivals = len({parties.root(number) for number in numbers if has_contact[number]})
             common = len(numbers) >= COMMON
             if (common or rivals >= _HELP_DESK_PARTIES) and _is_worded(
-                _HELP_DESK, key, numbers, records
+                "help_desk", key, numbers, records
             ):
                 found[key] = "it is worded as a help line or a support address"
                 continue
@@ -111,9 +97,7 @@ def _breadth(numbers: Sequence[int], records: Sequence[Record]) -> tuple[int, in
     return others if others >= MANY_PARTIES else 0, len(numbers)
 
 
-def _is_worded(
-    cue: re.Pattern[str], key: Key, numbers: Sequence[int], records: Sequence[Record]
-) -> bool:
+def _is_worded(role: str, key: Key, numbers: Sequence[int], records: Sequence[Record]) -> bool:
     sample = numbers[:: max(1, len(numbers) // _SAMPLE)]
     worded = 0
     for number in sample:
@@ -121,7 +105,7 @@ def _is_worded(
         # A cue beyond another contact belongs to that contact.
         earlier = [other.end for other in passage.marks if other.end <= mark.start]
         before = passage.text[max(0, mark.start - _CUE_REACH, *earlier) : mark.start]
-        worded += bool(cue.search(f"{before} {key.value}"))
+        worded += bool(pooled_pattern(role).search(f"{before} {key.value}".lower()))
     return worded > len(sample) / 2
 
 

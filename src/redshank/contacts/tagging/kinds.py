@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
+from redshank.lang import pooled_words
 from redshank.platforms.names import NAMES, OWN_TYPES, PLATFORMS, Clarity, skeleton
 from redshank.records import Entity
 from redshank.text import fold
@@ -22,19 +23,11 @@ ADDITIONS = ("labelled", "all", "none")
 
 PHONE, EMAIL, USERNAME, NAME, LOCATION = "phone", "email", "username", "name", "location"
 
-_SYNONYMS = {
-    PHONE: """phone phonenumber phonenum phoneno tel telephone telephonenum mobile mobilephone cell
-        cellphone whatsapp fax msisdn contactnumber telefon telefono telefone telefonnummer""",
-    EMAIL: "email emailaddress mail mailaddress correo courriel",
-    USERNAME: "username user handle screenname social socialmedia socials gamertag",
-    NAME: """name nickname nick alias person per people firstname lastname fullname givenname
-        surname nom nombre""",
-    LOCATION: "location loc gpe geoloc place city town area region country ort lieu lugar",
+_KINDS = {
+    word: kind
+    for kind in (PHONE, EMAIL, USERNAME, NAME, LOCATION)
+    for word in pooled_words(f"{kind}_labels")
 }
-_KINDS = {word: kind for kind, words in _SYNONYMS.items() for word in words.split()}
-_PADDING = frozenset("number num no nr id address addr contact other account url link".split())
-_HANDLE_WORDS = frozenset("handle username user name nickname tag profile".split())
-_EVERYDAY_PLATFORMS = frozenset({"signal", "line", "steam", "epic", "threads"})
 _NARROW = re.compile(r"fax|whats\W*app|gamer", re.IGNORECASE)
 _PHONE_VALUE = re.compile(r"\+\d{7,15}")
 _EMAIL_VALUE = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
@@ -44,15 +37,15 @@ _EMAIL_VALUE = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
 def kind_of(label: str) -> str | None:
     """One of the five kinds above, a platform's name, or None for a label such as "product"."""
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", fold(label).text).lower())
-    bare = [word for word in words if word not in _PADDING]
-    core = "".join(word for word in bare if word not in _HANDLE_WORDS)
+    bare = [word for word in words if word not in pooled_words("label_padding")]
+    core = "".join(word for word in bare if word not in pooled_words("account_labels"))
     for spelling in ("".join(words), "".join(bare)):
         if spelling in _KINDS:
             return _KINDS[spelling]
     if not core:
         return _KINDS.get(bare[0]) if bare else None
     is_account = core != "".join(words)
-    if core in PLATFORMS and (is_account or core not in _EVERYDAY_PLATFORMS):
+    if core in PLATFORMS and (is_account or core not in pooled_words("everyday_labels")):
         return core
     platform, clarity = NAMES.get(skeleton(core), (None, Clarity.VAGUE))
     if platform and (is_account or clarity > Clarity.VAGUE):

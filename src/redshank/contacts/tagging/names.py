@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
+from redshank.lang import pooled_pattern
 from redshank.lang.lookalikes import as_letters
 from redshank.models.folder import BUILT_IN, ModelFolder
 from redshank.models.runtime import Encoder, Logits
@@ -46,11 +47,6 @@ _LEET_WORD = re.compile(
     rf"\b[A-Za-z]{{1,12}}+(?:[{_LEET}]{{1,2}}+[A-Za-z]{{1,12}}+){{1,4}}+[0134]?\b"
 )
 _INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]")
-_PLATFORMS = re.compile(
-    r"(?i)#?(?:snap(?:chat)?|insta(?:gram)?|ig|whats?app|kik|telegram|signal|discord|skype|viber"
-    r"|wechat|wickr|tiktok|twitter|facebook|fb|youtube|twitch|reddit|onlyfans|roblox|minecraft"
-    r"|fortnite|venmo|paypal|cashapp|zelle|gmail|hotmail)"
-)
 
 
 class Word(NamedTuple):
@@ -70,7 +66,7 @@ class WordReader:
         self._vocabulary = tokenizer.get_vocab()
 
     def words(self, text: str) -> list[Word]:
-        """Links, handles and numbers each read as one stand-in, and long junk as a few marks."""
+        """Cuts `text` into words. A link, handle or number reads as one stand-in."""
         text = _LEET_WORD.sub(self._without_leet, text)
         words: list[Word] = []
         position = 0
@@ -111,7 +107,7 @@ class WordReader:
         if match.lastgroup == "spaced":
             joined = text[::2]
             if len(joined) > 4 or joined.lower() in self._vocabulary:
-                yield Word(start, end, joined, not _PLATFORMS.fullmatch(joined))
+                yield Word(start, end, joined, _may_be_name(joined))
             else:
                 yield from (Word(start + 2 * i, start + 2 * i + 1, c) for i, c in enumerate(joined))
         elif match.lastgroup == "link":
@@ -119,9 +115,13 @@ class WordReader:
         elif match.lastgroup == "handle":
             yield Word(start, end, "^")
         elif len(text) <= _LONGEST_WORD and _LATIN_WORD.fullmatch(text):
-            yield Word(start, end, text, not _PLATFORMS.fullmatch(text))
+            yield Word(start, end, text, _may_be_name(text))
         else:
             yield Word(start, end, "#" if text[0] == "#" else "2nd" if text[0].isdigit() else "_")
+
+
+def _may_be_name(word: str) -> bool:
+    return not pooled_pattern("never_a_name").fullmatch(word.lower())
 
 
 def _marks(text: str, start: int, end: int) -> Iterator[Word]:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 
 def open_tagger(model: Model, threads: int | None = None) -> "Tagger":
-    """A folder is loaded once in a process, and again if it has been trained anew."""
+    """Gives the tagger for `model`. A folder is loaded once, and again if it is trained anew."""
     if not isinstance(model, str | os.PathLike):
         return model
     return _load(os.fspath(model), ModelFolder.open(model, "entities").version, threads)
@@ -104,7 +104,7 @@ def _length(entity: Entity) -> int:
 
 
 def _valued(text: str, span: Entity, contacts: Sequence[Entity], region: str) -> Entity:
-    """The decoders have read the whole sentence, so their value or their doubt comes first."""
+    """Gives `span` a value. The decoders read the whole sentence, so theirs comes first."""
     kind = kind_of(span.type)
     if kind in (NAME, LOCATION) or (kind and not contacts):
         value, platform = Span(text, span.start, span.end).read(kind, region)
@@ -138,7 +138,7 @@ def _under(label: str, span: Entity, contact: Entity) -> Entity:
 
 
 def _yields(span: Entity, contact: Entity, contacts: Sequence[Entity]) -> bool:
-    """A scrap of a contact gives way to all of it, and so does a span that gives it no value."""
+    """Whether `span` gives way to `contact`, as a scrap of it or a span with no value does."""
     is_unread = span.value is None and contact.value is not None
     if is_contact(span.type) and (is_unread or len(_touching(span, contacts)) > 1):
         return True

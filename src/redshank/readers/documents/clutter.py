@@ -8,32 +8,12 @@ from statistics import median
 
 from selectolax.lexbor import LexborNode
 
+from redshank.lang import pooled_pattern
+
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_OTHER_LISTINGS = re.compile(
-    r"\b(?:related|similar|recommend\w+|suggest\w+|sponsor\w*|promo(?:ted|tions?|s)?|trending"
-    r"|popular|nearby|teasers?|adsbygoogle|comments?|reviews|also (?:like|viewed)"
-    r"|(?:other|more|featured|latest|recent|top) (?:ads|adverts|listings|posts|items|offers"
-    r"|sellers|advertisers|profiles))\b"
-)
-_FURNITURE = re.compile(
-    r"\b(?:side ?bar|aside|rail|footer|foot|nav|navbar|navigation|menu|breadcrumbs?|masthead"
-    r"|cookies?|consent|newsletter|share|sharing|top ?bar|complementary|contentinfo|banner"
-    r"|(?:site|page|global|main) header|safety)\b|^header$"
-)
-_OWN_CONTACT = re.compile(r"\b(?:seller|advertiser|poster|owner|reply|contact(?! us))\b")
-_SITE_WIDE = re.compile(r"\b(?:footer|foot|contentinfo|nav|navbar|navigation|menu|header|banner)\b")
-_OTHERS_HEADING = re.compile(
-    r"\W*(?:(?:similar|related|other|more|recommended|suggested|sponsored|featured|popular|nearby"
-    r"|latest|recent)(?: \w+)? (?:ads?|adverts|advertisers|listings|posts|offers|profiles|sellers"
-    r"|results)\b|(?:similar|related) \w+|you (?:may|might) (?:also )?(?:like|be interested)"
-    r"|(?:people|others|visitors) also|more like this|sponsored$|recommended(?: for you)?$)",
-    re.IGNORECASE,
-)
-_WRAPPER = re.compile(r"\b(?:content|main|wrap|wrapper|container|layout|row|page|columns)\b")
 _CONTACT_SHAPE = re.compile(r"@|(?:\d\W{0,3}){7}")
 _CAPTION_LENGTH = 40
 _MANY_CARDS = 8
-_CARD_NAME = re.compile(r"\b(?:card|listing|ad|advert|result|post|classified|offer)\b")
 
 
 def find_listings(body: LexborNode) -> tuple[list[LexborNode], int]:
@@ -75,7 +55,7 @@ def _rest_length(rest: LexborNode) -> int:
 
 
 def _main(body: LexborNode) -> LexborNode:
-    """The seller's contact box often stands beside <main>, so then the whole body is kept."""
+    """The page's <main>, or its whole body if the seller's contact box stands beside that."""
     main = body.css_first("main, [role=main]")
     if main is None or not _length(main):
         return body
@@ -90,7 +70,7 @@ def _anchor(root: LexborNode) -> LexborNode:
         if node.css_first("a[href], img") is None and not _is_in_masthead(node):
             return node
     for node in root.css("h2"):
-        is_others = node.css_first("a[href]") or _OTHERS_HEADING.match(node.text().strip())
+        is_others = node.css_first("a[href]") or _heads_others(node)
         if not is_others and not any(map(_is_furniture, _lineage(node))):
             return node
     return root
@@ -106,12 +86,12 @@ def _is_furniture(node: LexborNode) -> bool:
     if node.tag in ("aside", "nav", "footer"):
         return True
     name = _name(node)
-    if node.tag == "body" or not _FURNITURE.search(name):
+    if node.tag == "body" or not _says("page_furniture", name):
         return False
     # `content-sidebar-wrap` holds the listing as well as the sidebar.
     return not (
-        _WRAPPER.search(name)
-        and not _SITE_WIDE.search(name)
+        _says("page_wrapper", name)
+        and not _says("page_site_wide", name)
         and any(
             each.mem_id != node.mem_id
             for each in node.css("aside, [class*=sidebar i], [id*=sidebar i]")
@@ -138,17 +118,23 @@ def _name(node: LexborNode) -> str:
     return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", names)).lower()
 
 
+def _says(role: str, name: str) -> bool:
+    return pooled_pattern(role).search(name) is not None
+
+
+def _heads_others(heading: LexborNode) -> bool:
+    return pooled_pattern("others_heading").match(heading.text().strip().lower()) is not None
+
+
 def _is_own_contact(node: LexborNode) -> bool:
     name = _name(node)
-    if _OTHER_LISTINGS.search(name) or _SITE_WIDE.search(name):
+    if _says("page_other_listings", name) or _says("page_site_wide", name):
         return False
-    if re.search(r"\b(?:seller|advertiser|poster|reply)\b", name):
+    if _says("page_seller", name):
         return True
     first = next(node.iter(), None)
     heading = first.text().lower() if first is not None and first.tag in _HEADINGS else ""
-    return bool(
-        re.fullmatch(r"\W*(?:contact|about) (?:the |this )?(?:seller|advertiser|owner)\W*", heading)
-    )
+    return bool(pooled_pattern("seller_heading").fullmatch(heading))
 
 
 def _clutter(root: LexborNode, protected: set[int]) -> list[LexborNode]:
@@ -160,7 +146,7 @@ def _clutter(root: LexborNode, protected: set[int]) -> list[LexborNode]:
             continue
         name = _name(node)
         if node.mem_id not in protected:
-            if node.tag == "nav" or _OTHER_LISTINGS.search(name):
+            if node.tag == "nav" or _says("page_other_listings", name):
                 found.append(node)
                 continue
             is_edge = node.tag in ("header", "footer")
@@ -169,7 +155,7 @@ def _clutter(root: LexborNode, protected: set[int]) -> list[LexborNode]:
                 and _is_furniture(node)
                 and not _belongs_to_listing(node, name, in_content)
             ):
-                is_site_wide = is_edge or _SITE_WIDE.search(name)
+                is_site_wide = is_edge or _says("page_site_wide", name)
                 if not is_site_wide and (box := _seller_box(node)):
                     children = node.iter(include_text=True)
                     found += [child for child in children if child.mem_id != box.mem_id]
@@ -177,26 +163,26 @@ def _clutter(root: LexborNode, protected: set[int]) -> list[LexborNode]:
                 else:
                     found.append(node)
                 continue
-        in_content = in_content or node.tag in ("article", "main") or bool(_CARD_NAME.search(name))
+        in_content = in_content or node.tag in ("article", "main") or _says("page_card", name)
         pending += [(child, in_content) for child in node.iter()]
     return found
 
 
 def _belongs_to_listing(node: LexborNode, name: str, in_content: bool) -> bool:
-    """Such as a `card-footer`, or an <aside class="contact"> within the article."""
+    """Whether what looks like furniture is the listing's own, as a `card-footer` is."""
     if "site" in name or "safety" in name:
         return False
-    if re.search(r"\b(?:card|listing|ad|post|entry) (?:footer|header)\b", name):
+    if _says("page_card_edge", name):
         return True
     is_box = node.tag == "aside" and "contact" in name
-    return _is_own_contact(node) or is_box or (in_content and bool(_OWN_CONTACT.search(name)))
+    return _is_own_contact(node) or is_box or (in_content and _says("page_own_contact", name))
 
 
 def _seller_box(sidebar: LexborNode) -> LexborNode | None:
     """A sidebar's box about the seller. Several such boxes are about other sellers."""
     boxes = []
     for node in sidebar.iter():
-        if node.tag in _HEADINGS and _OTHERS_HEADING.match(node.text().strip()):
+        if node.tag in _HEADINGS and _heads_others(node):
             break
         if node.is_element_node and _is_own_contact(node):
             boxes.append(node)
@@ -207,7 +193,7 @@ def _cut_under_headings(root: LexborNode, protected: set[int]) -> None:
     """Remove "Similar listings" and what follows it, up to the next heading of a higher rank."""
     cut: set[int] = set()
     for heading in root.css("h2, h3, h4, h5, h6"):
-        if heading.mem_id in cut or not _OTHERS_HEADING.match(heading.text().strip()):
+        if heading.mem_id in cut or not _heads_others(heading):
             continue
         start = heading
         while (parent := start.parent) is not None and parent.mem_id not in protected:
@@ -254,9 +240,7 @@ def _is_card(node: LexborNode) -> bool:
         return True
     if node.tag not in ("div", "li", "tr", "section"):
         return False
-    is_named = bool(
-        re.search(r"\b(?:listing|result|advert|classified|ad)(?: item| card| row)?$", _name(node))
-    )
+    is_named = _says("page_result", _name(node))
     linked = ":is(h2, h3, h4) a[href], a[href] :is(h2, h3, h4)"
     links = node.css("a[href]" if is_named else linked)
     return any(

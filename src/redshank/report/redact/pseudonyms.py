@@ -10,10 +10,10 @@ from itertools import islice, tee
 from typing import NamedTuple
 
 from redshank.contacts import extract_many
+from redshank.lang import pooled_words
 from redshank.records import Contact, Entity, Message, ScanResult
 from redshank.report.html.page import TextSpan, cut
 from redshank.report.html.wording import Highlight, Place, Verbatim, parts_of, wordings_of
-from redshank.report.redact.ordinary import ALSO_NAMES, SELDOM_NAMES, is_among
 from redshank.report.redact.shapes import find_shapes
 from redshank.report.redact.terms import Terms, spelling, words
 from redshank.report.transcripts import Transcripts
@@ -229,7 +229,7 @@ def _terms_everywhere(conversations: Collection[_Known]) -> Iterator[tuple[str, 
         letters = spelling(term)
         shortest = _LOCAL_NUMBER_DIGITS if letters.isdecimal() else _SHORTEST_ELSEWHERE
         is_long = len(letters) >= shortest or not letters.isascii()
-        if is_long and _is_telling(term) and not is_among(letters, ALSO_NAMES):
+        if is_long and _is_telling(term) and not _is_among(letters, "also_names"):
             yield term, identity
 
 
@@ -270,13 +270,20 @@ def _local_numbers(text: str) -> list[str]:
     return [digits[start:] for start in range(len(digits) - _LOCAL_NUMBER_DIGITS + 1)]
 
 
+def _is_among(letters: str, role: str) -> bool:
+    """Whether lower-case `letters` are one of the languages' words for `role`, or its plural."""
+    listed = pooled_words(role)
+    # Three letters and an "s" are too often a name of their own: "Ross", "Hans", "Jess".
+    return letters in listed or (len(letters) > 4 and letters.removesuffix("s") in listed)
+
+
 def _is_telling(term: str, is_whole_name: bool = False) -> bool:
     letters = spelling(term)
     if letters.isdecimal():
         return len(letters) >= _SHORTEST_NUMBER
     if not letters.isascii():
         return True
-    return len(letters) > 1 and (is_whole_name or not is_among(letters, SELDOM_NAMES))
+    return len(letters) > 1 and (is_whole_name or not _is_among(letters, "seldom_names"))
 
 
 def _identity_of(entity: Entity, fallback: str) -> _Identity:

@@ -7,10 +7,11 @@ has the opposite duty, so it also takes every link, mention, long number and str
 import re
 from collections.abc import Iterator
 
+from redshank.lang import pooled_pattern
 from redshank.records import Entity
 from redshank.text import fold
 
-_STREETS = "street|st|road|rd|avenue|ave|lane|ln|boulevard|blvd|crescent|terrace"
+_STREETS = pooled_pattern("street").pattern
 # The look-behinds let a match start only where a run does, which keeps the search linear.
 _SHAPES = {
     "link": r"(?:\bhttps?://|\bwww\.|(?<![\w.-])[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/)\S*[^\s.,;:!?)>]",
@@ -24,7 +25,7 @@ _PATTERNS = {kind: re.compile(shape, re.IGNORECASE) for kind, shape in _SHAPES.i
 
 
 def find_shapes(text: str) -> Iterator[Entity]:
-    """Entities without values; they may overlap."""
+    """Finds the stretches with such a shape. They have no values, and may overlap."""
     folded = fold(text)
     for kind, pattern in _PATTERNS.items():
         for match in pattern.finditer(folded.text):

@@ -6,8 +6,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import Generic
 
+from redshank.lang import pooled_words
 from redshank.report.html.page import Label, TextSpan
-from redshank.report.redact.ordinary import SELDOM_NAMES
 from redshank.text import Folded, fold
 
 # Thai, Lao, Myanmar, Khmer and the East Asian scripts put no space around a name.
@@ -86,7 +86,7 @@ class Terms(Generic[Label]):
         if word in self._exact:
             return self._exact[word]
         # "less" is not "Les" stretched.
-        if word in SELDOM_NAMES:
+        if word in pooled_words("seldom_names"):
             return None
         squeezed = _squeeze(word)
         # "Alll" is "Al" stretched, and "all" is a word of its own.
@@ -98,7 +98,7 @@ class Terms(Generic[Label]):
         """Terms run together with other letters: "heyWren", "wrens", "xxmarisolxx"."""
         lower = word.casefold()
         pieces = _CAMEL_HUMP.sub(" ", word).casefold().split()
-        if len(lower) > 3 and lower not in SELDOM_NAMES:
+        if len(lower) > 3 and lower not in pooled_words("seldom_names"):
             pieces.append(lower.removesuffix("s"))
         yield from (self._exact[piece] for piece in pieces if piece in self._exact)
         for start in range(len(lower) - _DISTINCTIVE + 1):

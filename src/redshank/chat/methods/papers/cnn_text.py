@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from redshank.extras import require_extra
+from redshank.lang import ENGLISH, language
 from redshank.records import Message
 from redshank.text import fold
 
@@ -31,19 +32,8 @@ _NOSE = re.compile(r"(?<=^[:;=])[-^]|'(?=3)")
 _SYMBOL = re.compile(r"[^\w\s]|_")
 # A digit in the vocabulary would look like a leaked number.
 _WITHOUT_DIGITS = {"<3": "❤", "</3": "💔", ":3": "😺", ";3": "😺", "=3": "😺"}
-_ENDINGS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "'s"}
-# The sign model's speller has spelled out the rest by now.
-_ABBREVIATIONS = dict(
-    pair.strip().split("=")
-    for pair in """
-    lol=laughing out loud, lmao=laughing out loud, rofl=rolling on the floor laughing,
-    brb=be right back, afk=away from keyboard, gtg=got to go, g2g=got to go, omg=oh my god,
-    ty=thank you, thx=thanks, np=no problem, nvm=never mind, jk=just kidding, imo=in my opinion,
-    cya=see you, k=okay, kk=okay, ok=okay, y=why, ya=you, bf=boyfriend, gf=girlfriend,
-    gonna=going to, wanna=want to, gotta=got to, kinda=kind of, dunno=do not know,
-    can't=can not, won't=will not, ain't=is not, let's=let us
-    """.split(",")
-)
+_ENDINGS = dict(pair.split("=") for pair in language(ENGLISH).words["cnn_endings"])
+_ABBREVIATIONS = dict(pair.split("=") for pair in language(ENGLISH).words["cnn_abbreviations"])
 
 # The lexicon loads on first use, and a second thread could find it half loaded.
 polarity("good")
@@ -63,7 +53,7 @@ class Line:
 
 
 def normalise(message: Message, plain_text: str) -> Line:
-    """`plain_text` is the speller's form of the text: lower case, and without emoji."""
+    """Cuts a message into tokens. `plain_text` is its text as the speller gives it."""
     tokens: list[str] = []
     words = emoticons = 0
     for match in _TOKEN.finditer(fold(plain_text).text):
@@ -109,7 +99,7 @@ def passes_filter(messages: Sequence[Message]) -> bool:
 
 def _spelled_out(word: str) -> list[str]:
     if word in _ABBREVIATIONS:
-        return _ABBREVIATIONS[word].split()
+        return _ABBREVIATIONS[word].split("_")
     if any(map(str.isdigit, word)):
         return [NUMBER]
     if word.endswith("n't"):
