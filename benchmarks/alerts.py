@@ -14,7 +14,6 @@ import redshank
 from benchmarks.signs import share, unseen_lines
 from redshank import Message, Monitor, ScanResult
 from redshank.chat.model import ChatModel
-from redshank.chat.signs.definitions import EXPOSURE, SIGNS
 from redshank.chat.signs.scorer import LineScores, SignScorer
 from redshank.evaluate.latency import f_latency, speed
 from redshank.scanning.files import scan_messages
@@ -170,7 +169,7 @@ def main() -> None:
     lines = unseen_lines(arguments.split, model)
     for line in lines:
         texts["replies" if line.kind in REPLY_KINDS else line.kind].append(line.text)
-    signs = [sign for sign in SIGNS if sign in texts]
+    signs = [sign.name for sign in model.signs if sign.name in texts]
 
     def different(count: int, suffix: str = "") -> Draw:
         return lambda rng: [rng.choice(texts[sign + suffix]) for sign in rng.sample(signs, count)]
@@ -182,7 +181,7 @@ def main() -> None:
     wanted = {
         "five different signs": different(5),
         "three different signs": different(3),
-        "one threat of exposure": lambda rng: [rng.choice(texts[EXPOSURE])],
+        "one threat of exposure": lambda rng: [rng.choice(texts["exposure"])],
     }
     unwanted = {
         "one sign five times": lambda rng: rng.sample(texts[rng.choice(signs)], 5),

@@ -9,8 +9,7 @@ from pathlib import Path
 from tabulate import tabulate
 
 from redshank.chat.model import ChatModel
-from redshank.chat.signs.definitions import EXPOSURE, SIGNS
-from training.signs.lines import REPLY_KINDS, Line, written_lines
+from training.signs.lines import REPLY_KINDS, SIGN_OUTPUTS, URGENT_OUTPUTS, Line, written_lines
 
 _NEAR_COPY = 0.8
 
@@ -56,12 +55,14 @@ def main() -> None:
         hits[line.kind].append(bool(marked))
         group = "signs" if line.signs else "near" if line.kind.endswith(".near") else "replies"
         hits[group].append(bool(marked))
-        urgent = scores.exposure >= model.policy.urgent_threshold
-        hits["urgent" if line.kind == EXPOSURE else f"urgent {group}"].append(urgent)
+        urgent = any(
+            s.urgent and scores.urgency.get(s.name, 0) >= s.urgent.above for s in model.signs
+        )
+        hits["urgent" if line.kind in URGENT_OUTPUTS else f"urgent {group}"].append(urgent)
 
     copies = len(written_lines(arguments.split)) - len(lines)
     print(f"{model.name}: {len(lines):,} lines, after leaving out {copies} near copies\n")
-    kinds = [kind for kind in (*SIGNS, EXPOSURE) if kind in hits]
+    kinds = [kind for kind in (*SIGN_OUTPUTS, *URGENT_OUTPUTS) if kind in hits]
     rows = [(kind, share(hits[kind]), share(hits[f"{kind}.near"])) for kind in kinds]
     rows.append(("all", share(hits["signs"]), share(hits["near"])))
     print(tabulate(rows, ("Sign", "Lines given that sign", "Near misses marked"), "github"), "\n")

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from scipy.stats import beta, binom
 
+from redshank.chat.evidence.policy import Scale
 from redshank.errors import RedshankError
 from redshank.evaluate.binomial import allowed_alerts, chats_needed, upper_rate
-from redshank.evaluate.calibration import Scale, calibrate, check_destination
+from redshank.evaluate.calibration import calibrate, check_destination
 from redshank.evaluate.traffic import Traffic
 from redshank.records import Message
 

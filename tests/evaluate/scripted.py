@@ -15,6 +15,7 @@ class Scripted:
 
     labels = LABELS
     remembers_text = False
+    steps = None
 
     def encode(self, messages, signs):
         return [None] * len(messages)

@@ -32,7 +32,7 @@ def test_a_missing_newer_or_other_model_is_named_as_such(tmp_path):
     manifest = write(tmp_path / "model").path / MANIFEST
     with pytest.raises(ModelError, match='of kind "signs"'):
         ModelFolder.open(manifest.parent, "entities")
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
     with pytest.raises(ModelError, match="Upgrade"):
         ModelFolder.open(manifest.parent, "signs")
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from redshank import Monitor
+from redshank.chat.model import read_signs
 from redshank.output import json_line
 from redshank.records import Source
 from redshank.report.terminal import scan as table
@@ -34,7 +35,7 @@ def as_json(results):
 
 
 def shown(results, show_all):
-    return "".join(table.scan_table(results, show_all=show_all))
+    return "".join(table.scan_table(results, read_signs(), show_all=show_all))
 
 
 @pytest.mark.parametrize(("conversations", "findings"), [(100, 1000), (1, 0), (3, 7)])

@@ -7,11 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from tokenizers import Tokenizer
 
 import redshank
-from redshank.chat.model import KIND, Settings
-from redshank.chat.signs.definitions import MODEL_LABELS
+from redshank.chat.model import KIND, AlertRule, SignSettings
 from redshank.chat.signs.scorer import SCREEN, WINDOW, SignScorer
 from redshank.chat.signs.spelling import Speller
 from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
@@ -22,7 +22,7 @@ from redshank.train.fixed_scales import fix_scales
 from redshank.train.restore import restore_bert
 from training.signs.calibrate import BUDGET, calibrate
 from training.signs.fit import MAX_TOKENS, Recipe, fit, load_tokenizer
-from training.signs.lines import Line, real_lines, written_lines
+from training.signs.lines import MODEL_LABELS, SIGNS, Line, real_lines, written_lines
 from training.signs.screen import distil, set_bar
 from training.signs.screen_data import buried, stretches, teach
 
@@ -45,7 +45,7 @@ def draft(files: dict[str, bytes]) -> tuple[Encoder, SignScorer]:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, KIND)
         encoder = Encoder(write_model_folder(path, files, **_ABOUT, settings={}, provenance={}))
-    return encoder, SignScorer(encoder, MODEL_LABELS, MARK_THRESHOLD, files.get(SCREEN))
+    return encoder, SignScorer(encoder, MODEL_LABELS, SIGNS, MARK_THRESHOLD, files.get(SCREEN))
 
 
 def with_fixed_scales(
@@ -75,12 +75,14 @@ def write_model(
 ) -> None:
     # The thresholds are set on the int8 networks, since those are the ones that run.
     policy, calibration = calibrate(draft(files)[1], chats)
+    signs = tuple(msgspec.structs.replace(sign, weight=policy.weights[sign.name]) for sign in SIGNS)
+    rule = AlertRule(policy.threshold, policy.min_signs)
     files = files | {LICENSE: (BUILT_IN / KIND / LICENSE).read_bytes()}
     folder = write_model_folder(
         out,
         files | {CARD: (Path(__file__).parent / CARD).read_bytes()},
         **_ABOUT,
-        settings=asdict(Settings(MARK_THRESHOLD, policy)),
+        settings=msgspec.to_builtins(SignSettings(MARK_THRESHOLD, rule, signs)),
         provenance={
             **provenance,
             "calibration": {"corpus": "chitchat", "budget": BUDGET, **calibration},

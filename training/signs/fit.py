@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import torch
 from tokenizers import Tokenizer
 
-from redshank.chat.signs.definitions import MODEL_LABELS
 from redshank.chat.signs.spelling import Speller
 from redshank.train.chat.stream_encoder import LineNetwork
 from redshank.train.encoders import NamedEncoder
 from redshank.train.fit import Stage, like_lengths
 from training.epochs import fit_every_epoch
 from training.signs.augment import retold, varied
-from training.signs.lines import CORPORA, Line
+from training.signs.lines import CORPORA, MODEL_LABELS, Line
 
 MAX_TOKENS = 72
 Example = tuple[list[int], list[float]]

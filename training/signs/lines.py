@@ -9,8 +9,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from redshank.chat.signs.definitions import EXPOSURE, MODEL_LABELS, RETELLING
+from redshank.chat.model import read_signs
+from redshank.chat.signs.definitions import RETELLING
 
+SIGNS = read_signs()
+"""The built-in manifest's entries. Training keeps them, and sets their weights anew."""
+SIGN_OUTPUTS = tuple(sign.source.output for sign in SIGNS if sign.source.output)
+URGENT_OUTPUTS = {s.urgent.output: s.name for s in SIGNS if s.urgent and s.urgent.output}
+"""Each output that makes a sign urgent, with that sign."""
+MODEL_LABELS = (*SIGN_OUTPUTS, *URGENT_OUTPUTS, RETELLING)
 LINES = Path(__file__).parents[1] / "lines"
 REFERENCES = LINES / "real.tsv"
 CORPORA = ("chitchat", "minecraft", "ubuntu_irc", "casino", "diplomacy")
@@ -27,14 +34,14 @@ class Line:
 
     @property
     def signs(self) -> frozenset[str]:
-        return self.labels - {EXPOSURE, RETELLING}
+        return self.labels - {*URGENT_OUTPUTS, RETELLING}
 
 
 def _labels(name: str) -> frozenset[str]:
     if name in ("refusals", "disclosures"):
         return frozenset({RETELLING})
-    if name == EXPOSURE:
-        return frozenset({"threat", EXPOSURE})
+    if name in URGENT_OUTPUTS:
+        return frozenset({URGENT_OUTPUTS[name], name})
     return frozenset({name} & set(MODEL_LABELS))
 
 

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from redshank.chat.signs.definitions import MODEL_LABELS, RETELLING
+from redshank.chat.signs.definitions import RETELLING
 from redshank.chat.signs.scorer import Ids
 from redshank.train.fit import Stage
 from training.epochs import fit_every_epoch
+from training.signs.lines import MODEL_LABELS
 
 PASSING = 0.22
 """The share of ordinary chat that the encoder still reads. At this, no development line is lost."""

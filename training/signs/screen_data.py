@@ -7,11 +7,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from redshank.chat.signs.definitions import MODEL_LABELS, SIGNS
 from redshank.chat.signs.scorer import WINDOW, Ids, SignScorer, pieces
 from redshank.models.runtime import Encoder
 from training.signs.augment import retold, varied
-from training.signs.lines import Line
+from training.signs.lines import MODEL_LABELS, SIGN_OUTPUTS, Line
 
 _RETYPINGS, _REWORDINGS = 4, 7
 _NEIGHBOURS = 25
@@ -20,7 +19,7 @@ _FAINT = -5.3
 """The logit from which the scorer reads a window again in pieces."""
 _PIECE_HANDICAP = 2.6
 """How much higher a piece's logit must be than a window's to give a mark."""
-_SIGN_COLUMNS = [at for at, label in enumerate(MODEL_LABELS) if label in SIGNS]
+_SIGN_COLUMNS = [at for at, label in enumerate(MODEL_LABELS) if label in SIGN_OUTPUTS]
 
 
 def stretches(

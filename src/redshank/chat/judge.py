@@ -35,6 +35,10 @@ class Memory(Protocol):
 
 
 class Judge(Protocol):
+    """A trained model, which scores a conversation a message at a time."""
+
+    steps: int | None
+    """Into how many even steps its scores fall, or None if they are smooth."""
     labels: Sequence[str]
     """The line labels that it can give. With none, lines keep the built-in signs."""
     remembers_text: bool

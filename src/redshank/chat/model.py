@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
@@ -12,8 +14,9 @@ from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.deciders.trained import JudgingDecider, MarkingDecider
 from redshank.chat.evidence.policy import Policy
 from redshank.chat.judge import Judge
-from redshank.chat.signs.definitions import SIGNS
+from redshank.chat.signs.definitions import RETELLING, Sign, signs_of_format_1
 from redshank.chat.signs.scorer import SCREEN, SignScorer
+from redshank.errors import ModelError
 from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, settings_of, working_hashes
 from redshank.models.runtime import Encoder
@@ -24,11 +27,41 @@ METHODS = {"stream": "stream", "window": "papers.window", "cnn": "papers.cnn"}
 
 
 @dataclass(frozen=True)
-class Settings:
+class AlertRule:
+    """An alert takes a score of `threshold`, from at least `min_signs` different signs."""
+
+    threshold: float
+    min_signs: int
+
+
+@dataclass(frozen=True)
+class SignSettings:
     """The `settings` in the manifest of a sign model."""
 
     mark_threshold: float
-    policy: Policy
+    policy: AlertRule
+    signs: tuple[Sign, ...]
+
+    @classmethod
+    def of(cls, folder: ModelFolder) -> Self:
+        """Those of the sign model that a chat model of any kind or format uses."""
+        folder = sign_folder(folder)
+        # What is too damaged to migrate is then refused for its missing list.
+        with suppress(LookupError, TypeError, AttributeError):
+            migrated = {"signs": signs_of_format_1(folder.settings["policy"])}
+            folder = replace(folder, settings={**migrated, **folder.settings})
+        settings = settings_of(folder, cls)
+        signs, manifest = settings.signs, folder.path / MANIFEST
+        if len({sign.name for sign in signs}) < len(signs):
+            raise ModelError(f"{manifest} lists a sign twice. Give each its own name.")
+        outputs = [part.output for sign in signs for part in (sign.source, sign.urgent) if part]
+        if missing := {RETELLING, *filter(None, outputs)} - set(folder.labels):
+            raise ModelError(f'{manifest} needs an output "{min(missing)}". Add it to `labels`.')
+        return settings
+
+    def weighed(self) -> Policy:
+        weights = {sign.name: sign.weight for sign in self.signs}
+        return Policy(weights, self.policy.threshold, self.policy.min_signs)
 
 
 @dataclass(frozen=True)
@@ -48,11 +81,29 @@ def open_folder(path: str | os.PathLike[str] | None) -> ModelFolder:
     return ModelFolder.open(BUILT_IN / KIND if path is None else path, KIND, *METHODS)
 
 
+def sign_folder(folder: ModelFolder) -> ModelFolder:
+    """The sign model that a chat model uses: itself, the one that it carries, or the built-in one.
+
+    A model that learned from the signs carries them, since the built-in ones will change.
+    """
+    if folder.kind == KIND:
+        return folder
+    if f"{KIND}/{MANIFEST}" not in folder.hashes:
+        return open_folder(None)
+    folder.read(f"{KIND}/{MANIFEST}")
+    return ModelFolder.open(folder.path / KIND, KIND)
+
+
+def read_signs(path: str | os.PathLike[str] | None = None) -> Sequence[Sign]:
+    """A chat model's signs, by default the built-in ones, without loading its networks."""
+    return SignSettings.of(open_folder(path)).signs
+
+
 @dataclass(frozen=True)
 class ChatModel:
-    """Holds no conversation's state, so any number of monitors and threads can share one.
+    """A loaded model. It holds no conversation's state, so monitors and threads can share one.
 
-    A `judge` takes over from the policy, except that a threat of exposure is still urgent.
+    A `judge` takes over from the policy, except that an urgent sign still alerts.
     `threshold` is the score at which a conversation alerts, whichever of them decides.
     """
 
@@ -68,13 +119,14 @@ class ChatModel:
     """False if the judge only marks lines, and the policy still raises the alerts."""
 
     @property
-    def judge_decides(self) -> bool:
-        return self.judge is not None and self.decides
+    def signs(self) -> Sequence[Sign]:
+        return self.scorer.signs
 
     @property
     def labels(self) -> list[str]:
         """The names that a line can be given: the signs, then any that the judge has learned."""
-        return list(dict.fromkeys([*SIGNS, *(self.judge.labels if self.judge else ())]))
+        learned = self.judge.labels if self.judge else ()
+        return list(dict.fromkeys([*(sign.name for sign in self.signs), *learned]))
 
     @property
     def round_size(self) -> int:
@@ -88,8 +140,8 @@ class ChatModel:
 
     @cached_property
     def decider(self) -> Decider:
-        threshold = None if self.judge_decides else self.threshold
-        signs = SignDecider(self.policy, threshold, self.scorer.speller.as_english)
+        threshold = None if self.judge and self.decides else self.threshold
+        signs = SignDecider(self.signs, self.policy, threshold, self.scorer.speller.as_english)
         if self.judge is None:
             return signs
         if self.decides:
@@ -98,25 +150,28 @@ class ChatModel:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None, threads: int | None = None) -> Self:
-        """The model in the folder `path`, or the built-in one."""
+        """Load a model of any kind.
+
+        Args:
+            path: Its folder. The default is the built-in model.
+            threads: How many threads score messages. The default suits the machine.
+
+        >>> ChatModel.load().labels[:2]
+        ['age', 'personal_info']
+        """
         folder = open_folder(path)
-        name = f"{folder.name} {folder.version}"
-        if folder.kind == KIND:
-            settings = settings_of(folder, Settings)
-            screen = folder.read(SCREEN) if SCREEN in folder.hashes else None
-            encoder = Encoder(folder, threads)
-            scorer = SignScorer(encoder, folder.labels, settings.mark_threshold, screen)
-            return cls(name, scorer, settings.policy, settings.policy.threshold)
-        # A model that learned from the signs carries them, since the built-in ones will change.
-        carried = f"{KIND}/{MANIFEST}" in folder.hashes
-        if carried:
-            folder.read(f"{KIND}/{MANIFEST}")
-        signs = cls.load(folder.path / KIND if carried else None, threads)
+        name, signs = f"{folder.name} {folder.version}", sign_folder(folder)
+        settings = SignSettings.of(signs)
+        screen = signs.read(SCREEN) if SCREEN in signs.hashes else None
+        encoder, policy = Encoder(signs, threads), settings.weighed()
+        scorer = SignScorer(encoder, signs.labels, settings.signs, settings.mark_threshold, screen)
+        if folder is signs:
+            return cls(name, scorer, policy, policy.threshold)
         trained = settings_of(folder, TrainedSettings)
         judge = import_module(f"redshank.chat.methods.{METHODS[folder.kind]}").load(folder, threads)
         judge_id = hashlib.sha256(repr(working_hashes(folder.hashes)).encode()).hexdigest()[:12]
         threshold, decides = trained.threshold, trained.decides
-        policy = signs.policy if decides else replace(signs.policy, threshold=threshold)
+        policy = policy if decides else replace(policy, threshold=threshold)
         # A stream model reads every message's vector.
-        scorer = signs.scorer.unscreened() if folder.kind == "stream" else signs.scorer
+        scorer = scorer.unscreened() if folder.kind == "stream" else scorer
         return cls(name, scorer, policy, threshold, judge, trained.languages, judge_id, decides)

@@ -12,8 +12,9 @@ from redshank.chat.context.passages import Wording, read_wordings
 from redshank.chat.context.sharing import observe_contacts
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.model import ChatModel
-from redshank.chat.state import Watch, read_watches, write_watches
+from redshank.chat.state import ConversationState, read_watches, write_watches
 from redshank.contacts import check_region
+from redshank.errors import failing_last
 from redshank.records import Assessment, Message, Update
 
 _BATCH_MESSAGES = 2_000
@@ -35,7 +36,7 @@ class Monitor:
         self.region = check_region(region)
         self.model = model if isinstance(model, ChatModel) else ChatModel.load(model)
         self._respell = self.model.scorer.speller.as_english
-        self._watches: dict[str, Watch] = {}
+        self._watches: dict[str, ConversationState] = {}
 
     @property
     def conversations(self) -> list[str]:
@@ -53,8 +54,9 @@ class Monitor:
     def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
         each = map if self.model.scorer.threads == 1 else _one_ahead
-        for batch in each(self._encode, _batches(messages)):
-            yield from starmap(self._step, batch)
+        with failing_last(messages, Exception) as given:
+            for batch in each(self._encode, _batches(given)):
+                yield from starmap(self._step, batch)
 
     def assessment(self, conversation: str) -> Assessment:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
@@ -68,7 +70,7 @@ class Monitor:
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a conversation from what `export` gave, in place of any state that it has."""
-        watch = Watch.from_dict(state, self.model.decider, self.region)
+        watch = ConversationState.from_dict(state, self.model.decider, self.region)
         self._watches[watch.conversation.key] = watch
 
     def forget(self, conversation: str) -> None:
@@ -103,13 +105,13 @@ class Monitor:
     def _step(self, message: Message, wordings: list[Wording]) -> Step:
         key, decider = message.conversation, self.model.decider
         if (watch := self._watches.get(key)) is None:
-            watch = self._watches[key] = Watch.start(key, decider, self.region)
+            watch = self._watches[key] = ConversationState.start(key, decider, self.region)
         chat = watch.conversation
         chat.admit(message)
         chat.language.add(chat.messages, message.text, self._respell, decider.languages)
         line = attribute(chat, message, wordings)
         sighting = observe_contacts(watch.contacts, line.number, message)
-        contacts = add_contacts(line, sighting) if sighting.contacts else ()
+        contacts = add_contacts(line, sighting, self.model.signs) if sighting.contacts else ()
         step = watch.follower.decide(chat, line)
         if step.changed and chat.alert_line is None:
             chat.alert_line, step.new_alert = line.number, True
@@ -132,17 +134,12 @@ class Monitor:
 def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
     batch: list[Message] = []
     characters = 0
-    try:
-        for message in messages:
-            batch.append(message)
-            characters += len(message.text)
-            if len(batch) >= _BATCH_MESSAGES or characters >= _BATCH_CHARACTERS:
-                yield batch
-                batch, characters = [], 0
-    except Exception:
-        if batch:
-            yield batch  # An input that fails must not swallow what came before it.
-        raise
+    for message in messages:
+        batch.append(message)
+        characters += len(message.text)
+        if len(batch) >= _BATCH_MESSAGES or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
     if batch:
         yield batch
 
@@ -156,14 +153,7 @@ def _one_ahead(
     current = encode(first)
     # The pool starts no thread until there is a second batch.
     with ThreadPoolExecutor(1) as pool:
-        while True:
-            try:
-                batch = next(batches)
-            except StopIteration:
-                break
-            except Exception:
-                yield current
-                raise
+        for batch in batches:
             coming = pool.submit(encode, batch)
             yield current
             current = coming.result()

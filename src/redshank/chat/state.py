@@ -22,7 +22,7 @@ _DAMAGED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass(slots=True)
-class Watch:
+class ConversationState:
     """All that a monitor keeps for one conversation."""
 
     conversation: Conversation
@@ -126,7 +126,9 @@ def _check_format(number: int) -> None:
         )
 
 
-def write_watches(path: str | os.PathLike[str], region: str, watches: Collection[Watch]) -> None:
+def write_watches(
+    path: str | os.PathLike[str], region: str, watches: Collection[ConversationState]
+) -> None:
     with private_file(path) as stream:
         # The count tells a whole file from one cut off at the end of a line.
         stream.write(json_line({"format": FORMAT, "region": region, "conversations": len(watches)}))
@@ -135,13 +137,15 @@ def write_watches(path: str | os.PathLike[str], region: str, watches: Collection
 
 def read_watches(
     path: str | os.PathLike[str], decider: Decider, region: str | None
-) -> tuple[str, list[Watch]]:
+) -> tuple[str, list[ConversationState]]:
     """The region, which is the saved one unless one is given, and the conversations."""
     with Path(path).open("rb") as stream, suppress(*_DAMAGED):
         header = json.loads(stream.readline())
         _check_format(header["format"])
         region = region or str(header["region"])
-        watches = [Watch.from_dict(json.loads(line), decider, region) for line in stream]
+        watches = [
+            ConversationState.from_dict(json.loads(line), decider, region) for line in stream
+        ]
         if len(watches) == header["conversations"]:
             return region, watches
     raise StateError(f"{path} is not a whole monitor state. Restore it from a backup.")

@@ -120,9 +120,7 @@ def calibrate(
         chats_per_day = len(traffic.rises) / days
     rate = rate or _daily_rate(alerts_per_day or 0, chats_per_day)
     peaks = [traffic.rises[key].peak for key in ordinary]
-    found = calibration.calibrate(
-        peaks, rate, calibration.Scale.of(loaded, source.kind), confidence
-    )
+    found = calibration.calibrate(peaks, rate, loaded.decider.scale, confidence)
     folder = calibration.write_calibrated(source, found, out)
     result = {
         **asdict(found),

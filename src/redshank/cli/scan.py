@@ -1,7 +1,7 @@
 """`redshank scan`: rank chats by their warning signs."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -84,7 +84,7 @@ def scan(
     reading = Reading(paths, read_options)
     messages = with_progress(reading)
     with ExitStack() as stack:
-        ranking = stack.enter_context(closing(Ranking()))
+        ranking = stack.enter_context(Ranking())
         transcripts = stack.enter_context(Transcripts())
         if needs_text := bool(report or pan12_lines):
             reading.on_gap = transcripts.add_gap

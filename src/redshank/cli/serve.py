@@ -94,7 +94,8 @@ def serve(
     from redshank.service.web import server
 
     load = partial(ChatModel.load, model)
-    options = Options(check_region(region), shadow, max_backlog, _targets(webhook, coop), load)
+    targets = _targets(webhook, coop, model)
+    options = Options(check_region(region), shadow, max_backlog, targets, load)
     chat_model = load()
     with server.bind(host, port) as listener, opened(db) as database:
         with database.writing() as connection:
@@ -106,7 +107,8 @@ def serve(
         server.run(service, listener, proxies)
 
 
-def _targets(webhook: str | None, coop: Path | None) -> list["Target"]:
+def _targets(webhook: str | None, coop: Path | None, model: Path | None) -> list["Target"]:
+    from redshank.chat.model import read_signs
     from redshank.service.delivery.coop import KEY_VARIABLE, Coop
     from redshank.service.delivery.webhook import SECRET_VARIABLE, Webhook
 
@@ -114,7 +116,7 @@ def _targets(webhook: str | None, coop: Path | None) -> list["Target"]:
     if webhook is not None:
         targets.append(Webhook(webhook, os.environ.get(SECRET_VARIABLE, "")))
     if coop is not None:
-        targets.append(Coop(coop, os.environ.get(KEY_VARIABLE, "")))
+        targets.append(Coop(coop, os.environ.get(KEY_VARIABLE, ""), read_signs(model)))
     return targets
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from redshank.chat.model import KIND, ChatModel, Settings, open_folder
+from redshank.chat.model import KIND, ChatModel, SignSettings, open_folder, sign_folder
 from redshank.chat.signs.scorer import SCREEN
 from redshank.device.characters import character_tables
 from redshank.device.rules import sign_rules, vocabulary
@@ -19,7 +19,6 @@ from redshank.models.folder import (
     NETWORK,
     ModelFolder,
     check_destination,
-    settings_of,
     write_model_folder,
 )
 from redshank.models.runtime import Encoder
@@ -53,15 +52,16 @@ def export_model(model: str | os.PathLike[str] | None, out: str | os.PathLike[st
     stream = pack_stream(source) if source.kind == "stream" else None
     _check_destination(out)
     loaded = ChatModel.load(source.path, threads=1)
-    signs = ModelFolder.open(source.path / KIND, KIND) if stream else source
+    signs = sign_folder(source)
     screen = signs.read(SCREEN) if SCREEN in signs.hashes and not stream else None
-    rules = sign_rules()
+    rules = sign_rules(loaded.signs)
+    [urgent] = (sign.urgent for sign in loaded.signs if sign.urgent)
     settings = {
         "client_format": CLIENT_FORMAT,
         "method": source.kind,
         "languages": loaded.languages,
-        "mark_threshold": settings_of(signs, Settings).mark_threshold,
-        "policy": asdict(loaded.policy),
+        "mark_threshold": SignSettings.of(signs).mark_threshold,
+        "policy": asdict(loaded.policy) | {"urgent_threshold": urgent.above},
     }
     files = {name: signs.read(name) for name in (NETWORK, CARD, LICENSE) if name in signs.hashes}
     if screen:

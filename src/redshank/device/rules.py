@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+import msgspec
 
 from redshank import text
 from redshank.chat.context import passages, quotations, turns
 from redshank.chat.evidence import policy
 from redshank.chat.signs import scorer, spelling
-from redshank.chat.signs.definitions import SIGNS
+from redshank.chat.signs.definitions import FORMAT_1_SIGNS, Sign
 from redshank.errors import ModelError
 from redshank.lang import ENGLISH, language, pooled_words
 from redshank.models.folder import TOKENIZER, ModelFolder
@@ -34,7 +37,23 @@ _WORD_PIECE = {
 }
 
 
-def sign_rules() -> dict[str, Any]:
+def _special(entries: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """How each sign is found, for those that are more than an output under their own name."""
+    return {
+        entry["name"]: (entry["source"], entry.get("urgent", {}).get("output"))
+        for entry in entries
+        if entry["source"] != {"output": entry["name"]} or "urgent" in entry
+    }
+
+
+def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
+    """The content of rules.json. Raises ModelError for a sign that a client would get wrong."""
+    ours, known = _special(msgspec.to_builtins(signs)), _special(FORMAT_1_SIGNS)
+    if others := [name for name in ours | known if ours.get(name) != known.get(name)]:
+        raise ModelError(
+            f'A device client cannot follow this model\'s rules for "{others[0]}". Export one that '
+            "adds only signs that are outputs of its network, with no terms or urgency."
+        )
     english = language(ENGLISH)
     rule = english.patterns
     patterns = {
@@ -62,8 +81,8 @@ def sign_rules() -> dict[str, Any]:
         "sentence": passages.SENTENCE,
     }
     return {
-        "signs": list(SIGNS),
-        "asked_back": turns.ASKED_BACK,
+        "signs": [sign.name for sign in signs],
+        "asked_back": [sign.name for sign in signs if sign.asked_back],
         "numbers": {
             "longest_word": spelling.LONGEST_WORD,
             "most_doubles": spelling.MOST_DOUBLES,

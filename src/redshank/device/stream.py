@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from redshank.chat.evidence import verdict
 from redshank.chat.methods import stream_features, stream_network
 from redshank.chat.methods.stream import WEIGHTS, StreamJudge, StreamSettings
-from redshank.chat.methods.stream_features import TRAITS
 from redshank.device.rules import portable
 from redshank.errors import ModelError
 from redshank.models.folder import ModelFolder, settings_of
@@ -47,6 +46,7 @@ def pack_stream(folder: ModelFolder) -> PackedStream:
     grams = np.rint(tower.grams / np.where(scales, scales, 1)[:, None]).astype(np.int8)
     judge.authors = replace(tower, grams=grams * scales[:, None])
     judge.lines, judge.labels = None, ()
+    traits = len(judge.traits.centre)
     arrays = {
         "buckets": buckets,
         "rarity": stored["vocabulary.rarity"],
@@ -54,9 +54,9 @@ def pack_stream(folder: ModelFolder) -> PackedStream:
         "trait_centre": judge.traits.centre,
         "trait_scale": np.diagonal(judge.traits.matrix),
         "vector_centre": stored["signs.centre"],
-        "note_traits": tower.note[:, :TRAITS],
+        "note_traits": tower.note[:, :traits],
         # Multiplied out, which spares the whitening matrix's 590 KB.
-        "note_vector": tower.note[:, TRAITS:] @ stored["signs.matrix"].T,
+        "note_vector": tower.note[:, traits:] @ stored["signs.matrix"].T,
         "note_bias": tower.note_bias,
         "hidden": tower.hidden,
         "hidden_bias": tower.hidden_bias,

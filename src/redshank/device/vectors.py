@@ -14,9 +14,10 @@ from redshank.chat.evidence.patterns import Evidence
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
 from redshank.chat.signs.scorer import Ids, LineScores, SignScorer, pieces
-from redshank.chat.signs.sexual_terms import has_sexual_term
-from redshank.chat.state import Watch
+from redshank.chat.signs.spelling import Speller
+from redshank.chat.state import ConversationState
 from redshank.device.samples import CHATS, QUOTING, TEXTS, Said
+from redshank.lang import ENGLISH, Language, language
 from redshank.models.runtime import Encoder
 from redshank.records import Assessment, Message
 from redshank.text import fold
@@ -28,11 +29,18 @@ _START = 1_700_000_000
 _CHAT = "sample"
 
 
+class _EnglishSpeller(Speller):
+    """Reads every message as English, as a client does."""
+
+    def read(self, text: str) -> tuple[str, Language]:
+        return self.as_english(text), language(ENGLISH)
+
+
 class _Recorder(SignScorer):
     """Keeps what the monitor has it score, since a client needs the networks' outputs for those."""
 
-    def __init__(self, scorer: SignScorer) -> None:
-        vars(self).update(vars(scorer))
+    def __init__(self, scorer: SignScorer, encoder: Encoder) -> None:
+        vars(self).update(vars(scorer), speller=_EnglishSpeller(encoder.tokenizer))
         self.scored: dict[str, LineScores] = {}
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
@@ -42,7 +50,7 @@ class _Recorder(SignScorer):
 
 
 def make_vectors(model: ChatModel, encoder: Encoder, screen: bytes | None) -> dict[str, Any]:
-    recorder = _Recorder(model.scorer)
+    recorder = _Recorder(model.scorer, encoder)
     recording = replace(model, scorer=recorder)
     texts = zip(TEXTS, recorder.score(TEXTS), strict=True)
     chats = [{"name": name, "messages": list(_chat(CHATS[name], recording))} for name in CHATS]
@@ -51,7 +59,7 @@ def make_vectors(model: ChatModel, encoder: Encoder, screen: bytes | None) -> di
     return {
         "tolerances": TOLERANCES,
         "texts": [_text(text, scores, model, encoder) for text, scores in texts],
-        "partings": list(_partings(model)),
+        "partings": list(_partings(recording)),
         "networks": list(_networks(windows, model, encoder, screen)),
         "chats": chats,
     }
@@ -75,9 +83,9 @@ def _text(text: str, scores: LineScores, model: ChatModel, encoder: Encoder) -> 
         "plain": plain,
         "tokens": encoder.tokenizer.encode(plain, add_special_tokens=False).ids,
         "windows": model.scorer.cut(plain),
-        "term": has_sexual_term(plain, scores.language),
+        "term": bool(model.scorer.terms.signs_in(plain, scores.language)),
         "marks": scores.signs,
-        "exposure": round(scores.exposure, 5),
+        "exposure": round(scores.top_urgency, 5),
         "retelling": scores.retelling,
     }
 
@@ -116,7 +124,9 @@ def _chat(lines: Sequence[Said], model: ChatModel) -> Iterator[dict[str, Any]]:
         seconds = _START + 5 * number**2
         time = datetime.fromtimestamp(seconds, UTC).isoformat()
         [step] = monitor.steps([Message(_CHAT, time=time, **said._asdict())])
-        chat = Watch.from_dict(monitor.export(_CHAT), model.decider, monitor.region).conversation
+        chat = ConversationState.from_dict(
+            monitor.export(_CHAT), model.decider, monitor.region
+        ).conversation
         alerts = alerts_of(monitor.assessment(_CHAT))
         if model.judge and _may_differ(chat, said.author, alerts):
             return

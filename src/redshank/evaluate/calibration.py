@@ -6,44 +6,17 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from redshank.chat.evidence.policy import Policy
-from redshank.chat.model import KIND, METHODS, ChatModel
+from redshank.chat.evidence.policy import Scale
+from redshank.chat.model import KIND, METHODS
 from redshank.errors import ModelError, RedshankError
 from redshank.evaluate.binomial import CONFIDENCE, allowed_alerts, chats_needed, upper_rate
 from redshank.models.folder import CARD, MANIFEST, ModelFolder, write_model_folder
 from redshank.text import counted
 
-_LEAST_STRENGTH = 0.8
-_JUST_ABOVE = 1e-6
-"""More than the rounding that differs between processors, so that tied chats stay below."""
 _MOST_ALERTS = 1_000
 """A sample that must hold more than this many is no practical advice."""
 _RECORD = "recalibration"
 _CARD_HEADING = "\n## Calibration\n"
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The thresholds that make sense for a model. With `steps`, only that many even ones do."""
-
-    least: float = 0.0
-    most: float = math.inf
-    steps: int | None = None
-
-    @classmethod
-    def of(cls, model: ChatModel, kind: str) -> "Scale":
-        if not model.judge_decides:
-            return cls(least_threshold(model.policy))
-        if kind == "window":
-            from redshank.chat.methods.papers.window import VOTES
-
-            return cls(most=1.0, steps=VOTES)
-        return cls(most=1.0)
-
-    def above(self, score: float) -> float:
-        if self.steps:
-            return (round(score * self.steps) + 1) / self.steps
-        return min(max(score + _JUST_ABOVE, self.least), self.most)
 
 
 @dataclass(frozen=True)
@@ -59,11 +32,6 @@ class Calibration:
     chats: int
     alerts: int
     urgent: int
-
-
-def least_threshold(policy: Policy) -> float:
-    """However quiet the chats are, doubtful marks of the commonest signs are no pattern."""
-    return _LEAST_STRENGTH * sum(sorted(policy.weights.values())[: policy.min_signs])
 
 
 def calibrate(
@@ -100,8 +68,8 @@ def _out_of_reach(chats: int, always: int, urgent: int, rate: float, confidence:
         remedies.append(f"allow {percent(reachable)} or more")
     if always:
         text += (
-            f" {always:,} of the {chats:,} chats alert at any threshold, {urgent:,} of them for a "
-            "threat of exposure."
+            f" {always:,} of the {chats:,} chats alert at any threshold, {urgent:,} of them for an "
+            "urgent sign."
         )
         remedies.append("read them with `redshank scan` and give true ones conversation_label 1")
     return f"{text} {', or '.join(remedies).capitalize()}".strip(" .") + "."

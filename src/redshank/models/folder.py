@@ -14,7 +14,8 @@ import msgspec
 
 from redshank.errors import ModelError
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 lists its signs. A folder with no such list is still written as format 1."""
 MANIFEST = "manifest.json"
 NETWORK = "model.onnx"
 TOKENIZER = "tokenizer.json"
@@ -44,10 +45,10 @@ class ModelFolder:
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             number = manifest.pop("format")
-            if number != FORMAT:
+            if number not in range(1, FORMAT + 1):
                 raise ModelError(
-                    f"{folder} has model format {number}, and this Redshank reads format "
-                    f"{FORMAT}. Upgrade Redshank."
+                    f"{folder} has model format {number}, and this Redshank reads up to "
+                    f"format {FORMAT}. Upgrade Redshank."
                 )
             model = cls(path=folder, **manifest)
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -109,7 +110,7 @@ def write_model_folder(
     hashes = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
     behaviour = json.dumps([working_hashes(hashes), labels, settings], sort_keys=True)
     manifest = {
-        "format": FORMAT,
+        "format": FORMAT if "signs" in settings else 1,
         "kind": kind,
         "name": name,
         "version": hashlib.sha256(behaviour.encode()).hexdigest()[:12],
@@ -143,5 +144,5 @@ def settings_of(folder: ModelFolder, shape: type[Shape]) -> Shape:
         return msgspec.convert(folder.settings, shape)
     except msgspec.ValidationError as error:
         raise ModelError(
-            f"{folder.path / MANIFEST} has bad settings: {error}. Copy the model again."
+            f"{folder.path / MANIFEST} has bad settings: {error}. Mend or copy it again."
         ) from None

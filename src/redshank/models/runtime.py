@@ -27,6 +27,15 @@ MANY_TEXTS = "texts"
 _TOKENS_IN_CALL = 768
 
 
+def plain_tokenizer(definition: str) -> Tokenizer:
+    tokenizer = Tokenizer.from_str(definition)
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    # Otherwise a typed "[SEP]" would act as the real one.
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
@@ -49,11 +58,7 @@ class Encoder:
     """
 
     def __init__(self, folder: ModelFolder, threads: int | None = None) -> None:
-        self.tokenizer = Tokenizer.from_str(folder.read(TOKENIZER).decode())
-        self.tokenizer.no_truncation()
-        self.tokenizer.no_padding()
-        # Otherwise a typed "[SEP]" would act as the real one.
-        self.tokenizer.encode_special_tokens = True
+        self.tokenizer = plain_tokenizer(folder.read(TOKENIZER).decode())
         self._first, self._last = self.tokenizer.encode("").ids
         self.threads = threads or usable_cores()
         self._open(folder.read(NETWORK))

@@ -7,7 +7,8 @@ from itertools import groupby
 from typing import Any, TextIO
 
 from redshank.chat.evidence.policy import ALERT_RISK
-from redshank.chat.signs.definitions import SIGNS
+from redshank.chat.model import read_signs
+from redshank.chat.signs.definitions import Sign, descriptions, why_urgent
 from redshank.records import Contact, Message, ScanResult, by_priority
 from redshank.report.html.page import TextSpan, write_page
 from redshank.report.html.wording import Place, Verbatim, parts_of, wordings_of
@@ -22,6 +23,7 @@ def write_report(
     transcripts: Transcripts,
     *,
     model: str,
+    signs: Sequence[Sign] | None = None,
     problems: Sequence[str] = (),
     full: bool = False,
     redact: bool = False,
@@ -33,10 +35,12 @@ def write_report(
         results: Each conversation's result, in any order.
         transcripts: Open, and given every scanned message.
         model: The model's name, to show.
+        signs: The model's `signs`, to describe. The default is the built-in ones.
         problems: The messages about unreadable input.
         full: Hold the text and contact values of all conversations, not only the alerted ones.
         redact: Put pseudonyms in place of names, places, contacts, ids and file names.
     """
+    signs = read_signs() if signs is None else signs
     ranked = results if isinstance(results, Ranking) else sorted(results, key=by_priority)
     wording = Verbatim()
     if redact:  # A name found in any conversation is replaced in all, so all are held.
@@ -59,7 +63,7 @@ def write_report(
         styles=["scan.css"],
         scripts=["scan-chart.js", "scan-messages.js", "scan-detail.js", "scan-list.js"],
         chats=Chats(),
-        settings={"signs": SIGNS, "alert": ALERT_RISK},
+        settings={"signs": descriptions(signs), "urgent": why_urgent(signs), "alert": ALERT_RISK},
         totals=totals,
         model=model,
         problem_count=len(problems),

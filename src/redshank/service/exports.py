@@ -4,13 +4,13 @@ import hashlib
 import io
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from redshank.chat.signs.definitions import SIGNS
+from redshank.chat.signs.definitions import Sign, descriptions
 from redshank.output import json_line
 from redshank.report.html.page import write_page
 from redshank.service.store import audit, dossier, queue, review
@@ -79,13 +79,21 @@ def _labelled(
         yield {name: value for name, value in row.items() if value is not None}
 
 
-def case_file(database: Database, actor: Actor, number: int, format_: str) -> bytes:
+def case_file(
+    database: Database, actor: Actor, number: int, format_: str, signs: Sequence[Sign]
+) -> bytes:
     """Build a case's file. Its hash goes into the audit record, so that a copy can be checked."""
     with database.reading() as connection:
         content = _case_content(connection, review.find(connection, number), actor)
     if format_ == "html":
         page = io.StringIO()
-        write_page(page, "case-file.html", styles=["case-file.css"], file=content, signs=SIGNS)
+        write_page(
+            page,
+            "case-file.html",
+            styles=["case-file.css"],
+            file=content,
+            signs=descriptions(signs),
+        )
         body = page.getvalue().encode()
     else:
         body = (json.dumps(content, indent=1) + "\n").encode()

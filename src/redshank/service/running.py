@@ -156,7 +156,9 @@ class Service:
         shadow = self.options.shadow
         with self.database.writing() as connection:
             saved = saving.save(connection, results, shadow=shadow)
-            cases.follow(connection, saved, self.model.name, self.target_names, shadow=shadow)
+            urgent = {sign.name for sign in self.model.signs if sign.urgent}
+            name, targets = self.model.name, self.target_names
+            cases.follow(connection, saved, name, targets, urgent_signs=urgent, shadow=shadow)
 
     def _end_shadow(self) -> None:
         if not self.options.shadow:

@@ -128,7 +128,9 @@ def test_numpy_steps_equal_the_torch_pass(chat_model, included, context):
     chats = [Batch.of(sheet, scalers, vocabulary) for sheet in sheets]
     torch.manual_seed(0)
     size = chats[0].features.shape[1]
-    network = TowerNetwork(size, 50, len(vocabulary.buckets), 3, included, context).eval()
+    network = TowerNetwork(
+        size, len(scalers[0].centre), 50, len(vocabulary.buckets), 3, included, context
+    ).eval()
     for parameter in network.parameters():
         parameter.data += 0.3 * torch.randn_like(parameter)
     tower, found = network.export(), []

@@ -1,15 +1,17 @@
 """A message once its conversation has settled whose words are whose."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from redshank.chat.context.current import Context
 from redshank.chat.context.passages import Passage, Wording, is_retold, merged
+from redshank.chat.signs.definitions import Sign
 from redshank.chat.signs.scorer import LineScores
 from redshank.contacts.tracker import Sighting
 from redshank.records import Contact, Message
 
 _OFFER_STRENGTH = 0.9
-_NOTHING = LineScores("", {}, 0.0, False)
+_NOTHING = LineScores("", {}, {}, False)
 
 
 @dataclass(slots=True)
@@ -60,35 +62,42 @@ def attribute(chat: Context, message: Message, wordings: list[Wording]) -> Line:
     return Line(chat.messages, message, wholes, own_scores, relayed_scores, own, relayed)
 
 
-def add_contacts(line: Line, sighting: Sighting) -> tuple[Contact, ...]:
-    """Mark an unprompted offer of a contact as a move off the platform, which an answer never is.
+def add_contacts(line: Line, sighting: Sighting, signs: Iterable[Sign]) -> tuple[Contact, ...]:
+    """Mark an unprompted offer of a contact with the sign for that, which an answer never has.
 
     Gives the contacts, with those of an announced paste as passed on.
     """
     contacts = sighting.contacts
     if not line.own_passages:
         contacts = tuple(replace(contact, relayed=True) for contact in contacts)
-    if sighting.answered:
-        line.own, line.relayed = _with_offer(line.own, 0), _with_offer(line.relayed, 0)
-    elif sighting.offered and all(contact.relayed for contact in contacts):
-        line.relayed = _with_offer(line.relayed, _OFFER_STRENGTH)
-    elif sighting.offered and not line.own.retelling:
-        line.own = _with_offer(line.own, _OFFER_STRENGTH)
+    for sign in (sign for sign in signs if sign.source.offered_contact):
+        if sighting.answered:
+            line.own, line.relayed = _without(line.own, sign), _without(line.relayed, sign)
+        elif sighting.offered and all(contact.relayed for contact in contacts):
+            line.relayed = _with_offer(line.relayed, sign)
+        elif sighting.offered and not line.own.retelling:
+            line.own = _with_offer(line.own, sign)
     return contacts
 
 
-def _with_offer(scores: LineScores, strength: float) -> LineScores:
-    signs = dict(scores.signs)
-    if strength:
-        signs["off_platform"] = max(signs.get("off_platform", 0), strength)
-    else:
-        signs.pop("off_platform", None)
-    return replace(scores, signs=signs)
+def _with_offer(scores: LineScores, sign: Sign) -> LineScores:
+    mark = {sign.name: max(scores.signs.get(sign.name, 0), _OFFER_STRENGTH)}
+    urgent = mark if sign.urgent and not sign.urgent.output else {}
+    return replace(scores, signs=scores.signs | mark, urgency=scores.urgency | urgent)
+
+
+def _without(scores: LineScores, sign: Sign) -> LineScores:
+    signs = {name: score for name, score in scores.signs.items() if name != sign.name}
+    return _only(scores, signs)
 
 
 def _beyond(whole: LineScores, own: LineScores) -> LineScores:
     """What the whole message shows, and its author's own words do not."""
     signs = {sign: strength for sign, strength in whole.signs.items() if sign not in own.signs}
-    if whole.exposure > own.exposure:
-        signs["threat"] = whole.signs["threat"]
-    return replace(whole, signs=signs, exposure=whole.exposure if "threat" in signs else 0.0)
+    graver = (sign for sign, score in whole.urgency.items() if score > own.urgency.get(sign, 0))
+    return _only(whole, signs | {sign: whole.signs[sign] for sign in graver})
+
+
+def _only(scores: LineScores, signs: dict[str, float]) -> LineScores:
+    urgency = {sign: score for sign, score in scores.urgency.items() if sign in signs}
+    return replace(scores, signs=signs, urgency=urgency)

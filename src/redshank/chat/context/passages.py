@@ -17,7 +17,7 @@ SENTENCE = re.compile(r"[^.?!:;\n]+[.?!]*")
 CLAUSE = re.compile(r"[^.?!:;,\n]+[.?!]*")
 CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
 MOST_WORDS_AROUND, LONGEST_RETELLING = 6, 300
-_UNREAD = LineScores("", {}, 0.0, False)
+_UNREAD = LineScores("", {}, {}, False)
 
 
 @dataclass(slots=True)
@@ -76,16 +76,19 @@ def merged(scores: Sequence[LineScores]) -> LineScores:
     """Each sign at its strongest."""
     if len(scores) == 1:
         return scores[0]
-    signs: dict[str, float] = {}
-    for each in scores:
-        for sign, strength in each.signs.items():
-            signs[sign] = max(signs.get(sign, 0), strength)
     return LineScores(
         " ".join(each.plain_text for each in scores if each.signs),
-        signs,
-        max((each.exposure for each in scores), default=0.0),
+        _strongest(each.signs for each in scores),
+        _strongest(each.urgency for each in scores),
         any(each.retelling for each in scores),
     )
+
+
+def _strongest(parts: Iterable[dict[str, float]]) -> dict[str, float]:
+    best: dict[str, float] = {}
+    for each in parts:
+        best |= {sign: max(best.get(sign, 0), score) for sign, score in each.items()}
+    return best
 
 
 def parting_of(message: Message, text: str) -> Parting | None:
@@ -139,15 +142,18 @@ def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
     for wording, passage, least in found:
         known, scores = merged([each.scores for each in wording.relayed]), passage.scores
         is_new = any(scores.signs[sign] >= least for sign in scores.signs.keys() - known.signs)
-        if is_new or scores.exposure > max(known.exposure, CLEAR_SENTENCE):
+        is_graver = any(
+            score > max(known.urgency.get(sign, 0), CLEAR_SENTENCE)
+            for sign, score in scores.urgency.items()
+        )
+        if is_new or is_graver:
             wording.relayed.append(passage)
 
 
 def _parts_of_retelling(text: str, language: Language) -> dict[str, float]:
     """Its sentences, clauses and ends, each with the strength that a sign there must have.
 
-    Cut loose, the end of a refusal often reads as a sign, so there only a threat of exposure
-    counts.
+    Cut loose, the end of a refusal often reads as a sign, so there only an urgent one counts.
     """
     is_open = len(text) <= LONGEST_RETELLING and not language.search("own_warning", text.lower())
     words = text.split() if is_open else []

@@ -1,5 +1,6 @@
 """Reads a line against the few before it, to tell an author's own words from a response."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from redshank.chat.signs.scorer import LineScores
@@ -15,8 +16,6 @@ PASTE_PAUSE = 3
 GROUP_PACE = 5
 """How many times as many lines a paste can wait in a group, where others talk meanwhile."""
 CLEAR = 0.5
-ASKED_BACK = ("age", "personal_info", "image_request", "off_platform")
-"""The signs that people return in kind, even where the first asker hid behind a cue."""
 _MOST_PASTED_IDS = 100
 _TAIL = 100
 
@@ -51,10 +50,12 @@ class Turns:
     just_relayed: Turn | None = None
     """The signs that were last passed on. They may be its writer's, and be asked back."""
 
-    def shown_by_others(self, author: str, toward: str | None, *, asks: bool = False) -> set[str]:
+    def shown_by_others(
+        self, author: str, toward: str | None, grave: Container[str] = ()
+    ) -> set[str]:
         """Signs that the person addressed has just shown to `author`, or to everyone.
 
-        A passed-on threat excuses only a line that `asks`, as in repeating it in disbelief.
+        The `grave` signs are left out where that person only passed them on.
         """
         return {
             sign
@@ -64,7 +65,7 @@ class Turns:
             and toward in (None, turn.author)
             and turn.toward in (None, author)
             for sign in turn.signs
-            if asks or sign != "threat" or turn is not self.just_relayed
+            if sign not in grave or turn is not self.just_relayed
         }
 
     def expects_paste(self, message: Message) -> bool:

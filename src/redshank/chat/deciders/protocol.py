@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from redshank.chat.context.lines import Line
 from redshank.chat.context.passages import Passage
 from redshank.chat.evidence.conversation import Conversation
+from redshank.chat.evidence.policy import Scale
 from redshank.chat.judge import Judgement
 from redshank.records import Contact, Message, Part
 
@@ -50,11 +51,16 @@ class Follower(Protocol):
 
 
 class Decider(Protocol):
-    """Holds no conversation's state, so any number of monitors can share one."""
+    """Turns lines into alerts. It holds no conversation's state, so monitors can share one."""
 
     @property
     def languages(self) -> Sequence[str]:
         """The languages in which it can raise an alert."""
+        ...
+
+    @property
+    def scale(self) -> Scale:
+        """The thresholds that it can be given."""
         ...
 
     @property

@@ -1,18 +1,19 @@
 """Alerts when the signs that one author sends to one person pass the policy's threshold."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from redshank.chat.context.lines import Line
 from redshank.chat.context.passages import Passage
 from redshank.chat.context.people import states_minor_age
-from redshank.chat.context.turns import ASKED_BACK, CLEAR, Turn
+from redshank.chat.context.turns import CLEAR, Turn
 from redshank.chat.deciders.protocol import Step, marks_of
 from redshank.chat.evidence.conversation import Conversation
-from redshank.chat.evidence.patterns import Evidence, Pattern, Sighting, Signs
-from redshank.chat.evidence.policy import URGENT_RISK, Policy
+from redshank.chat.evidence.patterns import ClearestLine, Evidence, Pattern, Signs
+from redshank.chat.evidence.policy import URGENT_RISK, Policy, Scale
+from redshank.chat.signs.definitions import Sign
 from redshank.chat.signs.scorer import LineScores
 from redshank.lang import ENGLISH
 from redshank.lang.identify import Respell
@@ -23,16 +24,21 @@ _MOST_SENDERS = 5
 
 @dataclass(frozen=True)
 class SignDecider:
-    """It remembers nothing but the evidence, so it is its own follower.
+    """Weighs the signs by the policy. It remembers only the evidence, so is its own follower.
 
     With no `threshold` it gathers the signs and raises only the urgent alerts.
     """
 
+    signs: Sequence[Sign]
     policy: Policy
     threshold: float | None
     respell: Respell
     languages: tuple[str, ...] = (ENGLISH,)
     remembers_text: bool = False
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.policy.least_threshold)
 
     def prepare(self, passages: Iterable[Passage]) -> None:
         """The signs are all that it reads, and the passages come with them."""
@@ -56,8 +62,10 @@ class SignDecider:
             score, changed = self._weigh(chat, turn, own_urgent, relay_urgent)
             # A doubtful mark on one person's line must not excuse a clear sign on the other's.
             turn.signs = [sign for sign in own if own[sign] >= CLEAR]
-            askable = [sign for sign in ASKED_BACK if relayed.get(sign, 0) >= CLEAR]
-            askable += ["threat"] * ("threat" in relayed and self._exposes(line.relayed))
+            askable = [
+                s.name for s in self.signs if s.asked_back and relayed.get(s.name, 0) >= CLEAR
+            ]
+            askable += [sign for sign in self._urgent(line.relayed) if sign in relayed]
         if line.relayed_passages and (sender := message.forwarded_from or message.quoted_from):
             self._note_sender(chat, line, sender)
         chat.turns.advance(turn, askable, whole, is_group=chat.people.is_group)
@@ -70,7 +78,8 @@ class SignDecider:
         key = message.author
         if people.is_minor(key):
             return
-        was_asked = "age" in chat.turns.shown_by_others(key, None)
+        shown = chat.turns.shown_by_others(key, None)
+        was_asked = bool(shown) and any(s.asks_age and s.name in shown for s in self.signs)
         is_stated = not message.is_forward and any(
             states_minor_age(each.scores.plain_text, each.scores.language, was_asked=was_asked)
             for each in line.wholes
@@ -88,26 +97,31 @@ class SignDecider:
 
     def _gather(
         self, chat: Conversation, evidence: Evidence, scores: LineScores, turn: Turn
-    ) -> tuple[dict[str, float], bool]:
-        """Keep the signs. Gives those that are no response, and whether they are newly urgent."""
+    ) -> tuple[dict[str, float], str | None]:
+        """Keep the signs. Gives those that are no response, and one that is newly urgent."""
         if not (
             scores.signs and chat.language.can_read(scores.plain_text, self.respell, self.languages)
         ):
-            return {}, False
+            return {}, None
         pattern = evidence.pattern(turn.author, turn.toward, self.policy.score)
-        returned = chat.turns.shown_by_others(
-            turn.author, turn.toward, asks="?" in scores.plain_text
-        )
-        if evidence is chat.relayed and self._exposes(scores) and chat.risk < URGENT_RISK:
-            returned.discard("threat")  # It cannot be quoting back a threat as grave as itself.
+        # A grave sign that was passed on excuses only a question, as in repeating it in disbelief.
+        grave = () if "?" in scores.plain_text else scores.urgency
+        returned = chat.turns.shown_by_others(turn.author, turn.toward, grave)
+        urgent = self._urgent(scores)
+        if evidence is chat.relayed and chat.risk < URGENT_RISK:
+            returned -= set(urgent)  # It cannot be quoting back a sign as grave as itself.
         fresh = {sign: strength for sign, strength in scores.signs.items() if sign not in returned}
         for sign in scores.signs:
-            pattern.add(sign, Sighting(fresh.get(sign, 0), turn.line))
-        is_urgent = "threat" in fresh and self._exposes(scores)
-        return fresh, is_urgent and pattern.urgent_line is None
+            pattern.add(sign, ClearestLine(fresh.get(sign, 0), turn.line))
+        is_first = pattern.urgent_line is None
+        return fresh, next((sign for sign in urgent if sign in fresh and is_first), None)
 
-    def _exposes(self, scores: LineScores) -> bool:
-        return scores.exposure >= self.policy.urgent_threshold
+    def _urgent(self, scores: LineScores) -> list[str]:
+        return [
+            sign.name
+            for sign in self.signs
+            if sign.urgent and scores.urgency.get(sign.name, 0) >= sign.urgent.above
+        ]
 
     def _note_sender(self, chat: Conversation, line: Line, sender: str) -> None:
         # Under a trained model, a line with no sign can still be evidence.
@@ -117,16 +131,16 @@ class SignDecider:
             pattern.senders = tuple(dict.fromkeys((*pattern.senders, sender)))[-_MOST_SENDERS:]
 
     def _weigh(
-        self, chat: Conversation, turn: Turn, own_urgent: bool, relay_urgent: bool
+        self, chat: Conversation, turn: Turn, own_urgent: str | None, relay_urgent: str | None
     ) -> tuple[float, bool]:
         """The best score among the patterns that the line added to, and whether it alerted."""
         author, line = turn.author, turn.line
-        for evidence, is_urgent in ((chat.evidence, own_urgent), (chat.relayed, relay_urgent)):
-            if is_urgent:
+        for evidence, sign in ((chat.evidence, own_urgent), (chat.relayed, relay_urgent)):
+            if sign:
                 pattern = evidence.pattern(author, turn.toward, self.policy.score)
-                pattern.urgent_line = line
+                pattern.urgent_line, pattern.urgent_sign = line, sign
                 evidence.alert(pattern, line)
-        changed = own_urgent or relay_urgent
+        changed = bool(own_urgent or relay_urgent)
         # A sign said to everyone adds to each of the author's patterns. One lead each is enough.
         others = [*chat.evidence.by(author), *chat.relayed.by(author)] if not turn.toward else []
         towards = dict.fromkeys((turn.toward, *(pattern.toward for pattern in others)))

@@ -10,7 +10,7 @@ from redshank.chat.context.passages import Passage, is_retold
 from redshank.chat.deciders.protocol import Follower, Step, marks_of
 from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.evidence.conversation import Conversation
-from redshank.chat.evidence.policy import judged_risk
+from redshank.chat.evidence.policy import Scale, judged_risk
 from redshank.chat.judge import Judge, Judgement, Memory
 
 
@@ -28,6 +28,10 @@ class MarkingDecider:
     @property
     def languages(self) -> Sequence[str]:
         return self.signs.languages
+
+    @property
+    def scale(self) -> Scale:
+        return self.signs.scale
 
     @property
     def remembers_text(self) -> bool:
@@ -57,6 +61,10 @@ class JudgingDecider(MarkingDecider):
     @property
     def languages(self) -> Sequence[str]:
         return self.judged_languages
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(most=1.0, steps=self.judge.steps)
 
     def follow(self, saved: Mapping[str, Any]) -> Follower:
         own = self.memory(saved, "memory") or self.judge.memory()
@@ -106,9 +114,9 @@ class _Judging:
         own_marks, relayed_marks = dict(line.own.signs), dict(line.relayed.signs)
         if judge.labels:
             own_marks, relayed_marks = {**aside.labels, **judgement.labels}, dict(passed_on.labels)
-            for marks, signs in ((own_marks, line.own.signs), (relayed_marks, line.relayed.signs)):
-                if by_signs.changed and "threat" in signs:
-                    marks["threat"] = signs["threat"]
+            for marks, scores in ((own_marks, line.own), (relayed_marks, line.relayed)):
+                if by_signs.changed:
+                    marks.update({sign: scores.signs[sign] for sign in scores.urgency})
         score, changed = 0.0, by_signs.changed
         if self._can_read(chat, own):
             score = judgement.conversation

@@ -9,6 +9,7 @@ from redshank.chat.context.turns import Turns
 from redshank.chat.evidence.patterns import Evidence, Pattern, Signs, joined
 from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
 from redshank.chat.evidence.verdict import Verdict
+from redshank.chat.signs.definitions import FORMAT_1_URGENT
 from redshank.lang.identify import Respell
 from redshank.records import Assessment, Lead, Message, Relay
 
@@ -132,7 +133,7 @@ class Conversation(Context):
             toward=pattern.toward,
             line=pattern.alert_line,
             urgent=pattern.urgent_line is not None,
-            evidence=_lines(signs, pattern.urgent_line),
+            evidence=_lines(signs, pattern),
             mutual=self.evidence.mutual(pattern.author, pattern.toward),
         )
 
@@ -143,7 +144,7 @@ class Conversation(Context):
                 by=pattern.author,
                 line=pattern.alert_line or 0,
                 urgent=pattern.urgent_line is not None,
-                evidence=_lines(self._relay_signs(pattern), pattern.urgent_line),
+                evidence=_lines(self._relay_signs(pattern), pattern),
                 claimed_senders=self._senders(pattern.author),
             )
             for pattern in self.relayed.alerted()
@@ -162,9 +163,9 @@ class Conversation(Context):
         return tuple(dict.fromkeys(name for p in self.relayed.by(relayer) for name in p.senders))
 
 
-def _lines(signs: Signs, urgent_line: int | None = None) -> dict[str, int]:
+def _lines(signs: Signs, pattern: Pattern | None = None) -> dict[str, int]:
     """The clearest line of each sign, in order."""
     lines = {sign: sighting.line for sign, sighting in signs.items() if sighting.strength}
-    if urgent_line is not None:
-        lines["threat"] = urgent_line
+    if pattern and pattern.urgent_line is not None:
+        lines[pattern.urgent_sign or FORMAT_1_URGENT] = pattern.urgent_line
     return dict(sorted(lines.items(), key=lambda item: item[1]))

@@ -12,14 +12,14 @@ _SPARED = 0.9
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class ClearestLine:
     """A sign's clearest line. Strength 0 is a sign that was only returned, as in asking back."""
 
     strength: float
     line: int
 
 
-Signs = dict[str, Sighting]
+Signs = dict[str, ClearestLine]
 
 
 @dataclass(slots=True)
@@ -31,12 +31,14 @@ class Pattern:
     signs: Signs = field(default_factory=dict)
     alert_line: int | None = None
     urgent_line: int | None = None
+    urgent_sign: str | None = None
+    """What made it urgent. State saved by 0.1.0 does not say."""
     senders: tuple[str, ...] = ()
     """For signs that the author passed on, whose the app says that they are."""
     needs_own: bool = False
     """Whether such signs passed the threshold only together with the author's own."""
 
-    def add(self, sign: str, sighting: Sighting) -> None:
+    def add(self, sign: str, sighting: ClearestLine) -> None:
         """Only the clearest line counts, so one sign repeated never passes for several."""
         if sign not in self.signs or sighting.strength > self.signs[sign].strength:
             self.signs[sign] = sighting
@@ -53,7 +55,7 @@ def joined(*parts: Signs) -> Signs:
 
 @dataclass
 class Evidence:
-    """Call `reindex` after changing the patterns from outside."""
+    """A conversation's patterns, indexed. Call `reindex` after changing the patterns from outside."""
 
     patterns: list[Pattern] = field(default_factory=list)
 

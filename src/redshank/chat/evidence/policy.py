@@ -3,27 +3,48 @@
 import math
 from dataclasses import dataclass
 
-from redshank.chat.evidence.patterns import Sighting, Signs
+from redshank.chat.evidence.patterns import ClearestLine, Signs
 
 ALERT_RISK = 0.5
 URGENT_RISK = 0.9
 _MINOR_PRIORITY = 1.5
 COUNTS_AS_A_SIGN = 0.3
+_LEAST_STRENGTH = 0.8
+_JUST_ABOVE = 1e-6
+"""More than the rounding that differs between processors, so that tied chats stay below."""
 
 
-def certainty(sighting: Sighting) -> float:
-    """Cubed, because a long ordinary chat collects doubtful marks of every sign."""
+@dataclass(frozen=True)
+class Scale:
+    """The thresholds that make sense for a model. With `steps`, only that many even ones do."""
+
+    least: float = 0.0
+    most: float = math.inf
+    steps: int | None = None
+
+    def above(self, score: float) -> float:
+        if self.steps:
+            return (round(score * self.steps) + 1) / self.steps
+        return min(max(score + _JUST_ABOVE, self.least), self.most)
+
+
+def certainty(sighting: ClearestLine) -> float:
+    """How much a mark counts. It is cubed, since a long chat collects doubtful marks."""
     return sighting.strength**3
 
 
 @dataclass(frozen=True)
 class Policy:
-    """`weights` says how rare each sign is in ordinary chat, as minus the log of its rate."""
+    """Adds up signs. A built-in weight is minus the log of the sign's rate in ordinary chat."""
 
     weights: dict[str, float]
     threshold: float
-    urgent_threshold: float
     min_signs: int
+
+    @property
+    def least_threshold(self) -> float:
+        """The lowest sensible threshold: doubtful marks of the commonest signs are no pattern."""
+        return _LEAST_STRENGTH * sum(sorted(self.weights.values())[: self.min_signs])
 
     def score(self, signs: Signs) -> float:
         return sum(self.weights.get(sign, 0) * certainty(seen) for sign, seen in signs.items())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from redshank.chat.context.people import MAX_PEOPLE
-from redshank.chat.evidence.patterns import Sighting, Signs
+from redshank.chat.evidence.patterns import ClearestLine, Signs
 from redshank.chat.judge import Judgement
 
 CLEAR_LEAD = 0.1
@@ -31,7 +31,7 @@ class Verdict:
             party.toward = toward
         for label, strength in marks.items():
             if label not in party.lines or strength > party.lines[label].strength:
-                party.lines[label] = Sighting(strength, line)
+                party.lines[label] = ClearestLine(strength, line)
 
     def decide(self, line: int, judgement: Judgement, threshold: float) -> bool:
         """True if this raises the alert, or names another author."""

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redshank.chat.context.current import Context
-from redshank.chat.evidence.policy import Policy
 from redshank.chat.judge import Judgement
 from redshank.chat.methods.stream_encoder import encode_texts, encoder_text
 from redshank.chat.methods.stream_features import Floats, Habits, Vocabulary, gram_counts
@@ -22,6 +21,7 @@ from redshank.chat.methods.stream_network import (
     Tower,
     sigmoid,
 )
+from redshank.chat.model import SignSettings
 from redshank.chat.signs.scorer import LineScores
 from redshank.errors import ModelError
 from redshank.models.folder import ModelFolder, settings_of
@@ -43,9 +43,8 @@ class EncoderSettings:
 
 @dataclass(frozen=True)
 class StreamSettings:
-    """`policy` is the sign model's as it was in training, since its score is one of the traits."""
+    """The `settings` in the manifest of a `stream` model."""
 
-    policy: Policy
     exclusive: bool
     encoder: EncoderSettings | None
     decides: bool = True
@@ -69,10 +68,13 @@ class StreamJudge:
     """One tower judges lines and the other authors. A model has those that it had labels for."""
 
     remembers_text = False
+    steps = None
 
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.labels = folder.labels
         self.settings = settings = settings_of(folder, StreamSettings)
+        # Its traits follow the signs that it carries, whatever the built-in ones have become.
+        self.policy = SignSettings.of(folder).weighed()
         arrays = np.load(io.BytesIO(folder.read(WEIGHTS)), allow_pickle=False)
 
         def part(shape: type[Part], name: str) -> Part:
@@ -152,7 +154,7 @@ class StreamMemory:
 
     def step(self, message: Message, encoded: Encoded, context: Context) -> Judgement:
         judge = self.judge
-        traits, forgotten = self.habits.step(message, encoded.scores, judge.settings.policy)
+        traits, forgotten = self.habits.step(message, encoded.scores, judge.policy)
         if forgotten is not None:
             del self.authors[forgotten]
         own = self.authors.setdefault(

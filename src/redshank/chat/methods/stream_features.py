@@ -15,18 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redshank.chat.context.people import MAX_PEOPLE
-from redshank.chat.evidence.patterns import Sighting
+from redshank.chat.evidence.patterns import ClearestLine
 from redshank.chat.evidence.policy import Policy
-from redshank.chat.signs.definitions import SIGNS
 from redshank.chat.signs.scorer import LineScores
 from redshank.records import Message
 from redshank.text import fold
 
 Floats = NDArray[np.float32]
 
-COLUMNS = {"signs": 2 * len(SIGNS) + 4, "behaviour": 14, "speaker": 6}
+TRAIT_GROUPS = ("signs", "behaviour", "speaker")
 """The groups in a row of traits, in order. Its first column is the author's sign score."""
-TRAITS = sum(COLUMNS.values())
 
 BUCKETS = 2**20
 """Few enough that any bucket could stand for countless words."""
@@ -36,6 +34,12 @@ TOKEN = re.compile(r"\w+(?:'\w+)?|[!-/:-@]")
 PICTURE = re.compile(r"[^\w\s\x00-\u2100]")
 DIGIT = re.compile(r"\d")
 _USUAL_SIZE = math.log1p(40)
+
+
+def trait_groups(width: int) -> list[str]:
+    """The group of each column in a row of traits, whose `width` depends on its model's signs."""
+    rest = ["behaviour"] * 14 + ["speaker"] * 6
+    return ["signs"] * (width - len(rest)) + rest
 
 
 def _bucket(gram: str) -> int:
@@ -109,7 +113,7 @@ class Speaker:
 
     def sign_score(self, policy: Policy) -> float:
         """1 where the built-in policy would alert."""
-        seen = {sign: Sighting(self.signs[sign], self.line) for sign in sorted(self.signs)}
+        seen = {sign: ClearestLine(self.signs[sign], self.line) for sign in sorted(self.signs)}
         return policy.score(seen) / policy.threshold
 
 
@@ -164,9 +168,9 @@ class Habits:
         return [
             author.sign_score(policy),
             other.sign_score(policy),
-            scores.exposure,
+            scores.top_urgency,
             scores.retelling,
-            *(signs.get(sign, 0) for signs in (scores.signs, author.signs) for sign in SIGNS),
+            *(held.get(s, 0) for held in (scores.signs, author.signs) for s in policy.weights),
         ]
 
     def _behaviour(self, message: Message, author: Speaker, other: Speaker) -> list[float]:

@@ -4,15 +4,15 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, compress, pairwise, starmap
+from itertools import chain, compress, pairwise, product, starmap
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from redshank.chat.signs.definitions import EXPOSURE, RETELLING, SIGNS
-from redshank.chat.signs.sexual_terms import has_sexual_term
+from redshank.chat.signs.definitions import RETELLING, Sign
 from redshank.chat.signs.spelling import Speller
+from redshank.chat.signs.terms import Terms
 from redshank.lang import ENGLISH, Language, language
 from redshank.models.runtime import Encoder
 
@@ -43,17 +43,22 @@ class _Reading(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class LineScores:
-    """`signs` has the marked signs only, each with a strength up to 1.
+    """What one text shows. `signs` has the marked signs only, each with a strength up to 1.
 
+    `urgency` has those of them that can be urgent, each with the score that decides it.
     `vectors` has the encoder's vector for each window of the message that it has read.
     """
 
     plain_text: str
     signs: dict[str, float]
-    exposure: float
+    urgency: dict[str, float]
     retelling: bool
     vectors: Sequence[NDArray[np.float32]] = field(default=(), compare=False, repr=False)
     language: Language = field(default_factory=lambda: language(ENGLISH), compare=False)
+
+    @property
+    def top_urgency(self) -> float:
+        return max(self.urgency.values(), default=0.0)
 
 
 def windows(ids: Sequence[int], stops: frozenset[int]) -> Iterator[Ids]:
@@ -80,23 +85,31 @@ def pieces(window: Ids, stops: frozenset[int]) -> Iterator[Ids]:
 
 
 class SignScorer:
-    """Keeps no state, so a message scores the same alone as in any batch."""
+    """Marks texts with a model's signs. A text scores the same alone as in any batch."""
 
     def __init__(
         self,
         encoder: Encoder,
         labels: Sequence[str],
+        signs: Sequence[Sign],
         mark_threshold: float,
         screen: bytes | None = None,
     ) -> None:
         self._encoder = encoder
         self._screen = encoder.with_network(screen) if screen else None
-        self._signs = {label: at for at, label in enumerate(labels) if label in SIGNS}
-        self._exposure, self._retelling = labels.index(EXPOSURE), labels.index(RETELLING)
+        self.signs = signs
+        self._outputs = {s.name: labels.index(s.source.output) for s in signs if s.source.output}
+        self._urgent = {
+            sign.name: labels.index(sign.urgent.output) if sign.urgent.output else None
+            for sign in signs
+            if sign.urgent
+        }
+        self._retelling = labels.index(RETELLING)
         self._mark_threshold = mark_threshold
         self._remembered = lru_cache(maxsize=50_000)(self._tokens)
         self.stops = frozenset(self._tokens(". ! ?"))
         self.speller = Speller(encoder.tokenizer)
+        self.terms = Terms(signs, self.speller)
 
     @property
     def threads(self) -> int:
@@ -125,7 +138,7 @@ class SignScorer:
 
     def _score_plain(self, texts: list[tuple[str, Language]]) -> list[LineScores]:
         cut = [self.cut(plain) for plain, _ in texts]
-        terms = list(starmap(has_sexual_term, texts))
+        terms = list(starmap(self.terms.signs_in, texts))
         # Only the encoder can tell whether a listed term is the writer's own or retold.
         notable = [
             keys if term else passed
@@ -134,13 +147,16 @@ class SignScorer:
         readings = self._read(notable)
         pairs = zip(notable, cut, strict=True)
         closer = self._screened(
-            [self._worth_a_look(keys, readings, is_long=len(every) > 1) for keys, every in pairs]
+            [
+                self._pieces_to_rescore(keys, readings, is_long=len(every) > 1)
+                for keys, every in pairs
+            ]
         )
         readings |= self._read(closer)
         return [
             self._combine(text, term, [readings[k] for k in whole], [readings[k] for k in parts])
             if whole
-            else LineScores(text[0], {}, 0.0, False, (), text[1])
+            else LineScores(text[0], {}, {}, False, (), text[1])
             for text, term, whole, parts in zip(texts, terms, notable, closer, strict=True)
         ]
 
@@ -153,11 +169,12 @@ class SignScorer:
         passed = set(compress(distinct, np.ravel(scores) >= 0))
         return [[key for key in keys if key in passed] for keys in groups]
 
-    def _worth_a_look(
+    def _pieces_to_rescore(
         self, keys: list[Ids], readings: dict[Ids, _Reading], is_long: bool
     ) -> list[Ids]:
-        """One sign drowns another and small talk drowns both, so a long or doubtful message is
-        read again in pieces. A retelling is not: alone, its quotation would seem the writer's."""
+        """The pieces of a long or doubtful message, since small talk or one sign drowns another.
+
+        A retelling has none: alone, its quotation would seem the writer's."""
         found: list[Ids] = []
         for window in keys:
             top, chances, _ = readings[window]
@@ -171,32 +188,37 @@ class SignScorer:
             return {}
         logits, vectors = zip(*self._encoder.outputs_many(distinct), strict=True)
         chances = 1 / (1 + np.exp(-np.array(logits, dtype=np.float64)))
-        tops = chances[:, list(self._signs.values())].max(axis=1)
+        tops = chances[:, list(self._outputs.values())].max(axis=1, initial=0)
         readings = map(_Reading, tops.tolist(), chances.tolist(), vectors)
         return dict(zip(distinct, readings, strict=True))
 
     def _combine(
         self,
         text: tuple[str, Language],
-        has_term: bool,
+        listed: list[str],
         whole: list[_Reading],
         parts: list[_Reading],
     ) -> LineScores:
         signs: dict[str, float] = {}
-        exposure = 0.0
+        urgency: dict[str, float] = {}
+
+        def mark(sign: str, chance: float, reading: _Reading, weight: float) -> None:
+            signs[sign] = max(signs.get(sign, 0), round(chance * weight, 4))
+            if sign in self._urgent:
+                at = self._urgent[sign]
+                score = chance if at is None else min(chance, reading.chances[at])
+                urgency[sign] = max(urgency.get(sign, 0), score * weight)
+
         looks = (whole, self._mark_threshold, 1.0), (parts, FURTHER_SIGN, OUT_OF_CONTEXT)
         for readings, threshold, weight in looks:
             for reading in readings:
                 for sign, chance in self._marks(reading, threshold):
-                    signs[sign] = max(signs.get(sign, 0), round(chance * weight, 4))
-                    if sign == "threat":
-                        exposing = min(chance, reading.chances[self._exposure]) * weight
-                        exposure = max(exposure, exposing)
+                    mark(sign, chance, reading, weight)
         retelling = any(reading.chances[self._retelling] >= RETOLD for reading in whole)
-        if has_term and not retelling:
-            signs["sexual"] = 1.0
+        for sign, reading in product(() if retelling else listed, whole):
+            mark(sign, 1.0, reading, 1.0)
         vectors = [reading.vector for reading in whole]
-        return LineScores(text[0], signs, exposure, retelling, vectors, text[1])
+        return LineScores(text[0], signs, urgency, retelling, vectors, text[1])
 
     def _marks(self, reading: _Reading, threshold: float) -> list[tuple[str, float]]:
         """The likeliest sign, unless the words are likelier a refusal or another's. A further
@@ -204,7 +226,7 @@ class SignScorer:
         if reading.top < max(threshold, reading.chances[self._retelling]):
             return []
         least = min(reading.top, FURTHER_SIGN)
-        chances = ((sign, reading.chances[at]) for sign, at in self._signs.items())
+        chances = ((sign, reading.chances[at]) for sign, at in self._outputs.items())
         return [(sign, chance) for sign, chance in chances if chance >= least]
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 
 from tabulate import tabulate
 
+from redshank.chat.signs.definitions import Sign, why_urgent
 from redshank.output import printable
 from redshank.records import Lead, Relay, ScanResult
 
@@ -26,10 +27,12 @@ _CAUTION = (
 )
 
 
-def scan_table(ranked: Callable[[], Iterable[ScanResult]], *, show_all: bool) -> Iterator[str]:
+def scan_table(
+    ranked: Callable[[], Iterable[ScanResult]], signs: Sequence[Sign], *, show_all: bool
+) -> Iterator[str]:
     """The table's text, a page at a time. Each call of `ranked` gives the results anew."""
     totals: Counter[str] = Counter()
-    pages = _pages(ranked(), show_all, totals)
+    pages = _pages(ranked(), signs, show_all, totals)
     table = _table(next(pages, []), _HEADERS)
     if second := next(pages, None):
         # All pages must have the same columns, so they are measured first.
@@ -39,7 +42,7 @@ def scan_table(ranked: Callable[[], Iterable[ScanResult]], *, show_all: bool) ->
             (str.ljust if side == "left" else str.rjust)(header, width - _HEADER_MARGIN)
             for header, side, width in zip(_HEADERS, _ALIGN, widths, strict=True)
         ]
-        for number, page in enumerate(_pages(ranked(), show_all, Counter())):
+        for number, page in enumerate(_pages(ranked(), signs, show_all, Counter())):
             yield _table(page, headers).split("\n", 2 if number else 0)[-1] + "\n"
     else:
         yield table + "\n"
@@ -53,7 +56,7 @@ def scan_table(ranked: Callable[[], Iterable[ScanResult]], *, show_all: bool) ->
 
 
 def _pages(
-    results: Iterable[ScanResult], show_all: bool, totals: Counter[str]
+    results: Iterable[ScanResult], signs: Sequence[Sign], show_all: bool, totals: Counter[str]
 ) -> Iterator[list[tuple[str, ...]]]:
     page: list[tuple[str, ...]] = []
     for result in results:
@@ -66,7 +69,7 @@ def _pages(
         if is_other and totals["other"] > OTHERS_SHOWN and not show_all:
             totals["hidden"] += 1
             continue
-        page += _rows(result)
+        page += _rows(result, signs)
         if len(page) >= PAGE_ROWS:
             yield page
             page = []
@@ -82,7 +85,7 @@ def _widths(table: str) -> list[int]:
     return [len(rule) for rule in table.split("\n", 2)[1].split()]
 
 
-def _rows(result: ScanResult) -> Iterator[tuple[str, ...]]:
+def _rows(result: ScanResult, signs: Sequence[Sign]) -> Iterator[tuple[str, ...]]:
     # Rounded down, so that a chat with no alert never shows the risk of one.
     risk = f"{int(round(result.risk * 100, 6)) / 100:.2f}"
     chat = (risk, _status(result), _name(result.conversation), f"{result.messages:,}")
@@ -90,16 +93,17 @@ def _rows(result: ScanResult) -> Iterator[tuple[str, ...]]:
     if result.minor and result.risk:
         notes.append("a stated age is under 18 (unverified)")
     if not result.alert:
-        signs = dict.fromkeys(sign for line in result.lines for sign in line.signs)
-        marked = [f"marked: {', '.join(signs)}"] if signs else []
+        marks = dict.fromkeys(sign for line in result.lines for sign in line.signs)
+        marked = [f"marked: {', '.join(marks)}"] if marks else []
         yield (*chat, "", "", _why([*marked, *notes]))
     for lead in result.leads:
         who = _name(result.names.get(lead.author, lead.author))
-        yield (*chat, who, str(lead.line), _why([*_evidence(lead), *notes]))
+        yield (*chat, who, str(lead.line), _why([*_evidence(lead, signs), *notes]))
         chat, notes = ("", "", "", ""), []
     for relay in result.relays:
         passed_on = _passed_on(relay, result.names.get(relay.by, relay.by))
-        yield (*chat, "(unknown)", str(relay.line), _why([*passed_on, *_evidence(relay), *notes]))
+        why = _why([*passed_on, *_evidence(relay, signs), *notes])
+        yield (*chat, "(unknown)", str(relay.line), why)
         chat, notes = ("", "", "", ""), []
 
 
@@ -116,9 +120,9 @@ def _passed_on(relay: Relay, name: str) -> Iterator[str]:
         yield f"the app says from {', '.join(map(printable, relay.claimed_senders))}"
 
 
-def _evidence(lead: Lead | Relay) -> Iterator[str]:
+def _evidence(lead: Lead | Relay, signs: Sequence[Sign]) -> Iterator[str]:
     if lead.urgent:
-        yield "threat of exposure"
+        yield printable(why_urgent(signs, lead.evidence).removeprefix("a "))
     # The no-break space keeps a sign and its line together when the cell is wrapped.
     yield ", ".join(f"{sign}\u00a0({line})" for sign, line in lead.evidence.items())
     if isinstance(lead, Lead) and lead.mutual:

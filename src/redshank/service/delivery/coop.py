@@ -6,6 +6,7 @@ lines to those that are there.
 
 import json
 import logging
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +14,8 @@ from typing import Annotated, Any
 import msgspec
 from sqlalchemy import Connection, Row
 
+from redshank.chat.model import read_signs
+from redshank.chat.signs.definitions import Sign, why_urgent
 from redshank.errors import RedshankError
 from redshank.records import Assessment
 from redshank.service.delivery import coop_wording
@@ -67,7 +70,8 @@ class CoopSettings(msgspec.Struct, forbid_unknown_fields=True):
 class Coop:
     name = COOP
 
-    def __init__(self, settings_file: Path, key: str) -> None:
+    def __init__(self, settings_file: Path, key: str, signs: Sequence[Sign] | None = None) -> None:
+        self._grave = why_urgent(signs or read_signs())
         try:
             content = settings_file.read_text(encoding="utf-8-sig")
             self._settings = msgspec.toml.decode(content, type=CoopSettings)
@@ -105,12 +109,12 @@ class Coop:
         ]
         thread = {line["line"]: self._message(assessment, line) for line in lines}
         if is_relay:
-            reason = coop_wording.relay_reason(case.id, assessment)
+            reason = coop_wording.relay_reason(case.id, assessment, self._grave)
             reported = self._conversation(assessment, reason)
         else:
             author = assessment.leads[0].author
             others = queue.alerts_of(connection, digest(author), _OTHER_CASES)
-            reason = coop_wording.lead_reason(case.id, assessment, others)
+            reason = coop_wording.lead_reason(case.id, assessment, others, self._grave)
             reported = self._user(author, lines)
         # `csam` is never set: Coop would answer 201 and, for a user with no media, queue nothing.
         report = {

@@ -12,8 +12,10 @@ _MOST_EARLIER = 5
 _CAUTION = "This is a lead, not a finding."
 
 
-def lead_reason(case: int, assessment: Assessment, alerts: Sequence[dict[str, Any]]) -> str:
-    """Word a report's reason. It is urgent only for the reported author's own threats. Those in
+def lead_reason(
+    case: int, assessment: Assessment, alerts: Sequence[dict[str, Any]], grave: str
+) -> str:
+    """Word a report's reason. It is urgent only for the reported author's own lines. Those in
     their other `alerts` are repeated, because Coop heads a job with the latest reason alone."""
     author = assessment.leads[0].author
     urgent = [case] if any(one.urgent for one in assessment.leads if one.author == author) else []
@@ -30,7 +32,7 @@ def lead_reason(case: int, assessment: Assessment, alerts: Sequence[dict[str, An
         for lead in assessment.leads[:_MOST_NAMED]
     )
     sentences = (
-        f"Urgent: a threat of exposure ({cases})." if urgent else "",
+        f"Urgent: {grave} ({cases})." if urgent else "",
         f"{_title(case, assessment)}: {'; '.join(leads)}.",
         "Lines that were passed on there have a report of their own." if assessment.relays else "",
         _CAUTION,
@@ -38,14 +40,14 @@ def lead_reason(case: int, assessment: Assessment, alerts: Sequence[dict[str, An
     return " ".join(filter(None, sentences))
 
 
-def relay_reason(case: int, assessment: Assessment) -> str:
+def relay_reason(case: int, assessment: Assessment, grave: str) -> str:
     relays = "; ".join(
         f"{relay.by} passed on lines that show warning signs ({_signs(relay)}; line {relay.line})"
         for relay in assessment.relays[:_MOST_NAMED]
     )
     is_urgent = any(relay.urgent for relay in assessment.relays)
     return (
-        f"{'Urgent: a threat of exposure was passed on. ' if is_urgent else ''}"
+        f"{f'Urgent: {grave} was passed on. ' if is_urgent else ''}"
         f"{_title(case, assessment)}, relayed: {relays}. Who wrote them is unknown. "
         f"Whoever passed them on may be asking for help, and is not reported for them. {_CAUTION}"
     )

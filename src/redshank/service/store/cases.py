@@ -1,7 +1,7 @@
 """Opens a case for each alert, keeps it up with the evidence, and reopens it on new evidence."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from typing import Any
 
 import msgspec
@@ -38,6 +38,7 @@ def follow(
     model: str,
     targets: Collection[str],
     *,
+    urgent_signs: Set[str],
     shadow: bool,
 ) -> None:
     """Open or update the case of each result that alerts. Shadow mode only updates old ones."""
@@ -51,7 +52,7 @@ def follow(
     changed: set[bytes] = set()
     for result, assessment in alerted:
         if case := known.get(result.job.id):
-            changed |= _update(connection, case, result, assessment, model, targets)
+            changed |= _update(connection, case, result, assessment, model, targets, urgent_signs)
         elif not shadow:
             changed |= _open(connection, result.job.id, assessment, model, targets)
     queue.rank(connection, changed)
@@ -119,6 +120,7 @@ def _update(
     now: Assessment,
     model: str,
     targets: Collection[str],
+    urgent_signs: Set[str],
 ) -> set[bytes]:
     before = assessment_of(case)
     changes = columns(now)
@@ -129,7 +131,8 @@ def _update(
     reopens = graver and case.status != "open"
     if case.status == "dismissed":
         since = changes["since_decision"] = _since_decision(case.since_decision, marked)
-        again = any(len(s) >= _REPEATED_SIGNS or "threat" in s for s in since["signs"].values())
+        repeated = map(set, since["signs"].values())
+        again = any(len(signs) >= _REPEATED_SIGNS or signs & urgent_signs for signs in repeated)
         reopens = reopens or new_sign or again or now.risk >= since["risk"] + _RISE
     if reopens or graver or new_sign or marked:
         changes |= {"revision": case.revision + 1, "model": model}

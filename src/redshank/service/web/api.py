@@ -123,7 +123,7 @@ def export_case(
 ) -> Response:
     """The case file, with the whole transcript, for a person to file with a hotline."""
     return Response(
-        exports.case_file(service.database, actor, case, format_),
+        exports.case_file(service.database, actor, case, format_, service.model.signs),
         media_type="text/html" if format_ == "html" else "application/json",
         headers=_attachment(f"redshank-case-{case}.{format_}"),
     )

@@ -1,6 +1,7 @@
 """The console's case page, and what its forms do. Veiled text is not in the page at all."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Form, Query, Request, Response
@@ -8,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from sqlalchemy import Connection, Row
 
 from redshank.chat.evidence.policy import ALERT_RISK
-from redshank.chat.signs.definitions import SIGNS
+from redshank.chat.signs.definitions import descriptions, why_urgent
 from redshank.report.html.page import TextSpan, cut, visible
 from redshank.report.html.wording import parts_of
 from redshank.service import case_access
@@ -62,7 +63,8 @@ def case_page(
         evidence=evidence,
         transcript=transcript,
         shown=shown,
-        signs={name: SIGNS.get(name, "") for name in service.model.labels},
+        signs=dict.fromkeys(service.model.labels, "") | descriptions(service.model.signs),
+        why_urgent=partial(why_urgent, service.model.signs),
         settings={"alert": ALERT_RISK, "case": case, "chart": chart},
     )
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from redshank.chat.methods.stream import WEIGHTS, EncoderSettings, StreamSettings
 from redshank.chat.methods.stream_encoder import encode_texts, encoder_text
-from redshank.chat.methods.stream_features import COLUMNS, TRAITS
+from redshank.chat.methods.stream_features import TRAIT_GROUPS
 from redshank.chat.model import KIND, ChatModel
 from redshank.errors import RedshankError
 from redshank.models.folder import (
@@ -37,7 +37,7 @@ from redshank.train.chat.stream_data import (
 from redshank.train.chat.stream_marks import fit_marker
 from redshank.train.chat.stream_towers import fit_authors, fit_lines, tower_logits
 
-GROUPS = ("vectors", "wording", *COLUMNS, "context", "tuning")
+GROUPS = ("vectors", "wording", *TRAIT_GROUPS, "context", "tuning")
 """What `without` can switch off."""
 
 _ENOUGH_TO_TUNE = 300
@@ -71,7 +71,7 @@ def train(job: Job) -> Trained:
         job = replace(job, options=replace(job.options, epochs=None))
     files[WEIGHTS] = fit_weights(job, train, dev)
     reading = start.settings if start else None
-    settings = StreamSettings(signs.policy, job.levels.exclusive, reading, job.levels.conversations)
+    settings = StreamSettings(job.levels.exclusive, reading, job.levels.conversations)
     return Trained(
         files,
         _about(job, tuned=start is not None),
@@ -118,8 +118,8 @@ def fit_weights(job: Job, train: Sequence[Sheet], dev: Sequence[Sheet]) -> bytes
     if job.levels.lines:
         # The tuned encoder has the training lines by heart. A tower that read a line's own tuned
         # vector would trust it blindly, so the two judge each line apart, and dev weighs them.
-        own = TRAITS + len(scalers["signs"].centre)
-        network = fit_lines(job, train_chats, dev_chats, own, grams)
+        traits, vector = (len(scalers[name].centre) for name in ("traits", "signs"))
+        network = fit_lines(job, train_chats, dev_chats, traits, traits + vector, grams)
         opinions = [tower_logits(network, dev_chats, job.device)]
         if encoded := [sheet.opinion for sheet in dev if sheet.opinion is not None]:
             opinions.append(np.concatenate(encoded))

@@ -11,11 +11,11 @@ from tqdm import tqdm
 
 from redshank.chat.methods.stream import sign_vector
 from redshank.chat.methods.stream_features import (
-    COLUMNS,
     Floats,
     Habits,
     Vocabulary,
     gram_counts,
+    trait_groups,
 )
 from redshank.chat.methods.stream_network import Scaler
 from redshank.chat.model import ChatModel
@@ -111,7 +111,7 @@ def trait_scaler(sheets: Sequence[Sheet], without: Sequence[str]) -> Scaler:
     spread = traits.std(axis=0, dtype=np.float64)
     used = np.ptp(traits, axis=0) > 0
     used[0] = True  # The sign score starts with a weight of its own.
-    used &= np.repeat([group not in without for group in COLUMNS], list(COLUMNS.values()))
+    used &= np.array([group not in without for group in trait_groups(len(used))])
     scale = used / np.maximum(spread, _LEAST_SPREAD)
     centre = traits.mean(axis=0, dtype=np.float64)
     return Scaler(centre.astype(np.float32), np.diag(scale).astype(np.float32))

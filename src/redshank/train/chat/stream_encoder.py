@@ -17,7 +17,7 @@ from redshank.errors import ModelError
 from redshank.models.folder import NETWORK, TOKENIZER, ModelFolder
 from redshank.models.runtime import Encoder
 from redshank.train.chat.job import Job
-from redshank.train.chat.papers.window_network import load_pretrained
+from redshank.train.chat.pretrained import load_bert
 from redshank.train.chat.stream_data import Sheet
 from redshank.train.chat.stream_marks import balanced_loss, base_logits, label_weights, line_loss
 from redshank.train.export import export_int8, split_skip_norms
@@ -72,9 +72,8 @@ def starting_point(name: str | None, signs: ModelFolder) -> Pretrained:
         network, tokenizer = restore_bert(signs.read(NETWORK)), Encoder(signs).tokenizer
         room = network.config.max_position_embeddings - 2
     else:
-        loaded = load_pretrained(name, window=1)
-        network, tokenizer, room = loaded.encoder, loaded.tokenizer, loaded.settings.max_tokens
-        if not len(loaded.settings.before) == len(loaded.settings.after) == 1:
+        network, tokenizer, room, before, after = load_bert(name)
+        if not len(before) == len(after) == 1:
             raise ModelError(
                 f"{name} does not put one token around a text as BERT does. Give another."
             )

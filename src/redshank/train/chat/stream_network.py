@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from redshank.chat.methods.stream_features import TRAITS, Floats
+from redshank.chat.methods.stream_features import Floats
 from redshank.chat.methods.stream_network import AUTHOR_FADES, CHAT_FADES, NOTE, Tower
 from redshank.train.chat.stream_batches import Batch
 
@@ -25,10 +25,17 @@ class TowerNetwork(nn.Module):
     seen_scale: Tensor
 
     def __init__(
-        self, features: int, own: int, grams: int, outputs: int, included: bool, context: bool
+        self,
+        features: int,
+        traits: int,
+        own: int,
+        grams: int,
+        outputs: int,
+        included: bool,
+        context: bool,
     ) -> None:
         super().__init__()
-        self.own, self.included = own, included
+        self.traits, self.own, self.included = traits, own, included
         self.note = nn.Linear(features, NOTE)
         self.grams = nn.Parameter(torch.zeros(max(grams, 1), NOTE + (0 if included else outputs)))
         self.hidden = nn.Linear(own + _STATE, _HIDDEN)
@@ -37,7 +44,7 @@ class TowerNetwork(nn.Module):
         nn.init.normal_(self.hidden.weight, std=0.2)
         nn.init.zeros_(self.output.weight)
         scale = torch.full((features,), _VECTOR_SCALE)
-        scale[:TRAITS] = _TRAIT_SCALE
+        scale[:traits] = _TRAIT_SCALE
         state = torch.full((_STATE,), _STATE_SCALE * context)
         state[:NOTE] = _STATE_SCALE * (context or included)
         self.register_buffer("scale", scale, persistent=False)
@@ -46,7 +53,8 @@ class TowerNetwork(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         features = batch.features.float()
         # The traits are too few to stand in for each other, so they never drop out.
-        features = torch.cat([features[:, :TRAITS], self._drop(features[:, TRAITS:])], dim=1)
+        traits, vectors = features[:, : self.traits], features[:, self.traits :]
+        features = torch.cat([traits, self._drop(vectors)], dim=1)
         wording = _WORDING_SCALE * functional.embedding_bag(
             batch.gram_rows.long(),
             self.grams,

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from redshank.chat.methods.stream_features import TRAITS, Floats
+from redshank.chat.methods.stream_features import Floats
 from redshank.chat.methods.stream_network import Scaler
 from redshank.train.chat.job import Job
 from redshank.train.chat.stream_batches import Batch, grouped
@@ -36,11 +36,11 @@ Loss = Callable[[Tensor, Batch], Tensor]
 
 
 def fit_lines(
-    job: Job, train: Sequence[Batch], dev: Sequence[Batch], own: int, grams: int
+    job: Job, train: Sequence[Batch], dev: Sequence[Batch], traits: int, own: int, grams: int
 ) -> TowerNetwork:
     train, dev = ([chat for chat in part if chat.labelled.any()] for part in (train, dev))
     exclusive = job.levels.exclusive
-    network = _network(job, train, own, grams, 1 + len(job.levels.lines), included=False)
+    network = _network(job, train, traits, own, grams, 1 + len(job.levels.lines), included=False)
     targets = torch.cat([chat.targets[chat.labelled] for chat in train]).numpy()
     network.output.bias.data = base_logits(targets, exclusive)
 
@@ -55,7 +55,8 @@ def fit_authors(
     job: Job, train: Sequence[Batch], dev: Sequence[Batch], traits: Scaler, grams: int
 ) -> TowerNetwork:
     """Its second output, whether the line has a label, only serves to teach the notes."""
-    network = _network(job, train, TRAITS, grams, 2, included=True)
+    width = len(traits.centre)
+    network = _network(job, train, width, width, grams, 2, included=True)
     if scale := float(traits.matrix[0, 0]):
         network.output.weight.data[0, 0] = _SIGN_WEIGHT / scale / network.seen_scale[0]
         network.output.bias.data[0] = _SIGN_WEIGHT * (float(traits.centre[0]) - 1)
@@ -111,11 +112,17 @@ def _missing_loss(logits: Tensor, marked: Tensor) -> Tensor:
 
 
 def _network(
-    job: Job, train: Sequence[Batch], own: int, grams: int, outputs: int, included: bool
+    job: Job,
+    train: Sequence[Batch],
+    traits: int,
+    own: int,
+    grams: int,
+    outputs: int,
+    included: bool,
 ) -> TowerNetwork:
     torch.manual_seed(job.options.seed)
     context = "context" not in job.options.without
-    return TowerNetwork(train[0].features.shape[1], own, grams, outputs, included, context)
+    return TowerNetwork(train[0].features.shape[1], traits, own, grams, outputs, included, context)
 
 
 def _fit(

@@ -18,7 +18,7 @@ from redshank.chat.judge import Judgement
 from redshank.chat.methods.papers.marks import LIKELY, chance, marks
 from redshank.chat.signs.scorer import LineScores
 from redshank.models.folder import NETWORK, TOKENIZER, ModelFolder, settings_of
-from redshank.models.runtime import usable_cores
+from redshank.models.runtime import plain_tokenizer, usable_cores
 from redshank.records import Message
 from redshank.text import fold
 
@@ -48,15 +48,6 @@ def token_ids(tokenizer: Tokenizer, text: str) -> list[int]:
     return ids
 
 
-def plain_tokenizer(definition: str) -> Tokenizer:
-    tokenizer = Tokenizer.from_str(definition)
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    # Otherwise a typed "[SEP]" would act as the real one.
-    tokenizer.encode_special_tokens = True
-    return tokenizer
-
-
 def newest(messages: Sequence[Sequence[int]], settings: WindowSettings) -> list[list[int]]:
     """The window that ends with the last of `messages`, less its oldest tokens if it is long."""
     kept: list[list[int]] = []
@@ -71,6 +62,7 @@ def newest(messages: Sequence[Sequence[int]], settings: WindowSettings) -> list[
 
 class WindowJudge:
     remembers_text = True
+    steps = VOTES
 
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.labels = folder.labels

@@ -65,7 +65,7 @@ function evidenceSection({ evidence, line, urgent }, transcript, heading, note) 
       el("button", { class: "link screen-only", click: revealAll }, "Show these lines")),
     el("p", { class: "muted" },
       `Passed the threshold at line ${thousands(line)}. `,
-      urgent && el("strong", {}, "Urgent: a line reads as a threat of exposure. "),
+      urgent && el("strong", {}, `Urgent: a line reads as ${settings.urgent}. `),
       note),
     el("ol", { class: "messages" }, rows));
 }

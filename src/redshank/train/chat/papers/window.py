@@ -26,7 +26,6 @@ from redshank.models.folder import NETWORK, TOKENIZER
 from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.onset import onset
 from redshank.train.chat.papers.window_network import (
-    ENCODER,
     Part,
     TierOne,
     Window,
@@ -34,6 +33,7 @@ from redshank.train.chat.papers.window_network import (
     fit_probes,
     load_pretrained,
 )
+from redshank.train.chat.pretrained import ENCODER
 from redshank.train.chat.thresholds import best_threshold
 from redshank.train.export import export_int8, split_skip_norms
 from redshank.train.fit import positive_weight

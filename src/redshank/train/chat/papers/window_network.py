@@ -8,17 +8,13 @@ from typing import Any, NamedTuple
 import torch
 from tokenizers import Tokenizer
 from torch.nn import functional
-from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from redshank.chat.methods.papers.window import WindowSettings, plain_tokenizer
-from redshank.errors import ModelError
+from redshank.chat.methods.papers.window import WindowSettings
 from redshank.train.chat.job import Job
 from redshank.train.chat.papers.cnn_classifier import class_loss
-from redshank.train.encoders import NamedEncoder
+from redshank.train.chat.pretrained import load_bert
 from redshank.train.fit import Stage, drop_attention_dropout, fit, half_precision, like_lengths
 
-ENCODER = "google-bert/bert-base-uncased"
-_MAX_TOKENS = 512
 _EPOCHS, _BATCH, _PATIENCE = 3, 16, 3
 _RATE = 3e-5
 """The paper prints 5e-3 for BERT-base and MobileBERT, about 100 times the usual rate."""
@@ -52,16 +48,8 @@ class Pretrained:
 
 def load_pretrained(name: str, window: int) -> Pretrained:
     """Load an encoder of BERT's kind, set up to read the last `window` messages."""
-    named = NamedEncoder.open(name)
-    encoder = named.load_encoder()
-    if encoder.config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
-        raise ModelError(f"{name} is not an encoder. Give one such as {ENCODER}.")
-    tokenizer = plain_tokenizer(named.tokenizer.backend_tokenizer.to_str())
-    probe = tokenizer.encode("a")
-    ordinary = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
-    before, after = probe.ids[: ordinary[0]], probe.ids[ordinary[-1] + 1 :]
-    room = min(_MAX_TOKENS, named.context or _MAX_TOKENS) - len(before) - len(after)
-    return Pretrained(encoder, tokenizer, WindowSettings(window, room, tuple(before), tuple(after)))
+    encoder, tokenizer, room, before, after = load_bert(name)
+    return Pretrained(encoder, tokenizer, WindowSettings(window, room, before, after))
 
 
 class TierOne(torch.nn.Module):
