@@ -22,6 +22,8 @@ SPELLINGS = {
     "spanish": "cero uno dos tres cuatro cinco seis siete ocho nueve".split(),
     "french": "zéro un deux trois quatre cinq six sept huit neuf".split(),
     "german": "null eins zwei drei vier fünf sechs sieben acht neun".split(),
+    "hindi": "शून्य एक दो तीन चार पाँच छह सात आठ नौ".split(),
+    "hinglish": "shunya ek do teen char paanch chhe saat aath nau".split(),
     "italian": "zero uno due tre quattro cinque sei sette otto nove".split(),
 }
 FRAMES = ["{}", "call me {} after 5", "Desk for sale, $40. {} no texts", "gg {} for the next round"]
@@ -32,7 +34,7 @@ AREA_CODES = [206, 212, 305, 312, 415, 469, 503, 617, 702, 718, 832, 904, 919]
 def test_random_numbers_are_decoded_and_never_misread(family):
     chance = random.Random(family)
     spellings = [options.split("/") for options in SPELLINGS[family]]
-    joint = " " if len(spellings[1][0]) > 2 and family != "keycaps" else ""
+    joint = " " if len(spellings[0][0]) > 2 and family != "keycaps" else ""
     missed = []
     for _ in range(200):
         groups = chance.choice(AREA_CODES), chance.randrange(200, 1000), chance.randrange(10_000)

@@ -4,10 +4,13 @@ import tomllib
 from importlib.resources import files
 
 import pytest
+from spellchecker import SpellChecker
 
 from redshank import Message
 from redshank.contacts import find_contacts
+from redshank.contacts.prefilter import hints
 from redshank.lang import ENGLISH, language, language_of, languages
+from redshank.platforms.names import NAMES, skeleton
 from redshank.text import fold
 from tests.chat.talk import EXPOSURE, everyday, said
 
@@ -82,3 +85,18 @@ def test_a_cue_in_another_language_relays(monitor, cue):
 def test_an_age_in_another_language_counts(monitor, text):
     monitor.observe(Message("c", "b", text))
     assert monitor.observe_many(everyday(8) + said("a", [EXPOSURE]))[-1].minor
+
+
+@pytest.mark.parametrize(
+    ("each", "role", "text"),
+    [one for one in examples("matching") if one.values[1].startswith(("names_", "asks_to_"))],
+)
+def test_the_prefilter_passes_talk_of_contacts(each, role, text):
+    assert hints(text).talk, "add one of its words to `contact_talk`"
+
+
+@pytest.mark.parametrize("each", languages(), ids=lambda each: each.code)
+def test_its_word_lists_can_be_used(each):
+    assert "dictionary_cues" not in each.words or each.code in SpellChecker.languages()
+    for pair in each.words.get("platform_names", ()):
+        assert skeleton(pair.partition("=")[2]) in NAMES
