@@ -14,12 +14,8 @@ from redshank.contacts.handles.spelling import (
     set_off,
 )
 from redshank.lang import any_of, compiled, pooled_pattern, pooled_words
-from redshank.lang.dictionary import (
-    SMALL_WORDS,
-    is_common,
-    is_word,
-)
-from redshank.platforms.names import NAMES, skeleton
+from redshank.lang.dictionary import SMALL_WORDS, is_common, is_word
+from redshank.platforms.names import MAIL_ENDINGS, MAIL_PROVIDERS, NAMES, NOT_CONTACTS, skeleton
 from redshank.records import Entity
 
 _AT_WORDS = any_of("at_words", "everyday_at_words")
@@ -44,28 +40,18 @@ _CAPITAL_MARKS = {"AT": "@@", "A": "@", " AT ": "(at)", "DOT": "(.)"}
 _CAPITALS = r"(?<=[a-z0-9])(?:AT|DOT| AT (?=[a-z0-9-]+[. ])|A(?=[a-z]+[^\x00-\x7f]))(?=[a-z])"
 _GLUED = r"(?<![a-z0-9_.])([a-z0-9_.]{2,40})at([a-z]{3,20}?)(?:dot)(com|org|net|edu)(?![a-z0-9])"
 _GMAIL_NAME = rf"{any_of('own_gmail')} ([a-z][a-z0-9.]{{4,28}}[a-z0-9])(?![\w@]| at\b)"
-_RESERVED = frozenset({"example", "test", "invalid"})
-_USUAL_ENDINGS = frozenset(
-    "com org net edu gov info biz io co uk de fr es nl ca au nz ie ru br mx eu ch pl pt se".split()
-)
-_FILE_ENDINGS = frozenset("zip mov py sh md rs so ps target java".split())
-_PROVIDERS = dict.fromkeys("yahoo hotmail outlook gmx yandex proton ymail".split()) | {
-    name: f"{name}.com" for name in ("gmail", "googlemail", "icloud", "aol", "protonmail")
-}
-_PROVIDER_NAMES = {skeleton(name): name for name in _PROVIDERS} | {skeleton("geemail"): "gmail"}
+_RESERVED = MAIL_ENDINGS["reserved"]
+_USUAL_ENDINGS = MAIL_ENDINGS["usual"] | _RESERVED
+_PROVIDER_NAMES = {skeleton(name): name for name in MAIL_PROVIDERS}
+_PROVIDER_NAMES[skeleton("geemail")] = "gmail"
 PROVIDER_SKELETONS = frozenset(_PROVIDER_NAMES)
 _MAIL_CUE = f"{any_of('mail_cue')}|[📧✉📩📨💌📬]"
 _CUE_BESIDE = rf"(?:{any_of('mail_label')}|[📧✉📩📨💌📬])[\s:>-]{{0,4}}$"
 _ROLES = pooled_words("role_mailboxes")
 _BEFORE_AT = pooled_words("words_before_at")
 _PARTICIPLES = tuple(pooled_words("participle_endings"))
-_PROSE_ENDINGS = (
-    *_PARTICIPLES,
-    *pooled_words("adverb_endings"),
-    *pooled_words("adjective_endings"),
-)
+_PROSE_ENDINGS = tuple(pooled_words("prose_endings"))
 _AFTER_ARTICLE = rf"\b{any_of('before_common_noun')} $"
-_COMMAND = r"(?:\b(?:ssh|scp|sftp|rsync|mosh)(?: -\w+(?: \d+)?)* |://[^\s?=]*|/|(?<!\S)@)$"
 _GLUED_LABEL = r"e-?mail-+|[a-z]+--+"
 _MUNGING = f"[._-]?{any_of('mail_padding')}"
 _REACH = 120
@@ -86,7 +72,7 @@ def find_emails(text: str) -> Iterator[Entity]:
     if "dot" in lower:
         for match in compiled(_GLUED).finditer(lower):
             # With a second "at" in it, the word can be cut in two places.
-            sure = match[0].count("at") == 1 or match[2] in _PROVIDERS
+            sure = match[0].count("at") == 1 or match[2] in MAIL_PROVIDERS
             value = f"{match[1].replace('dot', '.')}@{match[2]}.{match[3]}"
             yield Entity(*match.span(), "email", value if sure else None, 0.6)
     for match in compiled(_GMAIL_NAME).finditer(lower):
@@ -109,7 +95,7 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
         return None
     name = compiled(_MUNGING).sub("", respell(lower[start : at.start()])) or local[0]
     before = lower[max(0, start - 48) : start]
-    if len(name) > 64 or name.endswith(".") or compiled(_COMMAND).search(before):
+    if len(name) > 64 or name.endswith(".") or compiled(NOT_CONTACTS["command"]).search(before):
         return None
     if re.match(r":(?:~|/|\w+/)", lower[end : end + 40]):
         return None
@@ -155,19 +141,19 @@ def _is_plain_address(name: str, host: str) -> bool:
     ending = host.rpartition(".")[2]
     if name == "git" or re.match(r"\dx\.", host):
         return False
-    if ending in _FILE_ENDINGS and (ending != "md" or not host[0].isalpha()):
+    if ending in MAIL_ENDINGS["of_files"] and (ending != "md" or not host[0].isalpha()):
         return False
     if ending in SMALL_WORDS and is_word(f"{name}a{host.partition('.')[0]}"):
         return False  # "w@tch.it"
-    return ending in _USUAL_ENDINGS or ending in _RESERVED or skeleton(name) not in NAMES
+    return ending in _USUAL_ENDINGS or skeleton(name) not in NAMES
 
 
 def _is_disguised_address(
     at: re.Match[str], name: str, host: str, dots: list[str], before: str, near: str
 ) -> bool:
     first, *_, ending = host.split(".") if "." in host else (host, "com")
-    usual = ending in _USUAL_ENDINGS or ending in _RESERVED
-    provider = first in _PROVIDERS
+    usual = ending in _USUAL_ENDINGS
+    provider = first in MAIL_PROVIDERS
     spelled = any(dot.strip() not in (".", ",", "*", "") for dot in dots)
     cued = compiled(_MAIL_CUE).search(near) is not None
     mark = at[0].strip()
@@ -243,8 +229,8 @@ def _read_domain(text: str, lower: str, position: int) -> tuple[int, str, list[s
         if dots and not _is_dot(dots, labels, name, text[start:position], found is not None):
             break
         labels.append(name)
-        if len(labels) == 1 and name in _PROVIDERS:
-            found = position, _PROVIDERS[name] or name, []
+        if len(labels) == 1 and name in MAIL_PROVIDERS:
+            found = position, MAIL_PROVIDERS[name] or name, []
         elif len(labels) > 1 and (name in tld_set or name in _RESERVED):
             found = position, ".".join(labels), dots.copy()
         if not (dot := compiled(_DOT).match(lower, position)):

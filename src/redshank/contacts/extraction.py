@@ -1,13 +1,12 @@
 """The work that `extract` and `link` do on each document, and the row that `extract` prints."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from redshank.contacts import check_region, extract_many, find_contacts
-from redshank.contacts.fields import find_in_field
 from redshank.contacts.tagging.kinds import Model
 from redshank.readers.documents import Listing
 from redshank.records import Document, Entity
@@ -135,3 +134,13 @@ def fields_of(document: Document) -> Mapping[str, str]:
     if isinstance(document, Listing):
         return document.fields
     return {"title": document.title} if document.title else {}
+
+
+def find_in_field(name: str, text: str, region: str) -> list[Entity]:
+    """The contacts in a field, with spans in `text`, read as in "instagram: wren.mends.it"."""
+    cue = "" if name == "title" else f"{name.replace('_', ' ')}: "
+    return [
+        replace(entity, start=max(entity.start - len(cue), 0), end=entity.end - len(cue))
+        for entity in find_contacts(cue + text, region)
+        if entity.end > len(cue)
+    ]

@@ -6,21 +6,9 @@ from functools import cache
 from redshank.contacts.handles.decoder import Look, Name, read_name
 from redshank.contacts.handles.mentions import find_mentions
 from redshank.contacts.phones.numbering_plans import is_toll_free
-from redshank.lang import (
-    ENGLISH,
-    Language,
-    any_of,
-    compiled,
-    language,
-    language_of,
-    pooled_words,
-)
-from redshank.lang.dictionary import (
-    SMALL_WORDS,
-    is_compound,
-    is_misspelt,
-)
-from redshank.platforms.names import OWN_TYPES, Clarity
+from redshank.lang import ENGLISH, Language, any_of, compiled, language, language_of, pooled_words
+from redshank.lang.dictionary import SMALL_WORDS, is_compound, is_misspelt
+from redshank.platforms.names import NOT_CONTACTS, OWN_TYPES, Clarity
 from redshank.records import Entity
 from redshank.text import Folded
 
@@ -32,8 +20,6 @@ _KIND_WORDS = (
     rf"|(?P<any>{any_of('names_handle')}|(?<!\S)@(?!\w))"
 )
 _REQUESTS = {"asks_to_call": PHONE, "asks_to_add": "", "asks_in_return": SAME}
-_LOG = r"\d\d:\d\d:\d\d|\w=\w|\[\w+\]|[a-z]/\w+/|<\S+@\S+>|\b(?:error|failed|smtp|from:)"
-_LIST_ADDRESS = r"@(?:\w+\.)*(?:lists?|groups|googlegroups)\.|-(?:users|devel|list)@"
 # The vowel marks of South Asian scripts are no word characters to `re`.
 _WORD = r"[\w'\u0900-\u0963\u0980-\u0eff]+"
 _TOKEN = r"(?<![\w.@$'/-])[@$]?\w"
@@ -138,7 +124,7 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
     """Whether the lower-case words around `entity` present it as their author's own contact."""
     value = entity.value or ""
     near = f"{before} {after}"
-    if compiled(_LIST_ADDRESS).search(value) or (
+    if compiled(NOT_CONTACTS["mailing_list"]).search(value) or (
         entity.type == PHONE and value and is_toll_free(value)
     ):
         return False
@@ -149,7 +135,7 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
     other = max(
         _last(grammar, role, before) for role in ("anothers_contact", "organisations_contact")
     )
-    if compiled(_LOG).search(
+    if compiled(NOT_CONTACTS["log_line"]).search(
         re.sub(r"https?://\S+$|\S+/$", "", before) + " " + after.partition(" ")[2]
     ):
         return False

@@ -6,10 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from redshank.lang import any_of, compiled, pooled_words
-from redshank.lang.dictionary import (
-    SMALL_WORDS,
-    is_common,
-)
+from redshank.lang.dictionary import SMALL_WORDS, is_common
 from redshank.platforms.names import NAMES, skeleton
 from redshank.records import Part
 

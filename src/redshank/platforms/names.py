@@ -56,3 +56,8 @@ NAMES = {
 """Each platform and the clarity of a name for it, by that name's skeleton."""
 TWO_WORD_NAMES = frozenset(map(skeleton, _DATA["two_word_names"].split()))
 NAME_PARTS = frozenset(map(skeleton, _DATA["name_parts"].split()))
+MAIL_PROVIDERS: dict[str, str] = _DATA["mail_providers"]
+MAIL_ENDINGS = {kind: frozenset(each.split()) for kind, each in _DATA["mail_endings"].items()}
+NOT_CONTACTS = {
+    kind: re.sub(r"\n *", "", each).strip() for kind, each in _DATA["not_contacts"].items()
+}

@@ -133,46 +133,34 @@ def _is_other_service(lower: str, start: int) -> bool:
     return below["scheme"] is not None or below["label"] in _DATA["service_hosts"].split()
 
 
-class _Layout(NamedTuple):
-    names: re.Pattern[str]
-    numbers: re.Pattern[str] | None
-    post: re.Pattern[str]
-    pages: frozenset[str]
-
-
 @cache
-def _layout(site: Site, slash: str = "/") -> _Layout:
+def _pages(site: Site) -> frozenset[str]:
+    """The words in a name's place that are nobody's name."""
+    own = "" if site.pages is None else f"{_DATA['common_pages']} {site.pages}"
+    return frozenset(f"{_DATA['placeholders']} {own}".split())
+
+
+def _is_post(site: Site, lower: str, end: int) -> bool:
     tabs = "|".join(filter(None, ("about|posts", site.tabs)))
-    pages = "" if site.pages is None else f"{_DATA['common_pages']} {site.pages}"
-    return _Layout(
-        re.compile(f"(?:{re.sub(r'/(?![?])', slash, site.names)})(?=[a-z0-9_])"),
-        re.compile(rf"(?:{site.numbers})(?![\w-]|\.\w)") if site.numbers else None,
-        re.compile(rf"/(?!(?:{tabs})(?![\w-]|/\w))[a-z0-9]"),
-        frozenset(f"{_DATA['placeholders']} {pages}".split()),
-    )
+    return bool(compiled(rf"/(?!(?:{tabs})(?![\w-]|/\w))[a-z0-9]").match(lower, end))
 
 
 def _numbered(site: Site, lower: str, position: int) -> Profile | None:
-    layout = _layout(site)
-    number = layout.numbers and layout.numbers.match(lower, position)
-    if not number or layout.post.match(lower, number.end()):
+    number = site.numbers and compiled(rf"(?:{site.numbers})(?![\w-]|\.\w)").match(lower, position)
+    if not number or _is_post(site, lower, number.end()):
         return None
     value = number[1].replace("%3a", ":")
     return Profile(*number.span(1), value, PLATFORMS[site.platform], is_number=True)
 
 
 def _named(site: Site, lower: str, position: int, spelling: Spelling) -> Profile | None:
-    layout = _layout(site, spelling.slash)
-    prefix = layout.names.match(lower, position)
+    names = re.sub(r"/(?![?])", spelling.slash, site.names)
+    prefix = compiled(f"(?:{names})(?=[a-z0-9_])").match(lower, position)
     name = prefix and compiled(spelling.name).match(lower, prefix.end())
-    if (
-        not name
-        or layout.post.match(lower, name.end())
-        or compiled(_ESCAPED_LETTER).match(lower, name.end())
-    ):
+    if not name or _is_post(site, lower, name.end()):
         return None
     value = spelling.respell(name["name"])
-    if value in layout.pages:
+    if value in _pages(site) or compiled(_ESCAPED_LETTER).match(lower, name.end()):
         return None
     if site.pages is not None and (
         compiled(_FILE_OR_LANGUAGE).fullmatch(value)

@@ -10,15 +10,10 @@ from redshank.contacts.handles.mentions import Mention, find_mentions
 from redshank.contacts.handles.spelling import DISGUISED, NAME, NUMBER_WORDS, respell
 from redshank.contacts.phones.numerals import read_word
 from redshank.lang import ENGLISH, any_of, compiled, pooled_pattern, pooled_words
-from redshank.lang.dictionary import (
-    SMALL_WORDS,
-    dictionary_for,
-    is_common,
-    is_compound,
-    is_word,
-)
+from redshank.lang.dictionary import SMALL_WORDS, dictionary_for, is_common, is_compound, is_word
 from redshank.platforms.names import (
     NAMES,
+    NOT_CONTACTS,
     OWN_TYPES,
     PLATFORMS,
     UNKNOWN,
@@ -54,27 +49,15 @@ _JOINED_BY = (
     r"([a-z0-9]{2,20}) ([a-z0-9]{2,20}),? \(?"
     rf"(?:(?P<dot>{any_of('joined_by_dot')})|{any_of('joined_by_underscore')})"
 )
-_NOT_A_NAME = (
-    r"[\d._-]+|\d+(?:[.-]\d+)?[a-z]{1,6}|v?\d+(?:[._-]\w+)+|\d+[xv]\d+|[a-z]{1,3}\d{1,2}|x86.*"
-    r"|(?:[a-z]\.)+[a-z]|(?:ha|he|lo|ja)+[hl]?|(?:iphone|win|windows|ios)\d+"
-    r"|www\..*|(?:img|dsc|dscn|pxl|vid)_?\d+|(?:fifa|gta|nba2k|madden)\d+"
-    r"|\d+-[a-z-]+|covid-?19|[a-z]+\d+\.\d+|amd64|i[3-6]86|lib.*\d"
-    f"|{any_of('lookalike_of_handle')}"
-)
-_FILE_OR_SITE = (
-    r".*\.(?:com|org|net|edu|gov|co\.uk|io|gg|exe|deb|apk|rpm|zip|gz|txt|log|conf|jpe?g|png|gif|pdf"
-    r"|mp[34]|py|js|sh|so|html?|php|json|xml|dll|app)"
+_NOT_A_NAME = "|".join(
+    [NOT_CONTACTS["code_or_product"], NOT_CONTACTS["file_or_site"], any_of("lookalike_of_handle")]
 )
 _CASHTAG = r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)"
 _PAYING = f"[💸💵💰💲🤑💳]|{any_of('paying')}"
 _INVITATION = rf"\b{any_of('invitation_to_handle')}[ :,-]{{1,3}}"
 STATES = pooled_words("account_states")
-_PROSE_ENDINGS = tuple(pooled_words("participle_endings") | pooled_words("adverb_endings"))
-_WORD_ENDINGS = (
-    *_PROSE_ENDINGS,
-    *pooled_words("adjective_endings"),
-    *pooled_words("other_word_endings"),
-)
+_PROSE_ENDINGS = tuple(pooled_words("hyphenated_endings"))
+_WORD_ENDINGS = tuple(pooled_words("plain_word_endings"))
 
 
 class Look(IntEnum):
@@ -201,11 +184,8 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     if points < _ENOUGH_POINTS or not (mention.platform.allows(name.value) or points >= 5):
         return None
     found = handle(name, mention.platform, points)
-    return (
-        replace(found, value=None)
-        if pooled_pattern("scrambled").search(lower, name.end, name.end + 32)
-        else found
-    )
+    is_scrambled = pooled_pattern("scrambled").search(lower, name.end, name.end + 32)
+    return replace(found, value=None) if is_scrambled else found
 
 
 def _is_emoji(character: str) -> bool:
@@ -282,11 +262,7 @@ def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Lo
     written = folded.text[match.start("name") : match.end("name")]
     if match["sigil"] in ("@", "$") and not value[0].isdigit():
         return Look.TAGGED if len(value) > 1 else None
-    if (
-        len(value) < 4
-        or compiled(_NOT_A_NAME).fullmatch(value)
-        or compiled(_FILE_OR_SITE).fullmatch(value)
-    ):
+    if len(value) < 4 or compiled(_NOT_A_NAME).fullmatch(value):
         return None
     if skeleton(value) in NAMES or value in STATES:
         return None
