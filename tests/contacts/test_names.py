@@ -8,11 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redshank.contacts.tagging.names import LABELS, WINDOW, _windows, find_names, find_names_many
+from redshank.contacts.tagging.names import LABELS, WINDOW, _windows, find_names_many
 from redshank.models.folder import BUILT_IN, CARD, ModelFolder
 from redshank.models.runtime import Encoder
 
 SENTENCE = "My friend Natalie moved to San Diego last year."
+
+
+def find_names(text):
+    return find_names_many([text])[0]
 
 
 def found(text):
@@ -159,7 +163,7 @@ def test_the_model_loads_on_first_use_and_without_torch():
     script = (
         "import sys; from redshank.contacts.tagging import names\n"
         "assert names._built_in.cache_info().currsize == 0\n"
-        f"assert names.find_names({SENTENCE!r}) and 'torch' not in sys.modules"
+        f"assert names.find_names_many([{SENTENCE!r}])[0] and 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -1,22 +1,9 @@
-"""The one table of characters that people type for others that look like them."""
+"""Characters that people type for others that look like them. `lookalikes.tsv` is the table."""
 
-# A character, the letters that it is typed for, and what is typed for it: often, then rarely.
-_TABLE = (
-    ("0", "o", "OoΟοОоΘθ", "QD"),
-    ("1", "il", "IlΙІ!|", "iL"),
-    ("2", "z", "ZΖ", "z"),
-    ("3", "e", "Зз", "E"),
-    ("4", "a", "Ч", "A"),
-    ("5", "s", "SЅ$", "s"),
-    ("6", "", "б", "Gb"),
-    ("7", "t", "", "T"),
-    ("8", "b", "BВ", ""),
-    ("9", "g", "", "gq"),
-    ("@", "a", "", ""),
-    ("$", "s", "", ""),
-    ("!", "il", "", ""),
-    ("l", "i", "", ""),
-)
+from importlib.resources import files
+
+_ROWS = (files("redshank.lang") / "lookalikes.tsv").read_text("utf-8").splitlines()[1:]
+_TABLE = [row.replace("-", "").split("\t") for row in _ROWS]
 LETTERS = {char: letters for char, letters, _, _ in _TABLE if letters}
 """The letters that each character may stand for, the likeliest first."""
 DIGITS = {look: digit for digit, _, often, rarely in _TABLE for look in often + rarely}

@@ -6,24 +6,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from redshank.contacts.phones import layouts
-from redshank.contacts.phones.ends import (
-    EXCLAIMED_ZEROS,
-    GRAMMAR_WORDS,
-    Run,
-    crowding_cost,
-    doubt_at_ends,
-    follows_country_code,
-    is_exclaimed,
-    is_likely_word,
-    may_follow_zero,
-)
+from redshank.contacts.phones import ends, layouts
+from redshank.contacts.phones.ends import EXCLAIMED_ZEROS, GRAMMAR_WORDS, Run
+from redshank.contacts.phones.layouts import FORMATS
 from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import MOST_DIGITS, Fit, Number, judge
-from redshank.contacts.phones.numerals import Piece, is_rare_look
+from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import FEWEST_DIGITS, Gap, find_runs, gap_kind, readings
 from redshank.contacts.phones.surroundings import Surroundings, follows_currency, survey
-from redshank.lang import dictionary, pooled_pattern, pooled_words
+from redshank.lang import dictionary, lookalikes, pooled_pattern, pooled_words
 from redshank.records import Entity
 from redshank.text import Folded
 
@@ -33,9 +24,6 @@ _TABLE_PIECES = 40
 
 _PLUS_WORD = pooled_pattern("phone_plus").pattern
 _PLUS = re.compile(rf"(?:[+➕] ?\(?|\b(?:{_PLUS_WORD})[ -]?|(?<=wa\.me/)|(?<=phone=))$")
-_LOCAL_NUMBER = re.compile(r"[2-9]\d\d[ .-]\d{4}")
-_LISTED = re.compile(r"(?:1-)?\d{3}(?:\) |-)\d{3}-\d{4}")
-_GERMAN_MOBILE = re.compile(r"01[567]\d[ /-]+\d{7}")
 _CODE_CONTINUES = re.compile(r"[-_]\w*\d")
 
 
@@ -118,47 +106,49 @@ def _is_entry(run: Run, first: int, last: int) -> bool:
     edges = {run.between[first].rstrip("+("), run.between[last + 1].rstrip("+(")}
     if all(edge in ("", ", ", "; ") or "\n" in edge or "\t" in edge for edge in edges):
         return True
-    return bool(_LISTED.fullmatch(run.lower, run.pieces[first].start, run.pieces[last].end))
+    return bool(
+        FORMATS["listed"].fullmatch(run.lower, run.pieces[first].start, run.pieces[last].end)
+    )
 
 
 def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Candidate | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
-    crowding = crowding_cost(run, first, last)
+    crowding = ends.crowding_cost(run, first, last)
     if crowding is None:
         return None
     digits = "".join(piece.digits for piece in pieces)
     plus = _PLUS.search(run.lower, max(0, start - 6), start)
     written = run.lower[start:end]
-    if is_exclaimed(run, first, last, region):
+    if ends.is_exclaimed(run, first, last, region):
         return None
     number = judge(digits, plus is not None, region)
-    if number is None and _LOCAL_NUMBER.fullmatch(written) and not crowding:
+    if number is None and FORMATS["local"].fullmatch(written) and not crowding:
         number = Number(None, Fit.POSSIBLE)
     if number is None or (shape := _shape_points(run, first, last, number)) is None:
         return None
 
     misread = layouts.is_misfit(pieces, run.gaps[first + 1 : last + 1], number)
-    if follows_country_code(run, first, digits if misread else None):
+    if ends.follows_country_code(run, first, digits if misread else None):
         return None
 
     around = survey(run.lower, start, end)
     if expected:
         around = around._replace(cued=True)
-    edge_doubt = doubt_at_ends(run, first, last)
+    edge_doubt = ends.doubt_at_ends(run, first, last)
     context = _context_points(run, first, last, around, shape)
     if context is None or edge_doubt is None:
         return None
     points = shape + number.fit + context - crowding
     if points < _ENOUGH_POINTS:
         return None
-    foreign = region != "DE" and _GERMAN_MOBILE.fullmatch(written) and region != "GB"
-    edge_doubt = edge_doubt or may_follow_zero(run, first, digits, region)
+    foreign = region != "DE" and FORMATS["german_mobile"].fullmatch(written) and region != "GB"
+    edge_doubt = edge_doubt or ends.may_follow_zero(run, first, digits, region)
     in_doubt = edge_doubt or crowding >= 3 or around.scrambled or foreign or (plus and misread)
     if plus and number.international:
         start = plus.start()
     # Among equals, the stretch that leans least on everyday words is the likelier one.
-    points -= 0.6 * sum(is_likely_word(run, index) for index in (first, last))
+    points -= 0.6 * sum(ends.is_likely_word(run, index) for index in (first, last))
     return _Candidate(points, start, end, None if in_doubt else number.value)
 
 
@@ -172,7 +162,7 @@ def _shape_points(run: Run, first: int, last: int, number: Number) -> float | No
     usual = any(sizes in number.layouts for sizes in groupings)
     disguised = sum(piece.form is not Form.DIGITS for piece in pieces)
     plain = not disguised
-    other_format = layouts.is_other_format(written)
+    other_format = FORMATS["other"].search(written)
     disguise = _disguise_points(run, first, last, usual)
     if disguise is None or ((number.value or "").startswith("+11") and (3, 3, 4) not in groupings):
         return None
@@ -201,7 +191,7 @@ def _shape_points(run: Run, first: int, last: int, number: Number) -> float | No
         if re.fullmatch(r"\d+[.,]\d+|\d{1,3}(,\d{3})+", written) or Gap.LINE in gaps:
             return None if plain else disguise
         return (4 if signed else 3 if groupings else 1) + disguise
-    if plain and layouts.TYPESET.fullmatch(written) and number.layouts:
+    if plain and FORMATS["typeset"].fullmatch(written) and number.layouts:
         return 5 + disguise
     if usual and groupings[0] in number.layouts and len(groupings[0]) == 3:
         return 3 + disguise
@@ -242,11 +232,11 @@ def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | No
         if sure < 2:
             return None
         if forms <= {Form.LOOK, Form.DIGITS}:
-            if any(map(is_rare_look, looks)):
+            if lookalikes.RARE.intersection("".join(looks)):
                 return 0 if any(run.gaps[first + 1 : last + 1]) else -1
             return 1
     if forms != {Form.DIGITS}:
-        everyday = sum(is_likely_word(run, index) for index in others)
+        everyday = sum(ends.is_likely_word(run, index) for index in others)
         odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
         if everyday >= 3 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
             return -2
@@ -268,7 +258,7 @@ def _context_points(
 ) -> float | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
-    typeset = layouts.TYPESET.fullmatch(run.lower, start, end) is not None
+    typeset = FORMATS["typeset"].fullmatch(run.lower, start, end) is not None
     if around.labelled or follows_currency(run.lower, start):
         return None
     if not typeset and _CODE_CONTINUES.match(run.lower, end) and run.gaps[last + 1] > Gap.MARK:
@@ -290,7 +280,7 @@ def _context_points(
     if suffix and not typeset and not dictionary.is_word(suffix[0]):
         return None
     points = 3 * around.cued - 3 * layouts.is_tally(pieces)
-    points -= 2 * bool(layouts.MACHINE_NUMBER.fullmatch(run.lower, start, end))
+    points -= 2 * bool(FORMATS["machine"].fullmatch(run.lower, start, end))
     points -= around.against
     if not typeset and shape < 4:
         is_list = set(run.between[first + 1 : last + 1]) == {", "}
@@ -303,20 +293,10 @@ def _context_points(
 
 def _choose(candidates: list[_Candidate], text: str) -> Iterator[Entity]:
     """The best of overlapping candidates, with no value if another reading is about as good."""
-    cluster: list[_Candidate] = []
-    reach = 0
-    for candidate in sorted(candidates, key=lambda candidate: candidate.start):
-        if candidate.start >= reach:
-            yield from _choose_within(cluster, text)
-            cluster = []
-        cluster.append(candidate)
-        reach = max(reach, candidate.end)
-    yield from _choose_within(cluster, text)
-
-
-def _choose_within(cluster: list[_Candidate], text: str) -> Iterator[Entity]:
     chosen: list[_Candidate] = []
-    for candidate in sorted(cluster, key=lambda one: (-one.points, one.start - one.end)):
+    for candidate in sorted(
+        candidates, key=lambda one: (-one.points, one.start - one.end, one.start)
+    ):
         place = bisect_left(chosen, candidate.end, key=lambda one: one.start)
         rival = chosen[place - 1] if place and chosen[place - 1].end > candidate.start else None
         if rival is None:

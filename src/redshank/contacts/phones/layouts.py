@@ -1,7 +1,9 @@
 """What the grouping of digits says: a phone number's shape, or a date's, a sum's or a count's."""
 
 import re
+import tomllib
 from collections.abc import Sequence
+from importlib.resources import files
 from itertools import pairwise
 
 from redshank.contacts.phones.lexicon import Form
@@ -10,30 +12,8 @@ from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import Gap
 from redshank.lang import pooled_words
 
-TYPESET = re.compile(
-    r"(?:1[ .-]?\(?)?\d{3}(?:\)[ .-]?\d{3}[ .-]?|-\d{3}-|\.\d{3}\.|[ /]\d{3}-)\d{4}"
-    r"|0\d{4} \d{3} ?\d{3}|0\d{2,3}\)? \d{3,4} \d{4}"
-)
-MACHINE_NUMBER = re.compile(
-    r"20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d|214748364\d|429496729\d|\d{3,6}0{5,}|(\d)\1+"
-    r"|2345678901|9876543210"
-)
-"""A date and hour run together, a computer's limit or a round sum."""
-_OTHER_FORMAT = re.compile(
-    r"""(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?![\d.])  # IP address
-    |(?<!\d)(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d(?!\d)  # dates
-    |(?<![\d.-])[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)
-    |(?<![\d.])[0-3]?\d\.[01]?\d\.?\ ?-\ ?[0-3]?\d\.
-    |(?<!\d)\d\d?:\d\d(?!\d)  # time
-    |(?<![\d/])\d\d?/\d\d?\ \d\d?/\d  # fractions
-    |^\d{1,3}([,.'])\d{3}(?:\3\d{3})+(?:[.,]\d\d)?$  # sum
-    |^\d+,\d+$|(?<![\d.])\d+\.\d+(?!\d|\.\d)  # decimal
-    |(?<![\d.])\d+\.\d\.\d{3,}  # version
-    |^\d{5}-\d{4,5}$  # ZIP code
-    |\d\ [+=×]\ \d
-    """,
-    re.VERBOSE,
-)
+_SOURCES = tomllib.loads((files(__package__) / "formats.toml").read_text("utf-8"))
+FORMATS = {name: re.compile(source, re.VERBOSE) for name, source in _SOURCES.items()}
 _ORDINARY_MARKS = " \t\r\n-.,:;/()[]+='\"%×$&"
 _CONNECTIVES = pooled_words("phone_connectives")
 _GLUE = _CONNECTIVES | pooled_words("phone_glue")
@@ -60,11 +40,6 @@ def is_misfit(pieces: Sequence[Piece], gaps: Sequence[Gap], number: Number) -> b
         return False
     found = [sizes for sizes in groupings(pieces, gaps) if max(sizes) > 1]
     return set(found).isdisjoint(number.layouts) if found else number.fit is Fit.POSSIBLE
-
-
-def is_other_format(written: str) -> bool:
-    """Whether the digits are set out as a date, a sum, an IP address or the like."""
-    return _OTHER_FORMAT.search(written) is not None
 
 
 def is_ornament(between: str) -> bool:

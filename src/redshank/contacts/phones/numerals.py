@@ -20,6 +20,7 @@ class Piece(NamedTuple):
 
 
 _EVERYDAY_WORDS = pooled_words("everyday_numbers")
+_UNDISGUISED = pooled_words("undisguised_words")
 _LOOKS = lookalikes.DIGITS
 _LOOK_LETTERS = "".join(_LOOKS)
 _SYMBOL_LOOKS = frozenset(look for look in _LOOKS if not look.isalpha())
@@ -29,11 +30,6 @@ _PRICE = re.compile(r"\$[0-9]+!*")
 _PADDED = re.compile(r"([0-9]{3})[a-zA-Z]{1,10}([0-9]{3})[a-zA-Z]{1,10}([0-9]{4})")
 _GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f]+")
 _GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5})|[^\x00-\x7f]+")
-
-
-def is_rare_look(letters: str) -> bool:
-    """Whether these look-alikes include one that few people would take for a digit."""
-    return not lookalikes.RARE.isdisjoint(letters)
 
 
 def _one_letter_short(word: str) -> set[str]:
@@ -68,7 +64,9 @@ def _read_word(word: str) -> tuple[Piece, ...]:
     if misspelt := pooled_pattern("misspelt_digit").fullmatch(lower):
         return (Piece(0, len(word), str(((misspelt.lastindex or 0) - 1) % 10), Form.SOUND),)
     if not word.strip(_LOOK_LETTERS):
-        if is_rare_look("" if word in ("ss", "sss") else word) or not word.strip("!|"):
+        if (lookalikes.RARE.intersection(word) and word not in ("ss", "sss")) or not word.strip(
+            "!|"
+        ):
             return ()
         return (Piece(0, len(word), "".join(map(_LOOKS.__getitem__, word)), Form.LOOK, True),)
     if word.isascii() and word.isalpha() and len(word) < 16:
@@ -94,11 +92,8 @@ def _read_word(word: str) -> tuple[Piece, ...]:
             return ()
         if len(spoken) < 2:
             return tuple(piece._replace(weak=True) for piece in pieces)
-    return tuple(piece._replace(weak=False) if _is_anchored(piece) else piece for piece in pieces)
-
-
-def _is_anchored(piece: Piece) -> bool:
-    return piece.weak and piece.form is not Form.LOOK
+    # Glued to other digits, an everyday word is a digit too.
+    return tuple(piece._replace(weak=piece.weak and piece.form is Form.LOOK) for piece in pieces)
 
 
 def _segment(word: str, start: int) -> tuple[Piece, ...]:
@@ -138,9 +133,7 @@ def _pieces_at(word: str, lower: str, start: int) -> list[tuple[float, Piece]]:
     while end < len(word) and word[end] in _LOOKS and (word[end] in _SYMBOL_LOOKS) == symbols:
         end += 1
         letters = word[start:end]
-        wordy = letters in pooled_words("undisguised_words") or bool(
-            re.search("[gqb][iobs]|[iob][gqb]", letters)
-        )
+        wordy = letters in _UNDISGUISED or bool(re.search("[gqb][iobs]|[iob][gqb]", letters))
         weak = symbols or (wordy and (start == 0 or end == len(word)))
         digits = "".join(map(_LOOKS.__getitem__, letters))
         found.append((0.5 + 1.5 * len(letters), Piece(start, end, digits, Form.LOOK, weak)))

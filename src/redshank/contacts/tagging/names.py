@@ -241,10 +241,5 @@ def _built_in(threads: int | None) -> NameTagger:
 
 
 def find_names_many(texts: Iterable[str], threads: int | None = None) -> list[list[Entity]]:
-    """What `find_names` gives for each text, by default on every core."""
+    """The names of people and places in each text, in order. By default it uses every core."""
     return _built_in(threads).find_many(texts)
-
-
-def find_names(text: str) -> list[Entity]:
-    """The names of people and places in `text`, in order and not overlapping."""
-    return find_names_many([text])[0]
