@@ -12,7 +12,7 @@ from redshank.chat.context.passages import Wording, read_wordings
 from redshank.chat.context.sharing import observe_contacts
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.model import ChatModel
-from redshank.chat.state import ConversationState, read_watches, write_watches
+from redshank.chat.state import ConversationState, read_states, write_states
 from redshank.contacts import check_region
 from redshank.errors import failing_last
 from redshank.records import Assessment, Message, Update
@@ -36,11 +36,11 @@ class Monitor:
         self.region = check_region(region)
         self.model = model if isinstance(model, ChatModel) else ChatModel.load(model)
         self._respell = self.model.scorer.speller.as_english
-        self._watches: dict[str, ConversationState] = {}
+        self._states: dict[str, ConversationState] = {}
 
     @property
     def conversations(self) -> list[str]:
-        return list(self._watches)
+        return list(self._states)
 
     def observe(self, message: Message) -> Update:
         """Take the next message of its conversation, and give the updated assessment."""
@@ -60,25 +60,25 @@ class Monitor:
 
     def assessment(self, conversation: str) -> Assessment:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
-        chat = self._watches[conversation].conversation
+        chat = self._states[conversation].conversation
         return chat.assessment(self._respell, self.model.decider.languages)
 
     def export(self, conversation: str) -> dict[str, Any]:
         """One conversation's state, ready for JSON. Its "cache" may hold text, and may be left
         out."""
-        return self._watches[conversation].to_dict()
+        return self._states[conversation].to_dict()
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a conversation from what `export` gave, in place of any state that it has."""
-        watch = ConversationState.from_dict(state, self.model.decider, self.region)
-        self._watches[watch.conversation.key] = watch
+        restored = ConversationState.from_dict(state, self.model.decider, self.region)
+        self._states[restored.conversation.key] = restored
 
     def forget(self, conversation: str) -> None:
-        self._watches.pop(conversation, None)
+        self._states.pop(conversation, None)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write every conversation's state to a file that only its owner can read."""
-        write_watches(path, self.region, self._watches.values())
+        write_states(path, self.region, self._states.values())
 
     @classmethod
     def load(
@@ -91,9 +91,9 @@ class Monitor:
         """A monitor that goes on from `save`, by default in the region that it was saved with."""
         monitor = cls(model)
         given = region and check_region(region)
-        region, watches = read_watches(path, monitor.model.decider, given)
+        region, states = read_states(path, monitor.model.decider, given)
         monitor.region = region
-        monitor._watches = {watch.conversation.key: watch for watch in watches}
+        monitor._states = {state.conversation.key: state for state in states}
         return monitor
 
     def _encode(self, batch: list[Message]) -> _Encoded:
@@ -104,15 +104,15 @@ class Monitor:
 
     def _step(self, message: Message, wordings: list[Wording]) -> Step:
         key, decider = message.conversation, self.model.decider
-        if (watch := self._watches.get(key)) is None:
-            watch = self._watches[key] = ConversationState.start(key, decider, self.region)
-        chat = watch.conversation
+        if (state := self._states.get(key)) is None:
+            state = self._states[key] = ConversationState.start(key, decider, self.region)
+        chat = state.conversation
         chat.admit(message)
         chat.language.add(chat.messages, message.text, self._respell, decider.languages)
         line = attribute(chat, message, wordings)
-        sighting = observe_contacts(watch.contacts, line.number, message)
+        sighting = observe_contacts(state.contacts, line.number, message)
         contacts = add_contacts(line, sighting, self.model.signs) if sighting.contacts else ()
-        step = watch.follower.decide(chat, line)
+        step = state.follower.decide(chat, line)
         if step.changed and chat.alert_line is None:
             chat.alert_line, step.new_alert = line.number, True
         step.contacts, step.replaces, step.risk = contacts, sighting.replaces, chat.risk

@@ -126,16 +126,16 @@ def _check_format(number: int) -> None:
         )
 
 
-def write_watches(
-    path: str | os.PathLike[str], region: str, watches: Collection[ConversationState]
+def write_states(
+    path: str | os.PathLike[str], region: str, states: Collection[ConversationState]
 ) -> None:
     with private_file(path) as stream:
         # The count tells a whole file from one cut off at the end of a line.
-        stream.write(json_line({"format": FORMAT, "region": region, "conversations": len(watches)}))
-        stream.writelines(json_line(watch.to_dict()) for watch in watches)
+        stream.write(json_line({"format": FORMAT, "region": region, "conversations": len(states)}))
+        stream.writelines(json_line(state.to_dict()) for state in states)
 
 
-def read_watches(
+def read_states(
     path: str | os.PathLike[str], decider: Decider, region: str | None
 ) -> tuple[str, list[ConversationState]]:
     """The region, which is the saved one unless one is given, and the conversations."""
@@ -143,9 +143,7 @@ def read_watches(
         header = json.loads(stream.readline())
         _check_format(header["format"])
         region = region or str(header["region"])
-        watches = [
-            ConversationState.from_dict(json.loads(line), decider, region) for line in stream
-        ]
-        if len(watches) == header["conversations"]:
-            return region, watches
+        states = [ConversationState.from_dict(json.loads(line), decider, region) for line in stream]
+        if len(states) == header["conversations"]:
+            return region, states
     raise StateError(f"{path} is not a whole monitor state. Restore it from a backup.")

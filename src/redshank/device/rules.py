@@ -118,7 +118,8 @@ def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
 
 
 def portable(pattern: re.Pattern[str]) -> str:
-    """Without Python's own spelling of named groups, and escapes that JavaScript refuses.
+    """A pattern's source for a client. Without Python's own spelling of named groups, and escapes
+    that JavaScript refuses.
 
     A pattern that ignores case loses its flag, so CLIENT.md must give it lower-case text.
     """

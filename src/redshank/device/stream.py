@@ -18,7 +18,8 @@ _LARGEST_INT8 = 127
 
 
 class PackedStream(NamedTuple):
-    """`judge` is the model as a client runs it: with rounded weights, and no line labels."""
+    """A packed model. `judge` is the model as a client runs it: with rounded weights, and no line
+    labels."""
 
     judge: StreamJudge
     rules: dict[str, Any]

@@ -143,8 +143,9 @@ def _chat(lines: Sequence[Said], model: ChatModel) -> Iterator[dict[str, Any]]:
 
 
 def _may_differ(chat: Conversation, author: str, alerts: dict[str, list[str]]) -> bool:
-    """Once one person has alerted, the monitor's `stream` model raises no relayed alert for the
-    other, and a client does. Which samples come to that depends on the model."""
+    """Whether a client could rightly differ from here on. Once one person has alerted, the
+    monitor's `stream` model raises no relayed alert for the other, and a client does. Which samples
+    come to that depends on the model."""
     others = {*alerts["named"], *alerts["relayed"]} - {author}
     return bool(others) and author in chat.relayed_verdict.parties
 

@@ -77,7 +77,8 @@ def working_hashes(hashes: Mapping[str, str]) -> list[tuple[str, str]]:
 
 
 def check_destination(out: Path, what: str, *kinds: str) -> None:
-    """Found now, not after hours. The folder will be replaced, so it may hold only a model."""
+    """Refuse an `out` that cannot take a model. Found now, not after hours. The folder will be
+    replaced, so it may hold only a model."""
     if out.exists() and not out.is_dir():
         raise ModelError(f"{out} is a file. Choose a new or empty folder.")
     if found := {file.relative_to(out).as_posix() for file in out.rglob("*") if file.is_file()}:

@@ -11,7 +11,13 @@ from tqdm import tqdm
 from redshank.chat.methods.papers.window import VOTES, token_ids
 from redshank.corpora.labelled import LabelledChat
 from redshank.train.chat.job import Job
-from redshank.train.chat.papers.window_network import Part, Pretrained, TierOne, Window, fine_tune
+from redshank.train.chat.papers.window_network import (
+    Pretrained,
+    TierOne,
+    Window,
+    WindowPart,
+    fine_tune,
+)
 
 _CHATS_AT_ONCE, _WINDOWS_EACH = 64, 16
 _WATCHED = 200
@@ -27,7 +33,7 @@ class TwoTiers:
         torch.manual_seed(job.options.seed)
         self.network = TierOne(pretrained)
         texts = [(self._ids(joined(chat)), chat.label) for chat in job.train]
-        segments = [Window([Part(ids)], label) for ids, label in texts if ids]
+        segments = [Window([WindowPart(ids)], label) for ids, label in texts if ids]
         # The paper has no dev set, so the epoch kept is the one that best fits the training data.
         watched = segments[:: max(1, len(segments) // _WATCHED)]
         fine_tune(job, "segments", self.network, lambda rng: segments, watched)
@@ -67,7 +73,7 @@ class TwoTiers:
     def _verdicts(self, texts: Sequence[Sequence[int]]) -> list[bool]:
         cut = [tuple(ids[: self._settings.max_tokens]) for ids in texts]
         distinct = list(filter(None, dict.fromkeys(cut)))
-        verdicts = self.network.verdicts([Window([Part(ids)]) for ids in distinct])
+        verdicts = self.network.verdicts([Window([WindowPart(ids)]) for ids in distinct])
         found = dict(zip(distinct, verdicts, strict=True))
         return [found.get(ids, False) for ids in cut]
 

@@ -9,7 +9,7 @@ import pytest
 
 from redshank import Message, Monitor
 from redshank.chat.methods.papers.cnn import VOCABULARY
-from redshank.chat.methods.papers.cnn_network import Network, Reading
+from redshank.chat.methods.papers.cnn_network import Network, PooledText
 from redshank.chat.model import ChatModel
 from redshank.corpora.labelled import labelled_chats
 from redshank.errors import LabelError, RedshankError, StateError
@@ -85,7 +85,7 @@ def test_numpy_a_message_at_a_time_agrees_with_torch_on_a_padded_batch():
     ]
     network = Network({name: value.numpy() for name, value in classifier.state_dict().items()})
     for example, expected in zip(examples, classifier.logits(examples).sigmoid(), strict=True):
-        reading = Reading()
+        reading = PooledText()
         for piece in np.split(example.ids, [2, 3, 3, 11]):
             reading = network.read(reading, piece.tolist())
         assert network.chances(reading, example.features) == pytest.approx(expected, abs=1e-5)

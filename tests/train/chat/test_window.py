@@ -20,7 +20,7 @@ from tests.papers import (  # noqa: F401
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, train_chat  # noqa: E402
 from redshank.train.chat.papers.window import _Chat, _with_every_label, export  # noqa: E402
-from redshank.train.chat.papers.window_network import Part, TierOne, Window, load_pretrained  # noqa: E402
+from redshank.train.chat.papers.window_network import TierOne, Window, WindowPart, load_pretrained  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +48,8 @@ def test_it_learns_all_three_levels(model):
 
 def test_labels_that_a_sample_of_windows_missed_are_added():
     settings = window.WindowSettings(window=2, max_tokens=9, before=(), after=())
-    plain = [Part([5])] * 4
-    rare = [Part([6], 0, [0, 0]), *plain, Part([7], 1, [1, 1])]
+    plain = [WindowPart([5])] * 4
+    rare = [WindowPart([6], 0, [0, 0]), *plain, WindowPart([7], 1, [1, 1])]
     chats = [_Chat(plain, range(1, 5), 0), _Chat(rare, range(6, 7), 1)]
     assert _with_every_label([Window(plain, 0)], chats, settings) == [
         Window(plain, 0),
@@ -111,7 +111,7 @@ def test_mobilebert_exports_as_it_trains(tmp_path):
         parameter.data += 0.15 * torch.randn_like(parameter)
     session = window.open_session(export(network, "tiny"))
     rng = np.random.default_rng(0)
-    windows = [Window([Part(rng.integers(5, 40, size).tolist())]) for size in (1, 7, 94)]
+    windows = [Window([WindowPart(rng.integers(5, 40, size).tolist())]) for size in (1, 7, 94)]
     logits, states = network.read_all(windows, parts=True)
     for one, logit, parts in zip(windows, logits.tolist(), network.probes(states), strict=True):
         exported, tokens = window.classify(session, one.ids, pretrained.settings)

@@ -16,7 +16,8 @@ _NOTHING = LineScores("", {}, {}, False)
 
 @dataclass(slots=True)
 class Line:
-    """`own` and `relayed` have the signs of all its `own_passages` and `relayed_passages`.
+    """A message, parted by whose words they are. `own` and `relayed` have the signs of all its
+    `own_passages` and `relayed_passages`.
 
     `wholes` has each wording unparted, with the current one last.
     """

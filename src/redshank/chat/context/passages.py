@@ -127,8 +127,9 @@ def _score(passages: Iterable[Passage], scorer: SignScorer) -> None:
 
 
 def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
-    """The model leaves a retelling unmarked, so a few words of one could hide any sign beside them.
-    A part of it that clearly shows a sign by itself is therefore taken as passed on."""
+    """Find the signs within retellings. The model leaves a retelling unmarked, so a few words of
+    one could hide any sign beside them. A part of it that clearly shows a sign by itself is
+    therefore taken as passed on."""
     found = [
         (wording, Passage(_saying(passage.message, text)), least)
         for wording in wordings

@@ -33,7 +33,7 @@ class Person:
 
 @dataclass(slots=True)
 class People:
-    """`members` runs from the least to the most recently active.
+    """Who is in a chat. `members` runs from the least to the most recently active.
 
     Of those who were dropped from it, `traces` has fingerprints and `absent_minors` the keys of
     the ones who gave a minor's age, each with its fingerprint.

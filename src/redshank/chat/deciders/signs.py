@@ -73,7 +73,7 @@ class SignDecider:
         return Step(line.message, line.number, *marks, score, changed)
 
     def _note_age(self, chat: Conversation, line: Line) -> None:
-        """A minor's age raises the rank of the signs that came before it, too."""
+        """Note a minor. A minor's age raises the rank of the signs that came before it, too."""
         message, people = line.message, chat.people
         key = message.author
         if people.is_minor(key):

@@ -91,9 +91,9 @@ class _Marking:
 
 @dataclass(slots=True)
 class _Judging:
-    """`memory` never holds a refusal or another's words, or it could come to name the person who
-    passed them on. From the first such line, `with_relayed` follows the chat with those in it,
-    and what only it finds is a relayed alert."""
+    """Follows one chat with the judge. `memory` never holds a refusal or another's words, or it
+    could come to name the person who passed them on. From the first such line, `with_relayed`
+    follows the chat with those in it, and what only it finds is a relayed alert."""
 
     decider: JudgingDecider
     memory: Memory
@@ -151,7 +151,8 @@ class _Judging:
         return changed
 
     def _relay(self, chat: Conversation, line: Line, judgement: Judgement) -> bool:
-        """Once the authors' own words have alerted, the score says nothing of passed-on ones."""
+        """Raise a relayed alert if one is due. Once the authors' own words have alerted, the score
+        says nothing of passed-on ones."""
         verdict = chat.relayed_verdict
         if chat.verdict.author:
             return False

@@ -69,7 +69,7 @@ class Conversation(Context):
             self.risk, self.strongest = risk, (author, toward)
 
     def assessment(self, respell: Respell, languages: Sequence[str]) -> Assessment:
-        """`languages` are those that the deciding parts of the model read."""
+        """Sum up the evidence. `languages` are those that the deciding parts of the model read."""
         leads, relays = self._leads(), self._relays()
         is_relayed = bool(relays) and not leads
         main = (leads[0].author, leads[0].toward) if leads else self.strongest

@@ -39,7 +39,7 @@ class Pattern:
     """Whether such signs passed the threshold only together with the author's own."""
 
     def add(self, sign: str, sighting: ClearestLine) -> None:
-        """Only the clearest line counts, so one sign repeated never passes for several."""
+        """Keep a sign's clearest line, so that one sign repeated never passes for several."""
         if sign not in self.signs or sighting.strength > self.signs[sign].strength:
             self.signs[sign] = sighting
 
@@ -55,7 +55,7 @@ def joined(*parts: Signs) -> Signs:
 
 @dataclass
 class Evidence:
-    """A conversation's patterns, indexed. Call `reindex` after changing the patterns from outside."""
+    """A conversation's patterns, indexed. Call `reindex` after changing them from outside."""
 
     patterns: list[Pattern] = field(default_factory=list)
 

@@ -19,7 +19,8 @@ class Party:
 
 @dataclass(slots=True)
 class Verdict:
-    """`author` is named with the alert, and changes if the model comes to favour another."""
+    """Whom a trained model suspects. `author` is named with the alert, and changes if the model
+    comes to favour another."""
 
     parties: dict[str, Party] = field(default_factory=dict)
     alert_line: int | None = None

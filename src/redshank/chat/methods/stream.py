@@ -51,7 +51,8 @@ class StreamSettings:
 
 
 class Encoded(NamedTuple):
-    """`opinion` has the fine-tuned encoder's line logits, if there is one."""
+    """A message, ready for the towers. `opinion` has the fine-tuned encoder's line logits, if there
+    is one."""
 
     scores: LineScores
     vectors: list[Floats]
@@ -145,7 +146,8 @@ def _state(content: bytes, shape: tuple[int, int]) -> Floats:
 
 @dataclass(slots=True)
 class StreamMemory:
-    """It holds no text, and under 1 KB for the chat and for each of at most MAX_PEOPLE authors."""
+    """One chat's state. It holds no text, and under 1 KB for the chat and for each of at most
+    MAX_PEOPLE authors."""
 
     judge: StreamJudge
     habits: Habits = field(default_factory=Habits)

@@ -88,8 +88,8 @@ class Vocabulary:
 
 @dataclass(slots=True)
 class Speaker:
-    """`line` is their latest, `size` the sum of their messages' log lengths, `peak` their highest
-    score, and `signs` the strength of their clearest line for each sign."""
+    """One author's habits. `line` is their latest, `size` the sum of their messages' log lengths,
+    `peak` their highest score, and `signs` the strength of their clearest line for each sign."""
 
     line: int = 0
     messages: int = 0

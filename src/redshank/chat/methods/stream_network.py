@@ -38,8 +38,9 @@ class Scaler:
 
 @dataclass(frozen=True)
 class Tower:
-    """`own` says how many of a message's features the head reads. Those are all that a line's
-    head gets of it, whereas an author's head reads the state with the message `included`."""
+    """Scores a message from its features and fading notes. `own` says how many of a message's
+    features the head reads. Those are all that a line's head gets of it, whereas an author's head
+    reads the state with the message `included`."""
 
     note: Floats
     note_bias: Floats
@@ -106,7 +107,8 @@ class Marker:
     def marks(
         self, opinions: Floats, labels: Sequence[str], exclusive: bool
     ) -> Mapping[str, float]:
-        """A line that surely has some label gets its likeliest, even if none is sure by itself."""
+        """Label a line. A line that surely has some label gets its likeliest, even if none is sure
+        by itself."""
         chances = self.chances(opinions, exclusive)
         margins = chances / self.thresholds
         if margins[0] < 1:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from redshank.chat.signs.definitions import RETELLING, Sign
 from redshank.chat.signs.spelling import Speller
-from redshank.chat.signs.terms import Terms
+from redshank.chat.signs.terms import SignTerms
 from redshank.lang import ENGLISH, Language, language
 from redshank.models.runtime import Encoder
 
@@ -109,7 +109,7 @@ class SignScorer:
         self._remembered = lru_cache(maxsize=50_000)(self._tokens)
         self.stops = frozenset(self._tokens(". ! ?"))
         self.speller = Speller(encoder.tokenizer)
-        self.terms = Terms(signs, self.speller)
+        self.terms = SignTerms(signs, self.speller)
 
     @property
     def threads(self) -> int:

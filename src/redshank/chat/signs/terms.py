@@ -8,7 +8,7 @@ from redshank.chat.signs.spelling import Speller
 from redshank.lang import Language
 
 
-class Terms:
+class SignTerms:
     """Each sign's terms, respelled as a message is, so that they match however they are typed."""
 
     def __init__(self, signs: Iterable[Sign], speller: Speller) -> None:

@@ -42,7 +42,8 @@ def prepared(
 
 
 def completed(chat: LabelledChat) -> LabelledChat:
-    """With the labels that follow from the others. Raises LabelError if they disagree."""
+    """Complete a chat's labels. With the labels that follow from the others. Raises LabelError if
+    they disagree."""
     if levels_disagree(chat):
         raise LabelError(
             f"Conversation {chat.key} has conversation_label {chat.label}, but "

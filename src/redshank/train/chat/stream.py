@@ -28,7 +28,7 @@ from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.labels import line_labels
 from redshank.train.chat.stream_batches import Batch
 from redshank.train.chat.stream_data import (
-    Sheet,
+    ChatSheet,
     fit_vocabulary,
     read_sheets,
     trait_scaler,
@@ -82,7 +82,7 @@ def train(job: Job) -> Trained:
 
 
 def add_encoder(
-    files: dict[str, bytes], settings: EncoderSettings, sheets: Sequence[Sheet]
+    files: dict[str, bytes], settings: EncoderSettings, sheets: Sequence[ChatSheet]
 ) -> None:
     """The towers learn from the exported encoder, since that is the one that runs."""
     own = {name: files[name] for name in (NETWORK, TOKENIZER)}
@@ -99,7 +99,7 @@ def add_encoder(
         sheet.vectors.append(np.array(vectors, dtype=np.float16))
 
 
-def fit_weights(job: Job, train: Sequence[Sheet], dev: Sequence[Sheet]) -> bytes:
+def fit_weights(job: Job, train: Sequence[ChatSheet], dev: Sequence[ChatSheet]) -> bytes:
     without = job.options.without
     vocabulary = fit_vocabulary(() if "wording" in without else train)
     signs, *tuned = zip(*(sheet.vectors for sheet in train), strict=True)

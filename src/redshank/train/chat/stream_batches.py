@@ -11,7 +11,7 @@ from torch import Tensor
 
 from redshank.chat.methods.stream_features import Vocabulary
 from redshank.chat.methods.stream_network import Scaler
-from redshank.train.chat.stream_data import NOBODY, Sheet
+from redshank.train.chat.stream_data import NOBODY, ChatSheet
 
 
 class Suspect(NamedTuple):
@@ -23,7 +23,8 @@ class Suspect(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """`in_chat` and `by_author` say how many rows back the previous message is, or 0 for none."""
+    """Chats as tensors. `in_chat` and `by_author` say how many rows back the previous message is,
+    or 0 for none."""
 
     features: Tensor
     gram_rows: Tensor
@@ -39,7 +40,7 @@ class Batch:
         return len(self.features)
 
     @classmethod
-    def of(cls, sheet: Sheet, scalers: Sequence[Scaler], vocabulary: Vocabulary) -> Self:
+    def of(cls, sheet: ChatSheet, scalers: Sequence[Scaler], vocabulary: Vocabulary) -> Self:
         parts = zip(scalers, [sheet.traits, *sheet.vectors], strict=True)
         features = np.hstack([scaler(np.asarray(part, np.float32)) for scaler, part in parts])
         rows, weights = zip(*map(vocabulary.weigh, sheet.grams()), strict=True)
@@ -69,7 +70,7 @@ class Batch:
         return replace(chats[0], **tensors, suspects=suspects)
 
 
-def _suspects(sheet: Sheet) -> list[Suspect]:
+def _suspects(sheet: ChatSheet) -> list[Suspect]:
     """One for each labelled author. A positive chat that names none has one for all who may be."""
     chat = sheet.chat
     rows: dict[str, list[int]] = {}

@@ -32,7 +32,7 @@ _LEAST_SPREAD = 0.25
 
 
 @dataclass(slots=True)
-class Sheet:
+class ChatSheet:
     """One chat, with a row for each message.
 
     `earlier` has the row of the same author's previous message, or NOBODY. `targets` has a
@@ -58,7 +58,7 @@ class Sheet:
 
 def read_sheets(
     chats: Sequence[LabelledChat], labels: Sequence[str], signs: ChatModel
-) -> list[Sheet]:
+) -> list[ChatSheet]:
     """The chats that have a label of some kind, as the monitor will present them."""
     signs = replace(signs, scorer=signs.scorer.unscreened())
     size = len(signs.scorer.score(["a"])[0].vectors[0])
@@ -71,7 +71,7 @@ def read_sheets(
     return [_sheet(chat, labels, signs, size) for chat in bar if chat.messages]
 
 
-def _sheet(chat: LabelledChat, labels: Sequence[str], signs: ChatModel, size: int) -> Sheet:
+def _sheet(chat: LabelledChat, labels: Sequence[str], signs: ChatModel, size: int) -> ChatSheet:
     scores = signs.scorer.score([message.text for message in chat.messages])
     habits = Habits()
     traits, earlier, targets = [], [], []
@@ -81,7 +81,7 @@ def _sheet(chat: LabelledChat, labels: Sequence[str], signs: ChatModel, size: in
         traits.append(habits.step(message, line, signs.policy)[0])
         given = [label in (message.line_labels or ()) for label in labels]
         targets.append([any(given), *given])
-    return Sheet(
+    return ChatSheet(
         chat,
         [replace(line, vectors=()) for line in scores],
         np.array(traits),
@@ -92,7 +92,7 @@ def _sheet(chat: LabelledChat, labels: Sequence[str], signs: ChatModel, size: in
     )
 
 
-def fit_vocabulary(sheets: Sequence[Sheet]) -> Vocabulary:
+def fit_vocabulary(sheets: Sequence[ChatSheet]) -> Vocabulary:
     chats: Counter[int] = Counter()
     lines: Counter[int] = Counter()
     for sheet in sheets:
@@ -105,8 +105,9 @@ def fit_vocabulary(sheets: Sequence[Sheet]) -> Vocabulary:
     return Vocabulary(np.array(kept, np.int32), np.array(rarity, np.float32))
 
 
-def trait_scaler(sheets: Sequence[Sheet], without: Sequence[str]) -> Scaler:
-    """A trait that never varied in training is left out: nothing says what it should weigh."""
+def trait_scaler(sheets: Sequence[ChatSheet], without: Sequence[str]) -> Scaler:
+    """Standardise the traits. A trait that never varied in training is left out: nothing says what
+    it should weigh."""
     traits = np.concatenate([sheet.traits for sheet in sheets])
     spread = traits.std(axis=0, dtype=np.float64)
     used = np.ptp(traits, axis=0) > 0

@@ -18,7 +18,7 @@ from redshank.models.folder import NETWORK, TOKENIZER, ModelFolder
 from redshank.models.runtime import Encoder
 from redshank.train.chat.job import Job
 from redshank.train.chat.pretrained import load_bert
-from redshank.train.chat.stream_data import Sheet
+from redshank.train.chat.stream_data import ChatSheet
 from redshank.train.chat.stream_marks import balanced_loss, base_logits, label_weights, line_loss
 from redshank.train.export import export_int8, split_skip_norms
 from redshank.train.fit import Stage, fit, half_precision, like_lengths
@@ -34,7 +34,7 @@ _EPOCHS, _BATCH = 4, 32
 _RATE, _HEAD_RATE = 2e-4, 3e-3
 
 
-class Line(NamedTuple):
+class TuningLine(NamedTuple):
     stretches: list[list[int]]
     target: NDArray[np.bool_]
 
@@ -59,14 +59,14 @@ class LineNetwork(nn.Module):
 
 
 @dataclass(frozen=True)
-class Pretrained:
+class StartingPoint:
     network: nn.Module
     size: int
     tokenizer: Tokenizer
     settings: EncoderSettings
 
 
-def starting_point(name: str | None, signs: ModelFolder) -> Pretrained:
+def starting_point(name: str | None, signs: ModelFolder) -> StartingPoint:
     """The named encoder, or else the sign model's, which needs no download."""
     if name is None:
         network, tokenizer = restore_bert(signs.read(NETWORK)), Encoder(signs).tokenizer
@@ -80,11 +80,11 @@ def starting_point(name: str | None, signs: ModelFolder) -> Pretrained:
     # A few thousand lines would move the words that they hold away from their synonyms.
     network.get_input_embeddings().requires_grad_(False)  # type: ignore[no-untyped-call]
     settings = EncoderSettings(min(_WIDTH, room), respelled=name is None)
-    return Pretrained(network, network.config.hidden_size, tokenizer, settings)
+    return StartingPoint(network, network.config.hidden_size, tokenizer, settings)
 
 
 def tuned_files(
-    job: Job, start: Pretrained, train: Sequence[Sheet], dev: Sequence[Sheet]
+    job: Job, start: StartingPoint, train: Sequence[ChatSheet], dev: Sequence[ChatSheet]
 ) -> dict[str, bytes]:
     network = fine_tune(job, start, train, dev)
     job.say("Exporting the encoder.")
@@ -95,7 +95,7 @@ def tuned_files(
 
 
 def fine_tune(
-    job: Job, start: Pretrained, train: Sequence[Sheet], dev: Sequence[Sheet]
+    job: Job, start: StartingPoint, train: Sequence[ChatSheet], dev: Sequence[ChatSheet]
 ) -> LineNetwork:
     """On the line labels, or with none, on whether a line's author or chat is positive."""
     exclusive = job.levels.exclusive
@@ -111,12 +111,13 @@ def fine_tune(
     weights = label_weights(sample).to(job.device)
     network.to(job.device)
 
-    def run(lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
+    def run(lines: Sequence[TuningLine]) -> tuple[Tensor, Tensor]:
         targets = torch.tensor(np.array([line.target for line in lines]), device=job.device)
         return _logits(network, lines, job.device), targets
 
     def dev_score() -> float:
-        """Growing overconfidence is no reason to stop, since calibration will undo it."""
+        """Score on dev. Growing overconfidence is no reason to stop, since calibration will undo
+        it."""
         logits, targets = map(torch.cat, zip(*map(run, dev_batches), strict=True))
         losses = (line_loss(logits / heat, targets, exclusive).mean() for heat in _TEMPERATURES)
         return -min(map(float, losses))
@@ -140,7 +141,7 @@ def fine_tune(
     return network
 
 
-def _lines(job: Job, start: Pretrained, sheets: Sequence[Sheet]) -> list[Line]:
+def _lines(job: Job, start: StartingPoint, sheets: Sequence[ChatSheet]) -> list[TuningLine]:
     first, last = start.tokenizer.encode("").ids
     lines = []
     for sheet in sheets:
@@ -153,21 +154,24 @@ def _lines(job: Job, start: Pretrained, sheets: Sequence[Sheet]) -> list[Line]:
             if target is not None:
                 text = encoder_text(message, sheet.scores[row], start.settings.respelled)
                 cut = stretches(start.tokenizer, text, start.settings.width)[:_MOST_STRETCHES]
-                lines.append(Line([[first, *ids, last] for ids in cut], target))
+                lines.append(TuningLine([[first, *ids, last] for ids in cut], target))
     return lines
 
 
-def _by_class(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+def _by_class(lines: Sequence[TuningLine]) -> tuple[list[TuningLine], list[TuningLine]]:
     return [one for one in lines if one.target[0]], [one for one in lines if not one.target[0]]
 
 
-def _balanced(pools: tuple[list[Line], list[Line]], rng: random.Random) -> list[Line]:
-    """Unmarked lines may be a hundred times as many, so each epoch has a new sample of them."""
+def _balanced(
+    pools: tuple[list[TuningLine], list[TuningLine]], rng: random.Random
+) -> list[TuningLine]:
+    """Sample an epoch. Unmarked lines may be a hundred times as many, so each epoch has a new
+    sample of them."""
     marked = rng.sample(pools[0], min(len(pools[0]), _MOST_OF_A_CLASS))
     return marked + rng.sample(pools[1], min(len(pools[1]), _UNMARKED_PER_MARKED * len(marked)))
 
 
-def _logits(network: LineNetwork, lines: Sequence[Line], device: torch.device) -> Tensor:
+def _logits(network: LineNetwork, lines: Sequence[TuningLine], device: torch.device) -> Tensor:
     pieces = [torch.tensor(ids) for line in lines for ids in line.stretches]
     ids = nn.utils.rnn.pad_sequence(pieces, batch_first=True, padding_value=-1).to(device)
     with half_precision(device):

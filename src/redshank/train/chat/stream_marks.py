@@ -60,8 +60,8 @@ def base_logits(targets: NDArray[np.bool_], exclusive: bool) -> Tensor:
 def fit_marker(
     opinions: Floats, targets: NDArray[np.bool_], everything: Floats, exclusive: bool
 ) -> Marker:
-    """`opinions` has each labelled dev line's logits from each network, and `everything` has
-    those of all the dev lines.
+    """Calibrate the line labels. `opinions` has each labelled dev line's logits from each network,
+    and `everything` has those of all the dev lines.
 
     A few dozen lines cannot choose a threshold for each label. So they only calibrate the chances,
     starting from equal trust, and each threshold is the one with the best expected F1.

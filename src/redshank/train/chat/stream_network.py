@@ -75,7 +75,7 @@ class TowerNetwork(nn.Module):
         return logits if self.included else logits + wording[:, NOTE:]
 
     def export(self) -> Tower:
-        """With the scales folded into the weights."""
+        """The tower to run. With the scales folded into the weights."""
         output_scale = torch.cat([self.seen_scale, self.scale.new_full((_HIDDEN,), _HIDDEN_SCALE)])
         return Tower(
             _array(self.note.weight * self.scale),

@@ -54,7 +54,8 @@ def fit_lines(
 def fit_authors(
     job: Job, train: Sequence[Batch], dev: Sequence[Batch], traits: Scaler, grams: int
 ) -> TowerNetwork:
-    """Its second output, whether the line has a label, only serves to teach the notes."""
+    """Train the author tower. Its second output, whether the line has a label, only serves to teach
+    the notes."""
     width = len(traits.centre)
     network = _network(job, train, width, width, grams, 2, included=True)
     if scale := float(traits.matrix[0, 0]):
@@ -81,7 +82,8 @@ def fit_authors(
 
 
 def _suspect_losses(logits: Tensor, batch: Batch, weight: float) -> Tensor:
-    """A label covers the whole chat, and the telling part may start late: so the peak counts most.
+    """Each labelled author's loss. A label covers the whole chat, and the telling part may start
+    late: so the peak counts most.
 
     Every message also counts a little, so that an alert comes early and rests on more than a line.
     """
@@ -98,8 +100,9 @@ def _suspect_losses(logits: Tensor, batch: Batch, weight: float) -> Tensor:
 
 
 def _missing_loss(logits: Tensor, marked: Tensor) -> Tensor:
-    """A positive author should alert at about their first labelled line, and stay high after it.
-    With no such line, an alert is more and more due as the chat goes on."""
+    """The loss for missing an author. A positive author should alert at about their first labelled
+    line, and stay high after it. With no such line, an alert is more and more due as the chat goes
+    on."""
     misses = functional.softplus(-logits.cummax(dim=0).values)
     places = torch.arange(len(logits), device=logits.device)
     if marked.any():

@@ -11,7 +11,7 @@ import numpy as np
 from redshank.chat.context.current import Context
 from redshank.chat.judge import Judgement
 from redshank.chat.methods.papers.cnn_features import Behaviour
-from redshank.chat.methods.papers.cnn_network import UNKNOWN, Network, Reading
+from redshank.chat.methods.papers.cnn_network import UNKNOWN, Network, PooledText
 from redshank.chat.methods.papers.cnn_text import Line, normalise
 from redshank.chat.methods.papers.marks import LIKELY, marks
 from redshank.chat.signs.scorer import LineScores
@@ -27,7 +27,8 @@ LineMethod = Literal["author", "cnn", "cnn-position"]
 
 @dataclass(frozen=True)
 class CnnSettings:
-    """`typical_length` stands in for a live chat's length, which is not known yet."""
+    """A `cnn` model's settings. `typical_length` stands in for a live chat's length, which is not
+    known yet."""
 
     conversation_features: tuple[str, ...]
     author_features: tuple[str, ...]
@@ -76,8 +77,8 @@ class CnnJudge:
 @dataclass(slots=True)
 class _State:
     behaviour: Behaviour = field(default_factory=Behaviour)
-    chat: Reading = field(default_factory=Reading)
-    authors: dict[str, Reading] = field(default_factory=dict)
+    chat: PooledText = field(default_factory=PooledText)
+    authors: dict[str, PooledText] = field(default_factory=dict)
     activity: list[str] = field(default_factory=list)
 
 
@@ -101,7 +102,7 @@ class CnnMemory:
         network = judge.author or judge.conversation
         if judge.author:
             features = state.behaviour.of_author(message.author, judge.settings.author_features)
-        reading = network.read(state.authors.get(message.author) or Reading(), ids)
+        reading = network.read(state.authors.get(message.author) or PooledText(), ids)
         state.authors[message.author] = reading
         for forgotten in state.authors.keys() - state.behaviour.authors.keys():
             del state.authors[forgotten]
@@ -109,7 +110,7 @@ class CnnMemory:
         state.behaviour.authors[message.author].suspicion = round(own, 2)
         labels = self._labels(ids)
         if judge.settings.line_method == "author" and ids and min(chance, own) >= LIKELY:
-            [alone] = network.chances(network.read(Reading(), ids), features)
+            [alone] = network.chances(network.read(PooledText(), ids), features)
             labels = marks(judge.labels, [alone, 1.0], judge.settings.line_threshold)
         return Judgement(chance, {message.author: own}, labels)
 
@@ -125,7 +126,7 @@ class CnnMemory:
         features = []
         if settings.line_method == "cnn-position":
             features = [position(self._state.behaviour.chat.messages, settings.typical_length)]
-        chances = network.chances(network.read(Reading(), ids), features)
+        chances = network.chances(network.read(PooledText(), ids), features)
         return marks(self._judge.labels, chances, settings.line_threshold)
 
 

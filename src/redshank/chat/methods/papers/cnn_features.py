@@ -46,7 +46,7 @@ class Totals:
 
 @dataclass(slots=True)
 class Behaviour:
-    """`authors` runs from the least to the most recently active."""
+    """Counts how people take part. `authors` runs from the least to the most recently active."""
 
     chat: Totals = field(default_factory=Totals)
     authors: dict[str, Totals] = field(default_factory=dict)

@@ -24,7 +24,7 @@ Weights = Mapping[str, NDArray[np.float32]]
 
 
 @dataclass(slots=True)
-class Reading:
+class PooledText:
     """Each filter's strongest response so far, and the words that the next filters reach."""
 
     strongest: list[float] = field(default_factory=lambda: [0.0] * FILTERS * len(WIDTHS))
@@ -32,7 +32,7 @@ class Reading:
 
 
 class Network:
-    """`weights` are named as in the torch network that training uses."""
+    """Runs the CNN. `weights` are named as in the torch network that training uses."""
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
@@ -45,14 +45,14 @@ class Network:
         self._filters = np.concatenate(filters).reshape(FILTERS * len(WIDTHS), -1).T.copy()
         self._biases = np.concatenate([weights[f"filters.{i}.bias"] for i in range(len(WIDTHS))])
 
-    def can_resume(self, reading: Reading) -> bool:
+    def can_resume(self, reading: PooledText) -> bool:
         return (
             len(reading.strongest) == len(self._biases)
             and len(reading.last_words) == _REACH
             and all(0 <= word < len(self._embedding) for word in reading.last_words)
         )
 
-    def read(self, reading: Reading, ids: Sequence[int]) -> Reading:
+    def read(self, reading: PooledText, ids: Sequence[int]) -> PooledText:
         """`reading` after the further words `ids`."""
         strongest, words = np.array(reading.strongest, dtype=np.float32), reading.last_words
         for start in range(0, len(ids), _AT_ONCE):
@@ -60,9 +60,9 @@ class Network:
             grams = sliding_window_view(self._embedding[words], _REACH + 1, axis=0)
             responses = grams.reshape(len(grams), -1) @ self._filters
             strongest = np.maximum(strongest, responses.max(axis=0) + self._biases)
-        return Reading(strongest.tolist(), words[-_REACH:])
+        return PooledText(strongest.tolist(), words[-_REACH:])
 
-    def chances(self, reading: Reading, features: Sequence[float]) -> list[float]:
+    def chances(self, reading: PooledText, features: Sequence[float]) -> list[float]:
         weights = self._weights
         scaled = (np.array(features) - weights["centre"]) / weights["spread"]
         scaled = scaled.clip(-weights["limit"], weights["limit"])

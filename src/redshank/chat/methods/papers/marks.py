@@ -11,7 +11,8 @@ def chance(logit: float) -> float:
 
 
 def marks(labels: Sequence[str], chances: Sequence[float], threshold: float) -> dict[str, float]:
-    """`chances` has that of any label, and then that of each label given that there is one."""
+    """Label a line. `chances` has that of any label, and then that of each label given that there
+    is one."""
     marked, *each = chances
     if marked < threshold:
         return {}

@@ -31,8 +31,8 @@ VOTES = 10
 
 @dataclass(frozen=True)
 class WindowSettings:
-    """A window has at most `window` messages and `max_tokens` tokens, besides the special ones
-    that the encoder wants `before` and `after` a text."""
+    """A window's size. A window has at most `window` messages and `max_tokens` tokens, besides the
+    special ones that the encoder wants `before` and `after` a text."""
 
     window: int
     max_tokens: int
@@ -110,7 +110,8 @@ def classify(
 
 @dataclass(slots=True)
 class _State:
-    """`suspicion` has each author's summed token logits in positive windows, and their count."""
+    """A chat's memory. `suspicion` has each author's summed token logits in positive windows, and
+    their count."""
 
     messages: list[list[int]] = field(default_factory=list)
     authors: list[str] = field(default_factory=list)

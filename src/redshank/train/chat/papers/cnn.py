@@ -139,7 +139,7 @@ def _judgeable(job: Job, train: Sequence[Coded]) -> list[Coded]:
 
 
 def _ends(coded: Coded, seed: int) -> list[int]:
-    """A live model is asked about every prefix, so it learns from some."""
+    """Where to cut a chat. A live model is asked about every prefix, so it learns from some."""
     ends = range(onset(coded.chat), len(coded.lines))
     return random.Random(f"{seed} {coded.chat.key}").sample(ends, min(_PREFIXES, len(ends)))
 

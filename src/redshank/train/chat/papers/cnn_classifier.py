@@ -26,7 +26,8 @@ _PADDED_WORDS = 100_000
 
 
 class Example(NamedTuple):
-    """The first of `targets` is the class. Any others are learned only where that is 1."""
+    """One training example. The first of `targets` is the class. Any others are learned only where
+    that is 1."""
 
     ids: NDArray[np.int64]
     features: Sequence[float]
@@ -111,7 +112,8 @@ def class_loss(logits: torch.Tensor, targets: torch.Tensor, weight: float) -> to
 def fit_classifier(
     job: Job, name: str, words: int, train: Sequence[Sequence[Example]], dev: Sequence[Example]
 ) -> Classifier:
-    """`train` has the variants of each example, and an epoch takes one of each."""
+    """Train a classifier. `train` has the variants of each example, and an epoch takes one of
+    each."""
     options = job.options
     torch.manual_seed(options.seed)
     everything = [example for variants in train for example in variants]

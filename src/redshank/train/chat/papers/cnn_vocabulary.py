@@ -71,7 +71,8 @@ def _words(message: Message) -> list[str]:
 
 
 def _is_word(token: str) -> bool:
-    """Anything else is a mark, an emoticon or the stand-in for every number."""
+    """Whether it is a word. Anything else is a mark, an emoticon or the stand-in for every
+    number."""
     return token[0].isalnum() and token not in ("xd", "o_o", "o.o", "t_t")
 
 

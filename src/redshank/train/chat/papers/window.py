@@ -26,9 +26,9 @@ from redshank.models.folder import NETWORK, TOKENIZER
 from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.onset import onset
 from redshank.train.chat.papers.window_network import (
-    Part,
     TierOne,
     Window,
+    WindowPart,
     fine_tune,
     fit_probes,
     load_pretrained,
@@ -48,9 +48,10 @@ _LINE_PASSES = 4
 
 @dataclass(frozen=True)
 class _Chat:
-    """`parts` has the non-empty messages, and a window may end after any number in `ends`."""
+    """A chat as tokens. `parts` has the non-empty messages, and a window may end after any number
+    in `ends`."""
 
-    parts: Sequence[Part]
+    parts: Sequence[WindowPart]
     ends: range
     label: int | None
 
@@ -159,7 +160,7 @@ def _tokenised(
             line, given = None, message.line_labels
             if job.levels.lines and given is not None:
                 line = [float(bool(given)), *(float(name in given) for name in job.levels.lines)]
-            parts.append(Part(ids, author, line))
+            parts.append(WindowPart(ids, author, line))
         if parts and (chat.label is not None or any(part.line for part in parts)):
             ends = range(min(first, len(parts)), len(parts) + 1)
             found.append(_Chat(parts, ends, chat.label))
@@ -187,7 +188,7 @@ def _with_every_label(
     return found
 
 
-def _kinds(part: Part) -> list[tuple[str, float]]:
+def _kinds(part: WindowPart) -> list[tuple[str, float]]:
     kinds: list[tuple[str, float]] = [] if part.author is None else [("author", part.author)]
     if part.line:
         kinds.append(("marked", part.line[0]))

@@ -22,7 +22,7 @@ _PROBE_RATE, _PROBE_DECAY = 1e-3, 1e-3
 _TOKENS_AT_ONCE = 8_192
 
 
-class Part(NamedTuple):
+class WindowPart(NamedTuple):
     """One message's tokens in a window, and what is known of its author and its line."""
 
     ids: Sequence[int]
@@ -31,7 +31,7 @@ class Part(NamedTuple):
 
 
 class Window(NamedTuple):
-    parts: Sequence[Part]
+    parts: Sequence[WindowPart]
     label: int | None = None
 
     @property
@@ -122,8 +122,9 @@ def fine_tune(
     dev: Sequence[Window],
     weight: float = 1.0,
 ) -> None:
-    """With the paper's settings, unless the job has others. `sample` gives an epoch's windows,
-    and `weight` is that of the positive ones. Where no chat is labelled, the lines teach it."""
+    """Fine-tune tier 1. With the paper's settings, unless the job has others. `sample` gives an
+    epoch's windows, and `weight` is that of the positive ones. Where no chat is labelled, the lines
+    teach it."""
     options, by_lines = job.options, not job.levels.conversations
     network.to(job.device)
     if job.device.type == "cpu":
