@@ -1,5 +1,11 @@
 """Errors meant for people. They carry files, places and ids, never chat text."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
 
 class RedshankError(Exception):
     """A fault that the user can put right; the command prints it as one line."""
@@ -34,3 +40,22 @@ class StateError(RedshankError):
 
 class LabelError(RedshankError):
     """Labels that are missing, all of one class, or contradictory."""
+
+
+@contextmanager
+def failing_last(items: Iterable[Item], kind: type[Exception]) -> Iterator[Iterator[Item]]:
+    """Gives `items` up to any error of that `kind`, which is raised only when the block ends.
+
+    So an input that fails part-way does not swallow what came before the failure.
+    """
+    failures: list[Exception] = []
+
+    def until_failure() -> Iterator[Item]:
+        try:
+            yield from items
+        except kind as error:
+            failures.append(error)
+
+    yield until_failure()
+    if failures:
+        raise failures[0]

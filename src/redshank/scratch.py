@@ -1,7 +1,7 @@
 """Temporary databases, for what may not fit in memory. Only the owner can read one."""
 
 import marshal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from operator import attrgetter
@@ -93,6 +93,10 @@ class Shelf(Generic[Value]):
         self._batch_size += len(packed) + _ROW_SIZE
         if self._batch_size > _BATCH_SIZE:
             self._flush()
+
+    def extend(self, entries: Iterable[tuple[Key, Value]]) -> None:
+        for key, value in entries:
+            self.add(key, value)
 
     def __iter__(self) -> Iterator[Value]:
         """Every value, in the order of the keys."""

@@ -71,6 +71,5 @@ class Link(_WithTagger):
 
 def _in_order(entries: Iterable[Entry]) -> Iterator[Any]:
     with Shelf[Any]() as shelf:
-        for key, value in entries:
-            shelf.add(key, value)
+        shelf.extend(entries)
         yield from shelf

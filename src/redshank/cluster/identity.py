@@ -13,7 +13,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def identity(model: str | None) -> dict[str, str]:
-    """By name, for a message that says what differs."""
+    """The version or hash of each thing, by a name for the message that says what differs."""
     return {**_installation(), "the --model folder": manifest_digest(model)}
 
 
@@ -30,9 +30,12 @@ def _installation() -> dict[str, str]:
     """Kept from the first task, since a worker goes on running the code that it has loaded."""
     needs = [need for need in metadata.requires("redshank") or () if ";" not in need]
     names = [re.split(r"[^\w.-]", need)[0] for need in needs]
+    # Rules are data as well as code.
+    own = [file for file in _PACKAGE.rglob("*") if file.suffix in (".py", ".toml", ".json")]
+    own = [file for file in own if BUILT_IN not in file.parents]
     return {
         "Python": "{}.{}".format(*sys.version_info),
-        "Redshank": _digest(sorted(_PACKAGE.rglob("*.py"), key=Path.as_posix)),
+        "Redshank": _digest(sorted(own, key=Path.as_posix)),
         "the built-in models": _digest(sorted(BUILT_IN.rglob(MANIFEST), key=Path.as_posix)),
         **{name: metadata.version(name) for name in names},
     }

@@ -23,7 +23,7 @@ _LOADING = threading.Lock()
 
 @dataclass(frozen=True)
 class Setup:
-    """`identity` is the client's, and `scratch` is this run's part of the work folder."""
+    """What every task is given: the job, the client's `identity` and the run's own folder."""
 
     job: ClusterJob
     identity: dict[str, str]

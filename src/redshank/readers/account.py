@@ -26,8 +26,9 @@ REACTION = "reaction"
 
 @dataclass(slots=True)
 class Account:
-    """`formats` counts files by format, `found` records by kind, and `left_out` all else by reason.
+    """What a reading has read and left out.
 
+    `formats` counts files by format, `found` records by kind, and `left_out` all else by reason.
     A problem means that some input was not processed. A notice does not. `gathered` counts the
     records put aside until every file is seen, and `on_gather` is called now and then as it grows.
     `broken_readers` has the fault of each plug-in that could not be used.

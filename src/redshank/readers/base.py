@@ -133,7 +133,7 @@ class BaseReading(ABC, Generic[Record]):
         return (record for record, _ in self.strictly_with_sources())
 
     def strictly_with_sources(self) -> Iterator[tuple[Record, Source]]:
-        """As iterating does, but raising the first problem."""
+        """The records with their sources, raising the first problem."""
         for item in self:
             if self.problems:
                 break

@@ -54,13 +54,13 @@ def _is_era(match: re.Match[str], text: str) -> bool:
 
 
 def calendar_of(year: int, era: str | None) -> str | None:
-    """None for the Gregorian calendar."""
+    """The calendar that a date is written in, or None for the Gregorian."""
     return era or next((name for name, years in _YEARS.items() if year in years), None)
 
 
 @lru_cache(maxsize=4096)
 def gregorian(year: int, month: int, day: int, era: str | None) -> date | None:
-    """None if there is no such day."""
+    """The Gregorian date of a day in another calendar, or None if there is no such day."""
     calendar = calendar_of(year, era)
     # A Thai phone writes 2023 as 66, and no message is from 1966 or 2066.
     if not calendar and year in _THAI_SHORT_YEARS and (year, month, day) not in _UNIX_EPOCH:

@@ -20,7 +20,7 @@ def is_parquet(file: InputFile) -> bool:
 
 
 class ParquetTable:
-    """`names` are the columns. The caller tells `count` the size of what it has unpacked."""
+    """An open Parquet file and its columns' `names`. Tell `count` the size of what is unpacked."""
 
     def __init__(self, file: InputFile, packed: IO[bytes]) -> None:
         try:

@@ -12,7 +12,7 @@ _LONGEST_PHRASE = 4
 
 
 class Phrase(NamedTuple):
-    """`first_hour` opens the twelve hours that a part of the day lies in: 12 for `pm`.
+    """Words of a date. A part of the day lies in the twelve hours from `first_hour`: 12 for `pm`.
 
     A `filler` can say nothing of the date: a weekday, the common era, or a word such as `at`.
     """
@@ -28,7 +28,7 @@ class Phrase(NamedTuple):
 
 
 def words(text: str) -> list[str]:
-    """In lower case, and without punctuation or Latin accents, which apps write as they like."""
+    """The words of `text`, in lower case and without punctuation or Latin accents."""
     text = re.sub("[\u0300-\u036f\u200c\u200d]", "", unicodedata.normalize("NFKD", text.lower()))
     return _WORD.findall(unicodedata.normalize("NFC", text))
 

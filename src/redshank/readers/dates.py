@@ -60,7 +60,7 @@ class Stamp(NamedTuple):
         return calendars.gregorian(*self.parts(order), self.era) if self.numbers else None
 
     def moment(self, order: str) -> datetime | None:
-        """For sorting: UTC where the zone is known, otherwise as written."""
+        """The moment by which to sort: UTC where the zone is known, otherwise as written."""
         if (day := self.day(order)) is None:
             return None
         moment = datetime.combine(day, self.clock or time())

@@ -51,14 +51,14 @@ def _likely_encoding(data: bytes) -> str:
 
 
 def text_stream(file: InputFile, encoding: str | None) -> io.TextIOWrapper:
-    """For formats that are Unicode by definition. Undecodable bytes come out as surrogates."""
+    """The text of a format that is always Unicode. Undecodable bytes come out as surrogates."""
     encoding = encoding or _unicode_encoding(file)
     errors = "surrogatepass" if re.search("16|32", encoding) else "surrogateescape"
     return io.TextIOWrapper(file.stream, encoding, errors)
 
 
 def unicode_chunks(file: InputFile, encoding: str | None, account: Account) -> Iterator[str]:
-    """As `text_stream`, but undecodable bytes are replaced and reported."""
+    """The text of a Unicode format, in chunks. Undecodable bytes are replaced and reported."""
     stream = io.TextIOWrapper(file.stream, encoding or _unicode_encoding(file), "redshank.mark", "")
     return _mended(file, stream.encoding, iter(partial(stream.read, CHUNK), ""), account)
 
@@ -66,7 +66,7 @@ def unicode_chunks(file: InputFile, encoding: str | None, account: Account) -> I
 def text_lines(
     file: InputFile, encoding: str | None, account: Account, newline: str | None = None
 ) -> Iterator[str]:
-    """For formats that people save as Unicode or as Windows text. `newline` is as for `open`."""
+    """The lines of a file saved as Unicode or as Windows text. `newline` is as for `open`."""
     with seekable_copy(file) as copy:
         # The first letter that tells the encodings apart may be anywhere.
         chunks = iter(partial(copy.read, CHUNK), b"")
@@ -91,7 +91,7 @@ def seekable_copy(file: InputFile) -> Iterator[IO[bytes]]:
 
 
 def whole_text(file: InputFile, encoding: str | None, account: Account) -> str:
-    """As `text_lines`, for a format that is held in memory."""
+    """All the text of a file saved as Unicode or as Windows text."""
     data = file.read_all()
     encoding = encoding or _noted_encoding(file, data, account)
     text = data.decode(encoding, "redshank.mark")
@@ -126,5 +126,5 @@ def _mended(
 
 
 def without_surrogates(text: str) -> str:
-    """Half an emoji cannot be encoded. One character replaces it, so that offsets hold."""
+    """`text` with U+FFFD for each half of an emoji, so that it can be encoded and offsets hold."""
     return text if text.isascii() else SURROGATE.sub("\ufffd", text)

@@ -21,7 +21,7 @@ _OUTLINE_DEPTH = 4
 
 
 class JsonStream:
-    """Memory holds one value at a time. Raises InputError after the last good one."""
+    """A cursor in a JSON document, with one value in memory. Damage raises InputError."""
 
     def __init__(self, file: InputFile, encoding: str | None, account: Account) -> None:
         self._file = file

@@ -10,7 +10,7 @@ DATE_ORDERS = ("dmy", "mdy", "ymd", "ydm", "dym", "myd")
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """`columns` maps a field's name to its header in a table. None means: go by the content.
+    """How to read files. `columns` maps a field to its header. None means: go by the content.
 
     `multiline` says whether a quoted cell of a CSV or TSV file can span lines.
     """

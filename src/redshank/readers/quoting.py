@@ -44,7 +44,7 @@ class _Span(Enum):
 
 
 class Rows:
-    """`multiline` says whether quoted cells span lines, and None leaves that to the content."""
+    """Splits a table's lines into cells. `multiline` says if quoted cells span lines."""
 
     def __init__(
         self, file: InputFile, shape: Shape, account: Account, multiline: bool | None

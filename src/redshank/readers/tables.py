@@ -69,7 +69,7 @@ def find_header(start: str, schema: Schema, options: ReadOptions) -> Header | No
 
 
 def nearest_header(start: str, schema: Schema, options: ReadOptions) -> Header | None:
-    """As `find_header`, or failing that the row that names the most columns."""
+    """The first row that has the required columns, or else the row that names the most."""
     # The first whole header wins, not the fullest: a later one could be inside somebody's text.
     return min(
         _headers(start[:CHUNK], schema, options.columns),

@@ -36,14 +36,14 @@ def is_workbook(file: InputFile) -> bool:
 
 
 class Sheet(NamedTuple):
-    """`name` runs on from the workbook's, and `text` is tab-separated."""
+    """One sheet as tab-separated `text`. Its `name` runs on from the workbook's."""
 
     name: str
     text: str
     links: Links
 
     def as_file(self, book: InputFile, header: Header | None = None) -> InputFile:
-        """In UTF-8. With its `header`, a cell that links somewhere also says where."""
+        """The sheet as a UTF-8 file. With its `header`, a cell that is a link says where to."""
         content = (self._with_links(header) if header and self.links else self.text).encode()
         stream = tapped(io.BytesIO(content))
         return replace(book, name=self.name, head=content[:CHUNK], stream=stream)
@@ -66,7 +66,7 @@ class Sheet(NamedTuple):
 
 
 def sheet_options(options: ReadOptions) -> ReadOptions:
-    """For a table that Redshank has itself written as text."""
+    """The options for reading a table that Redshank has itself written as text."""
     return replace(options, encoding="utf-8", multiline=True)
 
 

@@ -21,8 +21,8 @@ _CUT_SHORT = (
 )
 
 
-@dataclass(slots=True)
-class Row:
+@dataclass(eq=False, slots=True)
+class XmlRow:
     """An element that starts on `line`. `fields` has the text of its children, by tag.
 
     `inner` has the tag and attributes of each element within it that has attributes.
@@ -30,20 +30,20 @@ class Row:
 
     line: int
     attributes: dict[str, str]
-    parent: "Row | None" = None
+    parent: "XmlRow | None" = None
     fields: dict[str, str] = field(default_factory=dict)
     tag: str = ""
     inner: list[tuple[str, dict[str, str]]] = field(default_factory=list)
 
 
-def xml_rows(file: InputFile, depth: int, encoding: str | None = None) -> Iterator[Row]:
+def xml_rows(file: InputFile, depth: int, encoding: str | None = None) -> Iterator[XmlRow]:
     """The elements `depth` levels below the root. Raises InputError after the last good one."""
     stream = text_stream(file, encoding) if encoding else file.stream
     return rows_in_chunks(file, depth, iter(lambda: stream.read(CHUNK) or None, None))
 
 
-def rows_in_chunks(file: InputFile, depth: int, chunks: Iterator[str | bytes]) -> Iterator[Row]:
-    """As `xml_rows`, for XML that must be mended on its way to the parser. No chunk is empty."""
+def rows_in_chunks(file: InputFile, depth: int, chunks: Iterator[str | bytes]) -> Iterator[XmlRow]:
+    """The elements `depth` levels below the root, from chunks of XML. No chunk may be empty."""
     gather = _Gather(file, depth)
     pending = 0
     while True:
@@ -75,11 +75,11 @@ def rows_in_chunks(file: InputFile, depth: int, chunks: Iterator[str | bytes]) -
 
 class _Gather:
     def __init__(self, file: InputFile, depth: int) -> None:
-        self.rows: list[Row] = []
+        self.rows: list[XmlRow] = []
         self._file = file
         self._depth = depth
         self._level = -1
-        self._open: list[Row] = []
+        self._open: list[XmlRow] = []
         self._text: list[str] = []
         self.parser = parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -93,7 +93,7 @@ class _Gather:
         self._level += 1
         if self._level <= self._depth:
             parent = self._open[-1] if self._open else None
-            self._open.append(Row(self.parser.CurrentLineNumber, attributes, parent, tag=tag))
+            self._open.append(XmlRow(self.parser.CurrentLineNumber, attributes, parent, tag=tag))
         elif self._level > MAX_DEPTH:
             problem, line = f"is nested more than {MAX_DEPTH} deep", self.parser.CurrentLineNumber
             raise self._file.error(problem, "Check that it is the right file", line)
@@ -123,13 +123,18 @@ class _Gather:
 
 
 def unescaped(text: str) -> str:
-    """For text that was escaped more than once. A URL's `&copy=1` stays as it is."""
+    """Undo the escapes of text that was escaped twice. A URL's `&copy=1` stays as it is."""
     return _STILL_ESCAPED.sub(
         lambda match: html.unescape(f"&{match[1]};") if match[1] else "&", text
     )
 
 
+def xml_safe(text: str) -> str:
+    """`text` with U+FFFD for each character that XML cannot hold."""
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
 def escaped(text: str) -> str:
-    """For an element or a double-quoted attribute. What XML cannot hold becomes U+FFFD."""
-    text = html.escape(_NOT_IN_XML.sub("\ufffd", text), quote=False)
+    """Escape `text` for an element or a double-quoted attribute."""
+    text = html.escape(xml_safe(text), quote=False)
     return text.replace('"', "&quot;").replace("\r", "&#13;")

@@ -31,7 +31,16 @@ def scan(
 ) -> list[ScanResult]:
     """Scan the chats in files and folders, and rank them by risk.
 
-    Raises InputError if any input cannot be read. `options` are the fields of ReadOptions.
+    Raises InputError if any input cannot be read.
+
+    Args:
+        paths: Files, folders and archives.
+        model: A model folder or a loaded model, by default the built-in one.
+        region: The country in which to read phone numbers that have no country code.
+        options: The fields of ReadOptions, such as `date_order="dmy"`.
+
+    >>> [result.alert for result in scan("examples/chats.jsonl")]
+    [True, True, False, False, False]
     """
     reading = Reading(paths, ReadOptions(**options))
     return scan_messages(reading.strictly_with_sources(), Monitor(model, region=region))

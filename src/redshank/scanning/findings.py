@@ -1,8 +1,8 @@
 """What a scan finds in one conversation on the way, beside the monitor's own bounded state."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
+from itertools import tee
 from typing import Any, TypeVar
 
 import msgspec
@@ -20,15 +20,9 @@ def placed_steps(
     placed: Iterable[tuple[int, tuple[Message, Origin]]], monitor: Monitor
 ) -> Iterator[tuple[int, Step, Origin]]:
     """`monitor.steps`, with each message's place and source, although the monitor reads ahead."""
-    ahead: deque[tuple[int, tuple[Message, Origin]]] = deque()
-
-    def messages() -> Iterator[Message]:
-        for item in placed:
-            ahead.append(item)
-            yield item[1][0]
-
-    for step in monitor.steps(messages()):
-        place, (_, source) = ahead.popleft()
+    ahead, behind = tee(placed)
+    steps = monitor.steps(message for _, (message, _) in ahead)
+    for step, (place, (_, source)) in zip(steps, behind, strict=True):
         yield place, step, source
 
 

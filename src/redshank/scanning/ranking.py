@@ -1,6 +1,6 @@
 """A scan's results, ranked on disk, so that there can be any number of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -14,18 +14,11 @@ def entry_of(result: ScanResult, first: int) -> Entry:
     return (*by_priority(result), first), msgspec.to_builtins(result)
 
 
-class Ranking:
+class Ranking(Shelf[Any]):
     """The results, highest risk first, as often as needed. Only one is in memory at a time."""
 
     def __init__(self) -> None:
-        self._shelf: Shelf[Any] = Shelf(width=3)
-
-    def close(self) -> None:
-        self._shelf.close()
-
-    def extend(self, entries: Iterable[Entry]) -> None:
-        for key, value in entries:
-            self._shelf.add(key, value)
+        super().__init__(width=3)
 
     def __iter__(self) -> Iterator[ScanResult]:
-        return (msgspec.convert(values, ScanResult) for values in self._shelf)
+        return (msgspec.convert(values, ScanResult) for values in super().__iter__())

@@ -9,7 +9,7 @@ from pathlib import Path
 from redshank.corpora.files import Say, find, read_strictly, silent
 from redshank.corpora.labelled import LabelledChat
 from redshank.errors import InputError, RecordError
-from redshank.readers.xmlrows import Row, unescaped, xml_rows
+from redshank.readers.xmlrows import XmlRow, unescaped, xml_rows
 from redshank.records import Message
 
 LOGS = "AllChatLogs.xml"
@@ -76,7 +76,7 @@ def read_chatcoder(
 
 def _rows(
     path: Path, encoding: str | None, left_out: Counter[str]
-) -> Iterator[tuple[str, str, Row]]:
+) -> Iterator[tuple[str, str, XmlRow]]:
     for row in read_strictly(path, lambda file, _: xml_rows(file, 1, encoding)):
         name, line = (row.fields.get(tag, "").strip() for tag in ("name", "lineNum"))
         if name and re.fullmatch(r"[0-9]{1,12}", line):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from redshank.errors import InputError
+from redshank.errors import InputError, failing_last
 from redshank.readers.account import DELETED
 from redshank.readers.chats.drafts import (
     EARLIEST,
@@ -45,19 +45,13 @@ class ConvoKit(ExportFormat):
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         export = Export(self.name)
         threads: dict[str, Thread] = {}
-        failure = None
-        with Spool(_Utterance) as utterances:
-            try:
-                for line, row in self._rows(file):
-                    utterances.append(_utterance(line, row))
-            except InputError as error:  # What came before the damage is still worth scanning.
-                failure = error
+        with Spool(_Utterance) as utterances, failing_last(self._rows(file), InputError) as rows:
+            for line, row in rows:
+                utterances.append(_utterance(line, row))
             for key, draft in _after_their_parents(utterances):
                 if key not in threads:
                     threads[key] = Thread(export, key, key, keeps_id=True)
                 yield threads[key], draft
-        if failure:
-            raise failure
 
     def _rows(self, file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
         if file.head.lstrip(b"\xef\xbb\xbf\xff\xfe\0\t\r\n ").startswith(b"["):

@@ -22,7 +22,7 @@ _ENOUGH_DAYS = 4
 """Fewer days in a row, read year first, could well be a yearly greeting read year last."""
 
 
-class Verdict(NamedTuple):
+class OrderVerdict(NamedTuple):
     """The likeliest `order`, others that fit too well to choose between, and unlikely ones."""
 
     order: str
@@ -79,10 +79,10 @@ class Dates:
                 distinct.append(order)
         return distinct
 
-    def verdict(self, *, oldest_first: bool) -> Verdict:
+    def verdict(self, *, oldest_first: bool) -> OrderVerdict:
         possible = self.possible()
         if len(possible) == 1:
-            return Verdict(possible[0])
+            return OrderVerdict(possible[0])
         orders = self._in_time_order(possible, oldest_first)
         first = [order for order in orders if order.startswith("y")]
         last = [order for order in orders if order not in first]
@@ -91,9 +91,9 @@ class Dates:
             orders, unlikely = self._place_of_year(first, last)
         is_plain = self.are_year_first and not self._is_shorter(["ydm"], ["ymd"])
         if orders == ["ymd", "ydm"] and is_plain:
-            return Verdict("ymd", (), ("ydm",))  # No phone writes 2024/14/03.
+            return OrderVerdict("ymd", (), ("ydm",))  # No phone writes 2024/14/03.
         order, *rivals = sorted(orders, key=lambda order: (order in first, self._span(order)))
-        return Verdict(order, tuple(rivals), tuple(unlikely))
+        return OrderVerdict(order, tuple(rivals), tuple(unlikely))
 
     def sorts_alike(self, *orders: str) -> bool:
         def in_order(days: list[Stamp], order: str) -> tuple[Stamp, ...]:

@@ -21,7 +21,7 @@ _MICROSECOND = timedelta(microseconds=1)
 
 
 class When(NamedTuple):
-    """`at` sorts, in microseconds, and `time` is shown. A row with no `at` stays in place."""
+    """A time: `at` sorts, in microseconds, and `time` is shown. A row with no `at` stays put."""
 
     at: int | None = None
     time: str | None = None

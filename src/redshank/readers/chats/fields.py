@@ -21,52 +21,45 @@ _TRUTH = {**dict.fromkeys(_TRUE.split(), True), **dict.fromkeys(_FALSE.split(), 
 _LITERAL = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 
 
-def ages_and_labels(
-    row: Mapping[str, Any], on_error: Callable[[RecordError], None] | None = None
-) -> dict[str, Any]:
-    """The fields that `row` has. With `on_error`, a slip in one does not cost the message."""
-    found = {}
+OnError = Callable[[RecordError], None] | None
+"""Is given each slip in a field, so that it does not cost the message. With None, a slip raises."""
+
+
+def ages_and_labels(row: Mapping[str, Any], on_error: OnError = None) -> dict[str, Any]:
+    """The age and the labels that `row` has, as fields of Message."""
+    found: dict[str, Any] = {}
     for name, convert in _CONVERTERS.items():
-        value = row.get(name)
-        if value is None or str(value).strip().lower() in _MISSING:
-            continue
-        try:
-            found[name] = convert(name, value)
-        except RecordError as error:
-            if on_error is None:
-                raise
-            on_error(RecordError(f"{error}, so the message was read without it"))
+        if (value := row.get(name)) is not None and str(value).strip().lower() not in _MISSING:
+            found |= _field(name, value, convert, on_error)
     return found
 
 
-def relays_and_edits(
-    row: Mapping[str, Any], on_error: Callable[[RecordError], None] | None = None
-) -> dict[str, Any]:
-    """The `forwarded`, `forwarded_from`, `quoted_from` and `earlier` that a JSON object has.
-
-    With `on_error`, a slip does not cost the message. One in a forward's marker makes it a forward,
-    since a doubt must not give its author another's words.
-    """
+def relays_and_edits(row: Mapping[str, Any], on_error: OnError = None) -> dict[str, Any]:
+    """The `forwarded`, `forwarded_from`, `quoted_from` and `earlier` that a JSON object has."""
     found: dict[str, Any] = {}
     for name, convert in _RELAY_CONVERTERS.items():
         value = row.get(name)
-        if value is None or value != value or (value == "" and not name.endswith("_from")):
-            continue
-        try:
-            found[name] = convert(name, value)
-        except RecordError as error:
-            if on_error is None:
-                raise
-            if name.startswith("forwarded"):
-                found["forwarded"] = True
-            outcome = "as a forward" if name.startswith("forwarded") else "without it"
-            on_error(RecordError(f"{error}, so the message was read {outcome}"))
+        if value is not None and value == value and (value != "" or name.endswith("_from")):
+            found |= _field(name, value, convert, on_error)
     return found
 
 
-def relays_and_edits_in_cells(
-    row: Mapping[str, str], on_error: Callable[[RecordError], None] | None = None
+def _field(
+    name: str, value: Any, convert: Callable[[str, Any], Any], on_error: OnError
 ) -> dict[str, Any]:
+    try:
+        return {name: convert(name, value)}
+    except RecordError as error:
+        if on_error is None:
+            raise
+        # A doubt about a forward must not give its author another's words.
+        is_forward = name.startswith("forwarded")
+        outcome = "as a forward" if is_forward else "without it"
+        on_error(RecordError(f"{error}, so the message was read {outcome}"))
+        return {"forwarded": True} if is_forward else {}
+
+
+def relays_and_edits_in_cells(row: Mapping[str, str], on_error: OnError = None) -> dict[str, Any]:
     """The same from a table's row. `earlier` is one wording, or a printed list of them."""
     cells = {name: row.get(name, "").strip() for name in _RELAY_CONVERTERS}
     values: dict[str, Any] = {name: c for name, c in cells.items() if c not in _EMPTY_CELLS}

@@ -60,7 +60,7 @@ class Keys:
         self._owners[key] = _SHARED
 
     def claim(self, key: str, scope: str) -> str:
-        """`key`, unless another file or export has it."""
+        """Take `key` for `scope`, with a tag if another file or export has it."""
         if self._owners.get(key) in (None, scope):
             self._owners[key] = scope
             return key

@@ -229,7 +229,7 @@ def _kind_of_key(written: str) -> tuple[str, str]:
 
 
 def is_chat_markup(markup: str) -> bool:
-    """For HTML and XML: by the names of its elements, or by the text that it shows."""
+    """Whether HTML or XML looks like a chat, by its elements' names or the text that it shows."""
     markup = _UNSEEN.sub("", markup)
     if _MESSAGE_TAG.search(markup) or 'class="message"' in markup or has_bubbles(markup):
         return True

@@ -55,6 +55,6 @@ def keys_in(thread: Thread, database: Database) -> Iterator[str]:
 def in_order_read(
     groups: Sequence[list[Thread]], origins: dict[Thread, Thread]
 ) -> list[list[Thread]]:
-    """Without the threads that `split_shared` has emptied. The first to claim a key keeps it."""
+    """The groups that `split_shared` has not emptied, in the order in which they may claim keys."""
     kept = [group for group in groups if group[0].rows or not group[0].holds_many]
     return sorted(kept, key=lambda group: origins.get(group[0], group[0]).number)

@@ -1,13 +1,13 @@
 """Message JSON Lines, Redshank's own format: streamed, in the order given, keys unchanged."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from redshank.errors import RecordError
 from redshank.readers.account import Account
-from redshank.readers.chats.fields import ages_and_labels, relays_and_edits
+from redshank.readers.chats.fields import OnError, ages_and_labels, relays_and_edits
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
@@ -91,9 +91,7 @@ def _converted(lines: Lines, number: int, line: str, account: Account) -> Messag
     return message
 
 
-def message_from_json(
-    row: dict[str, Any], on_error: Callable[[RecordError], None] | None = None
-) -> Message:
+def message_from_json(row: dict[str, Any], on_error: OnError = None) -> Message:
     """Make a Message of a JSON object, or raise RecordError.
 
     Unknown keys are ignored, and a null text is an empty one.

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TextIO
 
-from redshank.errors import InputError, RecordError
+from redshank.errors import InputError, RecordError, failing_last
 from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.files import InputFile
-from redshank.readers.xmlrows import Row, escaped, unescaped, xml_rows
+from redshank.readers.xmlrows import XmlRow, escaped, unescaped, xml_rows
 from redshank.records import Message
 
 _SHAPE = (r"^\s*<", r"<conversations[\s>]", r"<conversation\s", r"<message\s[^<>]{0,200}\bline\s*=")
@@ -39,31 +39,19 @@ def conversations(
     file: InputFile, encoding: str | None, account: Account
 ) -> Iterator[list[Message]]:
     """Each conversation's messages, the empty ones too, by line: the times have no date."""
-    messages: list[Message] = []
-    parent = None
-    try:
-        for row in xml_rows(file, 2, encoding):
-            if row.parent is not parent and messages:
-                yield _by_line(messages)
-                messages = []
-            parent = row.parent
-            try:
-                messages.append(_message(row))
-            except RecordError as error:
-                account.bad_row(file.error(str(error), _REMEDY, row.line))
-    except InputError:
-        if messages:  # What came before the damage is still worth scanning.
-            yield _by_line(messages)
-        raise
-    if messages:
-        yield _by_line(messages)
+    with failing_last(xml_rows(file, 2, encoding), InputError) as rows:
+        for _, own in groupby(rows, lambda row: row.parent):
+            messages = []
+            for row in own:
+                try:
+                    messages.append(_message(row))
+                except RecordError as error:
+                    account.bad_row(file.error(str(error), _REMEDY, row.line))
+            if messages:
+                yield sorted(messages, key=lambda message: int(message.id or 0))
 
 
-def _by_line(messages: list[Message]) -> list[Message]:
-    return sorted(messages, key=lambda message: int(message.id or 0))
-
-
-def _message(row: Row) -> Message:
+def _message(row: XmlRow) -> Message:
     line = row.attributes.get("line", "").strip()
     if not re.fullmatch(r"[0-9]{1,12}", line):
         raise RecordError('"line" is not a line number')

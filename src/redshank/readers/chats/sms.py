@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from redshank.errors import InputError
+from redshank.errors import InputError, failing_last
 from redshank.readers.account import SYSTEM
 from redshank.readers.chats import gaps, tapbacks
 from redshank.readers.chats.addresses import digits, one_spelling_each
@@ -16,7 +16,7 @@ from redshank.readers.decoding import unicode_chunks
 from redshank.readers.files import InputFile
 from redshank.readers.spool import Spool
 from redshank.readers.streams import CHUNK
-from redshank.readers.xmlrows import Row, rows_in_chunks
+from redshank.readers.xmlrows import XmlRow, rows_in_chunks, xml_safe
 
 _RECEIVED, _DRAFT = "1", "3"
 _SENDER = "137"
@@ -51,16 +51,13 @@ class Sms(ExportFormat):
         export = Export(self.name)
         threads: dict[str, Thread] = {}
         spellings: set[str] = set()
-        failure = None
         chunks = _well_formed(unicode_chunks(file, self.options.encoding, self.account))
-        with Spool(_Text) as texts:
-            try:
-                for row in rows_in_chunks(file, 1, chunks):
-                    if text := self._text(row, export):
-                        texts.append(text)
-                        spellings.update(text.others, [text.draft.author or ""])
-            except InputError as error:  # What came before the damage is still worth scanning.
-                failure = error
+        rows = rows_in_chunks(file, 1, chunks)
+        with Spool(_Text) as texts, failing_last(rows, InputError) as whole_rows:
+            for row in whole_rows:
+                if text := self._text(row, export):
+                    texts.append(text)
+                    spellings.update(text.others, [text.draft.author or ""])
             numbers = one_spelling_each(spellings | {export.owner or ""})
             export.owner = export.owner and numbers[export.owner]
             for others, contact, draft in _with_tapbacks(texts, numbers):
@@ -71,10 +68,8 @@ class Sms(ExportFormat):
                     identity = export.owner and "~".join(sorted({*people, export.owner}))
                     threads[key] = Thread(export, contact or key, key, identity)
                 yield threads[key], draft._replace(author=numbers.get(draft.author or "") or None)
-        if failure:
-            raise failure
 
-    def _text(self, row: Row, export: Export) -> _Text | None:
+    def _text(self, row: XmlRow, export: Export) -> _Text | None:
         fields = _given(row.attributes)
         box = fields.get("type" if row.tag == "sms" else "msg_box", _RECEIVED)
         if row.tag not in ("sms", "mms") or box == _DRAFT or fields.get("m_type") in _REPORTS:
@@ -178,11 +173,6 @@ def _mended(text: str) -> str:
         found = re.findall(_REFERENCE, match[0])
         units = "".join(chr(min(int(x or d, 16 if x else 10), 0x10FFFF)) for x, d in found)
         letters = units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-        return "".join(f"&#{ord(letter)};" for letter in _allowed(letters))
+        return "".join(f"&#{ord(letter)};" for letter in xml_safe(letters))
 
-    return _allowed(re.sub(rf"(?:{_REFERENCE})+", whole, text))
-
-
-def _allowed(text: str) -> str:
-    """One control character in a message would otherwise stop the parser."""
-    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text)
+    return xml_safe(re.sub(rf"(?:{_REFERENCE})+", whole, text))

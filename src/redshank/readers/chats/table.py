@@ -57,7 +57,7 @@ class ChatTable(ExportFormat):
 
 
 def starts_first(start: str, header: Header) -> bool:
-    """A table can be pasted into a message of another format, and the other way round."""
+    """Whether `header` comes before any line of another format, into which it could be pasted."""
     if start.lstrip().startswith("{"):
         return False
     return header.line <= (first_header_line(start) or header.line)
@@ -66,7 +66,7 @@ def starts_first(start: str, header: Header) -> bool:
 def table_drafts(
     file: InputFile, title: str, options: ReadOptions, account: Account, keyed: Thread | None = None
 ) -> Iterator[tuple[Thread, Draft]]:
-    """Also for workbooks and Parquet, which are read as tab-separated text.
+    """The drafts of a table. Workbooks and Parquet come here too, as tab-separated text.
 
     `keyed` takes the rows that name their conversation, where other files are parts of the table.
     """
@@ -189,7 +189,7 @@ def _draft(line: int, row: dict[str, str], on_error: Callable[[RecordError], Non
 def refusal(
     file: InputFile, start: str, options: ReadOptions, account: Account
 ) -> InputError | None:
-    """For a table without the required columns, unless it was only found and is unlike a chat."""
+    """The error for a table without the required columns, unless it is a stray unlike a chat."""
     header = nearest_header(start, SCHEMA, options)
     fields = set(header.columns) if header else set()
     if not start or (file.suffix not in TABLE_SUFFIXES and (len(fields) < 2 or "{" in start[:9])):

@@ -70,7 +70,7 @@ def is_about(file: InputFile) -> bool:
 
 
 def refusal(file: InputFile, start: str) -> InputError | None:
-    """This reads on in the file, since a download may keep its chats far from its start."""
+    """The error for a file that may hold a chat, or None. It reads on, far past `start`."""
     if file.path.name.startswith(("._", "~$")):  # macOS metadata, and Excel's lock files.
         return None
     if file.head.startswith(b"SQLite format 3\0"):
@@ -114,7 +114,7 @@ def refusal(file: InputFile, start: str) -> InputError | None:
 
 
 def page_refusal(file: InputFile, text: str) -> InputError | None:
-    """For the HTML that an app is known to export."""
+    """The error for HTML that an app is known to export, or None."""
     for app, marker in _PAGES if text.lstrip().startswith("<") else ():
         if re.search(marker, f"/{file.path}\n{text}"):
             problem = f"looks like {app} export in HTML, which cannot be read"

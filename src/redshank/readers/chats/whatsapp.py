@@ -146,12 +146,12 @@ class WhatsApp(ExportFormat):
         )
 
 
-def _said(block: Block, is_first: bool, authors: Container[str]) -> wording.Said | None:
+def _said(block: Block, is_first: bool, authors: Container[str]) -> wording.OwnWords | None:
     while block.lines and not block.lines[-1].strip():  # The app trims; editors add.
         block.lines.pop()
     body = "\n".join(block.lines)
     if block.size > MAX_TEXT_LENGTH:
-        return wording.Said(body)
+        return wording.OwnWords(body)
     return wording.said(body, authors, is_first=is_first)
 
 

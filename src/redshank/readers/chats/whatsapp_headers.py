@@ -40,8 +40,8 @@ _COPIED = re.compile(rf"\[[^\[\]]{{0,30}}{_CLOCK}[^\[\]]{{0,30}}\]")
 _YEARLESS_COPY = re.compile(r"\[\D{0,6}(?:\d\d?\D{1,12}){3}\d\d?\D{0,12}\]")
 
 
-class Header(NamedTuple):
-    """`style` is how the date is set out, and `layout` the date and the clock together.
+class LineHeader(NamedTuple):
+    """The start of a line. `style` is how its date is set out, and `layout` its date and clock.
 
     `rest` follows the stamp, and `is_dashed` says that a dash came between it and a bracket.
     """
@@ -69,7 +69,7 @@ def is_copy_style(style: str) -> bool:
     return style.startswith("[clock")
 
 
-def header(line: str) -> Header | None:
+def header(line: str) -> LineHeader | None:
     if not (opening := _OPENING.match(line)):
         return None
     start = opening.end()
@@ -82,11 +82,11 @@ def header(line: str) -> Header | None:
     return None
 
 
-def _header(kind: str, written: str, rest: str, is_dashed: bool = False) -> Header | None:
+def _header(kind: str, written: str, rest: str, is_dashed: bool = False) -> LineHeader | None:
     if (found := _stamp(written)) is None:
         return None
     style, clock_style, stamp = found
-    return Header(kind + style, kind + style + clock_style, stamp, rest, is_dashed)
+    return LineHeader(kind + style, kind + style + clock_style, stamp, rest, is_dashed)
 
 
 @lru_cache(maxsize=64)
@@ -157,7 +157,7 @@ def _has_a_date(text: str) -> bool:
 
 
 def split_lines(text: str) -> list[str]:
-    """`str.splitlines` would also split at separators that can be inside a message."""
+    """Split at line breaks, but not at the other separators that `str.splitlines` takes."""
     return text.replace("\r\n", "\n").split("\n" if "\n" in text else "\r")
 
 

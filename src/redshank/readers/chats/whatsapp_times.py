@@ -5,7 +5,7 @@ from datetime import date
 
 from redshank.readers import calendars
 from redshank.readers.account import Account
-from redshank.readers.chats.date_orders import NAMES, Dates, Verdict, ambiguity, guess_note
+from redshank.readers.chats.date_orders import NAMES, Dates, OrderVerdict, ambiguity, guess_note
 from redshank.readers.chats.drafts import When, microseconds
 from redshank.readers.chats.whatsapp_blocks import Block
 from redshank.readers.files import InputFile
@@ -31,14 +31,14 @@ class Times:
         self._checked: set[str] = set()
         self._in_doubt: set[str] = set()
 
-    def _verdict(self, dates: Dates) -> Verdict:
+    def _verdict(self, dates: Dates) -> OrderVerdict:
         """One order is given for a whole folder, so a file that rules it out keeps its own."""
         found, given = dates.verdict(oldest_first=True), self._given
         if given is None or (dates.are_year_first and not given.startswith("y")):
             return found
         if dates.misfits(given) > dates.misfits(found.order):
             return found
-        return Verdict(given)
+        return OrderVerdict(given)
 
     def readings(self, block: Block) -> list[int]:
         """Every time that the block's header can stand for."""

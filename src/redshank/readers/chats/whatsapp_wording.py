@@ -50,7 +50,7 @@ _EVENT_WORDS = re.compile(
 )
 
 
-class Said(NamedTuple):
+class OwnWords(NamedTuple):
     """A person's words, the kind of gap beside them, and the name of an attached file."""
 
     text: str
@@ -109,7 +109,7 @@ def _placeholders() -> dict[str, str]:
     return {wording: gap for kind, gap in _KINDS.items() for wording in _listed(kind)}
 
 
-def said(body: str, authors: Container[str], *, is_first: bool = False) -> Said | None:
+def said(body: str, authors: Container[str], *, is_first: bool = False) -> OwnWords | None:
     """What is left of a message without the app's words. None if it is all a notice."""
     body, forwarded = _without_forward_marker(_without_edit_marker(body))
     if len(body) <= _LONGEST_WORDING and "\n" not in body:
@@ -118,10 +118,10 @@ def said(body: str, authors: Container[str], *, is_first: bool = False) -> Said 
             return None
         is_by_admin = _pattern("%deleted_by").match(key) and _is_event(body, authors, "deleted_by")
         if key in _listed("deleted") or is_by_admin:
-            return Said("", DELETED)
+            return OwnWords("", DELETED)
         if plain(body) in ("", "null"):
-            return Said("", gaps.EPHEMERAL)
-    found = _with_media(body) or Said(_poll(body) or _location(body) or body)
+            return OwnWords("", gaps.EPHEMERAL)
+    found = _with_media(body) or OwnWords(_poll(body) or _location(body) or body)
     return found._replace(forwarded=True) if forwarded else found
 
 
@@ -145,7 +145,7 @@ def _without_forward_marker(body: str) -> tuple[str, bool]:
     return body, False
 
 
-def _with_media(body: str) -> Said | None:
+def _with_media(body: str) -> OwnWords | None:
     first, _, caption = body.partition("\n")  # Android
     found = _placeholder(first)
     if found is None and (opening := re.match(r"[\u200e\u200f]?<[^<>\n]{1,60}> ", body)):  # Desktop
@@ -174,13 +174,13 @@ def _is_document(title: re.Match[str]) -> bool:
     return is_media or bool(re.search(rf"\.(?:{suffixes})$", title["file"], re.IGNORECASE))
 
 
-def _placeholder(line: str) -> Said | None:
+def _placeholder(line: str) -> OwnWords | None:
     """If `line` is nothing but a placeholder, its gap, and any words in the file's name."""
     if len(line) > _LONGEST_WORDING or "\n" in line:
         return None
     key = _key(line)
     if gap := _placeholders().get(_key(key[1:-1]) if key[:1] + key[-1:] == "<>" else key):
-        return Said("", gap)
+        return OwnWords("", gap)
     if key.endswith((")", "）", ">")):
         for template in (
             rf"{_FILE} ?[(（]%attached[)）]",
@@ -190,7 +190,7 @@ def _placeholder(line: str) -> Said | None:
         ):
             if match := _pattern(template).fullmatch(plain(line)):
                 name = match["file"]
-                return Said(_words_of(name), gaps.kind_of_file(name), name)
+                return OwnWords(_words_of(name), gaps.kind_of_file(name), name)
     return None
 
 

@@ -70,7 +70,7 @@ def reconcile_copies(database: Database, threads: Sequence[Thread]) -> None:
 
 
 def in_lots(wordings: Sequence[str]) -> Iterator[list[str]]:
-    """In as few runs as fit in a message each. Only thousands of edits make more than one."""
+    """Split wordings into as few runs as fit in a message each, which is nearly always one."""
     lot: list[str] = []
     size = 0
     for wording in wordings:

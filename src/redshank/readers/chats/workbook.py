@@ -43,7 +43,7 @@ class ChatWorkbook(ExportFormat):
                 yield from table_drafts(table, title, options, self.account)
 
     def read_sheets(self, file: InputFile, sheets: Sequence[Sheet]) -> Iterator[Message]:
-        """As `read`, for some of the workbook's sheets."""
+        """Read some of the workbook's sheets."""
         self._given = sheets
         try:
             return self.read(file)
@@ -52,7 +52,7 @@ class ChatWorkbook(ExportFormat):
 
 
 def is_unread_chat(sheet: Sheet, options: ReadOptions, *, needs_times: bool = True) -> bool:
-    """For a sheet without a chat's required columns."""
+    """Whether a sheet that lacks a chat's required columns looks like a chat all the same."""
     start = sheet.text[:CHUNK]
     header = nearest_header(start, SCHEMA, options)
     fields = set(header.columns) if header else set()

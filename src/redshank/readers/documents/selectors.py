@@ -14,7 +14,7 @@ from redshank.errors import InputError
 
 @dataclass(frozen=True, slots=True)
 class Selectors:
-    """None means the default. `record` picks out each listing on a page that has several."""
+    """The CSS selectors of a listing's parts. `record` picks out each of several on a page."""
 
     title: str | None = None
     date: str | None = None

@@ -22,7 +22,7 @@ class DocumentWorkbook(DocumentFormat):
     def read_sheets(
         self, file: InputFile, sheets: Sequence[Sheet], *, are_all: bool = True
     ) -> Iterator[Listing]:
-        """Unless they `are_all` of the workbook's sheets, none of them need hold documents."""
+        """Read `sheets`. Unless they `are_all` of the workbook's, none need hold documents."""
         options = sheet_options(self.options)
         tables, refusals = [], []
         for sheet in sheets:
