@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from redshank.chat.methods import stream_features
+from redshank.chat.model import read_signs
 from redshank.device.rules import portable, sign_rules
 from redshank.device.samples import CHATS, QUOTING, TEXTS
 
@@ -21,7 +22,7 @@ console.log(JSON.stringify(patterns.map(source => texts.map(text => matches(sour
 @pytest.fixture(scope="module")
 def patterns():
     streams = (stream_features.TOKEN, stream_features.PICTURE, stream_features.DIGIT)
-    return [*sign_rules()["patterns"].values(), *map(portable, streams)]
+    return [*sign_rules(read_signs())["patterns"].values(), *map(portable, streams)]
 
 
 def test_none_has_flags_or_pythons_own_syntax(patterns):

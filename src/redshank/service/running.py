@@ -156,9 +156,7 @@ class Service:
         shadow = self.options.shadow
         with self.database.writing() as connection:
             saved = saving.save(connection, results, shadow=shadow)
-            urgent = {sign.name for sign in self.model.signs if sign.urgent}
-            name, targets = self.model.name, self.target_names
-            cases.follow(connection, saved, name, targets, urgent_signs=urgent, shadow=shadow)
+            cases.follow(connection, saved, self.model, self.target_names, shadow=shadow)
 
     def _end_shadow(self) -> None:
         if not self.options.shadow:

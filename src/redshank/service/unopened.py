@@ -32,7 +32,7 @@ def open_held_back(database: Database, scoring: Scoring, targets: Collection[str
             # Asked again under the locks, since another process may have been quicker.
             left = set(connection.scalars(HELD_BACK.where(watches.c.conversation_id.in_(some))))
             results = scoring.run([_standing(connection, chat) for chat in some if chat in left])
-            follow(connection, results, scoring.model.name, targets, shadow=False)
+            follow(connection, results, scoring.model, targets, shadow=False)
     if ids:
         log.warning("Opening the cases that shadow mode held back: %d.", len(ids))
 

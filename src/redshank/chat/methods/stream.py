@@ -69,7 +69,7 @@ class StreamJudge:
     """One tower judges lines and the other authors. A model has those that it had labels for."""
 
     remembers_text = False
-    steps = None
+    steps: int | None = None
 
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.labels = folder.labels

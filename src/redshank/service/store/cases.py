@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
+from redshank.chat.model import ChatModel
 from redshank.records import Assessment
 from redshank.service.store import audit, outbox, queue
 from redshank.service.store.audit import MONITOR
@@ -35,10 +36,9 @@ def assessment_of(case: Row[Any]) -> Assessment:
 def follow(
     connection: Connection,
     results: Sequence[ScoringResult],
-    model: str,
+    model: ChatModel,
     targets: Collection[str],
     *,
-    urgent_signs: Set[str],
     shadow: bool,
 ) -> None:
     """Open or update the case of each result that alerts. Shadow mode only updates old ones."""
@@ -49,12 +49,13 @@ def follow(
     lock(connection, Lock.CASES)
     ours = cases.c.conversation_id.in_([result.job.id for result, _ in alerted])
     known = {row.conversation_id: row for row in connection.execute(select(cases).where(ours))}
+    urgent = {sign.name for sign in model.signs if sign.urgent}
     changed: set[bytes] = set()
     for result, assessment in alerted:
         if case := known.get(result.job.id):
-            changed |= _update(connection, case, result, assessment, model, targets, urgent_signs)
+            changed |= _update(connection, case, result, assessment, model.name, targets, urgent)
         elif not shadow:
-            changed |= _open(connection, result.job.id, assessment, model, targets)
+            changed |= _open(connection, result.job.id, assessment, model.name, targets)
     queue.rank(connection, changed)
 
 

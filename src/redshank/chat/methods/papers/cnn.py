@@ -45,7 +45,7 @@ class CnnJudge:
     """A stage that the data had no labels for is None."""
 
     remembers_text = True
-    steps = None
+    steps: int | None = None
 
     def __init__(self, folder: ModelFolder) -> None:
         self.labels = folder.labels

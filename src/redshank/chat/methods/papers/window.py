@@ -62,7 +62,7 @@ def newest(messages: Sequence[Sequence[int]], settings: WindowSettings) -> list[
 
 class WindowJudge:
     remembers_text = True
-    steps = VOTES
+    steps: int | None = VOTES
 
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.labels = folder.labels
