@@ -61,3 +61,9 @@ def test_random_numbers_are_decoded_and_never_misread(family):
 )
 def test_a_leading_oh_never_gives_another_countrys_number(text, region, values):
     assert [found.value for found in find_contacts(text, region) if found.value] == values
+
+
+@pytest.mark.parametrize("text", ["मुझे एक {} नंबर से कॉल आया", "ek {} se call aaya"])
+def test_the_hindi_for_a_is_no_country_code(text):
+    found = find_contacts(text.format("9002355514"), "IN")
+    assert [entity.value for entity in found] == ["+919002355514"]
