@@ -29,7 +29,12 @@ ASKING = {
 }
 GIVING = {
     "es": [f"mi snap es {HANDLE}", f"agrégame en snap: {HANDLE}"],
-    "hi": [f"mera snap {HANDLE} hai", f"मेरा स्नैप {HANDLE} है", f"मेरी स्नैपचैट आईडी {HANDLE} है"],
+    "hi": [
+        f"mera snap {HANDLE} hai",
+        f"मेरा स्नैप {HANDLE} है",
+        f"मेरी स्नैपचैट आईडी {HANDLE} है",
+        f"mujhe snap pe add karo {HANDLE}",
+    ],
     "de": [f"mein snap ist {HANDLE}"],
     "fr": [f"mon snap est {HANDLE}"],
 }
@@ -146,3 +151,20 @@ def test_a_new_language_takes_one_file(tmp_path):
     assert run() == ["False", "[]"]
     (tmp_path / "redshank/lang/eo.toml").write_text(ESPERANTO)
     assert run() == ["True", "['jo@example.com']"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mera instagram bekaar hai",
+        "mera insta hai bekaar",
+        "instagram pe dekho",
+        "mera instagram dekho",
+        "escríbeme por telegram luego",
+        "मेरा इंस्टाग्राम बंद है",
+        "mi insta es privado",
+        "sígueme en instagram mañana",
+    ],
+)
+def test_everyday_talk_of_a_platform_has_no_handle(text):
+    assert find_contacts(text) == []

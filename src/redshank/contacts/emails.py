@@ -19,6 +19,7 @@ from redshank.platforms.names import MAIL_ENDINGS, MAIL_PROVIDERS, NAMES, NOT_CO
 from redshank.records import Entity
 
 _AT_WORDS = any_of("at_words", "everyday_at_words")
+_EVERYDAY_AT = any_of("everyday_at_words")
 _EMOJI = r"[\u2022\u00b7\u2190-\u2bff\u3002\u30fb\U0001f300-\U0001faff]"
 _AT = (
     rf"(?P<sign> {{0,2}}[\[({{<]{{1,2}} ?[@a] ?[\])}}>]{{1,2}} {{0,2}}|[-_*]@[-_*]|&#0?64;|%40)"
@@ -157,9 +158,7 @@ def _is_disguised_address(
     spelled = any(dot.strip() not in (".", ",", "*", "") for dot in dots)
     cued = compiled(_MAIL_CUE).search(near) is not None
     mark = at[0].strip()
-    bare_word = at.lastgroup == "word" and mark.replace(" ", "_") in pooled_words(
-        "everyday_at_words"
-    )
+    bare_word = at.lastgroup == "word" and re.fullmatch(_EVERYDAY_AT, mark)
     if at.lastgroup == "sign" or (at.lastgroup == "word" and not bare_word):
         return True
     if at.lastgroup == "other":
@@ -185,14 +184,9 @@ def _is_disguised_address(
     beside = compiled(_CUE_BESIDE).search(before) is not None
     marked = not name.replace("-", "").isalpha()
     after_article = compiled(_AFTER_ARTICLE).search(before)
-    if (
-        (after_article and not provider and not marked)
-        or first == "www"
-        or (
-            name in _BEFORE_AT
-            and not (spelled and (beside or pooled_pattern("own_mail").search(near)))
-        )
-    ):
+    if first == "www" or (after_article and not provider and not marked):
+        return False
+    if name in _BEFORE_AT and not (spelled and (beside or pooled_pattern("own_mail").search(near))):
         return False
     unusual = name in _ROLES or not is_common(name)
     if not dots:

@@ -21,10 +21,12 @@ _KIND_WORDS = (
 )
 _REQUESTS = {"asks_to_call": PHONE, "asks_to_add": "", "asks_in_return": SAME}
 # The vowel marks of South Asian scripts are no word characters to `re`.
-_WORD = r"[\w'\u0900-\u0963\u0980-\u0eff]+"
-_TOKEN = r"(?<![\w.@$'/-])[@$]?\w"
+_WORD = re.compile(r"[\w'\u0900-\u0963\u0980-\u0eff]+")
+_TOKEN = re.compile(r"(?<![\w.@$'/-])[@$]?\w")
 _ANSWER_WORDS = SMALL_WORDS | pooled_words("answer_words")
 _EVERYDAY = pooled_words("everyday_platforms")
+_ANOTHERS, _ORGANISATIONS = "anothers_contact", "organisations_contact"
+_MAILING_LIST, _LOG = NOT_CONTACTS["mailing_list"], NOT_CONTACTS["log_line"]
 _LONGEST_ANSWER = 120
 
 
@@ -52,17 +54,14 @@ def read_intent(folded: Folded) -> tuple[str | None, str | None]:
     asked = promised = None
     for start, end, kind in sorted(topics):
         before = lower[max(0, start - 48) : start]
+        opens = start < 48 and grammar.match("opens_question", before)
         if grammar.search("promises_own", before):
             if kind in (PHONE, EMAIL) or grammar.match("closes_promise", lower, end):
                 promised = promised or kind
         elif (
             grammar.search("asks_yours", before)
             or (kind in (PHONE, EMAIL) and grammar.search("asks_anothers", before))
-            or (
-                start < 48
-                and grammar.match("opens_question", before)
-                and grammar.match("closes_question", lower, end)
-            )
+            or (opens and grammar.match("closes_question", lower, end))
         ):
             asked = asked or kind
     if asked is None:
@@ -85,20 +84,17 @@ def read_bare_name(folded: Folded) -> Name | None:
     if len(lower) > _LONGEST_ANSWER:
         return None
     names: list[Name] = []
-    for token in compiled(_TOKEN).finditer(lower):
+    for token in _TOKEN.finditer(lower):
         if names and token.start() < names[-1].end:
             continue
-        opens = _ANSWER_WORDS.issuperset(compiled(_WORD).findall(lower[: token.start()]))
+        opens = _ANSWER_WORDS.issuperset(_WORD.findall(lower[: token.start()]))
         if name := read_name(folded, lower, token.start(), framed=opens):
             names.append(name)
     marked = [name for name in names if name.look >= Look.MARKED]
     if len(marked or names) != 1:
         return None
     name = (marked or names)[0]
-    before, after = (
-        compiled(_WORD).findall(lower[: name.start]),
-        compiled(_WORD).findall(lower[name.end :]),
-    )
+    before, after = _WORD.findall(lower[: name.start]), _WORD.findall(lower[name.end :])
     others = [word for word in before + after if word not in _ANSWER_WORDS]
     addresses = name.look is Look.TAGGED or lower.startswith(":", name.end)
     if addresses and after and not before and after[0] not in pooled_words("closes_answer"):
@@ -124,27 +120,20 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
     """Whether the lower-case words around `entity` present it as their author's own contact."""
     value = entity.value or ""
     near = f"{before} {after}"
-    if compiled(NOT_CONTACTS["mailing_list"]).search(value) or (
-        entity.type == PHONE and value and is_toll_free(value)
-    ):
+    if entity.type == PHONE and value and is_toll_free(value):
+        return False
+    around = re.sub(r"https?://\S+$|\S+/$", "", before) + " " + after.partition(" ")[2]
+    if re.search(_MAILING_LIST, value) or re.search(_LOG, around):
         return False
     grammar = _grammar_for(near)
     if grammar.search("retold_contact", before):
         return False
     own = _last(grammar, "owns_contact", before)
-    other = max(
-        _last(grammar, role, before) for role in ("anothers_contact", "organisations_contact")
-    )
-    if compiled(NOT_CONTACTS["log_line"]).search(
-        re.sub(r"https?://\S+$|\S+/$", "", before) + " " + after.partition(" ")[2]
-    ):
-        return False
+    other = max(_last(grammar, role, before) for role in (_ANOTHERS, _ORGANISATIONS))
     if max(own, other) >= 0:
         # "My mom's number" starts as "my number" does, so a tie goes to the other person.
         return own > other
-    if grammar.search("anothers_contact", after[:24]) or grammar.search(
-        "organisations_contact", after
-    ):
+    if grammar.search(_ANOTHERS, after[:24]) or grammar.search(_ORGANISATIONS, after):
         return False
     if grammar.match("owns_contact_after", after):
         return True
@@ -152,7 +141,7 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
         return False
     # With no word on whose it is, a contact is the author's only when it is all that they say.
     address = re.search(r"\S*/@?$", before)
-    said = compiled(_WORD).findall(near.replace(address[0], "", 1) if address else near)
+    said = _WORD.findall(near.replace(address[0], "", 1) if address else near)
     rest = [word for word in said if word not in _ANSWER_WORDS and len(word) > 1]
     return len(rest) <= (0 if address else 3) and not grammar.search("recommends_contact", before)
 

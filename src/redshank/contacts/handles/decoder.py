@@ -99,15 +99,11 @@ def _in_words(folded: Folded, lower: str) -> Iterator[Entity]:
             yield found
     for match in compiled(_CASHTAG).finditer(lower):
         near = lower[max(0, match.start() - 40) : match.end() + 30]
-        is_symbol = folded.text[match.start(1) : match.end(1)].isupper() and match[1].isalpha()
-        is_styled_name = re.fullmatch(
-            r"(?:[A-Z][a-z]{2,}){2,}\d{2,}", folded.text[slice(*match.span(1))]
-        )
-        if (
-            (compiled(_PAYING).search(near) or is_styled_name)
-            and not is_symbol
-            and not is_word(match[1])
-        ):
+        written = folded.text[match.start(1) : match.end(1)]
+        is_symbol = written.isupper() and written.isalpha()
+        is_styled_name = re.fullmatch(r"(?:[A-Z][a-z]{2,}){2,}\d{2,}", written)
+        is_cued = is_styled_name or compiled(_PAYING).search(near)
+        if is_cued and not is_symbol and not is_word(match[1]):
             yield handle(Name(*match.span(1), match[1], Look.TAGGED), PLATFORMS["cashapp"], 3)
     for match in compiled(_INVITATION).finditer(lower):
         name = read_name(folded, lower, match.end())
@@ -139,11 +135,8 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
         return None
     owned, invited = bool(compiled(_OWNED).search(before)), bool(compiled(_INVITED).search(before))
     invited = invited or (mention.clarity is Clarity.PLAIN and joint.startswith(" me"))
-    framed = (
-        bool(compiled(_NAMING).search(joint))
-        or invited
-        or (owned and bool(compiled(_SAYING).search(joint)))
-    )
+    stated = owned and bool(compiled(_SAYING).search(joint))
+    framed = invited or stated or bool(compiled(_NAMING).search(joint))
     position = mention.end + len(joint)
     language = dictionary_for(before.split()[-2:] + joint.split())
     promised = mention.clarity > Clarity.VAGUE and (framed or _opens(before))
