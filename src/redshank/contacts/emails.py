@@ -164,15 +164,9 @@ def _is_disguised_address(
     if at.lastgroup == "other":
         if mark in (dot.strip() for dot in dots) or ending == "info":
             return False
-        return (
-            usual
-            and name not in SMALL_WORDS
-            and (
-                provider
-                or (spelled and mark != "&")
-                or ((cued or mark > "\xff") and " " not in at[0])
-            )
-        )
+        is_tight = " " not in at[0] and (cued or mark > "\xff")
+        is_meant = provider or (spelled and mark != "&") or is_tight
+        return usual and name not in SMALL_WORDS and is_meant
     if at[0] in ("@", "@@"):
         return usual or spelled
     if skeleton(name) in NAMES or not re.search("[a-z]", name):
@@ -196,9 +190,7 @@ def _is_disguised_address(
         is_prose = (ending in SMALL_WORDS and " point " in dots) or name.endswith(_PARTICIPLES)
         return (cued or marked or (unusual and dots != [" . "])) and spelled_out and not is_prose
     if not bare_word:
-        return (at[0].endswith(" ") and spelled_out) or (
-            provider or cued or marked or name in _ROLES or not is_common(name)
-        )
+        return (at[0].endswith(" ") and spelled_out) or provider or cued or marked or unusual
     if dots in ([" "], [","]):
         return beside or marked or unusual
     if spelled_out:

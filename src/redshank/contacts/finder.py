@@ -52,14 +52,9 @@ def unfold(entity: Entity, folded: Folded) -> Entity:
     return replace(entity, start=start, end=end)
 
 
-def _last_before(end: int, ordered: list[Entity]) -> Entity | None:
-    place = bisect_left(ordered, end, key=lambda entity: entity.start)
-    return ordered[place - 1] if place else None
-
-
 def _is_within(entity: Entity, ordered: list[Entity]) -> bool:
-    other = _last_before(entity.start + 1, ordered)
-    return other is not None and other.end >= entity.end
+    place = bisect_left(ordered, entity.start + 1, key=lambda one: one.start)
+    return place > 0 and ordered[place - 1].end >= entity.end
 
 
 def add_non_overlapping(ordered: list[Entity], others: Iterable[Entity]) -> list[Entity]:

@@ -43,8 +43,7 @@ class RecentText(Struct):
 
     @property
     def text(self) -> str:
-        pieces = (one.text if one.glued else " " + one.text for one in self.fragments)
-        return "".join(pieces)
+        return "".join(one.text if one.glued else " " + one.text for one in self.fragments)
 
     def add(self, fragment: Fragment) -> None:
         self.fragments.append(fragment)

@@ -160,11 +160,8 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
             return None
         points += owned or (opens and ("_" in name.value or is_emoji)) or "me" in joint.split()
     elif name.look is Look.RARE_WORD:
-        if (
-            not ends_clause
-            or invited
-            or not (framed and (owned or mention.clarity is Clarity.PLAIN))
-        ):
+        is_labelled = framed and (owned or mention.clarity is Clarity.PLAIN)
+        if invited or not (is_labelled and ends_clause):
             return None
     elif name.look is Look.COINED and not framed:
         opens = _opens(before) or owned
@@ -269,11 +266,8 @@ def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Lo
         is_number = pieces and sum(piece.end - piece.start for piece in pieces) == len(value)
         return None if is_number else Look.MARKED
     if "." in value:
-        run_on = value.count(".") == 1 and (
-            re.search(r"[a-z]\.[A-Z]", written)
-            or value.partition(".")[2] in SMALL_WORDS
-            or value.startswith("vs.")
-        )
+        is_prose = value.partition(".")[2] in SMALL_WORDS or value.startswith("vs.")
+        run_on = value.count(".") == 1 and (is_prose or re.search(r"[a-z]\.[A-Z]", written))
         return None if run_on and not written[0].isupper() else Look.MARKED
     if "-" in value:
         parts = value.split("-")
