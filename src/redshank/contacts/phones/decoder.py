@@ -12,7 +12,7 @@ from redshank.contacts.phones.layouts import FORMATS
 from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import MOST_DIGITS, Fit, Number, judge
 from redshank.contacts.phones.numerals import Piece
-from redshank.contacts.phones.runs import FEWEST_DIGITS, Gap, find_runs, gap_kind, readings
+from redshank.contacts.phones.runs import FEWEST_DIGITS, Separator, find_runs, gap_kind, readings
 from redshank.contacts.phones.surroundings import Surroundings, follows_currency, survey
 from redshank.lang import dictionary, lookalikes, pooled_pattern, pooled_words
 from redshank.records import Entity
@@ -65,7 +65,7 @@ def _stretches_read(
     """Each reading's stretches: the end in the text, the oddness, the run and the outer pieces."""
     for oddness, pieces in readings(folded.text, found):
         between = ["", *(lower[a.end : b.start] for a, b in pairwise(pieces)), ""]
-        gaps = [Gap.BREAK, *map(gap_kind, between[1:-1]), Gap.BREAK]
+        gaps = [Separator.BREAK, *map(gap_kind, between[1:-1]), Separator.BREAK]
         run = Run(folded, lower, pieces, between, gaps)
         for first, last in _stretches(run):
             yield pieces[last].end, oddness, run, first, last
@@ -74,20 +74,20 @@ def _stretches_read(
 def _stretches(run: Run) -> Iterator[tuple[int, int]]:
     """The first and last piece of each stretch that has about the right number of digits."""
     pieces, gaps = run.pieces, run.gaps
-    cuts = [index for index, gap in enumerate(gaps) if gap >= Gap.WORDS]
+    cuts = [index for index, gap in enumerate(gaps) if gap >= Separator.WORDS]
     for block_start, block_end in pairwise(cuts):
         in_table = block_end - block_start > _TABLE_PIECES
         for first in range(block_start, min(block_end, len(pieces))):
-            if gaps[first] is Gap.GLUED and not pieces[first - 1].weak:
+            if gaps[first] is Separator.GLUED and not pieces[first - 1].weak:
                 continue
             digits = fillers = 0
-            loosest = Gap.GLUED
+            loosest = Separator.GLUED
             for last in range(first, min(len(pieces), first + MOST_DIGITS)):
                 if last > first:
                     loosest = max(loosest, gaps[last])
-                    fillers += gaps[last] is Gap.WORDS
+                    fillers += gaps[last] is Separator.WORDS
                 digits += len(pieces[last].digits)
-                if digits > MOST_DIGITS or loosest is Gap.BREAK:
+                if digits > MOST_DIGITS or loosest is Separator.BREAK:
                     break
                 if in_table and (loosest >= gaps[first] or last - first > 11):
                     break
@@ -97,7 +97,7 @@ def _stretches(run: Run) -> Iterator[tuple[int, int]]:
                     continue
                 if in_table and not _is_entry(run, first, last):
                     continue
-                if gaps[last + 1] is not Gap.GLUED or pieces[last + 1].weak:
+                if gaps[last + 1] is not Separator.GLUED or pieces[last + 1].weak:
                     yield first, last
 
 
@@ -167,8 +167,10 @@ def _shape_points(run: Run, first: int, last: int, number: Number) -> float | No
     if disguise is None or ((number.value or "").startswith("+11") and (3, 3, 4) not in groupings):
         return None
 
-    if Gap.WORDS in gaps:
-        fillers = [filler for filler, gap in zip(between, gaps, strict=True) if gap is Gap.WORDS]
+    if Separator.WORDS in gaps:
+        fillers = [
+            filler for filler, gap in zip(between, gaps, strict=True) if gap is Separator.WORDS
+        ]
         grouped = groupings[-1] in number.layouts or (usual and len(fillers) == 1)
         if all(map(layouts.is_connective, fillers)):
             if len(fillers) == 1 and fillers[0].strip(" ,") in pooled_words("list_endings"):
@@ -188,7 +190,7 @@ def _shape_points(run: Run, first: int, last: int, number: Number) -> float | No
         signed = pieces[0].digits[0] != "0"
         if other_format and not signed:
             return None
-        if re.fullmatch(r"\d+[.,]\d+|\d{1,3}(,\d{3})+", written) or Gap.LINE in gaps:
+        if re.fullmatch(r"\d+[.,]\d+|\d{1,3}(,\d{3})+", written) or Separator.LINE in gaps:
             return None if plain else disguise
         return (4 if signed else 3 if groupings else 1) + disguise
     if plain and FORMATS["typeset"].fullmatch(written) and number.layouts:
@@ -238,7 +240,7 @@ def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | No
     if forms != {Form.DIGITS}:
         everyday = sum(ends.is_likely_word(run, index) for index in others)
         odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
-        if everyday >= 3 and not odd and Gap.SPACED_MARK in run.gaps[first + 1 : last + 1]:
+        if everyday >= 3 and not odd and Separator.SPACED_MARK in run.gaps[first + 1 : last + 1]:
             return -2
         if layouts.is_amounts(pieces):
             return -2
@@ -261,7 +263,11 @@ def _context_points(
     typeset = FORMATS["typeset"].fullmatch(run.lower, start, end) is not None
     if around.labelled or follows_currency(run.lower, start):
         return None
-    if not typeset and _CODE_CONTINUES.match(run.lower, end) and run.gaps[last + 1] > Gap.MARK:
+    if (
+        not typeset
+        and _CODE_CONTINUES.match(run.lower, end)
+        and run.gaps[last + 1] > Separator.MARK
+    ):
         return None
     if layouts.is_counting(pieces) and not (around.cued and shape >= 5):
         return None

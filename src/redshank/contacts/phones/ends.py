@@ -7,7 +7,7 @@ from redshank.contacts.phones import layouts
 from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import Fit, judge
 from redshank.contacts.phones.numerals import Piece
-from redshank.contacts.phones.runs import FEWEST_DIGITS, Gap
+from redshank.contacts.phones.runs import FEWEST_DIGITS, Separator
 from redshank.contacts.phones.surroundings import follows_currency
 from redshank.lang import pooled_pattern, pooled_words
 from redshank.text import Folded
@@ -25,7 +25,7 @@ class Run:
     lower: str
     pieces: list[Piece]
     between: list[str]
-    gaps: list[Gap]
+    gaps: list[Separator]
 
     def spelling(self, index: int) -> str:
         return self.lower[self.pieces[index].start : self.pieces[index].end]
@@ -37,9 +37,9 @@ def follows_country_code(run: Run, first: int, digits: str | None) -> bool:
     for index in range(first - 1, -1, -1):
         piece = run.pieces[index]
         before = piece.digits + before
-        if run.gaps[index + 1] >= Gap.LINE or piece.weak or len(before) > 4:
+        if run.gaps[index + 1] >= Separator.LINE or piece.weak or len(before) > 4:
             break
-        if run.lower.endswith(("+", "+("), 0, piece.start) and run.gaps[index] >= Gap.LINE:
+        if run.lower.endswith(("+", "+("), 0, piece.start) and run.gaps[index] >= Separator.LINE:
             return True
         if digits and len(piece.digits) > 1 and (whole := judge(before + digits, True, "US")):
             return whole.international and (whole.fit is Fit.ASSIGNED or before == "44")
@@ -49,40 +49,42 @@ def follows_country_code(run: Run, first: int, digits: str | None) -> bool:
 def crowding_cost(run: Run, first: int, last: int) -> int | None:
     """Points lost because more digits adjoin, or None if the stretch is part of a longer code."""
     inside = run.between[first + 1 : last + 1]
-    loosest = max(run.gaps[first + 1 : last + 1], default=Gap.GLUED)
+    loosest = max(run.gaps[first + 1 : last + 1], default=Separator.GLUED)
     kinds = {(piece.form, len(piece.digits)) for piece in run.pieces[first : last + 1]}
     grouped = sum(len(piece.digits) >= 3 for piece in run.pieces[first : last + 1]) >= 2
     spoken = any(form in (Form.WORD, Form.SOUND) for form, _ in kinds)
     lost = 0
     for edge, outer, beyond in ((first, first - 1, first - 1), (last + 1, last + 1, last + 2)):
         gap = run.gaps[edge]
-        if gap >= Gap.WORDS:
+        if gap >= Separator.WORDS:
             continue
         if run.pieces[outer].weak:
             lost += spoken and gap <= loosest and not is_likely_word(run, outer)
             continue
         neighbour = run.pieces[outer]
-        if outer < first and gap < Gap.LINE and len(neighbour.digits) <= 4:
+        if outer < first and gap < Separator.LINE and len(neighbour.digits) <= 4:
             is_country = run.lower.endswith("+", 0, neighbour.start)
             if is_country or re.fullmatch("00[1-9][0-9]?", neighbour.digits):
                 return None
-        if gap is Gap.MARK and not layouts.is_ornament(run.between[edge]):
+        if gap is Separator.MARK and not layouts.is_ornament(run.between[edge]):
             if run.between[edge] in inside or run.between[edge] not in _LIST_MARKS:
                 return None
-            if loosest is Gap.GLUED and len(neighbour.digits) < FEWEST_DIGITS:
+            if loosest is Separator.GLUED and len(neighbour.digits) < FEWEST_DIGITS:
                 return None
             continue
-        if gap > loosest or (gap is not Gap.SPACE and run.between[edge] not in inside):
+        if gap > loosest or (gap is not Separator.SPACE and run.between[edge] not in inside):
             continue
         explained = (
             run.gaps[beyond] < gap
-            and run.gaps[beyond] is not Gap.GLUED
+            and run.gaps[beyond] is not Separator.GLUED
             and run.between[beyond] not in inside
         ) or (
             pooled_pattern("number_unit").match(run.lower, neighbour.end)
             or follows_currency(run.lower, neighbour.start)
         )
-        if explained or (gap < loosest > Gap.SPACED_MARK and grouped and len(neighbour.digits) < 3):
+        if explained or (
+            gap < loosest > Separator.SPACED_MARK and grouped and len(neighbour.digits) < 3
+        ):
             continue
         alike = (neighbour.form, len(neighbour.digits)) in kinds
         more = run.gaps[beyond] <= gap and not run.pieces[beyond - (outer < first)].weak
@@ -108,7 +110,7 @@ def doubt_at_ends(run: Run, first: int, last: int) -> bool | None:
         piece = run.pieces[index]
         if not piece.weak:
             continue
-        if run.gaps[inner] >= Gap.LINE:
+        if run.gaps[inner] >= Separator.LINE:
             return None
         others = [other for other in pieces if other is not piece and other.form is not Form.DIGITS]
         spelling = run.spelling(index)
@@ -116,7 +118,7 @@ def doubt_at_ends(run: Run, first: int, last: int) -> bool | None:
             continue
         if spelling not in GRAMMAR_WORDS and piece.form is not Form.LOOK:
             continue
-        alone = not others and (spelling in GRAMMAR_WORDS or run.gaps[inner] is Gap.GLUED)
+        alone = not others and (spelling in GRAMMAR_WORDS or run.gaps[inner] is Separator.GLUED)
         followed = bool(run.lower[piece.end : piece.end + 2].strip())
         if alone and (index == first or followed or spelling == "!"):
             return None
@@ -138,7 +140,7 @@ def may_follow_zero(run: Run, first: int, digits: str, region: str) -> bool:
 def is_exclaimed(run: Run, first: int, last: int, region: str) -> bool:
     """Whether it is "oh" and then a North American number in figures, as in "oh 207 555 0121"."""
     rest = run.pieces[first + 1 : last + 1]
-    if run.spelling(first) not in EXCLAIMED_ZEROS or run.gaps[first + 1] is Gap.GLUED:
+    if run.spelling(first) not in EXCLAIMED_ZEROS or run.gaps[first + 1] is Separator.GLUED:
         return False
     home = judge("".join(piece.digits for piece in rest), False, region)
     in_figures = all(piece.form is Form.DIGITS for piece in rest)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import Fit, Number
 from redshank.contacts.phones.numerals import Piece
-from redshank.contacts.phones.runs import Gap
+from redshank.contacts.phones.runs import Separator
 from redshank.lang import pooled_words
 
 _SOURCES = tomllib.loads((files(__package__) / "formats.toml").read_text("utf-8"))
@@ -21,10 +21,10 @@ _QUANTITY_WORDS = pooled_words("quantity_words")
 _WORDS = re.compile(r"[^\W_]+")
 
 
-def groupings(pieces: Sequence[Piece], gaps: Sequence[Gap]) -> list[tuple[int, ...]]:
+def groupings(pieces: Sequence[Piece], gaps: Sequence[Separator]) -> list[tuple[int, ...]]:
     """The group sizes, when split at every gap, then only at ever looser ones."""
     found = []
-    for level in sorted(set(gaps) - {Gap.GLUED}):
+    for level in sorted(set(gaps) - {Separator.GLUED}):
         sizes = [len(pieces[0].digits)]
         for piece, gap in zip(pieces[1:], gaps, strict=True):
             if gap >= level:
@@ -34,7 +34,7 @@ def groupings(pieces: Sequence[Piece], gaps: Sequence[Gap]) -> list[tuple[int, .
     return found
 
 
-def is_misfit(pieces: Sequence[Piece], gaps: Sequence[Gap], number: Number) -> bool:
+def is_misfit(pieces: Sequence[Piece], gaps: Sequence[Separator], number: Number) -> bool:
     """Whether a national reading sits badly with the grouping or, with none, with the plan."""
     if number.international:
         return False

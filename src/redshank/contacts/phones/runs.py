@@ -26,7 +26,7 @@ _JOINT = re.compile(rf"[ -]?|[ -](?i:{_JOINTS})[ -]|{_GLUED_JOINTS}")
 _SPOKEN = (Form.WORD, Form.SOUND)
 
 
-class Gap(IntEnum):
+class Separator(IntEnum):
     """What lies between two pieces, from the tightest bond to the loosest."""
 
     GLUED = 0
@@ -38,28 +38,28 @@ class Gap(IntEnum):
     BREAK = 6
 
 
-def gap_kind(between: str) -> Gap:
-    return _gap_kind(between) if len(between) <= _LONGEST_GAP else Gap.BREAK
+def gap_kind(between: str) -> Separator:
+    return _gap_kind(between) if len(between) <= _LONGEST_GAP else Separator.BREAK
 
 
 @lru_cache(maxsize=4096)
-def _gap_kind(between: str) -> Gap:
+def _gap_kind(between: str) -> Separator:
     if not between:
-        return Gap.GLUED
+        return Separator.GLUED
     if words := _LETTERS.findall(between):
-        return Gap.WORDS if len(words) <= _MOST_FILLERS else Gap.BREAK
+        return Separator.WORDS if len(words) <= _MOST_FILLERS else Separator.BREAK
     if "\n" in between or "\r" in between or "\t" in between:
-        return Gap.LINE
+        return Separator.LINE
     if " " not in between:
-        return Gap.MARK
-    return Gap.SPACE if between in (" ", ") ") else Gap.SPACED_MARK
+        return Separator.MARK
+    return Separator.SPACE if between in (" ", ") ") else Separator.SPACED_MARK
 
 
 def find_runs(text: str) -> Iterator[list[Piece]]:
     """Pieces with little between them, where they are enough for a phone number."""
     run: list[Piece] = []
     for piece in read_pieces(text):
-        if run and gap_kind(text[run[-1].end : piece.start]) is Gap.BREAK:
+        if run and gap_kind(text[run[-1].end : piece.start]) is Separator.BREAK:
             if _is_enough(run):
                 yield run
             run = []

@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
 from redshank.chat.state import StoredState
-from redshank.records import Contact
+from redshank.records import Contact, MarkedLine
 from redshank.service.store import audit, queue
 from redshank.service.store.cases import assessment_of
 from redshank.service.store.schema import cases, contacts, digest, messages, watches
@@ -38,7 +38,7 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
         "sources": case.sources or [],
         "risk_steps": [list(row) for row in connection.execute(rises.order_by(messages.c.line))],
         "lines": [
-            row._asdict() | {"relayed_signs": row.relayed_signs or []}
+            MarkedLine(*row).to_dict()
             for row in connection.execute(marks.order_by(messages.c.line).limit(_MOST_MARKS))
         ],
         "contacts": [one.to_dict() for one in contacts_in(connection, case)[:_MOST_CONTACTS]],

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from redshank.report.html.page import embed, visible
 from redshank.service.store.review import Refusal
 
-_REPORT, _OWN = "redshank.report", "redshank.service.web"
+_REPORT, _OWN = "redshank.report.html", "redshank.service.web"
 _ASSETS = {
     "console.css": (
         "text/css",

@@ -12,7 +12,7 @@ from redshank.chat.context.current import Context
 from redshank.chat.judge import Judgement
 from redshank.chat.methods.papers.cnn_features import Behaviour
 from redshank.chat.methods.papers.cnn_network import UNKNOWN, Network, PooledText
-from redshank.chat.methods.papers.cnn_text import Line, normalise
+from redshank.chat.methods.papers.cnn_text import CnnLine, normalise
 from redshank.chat.methods.papers.marks import LIKELY, marks
 from redshank.chat.signs.scorer import LineScores
 from redshank.models.folder import ModelFolder, settings_of
@@ -55,7 +55,7 @@ class CnnJudge:
         self.author = _network(folder, AUTHOR)
         self.line = _network(folder, LINE)
 
-    def encode(self, messages: Sequence[Message], signs: Sequence[LineScores]) -> list[Line]:
+    def encode(self, messages: Sequence[Message], signs: Sequence[LineScores]) -> list[CnnLine]:
         return [
             normalise(message, scores.plain_text)
             for message, scores in zip(messages, signs, strict=True)
@@ -89,7 +89,7 @@ class CnnMemory:
         totals = state.behaviour.authors
         state.behaviour.authors = {author: totals[author] for author in state.activity}
 
-    def step(self, message: Message, encoded: Line, context: Context) -> Judgement:
+    def step(self, message: Message, encoded: CnnLine, context: Context) -> Judgement:
         judge, state = self._judge, self._state
         ids = [judge.vocabulary.get(token, UNKNOWN) for token in encoded.tokens]
         state.behaviour.add(encoded)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 
 from redshank.chat.context.people import MAX_PEOPLE
-from redshank.chat.methods.papers.cnn_text import Line
+from redshank.chat.methods.papers.cnn_text import CnnLine
 
 _DAY = 24 * 60
 _OUT_OF_ORDER = 23 * 60
@@ -31,7 +31,7 @@ class Totals:
     suspicion: float = 0.0
     """An author's latest score. Of a crowd's quieter half, the least suspected goes first."""
 
-    def add(self, line: Line) -> None:
+    def add(self, line: CnnLine) -> None:
         self.messages += 1
         self.questions += line.question
         self.emoticons += line.emoticons
@@ -54,7 +54,7 @@ class Behaviour:
     minutes: float = 0.0
     latest: tuple[float, bool] | None = None
 
-    def add(self, line: Line) -> None:
+    def add(self, line: CnnLine) -> None:
         is_reply = next(reversed(self.authors), line.author) != line.author
         own = self.authors.pop(line.author, None) or Totals(began=not self.chat.messages)
         self.authors[line.author] = own

@@ -40,7 +40,7 @@ polarity("good")
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class CnnLine:
     """A normalised message. `sentiment` runs from -1 to 1."""
 
     author: str
@@ -52,7 +52,7 @@ class Line:
     sentiment: float
 
 
-def normalise(message: Message, plain_text: str) -> Line:
+def normalise(message: Message, plain_text: str) -> CnnLine:
     """Cuts a message into tokens. `plain_text` is its text as the speller gives it."""
     tokens: list[str] = []
     words = emoticons = 0
@@ -67,7 +67,7 @@ def normalise(message: Message, plain_text: str) -> Line:
         else:
             tokens.append(match[0])
     emoji = _EMOJI.findall(message.text)
-    return Line(
+    return CnnLine(
         author=message.author,
         time=message.time,
         tokens=(*tokens, *emoji),

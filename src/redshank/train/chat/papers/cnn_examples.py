@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from redshank.chat.methods.papers.cnn import position
 from redshank.chat.methods.papers.cnn_features import Behaviour
 from redshank.chat.methods.papers.cnn_network import UNKNOWN
-from redshank.chat.methods.papers.cnn_text import Line, is_picture, normalise, passes_filter
+from redshank.chat.methods.papers.cnn_text import CnnLine, is_picture, normalise, passes_filter
 from redshank.corpora.labelled import LabelledChat
 from redshank.lang.identify import Respell
 from redshank.train.chat.papers.cnn_classifier import Example
@@ -30,7 +30,7 @@ def filtered(chats: Sequence[LabelledChat]) -> list[LabelledChat]:
     return [chat for chat in kept if chat.messages]
 
 
-def normalised(chat: LabelledChat, respell: Respell) -> list[Line]:
+def normalised(chat: LabelledChat, respell: Respell) -> list[CnnLine]:
     return [normalise(message, respell(message.text)) for message in chat.messages]
 
 
@@ -40,7 +40,7 @@ class Coded:
     of `ends`, or else of the whole chat."""
 
     chat: LabelledChat
-    lines: Sequence[Line]
+    lines: Sequence[CnnLine]
     vocabulary: Mapping[str, int]
 
     @cached_property

@@ -14,7 +14,7 @@ from pkgutil import iter_modules
 from faker.providers import person
 from simplemma.strategies import DefaultDictionaryFactory
 
-from redshank.chat.methods.papers.cnn_text import Line
+from redshank.chat.methods.papers.cnn_text import CnnLine
 from redshank.records import Message
 from redshank.text import fold
 
@@ -42,7 +42,7 @@ _EVERYDAY = frozenset(
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
-def vocabulary(chats: Iterable[tuple[Sequence[Message], Sequence[Line]]]) -> dict[str, int]:
+def vocabulary(chats: Iterable[tuple[Sequence[Message], Sequence[CnnLine]]]) -> dict[str, int]:
     """Every form of each lemma that is common in `chats`, with the lemma's id, counted from 1.
 
     With the forms listed, a finished model needs no lemmatiser.
