@@ -101,7 +101,7 @@ def parts_of_retelling(reader, text):
     N, P, parts = reader.N, reader.P, {}
     if len(text) <= N.longest_retelling and not P.own_warning.search(text.lower()):
         words = text.split()
-        for k in range(1, N.most_words_around + 1):
+        for k in range(1, min(N.most_words_around, len(words) - N.shortest_end) + 1):
             parts |= {" ".join(words[k:]): math.inf, " ".join(words[:-k]): math.inf}
     for pattern, least in ((P.clause, N.clear_clause), (P.sentence, N.clear_sentence)):
         parts |= {match[0].strip(): least for match in pattern.finditer(text)}

@@ -101,6 +101,7 @@ def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
             "most_passages": passages.MOST_PASSAGES,
             "longest_retelling": passages.LONGEST_RETELLING,
             "most_words_around": passages.MOST_WORDS_AROUND,
+            "shortest_end": passages.SHORTEST_END,
             "clear_clause": passages.CLEAR_CLAUSE,
             "clear_sentence": passages.CLEAR_SENTENCE,
             "response_lines": turns.RESPONSE_LINES,

@@ -16,7 +16,7 @@ MOST_PASSAGES = 50
 SENTENCE = re.compile(r"[^.?!:;\n]+[.?!]*")
 CLAUSE = re.compile(r"[^.?!:;,\n]+[.?!]*")
 CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
-MOST_WORDS_AROUND, LONGEST_RETELLING = 6, 300
+MOST_WORDS_AROUND, SHORTEST_END, LONGEST_RETELLING = 6, 5, 300
 _UNREAD = LineScores("", {}, {}, False)
 
 
@@ -159,7 +159,7 @@ def _parts_of_retelling(text: str, language: Language) -> dict[str, float]:
     is_open = len(text) <= LONGEST_RETELLING and not language.search("own_warning", text.lower())
     words = text.split() if is_open else []
     parts: dict[str, float] = {}
-    for count in range(1, MOST_WORDS_AROUND + 1):
+    for count in range(1, min(MOST_WORDS_AROUND, len(words) - SHORTEST_END) + 1):
         parts |= {" ".join(words[count:]): math.inf, " ".join(words[:-count]): math.inf}
     for pattern, least in ((CLAUSE, CLEAR_CLAUSE), (SENTENCE, CLEAR_SENTENCE)):
         parts |= {found.strip(): least for found in pattern.findall(text)}

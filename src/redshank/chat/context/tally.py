@@ -114,7 +114,7 @@ class LanguageTally:
 
 
 def _size(lines: Sequence[Words]) -> int:
-    return sum(len(words.encode()) + 1 for _, words in lines)
+    return len("".join([words for _, words in lines]).encode()) + len(lines)
 
 
 def _is_long(stretch: tuple[int, int]) -> bool:
