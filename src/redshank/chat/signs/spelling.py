@@ -41,7 +41,7 @@ class Speller:
         self._english = language(ENGLISH)
         self._commonest = tokenizer.token_to_id("the") or 0
         self._is_common = lru_cache(maxsize=50_000)(self._is_common_word)
-        self._respell = lru_cache(maxsize=50_000)(self._respell_word)
+        self._remembered = lru_cache(maxsize=50_000)(self._respell)
 
     def plain(self, text: str) -> str:
         """`text` in lower case and plain spelling."""
@@ -83,7 +83,13 @@ class Speller:
             text = LINE_BREAK.sub(". ", text)
         text = STRETCH.sub(r"\1\1\1", REPEATED_MARK.sub(r"\1", text)).replace("'lll", "'ll")
         text = SPACED_LETTERS.sub(self._close_up, text)
-        return " ".join(WORD.sub(self._plain_word, text).split())
+        # Only short stretches are remembered, since the cache counts entries and not characters.
+        return " ".join(
+            [
+                self._remembered(chunk) if len(chunk) <= LONGEST_WORD else self._respell(chunk)
+                for chunk in text.split()
+            ]
+        )
 
     def _known(self, word: str) -> bool:
         return word in self._english.shorthand or self._tokenizer.token_to_id(word) is not None
@@ -92,11 +98,11 @@ class Speller:
         word = match[0][::2]
         return word if self._known(word) or len(word) > 5 else match[0]
 
-    def _plain_word(self, match: re.Match[str]) -> str:
-        return self._respell(match[0]) if len(match[0]) <= LONGEST_WORD else match[0]
+    def _respell(self, chunk: str) -> str:
+        return WORD.sub(lambda match: self._respell_word(match[0]), chunk)
 
     def _respell_word(self, word: str) -> str:
-        if not self._known(word):
+        if len(word) <= LONGEST_WORD and not self._known(word):
             unleeted = word.translate(LEET)
             letters = sum(map(str.isalpha, word))
             # The letter count keeps amounts such as "5am" and "10k" as they are.
