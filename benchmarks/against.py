@@ -35,20 +35,19 @@ def main() -> None:
     arguments = parser.parse_args()
     table, differences = [], []
     for path in arguments.files:
-        # In turns, and the quickest of each, since other work only ever slows a run.
-        runs = [
-            run(source, arguments.command, path)
-            for _ in range(arguments.repeats)
-            for source in (arguments.other, OURS)
-        ]
-        (before_seconds, before), (seconds, now) = (
-            min(runs[side::2], key=lambda each: each[0]) for side in (0, 1)
-        )
+        spent, rows = dict.fromkeys((arguments.other, OURS), 0.0), {}
+        for turn in range(arguments.repeats):
+            # Each goes first as often as the other, so that a drift in the machine's speed cancels.
+            for source in list(spent)[:: -1 if turn % 2 else 1]:
+                seconds, rows[source] = run(source, arguments.command, path)
+                spent[source] += seconds
+        before, now = rows[arguments.other], rows[OURS]
         differing = [key for key in before | now if before.get(key) != now.get(key)]
         differences += ([str(path), before.get(key), now.get(key)] for key in differing)
-        alerts = (sum(bool(row.get("alert")) for row in rows.values()) for rows in (before, now))
+        alerts = (sum(bool(row.get("alert")) for row in each.values()) for each in (before, now))
+        rate = spent[arguments.other] / spent[OURS]
         name = f"{path.parent.name}/{path.name}"
-        table.append((name, len(now), len(differing), *alerts, f"{before_seconds / seconds:.2f}"))
+        table.append((name, len(now), len(differing), *alerts, f"{rate:.2f}"))
     headers = ("File", "Rows", "Differ", "Alerts before", "Alerts now", "Rate, now to before")
     print(tabulate(table, headers, "github"))
     if arguments.differences:
