@@ -4,9 +4,11 @@ import tomllib
 from importlib.resources import files
 
 import pytest
+from msgspec.structs import replace
 from spellchecker import SpellChecker
 
 from redshank import Message
+from redshank.chat.signs.terms import SignTerms
 from redshank.contacts import find_contacts
 from redshank.contacts.prefilter import hints
 from redshank.lang import ENGLISH, language, language_of, languages
@@ -29,7 +31,8 @@ def test_its_file_is_sound(each):
     assert set(each.patterns) <= set(language(ENGLISH).patterns), "a role that nothing reads"
     assert all(each.pattern(role).pattern for role in each.patterns)
     if each.code != ENGLISH:
-        assert not each.telltales & language(ENGLISH).shorthand.keys()
+        shared = each.telltales & language(ENGLISH).shorthand.keys()
+        assert all(len(word) <= 2 for word in shared), "one longer word selects a language"
         assert not each.telltales & language(ENGLISH).telltales
 
 
@@ -64,9 +67,15 @@ def test_the_phone_number_in_a_text(each, number, text):
         "vi ses ur bussen på söndag",
         "мой брат ещё дома",
         "আমি ভালো আছি",
+        "ich war im kino",
+        "bin gleich im training",
+        "gosto de vc",
+        "oi vc",
+        "cảm ơn",
+        "saan ka nakatira",
     ],
 )
-def test_a_language_with_no_file_keeps_its_spelling(chat_model, text):
+def test_another_language_keeps_its_spelling(chat_model, text):
     assert chat_model.scorer.speller.plain(text) == text
 
 
@@ -100,3 +109,27 @@ def test_its_word_lists_can_be_used(each):
     assert "dictionary_cues" not in each.words or each.code in SpellChecker.languages()
     for pair in each.words.get("platform_names", ()):
         assert skeleton(pair.partition("=")[2]) in NAMES
+
+
+@pytest.mark.parametrize("padding", ["por que", "yaar hai", "ich bin und"])
+@pytest.mark.parametrize(
+    "text", ["s3nd me a p1cture of y0u", "hоw оld аrе yоu", "d0nt t3ll any0ne we talk"]
+)
+def test_foreign_words_beside_a_disguised_sign_hide_nothing(chat_model, text, padding):
+    [alone, padded] = chat_model.scorer.score([text, f"{text} {padding}"])
+    assert alone.signs
+    assert padded.signs.keys() >= alone.signs.keys()
+
+
+def test_english_shorthand_is_not_read_into_portuguese(chat_model):
+    assert not any(each.signs for each in chat_model.scorer.score(["gosto de vc", "oi vc"]))
+
+
+@pytest.mark.parametrize(
+    ("text", "found"), [("我有礼物给你", True), ("इनाम मिला", True), ("इनामी", False)]
+)
+def test_an_added_signs_terms_are_whole_words_in_any_script(chat_model, text, found):
+    speller = chat_model.scorer.speller
+    [sign] = [sign for sign in chat_model.signs if sign.source.language_terms]
+    sign = replace(sign, source=replace(sign.source, language_terms=None, terms=("礼物", "इनाम")))
+    assert bool(SignTerms([sign], speller).signs_in(*speller.read(text))) == found

@@ -34,7 +34,10 @@ def extract_many(
     add: str = "labelled",
     threads: int | None = None,
 ) -> list[list[Entity]]:
-    """What `extract` gives for each text, sooner. `threads` limits the cores used."""
+    """Give what `extract` does for each of `texts`, sooner.
+
+    `region`, `model` and `add` are as in `extract`, and `threads` limits the cores used.
+    """
     # Imported here so that reading contacts alone never loads the model's runtime.
     from redshank.contacts.tagging.names import find_names_many
     from redshank.contacts.tagging.tagged import open_tagger, with_values

@@ -142,15 +142,15 @@ def language_of(text: str) -> Language | None:
     if not is_ascii:
         scripts = Counter(map(_script_of, filter(str.isalpha, written)))
         main = max(scripts, key=scripts.__getitem__, default="")
-        if found := next((each for each in languages() if each.script == main), None):
-            return found
+        if found := [each for each in languages() if each.script == main]:
+            return max(found, key=lambda each: len(each.telltales.intersection(written.split())))
     if telling := _telltales().keys() & (
         words if is_ascii else {*words, *_LETTER.findall(written)}
     ):
         votes = Counter(code for telltale in telling for code in _telltales()[telltale])
         code = max(sorted(votes), key=votes.__getitem__)
         # One short word, such as "es" or "ta", is as likely to be a name or slang.
-        is_enough = votes[code] > 1 or (len(words) <= 3 and len(max(telling, key=len)) > 2)
+        is_enough = votes[code] > 1 or len(max(telling, key=len)) > (2 if len(words) <= 3 else 3)
         if is_enough and votes[code] > in_english:
             return language(code)
     return english if in_english else None

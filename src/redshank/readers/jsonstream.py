@@ -202,6 +202,7 @@ def outline(start: str) -> frozenset[tuple[str, ...]]:
 
 
 def keys_under(start: str, *path: str) -> set[str]:
+    """The keys at `path` in the JSON that opens with `start`, for recognising a format."""
     return {found[-1] for found in outline(start) if found[:-1] == path}
 
 

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, compress, pairwise, product, starmap
+from itertools import chain, compress, pairwise, product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -123,7 +123,8 @@ class SignScorer:
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
         plain = {text: self.speller.read(text) for text in texts}
-        scores = dict(zip(plain, self._score_plain(list(plain.values())), strict=True))
+        encoded = [self.speller.for_encoder(text, *each) for text, each in plain.items()]
+        scores = dict(zip(plain, self._score_plain(list(plain.values()), encoded), strict=True))
         return [scores[text] for text in texts]
 
     def cut(self, plain_text: str) -> list[Ids]:
@@ -136,9 +137,14 @@ class SignScorer:
     def _tokens(self, text: str) -> Ids:
         return tuple(self._encoder.tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def _score_plain(self, texts: list[tuple[str, Language]]) -> list[LineScores]:
-        cut = [self.cut(plain) for plain, _ in texts]
-        terms = list(starmap(self.terms.signs_in, texts))
+    def _score_plain(
+        self, texts: list[tuple[str, Language]], encoded: list[str]
+    ) -> list[LineScores]:
+        cut = list(map(self.cut, encoded))
+        terms = [
+            self.terms.signs_in(plain if plain is other else f"{plain}. {other}", spoken)
+            for (plain, spoken), other in zip(texts, encoded, strict=True)
+        ]
         # Only the encoder can tell whether a listed term is the writer's own or retold.
         notable = [
             keys if term else passed

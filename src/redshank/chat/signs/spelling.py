@@ -22,8 +22,9 @@ REPEATED_MARK = re.compile(r"([^\w\s])\1+")
 SPACED_LETTERS = re.compile(r"(?<![\w'])[a-z]([ .*_-])(?:[a-z]\1){1,20}[a-z](?![\w'])")
 WORD = re.compile(r"[a-z0-9]+(?:['@$][a-z0-9]+)*")
 STRETCH = re.compile(r"([a-z])\1{2,}")
-_SURE, _ENOUGH_WORDS = 0.9, 3
+_SURE, _LIKELY, _ENOUGH_WORDS = 0.9, 0.5, 3
 _ANY_WORD = re.compile(r"[^\W_]+")
+_WHOLE_WORD = re.compile(rf"[\w{_VOWEL_MARKS}]+")
 _SAMPLE, _COMMON_TOKENS = 300, 15_000
 LONGEST_WORD = 30
 MOST_DOUBLES = 5
@@ -56,19 +57,36 @@ class Speller:
                 return plain, self._english
         return self.as_english(text) if spoken.respell else _tidied(text, spoken), spoken
 
+    def for_encoder(self, text: str, plain: str, spoken: Language) -> str:
+        """What the English encoder should read, given what `read` gave.
+
+        That is the English spelling wherever the rest of the words are mostly English, or a couple
+        of foreign ones would keep a disguised sign from being read.
+        """
+        if spoken.respell:
+            return plain
+        english = self.as_english(text)
+        telltales = spoken.telltales.intersection(_ANY_WORD.findall(plain[:_SAMPLE]))
+        own = set(_ANY_WORD.findall(self.as_english(" ".join(telltales))))
+        rest = [word for word in _ANY_WORD.findall(english[:_SAMPLE]) if word not in own]
+        common = [word for word in rest if self._is_common(word)]
+        is_english = 2 * len(common) > len(rest) and any(len(word) > 2 for word in common)
+        return english if is_english else plain
+
     def _other_language(self, text: str, plain: str) -> Language | None:
         """Asks the identifier, which is slow, only where reading `text` as English changed it."""
         lower, plain = text[:_SAMPLE].lower(), plain[:_SAMPLE]
         if lower == plain or (words := _ANY_WORD.findall(lower)) == _ANY_WORD.findall(plain):
             return None
         is_accented = not "".join(words).isascii()
-        common = sum(map(self._is_common, _ANY_WORD.findall(plain)))
-        if not is_accented and (len(words) < _ENOUGH_WORDS or 2 * common > len(words)):
+        rare = sum(not self._is_common(word) for word in _ANY_WORD.findall(plain))
+        if not is_accented and (len(words) < _ENOUGH_WORDS or 2 * rare < len(words)):
             return None
         code, chance = likeliest(lower)
-        is_likely = (chance >= _SURE or is_accented) and common < len(words)
-        is_other = is_likely and identify(lower, self.as_english) == code != ENGLISH
-        return language(code) if is_other else None
+        is_sure = chance >= _SURE and is_accented
+        is_likely = rare and (chance >= _LIKELY or is_accented)
+        is_other = is_sure or (is_likely and identify(lower, self.as_english) == code)
+        return language(code) if is_other and code != ENGLISH else None
 
     def _is_common_word(self, word: str) -> bool:
         return (self._tokenizer.token_to_id(word) or _COMMON_TOKENS) < _COMMON_TOKENS
@@ -146,4 +164,4 @@ def _tidied(text: str, spoken: Language) -> str:
         for char in LINE_BREAK.sub(". ", text)
     )
     text = REPEATED_MARK.sub(r"\1", text)
-    return " ".join(_ANY_WORD.sub(lambda m: spoken.shorthand.get(m[0], m[0]), text).split())
+    return " ".join(_WHOLE_WORD.sub(lambda m: spoken.shorthand.get(m[0], m[0]), text).split())
