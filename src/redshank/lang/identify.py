@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -25,15 +26,19 @@ Respell = Callable[[str], str]
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
+def load_identifier() -> "Future[LanguageIdentifier]":
+    """Start to unpack the identifier, which takes most of a second, on a thread of its own."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    pool = ThreadPoolExecutor(1)
+    loading = pool.submit(LanguageIdentifier.from_model_file, MODEL_FILE, norm_probs=True)
+    pool.shutdown(wait=False)
+    return loading
 
 
 def likeliest(text: str) -> tuple[str, float]:
     """The identifier's own best guess and its chance, with no benefit of the doubt for English."""
-    code, chance = _identifier().classify(text)
+    code, chance = load_identifier().result().classify(text)
     return code, float(chance)
 
 
@@ -41,7 +46,7 @@ def identify(text: str, respell: Respell) -> str | None:
     """The language's ISO 639 code, or None where the text is in none."""
     if _is_plainly_english(text):
         return ENGLISH
-    ranking = _identifier().rank(text)
+    ranking = load_identifier().result().rank(text)
     if dict(ranking)[ENGLISH] >= _UNLIKELY:
         return ENGLISH
     # Heavy text-speak looks foreign until it is spelled out.
