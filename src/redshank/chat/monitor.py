@@ -1,8 +1,9 @@
 """The one loop that every way of watching chats goes through."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import fields
 from itertools import starmap
 from typing import Any
@@ -19,6 +20,7 @@ from redshank.records import Assessment, Message, Update
 
 _BATCH_MESSAGES = 2_000
 _BATCH_CHARACTERS = 500_000
+_BATCHES_AHEAD = 2
 
 _Encoded = Iterator[tuple[Message, list[Wording]]]
 
@@ -53,7 +55,7 @@ class Monitor:
 
     def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
-        each = map if self.model.scorer.threads == 1 else _one_ahead
+        each = map if self.model.scorer.threads == 1 else _ahead
         with failing_last(messages, Exception) as given:
             for batch in each(self._encode, _batches(given)):
                 yield from starmap(self._step, batch)
@@ -144,17 +146,28 @@ def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
         yield batch
 
 
-def _one_ahead(
+def _ahead(
     encode: Callable[[list[Message]], _Encoded], batches: Iterator[list[Message]]
 ) -> Iterator[_Encoded]:
-    """`map`, with the next batch encoded on other cores while the caller steps through this one."""
+    """`map`, with the next batches encoded on other cores while the caller steps through this one.
+
+    Two are under way at once, so that one's text is prepared while the other is in the network.
+    """
     if (first := next(batches, None)) is None:
         return
-    current = encode(first)
+    current, failure = encode(first), None
+    coming: deque[Future[_Encoded]] = deque()
     # The pool starts no thread until there is a second batch.
-    with ThreadPoolExecutor(1) as pool:
-        for batch in batches:
-            coming = pool.submit(encode, batch)
+    with ThreadPoolExecutor(_BATCHES_AHEAD) as pool:
+        while True:
+            try:
+                while failure is None and len(coming) < _BATCHES_AHEAD:
+                    coming.append(pool.submit(encode, next(batches)))
+            except Exception as error:
+                failure = error  # What was read before an input ended or failed still counts.
             yield current
-            current = coming.result()
-    yield current
+            if not coming:
+                break
+            current = coming.popleft().result()
+    if failure and not isinstance(failure, StopIteration):
+        raise failure
