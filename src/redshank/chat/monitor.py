@@ -3,9 +3,9 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from itertools import starmap
+from itertools import islice, starmap
 from typing import Any
 
 from redshank.chat.context.lines import add_contacts, attribute
@@ -155,19 +155,13 @@ def _ahead(
     """
     if (first := next(batches, None)) is None:
         return
-    current, failure = encode(first), None
-    coming: deque[Future[_Encoded]] = deque()
+    current = encode(first)
     # The pool starts no thread until there is a second batch.
     with ThreadPoolExecutor(_BATCHES_AHEAD) as pool:
-        while True:
-            try:
-                while failure is None and len(coming) < _BATCHES_AHEAD:
-                    coming.append(pool.submit(encode, next(batches)))
-            except Exception as error:
-                failure = error  # What was read before an input ended or failed still counts.
-            yield current
-            if not coming:
-                break
+        started = (pool.submit(encode, batch) for batch in batches)
+        coming = deque(islice(started, _BATCHES_AHEAD))
+        yield current
+        while coming:
             current = coming.popleft().result()
-    if failure and not isinstance(failure, StopIteration):
-        raise failure
+            coming.extend(islice(started, 1))
+            yield current
