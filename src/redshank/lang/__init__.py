@@ -156,11 +156,6 @@ def language_of(text: str) -> Language | None:
     return english if in_english else None
 
 
-def grammar_of(text: str) -> Language:
-    """The language whose patterns apply to one message: English, unless it shows another."""
-    return language_of(text) or language(ENGLISH)
-
-
 @cache
 def _telltales() -> dict[str, list[str]]:
     codes: dict[str, list[str]] = {}
