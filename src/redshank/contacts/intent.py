@@ -1,6 +1,7 @@
 """What a chat message does with contacts: asks for one, promises one, or gives the author's own."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from redshank.contacts.handles.decoder import Look, Name, read_name
@@ -8,9 +9,9 @@ from redshank.contacts.handles.mentions import find_mentions
 from redshank.contacts.phones.numbering_plans import is_toll_free
 from redshank.lang import ENGLISH, Language, any_of, compiled, language, language_of, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, is_compound, is_misspelt
-from redshank.platforms.names import NOT_CONTACTS, OWN_TYPES, Clarity
+from redshank.platforms.names import NAMES, NOT_CONTACTS, OWN_TYPES, Clarity, skeleton
 from redshank.records import Entity
-from redshank.text import Folded
+from redshank.text import Folded, plain_character
 
 PHONE, EMAIL, SAME = "phone", "email", "same"
 """Kinds of contact, beside the platforms' names. `SAME` is the kind last talked about."""
@@ -20,10 +21,27 @@ _KIND_WORDS = (
     rf"|(?P<any>{any_of('names_handle')}|(?<!\S)@(?!\w))"
 )
 _REQUESTS = {"asks_to_call": PHONE, "asks_to_add": "", "asks_in_return": SAME}
-# The vowel marks of South Asian scripts are no word characters to `re`.
-_WORD = re.compile(r"[\w'\u0900-\u0963\u0980-\u0eff]+")
-_TOKEN = re.compile(r"(?<![\w.@$'/-])[@$]?\w")
 _ANSWER_WORDS = SMALL_WORDS | pooled_words("answer_words")
+_THAI, _CJK, _HANGUL = r"\u0e00-\u0eff", r"\u3040-\u9fff", r"\uac00-\ud7a3"
+_RUNS_ON = f"{_THAI}{_CJK}{_HANGUL}"
+"""Scripts in which a word may touch the next, or its endings."""
+# The vowel marks of South Asian scripts are no word characters to `re`.
+_SPACED = rf"(?:[^\W{_RUNS_ON}]|['\u0900-\u0963\u0980-\u0dff])"
+_LOCAL_NAMES = dict(pair.split("=") for pair in pooled_words("platform_names"))
+
+
+def _touching(words: Iterable[str]) -> str:
+    """A pattern for those of `words` that need no space around them, the longest first."""
+    found = sorted((word for word in words if re.match(f"[{_RUNS_ON}]", word)), key=len)
+    return "|".join(map(re.escape, reversed(found))) or "(?!)"
+
+
+# Where nothing marks the end of an unknown word, a usual word's length stands for one.
+_WORD = re.compile(
+    rf"{_SPACED}+|{_touching(_ANSWER_WORDS)}|[{_CJK}]{{1,2}}|[{_THAI}]{{1,4}}|[{_HANGUL}]+"
+)
+_TOKEN = re.compile(rf"(?<![^\W{_RUNS_ON}])(?<![.@$'/-])[@$]?[^\W{_RUNS_ON}]")
+_LOCAL_WORD = re.compile(rf"{_touching(_LOCAL_NAMES)}|{_SPACED}+")
 _EVERYDAY = pooled_words("everyday_platforms")
 _ANOTHERS, _ORGANISATIONS = "anothers_contact", "organisations_contact"
 _MAILING_LIST, _LOG = NOT_CONTACTS["mailing_list"], NOT_CONTACTS["log_line"]
@@ -41,7 +59,7 @@ def read_intent(folded: Folded) -> tuple[str | None, str | None]:
     A kind is empty for a handle on no named platform.
     """
     lower = folded.text.lower()
-    grammar = _grammar_for(lower)
+    grammar = _grammar_for(folded.original)
     topics = [
         (match.start(), match.end(), "" if match.lastgroup == "any" else match.lastgroup)
         for match in compiled(_KIND_WORDS).finditer(lower)
@@ -50,6 +68,14 @@ def read_intent(folded: Folded) -> tuple[str | None, str | None]:
         (mention.start, mention.end, mention.platform.name)
         for mention in find_mentions(folded, lower)
         if mention.clarity > Clarity.VAGUE or lower[mention.start : mention.end] not in _EVERYDAY
+    ]
+    if not folded.original.isascii() and (spoken := language_of(folded.original)) and spoken.script:
+        # Beside an app's Latin name, folding reads short Cyrillic words as Latin ones.
+        lower = "".join(map(plain_character, folded.original)).lower()
+    topics += [
+        (*word.span(), NAMES[skeleton(_LOCAL_NAMES[word[0]])][0].name)
+        for word in (() if lower.isascii() else _LOCAL_WORD.finditer(lower))
+        if word[0] in _LOCAL_NAMES
     ]
     asked = promised = None
     for start, end, kind in sorted(topics):
@@ -147,8 +173,12 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
 
 
 def _grammar_for(text: str) -> Language:
-    """The message's own language, or all of them if it is too short to show one: "tu snap?"."""
-    return language_of(text) or _every_language()
+    """The message's own language, or all of them if it is too short to show one: "tu snap?".
+
+    So too for another script, where a short line may not show which of its languages it is in.
+    """
+    spoken = language_of(text)
+    return spoken if spoken and (text.isascii() or not spoken.script) else _every_language()
 
 
 @cache

@@ -18,6 +18,7 @@ _NEVER = "(?!)"
 _WORD = re.compile(r"[\w']+")
 _LETTER = re.compile(r"[^\x00-\x7f]")
 _SAMPLE = 300
+_LATIN, _KANA, _IDEOGRAPHS = "LATIN", "HIRAGANA", "CJK"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,8 @@ class Language:
     Attributes:
         code: Its ISO 639 code, which names its file.
         telltales: Common words, and letters or marks of its own, that show a message to be in it.
-        script: The first word of its letters' Unicode names, if that script alone shows it.
+        script: The first word of its letters' Unicode names, if that script shows it. Languages
+            that share one are told apart by `telltales`. `HIRAGANA` stands for both kinds of kana.
         mixed_with: The language whose patterns `search` and `match` try next.
         keep_accents: Whether accents are part of its spelling, and not a disguise.
         respell: Whether the encoder's vocabulary can undo its stretched or disguised spelling.
@@ -130,23 +132,23 @@ def language_of(text: str) -> Language | None:
 
     >>> language_of("cual es tu snap?").code
     'es'
+    >>> [language_of(text).code for text in ("今天很好", "今日は晴天", "ты где", "ти де")]
+    ['zh', 'ja', 'ru', 'uk']
     """
     written = text[:_SAMPLE].lower()
     is_ascii = written.isascii()
-    words = _WORD.findall(written if is_ascii else fold(written).text)
+    folded = written if is_ascii else fold(written).text
+    words = _WORD.findall(folded)
     english = language(ENGLISH)
     in_english = len(english.telltales.intersection(words))
     # Foreign words around an English sentence must not keep it from being read.
     if in_english > 1:
         return english
-    if not is_ascii:
-        scripts = Counter(map(_script_of, filter(str.isalpha, written)))
-        main = max(scripts, key=scripts.__getitem__, default="")
-        if found := [each for each in languages() if each.script == main]:
-            return max(found, key=lambda each: len(each.telltales.intersection(written.split())))
-    if telling := _telltales().keys() & (
-        words if is_ascii else {*words, *_LETTER.findall(written)}
-    ):
+    # Among Latin words, folding reads some Cyrillic ones as Latin, so both readings count.
+    pieces = words if is_ascii else {*words, *_WORD.findall(written), *_LETTER.findall(written)}
+    if not folded.isascii() and (found := _written_in(_main_script(folded))):
+        return max(found, key=lambda each: len(each.telltales.intersection(pieces)))
+    if telling := _telltales().keys() & pieces:
         votes = Counter(code for telltale in telling for code in _telltales()[telltale])
         code = max(sorted(votes), key=votes.__getitem__)
         # One short word, such as "es" or "ta", is as likely to be a name or slang.
@@ -161,13 +163,29 @@ def _telltales() -> dict[str, list[str]]:
     codes: dict[str, list[str]] = {}
     for each in languages()[1:]:
         for word in {word if len(word) == 1 else fold(word).text for word in each.telltales}:
-            codes.setdefault(word, []).append(each.code)
+            # Among Latin letters, one of another script is more often a disguise.
+            if len(word) > 1 or not each.script:
+                codes.setdefault(word, []).append(each.code)
     return codes
+
+
+def _main_script(text: str) -> str:
+    scripts = Counter(map(_script_of, filter(str.isalpha, text)))
+    if _KANA in scripts:
+        scripts[_KANA] += scripts.pop(_IDEOGRAPHS, 0)
+    # Writers of every script name apps and games in Latin letters, so those count for half.
+    return max(scripts, key=lambda name: scripts[name] * (1 if name == _LATIN else 2), default="")
+
+
+@cache
+def _written_in(script: str) -> tuple[Language, ...]:
+    return tuple(each for each in languages() if each.script == script)
 
 
 @lru_cache(maxsize=16_384)
 def _script_of(letter: str) -> str:
-    return unicodedata.name(letter, "").partition(" ")[0]
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    return _KANA if script == "KATAKANA" else script
 
 
 def _read(code: str, data: dict[str, Any]) -> Language:
@@ -181,7 +199,9 @@ def _read(code: str, data: dict[str, Any]) -> Language:
 
     data.pop("examples", None)
     normalising = data.pop("normalising", {})
-    pairs = (pair.strip().split("=") for pair in normalising.pop("shorthand", "").split(","))
+    # Folded as a message is, which changes Korean's lone consonants and one Thai vowel.
+    shorthand = fold(normalising.pop("shorthand", ""), keep_accents=True).text
+    pairs = (pair.strip().split("=") for pair in shorthand.split(","))
     return Language(
         code,
         telltales=frozenset(data.pop("telltales", "").split()),

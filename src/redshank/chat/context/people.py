@@ -15,8 +15,8 @@ MAX_PEOPLE = 500
 MAX_MINORS = 100_000
 _IDS_IN_A_GROUP = 500
 _IDS_IN_A_PAIR = 10
-_MENTION = re.compile(r"(?<![\w.])<?@!?([^\s:,!?>]{1,64})")
-_OPENING_NAME = re.compile(r"\s*([^:,\n]{1,64})[:,]")
+_MENTION = re.compile(r"(?<![a-z0-9_.])<?@!?([^\s:,!?>、。،؟]{1,64})")
+_OPENING_NAME = re.compile(r"\s*([^:,、،\n]{1,64})[:,、،]")
 
 
 def states_minor_age(plain_text: str, language: Language, *, was_asked: bool) -> bool:

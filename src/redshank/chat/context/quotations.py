@@ -35,12 +35,17 @@ HEADER = re.compile(
     r")\s*"
 )
 """Opens a line of a pasted log. All that follows in the message belongs to it."""
+# The vowel marks of Devanagari and Thai are no word characters to `re`.
+_IN_A_NAME = r"[\w\u0900-\u0963\u0e31-\u0e4e'.#-]"
 LABEL = re.compile(
-    r"\s*[^\w\s]{0,2} ?(\d{0,4}[^\W\d][\w'.#-]{0,31}(?: [\w'.#-]{1,31}){0,2}) ?[^\w\s:]{0,4}: +"
+    rf"\s*[^\w\s]{{0,2}} ?(\d{{0,4}}[^\W\d]{_IN_A_NAME}{{0,31}}(?: {_IN_A_NAME}{{1,31}}){{0,2}})"
+    r" ?[^\w\s:]{0,4}: +"
 )
 IN_QUOTES = re.compile(
     r"""```([^`]{3,})```|[「『]([^」』]{9,})[」』]|(?<![\w"])" ?((?:[^"\s]+\s+){2}[^"]+)(?:"|$)"""
     r"""|^\s*[`'](\S+\s\S+\s.+)[`']\W{0,3}$"""
+    # Thai, Japanese and Chinese have no spaces to count words by.
+    r"""|"([\u0e01-\u0e4e\u3041-\u9fff][^"]{8,})["]"""
 )
 _LINE = re.compile(r"[^\r\n]+")
 _MAY_QUOTE = re.compile(r"""[:"`\n\r>|]|^\s*['&(\[]|\d\.\d\d""")
