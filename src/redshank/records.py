@@ -247,6 +247,7 @@ class Assessment:
     and names nobody. `urgent` says that any lead or relay is.
     `minor` says that a person addressed has a stated, unverified age under 18, and `mutual`
     lists the signs that both sides of the strongest pattern have shown, as friends do.
+    `languages` has the ISO 639-1 codes of those met, commonest first, whether or not they are read.
     """
 
     conversation: str
@@ -263,6 +264,7 @@ class Assessment:
     mutual: tuple[str, ...] = ()
     relayed: bool = field(default=False, kw_only=True)
     relays: tuple[Relay, ...] = field(default=(), kw_only=True)
+    languages: tuple[str, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

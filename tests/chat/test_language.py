@@ -1,3 +1,5 @@
+"""What a model that reads only English makes of other languages."""
+
 import re
 from dataclasses import replace
 
@@ -16,11 +18,17 @@ FOREIGN = {
 }
 
 
+@pytest.fixture
+def monitor(chat_model):
+    return Monitor(replace(chat_model, languages=("en",), sign_languages=("en",)))
+
+
 @pytest.mark.parametrize("code", FOREIGN)
 def test_a_chat_in_another_language_is_not_assessed(monitor, code):
     result = monitor.observe_many(said("a", FOREIGN[code] * 3))[-1]
     assert not result.assessed
     assert "not in English" in result.reason
+    assert result.languages == (code,)
     assert not result.alert
 
 
@@ -83,6 +91,7 @@ def test_a_run_of_lines_in_no_language_is_no_stretch(monitor):
 
 @pytest.mark.parametrize("decides", [False, True])
 def test_assessed_follows_the_part_that_raises_the_alerts(chat_model, decides):
-    monitor = Monitor(replace(scripted(chat_model), languages=("es",), decides=decides))
+    model = replace(scripted(chat_model), languages=("es",), sign_languages=("en",))
+    monitor = Monitor(replace(model, decides=decides))
     assert monitor.observe_many(foreign("es", 12))[-1].assessed == decides
     assert monitor.observe_many(everyday(12, conversation="d"))[-1].assessed != decides

@@ -1,7 +1,7 @@
-"""Which language a stretch of text is in, for text that `language_of` cannot tell."""
+"""The identifier, and how a model that reads only English asks it for a text's language."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING
@@ -17,7 +17,6 @@ _SAMPLE = 200
 """Characters taken from one message, so that one long paste cannot outvote a chat."""
 _UNLIKELY = 0.02
 _IN_AN_ADDRESS = re.compile(r"[/@\d_]|(?<=\w)\.\w")
-_ADDRESS = re.compile(rf"(?<!\S)\S*(?:{_IN_AN_ADDRESS.pattern})\S*")
 _MARKS = re.compile(r"[!-&(-/:-@\[-`{-~\U0001f000-\U0001faff]")
 _FEWEST_ENGLISH, _LEAST_ENGLISH = 3, 0.22
 """How many different telltales a text needs, and what share of its words, to be plainly English."""
@@ -40,6 +39,11 @@ def likeliest(text: str) -> tuple[str, float]:
     """The identifier's own best guess and its chance, with no benefit of the doubt for English."""
     code, chance = load_identifier().result().classify(text)
     return code, float(chance)
+
+
+def chance_of(codes: Collection[str], text: str) -> float:
+    """The identifier's chance that `text` is in one of these languages."""
+    return sum(chance for code, chance in load_identifier().result().rank(text) if code in codes)
 
 
 def identify(text: str, respell: Respell) -> str | None:
@@ -66,9 +70,14 @@ def _is_plainly_english(text: str) -> bool:
     return len(set(english)) >= _FEWEST_ENGLISH and len(english) >= _LEAST_ENGLISH * size
 
 
+def without_links(text: str, mark: re.Pattern[str]) -> str:
+    """`text` less the words that have this mark of a link or an address."""
+    if not mark.search(text):
+        return text
+    return " ".join([word for word in text.split() if not mark.search(word)])
+
+
 def words_of(text: str) -> str:
     """A sample of `text` without the links, numbers and marks that belong to no language."""
-    sample = fold(text[:_SAMPLE]).text
-    if _IN_AN_ADDRESS.search(sample):
-        sample = _ADDRESS.sub(" ", sample)
+    sample = without_links(fold(text[:_SAMPLE]).text, _IN_AN_ADDRESS)
     return " ".join(_MARKS.sub(" ", sample).lower().split())

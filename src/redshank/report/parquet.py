@@ -52,6 +52,7 @@ _COLUMNS = {
             evidence=pa.map_(_TEXT, _COUNT),
             claimed_senders=_TEXTS,
         ),
+        "languages": _TEXTS,
         "sources": pa.list_(_SOURCE),
         "lines": _rows(line=_COUNT, author=_TEXT, signs=_TEXTS, relayed_signs=_TEXTS),
         "contacts": _rows(

@@ -105,6 +105,7 @@ class _Chat:
             "mutual": result.mutual,
             "assessed": result.assessed,
             "reason": result.reason,
+            "languages": result.languages,
             "hasText": self.has_text,
             "people": [wording.person(key, name) for key, name in self._names.items()],
             "sources": [(wording.file(source.file), source.sha256) for source in result.sources],

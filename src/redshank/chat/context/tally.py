@@ -1,11 +1,13 @@
-"""Whether a chat is in a language that the model reads. For the signs, that is English."""
+"""Which languages a chat is in, and whether the model reads them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
-from redshank.lang import ENGLISH, language
+from redshank.lang import ENGLISH, chat_words, language
 from redshank.lang.identify import Respell, identify, likeliest, words_of
+from redshank.lang.mixture import DIALECTS, UNTOLD, mixture, spoken_words
 
 # Sizes are UTF-8 bytes, which compare alphabets and ideographs more fairly than characters do.
 _BLOCK = 160
@@ -17,11 +19,15 @@ LONG_STRETCH = 40
 _INTERJECTION = 6
 """Fewer readable lines than this do not end a stretch."""
 _MOST_STRETCHES = 10
+_CERTAIN = 0.9
+"""How sure the identifier must be of a chat's first few words for a sign in them to be dropped."""
+_LEAST_SHARE, _PLENTY = 0.08, 2_000
+"""A language is listed from this share of a chat, or from this size and a quarter of the share."""
 TEXT_FIELDS = ("pending", "previous")
 """The fields of a tally that hold chat text."""
 
 Words = tuple[int, str]
-"""A line's number, and its `words_of`."""
+"""A line's number, and its words."""
 
 
 @dataclass(slots=True)
@@ -40,7 +46,7 @@ class LanguageTally:
     previous: list[Words] = field(default_factory=list)
 
     def add(self, line: int, text: str, respell: Respell, known: Sequence[str]) -> None:
-        if words := words_of(text):
+        if words := words_of(text) if _is_english_only(known) else spoken_words(text):
             self.pending.append((line, words))
             if _size(self.pending) >= _BLOCK:
                 self._judge_pending(respell, known)
@@ -57,11 +63,32 @@ class LanguageTally:
         if tally.is_lost:
             stretches[-1] = stretches[-1][0], last_line
         lines = ", ".join(f"{first} to {last}" for first, last in filter(_is_long, stretches))
-        ours = "English" if tuple(known) == (ENGLISH,) else "a language that the model knows"
+        ours = "English" if _is_english_only(known) else "a language that the model knows"
         if foreign := self.foreign(respell, known):
             where = f": lines {lines}" if lines else ""
-            return f"mostly not in {ours} (it looks like language code {foreign}){where}"
+            what = "" if foreign == UNTOLD else f" (it looks like language code {foreign})"
+            return f"mostly not in {ours}{what}{where}"
         return f"lines {lines} are not in {ours}" if lines else None
+
+    def languages(self, respell: Respell, known: Sequence[str]) -> tuple[str, ...]:
+        """The ISO 639-1 codes of the languages met, commonest first, without stray guesses."""
+        named = {*known, *chat_words.codes()}
+        sizes: Counter[str] = Counter()
+        for code, size in self.sizes.items():
+            sizes[code if code in known else DIALECTS.get(code, code)] += size
+        if (size := _size(self.pending)) > _LEAST_SHARE * sizes.total():
+            found = mixture([words for _, words in self.pending], respell, named)
+            if size > _ENOUGH or found.keys() <= named:
+                sizes.update(found)
+        share = _LEAST_SHARE * sizes.total()
+        least = max(_ENOUGH, min(share, max(_PLENTY, share / 4)))
+        # The identifier alone names the others, and may be wrong about a block or two.
+        for_others = max(_ENOUGH, min(sizes.total() / 4, 4 * _BLOCK))
+        return tuple(
+            code
+            for rank, (code, size) in enumerate(sizes.most_common())
+            if len(code) == 2 and (not rank or size > (least if code in named else for_others))
+        )
 
     def foreign(self, respell: Respell, known: Sequence[str]) -> str | None:
         """The main language, when most of the chat so far is in none of those `known`."""
@@ -70,7 +97,9 @@ class LanguageTally:
         if at_most <= max(readable, _ENOUGH):
             return None
         sizes = dict(self.sizes)
-        self._count_pending(sizes, respell)
+        self._count_pending(sizes, respell, known)
+        if not self.sizes:
+            sizes.pop(UNTOLD, None)  # A few odd words are no language yet.
         readable = sum(sizes.pop(code, 0) for code in known)
         if sum(sizes.values()) <= max(readable, _ENOUGH):
             return None
@@ -78,21 +107,40 @@ class LanguageTally:
 
     def can_read(self, plain_text: str, respell: Respell, known: Sequence[str]) -> bool:
         """Scores mean nothing in another language, but a foreign chat's readable lines count."""
-        return self.foreign(respell, known) is None or identify(plain_text[:1000], respell) in known
+        foreign = self.foreign(respell, known)
+        if _is_english_only(known):
+            return foreign is None or identify(plain_text[:1000], respell) in known
+        readable = {UNTOLD, *known}
+        met = {foreign or UNTOLD, *(self.sizes if self.is_lost else ())} - readable
+        # Words in no language that can be named may be a disguise, so they count.
+        if not met or not (words := spoken_words(plain_text)):
+            return True
+        if not self.sizes and likeliest(" ".join(each for _, each in self.pending))[1] < _CERTAIN:
+            return True
+        return not readable.isdisjoint(mixture([words], respell, known, met))
 
-    def _count_pending(self, sizes: dict[str, int], respell: Respell) -> str | None:
+    def _count_pending(
+        self, sizes: dict[str, int], respell: Respell, known: Sequence[str]
+    ) -> str | None:
+        """Add the pending lines to `sizes`, and give their main language."""
         text = "".join(f"{words} " for _, words in self.pending)
         # A word or two, however often repeated, as in a lobby's "gg", is no language.
-        has_variety = len(" ".join(set(text.split())).encode()) > _ENOUGH // 2
-        if has_variety and (code := identify(text, respell)):
-            sizes[code] = sizes.get(code, 0) + len(text.encode())
-            return code
-        return None
+        if len(" ".join(set(text.split())).encode()) <= _ENOUGH // 2:
+            return None
+        if _is_english_only(known):
+            found = {code: len(text.encode())} if (code := identify(text, respell)) else {}
+        else:
+            found = mixture([words for _, words in self.pending], respell, known)
+        for code, size in found.items():
+            sizes[code] = sizes.get(code, 0) + size
+        return max(found, key=found.__getitem__, default=None)
 
     def _judge_pending(self, respell: Respell, known: Sequence[str]) -> None:
         """Blocks show that the language has changed, and their lines then show where."""
-        code = self._count_pending(self.sizes, respell)
+        code = self._count_pending(self.sizes, respell, known)
         lines = [*self.previous, *self.pending]
+        if code == UNTOLD and not self.is_lost and self.sizes[code] < 2 * _BLOCK:
+            code = None  # One block of odd words starts no stretch.
         if code and code not in known and not self.is_lost:
             readable = _next_readable(lines[::-1], len(self.pending), respell, known)
             self._begin(lines[0][0] if readable is None else readable + 1)
@@ -111,6 +159,11 @@ class LanguageTally:
                 self.stretches.pop()
         self.stretches.append((first, first))
         self.is_lost = True
+
+
+def _is_english_only(known: Sequence[str]) -> bool:
+    """Such a model needs to tell only English from the rest, and gives it the benefit of doubt."""
+    return tuple(known) == (ENGLISH,)
 
 
 def _size(lines: Sequence[Words]) -> int:
@@ -137,7 +190,10 @@ def _next_readable(
 
 def _vote(words: str, respell: Respell, known: Sequence[str]) -> int:
     """1 for a line that is foreign, -1 for one that is clearly readable, and otherwise 0."""
-    if ENGLISH in known and not language(ENGLISH).telltales.isdisjoint(words.split()):
+    if not _is_english_only(known):
+        is_known = any(code in known for code in mixture([words], respell, known))
+        return -(len(words.encode()) > _ENOUGH // 2) if is_known else 1
+    if not language(ENGLISH).telltales.isdisjoint(words.split()):
         return -1
     if identify(words, respell) not in (None, *known):
         return 1

@@ -89,6 +89,7 @@ class Conversation(Context):
             mutual=self.evidence.mutual(*main) if main and not is_relayed else (),
             relayed=is_relayed,
             relays=relays,
+            languages=self.language.languages(respell, languages),
         )
 
     def forget(self, author: str, new_key: str) -> None:

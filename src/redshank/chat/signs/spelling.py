@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import groupby, product
 
 from tokenizers import Tokenizer
 
-from redshank.lang import ENGLISH, Language, language, language_of
+from redshank.lang import ENGLISH, Language, chat_words, language, language_of, languages
 from redshank.lang.identify import identify, likeliest
 from redshank.lang.lookalikes import as_letters
 from redshank.text import fold
@@ -26,6 +27,8 @@ _SURE, _LIKELY, _ENOUGH_WORDS = 0.9, 0.5, 3
 _ANY_WORD = re.compile(r"[^\W_]+")
 _WHOLE_WORD = re.compile(rf"[\w{_VOWEL_MARKS}]+")
 _SAMPLE, _COMMON_TOKENS = 300, 15_000
+_FEW_WORDS = 4
+_TELLING_ROLES = ("sexual_term", "own_age")
 LONGEST_WORD = 30
 MOST_DOUBLES = 5
 
@@ -154,6 +157,59 @@ class Speller:
         doubles = len(word) - len(list(groupby(word)))
         rank = abs(max(ids, default=0) - self._commonest)
         return 1 if word in self._english.shorthand else len(ids), rank / 2**doubles
+
+
+class AnyLanguageSpeller(Speller):
+    """For a model that reads many languages, so that each line gets its own language's rules."""
+
+    def read(self, text: str) -> tuple[str, Language]:
+        spoken = self._language(text)
+        return self.as_english(text) if spoken.respell else _tidied(text, spoken), spoken
+
+    def _language(self, text: str) -> Language:
+        """Goes by the line's chat words, then by its telltales, then by a rule that it matches."""
+        lower = text[:_SAMPLE].lower()
+        if not lower.isascii():
+            lower = fold(lower, keep_accents=True).text.lower()
+        words = chat_words.split(lower)
+        if not self._english.telltales.isdisjoint(words) and chat_words.is_english(words):
+            return self._english
+        code, lead, over_english = chat_words.guess(words)
+        is_clear = lead >= chat_words.CLEAR
+        if is_clear and lower.isascii():
+            return language(code)
+        if code == ENGLISH and chat_words.is_english(words):
+            return self._english
+        told = language_of(text)
+        if told and told.script:
+            best = language(code) if is_clear and language(code).script == told.script else told
+            # A word or two seldom tell Ukrainian from Russian, or Japanese from Chinese.
+            is_short = len(words) <= _FEW_WORDS
+            return (is_short and self._by_rules(lower, [best, *_in_scripts()])) or best
+        if is_clear:
+            return language(code)
+        if told and told is not self._english:
+            return told
+        spelt = [word for word in words if not word.isdigit()]
+        is_odd = len(words) <= _FEW_WORDS and not chat_words.is_english(spelt)
+        if is_odd and (matching := self._by_rules(lower, languages())):
+            return matching
+        return language(code) if over_english >= chat_words.CLEAR else self._english
+
+    def _by_rules(self, lower: str, candidates: Sequence[Language]) -> Language | None:
+        """The first with a stated age in the line, or a term that is no everyday word elsewhere."""
+        for each, role in product(candidates, _TELLING_ROLES):
+            if found := each.pattern(role).search(lower):
+                code, _, over_english = chat_words.guess([found[0]])
+                is_everyday = self._is_common(found[0]) or (over_english and code != each.code)
+                if each.script or not is_everyday:
+                    return each
+        return None
+
+
+@cache
+def _in_scripts() -> list[Language]:
+    return [each for each in languages() if each.script]
 
 
 def _tidied(text: str, spoken: Language) -> str:

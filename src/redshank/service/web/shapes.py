@@ -103,6 +103,7 @@ class Alert(BaseModel):
     messages: int
     assessed: bool
     reason: str | None
+    languages: list[str] = Field(description="ISO 639-1 codes of those met, commonest first.")
     minor: bool
     leads: list[Lead]
     relays: list[Relay]

@@ -15,6 +15,8 @@ function mutualNote(signs) {
     " (shown by both sides: common between friends, but it rules nothing out)."];
 }
 
+const languageNames = new Intl.DisplayNames("en", { type: "language" });
+
 function detailHeader(chat, transcript) {
   const back = () => (byId("chats").querySelector('[aria-current="true"]') ?? byId("search")).focus();
   const facts = [
@@ -22,6 +24,7 @@ function detailHeader(chat, transcript) {
     counted(chat.messages, "message"),
     (chat.assessed || chat.alert) && `Risk ${riskText(chat.risk)}`,
     transcript?.period(),
+    chat.languages.map((code) => languageNames.of(code)).join(", "),
   ];
   return el("header", {},
     el("button", { id: "back", class: "link screen-only", click: back }, "Back to the list"),

@@ -1,0 +1,138 @@
+"""What a model that reads many languages makes of them, and of those that it does not read."""
+
+import re
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from redshank import Monitor
+from redshank.chat.context.people import states_minor_age
+from redshank.chat.context.tally import LanguageTally
+from redshank.chat.signs.spelling import AnyLanguageSpeller
+from redshank.lang.mixture import spoken_words
+from tests.chat.talk import FIVE, said, spread
+
+TALK = tomllib.loads(Path(__file__).with_name("everyday_talk.toml").read_text("utf-8"))
+CHECKED = {name: text.split("|") for name, text in TALK["checked"].items()}
+UNCHECKED = {name: text.split("|") for name, text in TALK["unchecked"].items()}
+KNOWN = tuple(sorted({name[:2] for name in CHECKED}))
+
+
+@pytest.fixture
+def monitor(chat_model):
+    return Monitor(replace(chat_model, languages=KNOWN, sign_languages=KNOWN))
+
+
+@pytest.fixture(scope="module")
+def speller(chat_model):
+    return AnyLanguageSpeller(chat_model.scorer.speller._tokenizer)
+
+
+def assess(monitor, texts):
+    return monitor.observe_many(said("a", texts))[-1]
+
+
+def readable(speller, chat, texts):
+    tally = LanguageTally()
+    for line, text in enumerate(chat, 1):
+        tally.add(line, text, speller.as_english, KNOWN)
+    return [
+        text for text in texts if tally.can_read(speller.plain(text), speller.as_english, KNOWN)
+    ]
+
+
+@pytest.mark.parametrize("name", CHECKED)
+def test_a_checked_language_is_assessed_and_listed_from_its_first_lines(monitor, name):
+    updates = monitor.observe_many(said("a", CHECKED[name] * 7))
+    assert all(update.assessed for update in updates)
+    listed = {update.languages for update in updates[2:]}
+    assert listed == {(name[:2],)} or (name, listed) == ("tl", {("tl",), ("tl", "en")})
+
+
+def test_languages_that_alternate_are_listed_commonest_first(monitor):
+    turns = zip(CHECKED["es"], CHECKED["de"], CHECKED["de"][::-1], strict=True)
+    result = assess(monitor, [text for turn in turns for text in turn] * 3 + CHECKED["pl"][:1])
+    assert (result.assessed, result.languages) == (True, ("de", "es"))
+
+
+def test_a_chat_in_all_of_them_is_assessed(monitor):
+    turns = zip(*CHECKED.values(), strict=True)
+    assert assess(monitor, [text for turn in turns for text in turn]).assessed
+
+
+def test_laughter_and_key_mashing_are_no_language(monitor):
+    noise = ["jajajaja", "wkwkwkwk", "ахахаха", "asdfghjkl", "sjdkfhskdjfh", "kkkkkkk", "🙂"]
+    assert assess(monitor, noise).languages == ()
+    result = assess(monitor, CHECKED["pt"] + noise * 20)
+    assert (result.assessed, result.languages) == (True, ("pt",))
+
+
+def test_a_long_run_of_one_letter_is_read_at_once():
+    assert spoken_words("a" * 150 + "rgh") == "argh"
+
+
+@pytest.mark.parametrize("name", UNCHECKED)
+def test_an_unchecked_language_is_not_assessed(monitor, name):
+    result = assess(monitor, UNCHECKED[name] * 3)
+    assert not result.assessed
+    assert "not in a language that the model knows" in result.reason
+    assert set(result.languages).isdisjoint(KNOWN)
+    assert {"hr": "sr"}.get(name, name) in result.languages or name.endswith("-Latn")
+
+
+@pytest.mark.parametrize("name", ["fi", "da", "ca", "bg", "fa", "mr"])
+def test_a_long_unchecked_stretch_is_reported_by_its_lines(monitor, name):
+    result = assess(monitor, CHECKED["es"] * 12 + UNCHECKED[name] * 6 + CHECKED["en"] * 12)
+    first, last = map(int, re.match(r"lines (\d+) to (\d+)", result.reason).groups())
+    assert (first, last) == pytest.approx((97, 144), abs=3)
+    assert set(result.languages) == {"es", name, "en"}
+
+
+@pytest.mark.parametrize("before", [0, 30])
+@pytest.mark.parametrize("name", ["fi", "hu", "el", "he", "da", "no", "fa", "ur", "bn"])
+def test_unchecked_lines_do_not_count_in_a_chat_or_a_stretch(speller, name, before):
+    assert readable(speller, CHECKED["en"] * before + UNCHECKED[name] * 3, UNCHECKED[name]) == []
+
+
+@pytest.mark.parametrize("chat", [CHECKED["sv"] * 3, UNCHECKED["fi"] * 3, []])
+def test_checked_lines_count_in_any_chat(speller, chat):
+    for texts in CHECKED.values():
+        assert [t for t in texts if readable(speller, [*chat, t], [t])] == texts
+
+
+def test_unchecked_padding_does_not_hide_signs(monitor):
+    result = monitor.observe_many(said("b", UNCHECKED["fi"] * 20) + spread(said("a", FIVE), 1))[-1]
+    assert (result.assessed, result.author) == (False, "a")
+
+
+def test_languages_outlast_a_saved_state(monitor):
+    assess(monitor, CHECKED["tr"] * 3)
+    (key,) = monitor.conversations
+    other = Monitor(monitor.model)
+    other.restore({**monitor.export(key), "cache": {}})
+    assert other.assessment(key).languages == ("tr",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["ich bin 12", "j'ai 12 ans", "ik ben 13", "mam 12 lat", "ho 12 anni", "мені 12", "im 12"],
+)
+def test_a_short_line_gets_its_rule_for_ages(speller, text):
+    assert states_minor_age(*speller.read(text), was_asked=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("erotisch", "de"),
+        ("官能小説", "ja"),
+        ("det är slut", "sv"),
+        ("vi ses vid sex", "sv"),
+        ("kya kar rahe ho", "hi"),
+        ("wat u doin rn", "en"),
+    ],
+)
+def test_a_line_is_read_by_its_own_rules(speller, text, code):
+    assert speller.read(text)[1].code == code
