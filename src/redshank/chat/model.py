@@ -14,7 +14,9 @@ from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.deciders.trained import JudgingDecider, MarkingDecider
 from redshank.chat.evidence.policy import Policy
 from redshank.chat.judge import Judge
+from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.definitions import RETELLING, Sign, signs_of_format_1
+from redshank.chat.signs.reading import ENGLISH_WORDS
 from redshank.chat.signs.scorer import SCREEN, SignScorer
 from redshank.errors import ModelError
 from redshank.lang import ENGLISH
@@ -36,11 +38,16 @@ class AlertRule:
 
 @dataclass(frozen=True)
 class SignSettings:
-    """The `settings` in the manifest of a sign model."""
+    """The `settings` in the manifest of a sign model.
+
+    `languages` are those that it was checked on. One with a name head has a `name_threshold`.
+    """
 
     mark_threshold: float
     policy: AlertRule
     signs: tuple[Sign, ...]
+    languages: tuple[str, ...] = (ENGLISH,)
+    name_threshold: float | None = None
 
     @classmethod
     def of(cls, folder: ModelFolder) -> Self:
@@ -117,6 +124,8 @@ class ChatModel:
     """Names the judge's weights, which a new threshold leaves as they are."""
     decides: bool = True
     """False if the judge only marks lines, and the policy still raises the alerts."""
+    sign_languages: tuple[str, ...] = (ENGLISH,)
+    """The languages of the signs, where `languages` are the judge's if there is one."""
 
     @property
     def signs(self) -> Sequence[Sign]:
@@ -141,7 +150,8 @@ class ChatModel:
     @cached_property
     def decider(self) -> Decider:
         threshold = None if self.judge and self.decides else self.threshold
-        signs = SignDecider(self.signs, self.policy, threshold, self.scorer.speller.as_english)
+        respell = self.scorer.speller.as_english
+        signs = SignDecider(self.signs, self.policy, threshold, respell, self.sign_languages)
         if self.judge is None:
             return signs
         if self.decides:
@@ -162,11 +172,12 @@ class ChatModel:
         folder = open_folder(path)
         name, signs = f"{folder.name} {folder.version}", sign_folder(folder)
         settings = SignSettings.of(signs)
-        screen = signs.read(SCREEN) if SCREEN in signs.hashes else None
-        encoder, policy = Encoder(signs, threads), settings.weighed()
-        scorer = SignScorer(encoder, signs.labels, settings.signs, settings.mark_threshold, screen)
+        optional = (SCREEN, ENGLISH_WORDS, CONTEXT_HEAD)
+        parts = (signs.read(file) if file in signs.hashes else None for file in optional)
+        encoder, policy, known = Encoder(signs, threads), settings.weighed(), settings.languages
+        scorer = SignScorer(encoder, signs.labels, settings.signs, settings.mark_threshold, *parts)
         if folder is signs:
-            return cls(name, scorer, policy, policy.threshold)
+            return cls(name, scorer, policy, policy.threshold, None, known, sign_languages=known)
         trained = settings_of(folder, TrainedSettings)
         judge = import_module(f"redshank.chat.methods.{METHODS[folder.kind]}").load(folder, threads)
         judge_id = hashlib.sha256(repr(working_hashes(folder.hashes)).encode()).hexdigest()[:12]
@@ -174,4 +185,6 @@ class ChatModel:
         policy = policy if decides else replace(policy, threshold=threshold)
         # A stream model reads every message's vector.
         scorer = scorer.unscreened() if folder.kind == "stream" else scorer
-        return cls(name, scorer, policy, threshold, judge, trained.languages, judge_id, decides)
+        return cls(
+            name, scorer, policy, threshold, judge, trained.languages, judge_id, decides, known
+        )

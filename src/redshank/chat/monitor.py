@@ -10,6 +10,8 @@ from typing import Any
 
 from redshank.chat.context.lines import add_contacts, attribute
 from redshank.chat.context.passages import Wording, read_wordings
+from redshank.chat.context.recent import Recent
+from redshank.chat.context.rereading import reread
 from redshank.chat.context.sharing import observe_contacts
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.model import ChatModel
@@ -21,8 +23,11 @@ from redshank.records import Assessment, Message, Update
 _BATCH_MESSAGES = 2_000
 _BATCH_CHARACTERS = 500_000
 _BATCHES_AHEAD = 2
+_NOTHING_RECENT = Recent()
 
-_Encoded = Iterator[tuple[Message, list[Wording]]]
+_Placed = tuple[Message, Recent, Recent]
+"""A message, with what was recent before it and what is after it."""
+_Encoded = Iterator[tuple[Message, list[Wording], Recent]]
 
 
 class Monitor:
@@ -39,6 +44,8 @@ class Monitor:
         self.model = model if isinstance(model, ChatModel) else ChatModel.load(model)
         self._respell = self.model.scorer.speller.as_english
         self._states: dict[str, ConversationState] = {}
+        self._read_ahead: dict[str, Recent] = {}
+        """For each conversation with messages that are read and not yet stepped through."""
 
     @property
     def conversations(self) -> list[str]:
@@ -56,8 +63,9 @@ class Monitor:
     def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
         each = map if self.model.scorer.threads == 1 else _ahead
+        self._read_ahead = {}
         with failing_last(messages, Exception) as given:
-            for batch in each(self._encode, _batches(given)):
+            for batch in each(self._encode, _batches(map(self._place, given))):
                 yield from starmap(self._step, batch)
 
     def assessment(self, conversation: str) -> Assessment:
@@ -98,16 +106,32 @@ class Monitor:
         monitor._states = {state.conversation.key: state for state in states}
         return monitor
 
-    def _encode(self, batch: list[Message]) -> _Encoded:
-        """All the work that needs no conversation's state."""
-        read = read_wordings(batch, self.model.scorer)
-        self.model.decider.prepare(p for each in read for w in each for p in w.passages())
-        return zip(batch, read, strict=True)
+    def _place(self, message: Message) -> _Placed:
+        if self.model.scorer.context_head is None:
+            return message, _NOTHING_RECENT, _NOTHING_RECENT
+        key = message.conversation
+        if (before := self._read_ahead.get(key)) is None:
+            before = self._states[key].recent if key in self._states else _NOTHING_RECENT
+        after = self._read_ahead[key] = before.after(message)
+        return message, before, after
 
-    def _step(self, message: Message, wordings: list[Wording]) -> Step:
+    def _encode(self, batch: list[_Placed]) -> _Encoded:
+        """All the work that needs no conversation's evidence."""
+        messages, before, after = zip(*batch, strict=True)
+        read = read_wordings(messages, self.model.scorer)
+        if self.model.scorer.context_head:
+            places = [recent for each, recent in zip(read, before, strict=True) for _ in each]
+            reread([wording for each in read for wording in each], places, self.model.scorer)
+        self.model.decider.prepare(p for each in read for w in each for p in w.passages())
+        return zip(messages, read, after, strict=True)
+
+    def _step(self, message: Message, wordings: list[Wording], recent: Recent) -> Step:
         key, decider = message.conversation, self.model.decider
         if (state := self._states.get(key)) is None:
             state = self._states[key] = ConversationState.start(key, decider, self.region)
+        state.recent = recent
+        if self._read_ahead.get(key) is recent:
+            del self._read_ahead[key]
         chat = state.conversation
         chat.admit(message)
         chat.language.add(chat.messages, message.text, self._respell, decider.languages)
@@ -133,12 +157,12 @@ class Monitor:
         )
 
 
-def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
-    batch: list[Message] = []
+def _batches(messages: Iterable[_Placed]) -> Iterator[list[_Placed]]:
+    batch: list[_Placed] = []
     characters = 0
-    for message in messages:
-        batch.append(message)
-        characters += len(message.text)
+    for placed in messages:
+        batch.append(placed)
+        characters += len(placed[0].text)
         if len(batch) >= _BATCH_MESSAGES or characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
@@ -147,7 +171,7 @@ def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
 
 
 def _ahead(
-    encode: Callable[[list[Message]], _Encoded], batches: Iterator[list[Message]]
+    encode: Callable[[list[_Placed]], _Encoded], batches: Iterator[list[_Placed]]
 ) -> Iterator[_Encoded]:
     """`map`, with the next batches encoded on other cores while the caller steps through this one.
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import msgspec
 
+from redshank.chat.context.recent import Recent
 from redshank.chat.context.tally import TEXT_FIELDS
 from redshank.chat.deciders.protocol import Decider, Follower
 from redshank.chat.evidence.conversation import Conversation
@@ -18,6 +19,8 @@ from redshank.errors import StateError
 from redshank.output import json_line, private_file
 
 FORMAT = 2
+_WORDS = ("language", "recent", "text")
+"""The parts of the cache that hold the words of the last few messages."""
 _DAMAGED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -28,6 +31,7 @@ class ConversationState:
     conversation: Conversation
     contacts: ContactTracker
     follower: Follower
+    recent: Recent = Recent()  # noqa: RUF009  (it is immutable)
 
     @classmethod
     def start(cls, key: str, decider: Decider, region: str) -> Self:
@@ -37,6 +41,8 @@ class ConversationState:
         evidence = msgspec.to_builtins(self.conversation)
         text = {name: evidence["language"].pop(name) for name in TEXT_FIELDS}
         cache = {"language": text, "contacts": self.contacts.to_dict(), **self.follower.to_dict()}
+        if self.recent.author is not None:
+            cache["recent"] = msgspec.to_builtins(self.recent)
         return {"format": FORMAT, "evidence": evidence, "cache": cache}
 
     @classmethod
@@ -51,6 +57,7 @@ class ConversationState:
                 msgspec.convert(evidence, Conversation),
                 ContactTracker.from_dict(cache.get("contacts", {}), region),
                 decider.follow(cache),
+                msgspec.convert(cache.get("recent", ()), Recent),
             )
         except (msgspec.ValidationError, *_DAMAGED):
             raise StateError("The saved state is damaged. Restore it from a backup.") from None
@@ -71,7 +78,7 @@ class StoredState:
     def of(cls, exported: Mapping[str, Any], decider: Decider) -> Self:
         cache, memory = dict(exported["cache"]), None
         if not decider.remembers_text:
-            memory = {name: cache.pop(name) for name in cache.keys() - {"language", "contacts"}}
+            memory = {name: cache.pop(name) for name in cache.keys() - {*_WORDS, "contacts"}}
         return cls({**exported["evidence"], "format": exported["format"]}, memory or None, cache)
 
     @property
@@ -86,8 +93,8 @@ class StoredState:
         return {key: person["name"] for key, person in members.items() if person["name"]}
 
     def cache_without_old_words(self) -> dict[str, Any]:
-        """The cache less the words that wait for a language check, which may be of any age."""
-        return {k: v for k, v in (self.cache or {}).items() if k not in ("language", "text")}
+        """The cache less the last few messages' words, which may be of any age."""
+        return {k: v for k, v in (self.cache or {}).items() if k not in _WORDS}
 
     def joined(self, key: str, messages: int) -> dict[str, Any]:
         """What `Monitor.restore` takes. `messages` is the store's own count, so that a line which

@@ -82,8 +82,19 @@ def _for_batches(graph: onnx.GraphProto) -> Iterator[NodeProto]:
             yield from _attention(node)
         elif node.op_type == "ReduceMean":
             yield from _mean_of_tokens(node)
+        elif node.op_type == "Reshape":
+            yield _for_any_batch(node, graph)
         elif node.output[0] not in fused:
             yield node
+
+
+def _for_any_batch(node: NodeProto, graph: onnx.GraphProto) -> NodeProto:
+    """The exporter writes its example's batch of 1 into a shape. A 0 there copies the input's."""
+    for tensor in graph.initializer:
+        if tensor.name == node.input[1]:
+            shape = np.array([0, *numpy_helper.to_array(tensor)[1:]], np.int64)
+            tensor.CopyFrom(numpy_helper.from_array(shape, tensor.name))
+    return helper.make_node("Reshape", node.input, node.output)
 
 
 def _attention(node: NodeProto) -> Iterator[NodeProto]:

@@ -2,19 +2,18 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress, pairwise, product
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from redshank.chat.signs.context_head import DOUBTFUL, MOST_TOKENS, ContextHead, Vector, features
 from redshank.chat.signs.definitions import RETELLING, Sign
-from redshank.chat.signs.spelling import Speller
+from redshank.chat.signs.reading import AnyLanguageReader, EnglishReader, Read
 from redshank.chat.signs.terms import SignTerms
 from redshank.lang import ENGLISH, Language, language
-from redshank.models.runtime import Encoder
+from redshank.models.runtime import Encoder, plain_tokenizer
 
 SCREEN = "screen.onnx"
 """A network far smaller than the encoder. A stretch that it scores below 0 is plainly ordinary."""
@@ -28,7 +27,6 @@ OUT_OF_CONTEXT = 0.85
 """What is left of a mark that only a piece of the message shows."""
 PIECE, PIECE_STEP = 16, 8
 SHORTEST_PIECE = 3
-_LONGEST_REMEMBERED = 40
 
 Ids = tuple[int, ...]
 
@@ -38,7 +36,7 @@ class _Reading(NamedTuple):
 
     top: float
     chances: list[float]
-    vector: NDArray[np.float32]
+    vector: Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,18 +45,26 @@ class LineScores:
 
     `urgency` has those of them that can be urgent, each with the score that decides it.
     `vectors` has the encoder's vector for each window of the message that it has read.
+    `doubts` has the signs that the message before it could settle, and `chances` then has the
+    network's outputs.
     """
 
     plain_text: str
     signs: dict[str, float]
     urgency: dict[str, float]
     retelling: bool
-    vectors: Sequence[NDArray[np.float32]] = field(default=(), compare=False, repr=False)
+    vectors: Sequence[Vector] = field(default=(), compare=False, repr=False)
     language: Language = field(default_factory=lambda: language(ENGLISH), compare=False)
+    doubts: Sequence[str] = field(default=(), compare=False, repr=False)
+    chances: Sequence[float] = field(default=(), compare=False, repr=False)
 
     @property
     def top_urgency(self) -> float:
         return max(self.urgency.values(), default=0.0)
+
+
+_NOTHING = LineScores("", {}, {}, False)
+_UNSPELT = Read("", language(ENGLISH), "", [])
 
 
 def windows(ids: Sequence[int], stops: frozenset[int]) -> Iterator[Ids]:
@@ -85,7 +91,10 @@ def pieces(window: Ids, stops: frozenset[int]) -> Iterator[Ids]:
 
 
 class SignScorer:
-    """Marks texts with a model's signs. A text scores the same alone as in any batch."""
+    """Marks texts with a model's signs. A text scores the same alone as in any batch.
+
+    A multilingual model has `english`, the speller's dictionary, and a `context_head`.
+    """
 
     def __init__(
         self,
@@ -94,6 +103,8 @@ class SignScorer:
         signs: Sequence[Sign],
         mark_threshold: float,
         screen: bytes | None = None,
+        english: bytes | None = None,
+        context_head: bytes | None = None,
     ) -> None:
         self._encoder = encoder
         self._screen = encoder.with_network(screen) if screen else None
@@ -106,9 +117,13 @@ class SignScorer:
         }
         self._retelling = labels.index(RETELLING)
         self._mark_threshold = mark_threshold
-        self._remembered = lru_cache(maxsize=50_000)(self._tokens)
-        self.stops = frozenset(self._tokens(". ! ?"))
-        self.speller = Speller(encoder.tokenizer)
+        self.reader = (
+            AnyLanguageReader(encoder.tokenizer, plain_tokenizer(english.decode()))
+            if english
+            else EnglishReader(encoder.tokenizer)
+        )
+        self.stops, self.speller = self.reader.stops, self.reader.speller
+        self.context_head = ContextHead(context_head) if context_head else None
         self.terms = SignTerms(signs, self.speller)
 
     @property
@@ -122,29 +137,48 @@ class SignScorer:
         return other
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
-        plain = {text: self.speller.read(text) for text in texts}
-        encoded = [self.speller.for_encoder(text, *each) for text, each in plain.items()]
-        scores = dict(zip(plain, self._score_plain(list(plain.values()), encoded), strict=True))
+        read = {text: self.reader.read(text) for text in dict.fromkeys(texts)}
+        scores = dict(zip(read, self._score(list(read.values())), strict=True))
         return [scores[text] for text in texts]
 
-    def cut(self, plain_text: str) -> list[Ids]:
-        """The text's windows. WordPiece splits each word alone, so the words can be remembered."""
-        ids: list[int] = []
-        for word in plain_text.split(" "):
-            ids += self._remembered(word) if len(word) < _LONGEST_REMEMBERED else self._tokens(word)
-        return list(windows(ids, self.stops))
-
-    def _tokens(self, text: str) -> Ids:
-        return tuple(self._encoder.tokenizer.encode(text, add_special_tokens=False).ids)
-
-    def _score_plain(
-        self, texts: list[tuple[str, Language]], encoded: list[str]
-    ) -> list[LineScores]:
-        cut = list(map(self.cut, encoded))
-        terms = [
-            self.terms.signs_in(plain if plain is other else f"{plain}. {other}", spoken)
-            for (plain, spoken), other in zip(texts, encoded, strict=True)
+    def glance(self, texts: Sequence[str], bar: float = 0) -> list[LineScores]:
+        """What the network alone sees in the last window of each text, read whole. A text that the
+        screen scores under `bar` shows nothing."""
+        notable = self._screened([self._last_window(text) for text in texts], bar)
+        readings = self._read(notable)
+        return [
+            self._combine(_UNSPELT, [], [readings[keys[0]]], []) if keys else _NOTHING
+            for keys in notable
         ]
+
+    def vectors(self, texts: Sequence[str]) -> list[Vector | None]:
+        """The encoder's vector for the last window of each text, or None if it has no words."""
+        ends = list(map(self._last_window, texts))
+        readings = self._read(ends)
+        return [readings[keys[0]].vector if keys else None for keys in ends]
+
+    def after(self, scores: LineScores, before: Vector, is_own: bool) -> LineScores:
+        """`scores` with its doubts settled by the vector of the message before it."""
+        assert self.context_head is not None
+        given = features(scores.vectors[0], before, is_own)
+        chances = self.context_head.revised(scores.chances, given)
+        signs = {sign: score for sign, score in scores.signs.items() if sign not in scores.doubts}
+        likeliest = max(scores.doubts, key=lambda sign: chances[self._outputs[sign]])
+        chance = chances[self._outputs[likeliest]]
+        if chance >= (FURTHER_SIGN if signs else self._mark_threshold):
+            signs[likeliest] = round(chance, 4)
+        return replace(scores, signs=signs)
+
+    def cut(self, text: str) -> list[Ids]:
+        """The windows in which the encoder reads a message."""
+        return list(windows(self.reader.tokens(text), self.stops))
+
+    def _last_window(self, text: str) -> list[Ids]:
+        return [tuple(ids[-WINDOW:])] if (ids := self.reader.tokens(text)) else []
+
+    def _score(self, texts: list[Read]) -> list[LineScores]:
+        cut = [list(windows(text.ids, self.stops)) for text in texts]
+        terms = [self.terms.signs_in(text.for_terms, text.language) for text in texts]
         # Only the encoder can tell whether a listed term is the writer's own or retold.
         notable = [
             keys if term else passed
@@ -162,17 +196,17 @@ class SignScorer:
         return [
             self._combine(text, term, [readings[k] for k in whole], [readings[k] for k in parts])
             if whole
-            else LineScores(text[0], {}, {}, False, (), text[1])
+            else LineScores(text.plain, {}, {}, False, (), text.language)
             for text, term, whole, parts in zip(texts, terms, notable, closer, strict=True)
         ]
 
-    def _screened(self, groups: list[list[Ids]]) -> list[list[Ids]]:
+    def _screened(self, groups: list[list[Ids]], bar: float = 0) -> list[list[Ids]]:
         """Each group without its plainly ordinary stretches."""
         if self._screen is None:
             return groups
         distinct = _distinct(groups)
         scores = self._screen.run_many(distinct)
-        passed = set(compress(distinct, np.ravel(scores) >= 0))
+        passed = set(compress(distinct, np.ravel(scores) >= bar))
         return [[key for key in keys if key in passed] for keys in groups]
 
     def _pieces_to_rescore(
@@ -192,7 +226,7 @@ class SignScorer:
     def _read(self, groups: list[list[Ids]]) -> dict[Ids, _Reading]:
         if not (distinct := _distinct(groups)):
             return {}
-        logits, vectors = zip(*self._encoder.outputs_many(distinct), strict=True)
+        logits, vectors, *_ = zip(*self._encoder.outputs_many(distinct), strict=True)
         chances = 1 / (1 + np.exp(-np.array(logits, dtype=np.float64)))
         tops = chances[:, list(self._outputs.values())].max(axis=1, initial=0)
         readings = map(_Reading, tops.tolist(), chances.tolist(), vectors)
@@ -200,7 +234,7 @@ class SignScorer:
 
     def _combine(
         self,
-        text: tuple[str, Language],
+        text: Read,
         listed: list[str],
         whole: list[_Reading],
         parts: list[_Reading],
@@ -224,7 +258,24 @@ class SignScorer:
         for sign, reading in product(() if retelling else listed, whole):
             mark(sign, 1.0, reading, 1.0)
         vectors = [reading.vector for reading in whole]
-        return LineScores(text[0], signs, urgency, retelling, vectors, text[1])
+        doubts = self._doubts(whole[0], signs) if 0 < len(text.ids) <= MOST_TOKENS else []
+        chances = whole[0].chances if doubts else ()
+        return LineScores(
+            text.plain, signs, urgency, retelling, vectors, text.language, doubts, chances
+        )
+
+    def _doubts(self, reading: _Reading, signs: dict[str, float]) -> list[str]:
+        """An urgent sign is never among them, so no earlier line can soften one."""
+        low, high = DOUBTFUL
+        if self.context_head is None or reading.top < max(low, reading.chances[self._retelling]):
+            return []
+        return [
+            sign
+            for sign, at in self._outputs.items()
+            if low <= reading.chances[at] < high
+            and signs.get(sign, 0) < high
+            and sign not in self._urgent
+        ]
 
     def _marks(self, reading: _Reading, threshold: float) -> list[tuple[str, float]]:
         """The likeliest sign, unless the words are likelier a refusal or another's. A further

@@ -1,0 +1,52 @@
+"""The last few messages of a chat, as far as they bear on how the next one reads."""
+
+import re
+from typing import NamedTuple, Self
+
+from redshank.records import Message
+
+LONGEST_PIECE = 60
+"""Characters. A longer message is no part of a sentence that goes on in the next."""
+LONGEST_RUN, MOST_PIECES = 160, 30
+PATIENCE = 2
+"""How many of others' messages can fall between two pieces of a run."""
+KEPT = 200
+"""How many characters of the latest message are kept, from its end."""
+FINISHED = re.compile(r"(?:[?!。？！؟।]|(?<!\.)\.)\W*$|\A\s*>|\n")  # noqa: RUF001
+"""A message that ends its sentence, or is a quotation or several lines."""
+
+
+class Run(NamedTuple):
+    """An author's short, unfinished messages, and how many of others' have come since."""
+
+    author: str
+    pieces: tuple[str, ...]
+    waited: int = 0
+
+
+class Recent(NamedTuple):
+    """The latest message's `author` and `text`, and the runs that are still open."""
+
+    author: str | None = None
+    text: str = ""
+    runs: tuple[Run, ...] = ()
+
+    def pieces_of(self, author: str) -> tuple[str, ...]:
+        for run in self.runs:
+            if run.author == author:
+                return run.pieces
+        return ()
+
+    def after(self, message: Message) -> Self:
+        author, text = message.author, message.text
+        runs = [
+            Run(run.author, run.pieces, run.waited + 1)
+            for run in self.runs
+            if run.author != author and run.waited < PATIENCE
+        ]
+        if len(text) <= LONGEST_PIECE and not (message.is_forward or FINISHED.search(text)):
+            pieces = (*self.pieces_of(author)[1 - MOST_PIECES :], text)
+            while sum(map(len, pieces)) > LONGEST_RUN:
+                pieces = pieces[1:]
+            runs.append(Run(author, pieces))
+        return type(self)(author, text[-KEPT:], tuple(runs))

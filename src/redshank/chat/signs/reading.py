@@ -1,0 +1,66 @@
+"""How a sign model turns a message into tokens, and into the plain text that the rules read."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from redshank.chat.signs.spelling import AnyLanguageSpeller, Speller
+from redshank.lang import Language
+from redshank.lang.pieces import Pieces
+
+ENGLISH_WORDS = "english.json"
+"""In a multilingual model's folder, the WordPiece tokenizer that is the speller's dictionary."""
+_LONGEST_REMEMBERED = 40
+
+
+class Read(NamedTuple):
+    """A text in plain spelling, its language, the text in which to look for terms, and tokens."""
+
+    plain: str
+    language: Language
+    for_terms: str
+    ids: list[int]
+
+
+class AnyLanguageReader:
+    """For a multilingual encoder, whose tokens do not depend on any language's rules."""
+
+    def __init__(self, tokenizer: Tokenizer, english: Tokenizer) -> None:
+        self.speller = AnyLanguageSpeller(english)
+        self._pieces = Pieces(tokenizer)
+        self.stops = self._pieces.stops
+
+    def read(self, text: str) -> Read:
+        plain, spoken = self.speller.read(text)
+        return Read(plain, spoken, plain, self.tokens(text))
+
+    def tokens(self, text: str) -> list[int]:
+        return self._pieces.of_text(text)
+
+
+class EnglishReader:
+    """For an English encoder, which reads the speller's text in WordPiece tokens."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.speller = Speller(tokenizer)
+        self._tokenizer = tokenizer
+        self._remembered = lru_cache(maxsize=50_000)(self._of_word)
+        self.stops = frozenset(self._of_word(". ! ?"))
+
+    def read(self, text: str) -> Read:
+        plain, spoken = self.speller.read(text)
+        encoded = self.speller.for_encoder(text, plain, spoken)
+        ids: list[int] = []
+        # WordPiece splits each word alone, so the words can be remembered.
+        for word in encoded.split(" "):
+            ids += (
+                self._remembered(word) if len(word) < _LONGEST_REMEMBERED else self._of_word(word)
+            )
+        return Read(plain, spoken, plain if plain is encoded else f"{plain}. {encoded}", ids)
+
+    def tokens(self, text: str) -> list[int]:
+        return self.read(text).ids
+
+    def _of_word(self, text: str) -> tuple[int, ...]:
+        return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
