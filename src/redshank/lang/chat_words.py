@@ -28,9 +28,9 @@ _SCRIPTS = {
     "한": "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3",
     "ก": "\u0e01-\u0e4e",
 }
-_STAND_INS = [(re.compile(f"[{letters}]"), f" {each} ") for each, letters in _SCRIPTS.items()]
+STAND_INS = [(re.compile(f"[{letters}]"), f" {each} ") for each, letters in _SCRIPTS.items()]
 _IN_SCRIPTS = re.compile(f"[{''.join(_SCRIPTS.values())}]")
-_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963])+(?:'[^\W_]+)?")
+WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963])+(?:'[^\W_]+)?")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)?")
 
 
@@ -52,9 +52,9 @@ def split(lower: str) -> list[str]:
     if lower.isascii():
         return _ASCII_WORD.findall(lower)
     if _IN_SCRIPTS.search(lower):
-        for letter, stand_in in _STAND_INS:
+        for letter, stand_in in STAND_INS:
             lower = letter.sub(stand_in, lower)
-    return _WORD.findall(lower.replace("\u2019", "'"))
+    return WORD.findall(lower.replace("\u2019", "'"))
 
 
 def guess(words: list[str]) -> Guess:

@@ -51,7 +51,7 @@ class Wording:
 
 def read_wordings(messages: Sequence[Message], scorer: SignScorer) -> list[list[Wording]]:
     """Each message's wordings, oldest first. No message's result depends on another's."""
-    read = [[_parted(message, text) for text in message.wordings] for message in messages]
+    read = [[unscored(message, text) for text in message.wordings] for message in messages]
     wordings = [wording for each in read for wording in each]
     _score((wording.whole for wording in wordings), scorer)
     parted = []
@@ -101,7 +101,7 @@ def parting_of(message: Message, text: str) -> Parting | None:
     return Parting(relayed=sorted(parting.own + parting.relayed))
 
 
-def _parted(message: Message, text: str) -> Wording:
+def unscored(message: Message, text: str) -> Wording:
     whole = Passage(message if text is message.text else _saying(message, text))
     if (parting := parting_of(message, text)) is None:
         return Wording(whole, whole)

@@ -14,7 +14,7 @@ GAIN, SETTLED = 0.1, 0.9
 RUN_BAR = 1.5
 """The screen's bar for a run. It is above a message's, since only a clear mark counts."""
 _UNSPACED = "[\u0e01-\u0e4e\u3041-\u30ff\u3400-\u9fff]"
-_NEEDLESS_SPACE = re.compile(f"(?<={_UNSPACED}) (?={_UNSPACED})")
+NEEDLESS_SPACE = re.compile(f"(?<={_UNSPACED}) (?={_UNSPACED})")
 
 
 def reread(wordings: Sequence[Wording], before: Sequence[Recent], scorer: SignScorer) -> None:
@@ -26,7 +26,7 @@ def reread(wordings: Sequence[Wording], before: Sequence[Recent], scorer: SignSc
 
 def joined(pieces: Sequence[str]) -> str:
     text = " ".join(pieces)
-    return text if text.isascii() else _NEEDLESS_SPACE.sub("", text)
+    return text if text.isascii() else NEEDLESS_SPACE.sub("", text)
 
 
 def _read_as_replies(pairs: Sequence[tuple[Wording, Recent]], scorer: SignScorer) -> None:

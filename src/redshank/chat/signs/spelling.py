@@ -25,7 +25,7 @@ WORD = re.compile(r"[a-z0-9]+(?:['@$][a-z0-9]+)*")
 STRETCH = re.compile(r"([a-z])\1{2,}")
 _SURE, _LIKELY, _ENOUGH_WORDS = 0.9, 0.5, 3
 _ANY_WORD = re.compile(r"[^\W_]+")
-_WHOLE_WORD = re.compile(rf"[\w{_VOWEL_MARKS}]+")
+WHOLE_WORD = re.compile(rf"[\w{_VOWEL_MARKS}]+")
 _SAMPLE, _COMMON_TOKENS = 300, 15_000
 _FEW_WORDS = 4
 _TELLING_ROLES = ("sexual_term", "own_age")
@@ -220,4 +220,4 @@ def _tidied(text: str, spoken: Language) -> str:
         for char in LINE_BREAK.sub(". ", text)
     )
     text = REPEATED_MARK.sub(r"\1", text)
-    return " ".join(_WHOLE_WORD.sub(lambda m: spoken.shorthand.get(m[0], m[0]), text).split())
+    return " ".join(WHOLE_WORD.sub(lambda m: spoken.shorthand.get(m[0], m[0]), text).split())
