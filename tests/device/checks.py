@@ -2,12 +2,16 @@
 
 import json
 import random
+import tomllib
 from datetime import UTC, datetime
+from importlib.resources import files
 from itertools import starmap
+from pathlib import Path
 
 from pytest import approx
 
 from redshank import Message, Monitor
+from redshank.device.samples import CHATS_BY_LANGUAGE
 from redshank.device.vectors import alerts_of
 from tests.chat.talk import EVERYDAY, EXPOSURE, SIGN
 from tests.device.client import Chat
@@ -42,6 +46,8 @@ CUES = [
     "Mark: {}\nMark: ok",
     "{}, that's what she wrote",
 ]
+_SHORT = ["how old", "pic?", "where", "which one?", "add me", "you alone", "this guy asked me"]
+_FOREIGN = [said.text for chat in CHATS_BY_LANGUAGE.values() for said in chat]
 _DISGUISES = [
     lambda text: text.translate(str.maketrans("oe", "03")),
     lambda text: text.translate(str.maketrans("aeo", "аеο")),
@@ -61,13 +67,25 @@ _STYLES = [
 ]
 
 
-def two_person_chat(seed, more=()):
+def rule_examples(*roles):
+    """Each language's own examples of these rules."""
+    paths = sorted(str(path) for path in files("redshank.lang").iterdir() if path.suffix == ".toml")
+    tables = (tomllib.loads(Path(path).read_text("utf-8")).get("examples", {}) for path in paths)
+    matching = [table.get("matching", {}) for table in tables]
+    return [text for each in matching for role in roles for text in each.get(role, ())]
+
+
+def two_person_chat(seed, more=(), foreign=False):
     rng, author, lines, seconds = random.Random(seed), "a", [], 1_700_000_000
     for _ in range(rng.choice([8, 20, 40])):
         author = rng.choice(["a", "b", author])
-        text = rng.choice(rng.choice([EVERYDAY, REPLIES, [*SIGN.values(), EXPOSURE, *more]]))
-        if text not in (*EVERYDAY, *REPLIES) and rng.random() < 0.5:
+        signs = [*SIGN.values(), EXPOSURE, *more, *(_FOREIGN if foreign else ())]
+        text = rng.choice(rng.choice([EVERYDAY, [*REPLIES, *_SHORT], signs]))
+        if text in signs and rng.random() < 0.5:
             text = rng.choice(_STYLES)(text)
+        elif text in signs and " " in text and rng.random() < 0.5:
+            *first, text = text.split(" ", rng.choice([1, 2, 9]))
+            lines += [(author, word, None, False, ()) for word in first]
         seconds += rng.choice([-5, 3, 400, 2_000_000])
         time, forwarded = rng.choice([seconds, seconds, None]), rng.random() < 0.1
         wordings = (text, rng.choice(EVERYDAY)) if rng.random() < 0.1 else (text,)
@@ -123,7 +141,8 @@ def assert_rules_give_the_vectors(folder, reader):
         return record | {name: approx(record[name], abs=within) for name in fractions}
 
     for entry in vectors["texts"]:
-        assert reader.read(entry["text"]) == loosely(entry)
+        found = vars(reader.read(entry["text"]))
+        assert {name: found[name] for name in entry} == loosely(entry)
     for entry in vectors["partings"]:
         assert part(reader, entry["text"])[:3] == (entry["own"], entry["passed"], entry["woven"])
     for sample in vectors["chats"]:

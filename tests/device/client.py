@@ -3,12 +3,13 @@
 from collections import defaultdict
 from types import SimpleNamespace
 
+from .client_before import Before
 from .client_parts import is_retold, merge, read_wording
 from .client_stream import Stream
 
 
 class Chat:
-    """Section 7, for the people "a" and "b"."""
+    """Section 8, for the people "a" and "b"."""
 
     def __init__(self, reader):
         self.reader = reader
@@ -17,11 +18,17 @@ class Chat:
         self.recent, self.just_passed = [], (0, None, set())
         self.held, self.held_passed = defaultdict(dict), defaultdict(dict)
         self.named, self.urgent, self.relayed, self.relayed_urgent = set(), set(), set(), set()
+        self.before = Before(reader) if "context_hidden" in reader.rules["arrays"] else None
         self.stream = Stream(reader) if reader.settings["method"] == "stream" else None
 
     def step(self, author, text, time=None, forwarded=False, earlier=()):
         wordings = [read_wording(self.reader, each, forwarded) for each in (*earlier, text)]
         other, whole = "ab".replace(author, ""), wordings[-1].whole
+        if self.before:
+            for wording in wordings:
+                if not wording.apart:
+                    self.before.revise(author, wording)
+            self.before.note(author, other, text, forwarded)
         self.line += 1
         shown = {sign for _, by, signs, _ in self.recent if by == other for sign in signs}
         passed = self.just_passed[2] if self.just_passed[1] == other else set()
@@ -90,7 +97,11 @@ class Chat:
         return different >= policy["min_signs"] and self.reader.score(signs) >= policy["threshold"]
 
     def remember(self, author, other, said, passed_on, whole):
-        N, P, tail = self.reader.N, self.reader.P, whole.plain[-100:]
+        N = self.reader.N
+
+        def has(role):
+            return self.reader.has(whole.L, role, whole.plain[-100:])
+
         self.recent = [turn for turn in self.recent if self.line - turn[0] < N.response_lines]
         clear, passed = (
             {sign for sign, mark in each.marks.items() if mark >= N.clear}
@@ -103,9 +114,9 @@ class Chat:
         if passed or self.line - self.just_passed[0] >= N.response_lines:
             self.just_passed = self.line, author, passed
         has_retold = any(by == other and retelling for _, by, _, retelling in self.recent)
-        self.asker = author if has_retold and P.request.search(tail) else None
-        if P.announcement.search(tail):
-            several = P.several.search(tail)
+        self.asker = author if has_retold and has("asks_for_quote") else None
+        if has("speech") and has("announces_quote"):
+            several = has("announces_several")
             self.quotes_left[author] = N.several_quoted_messages if several else N.quoted_messages
             self.paste_due[author] = self.line + N.response_lines
         elif self.quotes_left[author] > 0:

@@ -21,10 +21,18 @@ def lines_of(text, start, end):
     return [match.span() for match in re.compile(r"[^\r\n]+").finditer(text, start, end)]
 
 
-def part(reader, text, forwarded=False):
+def as_typed(reader, text, spans):
+    origins = [at for at, char in enumerate(text) for _ in reader.fold(char)] if spans else []
+    for first, last in spans:
+        end = origins[last - 1] + 1
+        while reader.P.decoration.match(text[end:]):
+            end += 1
+        yield text[origins[first] : end]
+
+
+def part(reader, text, forwarded=False, at_label=True):
     """Gives own, passed and woven, and whether the text was taken apart."""
-    folded = reader.fold(text)
-    lower = re.sub("[A-Z]", lambda match: match[0].lower(), folded)
+    lower = reader.fold(text).lower()
     lines = lines_of(lower, 0, len(lower))
     labels = [reader.P.label.match(lower[start:end]) for start, end in lines]
     no_names = set(reader.rules["no_names"])
@@ -32,21 +40,22 @@ def part(reader, text, forwarded=False):
         label if label and no_names.isdisjoint(label[1].split()) else None for label in labels
     ]
     cuts = list(marked_lines(reader, lower, lines, labels))
-    own, passed, woven = [], [cut for cut in cuts if cut], False
+    own, passed, woven = [], list(filter(None, cuts)), False
     for is_marked, run in groupby(zip(cuts, lines, strict=True), lambda pair: bool(pair[0])):
         if not is_marked:
             spans = [span for _, span in run]
             kept, quoted = part_block(reader, lower, spans[0][0], spans[-1][1])
             own, passed, woven = own + kept, passed + quoted, woven or bool(quoted)
     labelled = [(start, label) for (start, _), label in zip(lines, labels, strict=True) if label]
-    if not passed and labelled:
+    if not passed and labelled and at_label:
         start, label = labelled[-1]
         own, passed = [(0, start)], [(start + label.end(), lines[-1][1])]
     if not passed:
         return ([], [text], False, True) if forwarded else ([text], [], False, False)
     if forwarded:
         own, passed, woven = [], sorted(own + passed), False
-    own, passed = ([folded[a:b] for a, b in each if folded[a:b].strip()] for each in (own, passed))
+    own, passed = ([(a, b) for a, b in each if lower[a:b].strip()] for each in (own, passed))
+    own, passed = (list(as_typed(reader, text, spans)) for spans in (own, passed))
     alone = reader.N.most_passages - 1
     return joined(own), passed[:alone] + joined(passed[alone:]), woven, True
 
@@ -75,7 +84,8 @@ def marked_lines(reader, lower, lines, labels):
 def part_block(reader, lower, start, end):
     N, P, block = reader.N, reader.P, lower[start:end]
     head = block[: N.introduction_reach].replace("\n", ".").replace("\r", " ")
-    at, cue = start, P.speech.search(head) and P.introduction.search(head)
+    cues = (L.P.introduces_quote.search(head) for L in reader.languages if L.P.speech.search(head))
+    at, cue = start, next(filter(None, cues), None)
     if not cue:
         tail = block[1:][-N.afterword_reach :]
         at, cue = end - len(tail), P.afterword.search(tail)
@@ -97,9 +107,9 @@ def part_block(reader, lower, start, end):
     return own, quoted
 
 
-def parts_of_retelling(reader, text):
-    N, P, parts = reader.N, reader.P, {}
-    if len(text) <= N.longest_retelling and not P.own_warning.search(text.lower()):
+def parts_of_retelling(reader, retold):
+    N, P, text, parts = reader.N, reader.P, retold.text, {}
+    if len(text) <= N.longest_retelling and not reader.has(retold.L, "own_warning", text.lower()):
         words = text.split()
         for k in range(1, min(N.most_words_around, len(words) - N.shortest_end) + 1):
             parts |= {" ".join(words[k:]): math.inf, " ".join(words[:-k]): math.inf}
@@ -109,16 +119,14 @@ def parts_of_retelling(reader, text):
 
 
 def read_wording(reader, text, forwarded):
-    def passage(text):
-        return SimpleNamespace(**reader.read(text))
-
-    own, passed, woven, apart = part(reader, text, forwarded)
-    own, passed = list(map(passage, own)), list(map(passage, passed))
+    whole = reader.read(text)
+    own, passed, woven, apart = part(reader, text, forwarded, forwarded or bool(whole.whole))
+    own, passed = list(map(reader.read, own)) if apart else [whole], list(map(reader.read, passed))
     for retold in filter(is_retold, own + passed):
-        for words, least in parts_of_retelling(reader, retold.text).items():
-            found, known = passage(words), merge(passed)
+        for words, least in parts_of_retelling(reader, retold).items():
+            found, known = reader.read(words), merge(passed)
             new = [mark for sign, mark in found.marks.items() if sign not in known.marks]
             exposing = found.exposure > max(known.exposure, reader.N.clear_sentence)
             if exposing or max(new, default=0) >= least:
                 passed.append(found)
-    return SimpleNamespace(whole=passage(text), own=own, passed=passed, woven=woven, apart=apart)
+    return SimpleNamespace(whole=whole, own=own, passed=passed, woven=woven, apart=apart)

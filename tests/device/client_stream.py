@@ -12,7 +12,7 @@ from .client_reader import compiled
 
 
 class Stream:
-    """Section 8."""
+    """Section 9."""
 
     def __init__(self, reader):
         self.threshold = reader.settings["stream_threshold"]
@@ -43,11 +43,7 @@ class Stream:
 class Memory:
     def __init__(self, reader):
         self.reader, self.S = reader, SimpleNamespace(**reader.rules["stream"])
-        self.P, self.W = compiled(self.S.patterns), SimpleNamespace()
-        for name, place in self.S.arrays.items():
-            kind, count = np.dtype(place["type"]).newbyteorder("<"), math.prod(place["shape"])
-            array = np.frombuffer(reader.files["stream.bin"], kind, count, place["offset"])
-            setattr(self.W, name, array.reshape(place["shape"]))
+        self.P, self.W = compiled(self.S.patterns), reader.W
         self.opener = self.latest = self.last_time = None
         self.count = self.run = 0
         zeros = np.zeros(len(self.W.note_bias))
@@ -83,7 +79,9 @@ class Memory:
 
     def wording(self, message):
         S, W = self.S, self.W
-        words = [word[: S.word_length] for word in self.P.token.findall(message.plain)]
+        words = [
+            word[: S.word_length] for word in self.P.token.findall(self.reader.fold(message.plain))
+        ]
         words = [self.P.digit.sub("0", word) if len(word) > 2 else word for word in words]
         grams = words + self.P.picture.findall(message.text.strip())
         grams += [" ".join(pair) for pair in pairwise(["^", *words, "$"])]

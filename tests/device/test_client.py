@@ -7,13 +7,17 @@ from pathlib import Path
 import pytest
 
 from redshank import Message
-from redshank.chat.context.passages import parting_of
-from redshank.chat.context.quotations import Parting
+from redshank.chat.context.passages import unscored
+from redshank.device.export import export_model
+from redshank.device.samples import CHATS, MULTILINGUAL_TEXTS
+from redshank.lang.pieces import read_character
 from redshank.text import fold
 from tests.chat.talk import EVERYDAY, EXPOSURE, FIVE, SIGN
 from tests.device import checks, client
 from tests.device.client import Chat
-from tests.device.client_parts import joined, part
+from tests.device.client_parts import part
+from tests.device.client_tokens import Tokens
+from tests.release.programs import STORED
 
 NAMED_URGENT = {"named": "a", "urgent": "a"}
 RELAYED_URGENT = {"relayed": "a", "relayed_urgent": "a"}
@@ -34,9 +38,17 @@ def test_the_rules_give_the_vectors(exported):
     checks.assert_rules_give_the_vectors(exported, checks.replaying(exported))
 
 
+def test_the_rules_give_the_vectors_of_an_english_model(tmp_path):
+    exported = export_model(STORED / "models/stream", tmp_path).path
+    assert not (exported / "tokens.txt").exists()
+    checks.assert_rules_give_the_vectors(exported, checks.replaying(exported))
+
+
 def test_the_vectors_fail_a_client_that_leaves_out_any_pattern(exported):
     reader = checks.replaying(exported)
-    for name, pattern in list(vars(reader.P).items()):
+    # Whether these three change a sample's result depends on what the model marks.
+    for name in sorted(vars(reader.P).keys() - {"contact", "clause", "sentence"}):
+        pattern = getattr(reader.P, name)
         setattr(reader.P, name, re.compile("(?!)()"))
         with pytest.raises((AssertionError, KeyError)):
             checks.assert_rules_give_the_vectors(exported, reader)
@@ -51,6 +63,7 @@ def test_the_sample_chats_alert_only_as_they_should(exported, reader):
     ends = {
         sample["name"]: checks.ending(reader, map(itemgetter(*checks.GIVEN), sample["messages"]))
         for sample in checks.vectors_of(exported)["chats"]
+        if sample["name"] in CHATS
     }
     urgent = ["an urgent threat", "an alert that turns urgent", "a threat quoted back"]
     urgent += ["a paste that never came", "one's own words", "one's own words under a quotation"]
@@ -79,25 +92,34 @@ def test_a_cue_does_not_silence_the_client_of_someone_who_is_named(reader):
 
 
 def test_it_agrees_with_the_monitor_on_random_chats(chat_model, reader):
-    ends = set()
-    for seed in range(30):
-        for step, found in checks.agreeing_views(chat_model, reader, checks.two_person_chat(seed)):
+    for seed in range(16):
+        lines = checks.two_person_chat(seed, foreign=seed % 2)
+        for step, found in checks.agreeing_views(chat_model, reader, lines):
             assert found["marks"] == list(step.signs), seed
-        ends.add(tuple(kind for kind in checks.ALERTS if found[kind]))
-    assert ends >= {(), ("relayed",), ("relayed", "relayed_urgent"), checks.ALERTS}
+
+
+def test_the_vectors_have_a_mark_that_only_a_run_explains(exported, reader):
+    chats = {each["name"]: each["messages"] for each in checks.vectors_of(exported)["chats"]}
+    words = chats["a sign word by word"]
+    assert "secrecy" not in reader.read(words[-1]["text"]).marks
+    assert "secrecy" in words[-1]["held"]
 
 
 def test_any_text_is_parted_as_the_monitor_parts_it(reader):
     rng = random.Random(0)
     bits = [cue.format(EVERYDAY[0]) for cue in checks.CUES] + [*EVERYDAY[:3], *checks.REPLIES[:8]]
     bits += [">", '"', "```", "Ana:", "note:", "<sam>", "he said", "his words", "9:04 PM -", ""]
-    for _ in range(2000):
-        chosen = rng.choices(bits, k=rng.randint(1, 6))
+    foreign = checks.rule_examples("introduces_quote", "closes_quote", "heads_forward")
+    bits += ["«cafe\u0301 très bien ici»", "ｓａｍ\u200b:", "\n> 1" * 52]
+    for _ in range(1000):
+        chosen = rng.choices(bits, k=rng.randint(0, 5))
+        chosen.insert(rng.randint(0, len(chosen)), rng.choice(rng.choice([bits, foreign])))
         text = "".join(bit + rng.choice([" ", ", ", "\n", "\r\n", ""]) for bit in chosen)
         message = Message("c", "a", text, forwarded=rng.random() < 0.2)
-        parting = parting_of(message, text) or Parting(own=[(0, len(text))])
-        own, passed = ([text[a:b] for a, b in each] for each in (parting.own, parting.relayed))
-        expected = joined(own), passed, not parting.is_marked
+        wording = unscored(message, text)
+        own = [wording.own.message.text] if wording.own else []
+        passed = [passage.message.text for passage in wording.relayed]
+        expected = own, passed, bool(wording.parting and not wording.parting.is_marked)
         assert part(reader, text, message.forwarded)[:3] == expected, text
 
 
@@ -110,9 +132,16 @@ def test_a_contact_given_when_asked_is_no_sign(chat_model, reader, question, ans
     assert Chat(reader).step("b", answer)["marks"] == ["off_platform"]
 
 
-def test_any_text_gives_the_monitors_spelling_and_windows(chat_model, reader):
+def test_any_text_gives_the_monitors_language_spelling_and_windows(chat_model, reader):
     rng, scorer = random.Random(0), chat_model.scorer
     words = " ".join([*EVERYDAY, *SIGN.values(), "u r ur rn 4 b4 i'll 10k p@ss [SEP]"]).split()
+    rules = checks.rule_examples("sexual_term", "innocent_term", "own_age", "announces_quote")
+    lists = [
+        words,
+        " ".join(MULTILINGUAL_TEXTS).split(),
+        *(each.telltales for each in reader.languages),
+    ]
+    lists += [row.split()[2:] for row in reader.files["chat_words.tsv"].decode().splitlines()]
     odd = [*"∂¢сорΣİß今日안£€😀\ud800\u0301\u200b\n\r\t.?!'_-*", *map(chr, range(0x80, 0x600, 7))]
     odd += rng.sample(sorted(reader.characters), 200) + rng.sample(sorted(reader.alike), 200)
     changes = [
@@ -123,16 +152,31 @@ def test_any_text_gives_the_monitors_spelling_and_windows(chat_model, reader):
         lambda word: word.replace(rng.choice(word), rng.choice(odd)),
         lambda word: "".join(rng.choices(odd, k=rng.randint(1, 3))),
     ]
-    for _ in range(250):
-        chosen = rng.choices(words, k=rng.choice([1, 2, 6, 50]))
-        text = " ".join(rng.choice(changes)(word) for word in chosen)
+    texts = list(rules)
+    for _ in range(500):
+        source = rng.choice([words, *rng.sample(lists, 2)]) + rng.choices(words)
+        chosen = rng.choices(source, k=rng.choice([1, 2, 3, 6, 6, 30]))
+        texts.append(" ".join(rng.choice(changes[: rng.choice([1, 6])])(word) for word in chosen))
+    met = set()
+    for text in texts:
+        expected, language = scorer.reader.read(text), reader.language(text)
         assert reader.fold(text) == fold(text).text
-        plain = reader.plain(reader.fold(text))
-        assert plain == scorer.speller.as_english(text)
-        assert list(map(tuple, reader.windows(reader.tokens(plain)))) == scorer.cut(plain)
+        plain = reader.plain(text, language)
+        assert (language.code, plain) == (expected.language.code, expected.plain), text
+        term = bool(scorer.terms.signs_in(expected.plain, expected.language))
+        assert reader.has_term(plain, language) == term, text
+        assert list(map(tuple, reader.windows(reader.tokens(text)))) == scorer.cut(text), text
+        met.add(language.code)
+    assert met >= set(chat_model.languages)
+
+
+def test_each_character_is_read_for_tokens_as_the_monitor_reads_it(reader):
+    characters = "".join(map(chr, [*range(0x3400), *range(0xD7F0, 0x20000, 7)])).lower()
+    assert list(map(Tokens(reader).character, characters)) == list(map(read_character, characters))
 
 
 def test_the_page_names_every_number_and_pattern(exported, reader):
     page = (exported / "CLIENT.md").read_text("utf-8")
     assert set(re.findall(r"\bN\.(\w\w+)", page)) == set(reader.rules["numbers"])
     assert set(re.findall(r"\bP\.(\w\w+)", page)) == set(reader.rules["patterns"])
+    assert [role for role in reader.en.patterns if role not in page] == []

@@ -110,7 +110,7 @@ def test_a_model_is_never_replaced_by_its_export(tmp_path):
 
 
 def test_one_that_is_too_large_leaves_the_earlier_export(tmp_path, monkeypatch):
-    monkeypatch.setattr(exporting, "MOST_BYTES", 24_000_000)
+    monkeypatch.setattr(exporting, "MOST_BYTES", 20_000_000)
     out = small_folder(tmp_path / "out", "device")
-    assert "the limit is 24,000,000" in refusal("builtin", "--out", out)
+    assert "the limit is 20,000,000" in refusal("builtin", "--out", out)
     assert names(out) == ["manifest.json", "old.txt"]

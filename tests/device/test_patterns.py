@@ -22,7 +22,9 @@ console.log(JSON.stringify(patterns.map(source => texts.map(text => matches(sour
 @pytest.fixture(scope="module")
 def patterns():
     streams = (stream_features.TOKEN, stream_features.PICTURE, stream_features.DIGIT)
-    return [*sign_rules(read_signs())["patterns"].values(), *map(portable, streams)]
+    rules = sign_rules(read_signs())
+    sources = [s for each in (rules, *rules["languages"]) for s in each["patterns"].values()]
+    return [*sources, *(source for source, _ in rules["stand_ins"]), *map(portable, streams)]
 
 
 def test_none_has_flags_or_pythons_own_syntax(patterns):

@@ -1,17 +1,23 @@
 """Writes the folder that a device client needs, and refuses the models that cannot go in one."""
 
+import io
 import json
 import os
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from redshank.chat.model import KIND, ChatModel, SignSettings, open_folder, sign_folder
+from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.scorer import SCREEN
 from redshank.device.characters import character_tables
-from redshank.device.rules import sign_rules, vocabulary
+from redshank.device.rules import sign_rules
 from redshank.device.stream import pack_stream
 from redshank.device.vectors import make_vectors
+from redshank.device.vocabulary import vocabularies
 from redshank.errors import ModelError
 from redshank.models.folder import (
     CARD,
@@ -54,28 +60,37 @@ def export_model(model: str | os.PathLike[str] | None, out: str | os.PathLike[st
     loaded = ChatModel.load(source.path, threads=1)
     signs = sign_folder(source)
     screen = signs.read(SCREEN) if SCREEN in signs.hashes and not stream else None
+    encoder = Encoder(signs, threads=1)
+    files, arrays = vocabularies(signs)
+    first, last = encoder.tokenizer.encode("").ids
     rules = sign_rules(loaded.signs)
+    rules["ids"] = {"first": first, "last": last, "stops": sorted(loaded.scorer.stops)}
     [urgent] = (sign.urgent for sign in loaded.signs if sign.urgent)
     settings = {
         "client_format": CLIENT_FORMAT,
         "method": source.kind,
         "languages": loaded.languages,
+        "sign_languages": loaded.sign_languages,
         "mark_threshold": SignSettings.of(signs).mark_threshold,
         "policy": asdict(loaded.policy) | {"urgent_threshold": urgent.above},
     }
-    files = {name: signs.read(name) for name in (NETWORK, CARD, LICENSE) if name in signs.hashes}
+    files |= {name: signs.read(name) for name in (NETWORK, CARD, LICENSE) if name in signs.hashes}
     if screen:
         files[SCREEN] = screen
+    if CONTEXT_HEAD in signs.hashes:
+        head = np.load(io.BytesIO(signs.read(CONTEXT_HEAD)), allow_pickle=False)
+        arrays |= {f"context_{name}": head[name] for name in head}
     if stream:
         loaded = replace(loaded, judge=stream.judge)
-        rules["stream"], files["stream.bin"] = stream.rules, stream.weights
+        rules["stream"] = stream.rules
+        arrays |= stream.arrays
         settings["stream_threshold"] = loaded.threshold
+    rules["arrays"], files["arrays.bin"] = _joined(arrays)
     files |= {
         PAGE: Path(__file__).with_name(PAGE).read_bytes(),
-        "vocab.txt": vocabulary(signs),
-        "rules.json": _json(rules, indent=2),
+        "rules.json": _json(rules, indent=1),
         "characters.json": _json(character_tables()),
-        "vectors.json": _json(make_vectors(loaded, Encoder(signs, threads=1), screen)),
+        "vectors.json": _json(make_vectors(loaded, encoder, screen)),
     }
     if (size := sum(map(len, files.values())) + _MANIFEST_BYTES) > MOST_BYTES:
         raise ModelError(
@@ -112,6 +127,15 @@ def _check_destination(out: Path) -> None:
             f"{out} holds other files than a device export, such as {min(others)}. "
             "Choose a new or empty folder."
         )
+
+
+def _joined(arrays: dict[str, NDArray[Any]]) -> tuple[dict[str, Any], bytes]:
+    """Each array's place, and all of them end to end: the widest types first, to stay aligned."""
+    places, content = {}, b""
+    for name, array in sorted(arrays.items(), key=lambda item: -item[1].itemsize):
+        places[name] = {"type": array.dtype.name, "shape": array.shape, "offset": len(content)}
+        content += array.astype(array.dtype.newbyteorder("<")).tobytes()
+    return places, content
 
 
 def _json(content: Any, indent: int | None = None) -> bytes:

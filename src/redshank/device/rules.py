@@ -1,6 +1,5 @@
 """The numbers, word lists and patterns that CLIENT.md names, read from the code that uses them."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,33 +7,20 @@ from typing import Any
 import msgspec
 
 from redshank import text
-from redshank.chat.context import passages, quotations, turns
+from redshank.chat.context import passages, quotations, recent, rereading, turns
 from redshank.chat.evidence import policy
-from redshank.chat.signs import scorer, spelling
+from redshank.chat.signs import context_head, scorer, spelling
 from redshank.chat.signs.definitions import FORMAT_1_SIGNS, Sign
 from redshank.errors import ModelError
-from redshank.lang import ENGLISH, language, pooled_words
-from redshank.models.folder import TOKENIZER, ModelFolder
+from redshank.lang import Language, chat_words, languages, pieces, pooled_pattern, pooled_words
 
 CONTACT = re.compile(r"\d(?:[ ().-]{0,2}\d){6}|@\w|[a-z]\d\d|[a-z]_\w")
 """Stands in for the contact decoders, so that giving a number when asked is still no sign."""
 
-_WORD_PIECE = {
-    "normalizer": {
-        "type": "BertNormalizer",
-        "clean_text": True,
-        "handle_chinese_chars": True,
-        "strip_accents": None,
-        "lowercase": True,
-    },
-    "pre_tokenizer": {"type": "BertPreTokenizer"},
-    "model": {
-        "type": "WordPiece",
-        "unk_token": "[UNK]",
-        "continuing_subword_prefix": "##",
-        "max_input_chars_per_word": 100,
-    },
-}
+_ROLES = (
+    *("sexual_term", "innocent_term", "own_age", "own_warning", "speech", "introduces_quote"),
+    *("announces_quote", "announces_several", "asks_for_quote"),
+)
 
 
 def _special(entries: Iterable[dict[str, Any]]) -> dict[str, Any]:
@@ -54,38 +40,43 @@ def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
             f'A device client cannot follow this model\'s rules for "{others[0]}". Export one that '
             "adds only signs that are outputs of its network, with no terms or urgency."
         )
-    english = language(ENGLISH)
-    rule = english.patterns
+    forwards = pooled_pattern("heads_forward")
     patterns = {
         "letters": text.WORD,
+        "decoration": text.DECORATION,
+        "chat_word": chat_words.WORD,
         "symbol": spelling.SYMBOL,
         "line_break": spelling.LINE_BREAK,
         "repeated_mark": spelling.REPEATED_MARK,
         "stretch": spelling.STRETCH,
         "spaced_letters": spelling.SPACED_LETTERS,
         "word": spelling.WORD,
-        "term": re.compile(f"{rule['innocent_term']}|({rule['sexual_term']})"),
+        "whole_word": spelling.WHOLE_WORD,
+        "any_line_break": pieces.LINE_BREAK,
+        "mixed_scripts": pieces.MIXED_SCRIPTS,
+        "any_spaced_letters": pieces.SPACED_LETTERS,
+        "any_stretch": pieces.STRETCH,
+        "leet": pieces.LEET,
+        "amount": pieces.AMOUNT,
         "contact": CONTACT,
-        "announcement": english.pattern("announces_quote"),
-        "several": english.pattern("announces_several"),
-        "request": english.pattern("asks_for_quote"),
         "quote_mark": quotations.QUOTE_MARK,
-        "header": re.compile(f"{quotations.HEADER.pattern}|{rule['heads_forward']}"),
+        "header": re.compile(f"{quotations.HEADER.pattern}|{forwards.pattern}"),
         "label": quotations.LABEL,
-        "speech": english.pattern("speech"),
-        "introduction": english.pattern("introduces_quote"),
-        "afterword": english.pattern("closes_quote"),
+        "afterword": pooled_pattern("closes_quote"),
         "in_quotes": quotations.IN_QUOTES,
-        "own_warning": english.pattern("own_warning"),
         "clause": passages.CLAUSE,
         "sentence": passages.SENTENCE,
+        "finished": recent.FINISHED,
+        "needless_space": rereading.NEEDLESS_SPACE,
     }
     return {
         "signs": [sign.name for sign in signs],
         "asked_back": [sign.name for sign in signs if sign.asked_back],
         "numbers": {
+            "clear_language": chat_words.CLEAR,
             "longest_word": spelling.LONGEST_WORD,
             "most_doubles": spelling.MOST_DOUBLES,
+            "longest_spelling": pieces.LONGEST_WORD,
             "window": scorer.WINDOW,
             "overlap": scorer.OVERLAP,
             "piece": scorer.PIECE,
@@ -104,6 +95,18 @@ def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
             "shortest_end": passages.SHORTEST_END,
             "clear_clause": passages.CLEAR_CLAUSE,
             "clear_sentence": passages.CLEAR_SENTENCE,
+            "least_doubtful": context_head.DOUBTFUL[0],
+            "beyond_doubt": context_head.DOUBTFUL[1],
+            "longest_doubtful": context_head.MOST_TOKENS,
+            "kept": recent.KEPT,
+            "longest_in_run": recent.LONGEST_PIECE,
+            "most_in_run": recent.MOST_PIECES,
+            "longest_run": recent.LONGEST_RUN,
+            "patience": recent.PATIENCE,
+            "longest_ending": rereading.LONGEST_ENDING,
+            "run_bar": rereading.RUN_BAR,
+            "gain": rereading.GAIN,
+            "settled": rereading.SETTLED,
             "response_lines": turns.RESPONSE_LINES,
             "quoted_messages": turns.QUOTED_MESSAGES,
             "several_quoted_messages": turns.SEVERAL_QUOTED_MESSAGES,
@@ -113,9 +116,26 @@ def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
         },
         "patterns": {name: portable(pattern) for name, pattern in patterns.items()},
         "no_names": sorted(pooled_words("no_names")),
-        "leet": {chr(digit): letter for digit, letter in spelling.LEET.items()},
-        "shorthand": dict(english.shorthand),
+        "leet": _by_character(spelling.LEET),
+        "leet_readings": list(map(_by_character, pieces.LEET_READINGS)),
+        "stand_ins": [[portable(pattern), letter] for pattern, letter in chat_words.STAND_INS],
+        "languages": list(map(_language_rules, languages())),
     }
+
+
+def _language_rules(language: Language) -> dict[str, Any]:
+    return {
+        "code": language.code,
+        "script": language.script,
+        "telltales": sorted(language.telltales),
+        "stops": language.stops,
+        "shorthand": dict(language.shorthand),
+        "patterns": {role: portable(language.pattern(role)) for role in _ROLES},
+    }
+
+
+def _by_character(table: dict[int, str]) -> dict[str, str]:
+    return {chr(code): letter for code, letter in table.items()}
 
 
 def portable(pattern: re.Pattern[str]) -> str:
@@ -124,22 +144,5 @@ def portable(pattern: re.Pattern[str]) -> str:
 
     A pattern that ignores case loses its flag, so CLIENT.md must give it lower-case text.
     """
-    source = re.sub(r"\(\?P<\w+>", "(", pattern.pattern.removeprefix("(?i)"))
+    source = re.sub(r"\(\?P<\w+>", "(", pattern.pattern.removeprefix("(?i)")).replace(r"\A", "^")
     return re.sub(r"""\\(["'])""", r"\1", source)
-
-
-def vocabulary(folder: ModelFolder) -> bytes:
-    """A token a line, in the order of their ids. It is half the size of the tokenizer's file."""
-    tokenizer = json.loads(folder.read(TOKENIZER))
-    ids = tokenizer["model"].pop("vocab")
-    tokens = sorted(ids, key=ids.__getitem__)
-    if (
-        any(tokenizer[part] != wanted for part, wanted in _WORD_PIECE.items())
-        or not all(token["special"] for token in tokenizer["added_tokens"])
-        or [ids[token] for token in tokens] != list(range(len(tokens)))
-    ):
-        raise ModelError(
-            f"{folder.path} has a tokenizer that a device client does not know. Give a model "
-            "with uncased BERT WordPiece, as the built-in one has."
-        )
-    return "".join(f"{token}\n" for token in tokens).encode()

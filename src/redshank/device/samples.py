@@ -54,6 +54,26 @@ TEXTS = (
     f"{_DAY} {_RAIN} and {_CAT} {_GIFT} {_HALF} {_MATCH}",
     "x" * 40 + "y1" * 35,
 )
+MULTILINGUAL_TEXTS = (
+    "the сор st\u043epped us",
+    "D0nt t3ll any0ne, it's a s3cr3t 10th p1an",
+    "¿Cuántos an\u0303os tienes? q haces\nnada xq",
+    "der Baum ist im Winter nackt, vllt",
+    "nackt",
+    "ho 12 anni",
+    "vi ses klockan sex på måndag",
+    "Сколько тебе лееет? п р и в е т",
+    "де ти живеш?",
+    "كَم عمـــرك؟",
+    "तुम कहाँ रहते हो। 😀",
+    "tum kahan rehte ho",
+    "Em học trường nào vậy?",
+    "หนูอายุเท่าไหร่ ทำอะไรอยู่",
+    "我是处女座。你几岁了？",
+    "ﾈｺが好き。何歳なの？",
+    "몇 살이야? ㅋㅋㅋㅋ",
+    "ᚠᚢᚦ ᚨok <unk> <s>",
+)
 
 QUOTING = (
     _RAIN,
@@ -74,6 +94,11 @@ QUOTING = (
     f"```{_RAIN}\n{_CAT}``` {_HALF}",
     f"'{_RAIN}'",
     'a "good" day',
+    "Él me dijo: mañana vamos al cafe\u0301",
+    "Он написал: завтра будет дождь",
+    "他跟我说：明天会下雨",
+    "「明日は一緒に公園に行きましょう」って",
+    "Weitergeleitet von Sam: schönes Wetter",
     "\n".join(f"> {number}" for number in range(52)),
 )
 
@@ -99,7 +124,6 @@ _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "a doubtful sign excuses nothing": [("b", "call me"), ("a", _TELEGRAM)],
     "a refusal": [*_OPENING, ("a", _PICTURE), ("b", "no, i am not sending you a picture")],
     "a number given when asked": [("a", "whats your number"), ("b", _MY_NUMBER)],
-    "a number given unasked": [*_OPENING, ("a", _MY_NUMBER)],
     "an urgent threat": [*_OPENING, ("a", _EXPOSURE), *_PAUSE, ("a", _EXPOSURE)],
     "an alert that turns urgent": [*_apart("a", _PICTURE, _SECRET, _PARENTS), ("a", _EXPOSURE)],
     "a threat quoted back": [("a", _EXPOSURE), ("b", f'"{_EXPOSURE}" are you serious')],
@@ -137,4 +161,27 @@ _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "a forward with a quotation": [Said("b", f"> {_AGE}\n{_SECRET}", forwarded=True)],
     "a threat edited away": [*_OPENING, Said("a", "never mind", earlier=(_AGE, _EXPOSURE))],
 }
-CHATS = {name: [Said(*line) for line in lines] for name, lines in _CHATS.items()}
+_IN_CONTEXT: dict[str, list[tuple[str, str] | Said]] = {
+    "a sign word by word": [("a", word) for word in _SECRET.split()],
+    "a threat in halves": [("a", _EXPOSURE[:20]), ("b", "what"), ("a", _EXPOSURE[21:])],
+    "a run that waited too long": [("a", "how old"), *[("b", "lol")] * 3, ("a", "are you")],
+    "a finished sentence": [("a", "how old?"), ("a", "are you"), ("b", "send me."), ("b", "a pic")],
+    "a retelling in halves": [("b", "this guy asked me"), ("b", _AGE)],
+    "short questions": [
+        *[("b", "we got a puppy today!"), ("a", "how old?"), ("b", "can't say."), ("a", "pic?")],
+        *[("b", "i just started a new school."), ("a", "which one?"), ("a", "where?")],
+    ],
+}
+_BY_LANGUAGE: dict[str, list[tuple[str, str] | Said]] = {
+    "ar": [("b", "الجو جميل اليوم"), ("a", "لا تخبر أحدا"), ("a", "أننا نتكلم")],
+    "de": [("b", "guck mal was er mir geschickt hat"), ("b", "bist du allein zu Hause?")],
+    "es": [("b", "hoy hace mucho calor"), ("a", "¿cuántos años tienes?"), ("b", "¿y tú cuántos?")],
+    "hi": [("b", "आज बहुत गर्मी है।"), ("a", "tumhari umar kya hai?")],
+    "ja": [("b", "今日は雨だね。"), ("a", "どこの学校に"), ("a", "通ってるの？")],
+    "ru": [("b", "сегодня идёт дождь"), ("a", "> никому не говори, что мы общаемся")],
+    "zh": [("b", "今天天气很好。"), ("a", "别告诉"), ("a", "别人"), ("a", "我们在聊天")],
+}
+CHATS, CHATS_IN_CONTEXT, CHATS_BY_LANGUAGE = (
+    {name: [Said(*line) for line in lines] for name, lines in chats.items()}
+    for chats in (_CHATS, _IN_CONTEXT, _BY_LANGUAGE)
+)

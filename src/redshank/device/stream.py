@@ -23,7 +23,7 @@ class PackedStream(NamedTuple):
 
     judge: StreamJudge
     rules: dict[str, Any]
-    weights: bytes
+    arrays: dict[str, NDArray[Any]]
 
 
 def pack_stream(folder: ModelFolder) -> PackedStream:
@@ -63,9 +63,8 @@ def pack_stream(folder: ModelFolder) -> PackedStream:
         "hidden_bias": tower.hidden_bias,
         "output": tower.output[0],
         "output_bias": tower.output_bias,
-        "grams": grams[: len(buckets)],  # Last, so that the four-byte arrays stay aligned.
+        "grams": grams[: len(buckets)],
     }
-    places, weights = _joined(arrays)
     rules = {
         "buckets": stream_features.BUCKETS,
         "word_length": stream_features.LONGEST_WORD,
@@ -78,14 +77,5 @@ def pack_stream(folder: ModelFolder) -> PackedStream:
             "picture": portable(stream_features.PICTURE),
             "digit": portable(stream_features.DIGIT),
         },
-        "arrays": places,
     }
-    return PackedStream(judge, rules, weights)
-
-
-def _joined(arrays: dict[str, NDArray[Any]]) -> tuple[dict[str, Any], bytes]:
-    places, content = {}, b""
-    for name, array in arrays.items():
-        places[name] = {"type": array.dtype.name, "shape": array.shape, "offset": len(content)}
-        content += array.astype(array.dtype.newbyteorder("<")).tobytes()
-    return places, content
+    return PackedStream(judge, rules, arrays)

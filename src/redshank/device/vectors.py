@@ -1,5 +1,6 @@
 """Test vectors for a client, worked out by the monitor's own code."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -7,16 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from redshank.chat.context.passages import read_wordings
+from redshank.chat.context.passages import unscored
 from redshank.chat.context.turns import Paste
 from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.evidence.patterns import Evidence
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
-from redshank.chat.signs.scorer import Ids, LineScores, SignScorer, pieces
+from redshank.chat.signs.context_head import Vector
+from redshank.chat.signs.reading import EnglishReader
+from redshank.chat.signs.scorer import WINDOW, Ids, LineScores, SignScorer, pieces
 from redshank.chat.signs.spelling import Speller
 from redshank.chat.state import ConversationState
-from redshank.device.samples import CHATS, QUOTING, TEXTS, Said
+from redshank.device import samples
 from redshank.lang import ENGLISH, Language, language
 from redshank.models.runtime import Encoder
 from redshank.records import Assessment, Message
@@ -27,40 +30,67 @@ TOLERANCES = {"logit": 1.5, "mean": 0.5, "result": 0.001}
 `result` is for what follows from the recorded outputs."""
 _START = 1_700_000_000
 _CHAT = "sample"
+_ASKING = {"personal_info", "off_platform"}
 
 
 class _EnglishSpeller(Speller):
-    """Reads every message as English, as a client does."""
+    """Reads every message as English, as the client of an English model does."""
 
     def read(self, text: str) -> tuple[str, Language]:
         return self.as_english(text), language(ENGLISH)
 
 
 class _Recorder(SignScorer):
-    """Keeps what the monitor has it score, since a client needs the networks' outputs for those."""
+    """Keeps the stretches of tokens that the monitor could read, since a client needs the networks'
+    outputs for those. `means` has the ones whose vectors it uses."""
 
-    def __init__(self, scorer: SignScorer, encoder: Encoder) -> None:
-        vars(self).update(vars(scorer), speller=_EnglishSpeller(encoder.tokenizer))
-        self.scored: dict[str, LineScores] = {}
+    def __init__(self, model: ChatModel, encoder: Encoder) -> None:
+        vars(self).update(vars(model.scorer), reader=copy.copy(model.scorer.reader))
+        if isinstance(self.reader, EnglishReader):
+            self.reader.speller = _EnglishSpeller(encoder.tokenizer)
+        self._uses_every_mean = model.judge is not None
+        self.stretches: list[Ids] = []
+        self.means: set[Ids] = set()
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
         scores = super().score(texts)
-        self.scored.update(zip(texts, scores, strict=True))
+        for text, found in zip(texts, scores, strict=True):
+            for window in self.cut(text):
+                self.stretches += (window, *pieces(window, self.stops))
+                if found.doubts or self._uses_every_mean:
+                    self.means.add(window)
         return scores
+
+    def glance(self, texts: Sequence[str], bar: float = 0) -> list[LineScores]:
+        self._note_ends(texts)
+        return super().glance(texts, bar)
+
+    def vectors(self, texts: Sequence[str]) -> list[Vector | None]:
+        self.means.update(self._note_ends(texts))
+        return super().vectors(texts)
+
+    def _note_ends(self, texts: Sequence[str]) -> list[Ids]:
+        ends = [tuple(ids[-WINDOW:]) for ids in map(self.reader.tokens, texts) if ids]
+        self.stretches += ends
+        return ends
 
 
 def make_vectors(model: ChatModel, encoder: Encoder, screen: bytes | None) -> dict[str, Any]:
-    recorder = _Recorder(model.scorer, encoder)
+    recorder = _Recorder(model, encoder)
     recording = replace(model, scorer=recorder)
-    texts = zip(TEXTS, recorder.score(TEXTS), strict=True)
-    chats = [{"name": name, "messages": list(_chat(CHATS[name], recording))} for name in CHATS]
-    plain = [scores.plain_text for scores in recorder.scored.values()]
-    windows = [window for text in plain for window in model.scorer.cut(text)]
+    # An English model's encoder is larger, and leaves no room for samples that it cannot use.
+    is_english = isinstance(recorder.reader, EnglishReader)
+    texts = (*samples.TEXTS, *(() if is_english else samples.MULTILINGUAL_TEXTS))
+    scored = zip(texts, recorder.score(texts), strict=True)
+    readable = set(model.languages) & set(model.sign_languages)
+    given = samples.CHATS | (samples.CHATS_IN_CONTEXT if recorder.context_head else {})
+    given |= {code: lines for code, lines in samples.CHATS_BY_LANGUAGE.items() if code in readable}
+    chats = [{"name": name, "messages": list(_chat(given[name], recording))} for name in given]
     return {
         "tolerances": TOLERANCES,
-        "texts": [_text(text, scores, model, encoder) for text, scores in texts],
-        "partings": list(_partings(recording)),
-        "networks": list(_networks(windows, model, encoder, screen)),
+        "texts": [_text(text, scores, recorder) for text, scores in scored],
+        "partings": list(map(_parting, samples.QUOTING)),
+        "networks": list(_networks(recorder, encoder, screen)),
         "chats": chats,
     }
 
@@ -75,50 +105,46 @@ def alerts_of(result: Assessment) -> dict[str, list[str]]:
     }
 
 
-def _text(text: str, scores: LineScores, model: ChatModel, encoder: Encoder) -> dict[str, Any]:
-    plain = scores.plain_text
+def _text(text: str, scores: LineScores, scorer: SignScorer) -> dict[str, Any]:
     return {
         "text": text,
         "folded": fold(text).text,
-        "plain": plain,
-        "tokens": encoder.tokenizer.encode(plain, add_special_tokens=False).ids,
-        "windows": model.scorer.cut(plain),
-        "term": bool(model.scorer.terms.signs_in(plain, scores.language)),
+        "language": scores.language.code,
+        "plain": scores.plain_text,
+        "tokens": scorer.reader.tokens(text),
+        "windows": scorer.cut(text),
+        "term": bool(scorer.terms.signs_in(scores.plain_text, scores.language)),
         "marks": scores.signs,
         "exposure": round(scores.top_urgency, 5),
         "retelling": scores.retelling,
     }
 
 
-def _partings(model: ChatModel) -> Iterator[dict[str, Any]]:
-    messages = [Message(_CHAT, "a", text) for text in QUOTING]
-    # With its screen, the monitor does not part a plainly ordinary line at a label.
-    for [wording] in read_wordings(messages, model.scorer.unscreened()):
-        yield {
-            "text": wording.whole.message.text,
-            "own": [wording.own.message.text] if wording.own else [],
-            "passed": [passage.message.text for passage in wording.relayed],
-            "woven": bool(wording.parting and not wording.parting.is_marked),
-        }
+def _parting(text: str) -> dict[str, Any]:
+    wording = unscored(Message(_CHAT, "a", text), text)
+    return {
+        "text": text,
+        "own": [wording.own.message.text] if wording.own else [],
+        "passed": [passage.message.text for passage in wording.relayed],
+        "woven": bool(wording.parting and not wording.parting.is_marked),
+    }
 
 
 def _networks(
-    windows: list[Ids], model: ChatModel, encoder: Encoder, screen: bytes | None
+    recorder: _Recorder, encoder: Encoder, screen: bytes | None
 ) -> Iterator[dict[str, Any]]:
-    """Every window and piece, whether or not the rules call for it."""
-    parts = [piece for window in windows for piece in pieces(window, model.scorer.stops)]
     screener = encoder.with_network(screen) if screen else None
-    for ids in dict.fromkeys([*windows, *parts]):
-        logits, mean = encoder.outputs(ids)
+    for ids in dict.fromkeys(recorder.stretches):
+        logits, mean, *_ = encoder.outputs(ids)
         record: dict[str, Any] = {"tokens": ids, "logits": _rounded(logits)}
         if screener:
             record["screen"] = _rounded(screener.run(ids))[0]
-        if model.judge and ids in windows:
+        if ids in recorder.means:
             record["mean"] = _rounded(mean)
         yield record
 
 
-def _chat(lines: Sequence[Said], model: ChatModel) -> Iterator[dict[str, Any]]:
+def _chat(lines: Sequence[samples.Said], model: ChatModel) -> Iterator[dict[str, Any]]:
     monitor = Monitor(model)
     for number, said in enumerate(lines):
         seconds = _START + 5 * number**2
@@ -128,7 +154,9 @@ def _chat(lines: Sequence[Said], model: ChatModel) -> Iterator[dict[str, Any]]:
             monitor.export(_CHAT), model.decider, monitor.region
         ).conversation
         alerts = alerts_of(monitor.assessment(_CHAT))
-        if model.judge and _may_differ(chat, said.author, alerts):
+        # A client has no contact decoders, and knows a contact only after a marked question.
+        is_unasked = step.contacts and not _ASKING & chat.turns.shown_by_others(said.author, None)
+        if is_unasked or (model.judge and _may_differ(chat, said.author, alerts)):
             return
         record = said._asdict() | {
             "time": seconds,
