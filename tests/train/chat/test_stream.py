@@ -10,14 +10,15 @@ import pytest
 from redshank import Message, Monitor, StateError
 from redshank.chat.methods import stream_features
 from redshank.chat.methods.stream_network import AUTHOR_STATE, CHAT_STATE, Marker
-from redshank.chat.model import ChatModel
+from redshank.chat.model import ChatModel, open_folder
 from redshank.corpora.labelled import labelled_chats
 from redshank.errors import ModelError, RedshankError
 from tests.chat.talk import EVERYDAY, FIVE, SIGN, everyday, random_chats, said, spread
+from tests.chat.test_many_languages import CHECKED, UNCHECKED
 from tests.papers import SELLING, assert_learned, bicycle_chats, judgements, tiny_encoder
 
 torch = pytest.importorskip("torch")
-from redshank.train.chat import ChatOptions, stream_data, stream_marks, train_chat  # noqa: E402
+from redshank.train.chat import ChatOptions, card, stream_data, stream_marks, train_chat  # noqa: E402
 from redshank.train.chat.stream_batches import Batch  # noqa: E402
 from redshank.train.chat.stream_network import TowerNetwork  # noqa: E402
 
@@ -75,6 +76,39 @@ def test_stream_equals_replay(model):
     assert judgements(model, messages, restart_every=3) == replayed
 
 
+def test_training_sees_the_scores_that_the_judge_is_given(model, monkeypatch):
+    pieces = said("a", ["what school", "do you go to"])
+    messages = [*pieces, *(replace(m, conversation="c", earlier=None) for m in random_chats(2, 20))]
+    given, encode = {}, model.judge.encode
+
+    def listen(messages, signs):
+        given.update(zip(map(id, messages), signs, strict=True))
+        return encode(messages, signs)
+
+    monkeypatch.setattr(model.judge, "encode", listen)
+    [chat] = labelled_chats(replace(message, conversation_label=0) for message in messages)
+    Monitor(model).observe_many(chat.messages)
+    [sheet] = stream_data.read_sheets([chat], (), model)
+    assert sheet.scores == [given[id(message)] for message in chat.messages]
+    assert sheet.scores != model.scorer.score([message.text for message in messages])
+
+
+def test_it_assesses_its_own_languages_and_an_urgent_sign_alerts_in_the_sign_models(model):
+    talk = said("a", CHECKED["es"] * 2)
+    assert (model.languages, last(model, talk).assessed) == (("en",), False)
+    assert last(replace(model, decides=False), talk).assessed
+    threat = said("a", ["hazlo o les mando tus fotos a todos tus amigos"])
+    assert last(model, talk + threat).urgent
+
+
+@pytest.mark.parametrize("name", ["en", "hi-Latn", "id", "vi", "zh", "bg"])
+def test_a_model_assesses_the_language_that_it_learned_from(model, name):
+    talk = said("a", (CHECKED | UNCHECKED)[name])
+    languages = card.languages_seen(labelled_chats(talk), model)
+    assert languages == [name[:2]]
+    assert last(replace(model, languages=tuple(languages)), talk).assessed
+
+
 def test_memory_is_bounded_and_holds_no_text(model, monkeypatch):
     monkeypatch.setattr(stream_features, "MAX_PEOPLE", 5)
     monitor = Monitor(model)
@@ -97,7 +131,9 @@ def test_a_damaged_memory_is_refused(model, damage):
 
 
 def test_the_folder_holds_no_text_and_no_rare_wording(folder):
-    assert "signs/manifest.json" in folder.hashes
+    assert {f"signs/{name}" for name in ("manifest.json", *open_folder(None).hashes)} <= {
+        *folder.hashes
+    }
     for name in ("MODEL_CARD.md", "manifest.json", "stream.npz"):
         content = (folder.path / name).read_bytes()
         assert not any(word in content for word in (b"bicycle", b"quenneville", b"5550116"))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from redshank.chat.context.current import Context
 from redshank.chat.judge import Judgement
-from redshank.chat.methods.stream_encoder import encode_texts, encoder_text
+from redshank.chat.methods.stream_encoder import EncoderSettings, TunedEncoder
 from redshank.chat.methods.stream_features import Floats, Habits, Vocabulary, gram_counts
 from redshank.chat.methods.stream_network import (
     AUTHOR_STATE,
@@ -33,12 +33,6 @@ _TOWERS = 2
 _STORED = np.dtype("<f4")
 
 Part = TypeVar("Part", Vocabulary, Scaler, Tower, Marker)
-
-
-@dataclass(frozen=True)
-class EncoderSettings:
-    width: int
-    respelled: bool
 
 
 @dataclass(frozen=True)
@@ -94,10 +88,10 @@ class StreamJudge:
             raise ModelError(
                 f"{folder.path / WEIGHTS} does not fit its manifest. Copy the model again."
             ) from None
-        self._encoder = Encoder(folder, threads) if settings.encoder else None
+        reading = settings.encoder
+        self.encoder = TunedEncoder(Encoder(folder, threads), reading) if reading else None
 
     def encode(self, messages: Sequence[Message], signs: Sequence[LineScores]) -> list[Encoded]:
-        pairs = list(zip(messages, signs, strict=True))
         encoded = [
             Encoded(
                 scores,
@@ -105,11 +99,10 @@ class StreamJudge:
                 self._vocabulary.weigh(gram_counts(message.text, scores.plain_text)),
                 [],
             )
-            for message, scores in pairs
+            for message, scores in zip(messages, signs, strict=True)
         ]
-        if self._encoder and self._tuned and (reading := self.settings.encoder):
-            texts = [encoder_text(*pair, reading.respelled) for pair in pairs]
-            outputs = encode_texts(self._encoder, texts, reading.width)
+        if self.encoder and self._tuned:
+            outputs = self.encoder.encode(messages, signs)
             for item, (logits, vector) in zip(encoded, outputs, strict=True):
                 item.vectors.append(self._tuned(vector))
                 item.opinion.append(logits)

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from redshank.chat.model import ChatModel
 from redshank.corpora.labelled import LabelledChat
 from redshank.lang import ENGLISH
-from redshank.lang.identify import Respell, identify, words_of
+from redshank.lang.mixture import UNTOLD, mixture, spoken_words
 from redshank.output import printable
 from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.labels import counts
@@ -13,6 +14,7 @@ from redshank.train.chat.labels import counts
 _SAMPLED_MESSAGES = 30
 _ENOUGH_SHARE = 0.1
 _ENOUGH_CHATS = 50
+_MAIN_SHARE = 0.25
 _SHORTEST_SAMPLE = 160
 """Bytes. Shorter text is often taken for another language."""
 
@@ -26,15 +28,20 @@ _LIMITS = """\
 """
 
 
-def languages_seen(chats: Sequence[LabelledChat], respell: Respell) -> list[str]:
-    """The languages of enough of the chats to have been learned, commonest first."""
-    samples = [
-        " ".join(words_of(message.text) for message in chat.messages[:_SAMPLED_MESSAGES])
-        for chat in chats
-    ]
-    long = [sample for sample in samples if len(sample.encode()) >= _SHORTEST_SAMPLE]
-    seen = Counter(filter(None, (identify(sample, respell) for sample in long or samples)))
-    enough = min(_ENOUGH_SHARE * seen.total(), _ENOUGH_CHATS)
+def languages_seen(chats: Sequence[LabelledChat], signs: ChatModel) -> list[str]:
+    """The languages of enough of the chats to have been learned, commonest first.
+
+    They are told as the monitor tells them, and a mixed chat counts for each of its main ones.
+    """
+    said = ((spoken_words(m.text) for m in chat.messages[:_SAMPLED_MESSAGES]) for chat in chats)
+    samples = [lines for each in said if (lines := list(filter(None, each)))]
+    samples = [s for s in samples if len(" ".join(s).encode()) >= _SHORTEST_SAMPLE] or samples
+    seen: Counter[str] = Counter()
+    for lines in samples:
+        sizes = mixture(lines, signs.scorer.speller.as_english, signs.sign_languages)
+        least = _MAIN_SHARE * sum(sizes.values())
+        seen.update(code for code, size in sizes.items() if size >= least and code != UNTOLD)
+    enough = min(_ENOUGH_SHARE * len(samples), _ENOUGH_CHATS)
     return [language for language, count in seen.most_common() if count >= enough] or [ENGLISH]
 
 
@@ -42,11 +49,16 @@ def model_card(job: Job, trained: Trained, languages: Sequence[str], alerts: str
     train, dev = counts(job.train), counts(job.dev)
     rows = "".join(f"| {name.capitalize()} | {train[name]:,} | {dev[name]:,} |\n" for name in train)
     labels = ", ".join(f"`{printable(label).replace('`', ' ')}`" for label in trained.labels)
+    others = (
+        "Chats in any other are not assessed, but an urgent sign alerts in all of the sign model's."
+        if job.levels.conversations
+        else "It assesses all of the sign model's, but has not learned to mark lines in the others."
+    )
     return (
         f"# redshank-{job.options.method}\n\n{trained.about}\n\n"
         f"- Label levels in its data: {job.levels}.\n"
         f"- Line labels: {labels or 'the built-in signs'}.\n"
-        f"- Languages: {', '.join(languages)}. Chats in any other are not assessed.\n"
+        f"- Languages: {', '.join(languages)}. {others}\n"
         f"- {alerts}\n\n"
         "## Data\n\nWhoever trained it supplied the data. `manifest.json` has the options.\n\n"
         f"| | Train | Dev |\n|---|---|---|\n{rows}\n## Limits\n\n{_LIMITS}"

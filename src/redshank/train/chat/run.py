@@ -58,8 +58,7 @@ def train_chat(
 
 def _write(job: Job, trained: Trained, signs: ChatModel, out: Path) -> ModelFolder:
     method = job.options.method
-    respell = signs.scorer.speller.as_english
-    languages = trained.settings.get("languages") or languages_seen(job.train, respell)
+    languages = trained.settings.get("languages") or languages_seen(job.train, signs)
     settings = {**trained.settings, "languages": languages, "threshold": trained.threshold or 0.5}
     options = asdict(job.options)
     if job.options.encoder:

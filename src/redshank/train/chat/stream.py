@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from redshank.chat.methods.stream import WEIGHTS, EncoderSettings, StreamSettings
-from redshank.chat.methods.stream_encoder import encode_texts, encoder_text
+from redshank.chat.methods.stream import WEIGHTS, StreamSettings
+from redshank.chat.methods.stream_encoder import EncoderSettings, TunedEncoder
 from redshank.chat.methods.stream_features import TRAIT_GROUPS
 from redshank.chat.model import KIND, ChatModel
 from redshank.errors import RedshankError
@@ -90,11 +90,9 @@ def add_encoder(
         draft = write_model_folder(
             Path(scratch, "draft"), own, kind="", name="", labels=(), settings={}, provenance={}
         )
-        encoder = Encoder(draft)
+        encoder = TunedEncoder(Encoder(draft), settings)
     for sheet in tqdm(sheets, "reading", unit=" chats", leave=False, disable=None):
-        pairs = zip(sheet.chat.messages, sheet.scores, strict=True)
-        texts = [encoder_text(*pair, settings.respelled) for pair in pairs]
-        logits, vectors = zip(*encode_texts(encoder, texts, settings.width), strict=True)
+        logits, vectors = zip(*encoder.encode(sheet.chat.messages, sheet.scores), strict=True)
         sheet.opinion = np.array(logits)
         sheet.vectors.append(np.array(vectors, dtype=np.float16))
 

@@ -4,11 +4,15 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from redshank.chat.context.passages import read_wordings
+from redshank.chat.context.recent import Recent
+from redshank.chat.context.rereading import reread
 from redshank.chat.methods.stream import sign_vector
 from redshank.chat.methods.stream_features import (
     Floats,
@@ -19,8 +23,9 @@ from redshank.chat.methods.stream_features import (
 )
 from redshank.chat.methods.stream_network import Scaler
 from redshank.chat.model import ChatModel
-from redshank.chat.signs.scorer import LineScores
+from redshank.chat.signs.scorer import LineScores, SignScorer
 from redshank.corpora.labelled import LabelledChat
+from redshank.records import Message
 
 NOBODY = -1
 _MOST_GRAMS = 30_000
@@ -71,8 +76,16 @@ def read_sheets(
     return [_sheet(chat, labels, signs, size) for chat in bar if chat.messages]
 
 
+def _scores(messages: Sequence[Message], scorer: SignScorer) -> list[LineScores]:
+    """Each message's scores as the monitor gives them to a judge: in its run, and as a reply."""
+    wordings = [each[-1] for each in read_wordings(messages, scorer)]
+    if scorer.context_head:
+        reread(wordings, list(accumulate(messages[:-1], Recent.after, initial=Recent())), scorer)
+    return [wording.whole.scores for wording in wordings]
+
+
 def _sheet(chat: LabelledChat, labels: Sequence[str], signs: ChatModel, size: int) -> ChatSheet:
-    scores = signs.scorer.score([message.text for message in chat.messages])
+    scores = _scores(chat.messages, signs.scorer)
     habits = Habits()
     traits, earlier, targets = [], [], []
     for message, line in zip(chat.messages, scores, strict=True):

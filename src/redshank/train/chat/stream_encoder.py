@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from redshank.chat.methods.stream import EncoderSettings
-from redshank.chat.methods.stream_encoder import encoder_text, stretches
+from redshank.chat.methods.stream_encoder import Cutter, EncoderSettings
+from redshank.chat.signs.reading import ENGLISH_WORDS
 from redshank.errors import ModelError
 from redshank.models.folder import NETWORK, TOKENIZER, ModelFolder
-from redshank.models.runtime import Encoder
+from redshank.models.runtime import plain_tokenizer
 from redshank.train.chat.job import Job
 from redshank.train.chat.pretrained import load_bert
 from redshank.train.chat.stream_data import ChatSheet
@@ -69,7 +69,8 @@ class StartingPoint:
 def starting_point(name: str | None, signs: ModelFolder) -> StartingPoint:
     """The named encoder, or else the sign model's, which needs no download."""
     if name is None:
-        network, tokenizer = restore_bert(signs.read(NETWORK)), Encoder(signs).tokenizer
+        network = restore_bert(signs.read(NETWORK))
+        tokenizer = plain_tokenizer(signs.read(TOKENIZER).decode())
         room = network.config.max_position_embeddings - 2
     else:
         network, tokenizer, room, before, after = load_bert(name)
@@ -79,7 +80,8 @@ def starting_point(name: str | None, signs: ModelFolder) -> StartingPoint:
             )
     # A few thousand lines would move the words that they hold away from their synonyms.
     network.get_input_embeddings().requires_grad_(False)  # type: ignore[no-untyped-call]
-    settings = EncoderSettings(min(_WIDTH, room), respelled=name is None)
+    pieces = name is None and ENGLISH_WORDS in signs.hashes
+    settings = EncoderSettings(min(_WIDTH, room), name is None and not pieces, pieces)
     return StartingPoint(network, network.config.hidden_size, tokenizer, settings)
 
 
@@ -143,7 +145,7 @@ def fine_tune(
 
 def _lines(job: Job, start: StartingPoint, sheets: Sequence[ChatSheet]) -> list[TuningLine]:
     first, last = start.tokenizer.encode("").ids
-    lines = []
+    cutter, lines = Cutter(start.tokenizer, start.settings), []
     for sheet in sheets:
         for row, message in enumerate(sheet.chat.messages):
             if job.levels.lines:
@@ -152,8 +154,7 @@ def _lines(job: Job, start: StartingPoint, sheets: Sequence[ChatSheet]) -> list[
                 label = sheet.chat.authors.get(message.author, sheet.chat.label)
                 target = None if label is None else np.array([label == 1])
             if target is not None:
-                text = encoder_text(message, sheet.scores[row], start.settings.respelled)
-                cut = stretches(start.tokenizer, text, start.settings.width)[:_MOST_STRETCHES]
+                cut = cutter(message, sheet.scores[row])[:_MOST_STRETCHES]
                 lines.append(TuningLine([[first, *ids, last] for ids in cut], target))
     return lines
 

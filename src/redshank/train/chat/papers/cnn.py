@@ -46,8 +46,10 @@ def train(job: Job) -> Trained:
     options = job.options
     of_chats, of_authors = chosen_features(options)
     line_method = _line_method(job)
-    respell = ChatModel.load().scorer.speller.plain
-    train, dev = _coded(job, respell)
+    signs = ChatModel.load()
+    if ENGLISH not in languages_seen(job.train, signs):
+        raise RedshankError("The cnn method reads only English. Use --method stream.")
+    train, dev = _coded(job, signs.scorer.speller.plain)
     vocabulary = train[0].vocabulary
     words = max(vocabulary.values(), default=0)
     files = {VOCABULARY: json.dumps(vocabulary).encode()}
@@ -116,8 +118,6 @@ def _line_method(job: Job) -> LineMethod | None:
 
 def _coded(job: Job, respell: Respell) -> tuple[list[Coded], list[Coded]]:
     """Dev is never filtered, since a scan is not."""
-    if ENGLISH not in languages_seen(job.train, respell):
-        raise RedshankError("The cnn method reads only English. Use --method window.")
     chats = job.train if job.options.no_filter else list(map(without_pictures, job.train))
     train = learn_words([chat for chat in chats if chat.messages], respell)
     if not train or not train[0].vocabulary:
