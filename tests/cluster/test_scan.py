@@ -14,7 +14,8 @@ import psutil
 import pyarrow.parquet
 import pytest
 
-from redshank.cluster import tasks
+from redshank.chat.model import open_folder
+from redshank.cluster import identity, tasks
 from redshank.cluster.folder import WorkFolder
 from redshank.cluster.pool import Pool
 from redshank.cluster.run import ClusterRun
@@ -126,6 +127,16 @@ def test_a_worker_with_another_version_or_model_does_no_work(cluster, chat_file,
     status, printed, notes = run("scan", chat_file, *cluster)
     assert (status, printed, notes.count("\n"), work_folders()) == (1, "", 1, [])
     assert "differs from this machine in Redshank, the --model folder" in notes
+
+
+def test_the_identity_covers_every_file_that_decides_a_result():
+    package = BUILT_IN.parents[1]
+    rules = (
+        file for part in ("chat", "contacts", "lang") for file in (package / part).rglob("*.*")
+    )
+    assert {file.suffix for file in rules} <= {".pyc", *identity._CODE_AND_RULES}
+    models = {file.name for file in BUILT_IN.glob("*/*")}
+    assert models == {"manifest.json", *open_folder(None).hashes}
 
 
 def test_a_worker_without_the_work_folder_says_so(cluster, chat_file, monkeypatch):

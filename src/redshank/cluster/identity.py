@@ -10,6 +10,7 @@ from pathlib import Path
 from redshank.models.folder import BUILT_IN, MANIFEST
 
 _PACKAGE = Path(__file__).parents[1]
+_CODE_AND_RULES = (".py", ".toml", ".json", ".tsv")
 
 
 def identity(model: str | None) -> dict[str, str]:
@@ -30,8 +31,7 @@ def _installation() -> dict[str, str]:
     """Kept from the first task, since a worker goes on running the code that it has loaded."""
     needs = [need for need in metadata.requires("redshank") or () if ";" not in need]
     names = [re.split(r"[^\w.-]", need)[0] for need in needs]
-    # Rules are data as well as code.
-    own = [file for file in _PACKAGE.rglob("*") if file.suffix in (".py", ".toml", ".json")]
+    own = [file for file in _PACKAGE.rglob("*") if file.suffix in _CODE_AND_RULES]
     own = [file for file in own if BUILT_IN not in file.parents]
     return {
         "Python": "{}.{}".format(*sys.version_info),

@@ -23,7 +23,7 @@ from redshank.service.store.schema import (
 _DAY = 24 * 60 * 60
 _CONVERSATIONS_AT_ONCE = 100
 _CACHE_REACH = 200
-"""No cache reaches back past this many lines with text."""
+"""No cache reaches back past this many scored lines with text."""
 _PASSING_SECONDS = 60
 """A busy chat always has a line that has waited less than this, and its text must still expire."""
 
@@ -135,9 +135,13 @@ def _clear_cache(connection: Connection, chat: int, newest_erased: int) -> None:
         messages.c.conversation_id == chat,
         messages.c.line.between(newest_erased + 1, scored),
         func.trim(messages.c.text) != "",
+        messages.c.failure.is_(None),
     )
     moved_on = cache and connection.scalar(later.offset(_CACHE_REACH).limit(1))
     kept = StoredState(cache=cache).cache_without_old_words() if moved_on else None
+    if kept is not None and "recent" in cache:
+        # Its runs are all within reach, and a sentence that is being typed must not be cut.
+        kept["recent"] = cache["recent"]
     connection.execute(
         update(watches).where(this).values(cache=kept, version=watches.c.version + 1)
     )
