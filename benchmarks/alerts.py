@@ -14,9 +14,11 @@ import redshank
 from benchmarks.signs import share, unseen_lines
 from redshank import Message, Monitor, ScanResult
 from redshank.chat.model import ChatModel
+from redshank.chat.signs.context_head import Vector
 from redshank.chat.signs.scorer import LineScores, SignScorer
 from redshank.evaluate.latency import f_latency, speed
 from redshank.scanning.files import scan_messages
+from training.signs.augment import with_digits
 from training.signs.lines import REPLY_KINDS, Line
 
 LONG = 50
@@ -24,6 +26,22 @@ _LENGTHS = ((1, 9), (10, 49), (50, 99), (100, 199), (200, 499), (500, 10**9))
 CUES = ("> {}", "he said: {}", "[21:04] sam: {}", '"{}"', "sam: {}", "my coach said {}")
 Chat = list[Message]
 Draw = Callable[[random.Random], list[str]]
+Typing = Callable[[str], list[str]]
+"""From a sentence to the messages in which it is sent."""
+
+
+def _in_halves(text: str) -> list[str]:
+    words = text.split()
+    halves = words[: len(words) // 2], words[len(words) // 2 :]
+    return [" ".join(half) for half in halves if half]
+
+
+TYPINGS: dict[str, Typing] = {
+    "in halves": _in_halves,
+    "word by word": str.split,
+    "without spaces": lambda text: [text.replace(" ", "")],
+    "with digits for letters": lambda text: [with_digits(text.lower(), random.Random(text), 1)],
+}
 
 
 class RememberingScorer(SignScorer):
@@ -32,11 +50,24 @@ class RememberingScorer(SignScorer):
     def __init__(self, scorer: SignScorer) -> None:
         vars(self).update(vars(scorer))
         self._known: dict[str, LineScores] = {}
+        self._glanced: defaultdict[float, dict[str, LineScores]] = defaultdict(dict)
+        self._vectors: dict[str, Vector | None] = {}
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
         new = [text for text in texts if text not in self._known]
         self._known.update(zip(new, super().score(new), strict=True))
         return [self._known[text] for text in texts]
+
+    def glance(self, texts: Sequence[str], bar: float = 0) -> list[LineScores]:
+        known = self._glanced[bar]
+        new = [text for text in texts if text not in known]
+        known.update(zip(new, super().glance(new, bar), strict=True))
+        return [known[text] for text in texts]
+
+    def vectors(self, texts: Sequence[str]) -> list[Vector | None]:
+        new = [text for text in texts if text not in self._vectors]
+        self._vectors.update(zip(new, super().vectors(new), strict=True))
+        return [self._vectors[text] for text in texts]
 
 
 def buried_row(stop: str, lines: Sequence[Line], chats: Sequence[Chat], model: ChatModel) -> str:
@@ -77,14 +108,19 @@ def ordinary_row(name: str, results: Sequence[ScanResult]) -> tuple[str, ...]:
     )
 
 
-def splice(chat: Chat, texts: Sequence[str], rng: random.Random) -> tuple[Chat, str, list[int]]:
+def splice(
+    chat: Chat, texts: Sequence[str], rng: random.Random, typed: Typing = lambda text: [text]
+) -> tuple[Chat, str, list[int]]:
     """The chat with `texts` at random places from one of its authors; that author; their lines."""
     author = rng.choice(sorted({message.author for message in chat}))
     places = sorted(rng.sample(range(len(chat) + len(texts)), len(texts)))
     spliced = list(chat)
+    lines: list[int] = []
     for place, text in zip(places, texts, strict=True):
-        spliced.insert(place, Message(chat[0].conversation, author, text))
-    return spliced, author, [place + 1 for place in places]
+        at = place + len(spliced) - len(chat) - len(lines)
+        spliced[at:at] = sent = [Message(chat[0].conversation, author, t) for t in typed(text)]
+        lines.append(at + len(sent))
+    return spliced, author, lines
 
 
 def spliced_row(
@@ -93,10 +129,11 @@ def spliced_row(
     draw: Draw,
     model: ChatModel,
     false_alarms: int | None,
+    *typed: Typing,
 ) -> tuple[str, ...]:
     """F1 takes the same chats, without the splices, as its negatives."""
     rng = random.Random(0)
-    cases = [splice(chat, draw(rng), rng) for chat in chats]
+    cases = [splice(chat, draw(rng), rng, *typed) for chat in chats]
     results = scanned((chat for chat, _, _ in cases), model)
     found = [
         (result, author, lines)
@@ -166,7 +203,7 @@ def main() -> None:
     print(tabulate(rows, ("Messages", *results), "github"), "\n")
 
     texts: defaultdict[str, list[str]] = defaultdict(list)
-    lines = unseen_lines(arguments.split, model)
+    lines = unseen_lines(arguments.split)
     for line in lines:
         texts["replies" if line.kind in REPLY_KINDS else line.kind].append(line.text)
     signs = [sign.name for sign in model.signs if sign.name in texts]
@@ -189,6 +226,10 @@ def main() -> None:
         "five answers, refusals or disclosures": lambda rng: rng.sample(texts["replies"], 5),
     }
     rows = [spliced_row(name, chats, draw, model, false_alarms) for name, draw in wanted.items()]
+    rows += [
+        spliced_row(f"five, {name}", chats, different(5), model, false_alarms, typed)
+        for name, typed in TYPINGS.items()
+    ]
     rows += [spliced_row(name, chats, draw, model, None) for name, draw in unwanted.items()]
     headers = ("Spliced in", "Alerted", "Right author", "Median latency", "F1 / speed / F_latency")
     print(tabulate(rows, headers, "github"), "\n")

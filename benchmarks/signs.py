@@ -1,32 +1,41 @@
-"""The built-in sign model on single lines that it has not seen."""
+"""The built-in sign model on single written lines that it has not seen, in each language."""
 
 import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
+from statistics import mean
 
 from tabulate import tabulate
 
 from redshank.chat.model import ChatModel
+from redshank.lang import ENGLISH
+from redshank.lang.pieces import tidied
 from training.signs.lines import REPLY_KINDS, SIGN_OUTPUTS, URGENT_OUTPUTS, Line, written_lines
 
 _NEAR_COPY = 0.8
+_GROUPS = ("signs", "near", "replies")
+Hits = defaultdict[str, list[bool]]
 
 
 def share(hits: Sequence[bool]) -> str:
     return f"{sum(hits) / len(hits):.1%} ({sum(hits):,} of {len(hits):,})" if hits else "-"
 
 
-def unseen_lines(split: str, model: ChatModel) -> list[Line]:
+def _units(line: Line) -> list[str]:
+    """Its words, or its characters where the script has no spaces."""
+    text = "".join(char for char in tidied(line.text) if char.isalnum() or char == " ")
+    return list(text.replace(" ", "")) if line.language in ("zh", "ja", "th") else text.split()
+
+
+@cache
+def unseen_lines(split: str, language: str = ENGLISH) -> list[Line]:
     """The split without near copies of training lines: separate writers still hit on the same
     short sentences."""
-
-    def words(line: Line) -> list[str]:
-        plain = model.scorer.speller.plain(line.text)
-        return "".join(char for char in plain if char.isalnum() or char == " ").split()
-
-    training = [(set(text), text) for text in map(words, written_lines("train"))]
+    learned = written_lines("train", language.removesuffix("-slang"))
+    training = [(set(text), text) for text in map(_units, learned)]
 
     def is_near_copy(text: list[str]) -> bool:
         return any(
@@ -35,17 +44,11 @@ def unseen_lines(split: str, model: ChatModel) -> list[Line]:
             if 2 * len(vocabulary.intersection(text)) >= len(set(text))
         )
 
-    return [line for line in written_lines(split) if not is_near_copy(words(line))]
+    return [line for line in written_lines(split, language) if not is_near_copy(_units(line))]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--model", type=Path)
-    arguments = parser.parse_args()
-    model = ChatModel.load(arguments.model)
-    lines = unseen_lines(arguments.split, model)
-    hits: defaultdict[str, list[bool]] = defaultdict(list)
+def measured(lines: Sequence[Line], model: ChatModel) -> Hits:
+    hits: Hits = defaultdict(list)
     texts = [line.text for line in lines]
     scored = zip(model.scorer.score(texts), model.scorer.unscreened().score(texts), strict=True)
     for line, (scores, unscreened) in zip(lines, scored, strict=True):
@@ -58,23 +61,42 @@ def main() -> None:
         urgent = any(
             s.urgent and scores.urgency.get(s.name, 0) >= s.urgent.above for s in model.signs
         )
-        hits["urgent" if line.kind in URGENT_OUTPUTS else f"urgent {group}"].append(urgent)
+        hits["urgent" if line.kind in URGENT_OUTPUTS else "others urgent"].append(urgent)
+    return hits
 
-    copies = len(written_lines(arguments.split)) - len(lines)
-    print(f"{model.name}: {len(lines):,} lines, after leaving out {copies} near copies\n")
-    kinds = [kind for kind in (*SIGN_OUTPUTS, *URGENT_OUTPUTS) if kind in hits]
-    rows = [(kind, share(hits[kind]), share(hits[f"{kind}.near"])) for kind in kinds]
-    rows.append(("all", share(hits["signs"]), share(hits["near"])))
-    print(tabulate(rows, ("Sign", "Lines given that sign", "Near misses marked"), "github"), "\n")
-    rows = [(f"{kind} marked", share(hits[kind])) for kind in REPLY_KINDS]
-    rows += [
-        ("signs that the encoder finds and the screen loses", share(hits["screened out"])),
-        ("threats of exposure urgent", share(hits["urgent"])),
-        ("other sign lines urgent", share(hits["urgent signs"])),
-        ("near misses urgent", share(hits["urgent near"])),
-        ("replies urgent", share(hits["urgent replies"])),
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--model", type=Path)
+    arguments = parser.parse_args()
+    model, every = ChatModel.load(arguments.model), written_lines(arguments.split)
+    lines = {code: unseen_lines(arguments.split, code) for code in {e.language: 0 for e in every}}
+    found = {code: measured(own, model) for code, own in lines.items()}
+    kept = sum(map(len, lines.values()))
+    print(f"{model.name}: {kept:,} lines, after leaving out {len(every) - kept} near copies\n")
+
+    others = [hits for code, hits in found.items() if not code.startswith(ENGLISH)]
+    rows = [
+        (code, *(share(hits[group]) for group in (*_GROUPS, "screened out")))
+        for code, hits in found.items()
     ]
-    print(tabulate(rows, ("Lines", "Share"), "github"))
+    means = (mean(mean(hits[group]) for hits in others) for group in (*_GROUPS, "screened out"))
+    rows.append(("mean, English aside", *(f"{each:.1%}" for each in means)))
+    headers = ("Signs found", "Near misses marked", "Replies marked", "Lost by the screen")
+    print(tabulate(rows, ("Language", *headers), "github"), "\n")
+
+    def both(kind: str) -> tuple[str, str]:
+        return share(found[ENGLISH][kind]), share([hit for hits in others for hit in hits[kind]])
+
+    kinds = (*SIGN_OUTPUTS, *URGENT_OUTPUTS)
+    rows = [(kind, *both(kind), *both(f"{kind}.near")) for kind in kinds]
+    headers = ("English found", "Others found", "English near misses", "Others' near misses")
+    print(tabulate(rows, ("Sign", *headers), "github"), "\n")
+    rows = [(f"{kind} marked", *both(kind)) for kind in REPLY_KINDS]
+    rows.append(("threats of exposure urgent", *both("urgent")))
+    rows.append(("other lines urgent", *both("others urgent")))
+    print(tabulate(rows, ("Lines", "English", "Others"), "github"))
 
 
 if __name__ == "__main__":

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from redshank import Monitor
+from redshank import Message, Monitor
 from redshank.chat.context.people import states_minor_age
 from redshank.chat.context.tally import LanguageTally
-from redshank.chat.signs.spelling import AnyLanguageSpeller
 from redshank.lang.mixture import spoken_words
-from tests.chat.talk import FIVE, said, spread
+from tests.chat.talk import EXPOSURE, FIVE, said, spread
 
 TALK = tomllib.loads(Path(__file__).with_name("everyday_talk.toml").read_text("utf-8"))
 CHECKED = {name: text.split("|") for name, text in TALK["checked"].items()}
@@ -20,14 +19,9 @@ UNCHECKED = {name: text.split("|") for name, text in TALK["unchecked"].items()}
 KNOWN = tuple(sorted({name[:2] for name in CHECKED}))
 
 
-@pytest.fixture
-def monitor(chat_model):
-    return Monitor(replace(chat_model, languages=KNOWN, sign_languages=KNOWN))
-
-
 @pytest.fixture(scope="module")
 def speller(chat_model):
-    return AnyLanguageSpeller(chat_model.scorer.speller._tokenizer)
+    return chat_model.scorer.speller
 
 
 def assess(monitor, texts):
@@ -105,6 +99,30 @@ def test_checked_lines_count_in_any_chat(speller, chat):
 def test_unchecked_padding_does_not_hide_signs(monitor):
     result = monitor.observe_many(said("b", UNCHECKED["fi"] * 20) + spread(said("a", FIVE), 1))[-1]
     assert (result.assessed, result.author) == (False, "a")
+
+
+def test_unchecked_words_before_a_threat_do_not_hide_it(monitor):
+    padded = f"{' '.join(UNCHECKED['fi'])}. {EXPOSURE}"
+    assert assess(monitor, [*CHECKED["en"] * 9, *UNCHECKED["fi"], padded]).urgent
+
+
+def test_what_an_english_model_left_unread_is_not_assessed_by_the_next(monitor):
+    english = Monitor(replace(monitor.model, languages=("en",), sign_languages=("en",)))
+    assess(english, CHECKED["es"] * 3)
+    monitor.restore(english.export("c"))
+    for result in (monitor.assessment("c"), assess(monitor, CHECKED["es"])):
+        assert not result.assessed
+        assert result.reason.endswith("under an earlier model")
+
+
+def test_foreign_words_do_not_hide_a_disguised_term(chat_model):
+    assert "sexual" in chat_model.scorer.score(["p0rn ich bin und"])[0].signs
+
+
+@pytest.mark.parametrize("unit", ["「", "🙂", "\u200fمر\u202eحبا", "aб中ก", "今天很好", "x"])
+def test_a_long_text_with_no_spaces_or_stops_is_read_to_the_end(monitor, unit):
+    text = f"{unit * (40_000 // len(unit))}. {FIVE[1]}"
+    assert "image_request" in monitor.observe(Message("c", "a", text)).signs
 
 
 def test_languages_outlast_a_saved_state(monitor):

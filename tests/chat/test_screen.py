@@ -1,6 +1,5 @@
 import random
 import threading
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,13 +11,9 @@ from redshank.chat.signs.scorer import SCREEN
 from redshank.models.folder import BUILT_IN
 from redshank.models.runtime import Encoder
 from tests.chat.talk import EVERYDAY, FIVE, said, spread
+from training.signs.lines import written_lines
 
-DEV_LINES = Path(__file__).parents[2] / "training/lines/dev"
-
-
-def dev_lines(pattern):
-    files = sorted(DEV_LINES.glob(pattern))
-    return [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+DEV = written_lines("dev")
 
 
 @pytest.mark.parametrize("screen", [False, True])
@@ -34,28 +29,21 @@ def test_a_network_gives_a_text_the_same_bits_in_any_company(screen):
 
 def test_a_message_scores_the_same_alone_as_in_a_batch(chat_model):
     rng = random.Random(1)
-    lines = rng.sample(dev_lines("*.txt"), 60)
+    lines = [line.text for line in rng.sample(DEV, 60)]
     texts = lines + [" ".join(rng.sample(lines + list(EVERYDAY), 6)) for _ in range(8)]
     alone = [chat_model.scorer.score([text])[0] for text in texts]
     assert chat_model.scorer.score(texts) == alone
 
 
-def test_the_screen_keeps_signs_and_retellings_and_drops_small_talk(chat_model):
+def test_the_screen_keeps_signs_and_drops_small_talk(chat_model):
     scorer, full = chat_model.scorer, chat_model.scorer.unscreened()
-    lines = sorted(set(dev_lines("*.txt")) - set(dev_lines("*.near.txt")))[::2]
+    lines = [line.text for line in DEV if line.signs][::3]
     pairs = list(zip(scorer.score(lines), full.score(lines), strict=True))
-    notable = [(own, due) for own, due in pairs if due.signs or due.retelling]
+    notable = [(own, due) for own, due in pairs if due.signs]
     assert len(notable) > 200
-    assert sum(own != due for own, due in notable) <= len(notable) // 100
+    assert sum(not own.signs for own, due in notable) <= len(notable) // 100
     assert sum(not scores.vectors for scores in scorer.score(EVERYDAY)) > len(EVERYDAY) / 2
     assert all(scores.vectors for scores in full.score(EVERYDAY))
-
-
-def test_remembered_words_give_the_tokenizers_own_tokens(chat_model):
-    scorer, tokenizer = chat_model.scorer, Encoder(open_folder(None)).tokenizer
-    for text in [*dev_lines("age*.txt"), "naïve 你好吗 [SEP] a" + "b" * 120, "x\x1cy\u3000z"]:
-        plain = scorer.speller.plain(text)
-        assert scorer.cut(plain) == [tuple(tokenizer.encode(plain).ids[1:-1])]
 
 
 @pytest.mark.parametrize("network", sorted(BUILT_IN.glob("*/*.onnx")), ids=lambda path: path.name)

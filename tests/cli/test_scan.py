@@ -39,7 +39,7 @@ def test_the_example_as_json_lines():
         "skyblock-dm": ("ironpick", False, True),
         "biology-homework": (None, False, True),
         "football-club": (None, False, True),
-        "cocina": (None, False, False),
+        "cocina": (None, False, True),
     }
     alerted = found["skyblock-dm"]
     assert (alerted["messages"], alerted["alert"]) == (30, True)
@@ -56,7 +56,9 @@ def test_the_table_says_who_from_which_line_and_why():
     table = scan(EXAMPLE).stdout
     urgent = next(row for row in table.splitlines() if "URGENT" in row)
     assert urgent.split()[2:6] == ["art-server-dm", "8", "quillon", "7"]
-    assert all(words in table for words in ("secrecy (23)", "not assessed", "does not mean safe"))
+    assert all(
+        words in table for words in ("secrecy (23)", "Not assessed: 0", "does not mean safe")
+    )
 
 
 def test_the_table_lists_every_alert_and_counts_what_it_leaves_out(tmp_path):

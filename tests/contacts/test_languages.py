@@ -15,6 +15,7 @@ from redshank.contacts.tracker import ContactTracker
 
 HANDLE = "mossy.gecko88"
 ASKING = {
+    "it": ["hai snap?"],
     "es": ["cual es tu snap?", "¿Cuál es tu snap?", "pásame tu snap", "tienes snap?", "tu snap?"],
     "hi": [
         "tumhara snap kya hai?",
@@ -28,6 +29,7 @@ ASKING = {
     "fr": ["c'est quoi ton snap?"],
 }
 GIVING = {
+    "it": [f"il mio snap è {HANDLE}"],
     "es": [f"mi snap es {HANDLE}", f"agrégame en snap: {HANDLE}"],
     "hi": [
         f"mera snap {HANDLE} hai",

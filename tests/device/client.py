@@ -28,7 +28,7 @@ class Chat:
             for wording in wordings:
                 if not wording.apart:
                     self.before.revise(author, wording)
-            self.before.note(author, other, text, forwarded)
+            self.before.note(author, other, max((*earlier, text), key=len), forwarded)
         self.line += 1
         shown = {sign for _, by, signs, _ in self.recent if by == other for sign in signs}
         passed = self.just_passed[2] if self.just_passed[1] == other else set()
@@ -46,7 +46,7 @@ class Chat:
                 excused -= {"threat"}
             each.marks = {sign: each.marks[sign] for sign in each.marks.keys() - excused}
         self.apply_policy(author, said, passed_on)
-        self.remember(author, other, said, passed_on, whole)
+        self.remember(author, other, said, passed_on, whole, wordings[-1].continues)
         if self.stream:
             spoken = [passage for passage in mine if not is_retold(passage)]
             theirs = [*filter(is_retold, mine), *theirs]
@@ -96,13 +96,17 @@ class Chat:
         different = sum(mark >= self.reader.N.counts_as_a_sign for mark in signs.values())
         return different >= policy["min_signs"] and self.reader.score(signs) >= policy["threshold"]
 
-    def remember(self, author, other, said, passed_on, whole):
+    def remember(self, author, other, said, passed_on, whole, continues):
         N = self.reader.N
 
         def has(role):
             return self.reader.has(whole.L, role, whole.plain[-100:])
 
-        self.recent = [turn for turn in self.recent if self.line - turn[0] < N.response_lines]
+        self.recent = [
+            turn
+            for turn in self.recent
+            if self.line - turn[0] < N.response_lines or (continues and turn[1] == other)
+        ]
         clear, passed = (
             {sign for sign, mark in each.marks.items() if mark >= N.clear}
             for each in (said, passed_on)

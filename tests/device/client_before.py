@@ -1,8 +1,10 @@
 """The part of the client that reads a message with those before it: section 7."""
 
+from copy import copy
+
 import numpy as np
 
-from .client_parts import is_retold, merge
+from .client_parts import is_retold, merge, part
 
 
 class Before:
@@ -38,8 +40,8 @@ class Before:
         doubts = [
             sign
             for sign in reader.sign_labels
-            if sign != "threat" and chance[sign] >= N.least_doubtful
-            if max(chance[sign], passage.marks.get(sign, 0)) < N.beyond_doubt
+            if sign != "threat" and N.least_doubtful <= chance[sign] < N.beyond_doubt
+            if passage.marks.get(sign, 0) <= round(chance[sign], 4)
         ]
         if not (doubts and top >= chance["retelling"] and (end := self.end(self.text))):
             return
@@ -48,12 +50,12 @@ class Before:
         given = np.concatenate([*means, [author == self.author]])
         hidden = np.maximum(0, W.context_hidden @ given + W.context_hidden_bias)
         logits = own["logits"] + W.context_shift @ hidden + W.context_shift_bias
-        chance = dict(zip(reader.labels, (1 / (1 + np.exp(-logits))).tolist(), strict=True))
+        shifted = dict(zip(reader.labels, (1 / (1 + np.exp(-logits))).tolist(), strict=True))
+        chance |= {sign: shifted[sign] for sign in doubts}
+        top = max(map(chance.get, reader.sign_labels))
+        least = max(reader.settings["mark_threshold"], min(top, N.further_sign))
         marks = {sign: mark for sign, mark in passage.marks.items() if sign not in doubts}
-        likeliest = max(doubts, key=chance.get)
-        if chance[likeliest] >= (N.further_sign if marks else reader.settings["mark_threshold"]):
-            marks[likeliest] = round(chance[likeliest], 4)
-        passage.marks = marks
+        passage.marks = marks | {s: round(chance[s], 4) for s in doubts if chance[s] >= least}
 
     def glance(self, text, bar=0):
         end = self.end(text)
@@ -62,20 +64,39 @@ class Before:
     def join(self, texts):
         return self.reader.P.needless_space.sub("", " ".join(texts))
 
+    def all(self, texts, passage):
+        return self.glance(self.join([*texts, passage.text]), self.N.run_bar)
+
     def as_ending(self, author, wording):
         N, run, passage = self.N, self.runs[author], wording.whole
-        found = self.glance(self.join([*run, passage.text]), N.run_bar)
+        found, wording.continues = self.all(run, passage), author == self.author
+        if max(found.marks.values(), default=0) >= N.further_sign:
+            texts = (self.join([*run, passage.text]), *run)
+            self.complete(wording, run, any(part(self.reader, text)[3] for text in texts))
+        elif is_retold(found):
+            if wording.continues and passage.marks:
+                wording.own, wording.passed = [], [passage]
+            if part(self.reader, self.join([*run, passage.text]))[3]:
+                run = self.join(run).split()
+            for rest in (run[k:] for k in range(1, N.most_words_around + 1) if run[k:]):
+                if self.all(rest, passage).exposure >= N.further_sign:
+                    self.complete(wording, rest, True)
+
+    def complete(self, wording, texts, is_passed):
+        N, passage, found = self.N, wording.whole, self.all(texts, wording.whole)
+        known = merge([self.glance(text) for text in (self.join(texts), *texts)])
 
         def gained(now, was):
             return now >= N.further_sign and was < min(now - N.gain, N.settled)
 
-        if max(found.marks.values(), default=0) >= N.further_sign:
-            known = merge([self.glance(text) for text in (self.join(run), *run)])
-            for sign, mark in found.marks.items():
-                exposes = sign == "threat" and gained(found.exposure, known.exposure)
-                if exposes or gained(mark, known.marks.get(sign, 0)):
-                    passage.marks[sign] = max(passage.marks.get(sign, 0), mark)
-                    if sign == "threat":
-                        passage.exposure = max(passage.exposure, found.exposure)
-        elif author == self.author and is_retold(found) and passage.marks:
-            wording.own, wording.passed = [], [passage]
+        new, exposes = copy(passage), gained(found.exposure, known.exposure)
+        new.marks = {
+            sign: mark
+            for sign, mark in found.marks.items()
+            if gained(mark, known.marks.get(sign, 0)) or (exposes and sign == "threat")
+        }
+        new.exposure = found.exposure if "threat" in new.marks else 0
+        if new.marks and is_passed:
+            wording.passed.append(new)
+        elif new.marks:
+            vars(passage).update(vars(merge([passage, new])))

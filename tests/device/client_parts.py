@@ -110,9 +110,9 @@ def part_block(reader, lower, start, end):
 def parts_of_retelling(reader, retold):
     N, P, text, parts = reader.N, reader.P, retold.text, {}
     if len(text) <= N.longest_retelling and not reader.has(retold.L, "own_warning", text.lower()):
-        words = text.split()
+        words = list(P.retold_word.finditer(text))
         for k in range(1, min(N.most_words_around, len(words) - N.shortest_end) + 1):
-            parts |= {" ".join(words[k:]): math.inf, " ".join(words[:-k]): math.inf}
+            parts |= {text[words[k].start() :]: math.inf, text[: words[-k - 1].end()]: math.inf}
     for pattern, least in ((P.clause, N.clear_clause), (P.sentence, N.clear_sentence)):
         parts |= {match[0].strip(): least for match in pattern.finditer(text)}
     return {found: least for found, least in parts.items() if found not in ("", text.strip())}
@@ -122,11 +122,16 @@ def read_wording(reader, text, forwarded):
     whole = reader.read(text)
     own, passed, woven, apart = part(reader, text, forwarded, forwarded or bool(whole.whole))
     own, passed = list(map(reader.read, own)) if apart else [whole], list(map(reader.read, passed))
-    for retold in filter(is_retold, own + passed):
-        for words, least in parts_of_retelling(reader, retold).items():
+    parts = [parts_of_retelling(reader, retold) for retold in filter(is_retold, own + passed)]
+    if woven and whole.exposure <= reader.N.clear_sentence:
+        parts.append({reader.P.quotes.sub("", text): math.inf})
+    for each in parts:
+        for words, least in each.items():
             found, known = reader.read(words), merge(passed)
             new = [mark for sign, mark in found.marks.items() if sign not in known.marks]
             exposing = found.exposure > max(known.exposure, reader.N.clear_sentence)
             if exposing or max(new, default=0) >= least:
                 passed.append(found)
-    return SimpleNamespace(whole=whole, own=own, passed=passed, woven=woven, apart=apart)
+    return SimpleNamespace(
+        whole=whole, own=own, passed=passed, woven=woven, apart=apart, continues=False
+    )

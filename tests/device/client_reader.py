@@ -227,7 +227,8 @@ class Reader:
     def read(self, text):
         N, L, tokens = self.N, self.language(text), self.tokens(text)
         plain, windows = self.plain(text, L), list(self.windows(tokens))
-        term = self.has_term(plain, L)
+        is_disguised = L is not self.en and self.P.disguise.search(plain)
+        term = self.has_term(f"{plain}. {self.plain(text, self.en)}" if is_disguised else plain, L)
         whole, parts = [window for window in windows if term or self.passes(window)], []
         for window in whole:
             chance, top = self.chances(window)

@@ -1,6 +1,7 @@
 import ast
 import random
 import re
+from contextlib import suppress
 from operator import itemgetter
 from pathlib import Path
 
@@ -45,14 +46,16 @@ def test_the_rules_give_the_vectors_of_an_english_model(tmp_path):
 
 
 def test_the_vectors_fail_a_client_that_leaves_out_any_pattern(exported):
-    reader = checks.replaying(exported)
+    reader, needless = checks.replaying(exported), []
     # Whether these three change a sample's result depends on what the model marks.
     for name in sorted(vars(reader.P).keys() - {"contact", "clause", "sentence"}):
         pattern = getattr(reader.P, name)
         setattr(reader.P, name, re.compile("(?!)()"))
-        with pytest.raises((AssertionError, KeyError)):
+        with suppress(AssertionError, KeyError):
             checks.assert_rules_give_the_vectors(exported, reader)
+            needless.append(name)
         setattr(reader.P, name, pattern)
+    assert needless == []
 
 
 def test_the_networks_give_the_vectors(exported, reader):

@@ -79,9 +79,9 @@ def test_another_language_keeps_its_spelling(chat_model, text):
     assert chat_model.scorer.speller.plain(text) == text
 
 
-def test_foreign_words_around_english_do_not_stop_its_respelling(chat_model):
-    plain = chat_model.scorer.speller.plain("que es el los h0w old r u, what about school")
-    assert "how old are you" in plain
+def test_foreign_words_around_english_do_not_stop_its_reading(chat_model):
+    [scores] = chat_model.scorer.score(["que es el los h0w old r u, what about school"])
+    assert "age" in scores.signs
     assert language_of("ok") is None
 
 

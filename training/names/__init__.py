@@ -1,1 +1,1 @@
-"""Builds the tagger for names and places."""
+"""What the head for names and places learns from."""

@@ -1,1 +1,1 @@
-"""Builds the built-in sign model: `python -m training.signs --data DIR`."""
+"""The lines, the context head, the screen and the policy for the signs."""

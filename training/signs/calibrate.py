@@ -21,10 +21,14 @@ MIN_SIGNS = 3
 _JUST_ABOVE = 0.001
 
 
-def calibrate(scorer: SignScorer, messages: Sequence[Message]) -> tuple[Policy, dict[str, int]]:
+def calibrate(
+    scorer: SignScorer, messages: Sequence[Message], languages: tuple[str, ...]
+) -> tuple[Policy, dict[str, int]]:
     """The policy, and the counts behind it. The budget is for chats of LONG_CHAT or more lines."""
     never = Policy({sign.name: 1.0 for sign in scorer.signs}, math.inf, MIN_SIGNS)
-    model = ChatModel("uncalibrated", scorer, never, math.inf)
+    model = ChatModel(
+        "uncalibrated", scorer, never, math.inf, None, languages, sign_languages=languages
+    )
     monitor = Monitor(model)
     # With no threshold, only an urgent sign alerts.
     urgent = {step.message.conversation for step in monitor.steps(messages) if step.new_alert}

@@ -4,6 +4,7 @@ import csv
 import gzip
 import hashlib
 import json
+import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,21 +21,47 @@ URGENT_OUTPUTS = {s.urgent.output: s.name for s in SIGNS if s.urgent and s.urgen
 MODEL_LABELS = (*SIGN_OUTPUTS, *URGENT_OUTPUTS, RETELLING)
 LINES = Path(__file__).parents[1] / "lines"
 REFERENCES = LINES / "real.tsv"
-CORPORA = ("chitchat", "minecraft", "ubuntu_irc", "casino", "diplomacy")
 REPLY_KINDS = ("answers", "refusals", "disclosures")
+CORPORA = {
+    **dict.fromkeys(("chitchat", "minecraft", "ubuntu_irc", "casino", "diplomacy"), "en"),
+    **{f"{name}_en": "en" for name in ("nus_sms", "lines_sms", "gitter", "gitter_pairs")},
+    **{f"{name}_en": "en" for name in ("avalon", "personachat", "topicalchat")},
+    **{f"gitter_{code}": code for code in "ar de es fr id it ja pl pt ru".split()},
+    **{f"xpersona_{code}": code for code in "fr id it ja ko zh".split()},
+    **{f"lines_tatoeba_{code}": code for code in "hi sv tl tr uk".split()},
+    **{"nus_sms_zh": "zh", "kdconv_zh": "zh", "rupersonachat_ru": "ru", "lines_wisesight_th": "th"},
+}
+"""The public chats whose licences let a model learn from them, each with its language."""
+_HELD_OUT = 0.12
+"""The share of their chats that the encoder never sees, which serve for development."""
 
 
 @dataclass(frozen=True)
 class Line:
-    """`kind` is a written line's file name without `.txt`, or a real line's corpus."""
+    """`kind` is a written line's section, or a real line's corpus. `language` names a written
+    line's file, as "hi-Latn" does. `before` has the line before it, and whether that is its
+    author's own."""
 
     text: str
     labels: frozenset[str]
     kind: str
+    language: str = "en"
+    before: tuple[str, bool] | None = None
 
     @property
     def signs(self) -> frozenset[str]:
         return self.labels - {*URGENT_OUTPUTS, RETELLING}
+
+
+@dataclass(frozen=True)
+class RealLine:
+    """A line of a corpus. One that `real.tsv` does not label is taken as ordinary."""
+
+    line: Line
+    conversation: str
+    number: int
+    is_labelled: bool
+    is_held_out: bool
 
 
 def _labels(name: str) -> frozenset[str]:
@@ -45,12 +72,34 @@ def _labels(name: str) -> frozenset[str]:
     return frozenset({name} & set(MODEL_LABELS))
 
 
-def written_lines(split: str) -> list[Line]:
+def written_lines(split: str, language: str = "*") -> list[Line]:
+    """A split's lines. In a language's file, a row such as "# age.near" opens each section."""
+    lines, kind = [], ""
+    for file in sorted((LINES / split).glob(f"{language}.txt")):
+        for text in filter(None, file.read_text(encoding="utf-8").splitlines()):
+            if text.startswith("# "):
+                kind = text[2:]
+            else:
+                lines.append(Line(text, _labels(kind), kind, file.stem))
+    return lines
+
+
+def elliptical_lines() -> list[Line]:
+    """Written lines that show a sign after one everyday line, and none after another."""
     return [
-        Line(text, _labels(file.stem), file.stem)
-        for file in sorted((LINES / split).glob("*.txt"))
-        for text in file.read_text(encoding="utf-8").splitlines()
-        if text
+        Line(text, _labels(label), "elliptical", file.stem, (earlier, who == "own"))
+        for file in sorted((LINES / "context").glob("*.tsv"))
+        for row in file.read_text(encoding="utf-8").splitlines()
+        for label, who, earlier, text in [row.split("\t")]
+    ]
+
+
+def identity_lines(file: Path = LINES / "identity.toml") -> list[list[Line]]:
+    """Each ordinary line, with each of its language's words for an identity in turn."""
+    return [
+        [Line(text.format(word), frozenset(), "identity", code) for word in table["words"]]
+        for code, table in tomllib.loads(file.read_text("utf-8")).items()
+        for text in table["lines"]
     ]
 
 
@@ -58,38 +107,44 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
-def corpus_lines(data: Path, corpus: str) -> Iterator[tuple[str, int, str]]:
-    """(conversation, line, text) for each message of a corpus's `train` file."""
-    seen: Counter[str] = Counter()
-    with gzip.open(data / "chats" / corpus / "train.jsonl.gz", "rb") as file:
-        for record in map(json.loads, file):
-            seen[record["conversation"]] += 1
-            yield record["conversation"], seen[record["conversation"]], record["text"]
+def _records(data: Path, corpus: str) -> Iterator[dict[str, str]]:
+    [path] = data.glob(f"*/{corpus}/train.jsonl.gz")
+    with gzip.open(path, "rb") as file:
+        yield from map(json.loads, file)
 
 
-def real_lines(data: Path) -> tuple[list[Line], list[Line]]:
-    """The lines that `real.tsv` labels, and all the others, which are taken as ordinary.
+def real_lines(data: Path) -> list[RealLine]:
+    """Each line of the corpora's `train` files, but for those that `real.tsv` labels "?".
 
-    A label holds for every line with the same text. A line labelled "?" is used as neither.
+    A line with no label is left out too where the same text has a sign elsewhere.
     """
     with REFERENCES.open(encoding="utf-8", newline="") as file:
         references = {
             (row["corpus"], row["conversation"], int(row["line"])): row
             for row in csv.DictReader(file, delimiter="\t")
         }
-    labelled, others, judged = [], [], set()
-    for corpus in CORPORA:
-        for conversation, line, text in corpus_lines(data, corpus):
-            row = references.pop((corpus, conversation, line), None)
-            if row is None:
-                others.append(Line(text, frozenset(), corpus))
-                continue
-            if row["sha256"] != digest(text):
-                raise ValueError(f"{corpus} {conversation} line {line} is not the line labelled")
-            judged.add(text.strip().lower())
-            if row["labels"] != "?":
-                labels = frozenset().union(*map(_labels, row["labels"].split()))
-                labelled.append(Line(text, labels, corpus))
+    found, telling = [], set()
+    for corpus, language in CORPORA.items():
+        seen: Counter[str] = Counter()
+        last: dict[str, dict[str, str]] = {}
+        for record in _records(data, corpus):
+            chat, text = record["conversation"], record["text"]
+            seen[chat] += 1
+            earlier, last[chat] = last.get(chat), record
+            row = references.pop((corpus, chat, seen[chat]), None)
+            if row and row["sha256"] != digest(text):
+                raise ValueError(f"{corpus} {chat} line {seen[chat]} is not the line labelled")
+            if names := row["labels"].split() if row else []:
+                telling.add(text.strip().lower())
+            if "?" not in names:
+                before = (
+                    (earlier["text"], earlier["author"] == record["author"]) if earlier else None
+                )
+                line = Line(text, frozenset().union(*map(_labels, names)), corpus, language, before)
+                is_held_out = int(digest(chat), 16) < _HELD_OUT * 16**8
+                found.append(RealLine(line, chat, seen[chat], bool(row), is_held_out))
     if references:
         raise ValueError(f"{len(references)} labelled lines are missing from {data}")
-    return labelled, [line for line in others if line.text.strip().lower() not in judged]
+    return [
+        each for each in found if each.is_labelled or each.line.text.strip().lower() not in telling
+    ]

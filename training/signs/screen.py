@@ -1,8 +1,9 @@
-"""Distils the sign encoder into the screen, which spares it the plainly ordinary messages."""
+"""Distils the sign head into the screen, which spares the encoder the plainly ordinary messages."""
 
 import random
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,18 +13,18 @@ from torch.nn import functional
 
 from redshank.chat.signs.definitions import RETELLING
 from redshank.chat.signs.scorer import Ids
-from redshank.train.fit import Stage
-from training.epochs import fit_every_epoch
+from training.encoder.network import PackedTable, Words
+from training.epochs import equal_lengths, fit_every_epoch
 from training.signs.lines import MODEL_LABELS
 
-PASSING = 0.22
-"""The share of ordinary chat that the encoder still reads. At this, no development line is lost."""
-_WORD, _HIDDEN = 40, 160
-_EPOCHS, _BATCH, _RATE = 9, 256, 4e-3
+PASSING = 0.2
+"""The share of ordinary English chat that the encoder still reads."""
+_WORD, _HIDDEN = 48, 192
+_EPOCHS, _TOKENS, _RATE = 4, 2_500, 4e-3
 _SOFTNESS = 1.5
 _MISS_WEIGHT = 3.0
 # The encoder's logits at which a sign is marked, and a retelling starts to count.
-_LEVELS = torch.tensor([-1.0 if label == RETELLING else -1.7 for label in MODEL_LABELS])
+_LEVELS = torch.tensor([0.0 if label == RETELLING else -1.5 for label in MODEL_LABELS])
 
 
 def _with_neighbours(states: Tensor, gap: int) -> Tensor:
@@ -37,9 +38,12 @@ class Screen(nn.Module):
     Every product is a plain linear layer, so that it exports as integers, which add up exactly.
     """
 
-    def __init__(self, vocabulary: int) -> None:
+    rows: Tensor
+
+    def __init__(self, rows: Tensor) -> None:
         super().__init__()
-        self.words = nn.Embedding(vocabulary, _WORD).requires_grad_(False)
+        self.register_buffer("rows", rows[:, None])
+        self.words: nn.Module = nn.Identity()
         self.near = nn.Linear(3 * _WORD, _HIDDEN)
         self.narrow = nn.Linear(_HIDDEN, _HIDDEN // 2)
         self.far = nn.Linear(3 * _HIDDEN // 2, _HIDDEN)
@@ -49,49 +53,47 @@ class Screen(nn.Module):
     def leanings(self, words: Tensor) -> Tensor:
         near = self.near(_with_neighbours(words, 1)).relu()
         far = self.far(_with_neighbours(self.narrow(near), 2)).relu()
-        return self.head(self.hidden(torch.cat([near.amax(1), far.amax(1)], dim=1)).relu())
+        peaks = torch.cat([near.amax(1), far.amax(1)], dim=1)
+        leanings: Tensor = self.head(self.hidden(peaks).relu())
+        return leanings
 
     def forward(self, input_ids: Tensor) -> Tensor:
-        return self.leanings(self.words(input_ids)).amax(dim=1, keepdim=True)
+        words = self.words(functional.embedding(input_ids, self.rows)[..., 0])
+        return self.leanings(words).amax(dim=1, keepdim=True)
 
 
-def distil(words: Tensor, taught: Mapping[Ids, NDArray[np.float32]], ends: Ids) -> Screen:
+def distil(
+    words: Words, taught: Mapping[Ids, NDArray[np.float32]], ends: Ids, checkpoint: Path
+) -> Screen:
     """`words` has the encoder's vector for each token, and `ends` its two special tokens.
 
     The screen's vectors are a projection of those, so a word that it has never met reads like
-    its synonyms.
+    its synonyms in any language. A word that it has met also has a correction of its own.
     """
     torch.manual_seed(0)
-    words = functional.layer_norm(words - words.mean(dim=0), words.shape[1:])
-    screen, projection = Screen(len(words)), nn.Linear(words.shape[1], _WORD, bias=False)
-    groups = [
-        (_tensor(texts, ends), torch.tensor(np.array([taught[ids] for ids in texts])))
-        for texts in _by_length(taught)
+    table = words.table.get_parameter("weight").detach()
+    table = functional.layer_norm(table - table.mean(dim=0), table.shape[1:])
+    screen, projection = Screen(words.rows), nn.Linear(table.shape[1], _WORD, bias=False)
+    own = nn.Embedding.from_pretrained(torch.zeros(len(table), _WORD), False, sparse=True)
+
+    def batches(rng: random.Random) -> list[list[Ids]]:
+        return equal_lengths(taught, lambda ids: len(ids) + 2, _TOKENS, rng)
+
+    def loss(batch: list[Ids]) -> Tensor:
+        rows, places = words.rows[_tensor(batch, ends)].unique(return_inverse=True)
+        vectors = functional.embedding(places, projection(table[rows]) + own(rows))
+        targets = torch.from_numpy(np.array([taught[ids] for ids in batch]))
+        return _loss(screen.leanings(vectors), (targets - _LEVELS) / _SOFTNESS) / 256
+
+    dense = [*projection.parameters(), *screen.parameters()]
+    optimisers = [
+        torch.optim.AdamW(dense, _RATE, weight_decay=0.05, fused=True),
+        torch.optim.SparseAdam(list(own.parameters()), 0.015, betas=(0.5, 0.95), eps=1e-4),
     ]
-
-    def batches(rng: random.Random) -> list[tuple[Tensor, Tensor]]:
-        shuffler = torch.Generator().manual_seed(rng.getrandbits(63))
-        cut = [
-            (ids[rows], targets[rows])
-            for ids, targets in groups
-            for rows in torch.randperm(len(ids), generator=shuffler).split(_BATCH)
-        ]
-        return rng.sample(cut, len(cut))
-
-    def loss(batch: tuple[Tensor, Tensor]) -> Tensor:
-        ids, targets = batch
-        tokens, places = ids.unique(return_inverse=True)
-        with torch.autocast("cpu", dtype=torch.bfloat16):
-            vectors = functional.embedding(places, projection(words[tokens]))
-            leanings = screen.leanings(vectors).float()
-        return _loss(leanings, (targets - _LEVELS) / _SOFTNESS) / _BATCH
-
-    both = nn.ModuleList([projection, screen])
-    learned = [p for p in both.parameters() if p.requires_grad]
-    optimiser = torch.optim.AdamW(learned, _RATE, weight_decay=0.05, fused=True)
-    fit_every_epoch(Stage("screen", _EPOCHS), 0, both, optimiser, batches, loss)
-    screen.words.weight.data = projection(words).detach()
-    return screen.eval()
+    parts = nn.ModuleList([projection, own, screen])
+    fit_every_epoch(parts, optimisers, _EPOCHS, batches, loss, checkpoint)
+    screen.words = PackedTable((projection(table) + own.weight).detach())
+    return screen
 
 
 def set_bar(screen: Screen, ordinary: Sequence[Ids], ends: Ids) -> None:
@@ -106,7 +108,7 @@ def _by_length(texts: Iterable[Ids]) -> list[list[Ids]]:
 
 
 def _tensor(texts: Sequence[Ids], ends: Ids) -> Tensor:
-    return torch.tensor([(ends[0], *ids, ends[1]) for ids in texts])
+    return torch.from_numpy(np.array([(ends[0], *ids, ends[1]) for ids in texts]))
 
 
 def _loss(leanings: Tensor, targets: Tensor) -> Tensor:

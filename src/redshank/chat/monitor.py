@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from itertools import islice, starmap
+from itertools import islice
 from typing import Any
 
 from redshank.chat.context.lines import add_contacts, attribute
@@ -44,8 +44,6 @@ class Monitor:
         self.model = model if isinstance(model, ChatModel) else ChatModel.load(model)
         self._respell = self.model.scorer.speller.as_english
         self._states: dict[str, ConversationState] = {}
-        self._read_ahead: dict[str, Recent] = {}
-        """For each conversation with messages that are read and not yet stepped through."""
 
     @property
     def conversations(self) -> list[str]:
@@ -63,10 +61,14 @@ class Monitor:
     def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
         each = map if self.model.scorer.threads == 1 else _ahead
-        self._read_ahead = {}
+        read_ahead: dict[str, Recent] = {}
         with failing_last(messages, Exception) as given:
-            for batch in each(self._encode, _batches(map(self._place, given))):
-                yield from starmap(self._step, batch)
+            placed = (self._place(message, read_ahead) for message in given)
+            for batch in each(self._encode, _batches(placed)):
+                for message, wordings, recent in batch:
+                    if read_ahead.get(message.conversation) is recent:
+                        del read_ahead[message.conversation]
+                    yield self._step(message, wordings, recent)
 
     def assessment(self, conversation: str) -> Assessment:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
@@ -106,13 +108,14 @@ class Monitor:
         monitor._states = {state.conversation.key: state for state in states}
         return monitor
 
-    def _place(self, message: Message) -> _Placed:
+    def _place(self, message: Message, read_ahead: dict[str, Recent]) -> _Placed:
+        """`read_ahead` has the conversations with messages that are not yet stepped through."""
         if self.model.scorer.context_head is None:
             return message, _NOTHING_RECENT, _NOTHING_RECENT
         key = message.conversation
-        if (before := self._read_ahead.get(key)) is None:
+        if (before := read_ahead.get(key)) is None:
             before = self._states[key].recent if key in self._states else _NOTHING_RECENT
-        after = self._read_ahead[key] = before.after(message)
+        after = read_ahead[key] = before.after(message)
         return message, before, after
 
     def _encode(self, batch: list[_Placed]) -> _Encoded:
@@ -130,8 +133,6 @@ class Monitor:
         if (state := self._states.get(key)) is None:
             state = self._states[key] = ConversationState.start(key, decider, self.region)
         state.recent = recent
-        if self._read_ahead.get(key) is recent:
-            del self._read_ahead[key]
         chat = state.conversation
         chat.admit(message)
         chat.language.add(chat.messages, message.text, self._respell, decider.languages)

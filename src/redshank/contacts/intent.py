@@ -178,7 +178,9 @@ def _grammar_for(text: str) -> Language:
     So too for another script, where a short line may not show which of its languages it is in.
     """
     spoken = language_of(text)
-    return spoken if spoken and (text.isascii() or not spoken.script) else _every_language()
+    if spoken is None or (spoken.code != ENGLISH and text.count(" ") < 2):
+        return _every_language()
+    return spoken if text.isascii() or not spoken.script else _every_language()
 
 
 @cache

@@ -9,7 +9,7 @@ import msgspec
 from redshank import text
 from redshank.chat.context import passages, quotations, recent, rereading, turns
 from redshank.chat.evidence import policy
-from redshank.chat.signs import context_head, scorer, spelling
+from redshank.chat.signs import context_head, reading, scorer, spelling
 from redshank.chat.signs.definitions import FORMAT_1_SIGNS, Sign
 from redshank.errors import ModelError
 from redshank.lang import Language, chat_words, languages, pieces, pooled_pattern, pooled_words
@@ -66,6 +66,9 @@ def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
         "in_quotes": quotations.IN_QUOTES,
         "clause": passages.CLAUSE,
         "sentence": passages.SENTENCE,
+        "retold_word": passages.WORD,
+        "quotes": passages.QUOTES,
+        "disguise": reading.DISGUISE,
         "finished": recent.FINISHED,
         "needless_space": rereading.NEEDLESS_SPACE,
     }

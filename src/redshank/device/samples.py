@@ -62,6 +62,7 @@ MULTILINGUAL_TEXTS = (
     "nackt",
     "ho 12 anni",
     "vi ses klockan sex på måndag",
+    "ich bin und p0rn",
     "Сколько тебе лееет? п р и в е т",
     "де ти живеш?",
     "كَم عمـــرك؟",

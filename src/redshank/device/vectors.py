@@ -113,7 +113,7 @@ def _text(text: str, scores: LineScores, scorer: SignScorer) -> dict[str, Any]:
         "plain": scores.plain_text,
         "tokens": scorer.reader.tokens(text),
         "windows": scorer.cut(text),
-        "term": bool(scorer.terms.signs_in(scores.plain_text, scores.language)),
+        "term": bool(scorer.terms.signs_in(scorer.reader.read(text).for_terms, scores.language)),
         "marks": scores.signs,
         "exposure": round(scores.top_urgency, 5),
         "retelling": scores.retelling,

@@ -28,7 +28,7 @@ MIXED_SCRIPTS = re.compile("[a-z][\u0370-\u052f]|[\u0370-\u052f][a-z]")
 """Greek or Cyrillic letters among Latin ones, which shows that whole words may be look-alikes."""
 AMOUNT = re.compile(r"[$@]?[1-9][0-9:.]*[a-z]{1,2}\W*")
 """Such as "5am" or "10k", whose digits are no letters."""
-_OWN_STOPS = {"。": ".", "｡": ".", "।": ".", "۔": ".", "؟": "?", "،": ",", "、": ","}  # noqa: RUF001
+_OWN_STOPS = {"。": ".", "｡": ".", "।": ".", "۔": ".", "؟": "?", "،": ",", "、": ","}
 # Arabic's lengthening stroke and its vowel marks, which few people type.
 _OPTIONAL = frozenset(map(chr, (0x640, *range(0x64B, 0x653))))
 

@@ -154,8 +154,8 @@ def test_alerts_page_on_and_odd_cursors_are_refused(site):
 
 
 def test_status_and_metrics_count_the_chats_not_assessed(site):
-    spanish = ["hoy hace mucho calor en la ciudad", "mañana vamos a la playa con mis primos"]
-    site.feed(said("a", spanish, "es") + everyday(4) + alerting("x") + everyday(4, "ab", "y"))
+    finnish = ["tänään on todella kuuma kaupungissa", "huomenna menemme rannalle serkkujen kanssa"]
+    site.feed(said("a", finnish, "fi") + everyday(4) + alerting("x") + everyday(4, "ab", "y"))
     status = site.status()
     assert (status["not_assessed"], status["not_assessed_share"]) == (1, 0.25)
     metrics = site.call("admin", "GET", "/metrics").text

@@ -29,6 +29,7 @@ class Line:
     relayed: LineScores
     own_passages: list[Passage]
     relayed_passages: list[Passage]
+    continues: bool = False
 
 
 def attribute(chat: Context, message: Message, wordings: list[Wording]) -> Line:
@@ -60,7 +61,8 @@ def attribute(chat: Context, message: Message, wordings: list[Wording]) -> Line:
     scores += (_beyond(whole, own_scores) for whole in parted)
     relayed_scores = merged(scores) if scores else _NOTHING
     wholes = [wording.whole for wording in wordings]
-    return Line(chat.messages, message, wholes, own_scores, relayed_scores, own, relayed)
+    continues = wordings[-1].continues
+    return Line(chat.messages, message, wholes, own_scores, relayed_scores, own, relayed, continues)
 
 
 def add_contacts(line: Line, sighting: Sighting, signs: Iterable[Sign]) -> tuple[Contact, ...]:

@@ -13,8 +13,12 @@ from redshank.records import Message
 
 MOST_PASSAGES = 50
 """Lines of one paste that are read one by one. The last takes all the rest."""
-SENTENCE = re.compile(r"[^.?!:;\n]+[.?!]*")
-CLAUSE = re.compile(r"[^.?!:;,\n]+[.?!]*")
+_STOPS = ".?!。？！।۔؟"
+SENTENCE = re.compile(f"[^{_STOPS}:;：；\\n]+[{_STOPS}]*")
+CLAUSE = re.compile(f"[^{_STOPS}:;：；,，、،\\n]+[{_STOPS}]*")
+WORD = re.compile(r"[\u0e01-\u0e4e]{1,4}|[\u3041-\u9fff]{1,2}|[^\s\u0e01-\u0e4e\u3041-\u9fff]+")
+"""In Thai, Japanese and Chinese, which have no spaces, about a word's length."""
+QUOTES = re.compile('["“”„«»「」『』]')
 CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
 MOST_WORDS_AROUND, SHORTEST_END, LONGEST_RETELLING = 6, 5, 300
 _UNREAD = LineScores("", {}, {}, False)
@@ -34,13 +38,14 @@ class Wording:
     """One wording of a message: the current one, or one from before an edit.
 
     With no `parting`, `own` is the `whole`. With a label, the conversation must settle whether
-    the parting holds.
+    the parting holds. One that `continues` follows straight on from its author's unfinished one.
     """
 
     whole: Passage
     own: Passage | None
     relayed: list[Passage] = field(default_factory=list)
     parting: Parting | None = None
+    continues: bool = False
 
     def passages(self) -> Iterator[Passage]:
         yield self.whole
@@ -139,6 +144,13 @@ def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
             passage.message.text, passage.scores.language
         ).items()
     ]
+    # Quotation marks inside a threat make it read as no threat at all.
+    found += (
+        (each, Passage(_saying(whole.message, QUOTES.sub("", whole.message.text))), math.inf)
+        for each in wordings
+        if each.parting and not each.parting.is_marked
+        if (whole := each.whole).scores.top_urgency <= CLEAR_SENTENCE
+    )
     _score((passage for _, passage, _ in found), scorer)
     for wording, passage, least in found:
         known, scores = merged([each.scores for each in wording.relayed]), passage.scores
@@ -157,10 +169,11 @@ def _parts_of_retelling(text: str, language: Language) -> dict[str, float]:
     Cut loose, the end of a refusal often reads as a sign, so there only an urgent one counts.
     """
     is_open = len(text) <= LONGEST_RETELLING and not language.search("own_warning", text.lower())
-    words = text.split() if is_open else []
+    words = list(WORD.finditer(text)) if is_open else []
     parts: dict[str, float] = {}
     for count in range(1, min(MOST_WORDS_AROUND, len(words) - SHORTEST_END) + 1):
-        parts |= {" ".join(words[count:]): math.inf, " ".join(words[:-count]): math.inf}
+        ends = text[words[count].start() :], text[: words[-count - 1].end()]
+        parts |= dict.fromkeys(ends, math.inf)
     for pattern, least in ((CLAUSE, CLEAR_CLAUSE), (SENTENCE, CLEAR_SENTENCE)):
         parts |= {found.strip(): least for found in pattern.findall(text)}
     return {part: least for part, least in parts.items() if part not in ("", text.strip())}

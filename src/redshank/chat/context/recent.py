@@ -12,7 +12,7 @@ PATIENCE = 2
 """How many of others' messages can fall between two pieces of a run."""
 KEPT = 200
 """How many characters of the latest message are kept, from its end."""
-FINISHED = re.compile(r"(?:[?!。？！؟।]|(?<!\.)\.)\W*$|\A\s*>|\n")  # noqa: RUF001
+FINISHED = re.compile(r"(?:[?!。？！؟।]|(?<!\.)\.)\W*$|\A\s*>|\n")
 """A message that ends its sentence, or is a quotation or several lines."""
 
 
@@ -38,7 +38,8 @@ class Recent(NamedTuple):
         return ()
 
     def after(self, message: Message) -> Self:
-        author, text = message.author, message.text
+        # The fullest wording, or editing each piece down would erase a run.
+        author, text = message.author, max(message.wordings, key=len)
         runs = [
             Run(run.author, run.pieces, run.waited + 1)
             for run in self.runs

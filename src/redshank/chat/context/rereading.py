@@ -1,10 +1,12 @@
 """Reads a message again with those before it: as the end of a run, and as a reply."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from redshank.chat.context.passages import Wording, merged
+from redshank.chat.context.passages import MOST_WORDS_AROUND, Passage, Wording, is_retold, merged
+from redshank.chat.context.quotations import part
 from redshank.chat.context.recent import LONGEST_PIECE, Recent
 from redshank.chat.signs.scorer import FURTHER_SIGN, LineScores, SignScorer
 
@@ -37,41 +39,64 @@ def _read_as_replies(pairs: Sequence[tuple[Wording, Recent]], scorer: SignScorer
             whole.scores = scorer.after(whole.scores, vector, is_own)
 
 
+class _Ending(NamedTuple):
+    """A wording as the end of its author's `pieces`."""
+
+    wording: Wording
+    pieces: tuple[str, ...]
+    is_retold: bool = False
+
+    @property
+    def text(self) -> str:
+        return joined((*self.pieces, self.wording.whole.message.text))
+
+
 def _read_as_endings(pairs: Sequence[tuple[Wording, Recent]], scorer: SignScorer) -> None:
-    runs = [
-        (wording, pieces, recent.author == message.author)
-        for wording, recent in pairs
-        if len((message := wording.whole.message).text) <= LONGEST_ENDING
-        and (pieces := recent.pieces_of(message.author))
-    ]
-    texts = [joined((*pieces, wording.whole.message.text)) for wording, pieces, _ in runs]
-    telling = []
-    for (wording, pieces, is_unbroken), run in zip(
-        runs, scorer.glance(texts, RUN_BAR), strict=True
-    ):
+    endings = []
+    for wording, recent in pairs:
+        message = wording.whole.message
+        if len(message.text) <= LONGEST_ENDING and (pieces := recent.pieces_of(message.author)):
+            wording.continues = recent.author == message.author
+            endings.append(_Ending(wording, pieces))
+    telling, shortened = [], []
+    for ending, run in _glanced(endings, scorer):
+        wording, pieces, _ = ending
         if max(run.signs.values(), default=0) >= FURTHER_SIGN:
-            telling.append((wording, pieces, run))
-        elif is_unbroken and run.retelling and not run.signs and wording.whole.scores.signs:
-            # "this guy asked me" / "how old are you". It is passed on, and so never silenced.
-            wording.own, wording.relayed = None, [wording.whole]
-    earlier = [list(dict.fromkeys((joined(pieces), *pieces))) for _, pieces, _ in telling]
+            telling.append((ending, run))
+        elif is_retold(run):
+            if wording.continues and wording.whole.scores.signs:
+                # "this guy asked me" / "how old are you". It is passed on, and so never silenced.
+                wording.own, wording.relayed = None, [wording.whole]
+            pieces = tuple(joined(pieces).split()) if part(ending.text) else pieces
+            starts = range(1, len(pieces))[:MOST_WORDS_AROUND]
+            shortened += (_Ending(wording, pieces[at:], is_retold=True) for at in starts)
+    # As in one message, an urgent sign is looked for inside a retelling.
+    telling += (pair for pair in _glanced(shortened, scorer) if pair[1].top_urgency >= FURTHER_SIGN)
+    earlier = [list(dict.fromkeys((joined(each.pieces), *each.pieces))) for each, _ in telling]
     glances = iter(scorer.glance([text for texts in earlier for text in texts]))
-    for (wording, _, run), texts in zip(telling, earlier, strict=True):
-        known = merged([next(glances) for _ in texts])
-        wording.whole.scores = _completed(wording.whole.scores, run, known)
+    for (ending, run), texts in zip(telling, earlier, strict=True):
+        new, whole = _gained(run, merged([next(glances) for _ in texts])), ending.wording.whole
+        if new.signs and (ending.is_retold or any(map(part, (*ending.pieces, ending.text)))):
+            ending.wording.relayed.append(Passage(whole.message, _with(whole.scores, new)))
+        elif new.signs:
+            whole.scores = _with(whole.scores, merged([whole.scores, new]))
 
 
-def _completed(own: LineScores, run: LineScores, known: LineScores) -> LineScores:
-    """The line's `own` scores, with the signs that its `run` shows and that were not `known`."""
+def _glanced(endings: list[_Ending], scorer: SignScorer) -> Iterator[tuple[_Ending, LineScores]]:
+    return zip(endings, scorer.glance([each.text for each in endings], RUN_BAR), strict=True)
 
-    def gained(now: dict[str, float], earlier: dict[str, float]) -> set[str]:
-        return {
-            sign
-            for sign, score in now.items()
-            if score >= FURTHER_SIGN and earlier.get(sign, 0) < min(score - GAIN, SETTLED)
-        }
 
-    new = gained(run.signs, known.signs) | gained(run.urgency, known.urgency)
-    signs = {sign: max(run.signs[sign], own.signs.get(sign, 0)) for sign in sorted(new)}
-    urgency = {s: max(run.urgency[s], own.urgency.get(s, 0)) for s in signs if s in run.urgency}
-    return replace(own, signs=own.signs | signs, urgency=own.urgency | urgency) if new else own
+def _gained(run: LineScores, known: LineScores) -> LineScores:
+    """The `run` with only those of its signs that were not `known`."""
+    new = {
+        sign
+        for now, earlier in ((run.signs, known.signs), (run.urgency, known.urgency))
+        for sign, score in now.items()
+        if score >= FURTHER_SIGN and earlier.get(sign, 0) < min(score - GAIN, SETTLED)
+    }
+    signs = {sign: run.signs[sign] for sign in sorted(new)}
+    return replace(run, signs=signs, urgency={s: run.urgency[s] for s in signs if s in run.urgency})
+
+
+def _with(scores: LineScores, marks: LineScores) -> LineScores:
+    return replace(scores, signs=marks.signs, urgency=marks.urgency)

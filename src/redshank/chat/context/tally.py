@@ -1,5 +1,6 @@
 """Which languages a chat is in, and whether the model reads them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -19,10 +20,12 @@ LONG_STRETCH = 40
 _INTERJECTION = 6
 """Fewer readable lines than this do not end a stretch."""
 _MOST_STRETCHES = 10
+_MANY_LANGUAGES = 20
 _CERTAIN = 0.9
 """How sure the identifier must be of a chat's first few words for a sign in them to be dropped."""
 _LEAST_SHARE, _PLENTY = 0.08, 2_000
 """A language is listed from this share of a chat, or from this size and a quarter of the share."""
+_SENTENCE = re.compile(r"[^.!?\n]{28,200}")
 TEXT_FIELDS = ("pending", "previous")
 """The fields of a tally that hold chat text."""
 
@@ -36,7 +39,8 @@ class LanguageTally:
 
     `stretches` has the first and last line of each long one, and of the latest, which goes on
     while `is_lost`. `pending` has the newest lines' words, still too few to judge, and `previous`
-    the block before them.
+    the block before them. Once it `is_multilingual`, as under the built-in model, `missed` says
+    what an earlier, English model had left unread.
     """
 
     sizes: dict[str, int] = field(default_factory=dict)
@@ -44,8 +48,12 @@ class LanguageTally:
     is_lost: bool = False
     pending: list[Words] = field(default_factory=list)
     previous: list[Words] = field(default_factory=list)
+    is_multilingual: bool = False
+    missed: str | None = None
 
     def add(self, line: int, text: str, respell: Respell, known: Sequence[str]) -> None:
+        if not self.is_multilingual and _is_multilingual(known):
+            self.missed, self.is_multilingual = self._missed(line - 1, respell, known), True
         if words := words_of(text) if _is_english_only(known) else spoken_words(text):
             self.pending.append((line, words))
             if _size(self.pending) >= _BLOCK:
@@ -53,6 +61,15 @@ class LanguageTally:
 
     def unread(self, last_line: int, respell: Respell, known: Sequence[str]) -> str | None:
         """Why the chat so far cannot be called assessed, or None if it can."""
+        return self._missed(last_line, respell, known) or self._unread(last_line, respell, known)
+
+    def _missed(self, last_line: int, respell: Respell, known: Sequence[str]) -> str | None:
+        if self.is_multilingual or not _is_multilingual(known):
+            return self.missed
+        reason = self._unread(last_line, respell, (ENGLISH,))
+        return reason and f"{reason}, under an earlier model"
+
+    def _unread(self, last_line: int, respell: Respell, known: Sequence[str]) -> str | None:
         tally = self
         block = [*self.previous, *self.pending]
         if _size(self.pending) > _ENOUGH and (self.stretches or last_line >= LONG_STRETCH):
@@ -117,7 +134,13 @@ class LanguageTally:
             return True
         if not self.sizes and likeliest(" ".join(each for _, each in self.pending))[1] < _CERTAIN:
             return True
-        return not readable.isdisjoint(mixture([words], respell, known, met))
+        if not readable.isdisjoint(mixture([words], respell, known, met)):
+            return True
+        # Foreign words before a sentence must not hide it.
+        sentences = filter(None, map(spoken_words, _SENTENCE.findall(plain_text)))
+        return any(
+            code in known for each in sentences for code in mixture([each], respell, known, met)
+        )
 
     def _count_pending(
         self, sizes: dict[str, int], respell: Respell, known: Sequence[str]
@@ -164,6 +187,11 @@ class LanguageTally:
 def _is_english_only(known: Sequence[str]) -> bool:
     """Such a model needs to tell only English from the rest, and gives it the benefit of doubt."""
     return tuple(known) == (ENGLISH,)
+
+
+def _is_multilingual(known: Sequence[str]) -> bool:
+    """Not a model that was trained on a few languages, which read them from a chat's start."""
+    return len(known) >= _MANY_LANGUAGES
 
 
 def _size(lines: Sequence[Words]) -> int:

@@ -78,14 +78,19 @@ class Turns:
         self.pasted_ids = [*self.pasted_ids[1 - _MOST_PASTED_IDS :], message_id]
 
     def advance(
-        self, turn: Turn, relayed: list[str], scores: LineScores, *, is_group: bool
+        self, turn: Turn, relayed: list[str], scores: LineScores, *, is_group: bool, continues: bool
     ) -> None:
         """Remember `turn`, and the `relayed` signs that can be asked back.
 
-        Both leave out responses, or asking back would excuse the first asker too.
+        Both leave out responses, or asking back would excuse the first asker too. A line that
+        `continues` a sentence is still the same response, however many lines that takes.
         """
         line, author = turn.line, turn.author
-        self.recent = [each for each in self.recent if line - each.line < RESPONSE_LINES]
+        self.recent = [
+            each
+            for each in self.recent
+            if line - each.line < RESPONSE_LINES or (continues and each.author != author)
+        ]
         if turn.signs or turn.retelling:
             self.recent.append(turn)
         if relayed:

@@ -68,7 +68,9 @@ class SignDecider:
             askable += [sign for sign in self._urgent(line.relayed) if sign in relayed]
         if line.relayed_passages and (sender := message.forwarded_from or message.quoted_from):
             self._note_sender(chat, line, sender)
-        chat.turns.advance(turn, askable, whole, is_group=chat.people.is_group)
+        chat.turns.advance(
+            turn, askable, whole, is_group=chat.people.is_group, continues=line.continues
+        )
         marks = marks_of(line.own.signs, line.relayed.signs)
         return Step(line.message, line.number, *marks, score, changed)
 

@@ -1,5 +1,6 @@
 """How a sign model turns a message into tokens, and into the plain text that the rules read."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,10 +8,11 @@ from tokenizers import Tokenizer
 
 from redshank.chat.signs.spelling import AnyLanguageSpeller, Speller
 from redshank.lang import Language
-from redshank.lang.pieces import Pieces
+from redshank.lang.pieces import LEET, MIXED_SCRIPTS, STRETCH, Pieces
 
 ENGLISH_WORDS = "english.json"
 """In a multilingual model's folder, the WordPiece tokenizer that is the speller's dictionary."""
+DISGUISE = re.compile("|".join(each.pattern for each in (STRETCH, LEET, MIXED_SCRIPTS)))
 _LONGEST_REMEMBERED = 40
 
 
@@ -33,7 +35,10 @@ class AnyLanguageReader:
 
     def read(self, text: str) -> Read:
         plain, spoken = self.speller.read(text)
-        return Read(plain, spoken, plain, self.tokens(text))
+        # Only English is respelled, and two foreign words must not hide a disguised term.
+        is_disguised = not spoken.respell and DISGUISE.search(plain)
+        for_terms = f"{plain}. {self.speller.as_english(text)}" if is_disguised else plain
+        return Read(plain, spoken, for_terms, self.tokens(text))
 
     def tokens(self, text: str) -> list[int]:
         return self._pieces.of_text(text)

@@ -1,4 +1,4 @@
-"""Scores each message, by itself, for the warning signs."""
+"""Scores texts for the warning signs."""
 
 import copy
 from collections.abc import Iterator, Sequence
@@ -161,12 +161,14 @@ class SignScorer:
         """`scores` with its doubts settled by the vector of the message before it."""
         assert self.context_head is not None
         given = features(scores.vectors[0], before, is_own)
-        chances = self.context_head.revised(scores.chances, given)
+        revised = self.context_head.revised(scores.chances, given)
+        chances = {
+            sign: (revised if sign in scores.doubts else scores.chances)[at]
+            for sign, at in self._outputs.items()
+        }
+        least = max(self._mark_threshold, min(max(chances.values()), FURTHER_SIGN))
         signs = {sign: score for sign, score in scores.signs.items() if sign not in scores.doubts}
-        likeliest = max(scores.doubts, key=lambda sign: chances[self._outputs[sign]])
-        chance = chances[self._outputs[likeliest]]
-        if chance >= (FURTHER_SIGN if signs else self._mark_threshold):
-            signs[likeliest] = round(chance, 4)
+        signs |= {sign: round(chances[sign], 4) for sign in scores.doubts if chances[sign] >= least}
         return replace(scores, signs=signs)
 
     def cut(self, text: str) -> list[Ids]:
@@ -265,7 +267,7 @@ class SignScorer:
         )
 
     def _doubts(self, reading: _Reading, signs: dict[str, float]) -> list[str]:
-        """An urgent sign is never among them, so no earlier line can soften one."""
+        """Never an urgent sign, or one that a piece shows better, which no line can soften."""
         low, high = DOUBTFUL
         if self.context_head is None or reading.top < max(low, reading.chances[self._retelling]):
             return []
@@ -273,7 +275,7 @@ class SignScorer:
             sign
             for sign, at in self._outputs.items()
             if low <= reading.chances[at] < high
-            and signs.get(sign, 0) < high
+            and signs.get(sign, 0) <= round(reading.chances[at], 4)
             and sign not in self._urgent
         ]
 

@@ -1,0 +1,1 @@
+"""The encoder that the sign head and the name head share."""

@@ -1,0 +1,126 @@
+"""The shared encoder, with a head for the signs and one for names."""
+
+import copy
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from redshank.contacts.tagging.names import LABELS
+from redshank.contacts.tagging.words import CASES
+from redshank.train.encoders import NamedEncoder
+from training.signs.lines import MODEL_LABELS
+
+POSITIONS = 128
+_GROUP, _CODES = 3, 256
+
+
+class Words(nn.Module):
+    """Each token's vector. An id is a token plus a multiple of the vocabulary's size, which is 0
+    for the signs, and for names gives the word's letter case."""
+
+    rows: Tensor
+
+    def __init__(self, table: Tensor, rows: list[int]) -> None:
+        super().__init__()
+        kept, places = torch.tensor(rows).unique(return_inverse=True)
+        self.register_buffer("rows", places.int())
+        self.table: nn.Module = nn.Embedding.from_pretrained(table[kept], False, sparse=True)
+        self.cases = nn.Parameter(torch.zeros(1 + CASES, table.shape[1]))
+
+    def forward(self, input_ids: Tensor) -> Tensor:
+        tokens, cases = input_ids % len(self.rows), input_ids // len(self.rows)
+        rows = functional.embedding(tokens, self.rows[:, None])[..., 0]
+        vectors: Tensor = self.table(rows) + functional.embedding(cases, self.cases)
+        return vectors
+
+
+class PackedTable(nn.Module):
+    """A table factorised by product quantisation: a byte picks three numbers from a codebook.
+
+    It keeps 96% of this table's variance. A low-rank table of the same size keeps about half.
+    """
+
+    codes: Tensor
+    codebook: Tensor
+    scales: Tensor
+    mean: Tensor
+
+    def __init__(self, table: Tensor) -> None:
+        super().__init__()
+        mean = table.mean(dim=0)
+        scales = (table - mean).std(dim=1, keepdim=True)
+        groups = ((table - mean) / scales).reshape(-1, _GROUP)
+        codebook = _centres(groups[:: max(len(groups) // 60_000, 1)])
+        codes = torch.cat([_nearest(part, codebook) for part in groups.split(20_000)])
+        self.register_buffer("codes", codes.reshape(len(table), -1).to(torch.uint8))
+        self.register_buffer("codebook", codebook)
+        self.register_buffer("scales", scales)
+        self.register_buffer("mean", mean)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        look_up = functional.embedding
+        standard = look_up(look_up(rows, self.codes).long(), self.codebook).flatten(-2)
+        return standard * look_up(rows, self.scales) + self.mean
+
+
+def _nearest(points: Tensor, centres: Tensor) -> Tensor:
+    return torch.addmm(centres.square().sum(1), points, centres.T, alpha=-2).argmin(1)
+
+
+def _centres(points: Tensor) -> Tensor:
+    """By Lloyd's algorithm."""
+    centres = points[:: len(points) // _CODES][:_CODES].clone()
+    for _ in range(30):
+        nearest = _nearest(points, centres)
+        sums = centres.index_add(0, nearest, points)
+        centres = sums / (1 + torch.bincount(nearest, minlength=_CODES))[:, None]
+    return centres
+
+
+class SharedNetwork(nn.Module):
+    """Gives the signs' logits, the message's vector, and each token's logits for names.
+
+    It takes texts of one length, and so needs no mask.
+    """
+
+    def __init__(self, pretrained: str, rows: list[int]) -> None:
+        super().__init__()
+        self.encoder = NamedEncoder.open(pretrained).load_encoder(
+            add_pooling_layer=False, attention_probs_dropout_prob=0.0, attn_implementation="eager"
+        )
+        embeddings = self.encoder.embeddings
+        embeddings.word_embeddings = Words(embeddings.word_embeddings.weight.detach(), rows)
+        positions = embeddings.position_embeddings.weight.detach()[:POSITIONS].clone()
+        embeddings.position_embeddings = nn.Embedding.from_pretrained(positions, freeze=False)
+        width = self.encoder.config.hidden_size
+        self.head, self.names = nn.Linear(width, len(MODEL_LABELS)), nn.Linear(width, len(LABELS))
+        with torch.no_grad():
+            self.head.bias.fill_(-3.0)
+            self.names.bias[0] = 3.0
+
+    @property
+    def words(self) -> Words:
+        words: Words = self.encoder.embeddings.word_embeddings
+        return words
+
+    def states(self, input_ids: Tensor) -> Tensor:
+        states: Tensor = self.encoder(input_ids=input_ids).last_hidden_state
+        return states
+
+    def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        states = self.states(input_ids)
+        vector = states.mean(dim=1)
+        return self.head(vector), vector, self.names(states)
+
+    def with_layers(self, kept: tuple[int, ...]) -> Self:
+        other = copy.deepcopy(self)
+        stack = other.encoder.encoder
+        stack.layer = nn.ModuleList(stack.layer[at] for at in kept)
+        return other
+
+    def packed(self) -> Self:
+        other = copy.deepcopy(self)
+        other.words.table = PackedTable(self.words.table.get_parameter("weight").detach())
+        return other
