@@ -99,14 +99,16 @@ def test_the_wheel_and_the_sdist_carry_the_licences(tmp_path):
     for files in (in_wheel, in_sdist):
         for ending, words in (
             ("builtin/signs/LICENSE", APACHE),
+            ("builtin/names/LICENSE", APACHE),
             ("/NOTICE", b"UNICODE LICENSE V3"),
             (("METADATA", "PKG-INFO"), b"License-Expression: MIT AND Apache-2.0"),
         ):
             assert any(words in text for name, text in files.items() if name.endswith(ending))
 
 
-def test_the_licence_is_in_the_manifest_so_that_copies_of_the_model_carry_it():
-    assert APACHE in ModelFolder.open(BUILT_IN / "signs", "signs").read("LICENSE")
+@pytest.mark.parametrize("name", ["signs", "names"])
+def test_a_licence_is_in_the_manifest_so_that_copies_of_the_model_carry_it(name):
+    assert APACHE in ModelFolder.open(BUILT_IN / name, "signs", "entities").read("LICENSE")
 
 
 def test_a_device_export_carries_the_licence(tmp_path):

@@ -37,7 +37,7 @@ from training.signs.lines import MODEL_LABELS, SIGNS
 from training.signs.screen import distil, set_bar
 from training.signs.screen_data import teach
 
-MARK_THRESHOLD, NAME_THRESHOLD = 0.3, 0.45
+MARK_THRESHOLD = 0.3
 _ABOUT: dict[str, Any] = {"kind": KIND, "name": "redshank-signs", "labels": MODEL_LABELS}
 
 
@@ -97,7 +97,7 @@ class Build:
         policy, calibration = calibrate(self.draft()[1], self.chats, languages)
         signs = tuple(msgspec.structs.replace(s, weight=policy.weights[s.name]) for s in SIGNS)
         rule = AlertRule(policy.threshold, policy.min_signs)
-        settings = SignSettings(MARK_THRESHOLD, rule, signs, languages, NAME_THRESHOLD)
+        settings = SignSettings(MARK_THRESHOLD, rule, signs, languages)
         folder = write_model_folder(
             out,
             self.files | {CARD: Path(__file__).with_name(CARD).read_bytes()},

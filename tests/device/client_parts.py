@@ -109,7 +109,7 @@ def part_block(reader, lower, start, end):
 
 def parts_of_retelling(reader, retold):
     N, P, text, parts = reader.N, reader.P, retold.text, {}
-    if len(text) <= N.longest_retelling and not reader.has(retold.L, "own_warning", text.lower()):
+    if len(text) <= N.longest_retelling:
         words = list(P.retold_word.finditer(text))
         for k in range(1, min(N.most_words_around, len(words) - N.shortest_end) + 1):
             parts |= {text[words[k].start() :]: math.inf, text[: words[-k - 1].end()]: math.inf}

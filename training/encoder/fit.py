@@ -14,7 +14,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from redshank.chat.signs.scorer import WINDOW
-from redshank.contacts.tagging.words import WordReader
 from redshank.lang import ENGLISH
 from redshank.lang.pieces import Pieces
 from redshank.models.runtime import open_session
@@ -23,6 +22,7 @@ from redshank.train.fixed_scales import fix_scales
 from training.encoder.network import POSITIONS, SharedNetwork
 from training.epochs import AT_ONCE, equal_lengths, fit_every_epoch
 from training.names.examples import UNLABELLED, NameLessons, unlabelled_tokens
+from training.names.words import WordReader
 from training.signs.everyday import EverydayLessons
 from training.signs.examples import SignLessons
 from training.signs.lines import MODEL_LABELS, SIGN_OUTPUTS

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from redshank.contacts.tagging.names import LABELS
-from redshank.contacts.tagging.words import CASES
 from redshank.train.encoders import NamedEncoder
+from training.names.words import CASES
 from training.signs.lines import MODEL_LABELS
 
 POSITIONS = 128

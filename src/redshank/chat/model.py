@@ -40,14 +40,13 @@ class AlertRule:
 class SignSettings:
     """The `settings` in the manifest of a sign model.
 
-    `languages` are those that it was checked on. One with a name head has a `name_threshold`.
+    `languages` are those that it was checked on.
     """
 
     mark_threshold: float
     policy: AlertRule
     signs: tuple[Sign, ...]
     languages: tuple[str, ...] = (ENGLISH,)
-    name_threshold: float | None = None
 
     @classmethod
     def of(cls, folder: ModelFolder) -> Self:

@@ -18,7 +18,7 @@ CONTACT = re.compile(r"\d(?:[ ().-]{0,2}\d){6}|@\w|[a-z]\d\d|[a-z]_\w")
 """Stands in for the contact decoders, so that giving a number when asked is still no sign."""
 
 _ROLES = (
-    *("sexual_term", "innocent_term", "own_age", "own_warning", "speech", "introduces_quote"),
+    *("sexual_term", "innocent_term", "own_age", "speech", "introduces_quote"),
     *("announces_quote", "announces_several", "asks_for_quote"),
 )
 

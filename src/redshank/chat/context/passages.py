@@ -8,7 +8,6 @@ from typing import Any
 
 from redshank.chat.context.quotations import Parting, Span, part
 from redshank.chat.signs.scorer import LineScores, SignScorer
-from redshank.lang import Language
 from redshank.records import Message
 
 MOST_PASSAGES = 50
@@ -140,9 +139,7 @@ def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
         for wording in wordings
         for passage in (wording.own, *wording.relayed)
         if passage and is_retold(passage.scores)
-        for text, least in _parts_of_retelling(
-            passage.message.text, passage.scores.language
-        ).items()
+        for text, least in _parts_of_retelling(passage.message.text).items()
     ]
     # Quotation marks inside a threat make it read as no threat at all.
     found += (
@@ -163,13 +160,12 @@ def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
             wording.relayed.append(passage)
 
 
-def _parts_of_retelling(text: str, language: Language) -> dict[str, float]:
+def _parts_of_retelling(text: str) -> dict[str, float]:
     """Its sentences, clauses and ends, each with the strength that a sign there must have.
 
     Cut loose, the end of a refusal often reads as a sign, so there only an urgent one counts.
     """
-    is_open = len(text) <= LONGEST_RETELLING and not language.search("own_warning", text.lower())
-    words = list(WORD.finditer(text)) if is_open else []
+    words = list(WORD.finditer(text)) if len(text) <= LONGEST_RETELLING else []
     parts: dict[str, float] = {}
     for count in range(1, min(MOST_WORDS_AROUND, len(words) - SHORTEST_END) + 1):
         ends = text[words[count].start() :], text[: words[-count - 1].end()]

@@ -17,8 +17,7 @@ from redshank.contacts.phones.decoder import find_phones
 from redshank.contacts.phones.numbering_plans import Fit, judge
 from redshank.contacts.phones.numerals import read_word
 from redshank.contacts.tagging.kinds import EMAIL, LOCATION, NAME, PHONE, USERNAME, platform_of
-from redshank.contacts.tagging.names import name_value
-from redshank.contacts.tagging.words import WordReader
+from redshank.contacts.tagging.names import WordReader, name_value
 from redshank.lang import dictionary, pooled_pattern
 from redshank.models.folder import BUILT_IN, TOKENIZER, ModelFolder
 from redshank.platforms.names import NAMES, PLATFORMS, UNKNOWN, skeleton
@@ -72,7 +71,7 @@ class Span:
         found = _word_reader().words(self.text)
         if all(word.proper or word.reading in ".-'&" for word in found):
             return name_value(found, kind)
-        # The built-in reading has stand-ins for numbers, links and handles.
+        # The built-in reading has stand-ins for numbers and for other scripts.
         return " ".join(self.text.split()) if re.search(r"[^\W\d_]", self.text) else None
 
     def _phone(self, region: str) -> str | None:
@@ -137,5 +136,5 @@ def _is_number(word: str) -> bool:
 
 @cache
 def _word_reader() -> WordReader:
-    folder = ModelFolder.open(BUILT_IN / "signs", "signs")
+    folder = ModelFolder.open(BUILT_IN / "names", "entities")
     return WordReader(Tokenizer.from_str(folder.read(TOKENIZER).decode()))

@@ -1,4 +1,4 @@
-"""Cuts text into the words that the name tagger labels."""
+"""Cuts text into the words that the encoder's name head labels."""
 
 import re
 from collections.abc import Iterator, Sequence
