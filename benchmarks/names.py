@@ -52,8 +52,6 @@ def main() -> None:
         "WNUT-17 test, capitals": recased(wnut, str.upper),
         "Listings (development)": read_listings(args.data),
     }
-    for folder in sorted(args.data.glob("real/entities/*")):
-        sets[folder.name] = read_split(args.data / "real", folder.name, "test")
     systems: dict[str, System] = {"Redshank": redshank}
     if not args.no_presidio:
         systems["Presidio"] = presidio()

@@ -58,7 +58,8 @@ def _read_as_endings(pairs: Sequence[tuple[Wording, Recent]], scorer: SignScorer
         if len(message.text) <= LONGEST_ENDING and (pieces := recent.pieces_of(message.author)):
             wording.continues = recent.author == message.author
             endings.append(_Ending(wording, pieces))
-    telling, shortened = [], []
+    telling = []
+    shortened: list[_Ending] = []
     for ending, run in _glanced(endings, scorer):
         wording, pieces, _ = ending
         if max(run.signs.values(), default=0) >= FURTHER_SIGN:
