@@ -55,13 +55,18 @@ class Encoder:
 
     No text is padded, and no result depends on another text. So texts of one length share a call
     only where the network's scales are fixed: dynamic int8 picks one scale for a whole call.
+
+    `head` names a file of the folder with further layers, whose output then comes last.
     """
 
-    def __init__(self, folder: ModelFolder, threads: int | None = None) -> None:
+    def __init__(
+        self, folder: ModelFolder, threads: int | None = None, head: str | None = None
+    ) -> None:
         self.tokenizer = plain_tokenizer(folder.read(TOKENIZER).decode())
         self._first, self._last = self.tokenizer.encode("").ids
         self.threads = threads or usable_cores()
-        self._open(folder.read(NETWORK))
+        # Protocol Buffers reads two messages in a row as one, with the lists of both.
+        self._open(folder.read(NETWORK) + (folder.read(head) if head else b""))
 
     def with_network(self, network: bytes) -> Self:
         """An encoder that runs another network on the same tokens."""
