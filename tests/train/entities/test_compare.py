@@ -61,9 +61,9 @@ def test_it_resumes_and_repeats_only_what_is_missing(tmp_path, finished, encoder
     folder, result, _ = finished
     shutil.copytree(folder / "out", tmp_path / "out")
     assert command(tmp_path, encoders) == (result, [])
-    min(run for run in (tmp_path / "out" / "runs").iterdir() if "f1" in run.read_text()).write_text(
-        "{"
-    )
+    # With its quotation marks, since the tagger's record has a hash, in which "f1" can occur.
+    runs = [run for run in (tmp_path / "out" / "runs").iterdir() if '"f1"' in run.read_text()]
+    min(runs).write_text("{")
     shutil.rmtree(tmp_path / "out" / "tagger")
     again, trained = command(tmp_path, encoders)
     assert (again, len(trained)) == (result, 2)
