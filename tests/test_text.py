@@ -15,11 +15,16 @@ from redshank.text import fold
         ("1️⃣②³", "123"),
         ("don’t", "don't"),
         ("сор и пыль", "сор и пыль"),
+        ("the сор car", "the cop car"),
         ("你好 🚲", "你好 🚲"),
     ],
 )
 def test_folding(text, plain):
     assert fold(text).text == plain
+
+
+def test_a_dropped_character_and_a_doubled_one_do_not_cancel_out():
+    assert list(fold("\u200baﬁ").origins) == [1, 2, 2]
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from redshank.memo import Memo, Translation
+
 # Accents, overlays, keycap frames and variation selectors, which belong to no one script.
 DECORATION = re.compile(
     "[\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff"
@@ -30,6 +32,7 @@ _FANCY_LETTERS = dict(zip("яєεωшщηипт∂ƒ¢кнвмτκχµμӏ", "re
 WORD = re.compile(r"(?:[^\W\d_]|[∂¢])+")
 _ASCII_LETTER = re.compile("[A-Za-z]")
 _FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = "\u2e80", "\u9fff"
+_LATIN_OR_MIXED, _ALL_ALIKE, _FOREIGN = range(3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +58,11 @@ def fold(text: str, *, keep_accents: bool = False) -> Folded:
     """
     if text.isascii() and text.isprintable():
         return Folded(text, text, range(len(text)))
-    pieces = list(map(_accented_or_plain if keep_accents else plain_character, text))
-    origins = [position for position, piece in enumerate(pieces) for _ in piece]
-    plain = "".join(pieces)
+    table = _ACCENTED if keep_accents else _UNACCENTED
+    plain = text.translate(table)
+    origins: Sequence[int] = range(len(text))
+    if len(plain) != len(text) or (plain != text and "" in map(table.__getitem__, map(ord, text))):
+        origins = [position for position, char in enumerate(text) for _ in table[ord(char)]]
     is_done = keep_accents or plain.isascii()
     return Folded(text, plain if is_done else _fold_look_alikes(plain), origins)
 
@@ -94,30 +99,29 @@ def _fold_look_alikes(text: str) -> str:
     A word that mixes scripts is a disguise. A word wholly in another script is one only among
     disguised or Latin words: alone, Cyrillic "сор" is Russian, not "cop".
     """
-    latin_words = foreign_words = 0
-    for word in WORD.findall(text):
-        if _is_latin_or_mixed(word):
-            latin_words += 1
-        elif not all(map(look_alike, word)):
-            foreign_words += 1
+    if text.translate(_AS_LATIN) == text:
+        return text
+    kinds = list(_KINDS.of(WORD.findall(text)))
+    if _LATIN_OR_MIXED not in kinds:
+        return text
+    is_among_latin = kinds.count(_LATIN_OR_MIXED) > kinds.count(_FOREIGN)
+    disguised = (_LATIN_OR_MIXED, _ALL_ALIKE) if is_among_latin else (_LATIN_OR_MIXED,)
 
     def replace(match: re.Match[str]) -> str:
         word = match[0]
-        if word.isascii() or word in "∂¢":
-            return word
-        letters = [look_alike(char) for char in word]
-        if _is_latin_or_mixed(word) or (latin_words > foreign_words and all(letters)):
-            return "".join(letter or char for letter, char in zip(letters, word, strict=True))
-        return word
+        is_kept = word.isascii() or word in "∂¢" or _KINDS[word] not in disguised
+        return word if is_kept else word.translate(_AS_LATIN)
 
     return WORD.sub(replace, text)
 
 
-def _is_latin_or_mixed(word: str) -> bool:
+def _kind(word: str) -> int:
     if _ASCII_LETTER.search(word):
-        return True
+        return _LATIN_OR_MIXED
+    if not word.translate(_AS_LATIN).isascii():
+        return _FOREIGN
     scripts = {unicodedata.name(char, "").partition(" ")[0] for char in word}
-    return len(scripts) > 1 and all(map(look_alike, word))
+    return _LATIN_OR_MIXED if len(scripts) > 1 else _ALL_ALIKE
 
 
 @lru_cache(maxsize=16_384)
@@ -140,6 +144,11 @@ def look_alike(char: str) -> str:
                 letter = "I" if letter == "l" and form.isupper() else letter
                 return letter if form == char else letter.swapcase()
     return ""
+
+
+_ACCENTED, _UNACCENTED = Translation(_accented_or_plain), Translation(plain_character)
+_KINDS = Memo(_kind)
+_AS_LATIN = Translation(lambda char: (look_alike(char) if WORD.match(char) else "") or char)
 
 
 def counted(number: int, noun: str) -> str:
