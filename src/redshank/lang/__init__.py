@@ -6,10 +6,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
+from redshank.lang.openings import QuickSearch
+from redshank.memo import Memo
 from redshank.text import fold
 
 ENGLISH = "en"
@@ -60,6 +62,11 @@ class Language:
         return cache(lambda role: re.compile(self.patterns.get(role, _NEVER)))
 
     @cached_property
+    def quick(self) -> Callable[[str], QuickSearch]:
+        """As `pattern`, for a role that most lines are searched for: it is slower to compile."""
+        return cache(lambda role: QuickSearch(self.pattern(role)))
+
+    @cached_property
     def grammars(self) -> tuple["Language", ...]:
         """Itself, then the language that its writers mix in."""
         return (
@@ -72,6 +79,13 @@ class Language:
             if found := each.pattern(role).search(text, start):
                 return found
         return None
+
+    def has(self, role: str, text: str) -> bool:
+        """Whether `search` would find anything, by the `quick` patterns."""
+        for each in self.grammars:  # noqa: SIM110  (a generator costs as much as the search)
+            if each.quick(role).search(text):
+                return True
+        return False
 
     def match(self, role: str, text: str, start: int = 0) -> re.Match[str] | None:
         """As `search`, for a match that begins at `start`."""
@@ -106,6 +120,12 @@ def pooled_pattern(role: str) -> re.Pattern[str]:
     """Matches what any language's pattern for the role does. They must not name their groups."""
     sources = (each.patterns[role] for each in languages() if role in each.patterns)
     return re.compile("|".join(sources) or _NEVER)
+
+
+@cache
+def pooled_quick(role: str) -> QuickSearch:
+    """As `pooled_pattern`, for a role that most lines are searched for."""
+    return QuickSearch(pooled_pattern(role))
 
 
 def any_of(*roles: str) -> str:
@@ -170,7 +190,7 @@ def _telltales() -> dict[str, list[str]]:
 
 
 def _main_script(text: str) -> str:
-    scripts = Counter(map(_script_of, filter(str.isalpha, text)))
+    scripts = Counter(_SCRIPTS.of(filter(str.isalpha, text)))
     if _KANA in scripts:
         scripts[_KANA] += scripts.pop(_IDEOGRAPHS, 0)
     # Writers of every script name apps and games in Latin letters, so those count for half.
@@ -182,10 +202,12 @@ def _written_in(script: str) -> tuple[Language, ...]:
     return tuple(each for each in languages() if each.script == script)
 
 
-@lru_cache(maxsize=16_384)
 def _script_of(letter: str) -> str:
     script = unicodedata.name(letter, "").partition(" ")[0]
     return _KANA if script == "KATAKANA" else script
+
+
+_SCRIPTS = Memo(_script_of)
 
 
 def _read(code: str, data: dict[str, Any]) -> Language:

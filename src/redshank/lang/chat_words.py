@@ -5,12 +5,14 @@ It knows only the languages in `chat_words.tsv`, so `cover` says how far to trus
 """
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from struct import Struct
 from typing import NamedTuple
 
 from redshank.lang import ENGLISH
+from redshank.lang.scripts import HAN, HANGUL, KANA, THAI
+from redshank.memo import Memo
 
 TABLE = "chat_words.tsv"
 """Rows of a language's code, a weight, and its words. A weight is twice a log-likelihood ratio."""
@@ -22,12 +24,7 @@ _ENGLISH_START = 2
 _NEARLY_ALL = 0.88
 _LONGEST_WORD = 30
 # These scripts say more than their words do, so one letter of each stands for all.
-_SCRIPTS = {
-    "字": "\u3400-\u9fff",
-    "あ": "\u3040-\u30ff",
-    "한": "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3",
-    "ก": "\u0e01-\u0e4e",
-}
+_SCRIPTS = {"字": HAN, "あ": KANA, "한": HANGUL, "ก": THAI}
 STAND_INS = [(re.compile(f"[{letters}]"), f" {each} ") for each, letters in _SCRIPTS.items()]
 _IN_SCRIPTS = re.compile(f"[{''.join(_SCRIPTS.values())}]")
 WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963])+(?:'[^\W_]+)?")
@@ -64,7 +61,7 @@ def guess(words: list[str]) -> Guess:
     'hi'
     """
     names, layout = _layout()
-    total = sum([_packed(word) for word in words if len(word) <= _LONGEST_WORD], _ENGLISH_START)
+    total = sum(_PACKED.of(words), _ENGLISH_START)
     scores = layout.unpack(total.to_bytes(layout.size, "little"))
     *_, second, best = sorted(scores)
     return Guess(names[scores.index(best)], best - second, best - scores[0])
@@ -82,12 +79,17 @@ def is_english(words: list[str]) -> bool:
     return sum(map(_weights()[ENGLISH].__contains__, words)) >= _NEARLY_ALL * len(words)
 
 
-@lru_cache(maxsize=50_000)
 def _packed(word: str) -> int:
     """A word's weight in every language as one number, so that one sum scores them all."""
-    borrowed = max(_weights()[ENGLISH].get(word, 0) - _BORROWING, 0)
-    weights = [max(each.get(word, 0), borrowed) for each in _weights().values()]
+    if len(word) > _LONGEST_WORD:
+        return 0
+    weights = [each.get(word, 0) for each in _weights().values()]
+    if (borrowed := weights[0] - _BORROWING) > 0:
+        weights = [weight if weight > borrowed else borrowed for weight in weights]
     return int.from_bytes(_layout()[1].pack(*weights), "little")
+
+
+_PACKED = Memo(_packed)
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from redshank.lang import ENGLISH, language
@@ -70,14 +71,8 @@ def _is_plainly_english(text: str) -> bool:
     return len(set(english)) >= _FEWEST_ENGLISH and len(english) >= _LEAST_ENGLISH * size
 
 
-def without_links(text: str, mark: re.Pattern[str]) -> str:
-    """`text` less the words that have this mark of a link or an address."""
-    if not mark.search(text):
-        return text
-    return " ".join([word for word in text.split() if not mark.search(word)])
-
-
 def words_of(text: str) -> str:
     """A sample of `text` without the links, numbers and marks that belong to no language."""
-    sample = without_links(fold(text[:_SAMPLE]).text, _IN_AN_ADDRESS)
+    words = fold(text[:_SAMPLE]).text.split()
+    sample = " ".join(filterfalse(_IN_AN_ADDRESS.search, words))
     return " ".join(_MARKS.sub(" ", sample).lower().split())

@@ -7,11 +7,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from operator import itemgetter
 
 from redshank.lang import ENGLISH
 from redshank.lang.chat_words import CLEAR, cover, guess, is_english, split
-from redshank.lang.identify import Respell, chance_of, likeliest, without_links
+from redshank.lang.identify import Respell, chance_of, likeliest
+from redshank.memo import Memo
 from redshank.text import fold
 
 UNTOLD = "und"
@@ -43,14 +44,23 @@ def spoken_words(text: str) -> str:
     sample = text[:_SAMPLE]
     if not (sample.isascii() and sample.isprintable()):
         sample = fold(unicodedata.normalize("NFC", sample), keep_accents=True).text
-    words = _MARKS.sub(" ", without_links(sample.lower(), _IN_A_LINK)).split()
+    return " ".join(filter(None, _SPOKEN.of(sample.lower().split())))
+
+
+def _spoken(chunk: str) -> str:
+    """The words in what stands between two spaces."""
+    if chunk.isascii() and chunk.isalpha():
+        return _as_word(chunk)
+    words = [] if _IN_A_LINK.search(chunk) else _MARKS.sub(" ", chunk).split()
     return " ".join(filter(None, map(_as_word, words)))
 
 
-@lru_cache(maxsize=50_000)
+_SPOKEN = Memo(_spoken)
+
+
 def _as_word(word: str) -> str:
     is_laughter = len(word) > 3 and len(set(word)) <= 2
-    return "" if is_laughter or _NOISE.search(word) else _STRETCH.sub(r"\1", word)
+    return "" if is_laughter or _NOISE.search(word) else _STRETCH.sub(itemgetter(1), word)
 
 
 def mixture(

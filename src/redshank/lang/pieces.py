@@ -6,11 +6,13 @@ what a model reads.
 
 import re
 import unicodedata
-from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 
 from tokenizers import Tokenizer
 
 from redshank.lang.lookalikes import as_letters
+from redshank.memo import Memo, Translation
 from redshank.text import fold, plain_character
 
 WORD_START = "▁"
@@ -20,6 +22,8 @@ LONGEST_WORD = 64
 """A longer run of characters with no space is read as it is written."""
 LEET_READINGS = as_letters(leave="29l!"), as_letters(leave="29l!", reading=-1)
 SPACED_LETTERS = re.compile(r"(?<![\w'])[^\W\d_]([ .*_-])(?:[^\W\d_]\1){2,40}[^\W\d_](?![\w'])")
+MAY_BE_SPACED = re.compile(r"[ .*_-][^ .*_-][ .*_-]++[^ .*_-](?![\w'])")
+"""Far quicker to look for than spaced letters, and found wherever they are."""
 LINE_BREAK = re.compile(r"(?<=[^\s.!?])[ \t]*[\r\n]")
 REPEATED_MARK = re.compile(r"([^\w\s])\1+")
 STRETCH = re.compile(r"([^\W\d])\1{2,}")
@@ -44,12 +48,7 @@ def read_character(char: str) -> str:
     return " " if is_symbol else plain
 
 
-class _Characters(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, read_character(chr(code)))
-
-
-_CHARACTERS = _Characters()
+_CHARACTERS = Translation(read_character)
 
 
 def tidied(text: str) -> str:
@@ -61,18 +60,22 @@ def tidied(text: str) -> str:
         text = LINE_BREAK.sub(". ", text)
         if MIXED_SCRIPTS.search(text):
             text = fold(text).text
-    return SPACED_LETTERS.sub(lambda match: match[0][::2], text)
+    if MAY_BE_SPACED.search(text):
+        text = SPACED_LETTERS.sub(lambda match: match[0][::2], text)
+    return text
 
 
 def spellings(word: str) -> list[str]:
     """What a word of `tidied` text may stand for, the closest to its own spelling first."""
-    word = REPEATED_MARK.sub(r"\1", word)
-    found = [STRETCH.sub(r"\1\1", word), STRETCH.sub(r"\1", word)]
+    word = REPEATED_MARK.sub(itemgetter(1), word)
+    found = [word]
+    if STRETCH.search(word):
+        found = [STRETCH.sub(r"\1\1", word), STRETCH.sub(r"\1", word)]
     if len(word) <= LONGEST_WORD:
-        if not word.isascii():
-            found += [fold(each).text for each in found]
-        if LEET.search(found[-1]) and not AMOUNT.fullmatch(found[-1]):
-            found += [each.translate(table) for table in LEET_READINGS for each in found[-2:]]
+        plainest = found[:] if word.isascii() else [fold(each).text for each in found]
+        found += plainest
+        if LEET.search(plainest[-1]) and not AMOUNT.fullmatch(plainest[-1]):
+            found += [each.translate(table) for table in LEET_READINGS for each in plainest]
     return list(dict.fromkeys(found))
 
 
@@ -85,19 +88,15 @@ class Pieces:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._model = tokenizer.model
         self.size = tokenizer.get_vocab_size()
-        self._remembered = lru_cache(maxsize=50_000)(self._of_word)
+        self._remembered = Memo(self._of_word)
         marks = (start + stop for stop in STOPS for start in ("", WORD_START))
         self.stops = frozenset(filter(None, map(self._model.token_to_id, marks)))
 
     def of_text(self, text: str) -> list[int]:
-        ids: list[int] = []
-        for word in tidied(text).split():
-            ids += self.of_word(word)
-        return ids
+        return list(chain.from_iterable(self._remembered.of(tidied(text).split())))
 
     def of_word(self, word: str) -> tuple[int, ...]:
-        # Only short words are remembered, since the cache counts entries and not characters.
-        return self._remembered(word) if len(word) <= LONGEST_WORD else self._of_word(word)
+        return self._remembered[word]
 
     def is_word(self, word: str) -> bool:
         return self._model.token_to_id(WORD_START + word) is not None
@@ -107,5 +106,5 @@ class Pieces:
         return [(token.id, token.value) for token in self._model.tokenize(text)]
 
     def _of_word(self, word: str) -> tuple[int, ...]:
-        readings = (self._model.tokenize(WORD_START + each) for each in spellings(word))
-        return tuple(token.id for token in min(readings, key=len))
+        readings = [self._model.tokenize(WORD_START + each) for each in spellings(word)]
+        return tuple([token.id for token in min(readings, key=len)])

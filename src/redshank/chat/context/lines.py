@@ -34,6 +34,9 @@ class Line:
 
 def attribute(chat: Context, message: Message, wordings: list[Wording]) -> Line:
     """Part the words of the chat's latest message into its author's own and those passed on."""
+    whole, continues = wordings[-1].whole, wordings[-1].continues
+    if len(wordings) == 1 and wordings[0].is_all_own and not chat.turns.expects_paste(message):
+        return Line(chat.messages, message, [whole], whole.scores, _NOTHING, [whole], [], continues)
     own: list[Passage] = []
     relayed: list[Passage] = []
     parted: list[LineScores] = []
@@ -61,7 +64,6 @@ def attribute(chat: Context, message: Message, wordings: list[Wording]) -> Line:
     scores += (_beyond(whole, own_scores) for whole in parted)
     relayed_scores = merged(scores) if scores else _NOTHING
     wholes = [wording.whole for wording in wordings]
-    continues = wordings[-1].continues
     return Line(chat.messages, message, wholes, own_scores, relayed_scores, own, relayed, continues)
 
 

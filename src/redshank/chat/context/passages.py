@@ -8,6 +8,7 @@ from typing import Any
 
 from redshank.chat.context.quotations import Parting, Span, part
 from redshank.chat.signs.scorer import LineScores, SignScorer
+from redshank.lang.scripts import HAN, KANA, THAI, UNSPACED
 from redshank.records import Message
 
 MOST_PASSAGES = 50
@@ -15,7 +16,7 @@ MOST_PASSAGES = 50
 _STOPS = ".?!。？！।۔؟"
 SENTENCE = re.compile(f"[^{_STOPS}:;：；\\n]+[{_STOPS}]*")
 CLAUSE = re.compile(f"[^{_STOPS}:;：；,，、،\\n]+[{_STOPS}]*")
-WORD = re.compile(r"[\u0e01-\u0e4e]{1,4}|[\u3041-\u9fff]{1,2}|[^\s\u0e01-\u0e4e\u3041-\u9fff]+")
+WORD = re.compile(rf"[{THAI}]{{1,4}}|[{KANA}{HAN}]{{1,2}}|[^\s{UNSPACED}]+")
 """In Thai, Japanese and Chinese, which have no spaces, about a word's length."""
 QUOTES = re.compile('["“”„«»「」『』]')
 CLEAR_SENTENCE, CLEAR_CLAUSE = 0.7, 0.95
@@ -45,6 +46,10 @@ class Wording:
     relayed: list[Passage] = field(default_factory=list)
     parting: Parting | None = None
     continues: bool = False
+
+    @property
+    def is_all_own(self) -> bool:
+        return self.own is self.whole and not self.relayed
 
     def passages(self) -> Iterator[Passage]:
         yield self.whole

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from redshank.lang import languages, pooled_pattern, pooled_words
+from redshank.lang import languages, pooled_pattern, pooled_quick, pooled_words
+from redshank.lang.scripts import UNSPACED
 from redshank.text import fold
 
 Span = tuple[int, int]
@@ -46,7 +47,7 @@ IN_QUOTES = re.compile(
     r"""|(?<![\w"])" ?((?:[^"\s]+\s+){2}[^"]+)(?:"|$)"""
     r"""|^\s*[`'](\S+\s\S+\s.+)[`']\W{0,3}$"""
     # Thai, Japanese and Chinese have no spaces to count words by.
-    r"""|"([\u0e01-\u0e4e\u3041-\u9fff][^"]{8,})["]"""
+    rf"""|"([{UNSPACED}][^"]{{8,}})["]"""
 )
 _LINE = re.compile(r"[^\r\n]+")
 _MAY_QUOTE = re.compile(r"""[:"`\n\r>|]|^\s*['&(\[]|\d\.\d\d""")
@@ -69,11 +70,12 @@ class Parting:
 
 def part(text: str) -> Parting | None:
     """Where `text` passes on another's words, or None if it is all the writer's own."""
-    if text.isascii() and not (
-        _MAY_QUOTE.search(text) or pooled_pattern("speech").search(text.lower())
-    ):
+    if _is_plainly_own(text):
         return None
     folded = fold(text)
+    # Most English that is not ASCII has only a curly apostrophe.
+    if not text.isascii() and _is_plainly_own(folded.text):
+        return None
     lower = folded.text.lower()
     parting = _part_lines(lower)
     if not parting.relayed:
@@ -81,6 +83,12 @@ def part(text: str) -> Parting | None:
     for spans in (parting.own, parting.relayed):
         spans[:] = [folded.span(start, end) for start, end in spans if lower[start:end].strip()]
     return parting
+
+
+def _is_plainly_own(text: str) -> bool:
+    return text.isascii() and not (
+        _MAY_QUOTE.search(text) or pooled_quick("speech").search(text.lower())
+    )
 
 
 def _part_lines(text: str) -> Parting:
@@ -136,10 +144,9 @@ def _cue(text: str) -> Span | None:
     start = text[:INTRODUCTION_REACH].replace("\n", ".").replace("\r", " ")
     end = max(len(text) - AFTERWORD_REACH, 1)
     # Every language is tried, since a cue need not be in that of the words passed on.
-    for each in languages():
-        if each.pattern("speech").search(start) and (
-            found := each.pattern("introduces_quote").search(start)
-        ):
+    for each in languages() if pooled_quick("speech").search(start) else ():
+        found = each.pattern("introduces_quote").search(start)
+        if found and each.pattern("speech").search(start):
             return found.span()
     found = pooled_pattern("closes_quote").search(text, end)
     return found.span() if found else None

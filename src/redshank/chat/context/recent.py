@@ -39,7 +39,8 @@ class Recent(NamedTuple):
 
     def after(self, message: Message) -> Self:
         # The fullest wording, or editing each piece down would erase a run.
-        author, text = message.author, max(message.wordings, key=len)
+        text = max(message.wordings, key=len) if message.earlier else message.text
+        author = message.author
         runs = [
             Run(run.author, run.pieces, run.waited + 1)
             for run in self.runs
@@ -47,7 +48,7 @@ class Recent(NamedTuple):
         ]
         if len(text) <= LONGEST_PIECE and not (message.is_forward or FINISHED.search(text)):
             pieces = (*self.pieces_of(author)[1 - MOST_PIECES :], text)
-            while sum(map(len, pieces)) > LONGEST_RUN:
+            while len("".join(pieces)) > LONGEST_RUN:
                 pieces = pieces[1:]
             runs.append(Run(author, pieces))
         return type(self)(author, text[-KEPT:], tuple(runs))

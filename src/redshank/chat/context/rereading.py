@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from redshank.chat.context.passages import MOST_WORDS_AROUND, Passage, Wording, is_retold, merged
 from redshank.chat.context.quotations import part
 from redshank.chat.context.recent import LONGEST_PIECE, Recent
 from redshank.chat.signs.scorer import FURTHER_SIGN, LineScores, SignScorer
+from redshank.lang.scripts import UNSPACED
 
 LONGEST_ENDING = 2 * LONGEST_PIECE
 GAIN, SETTLED = 0.1, 0.9
 """A line completes a sign if it adds GAIN to the run's chance of it, unless that was SETTLED."""
 RUN_BAR = 1.5
 """The screen's bar for a run. It is above a message's, since only a clear mark counts."""
-_UNSPACED = "[\u0e01-\u0e4e\u3041-\u30ff\u3400-\u9fff]"
-NEEDLESS_SPACE = re.compile(f"(?<={_UNSPACED}) (?={_UNSPACED})")
+NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 
 
 def reread(wordings: Sequence[Wording], before: Sequence[Recent], scorer: SignScorer) -> None:
@@ -40,51 +40,77 @@ def _read_as_replies(pairs: Sequence[tuple[Wording, Recent]], scorer: SignScorer
 
 
 class _Ending(NamedTuple):
-    """A wording as the end of its author's `pieces`."""
+    """A wording as the end of its author's `pieces`. `text` is all of them joined."""
 
     wording: Wording
     pieces: tuple[str, ...]
-    is_retold: bool = False
+    text: str
+    is_retold: bool
 
-    @property
-    def text(self) -> str:
-        return joined((*self.pieces, self.wording.whole.message.text))
+    @classmethod
+    def of(cls, wording: Wording, pieces: tuple[str, ...], *, is_retold: bool = False) -> Self:
+        return cls(wording, pieces, joined((*pieces, wording.whole.message.text)), is_retold)
 
 
 def _read_as_endings(pairs: Sequence[tuple[Wording, Recent]], scorer: SignScorer) -> None:
+    telling = []
+    shortened: list[_Ending] = []
+    for ending, run in _glanced(_endings(pairs), scorer):
+        if run.signs and max(run.signs.values()) >= FURTHER_SIGN:
+            telling.append((ending, run))
+        elif is_retold(run):
+            _pass_on(ending.wording)
+            shortened += _shortened(ending)
+    # As in one message, an urgent sign is looked for inside a retelling.
+    telling += (pair for pair in _glanced(shortened, scorer) if pair[1].top_urgency >= FURTHER_SIGN)
+    earlier = _shown_by([ending.pieces for ending, _ in telling], scorer)
+    for (ending, run), known in zip(telling, earlier, strict=True):
+        if (new := _gained(run, known)).signs:
+            _mark(ending, new)
+
+
+def _endings(pairs: Sequence[tuple[Wording, Recent]]) -> list[_Ending]:
+    """The wordings that may end a run. Each is told whether it `continues` straight on from it."""
     endings = []
     for wording, recent in pairs:
         message = wording.whole.message
         if len(message.text) <= LONGEST_ENDING and (pieces := recent.pieces_of(message.author)):
             wording.continues = recent.author == message.author
-            endings.append(_Ending(wording, pieces))
-    telling = []
-    shortened: list[_Ending] = []
-    for ending, run in _glanced(endings, scorer):
-        wording, pieces, _ = ending
-        if max(run.signs.values(), default=0) >= FURTHER_SIGN:
-            telling.append((ending, run))
-        elif is_retold(run):
-            if wording.continues and wording.whole.scores.signs:
-                # "this guy asked me" / "how old are you". It is passed on, and so never silenced.
-                wording.own, wording.relayed = None, [wording.whole]
-            pieces = tuple(joined(pieces).split()) if part(ending.text) else pieces
-            starts = range(1, len(pieces))[:MOST_WORDS_AROUND]
-            shortened += (_Ending(wording, pieces[at:], is_retold=True) for at in starts)
-    # As in one message, an urgent sign is looked for inside a retelling.
-    telling += (pair for pair in _glanced(shortened, scorer) if pair[1].top_urgency >= FURTHER_SIGN)
-    earlier = [list(dict.fromkeys((joined(each.pieces), *each.pieces))) for each, _ in telling]
-    glances = iter(scorer.glance([text for texts in earlier for text in texts]))
-    for (ending, run), texts in zip(telling, earlier, strict=True):
-        new, whole = _gained(run, merged([next(glances) for _ in texts])), ending.wording.whole
-        if new.signs and (ending.is_retold or any(map(part, (*ending.pieces, ending.text)))):
-            ending.wording.relayed.append(Passage(whole.message, _with(whole.scores, new)))
-        elif new.signs:
-            whole.scores = _with(whole.scores, merged([whole.scores, new]))
+            endings.append(_Ending.of(wording, pieces))
+    return endings
 
 
 def _glanced(endings: list[_Ending], scorer: SignScorer) -> Iterator[tuple[_Ending, LineScores]]:
     return zip(endings, scorer.glance([each.text for each in endings], RUN_BAR), strict=True)
+
+
+def _pass_on(wording: Wording) -> None:
+    """After "this guy asked me", "how old are you" is passed on, and so never silenced."""
+    if wording.continues and wording.whole.scores.signs:
+        wording.own, wording.relayed = None, [wording.whole]
+
+
+def _shortened(retelling: _Ending) -> list[_Ending]:
+    """It less ever more of its first pieces, or of its first words if it holds a quotation."""
+    pieces = tuple(joined(retelling.pieces).split()) if part(retelling.text) else retelling.pieces
+    starts = range(1, len(pieces))[:MOST_WORDS_AROUND]
+    return [_Ending.of(retelling.wording, pieces[at:], is_retold=True) for at in starts]
+
+
+def _shown_by(runs: Sequence[tuple[str, ...]], scorer: SignScorer) -> list[LineScores]:
+    """What each run's pieces show, together or apart."""
+    readings = [list(dict.fromkeys((joined(pieces), *pieces))) for pieces in runs]
+    glances = iter(scorer.glance([text for texts in readings for text in texts]))
+    return [merged([next(glances) for _ in texts]) for texts in readings]
+
+
+def _mark(ending: _Ending, new: LineScores) -> None:
+    """Give the wording the signs that it completes, as passed on if the run retells or quotes."""
+    whole = ending.wording.whole
+    if ending.is_retold or any(map(part, (*ending.pieces, ending.text))):
+        ending.wording.relayed.append(Passage(whole.message, _with(whole.scores, new)))
+    else:
+        whole.scores = _with(whole.scores, merged([whole.scores, new]))
 
 
 def _gained(run: LineScores, known: LineScores) -> LineScores:

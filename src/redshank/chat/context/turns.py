@@ -57,6 +57,8 @@ class Turns:
 
         The `grave` signs are left out where that person only passed them on.
         """
+        if not (self.recent or self.just_relayed):
+            return set()
         return {
             sign
             for turn in (*self.recent, self.just_relayed)
@@ -86,11 +88,12 @@ class Turns:
         `continues` a sentence is still the same response, however many lines that takes.
         """
         line, author = turn.line, turn.author
-        self.recent = [
-            each
-            for each in self.recent
-            if line - each.line < RESPONSE_LINES or (continues and each.author != author)
-        ]
+        if self.recent:
+            self.recent = [
+                each
+                for each in self.recent
+                if line - each.line < RESPONSE_LINES or (continues and each.author != author)
+            ]
         if turn.signs or turn.retelling:
             self.recent.append(turn)
         if relayed:
@@ -98,14 +101,14 @@ class Turns:
         elif self.just_relayed and line - self.just_relayed.line >= RESPONSE_LINES:
             self.just_relayed = None
         # Only someone who has spoken of a third person's doings has words of theirs to pass on.
-        disclosed = any(each.retelling and each.author != author for each in self.recent)
+        disclosed = self.recent and any(t.retelling and t.author != author for t in self.recent)
         end, language = scores.plain_text[-_TAIL:], scores.language
         self.asker = author if disclosed and language.search("asks_for_quote", end) else None
         self._follow_pastes(turn, end, language, GROUP_PACE if is_group else 1)
 
     def _follow_pastes(self, turn: Turn, end: str, language: Language, pace: int) -> None:
         line, author = turn.line, turn.author
-        if language.search("speech", end) and language.search("announces_quote", end):
+        if language.has("speech", end) and language.search("announces_quote", end):
             is_several = language.search("announces_several", end)
             left = SEVERAL_QUOTED_MESSAGES if is_several else QUOTED_MESSAGES
             self.pastes[author] = Paste(left, line + pace * RESPONSE_LINES)

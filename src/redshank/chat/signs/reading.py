@@ -1,7 +1,7 @@
 """How a sign model turns a message into tokens, and into the plain text that the rules read."""
 
 import re
-from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
@@ -9,11 +9,11 @@ from tokenizers import Tokenizer
 from redshank.chat.signs.spelling import AnyLanguageSpeller, Speller
 from redshank.lang import Language
 from redshank.lang.pieces import LEET, MIXED_SCRIPTS, STRETCH, Pieces
+from redshank.memo import Memo
 
 ENGLISH_WORDS = "english.json"
 """In a multilingual model's folder, the WordPiece tokenizer that is the speller's dictionary."""
 DISGUISE = re.compile("|".join(each.pattern for each in (STRETCH, LEET, MIXED_SCRIPTS)))
-_LONGEST_REMEMBERED = 40
 
 
 class Read(NamedTuple):
@@ -50,18 +50,14 @@ class EnglishReader:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.speller = Speller(tokenizer)
         self._tokenizer = tokenizer
-        self._remembered = lru_cache(maxsize=50_000)(self._of_word)
+        self._remembered = Memo(self._of_word)
         self.stops = frozenset(self._of_word(". ! ?"))
 
     def read(self, text: str) -> Read:
         plain, spoken = self.speller.read(text)
         encoded = self.speller.for_encoder(text, plain, spoken)
-        ids: list[int] = []
         # WordPiece splits each word alone, so the words can be remembered.
-        for word in encoded.split(" "):
-            ids += (
-                self._remembered(word) if len(word) < _LONGEST_REMEMBERED else self._of_word(word)
-            )
+        ids = list(chain.from_iterable(self._remembered.of(encoded.split(" "))))
         return Read(plain, spoken, plain if plain is encoded else f"{plain}. {encoded}", ids)
 
     def tokens(self, text: str) -> list[int]:

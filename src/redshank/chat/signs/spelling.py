@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import groupby, product
+from operator import itemgetter
 
 from tokenizers import Tokenizer
 
 from redshank.lang import ENGLISH, Language, chat_words, language, language_of, languages
 from redshank.lang.identify import identify, likeliest
 from redshank.lang.lookalikes import as_letters
+from redshank.lang.pieces import MAY_BE_SPACED
+from redshank.memo import Memo, Translation
 from redshank.text import fold
 
 LEET = as_letters()
@@ -44,8 +47,7 @@ class Speller:
         self._tokenizer = tokenizer
         self._english = language(ENGLISH)
         self._commonest = tokenizer.token_to_id("the") or 0
-        self._is_common = lru_cache(maxsize=50_000)(self._is_common_word)
-        self._remembered = lru_cache(maxsize=50_000)(self._respell)
+        self._remembered = Memo(lambda chunk: self._respell(_squeezed(chunk)))
 
     def plain(self, text: str) -> str:
         """`text` in lower case and plain spelling."""
@@ -91,26 +93,21 @@ class Speller:
         is_other = is_sure or (is_likely and identify(lower, self.as_english) == code)
         return language(code) if is_other and code != ENGLISH else None
 
-    def _is_common_word(self, word: str) -> bool:
+    def _is_common(self, word: str) -> bool:
         return (self._tokenizer.token_to_id(word) or _COMMON_TOKENS) < _COMMON_TOKENS
 
     def as_english(self, text: str) -> str:
         """`plain`, for text that is taken to be English."""
-        text = fold(text).text.lower()
+        text = (text if text.isascii() and text.isprintable() else fold(text).text).lower()
         if not text.isascii():
             # WordPiece would read a word with an emoji stuck to it as one unknown token.
             text = SYMBOL.sub(" ", text)
         if "\n" in text or "\r" in text:
             text = LINE_BREAK.sub(". ", text)
-        text = STRETCH.sub(r"\1\1\1", REPEATED_MARK.sub(r"\1", text)).replace("'lll", "'ll")
-        text = SPACED_LETTERS.sub(self._close_up, text)
-        # Only short stretches are remembered, since the cache counts entries and not characters.
-        return " ".join(
-            [
-                self._remembered(chunk) if len(chunk) <= LONGEST_WORD else self._respell(chunk)
-                for chunk in text.split()
-            ]
-        )
+        if MAY_BE_SPACED.search(text):
+            closed = SPACED_LETTERS.sub(self._close_up, _squeezed(text))
+            return " ".join(self._respell(closed).split())
+        return " ".join(self._remembered.of(text.split()))
 
     def _known(self, word: str) -> bool:
         return word in self._english.shorthand or self._tokenizer.token_to_id(word) is not None
@@ -119,8 +116,8 @@ class Speller:
         word = match[0][::2]
         return word if self._known(word) or len(word) > 5 else match[0]
 
-    def _respell(self, chunk: str) -> str:
-        return WORD.sub(lambda match: self._respell_word(match[0]), chunk)
+    def _respell(self, text: str) -> str:
+        return WORD.sub(lambda match: self._respell_word(match[0]), text)
 
     def _respell_word(self, word: str) -> str:
         if len(word) <= LONGEST_WORD and not self._known(word):
@@ -212,12 +209,22 @@ def _in_scripts() -> list[Language]:
     return [each for each in languages() if each.script]
 
 
+def _squeezed(text: str) -> str:
+    """With no mark repeated, and no letter more than three times."""
+    text = STRETCH.sub(lambda run: run[0][:3], REPEATED_MARK.sub(itemgetter(1), text))
+    return text.replace("'lll", "'ll")
+
+
+@cache
+def _stops_and_symbols(stops: str) -> Translation:
+    return Translation(
+        lambda char: "." if char in stops else " " if unicodedata.category(char) == "So" else char
+    )
+
+
 def _tidied(text: str, spoken: Language) -> str:
     """Without styling, emoji and the language's own shorthand, and with every letter kept."""
     text = fold(unicodedata.normalize("NFC", text), keep_accents=spoken.keep_accents).text.lower()
-    text = "".join(
-        "." if char in spoken.stops else " " if unicodedata.category(char) == "So" else char
-        for char in LINE_BREAK.sub(". ", text)
-    )
-    text = REPEATED_MARK.sub(r"\1", text)
+    text = LINE_BREAK.sub(". ", text).translate(_stops_and_symbols(spoken.stops))
+    text = REPEATED_MARK.sub(itemgetter(1), text)
     return " ".join(WHOLE_WORD.sub(lambda m: spoken.shorthand.get(m[0], m[0]), text).split())

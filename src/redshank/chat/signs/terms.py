@@ -35,8 +35,8 @@ class SignTerms:
 
 def _has(role: str, plain_text: str, language: Language) -> bool:
     """Whether the text holds one of the language's terms, outside any innocent phrase."""
-    if not language.search(role, plain_text):
+    if not language.has(role, plain_text):
         return False
     for each in language.grammars:
         plain_text = each.pattern("innocent_term").sub(".", plain_text)
-    return language.search(role, plain_text) is not None
+    return language.has(role, plain_text)
