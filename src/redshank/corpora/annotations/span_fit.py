@@ -13,6 +13,7 @@ from typing import NamedTuple
 from redshank.corpora.annotations.offsets import BYTES, UNITS, UTF16_SHORT_BREAKS, Ruler
 from redshank.corpora.files import Say
 from redshank.errors import InputError
+from redshank.lang.scripts import HANGUL, OTHER_UNSPACED, UNSPACED
 from redshank.text import counted, fold
 
 _NAMES = {
@@ -23,7 +24,7 @@ _NAMES = {
     BYTES: "UTF-8 bytes",
 }
 # In these scripts a name has no space before the next word, or before its particle.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
+_UNSPACED = re.compile(f"[{UNSPACED}{OTHER_UNSPACED}{HANGUL}]")
 _JOINERS = re.compile("[\u200d\U0001f3fb-\U0001f3ff]")
 _MIXED_SHARE = 0.1
 """By chance, another unit mends far fewer of the texts in which the unit matters."""

@@ -9,6 +9,8 @@ from collections import Counter
 from contextlib import suppress
 from itertools import groupby, islice
 
+from redshank.lang.scripts import UNSPACED
+
 _LINES = 20_000
 _LINE_START = 300
 
@@ -176,7 +178,7 @@ def _take_turns(cells: tuple[str, ...]) -> bool:
 
 
 def _is_sentence(cell: str) -> bool:
-    return bool(re.search(r"[^\W\d] [^\W\d]|[\u0e00-\u0e7f\u3040-\u9fff]{4}", cell))
+    return bool(re.search(rf"[^\W\d] [^\W\d]|[{UNSPACED}]{{4}}", cell))
 
 
 def is_chat_data(text: str, name: str) -> bool:
