@@ -32,6 +32,7 @@ def test_a_message_scores_the_same_alone_as_in_a_batch(chat_model):
     lines = [line.text for line in rng.sample(DEV, 60)]
     texts = lines + [" ".join(rng.sample(lines + list(EVERYDAY), 6)) for _ in range(8)]
     alone = [chat_model.scorer.score([text])[0] for text in texts]
+    chat_model.scorer._kept.clear()
     assert chat_model.scorer.score(texts) == alone
 
 
@@ -57,6 +58,14 @@ def test_no_product_can_saturate_without_vnni(network):
     assert weights
     for tensor in weights:
         assert 2 * 255 * np.abs(onnx.numpy_helper.to_array(tensor).astype(int)).max() < 2**15
+
+
+def test_kept_readings_are_few_and_change_no_score(monkeypatch):
+    monkeypatch.setattr("redshank.chat.signs.scorer._MOST_KEPT", 3)
+    scorer = ChatModel.load(threads=1).scorer
+    expected = scorer.score(FIVE)
+    assert scorer.score(FIVE) == [scorer.score([text])[0] for text in FIVE] == expected
+    assert 0 < len(scorer._kept) <= 3
 
 
 def test_ctrl_c_does_not_wait_for_the_other_threads_to_do_the_rest():

@@ -46,6 +46,8 @@ def open_session(network: bytes) -> onnxruntime.InferenceSession:
     """A session in which each call takes one thread."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    # It would keep a plan for each shape of input, and few calls have the same.
+    options.enable_mem_pattern = False
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, compress, pairwise, product
+from itertools import chain, compress, islice, pairwise, product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -27,6 +27,8 @@ OUT_OF_CONTEXT = 0.85
 """What is left of a mark that only a piece of the message shows."""
 PIECE, PIECE_STEP = 16, 8
 SHORTEST_PIECE = 3
+_MOST_KEPT = 4_000
+"""Readings kept for later. A message is read again as the line before a reply, and within a run."""
 
 Ids = tuple[int, ...]
 
@@ -107,6 +109,7 @@ class SignScorer:
         context_head: bytes | None = None,
     ) -> None:
         self._encoder = encoder
+        self._kept: dict[Ids, _Reading] = {}
         self._screen = encoder.with_network(screen) if screen else None
         self.signs = signs
         self._outputs = {s.name: labels.index(s.source.output) for s in signs if s.source.output}
@@ -208,8 +211,8 @@ class SignScorer:
             return groups
         distinct = _distinct(groups)
         scores = self._screen.run_many(distinct)
-        passed = set(compress(distinct, np.ravel(scores) >= bar))
-        return [[key for key in keys if key in passed] for keys in groups]
+        passed = set(compress(distinct, (np.ravel(scores) >= bar).tolist()))
+        return [list(filter(passed.__contains__, keys)) for keys in groups]
 
     def _pieces_to_rescore(
         self, keys: list[Ids], readings: dict[Ids, _Reading], is_long: bool
@@ -226,7 +229,16 @@ class SignScorer:
         return found
 
     def _read(self, groups: list[list[Ids]]) -> dict[Ids, _Reading]:
-        if not (distinct := _distinct(groups)):
+        distinct = _distinct(groups)
+        known = {key: reading for key in distinct if (reading := self._kept.get(key))}
+        new = self._encoded([key for key in distinct if key not in known])
+        if len(self._kept) + len(new) > _MOST_KEPT:
+            self._kept.clear()
+        self._kept.update(islice(new.items(), _MOST_KEPT))
+        return known | new
+
+    def _encoded(self, distinct: list[Ids]) -> dict[Ids, _Reading]:
+        if not distinct:
             return {}
         logits, vectors, *_ = zip(*self._encoder.outputs_many(distinct), strict=True)
         chances = 1 / (1 + np.exp(-np.array(logits, dtype=np.float64)))
