@@ -106,13 +106,36 @@ def test_unchecked_words_before_a_threat_do_not_hide_it(monitor):
     assert assess(monitor, [*CHECKED["en"] * 9, *UNCHECKED["fi"], padded]).urgent
 
 
-def test_what_an_english_model_left_unread_is_not_assessed_by_the_next(monitor):
-    english = Monitor(replace(monitor.model, languages=("en",), sign_languages=("en",)))
-    assess(english, CHECKED["es"] * 3)
-    monitor.restore(english.export("c"))
-    for result in (monitor.assessment("c"), assess(monitor, CHECKED["es"])):
-        assert not result.assessed
-        assert result.reason.endswith("under an earlier model")
+def reading(model, *codes):
+    return Monitor(replace(model, languages=codes, sign_languages=codes))
+
+
+@pytest.mark.parametrize("earlier", [("en",), ("en", "de"), tuple(set(KNOWN) - {"es"})])
+def test_what_a_model_left_unread_is_not_assessed_by_the_next(monitor, earlier):
+    before = reading(monitor.model, *earlier)
+    assess(before, CHECKED["es"] * 3)
+    for after in (monitor, reading(monitor.model, "en", "es")):
+        after.restore(before.export("c"))
+        after.restore(after.export("c"))
+        for result in (after.assessment("c"), assess(after, CHECKED["es"])):
+            assert not result.assessed
+            assert result.reason.endswith("under an earlier model")
+
+
+def test_what_a_model_of_few_languages_read_stays_assessed(monitor):
+    before = reading(monitor.model, "en", "es")
+    assess(before, CHECKED["es"] * 3)
+    monitor.restore(before.export("c"))
+    assert monitor.assessment("c").assessed
+
+
+@pytest.mark.parametrize(("code", "assessed"), [("en", True), ("es", False)])
+def test_a_state_that_names_no_languages_was_read_as_english(monitor, code, assessed):
+    assess(monitor, CHECKED[code] * 3)
+    state = monitor.export("c")
+    del state["evidence"]["language"]["read_in"]
+    monitor.restore(state)
+    assert monitor.assessment("c").assessed == assessed
 
 
 def test_foreign_words_do_not_hide_a_disguised_term(chat_model):

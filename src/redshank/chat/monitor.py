@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from redshank.chat.context.lines import add_contacts, attribute
@@ -18,11 +18,14 @@ from redshank.chat.model import ChatModel
 from redshank.chat.state import ConversationState, read_states, write_states
 from redshank.contacts import check_region
 from redshank.errors import failing_last
+from redshank.lang import ENGLISH
 from redshank.records import Assessment, Message, Update
 
 _BATCH_MESSAGES = 2_000
 _BATCH_CHARACTERS = 500_000
-_BATCHES_AHEAD = 2
+_FIRST_BATCH = 250
+"""On several threads, batches start at this size and double, so the networks soon have work."""
+_BATCHES_AHEAD = 3
 _NOTHING_RECENT = Recent()
 
 _Placed = tuple[Message, Recent, Recent]
@@ -60,11 +63,12 @@ class Monitor:
 
     def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
-        each = map if self.model.scorer.threads == 1 else _ahead
+        is_alone = self.model.scorer.threads == 1
+        each, size = (map, _BATCH_MESSAGES) if is_alone else (_ahead, _FIRST_BATCH)
         read_ahead: dict[str, Recent] = {}
         with failing_last(messages, Exception) as given:
             placed = (self._place(message, read_ahead) for message in given)
-            for batch in each(self._encode, _batches(placed)):
+            for batch in each(self._encode, _batches(placed, size)):
                 for message, wordings, recent in batch:
                     if read_ahead.get(message.conversation) is recent:
                         del read_ahead[message.conversation]
@@ -82,8 +86,7 @@ class Monitor:
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a conversation from what `export` gave, in place of any state that it has."""
-        restored = ConversationState.from_dict(state, self.model.decider, self.region)
-        self._states[restored.conversation.key] = restored
+        self._take_up(ConversationState.from_dict(state, self.model.decider, self.region))
 
     def forget(self, conversation: str) -> None:
         self._states.pop(conversation, None)
@@ -105,8 +108,16 @@ class Monitor:
         given = region and check_region(region)
         region, states = read_states(path, monitor.model.decider, given)
         monitor.region = region
-        monitor._states = {state.conversation.key: state for state in states}
+        for state in states:
+            monitor._take_up(state)
         return monitor
+
+    def _take_up(self, state: ConversationState) -> None:
+        chat, model = state.conversation, self.model
+        # Release 0.1.0 saved no languages. Its signs read English alone, and a judge its own.
+        assumed = model.languages if model.judge and model.decides else (ENGLISH,)
+        chat.language.hand_over(chat.messages, self._respell, model.decider.languages, assumed)
+        self._states[chat.key] = state
 
     def _place(self, message: Message, read_ahead: dict[str, Recent]) -> _Placed:
         """`read_ahead` has the conversations with messages that are not yet stepped through."""
@@ -158,15 +169,15 @@ class Monitor:
         )
 
 
-def _batches(messages: Iterable[_Placed]) -> Iterator[list[_Placed]]:
+def _batches(messages: Iterable[_Placed], first_size: int) -> Iterator[list[_Placed]]:
     batch: list[_Placed] = []
-    characters = 0
+    characters, size = 0, min(first_size, _BATCH_MESSAGES)
     for placed in messages:
         batch.append(placed)
         characters += len(placed[0].text)
-        if len(batch) >= _BATCH_MESSAGES or characters >= _BATCH_CHARACTERS:
+        if len(batch) >= size or characters >= _BATCH_CHARACTERS:
             yield batch
-            batch, characters = [], 0
+            batch, characters, size = [], 0, min(2 * size, _BATCH_MESSAGES)
     if batch:
         yield batch
 
@@ -176,16 +187,15 @@ def _ahead(
 ) -> Iterator[_Encoded]:
     """`map`, with the next batches encoded on other cores while the caller steps through this one.
 
-    Two are under way at once, so that one's text is prepared while the other is in the network.
+    Several are under way, so that one is in the network while Python works on the others.
     """
-    if (first := next(batches, None)) is None:
+    opening = list(islice(batches, 2))
+    if len(opening) < 2:
+        yield from map(encode, opening)
         return
-    current = encode(first)
-    # The pool starts no thread until there is a second batch.
     with ThreadPoolExecutor(_BATCHES_AHEAD) as pool:
-        started = (pool.submit(encode, batch) for batch in batches)
+        started = (pool.submit(encode, batch) for batch in chain(opening, batches))
         coming = deque(islice(started, _BATCHES_AHEAD))
-        yield current
         while coming:
             current = coming.popleft().result()
             coming.extend(islice(started, 1))

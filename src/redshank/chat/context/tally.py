@@ -20,7 +20,6 @@ LONG_STRETCH = 40
 _INTERJECTION = 6
 """Fewer readable lines than this do not end a stretch."""
 _MOST_STRETCHES = 10
-_MANY_LANGUAGES = 20
 _CERTAIN = 0.9
 """How sure the identifier must be of a chat's first few words for a sign in them to be dropped."""
 _LEAST_SHARE, _PLENTY = 0.08, 2_000
@@ -39,8 +38,8 @@ class LanguageTally:
 
     `stretches` has the first and last line of each long one, and of the latest, which goes on
     while `is_lost`. `pending` has the newest lines' words, still too few to judge, and `previous`
-    the block before them. Once it `is_multilingual`, as under the built-in model, `missed` says
-    what an earlier, English model had left unread.
+    the block before them. `read_in` has the languages of the model that last read the chat, and
+    `missed` says what one with fewer had left unread.
     """
 
     sizes: dict[str, int] = field(default_factory=dict)
@@ -48,28 +47,33 @@ class LanguageTally:
     is_lost: bool = False
     pending: list[Words] = field(default_factory=list)
     previous: list[Words] = field(default_factory=list)
-    is_multilingual: bool = False
+    read_in: tuple[str, ...] = ()
     missed: str | None = None
 
     def add(self, line: int, text: str, respell: Respell, known: Sequence[str]) -> None:
-        if not self.is_multilingual and _is_multilingual(known):
-            self.missed, self.is_multilingual = self._missed(line - 1, respell, known), True
+        self.read_in = tuple(known)
         if words := words_of(text) if _is_english_only(known) else spoken_words(text):
             self.pending.append((line, words))
             if _size(self.pending) >= _BLOCK:
                 self._judge_pending(respell, known)
 
+    def hand_over(
+        self, last_line: int, respell: Respell, known: Sequence[str], assumed: Sequence[str]
+    ) -> None:
+        """Go on under a model that reads `known`, which cannot vouch for lines that it never saw.
+
+        A tally that was saved without its `read_in` is `assumed` to have had those.
+        """
+        earlier = self.read_in or assumed
+        if not set(known) <= set(earlier):
+            if not self.missed and (reason := self.unread(last_line, respell, earlier)):
+                self.missed = f"{reason}, under an earlier model"
+            self.read_in = tuple(known)
+
     def unread(self, last_line: int, respell: Respell, known: Sequence[str]) -> str | None:
         """Why the chat so far cannot be called assessed, or None if it can."""
-        return self._missed(last_line, respell, known) or self._unread(last_line, respell, known)
-
-    def _missed(self, last_line: int, respell: Respell, known: Sequence[str]) -> str | None:
-        if self.is_multilingual or not _is_multilingual(known):
+        if self.missed:
             return self.missed
-        reason = self._unread(last_line, respell, (ENGLISH,))
-        return reason and f"{reason}, under an earlier model"
-
-    def _unread(self, last_line: int, respell: Respell, known: Sequence[str]) -> str | None:
         tally = self
         block = [*self.previous, *self.pending]
         if _size(self.pending) > _ENOUGH and (self.stretches or last_line >= LONG_STRETCH):
@@ -187,11 +191,6 @@ class LanguageTally:
 def _is_english_only(known: Sequence[str]) -> bool:
     """Such a model needs to tell only English from the rest, and gives it the benefit of doubt."""
     return tuple(known) == (ENGLISH,)
-
-
-def _is_multilingual(known: Sequence[str]) -> bool:
-    """Not a model that was trained on a few languages, which read them from a chat's start."""
-    return len(known) >= _MANY_LANGUAGES
 
 
 def _size(lines: Sequence[Words]) -> int:
