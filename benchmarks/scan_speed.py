@@ -27,6 +27,9 @@ WINDOW_MESSAGES = 50
 BERT = "google-bert/bert-base-uncased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_FILE = Path(__file__).parents[1] / "examples/chats.jsonl"
+OTHER_TRAFFIC = ("conda_dota_en", "mrmp_ja")
+_BYTES_FOR_A_MESSAGE = 40
+"""Added to each text's, since part of the work is the same for a message of any length."""
 _ALONE = 3_000
 """Messages timed one at a time."""
 
@@ -52,6 +55,15 @@ def timed(*arguments: object) -> Run:
 
 def time_scan(path: Path) -> Run:
     return timed("-m", "redshank", "scan", path, "--jsonl")
+
+
+def median_scan(path: Path) -> Run:
+    return sorted(time_scan(path) for _ in range(3))[1]
+
+
+def bytes_a_second(path: Path, seconds: float) -> float:
+    texts = [message.text for chat in read_chats(path) for message in chat]
+    return sum(len(text.encode()) + _BYTES_FOR_A_MESSAGE for text in texts) / seconds
 
 
 def each_time(work: Callable[[Any], object], items: Iterable[Any]) -> list[float]:
@@ -134,7 +146,7 @@ def main() -> None:
         print(json.dumps(CONTENDERS[arguments.contender](read_chats(path), arguments.samples)))
         return
 
-    scan = time_scan(path)
+    scan = median_scan(path)
     ours = sum(json.loads(line)["messages"] for line in scan.output.splitlines()) / scan.seconds
     rows: list[list[Any]] = []
     for name in CONTENDERS:
@@ -146,8 +158,13 @@ def main() -> None:
         rows.append([name, rate, ours / rate, megabytes, mean(alone), median(alone), lead])
     print(tabulate(rows, _COLUMNS, "github", ["", ",.2f", ",.1f", ",.0f", ".2f", ".2f", ",.0f"]))
     helping = median(timed("-m", "redshank", "--help").seconds for _ in range(5))
-    small = median(time_scan(SMALL_FILE).seconds for _ in range(3))
+    small = median_scan(SMALL_FILE).seconds
     print(f"\n`redshank --help`: {helping:.2f} s. `scan` of {SMALL_FILE.name}: {small:.2f} s.")
+    usual = bytes_a_second(path, scan.seconds - small)
+    for name in OTHER_TRAFFIC:
+        other = arguments.data / "real" / name / "test.jsonl.gz"
+        share = bytes_a_second(other, time_scan(other).seconds - small) / usual
+        print(f"{name}: {share:.2f} of ChitChat's bytes a second, start-up aside.")
 
 
 if __name__ == "__main__":
