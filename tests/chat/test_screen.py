@@ -1,5 +1,6 @@
 import random
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -66,6 +67,22 @@ def test_kept_readings_are_few_and_change_no_score(monkeypatch):
     expected = scorer.score(FIVE)
     assert scorer.score(FIVE) == [scorer.score([text])[0] for text in FIVE] == expected
     assert 0 < len(scorer._kept) <= 3
+
+
+def test_callers_that_share_the_threads_start_no_more(monkeypatch):
+    encoder, both = Encoder(open_folder(None), 2), threading.Barrier(2, timeout=60)
+    monkeypatch.setattr("redshank.models.runtime.ThreadPoolExecutor", None)
+
+    def call(texts):
+        with encoder.sharing():
+            both.wait()
+            found = encoder.run_many(texts)
+            both.wait()
+        return len(found)
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(call, [[[1000], [1000, 1001]]] * 2)) == [2, 2]
+    assert not encoder._sharers
 
 
 def test_ctrl_c_does_not_wait_for_the_other_threads_to_do_the_rest():

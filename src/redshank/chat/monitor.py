@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from redshank.chat.context.lines import add_contacts, attribute
@@ -132,10 +132,12 @@ class Monitor:
     def _encode(self, batch: list[_Placed]) -> _Encoded:
         """All the work that needs no conversation's evidence."""
         messages, before, after = zip(*batch, strict=True)
-        read = read_wordings(messages, self.model.scorer)
-        if self.model.scorer.context_head:
-            places = [recent for each, recent in zip(read, before, strict=True) for _ in each]
-            reread([wording for each in read for wording in each], places, self.model.scorer)
+        scorer = self.model.scorer
+        with scorer.sharing():
+            read = read_wordings(messages, scorer)
+            if scorer.context_head:
+                places = [recent for each, recent in zip(read, before, strict=True) for _ in each]
+                reread([wording for each in read for wording in each], places, scorer)
         self.model.decider.prepare(p for each in read for w in each for p in w.passages())
         return zip(messages, read, after, strict=True)
 
@@ -187,15 +189,17 @@ def _ahead(
 ) -> Iterator[_Encoded]:
     """`map`, with the next batches encoded on other cores while the caller steps through this one.
 
-    Several are under way, so that one is in the network while Python works on the others.
+    Several are under way, so that one's text is prepared while the others are in the network.
     """
-    opening = list(islice(batches, 2))
-    if len(opening) < 2:
-        yield from map(encode, opening)
+    if (first := next(batches, None)) is None:
         return
+    # Alone, or each thread would compile the same patterns and read the same tables.
+    current = encode(first)
+    # The pool starts no thread until there is a second batch.
     with ThreadPoolExecutor(_BATCHES_AHEAD) as pool:
-        started = (pool.submit(encode, batch) for batch in chain(opening, batches))
+        started = (pool.submit(encode, batch) for batch in batches)
         coming = deque(islice(started, _BATCHES_AHEAD))
+        yield current
         while coming:
             current = coming.popleft().result()
             coming.extend(islice(started, 1))

@@ -1,10 +1,13 @@
 """Runs a model folder's network. All use of ONNX Runtime starts here."""
 
 import copy
+import math
 import os
+import threading
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Self
 
 import numpy as np
@@ -67,6 +70,7 @@ class Encoder:
         self.tokenizer = plain_tokenizer(folder.read(TOKENIZER).decode())
         self._first, self._last = self.tokenizer.encode("").ids
         self.threads = threads or usable_cores()
+        self._sharers: set[int] = set()
         # Protocol Buffers reads two messages in a row as one, with the lists of both.
         self._open(folder.read(NETWORK) + (folder.read(head) if head else b""))
 
@@ -75,6 +79,16 @@ class Encoder:
         other = copy.copy(self)
         other._open(network)
         return other
+
+    @contextmanager
+    def sharing(self) -> Iterator[None]:
+        """Callers that are in this block at once divide the `threads` among them. More threads
+        than cores would only take turns, and spoil each other's processor caches."""
+        self._sharers.add(caller := threading.get_ident())
+        try:
+            yield
+        finally:
+            self._sharers.discard(caller)
 
     def outputs(self, ids: Sequence[int]) -> list[Logits]:
         """Each output of the network for one text's token ids, given without the special tokens."""
@@ -94,7 +108,8 @@ class Encoder:
                 for at, *outputs in zip(places, *found, strict=True):
                     results[at] = outputs
 
-        if (others := min(self.threads, len(calls)) - 1) < 1:
+        share = math.ceil(self.threads / (len(self._sharers) or 1))
+        if (others := min(share, len(calls)) - 1) < 1:
             work()
             return results
         with ThreadPoolExecutor(others) as pool:

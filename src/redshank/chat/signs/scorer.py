@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress, islice, pairwise, product
 from typing import NamedTuple, Self
@@ -132,6 +133,10 @@ class SignScorer:
     @property
     def threads(self) -> int:
         return self._encoder.threads
+
+    def sharing(self) -> AbstractContextManager[None]:
+        """As `Encoder.sharing`."""
+        return self._encoder.sharing()
 
     def unscreened(self) -> Self:
         """A scorer whose encoder reads every message, and so gives each one its vectors."""
