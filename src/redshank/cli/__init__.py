@@ -1,5 +1,6 @@
 """The `redshank` command. A subcommand is imported only when it is asked for."""
 
+import atexit
 import gc
 import io
 import sys
@@ -74,6 +75,10 @@ def main(ctx: click.Context) -> None:
         ctx.with_resource(tidy_endings())
     # By default the collector keeps walking the word lists and caches, for a tenth of the time.
     gc.set_threshold(50_000)
+    # Taking them apart at the exit would only keep the user waiting.
+    atexit.register(gc.freeze)
+    # A network's call lasts a few milliseconds, and by default waits 5 more to start the next.
+    sys.setswitchinterval(0.001)
     # Redirected output on Windows would otherwise use a code page that lacks most of Unicode.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

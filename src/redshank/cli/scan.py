@@ -25,8 +25,6 @@ from redshank.records import Message, ScanResult, Source
 if TYPE_CHECKING:
     from redshank.report.transcripts import Transcripts
 
-_LARGE = 250_000
-
 
 @click.command()
 @click.option("--jsonl", is_flag=True, help="Give one JSON result for each conversation.")
@@ -105,9 +103,8 @@ def scan(
         else:
             from redshank.lang.identify import load_identifier
 
-            # Any large input needs it, and the second core is idle while the model loads.
-            if any(Path(path).is_file() and Path(path).stat().st_size > _LARGE for path in paths):
-                load_identifier()
+            # Nearly any input needs it, and the second core is idle while the model loads.
+            load_identifier()
             from redshank.chat.monitor import Monitor
             from redshank.scanning.spilling import scan_entries
 
