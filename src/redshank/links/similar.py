@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from rensa import RMinHash
 
-from redshank.lang.scripts import UNSPACED
 from redshank.links.records import DOCUMENT, Record, RecordPassage
 from redshank.links.union_find import UnionFind
 from redshank.text import Folded, fold
@@ -25,7 +24,8 @@ _BANDS = 24
 _MIN_AGREEING_SLOTS = 76  # Two and a half standard errors under MIN_SIMILARITY.
 _BATCH = 4_096
 # Chinese, Japanese and Thai have no spaces, so each of their characters counts as a word.
-_WORD = re.compile(f"[^\\W{UNSPACED}]+|[{UNSPACED}]")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[^\\W{_UNSPACED}]+|[{_UNSPACED}]")
 
 
 class Likeness(NamedTuple):
