@@ -5,9 +5,11 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
-from typing import Self
+from typing import Annotated, Self
+
+from msgspec import Meta
 
 from redshank.chat.deciders.protocol import Decider
 from redshank.chat.deciders.signs import SignDecider
@@ -82,6 +84,11 @@ class TrainedSettings:
     decides: bool = True
 
 
+@dataclass(frozen=True)
+class _AccountSettings:
+    account_threshold: Annotated[float, Meta(gt=0)] | None = None
+
+
 def open_folder(path: str | os.PathLike[str] | None) -> ModelFolder:
     """A chat model's folder, by default the built-in one."""
     return ModelFolder.open(BUILT_IN / KIND if path is None else path, KIND, *METHODS)
@@ -105,6 +112,10 @@ def read_signs(path: str | os.PathLike[str] | None = None) -> Sequence[Sign]:
     return SignSettings.of(open_folder(path)).signs
 
 
+def read_account_threshold(folder: ModelFolder) -> float | None:
+    return settings_of(folder, _AccountSettings).account_threshold
+
+
 @dataclass(frozen=True)
 class ChatModel:
     """A loaded model. It holds no conversation's state, so monitors and threads can share one.
@@ -125,6 +136,8 @@ class ChatModel:
     """False if the judge only marks lines, and the policy still raises the alerts."""
     sign_languages: tuple[str, ...] = (ENGLISH,)
     """The languages of the signs, where `languages` are the judge's if there is one."""
+    account_threshold: float | None = None
+    """The score at which an account alerts, if `redshank calibrate` has set one."""
 
     @property
     def signs(self) -> Sequence[Sign]:
@@ -175,8 +188,9 @@ class ChatModel:
         parts = (signs.read(file) if file in signs.hashes else None for file in optional)
         encoder, policy, known = Encoder(signs, threads), settings.weighed(), settings.languages
         scorer = SignScorer(encoder, signs.labels, settings.signs, settings.mark_threshold, *parts)
+        make = partial(cls, account_threshold=read_account_threshold(folder))
         if folder is signs:
-            return cls(name, scorer, policy, policy.threshold, None, known, sign_languages=known)
+            return make(name, scorer, policy, policy.threshold, None, known, sign_languages=known)
         trained = settings_of(folder, TrainedSettings)
         judge = import_module(f"redshank.chat.methods.{METHODS[folder.kind]}").load(folder, threads)
         judge_id = hashlib.sha256(repr(working_hashes(folder.hashes)).encode()).hexdigest()[:12]
@@ -184,6 +198,6 @@ class ChatModel:
         policy = policy if decides else replace(policy, threshold=threshold)
         # A stream model reads every message's vector.
         scorer = scorer.unscreened() if folder.kind == "stream" else scorer
-        return cls(
+        return make(
             name, scorer, policy, threshold, judge, trained.languages, judge_id, decides, known
         )

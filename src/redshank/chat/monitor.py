@@ -10,6 +10,7 @@ from typing import Any
 
 from redshank.chat.context.lines import add_contacts, attribute
 from redshank.chat.context.passages import Wording, read_wordings
+from redshank.chat.context.people import People
 from redshank.chat.context.recent import Recent
 from redshank.chat.context.rereading import reread
 from redshank.chat.context.sharing import observe_contacts
@@ -74,6 +75,10 @@ class Monitor:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
         chat = self._states[conversation].conversation
         return chat.assessment(self._respell, self.model.decider.languages)
+
+    def people(self, conversation: str) -> People:
+        """Who is in a conversation at its latest step. It is the monitor's own: only read it."""
+        return self._states[conversation].conversation.people
 
     def export(self, conversation: str) -> dict[str, Any]:
         """One conversation's state, ready for JSON. Its "cache" may hold text, and may be left

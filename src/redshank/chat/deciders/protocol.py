@@ -1,7 +1,7 @@
 """All that the monitor and the service know of how a model decides."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from redshank.chat.context.lines import Line
@@ -20,7 +20,8 @@ class Step:
     `relayed_signs` are those of its `signs` that stand in passed-on words alone. `changed` says
     that it added a lead or a relay, or made one urgent. The conversation alerts at the first
     `score` that reaches the model's threshold, or at an urgent sign. `judgement` is None with the
-    built-in model.
+    built-in model. `shown` and `passed_on` have the strength of each sign that counts as evidence,
+    in the author's own words and in another's: a response to the same sign is in neither.
     """
 
     message: Message
@@ -34,6 +35,8 @@ class Step:
     replaces: Part | None = None
     risk: float = 0.0
     new_alert: bool = False
+    shown: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    passed_on: Mapping[str, float] = field(default_factory=dict, kw_only=True)
 
     @property
     def escalated(self) -> bool:

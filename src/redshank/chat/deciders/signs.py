@@ -54,6 +54,8 @@ class SignDecider:
         self._note_age(chat, line)
         turn = Turn(line.number, message.author, [], whole.retelling)
         askable: list[str] = []
+        own: dict[str, float] = {}
+        relayed: dict[str, float] = {}
         score, changed = 0.0, False
         if line.own.signs or line.relayed.signs:
             turn.toward = chat.addressee(message)
@@ -72,7 +74,7 @@ class SignDecider:
             turn, askable, whole, is_group=chat.people.is_group, continues=line.continues
         )
         marks = marks_of(line.own.signs, line.relayed.signs)
-        return Step(line.message, line.number, *marks, score, changed)
+        return Step(line.message, line.number, *marks, score, changed, shown=own, passed_on=relayed)
 
     def _note_age(self, chat: Conversation, line: Line) -> None:
         """Note a minor. A minor's age raises the rank of the signs that came before it, too."""

@@ -131,7 +131,9 @@ class _Judging:
             changed |= self._relay(chat, line, both)
         judgement = replace(judgement, labels=own_marks | relayed_marks if judge.labels else {})
         shown = marks_of(own_marks, relayed_marks)
-        return Step(line.message, line.number, *shown, score, changed, judgement)
+        step = Step(line.message, line.number, *shown, score, changed, judgement)
+        step.shown, step.passed_on = by_signs.shown, by_signs.passed_on
+        return step
 
     def to_dict(self) -> dict[str, Any]:
         saved = {"model": self.decider.judge_id, "memory": self.memory.to_dict()}
