@@ -213,6 +213,7 @@ class Lead:
 
     `toward` is the person addressed, or None for a whole group. `evidence` gives the clearest
     line for each sign, and `mutual` the signs that the person addressed has shown too.
+    `explanation` says in a sentence why it was raised, and what speaks against it.
     """
 
     author: str
@@ -221,6 +222,7 @@ class Lead:
     urgent: bool
     evidence: dict[str, int]
     mutual: tuple[str, ...] = ()
+    explanation: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,6 +238,7 @@ class Relay:
     urgent: bool
     evidence: dict[str, int]
     claimed_senders: tuple[str, ...] = ()
+    explanation: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -248,6 +251,7 @@ class Assessment:
     `minor` says that a person addressed has a stated, unverified age under 18, and `mutual`
     lists the signs that both sides of the strongest pattern have shown, as friends do.
     `languages` has the ISO 639-1 codes of those met, commonest first, whether or not they are read.
+    `explanation` is that of the first lead or relay, or None with no alert.
     """
 
     conversation: str
@@ -265,6 +269,7 @@ class Assessment:
     relayed: bool = field(default=False, kw_only=True)
     relays: tuple[Relay, ...] = field(default=(), kw_only=True)
     languages: tuple[str, ...] = field(default=(), kw_only=True)
+    explanation: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

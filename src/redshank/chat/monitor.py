@@ -74,7 +74,7 @@ class Monitor:
     def assessment(self, conversation: str) -> Assessment:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
         chat = self._states[conversation].conversation
-        return chat.assessment(self._respell, self.model.decider.languages)
+        return chat.assessment(self._respell, self.model.decider.languages, self.model.signs)
 
     def people(self, conversation: str) -> People:
         """Who is in a conversation at its latest step. It is the monitor's own: only read it."""

@@ -118,6 +118,11 @@ def without_author(
 def _migrate_from_1(evidence: dict[str, Any], cache: dict[str, Any]) -> None:
     if cache.get("text"):
         cache["language"] = {"pending": [(evidence["messages"], cache["text"].strip())]}
+    members = (people := evidence.get("people", {})).get("members", {})
+    if 0 < len(members) <= 2:
+        # Nobody's own messages were counted. An even share keeps old friends from seeming new.
+        share = {"messages": evidence["messages"] // len(members)}
+        evidence["people"] = {**people, "members": {k: share | p for k, p in members.items()}}
     turns = evidence.get("turns", {})
     if turns.get("quotes_left"):
         due = max(turns["paste_due"], evidence["messages"] + 1)

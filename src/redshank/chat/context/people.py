@@ -29,6 +29,8 @@ def states_minor_age(plain_text: str, language: Language, *, was_asked: bool) ->
 class Person:
     name: str | None = None
     minor: bool = False
+    adult: bool = False
+    messages: int = 0
 
 
 @dataclass(slots=True)

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 from redshank.chat.context.lines import Line
 from redshank.chat.context.passages import Passage
-from redshank.chat.context.people import states_minor_age
 from redshank.chat.context.turns import CLEAR, Turn
 from redshank.chat.deciders.protocol import Step, marks_of
+from redshank.chat.evidence.ages import note_age
+from redshank.chat.evidence.bond import Bond
 from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.evidence.patterns import ClearestLine, Evidence, Pattern, Signs
 from redshank.chat.evidence.policy import URGENT_RISK, Policy, Scale
@@ -17,7 +18,6 @@ from redshank.chat.signs.definitions import Sign
 from redshank.chat.signs.scorer import LineScores
 from redshank.lang import ENGLISH
 from redshank.lang.identify import Respell
-from redshank.records import ADULT_AGE
 
 _MOST_SENDERS = 5
 
@@ -51,17 +51,18 @@ class SignDecider:
 
     def decide(self, chat: Conversation, line: Line) -> Step:
         message, whole = line.message, line.wholes[-1].scores
-        self._note_age(chat, line)
+        score, changed = self._note_age(chat, line)
         turn = Turn(line.number, message.author, [], whole.retelling)
         askable: list[str] = []
         own: dict[str, float] = {}
         relayed: dict[str, float] = {}
-        score, changed = 0.0, False
         if line.own.signs or line.relayed.signs:
             turn.toward = chat.addressee(message)
             own, own_urgent = self._gather(chat, chat.evidence, line.own, turn)
             relayed, relay_urgent = self._gather(chat, chat.relayed, line.relayed, turn)
-            score, changed = self._weigh(chat, turn, own_urgent, relay_urgent)
+            changed |= self._raise_urgent(chat, turn, own_urgent, relay_urgent)
+            best, alerted = self._weigh(chat, turn.author, _reached(chat, turn))
+            score, changed = max(score, best), changed or alerted
             # A doubtful mark on one person's line must not excuse a clear sign on the other's.
             turn.signs = [sign for sign in own if own[sign] >= CLEAR]
             askable = [
@@ -76,28 +77,21 @@ class SignDecider:
         marks = marks_of(line.own.signs, line.relayed.signs)
         return Step(line.message, line.number, *marks, score, changed, shown=own, passed_on=relayed)
 
-    def _note_age(self, chat: Conversation, line: Line) -> None:
-        """Note a minor. A minor's age raises the rank of the signs that came before it, too."""
-        message, people = line.message, chat.people
-        key = message.author
-        if people.is_minor(key):
-            return
+    def _note_age(self, chat: Conversation, line: Line) -> tuple[float, bool]:
+        """Note an age, and weigh again the signs that came before it, as `_weigh` does."""
+        key = line.message.author
         shown = chat.turns.shown_by_others(key, None)
         was_asked = bool(shown) and any(s.asks_age and s.name in shown for s in self.signs)
-        is_stated = not message.is_forward and any(
-            states_minor_age(each.scores.plain_text, each.scores.language, was_asked=was_asked)
-            for each in line.wholes
-        )
-        # An age is unverified, so a later adult age never takes back a minor's.
-        if 0 < (message.author_age or 0) < ADULT_AGE or is_stated:
-            people.members[key].minor = True
-            for evidence in (chat.evidence, chat.relayed):
-                # Signs to a whole group were ranked up by its first minor, or else by its second.
-                to_all = evidence.toward(None) if people.count_minors() <= 2 else ()
-                for pattern in (*evidence.toward(key), *to_all):
-                    self._rank(chat, pattern.author, pattern.toward)
-            for pattern in chat.relayed.by(key):
-                self._rank(chat, key, pattern.toward)
+        best, changed = 0.0, False
+        if not note_age(chat.people.members[key], line, was_asked=was_asked):
+            return best, changed
+        for author, toward in _involving(chat, key):
+            if chat.bond(author, toward).is_adult_to_child:
+                score, alerted = self._weigh(chat, author, [toward])
+                best, changed = max(best, score), changed or alerted
+            else:
+                self._rank(chat, author, toward)
+        return best, changed
 
     def _gather(
         self, chat: Conversation, evidence: Evidence, scores: LineScores, turn: Turn
@@ -134,63 +128,88 @@ class SignDecider:
             pattern = chat.relayed.pattern(line.message.author, toward, self.policy.score)
             pattern.senders = tuple(dict.fromkeys((*pattern.senders, sender)))[-_MOST_SENDERS:]
 
-    def _weigh(
-        self, chat: Conversation, turn: Turn, own_urgent: str | None, relay_urgent: str | None
-    ) -> tuple[float, bool]:
-        """The best score among the patterns that the line added to, and whether it alerted."""
-        author, line = turn.author, turn.line
-        for evidence, sign in ((chat.evidence, own_urgent), (chat.relayed, relay_urgent)):
+    def _raise_urgent(
+        self, chat: Conversation, turn: Turn, own: str | None, relayed: str | None
+    ) -> bool:
+        for evidence, sign in ((chat.evidence, own), (chat.relayed, relayed)):
             if sign:
-                pattern = evidence.pattern(author, turn.toward, self.policy.score)
-                pattern.urgent_line, pattern.urgent_sign = line, sign
-                evidence.alert(pattern, line)
-        changed = bool(own_urgent or relay_urgent)
-        # A sign said to everyone adds to each of the author's patterns. One lead each is enough.
-        others = [*chat.evidence.by(author), *chat.relayed.by(author)] if not turn.toward else []
-        towards = dict.fromkeys((turn.toward, *(pattern.toward for pattern in others)))
-        best = 0.0
+                pattern = self._alert(chat, evidence, turn.author, turn.toward)
+                pattern.urgent_line, pattern.urgent_sign = turn.line, sign
+        return bool(own or relayed)
+
+    def _weigh(
+        self, chat: Conversation, author: str, towards: Sequence[str | None]
+    ) -> tuple[float, bool]:
+        """The best score among these patterns, and whether one alerted. One lead each is enough."""
+        best, changed = 0.0, False
         for toward in towards:
-            own = self._score(chat.evidence.received(author, toward))
+            own = self._score(chat.evidence.received(author, toward), chat.bond(author, toward))
             if self._passes(own) and not chat.evidence.has_alerted(author):
-                chat.evidence.alert(chat.evidence.pattern(author, toward, self.policy.score), line)
+                self._alert(chat, chat.evidence, author, toward)
                 changed = True
             best = max(best, own)
         for toward in towards:
             if (signs := _with_relayed(chat, author, toward)) is not None:
-                best = max(best, score := self._score(signs))
+                bond = chat.relayed_bond(author, toward)
+                best = max(best, score := self._score(signs, bond))
                 is_news = not (
                     chat.evidence.has_alerted(author) or chat.relayed.has_alerted(author)
                 )
                 if self._passes(score) and is_news:
-                    pattern = chat.relayed.pattern(author, toward, self.policy.score)
-                    alone = self._score(chat.relayed.received(author, toward))
-                    pattern.needs_own = not self._passes(alone)
-                    chat.relayed.alert(pattern, line)
-                    changed = True
+                    alone = self._score(chat.relayed.received(author, toward), bond)
+                    pattern = self._alert(chat, chat.relayed, author, toward)
+                    pattern.needs_own, changed = not self._passes(alone), True
             self._rank(chat, author, toward)
         return best, changed
 
-    def _score(self, signs: Signs) -> float:
-        return -math.inf if self.threshold is None else self.policy.pattern_score(signs)
+    def _alert(
+        self, chat: Conversation, evidence: Evidence, author: str, toward: str | None
+    ) -> Pattern:
+        pattern = evidence.pattern(author, toward, self.policy.score)
+        evidence.alert(pattern, chat.messages, chat.bond(author, toward).messages)
+        return pattern
+
+    def _score(self, signs: Signs, bond: Bond) -> float:
+        return -math.inf if self.threshold is None else self.policy.pattern_score(signs, bond)
 
     def _passes(self, score: float) -> bool:
         return self.threshold is not None and score >= self.threshold
 
     def _rank(self, chat: Conversation, author: str, toward: str | None) -> None:
-        own = chat.evidence.find(author, toward), chat.evidence.received(author, toward)
-        relayed = chat.relayed.find(author, toward), _with_relayed(chat, author, toward)
-        for (pattern, signs), is_relayed in ((own, False), (relayed, True)):
-            pattern = pattern or Pattern(author, toward)
+        for evidence, signs, bond_of in (
+            (chat.evidence, chat.evidence.received(author, toward), chat.bond),
+            (chat.relayed, _with_relayed(chat, author, toward), chat.relayed_bond),
+        ):
+            pattern = evidence.find(author, toward) or Pattern(author, toward)
             if not signs or (self.threshold is None and pattern.alert_line is None):
                 continue
-            passes = self._passes(self._score(signs)) and chat.alert_line is not None
-            risk = self.policy.risk(
-                signs,
-                alerted=pattern.alert_line is not None or passes,
-                urgent=pattern.urgent_line is not None,
-                minor=chat.involves_minor(author, toward, relayed=is_relayed),
-            )
+            bond = bond_of(author, toward)
+            passes = self._passes(self._score(signs, bond)) and chat.alert_line is not None
+            alerted, urgent = pattern.alert_line is not None, pattern.urgent_line is not None
+            risk = self.policy.risk(signs, bond, alerted=alerted or passes, urgent=urgent)
             chat.reach(risk, author, toward)
+
+
+def _reached(chat: Conversation, turn: Turn) -> list[str | None]:
+    """Whose patterns a line adds to: a sign said to everyone adds to each of its author's."""
+    if turn.toward:
+        return [turn.toward]
+    patterns = (*chat.evidence.by(turn.author), *chat.relayed.by(turn.author))
+    return list(dict.fromkeys((None, *(pattern.toward for pattern in patterns))))
+
+
+def _involving(chat: Conversation, key: str) -> list[tuple[str, str | None]]:
+    """The authors and addressees on whom this person's age bears."""
+    is_minor = chat.people.is_minor(key)
+    # Signs to a whole group were ranked up by its first minor, or else by its second.
+    towards = (key, None) if is_minor and chat.people.count_minors() <= 2 else (key,)
+    patterns = [
+        pattern
+        for evidence in (chat.evidence, chat.relayed)
+        for group in (*map(evidence.toward, towards if is_minor else ()), evidence.by(key))
+        for pattern in group
+    ]
+    return list(dict.fromkeys((pattern.author, pattern.toward) for pattern in patterns))
 
 
 def _with_relayed(chat: Conversation, author: str, toward: str | None) -> Signs | None:

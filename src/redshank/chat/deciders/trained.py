@@ -168,8 +168,9 @@ class _Judging:
         verdict = chat.relayed_verdict if relayed else chat.verdict
         author = verdict.author or verdict.likeliest()
         toward = verdict.parties[author].toward
-        minor = chat.involves_minor(author, toward, relayed=relayed)
-        risk = judged_risk(judgement.conversation, self.decider.threshold, minor=minor)
+        bond = (chat.relayed_bond if relayed else chat.bond)(author, toward)
+        priority = self.decider.signs.policy.priority(bond)
+        risk = judged_risk(judgement.conversation, self.decider.threshold, priority)
         chat.reach(risk, author, toward)
 
 

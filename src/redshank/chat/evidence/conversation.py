@@ -1,15 +1,17 @@
 """One conversation's bounded evidence, which holds under any model, and its assessment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from redshank.chat.context.current import Context
 from redshank.chat.context.traces import fingerprint, stand_in
-from redshank.chat.context.turns import Turns
+from redshank.chat.context.turns import CLEAR, Turns
+from redshank.chat.evidence.bond import Bond
+from redshank.chat.evidence.explanation import Grounds
 from redshank.chat.evidence.patterns import Evidence, Pattern, Signs, joined
 from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
 from redshank.chat.evidence.verdict import Verdict
-from redshank.chat.signs.definitions import FORMAT_1_URGENT
+from redshank.chat.signs.definitions import FORMAT_1_URGENT, Sign
 from redshank.lang.identify import Respell
 from redshank.records import Assessment, Lead, Message, Relay
 
@@ -37,6 +39,7 @@ class Conversation(Context):
         self.messages += 1
         was_alone = len(self.people.members) == 1
         self.people.note(message)
+        self.people.members[message.author].messages += 1
         if was_alone and len(self.people.members) == 2:
             # Whoever spoke first was speaking to the person who has now appeared.
             for evidence in (self.relayed, self.evidence):
@@ -60,19 +63,40 @@ class Conversation(Context):
         """All that `toward` got from `author`, whether in their own words or passed on."""
         return joined(self.evidence.received(author, toward), self.relayed.received(author, toward))
 
-    def involves_minor(self, author: str, toward: str | None, *, relayed: bool) -> bool:
-        """Whether the person addressed gave a minor's age, or whoever passed the lines on did."""
-        return self.people.has_minor(toward, author) or (relayed and self.people.is_minor(author))
+    def bond(self, author: str, toward: str | None) -> Bond:
+        people = self.people
+        writer = people.members.get(author)
+        messages = writer.messages if writer else 0
+        if toward and people.is_group:
+            other = people.members.get(toward)
+            messages = min(messages, other.messages if other else 0)
+        returned = self.evidence.received(toward, author) if toward else {}
+        minor = people.has_minor(toward, author)
+        return Bond(
+            messages,
+            mutual=frozenset(sign for sign, seen in returned.items() if seen.strength >= CLEAR),
+            minor=minor,
+            is_adult_to_child=minor and writer is not None and writer.adult,
+        )
+
+    def relayed_bond(self, author: str, toward: str | None) -> Bond:
+        """The bond for `sent`, where the child may be the one who passed the words on."""
+        bond, relayed = self.bond(author, toward), self.relayed.received(author, toward)
+        passed_on = frozenset(sign for sign, seen in relayed.items() if seen.strength)
+        return replace(bond, passed_on=passed_on, minor=bond.minor or self.people.is_minor(author))
 
     def reach(self, risk: float, author: str, toward: str | None) -> None:
         if risk > self.risk:
             self.risk, self.strongest = risk, (author, toward)
 
-    def assessment(self, respell: Respell, languages: Sequence[str]) -> Assessment:
+    def assessment(
+        self, respell: Respell, languages: Sequence[str], signs: Sequence[Sign]
+    ) -> Assessment:
         """Sum up the evidence. `languages` are those that the deciding parts of the model read."""
-        leads, relays = self._leads(), self._relays()
+        leads, relays = self._leads(signs), self._relays(signs)
         is_relayed = bool(relays) and not leads
         main = (leads[0].author, leads[0].toward) if leads else self.strongest
+        bond_of = self.relayed_bond if is_relayed else self.bond
         reason = self.language.unread(self.messages, respell, languages)
         return Assessment(
             conversation=self.key,
@@ -84,12 +108,13 @@ class Conversation(Context):
             assessed=reason is None,
             reason=reason,
             urgent=any(lead.urgent for lead in leads) or any(relay.urgent for relay in relays),
-            minor=self.involves_minor(*main, relayed=is_relayed) if main else False,
+            minor=bond_of(*main).minor if main else False,
             leads=leads,
             mutual=self.evidence.mutual(*main) if main and not is_relayed else (),
             relayed=is_relayed,
             relays=relays,
             languages=self.language.languages(respell, languages),
+            explanation=leads[0].explanation if leads else relays[0].explanation if relays else None,
         )
 
     def forget(self, author: str, new_key: str) -> None:
@@ -114,19 +139,21 @@ class Conversation(Context):
             self.strongest = None
             self.risk = URGENT_RISK if is_urgent else ALERT_RISK if self.alert_line else 0.0
 
-    def _leads(self) -> tuple[Lead, ...]:
+    def _leads(self, known: Sequence[Sign]) -> tuple[Lead, ...]:
         """Urgent ones first, then the earliest."""
-        leads = [self._lead(pattern) for pattern in self.evidence.alerted()]
+        leads = [self._lead(pattern, known) for pattern in self.evidence.alerted()]
         author, line = self.verdict.author, self.verdict.alert_line
         if author and line and all(lead.author != author for lead in leads):
             party = self.verdict.parties[author]
             mutual = self.evidence.mutual(author, party.toward)
-            leads.append(Lead(author, party.toward, line, False, _lines(party.lines), mutual))
+            why = self._grounds(author, party.toward, party.lines).sentence(known)
+            leads.append(Lead(author, party.toward, line, False, _lines(party.lines), mutual, why))
         return tuple(leads)
 
-    def _lead(self, pattern: Pattern) -> Lead:
+    def _lead(self, pattern: Pattern, known: Sequence[Sign]) -> Lead:
         assert pattern.alert_line is not None
         signs = self.evidence.received(pattern.author, pattern.toward)
+        why = self._grounds(pattern.author, pattern.toward, signs, pattern).sentence(known)
         if party := self.verdict.parties.get(pattern.author):
             signs |= party.lines
         return Lead(
@@ -136,29 +163,39 @@ class Conversation(Context):
             urgent=pattern.urgent_line is not None,
             evidence=_lines(signs, pattern),
             mutual=self.evidence.mutual(pattern.author, pattern.toward),
+            explanation=why,
         )
 
-    def _relays(self) -> tuple[Relay, ...]:
+    def _grounds(
+        self, author: str, toward: str | None, signs: Signs, pattern: Pattern | None = None
+    ) -> Grounds:
+        members = self.people.members
+        addressee = members.get(toward) if toward else None
+        return Grounds(signs, pattern, self.bond(author, toward), members.get(author), addressee)
+
+    def _relays(self, known: Sequence[Sign]) -> tuple[Relay, ...]:
         """Urgent ones first, then the earliest."""
-        relays = [
-            Relay(
-                by=pattern.author,
-                line=pattern.alert_line or 0,
-                urgent=pattern.urgent_line is not None,
-                evidence=_lines(self._relay_signs(pattern), pattern),
-                claimed_senders=self._senders(pattern.author),
-            )
-            for pattern in self.relayed.alerted()
-        ]
+        relays = [self._relay(pattern, known) for pattern in self.relayed.alerted()]
         by, line = self.relayed_verdict.author, self.relayed_verdict.alert_line
         if by and line and all(relay.by != by for relay in relays):
-            evidence = _lines(self.relayed_verdict.parties[by].lines)
-            relays.append(Relay(by, line, False, evidence, self._senders(by)))
+            party = self.relayed_verdict.parties[by]
+            bond = self.relayed_bond(by, party.toward)
+            why = Grounds(party.lines, None, bond, is_relayed=True).sentence(known)
+            relays.append(Relay(by, line, False, _lines(party.lines), self._senders(by), why))
         return tuple(relays)
 
-    def _relay_signs(self, pattern: Pattern) -> Signs:
+    def _relay(self, pattern: Pattern, known: Sequence[Sign]) -> Relay:
         gather = self.sent if pattern.needs_own else self.relayed.received
-        return gather(pattern.author, pattern.toward)
+        signs = gather(pattern.author, pattern.toward)
+        bond = self.relayed_bond(pattern.author, pattern.toward)
+        return Relay(
+            by=pattern.author,
+            line=pattern.alert_line or 0,
+            urgent=pattern.urgent_line is not None,
+            evidence=_lines(signs, pattern),
+            claimed_senders=self._senders(pattern.author),
+            explanation=Grounds(signs, pattern, bond, is_relayed=True).sentence(known),
+        )
 
     def _senders(self, relayer: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for p in self.relayed.by(relayer) for name in p.senders))

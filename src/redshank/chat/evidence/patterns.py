@@ -37,6 +37,8 @@ class Pattern:
     """For signs that the author passed on, whose the app says that they are."""
     needs_own: bool = False
     """Whether such signs passed the threshold only together with the author's own."""
+    messages: int = 0
+    """The bond's length when it alerted, or 0 if that is unknown."""
 
     def add(self, sign: str, sighting: ClearestLine) -> None:
         """Keep a sign's clearest line, so that one sign repeated never passes for several."""
@@ -115,9 +117,9 @@ class Evidence:
         returned = self.received(toward, author)
         return tuple(sign for sign in self.received(author, toward) if sign in returned)
 
-    def alert(self, pattern: Pattern, line: int) -> None:
+    def alert(self, pattern: Pattern, line: int, messages: int) -> None:
         if pattern.alert_line is None:
-            pattern.alert_line = line
+            pattern.alert_line, pattern.messages = line, messages
             self._alerted.setdefault(pattern.author, []).append(pattern)
 
     def has_alerted(self, author: str) -> bool:

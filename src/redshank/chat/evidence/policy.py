@@ -2,16 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
+from msgspec import Meta
+
+from redshank.chat.evidence.bond import STRANGERS, Bond
 from redshank.chat.evidence.patterns import ClearestLine, Signs
 
 ALERT_RISK = 0.5
 URGENT_RISK = 0.9
 _MINOR_PRIORITY = 1.5
+_ADULT_TO_CHILD_PRIORITY = 2.0
 COUNTS_AS_A_SIGN = 0.3
 _LEAST_STRENGTH = 0.8
 _JUST_ABOVE = 1e-6
 """More than the rounding that differs between processors, so that tied chats stay below."""
+
+_Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
@@ -33,33 +40,98 @@ def certainty(sighting: ClearestLine) -> float:
     return sighting.strength**3
 
 
+def _counted(signs: Signs) -> set[str]:
+    return {sign for sign, seen in signs.items() if seen.strength >= COUNTS_AS_A_SIGN}
+
+
+@dataclass(frozen=True)
+class Everyday:
+    """The signs that friends show as a matter of course, and how much less they then count.
+
+    A sign that is not listed is grave, and always counts in full.
+
+    Attributes:
+        signs: The everyday signs.
+        min_signs: How many different ones an alert takes, if there is no other sign.
+        unless_grave: Signs that are discounted likewise, but never beside a grave one.
+        halfway: After this many of its author's messages, a sign counts half.
+        mutual: The share that a sign loses if the other person has shown it unprompted.
+        together: Signs that come together whenever people make plans.
+        overlap: The share that each of those loses, but for the heaviest.
+    """
+
+    signs: tuple[str, ...]
+    min_signs: int
+    unless_grave: tuple[str, ...]
+    halfway: Annotated[float, Meta(gt=0)]
+    mutual: _Share
+    together: tuple[str, ...]
+    overlap: _Share
+
+    def fading(self, signs: Signs, bond: Bond) -> set[str]:
+        """Those that count less as the two people come to know each other."""
+        usual = {*self.signs, *self.unless_grave}
+        # A child may paste a stranger's words to her oldest friend.
+        return (usual if _counted(signs) <= usual else set(self.signs)) - bond.passed_on
+
+    def discounted(self, parts: dict[str, float], signs: Signs, bond: Bond) -> dict[str, float]:
+        left = dict(parts)
+        for sign in self.fading(signs, bond) & parts.keys():
+            left[sign] *= self.halfway / (self.halfway + bond.messages)
+            left[sign] *= 1 - self.mutual * (sign in bond.mutual)
+        plans = sorted((sign for sign in self.together if sign in left), key=left.__getitem__)
+        for sign in plans[:-1]:
+            left[sign] *= 1 - self.overlap
+        return left
+
+
 @dataclass(frozen=True)
 class Policy:
-    """Adds up signs. A built-in weight is minus the log of the sign's rate in ordinary chat."""
+    """Adds up signs. With no `everyday`, as in a model of 0.1.0, it is blind to the bond."""
 
     weights: dict[str, float]
     threshold: float
     min_signs: int
+    everyday: Everyday | None = None
 
     @property
     def least_threshold(self) -> float:
         """The lowest sensible threshold: doubtful marks of the commonest signs are no pattern."""
         return _LEAST_STRENGTH * sum(sorted(self.weights.values())[: self.min_signs])
 
-    def score(self, signs: Signs) -> float:
-        return sum(self.weights.get(sign, 0) * certainty(seen) for sign, seen in signs.items())
+    def parts(self, signs: Signs, bond: Bond = STRANGERS) -> dict[str, float]:
+        """What each sign adds to the score."""
+        full = {sign: self.weights.get(sign, 0) * certainty(seen) for sign, seen in signs.items()}
+        if self.everyday is None or bond.is_adult_to_child:
+            return full
+        return self.everyday.discounted(full, signs, bond)
 
-    def pattern_score(self, signs: Signs) -> float:
-        """The score that meets the threshold. However rare, too few different signs give 0."""
-        different = sum(sighting.strength >= COUNTS_AS_A_SIGN for sighting in signs.values())
-        return self.score(signs) if different >= self.min_signs else 0.0
+    def score(self, signs: Signs, bond: Bond = STRANGERS) -> float:
+        return sum(self.parts(signs, bond).values())
 
-    def risk(self, signs: Signs, *, alerted: bool, urgent: bool, minor: bool) -> float:
-        """A rank: under 0.5 without an alert, under 0.9 with one, and above that if urgent.
+    def is_pattern(self, signs: Signs) -> bool:
+        """Whether there are enough different signs for an alert, however rare they are."""
+        different = _counted(signs)
+        if self.everyday and different.issubset(self.everyday.signs):
+            return len(different) >= self.everyday.min_signs
+        return len(different) >= self.min_signs
 
-        A minor's age moves a chat up inside its band. Being unverified, it never changes the band.
-        """
-        share = self.score(signs) / self.threshold * (_MINOR_PRIORITY if minor else 1)
+    def pattern_score(self, signs: Signs, bond: Bond = STRANGERS) -> float:
+        """The score that meets the threshold."""
+        return self.score(signs, bond) if self.is_pattern(signs) else 0.0
+
+    def priority(self, bond: Bond) -> float:
+        """How far ages move a chat up inside its band of risk."""
+        if self.everyday and bond.is_adult_to_child:
+            return _ADULT_TO_CHILD_PRIORITY
+        return _MINOR_PRIORITY if bond.minor else 1
+
+    def risk(self, signs: Signs, bond: Bond, *, alerted: bool, urgent: bool) -> float:
+        """A rank: under 0.5 without an alert, under 0.9 with one, and above that if urgent."""
+        share = self.score(signs, bond) / self.threshold * self.priority(bond)
+        if self.everyday:
+            # Its threshold is two signs' worth, so many signs would crowd at the top of a band.
+            share = min(share, 1 + math.log(max(share, 1)))
         if urgent:
             risk = URGENT_RISK + 0.1 * math.tanh(share / 3)
         elif alerted:
@@ -69,10 +141,9 @@ class Policy:
         return round(risk, 4)
 
 
-def judged_risk(score: float, threshold: float, *, minor: bool) -> float:
+def judged_risk(score: float, threshold: float, priority: float) -> float:
     """A trained model's score from 0 to 1, in the bands of `Policy.risk`."""
-    lift = 1 / _MINOR_PRIORITY if minor else 1
     if score < threshold:
-        return round(0.49 * math.pow(score / threshold, lift), 4)
+        return round(0.49 * math.pow(score / threshold, 1 / priority), 4)
     above = (score - threshold) / (1 - threshold) if threshold < 1 else 1
-    return round(ALERT_RISK + 0.39 * math.pow(above, lift), 4)
+    return round(ALERT_RISK + 0.39 * math.pow(above, 1 / priority), 4)

@@ -1,0 +1,29 @@
+"""Notes the age that an author gives, to the app or in the chat. None is ever verified."""
+
+import re
+
+from redshank.chat.context.lines import Line
+from redshank.chat.context.people import Person, states_minor_age
+from redshank.records import ADULT_AGE
+
+_ADULT_YEARS = re.compile(r"(?<!\d)(?:1[89]|[2-7]\d)(?!\d)")
+_CHILD_YEARS = "12"
+
+
+def note_age(author: Person, line: Line, *, was_asked: bool) -> bool:
+    """Whether `line` newly shows its author to be a minor or an adult.
+
+    Neither takes the other back: an adult can pose as a child, and a child as an adult.
+    """
+    before, given = (author.minor, author.adult), line.message.author_age or 0
+    author.minor |= 0 < given < ADULT_AGE
+    author.adult |= given >= ADULT_AGE
+    for whole in () if line.message.is_forward else line.wholes:
+        text, language = whole.scores.plain_text, whole.scores.language
+        if states_minor_age(text, language, was_asked=was_asked):
+            author.minor = True
+        elif not (given or author.adult) and _ADULT_YEARS.search(text):
+            # The languages' patterns know only a child's ages, and an adult's is phrased alike.
+            as_child = _ADULT_YEARS.sub(_CHILD_YEARS, text)
+            author.adult = states_minor_age(as_child, language, was_asked=was_asked)
+    return (author.minor, author.adult) != before
