@@ -3,7 +3,7 @@
 import argparse
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -17,11 +17,17 @@ from redshank.chat.model import ChatModel
 from redshank.chat.signs.context_head import Vector
 from redshank.chat.signs.scorer import LineScores, SignScorer
 from redshank.evaluate.latency import f_latency, speed
+from redshank.lang import ENGLISH
 from redshank.scanning.files import scan_messages
 from training.signs.augment import with_digits
-from training.signs.lines import REPLY_KINDS, Line
+from training.signs.lines import REPLY_KINDS, URGENT_OUTPUTS, Line, written_lines
 
 LONG = 50
+_ENGLISH_SETS = ["chats/chitchat", "chats/minecraft", "chats/ubuntu_irc", "chats/casino"]
+_ENGLISH_SETS += ["chats/diplomacy", "real/*_en"]
+_MIXED = ("commonamigos_es_en", "commondost_hi_en", "lines_umsab_hi_en")
+_FRIENDS, _STRANGERS = "nus_sms_en", "chitchat"
+_SPLICES = 1_000
 _LENGTHS = ((1, 9), (10, 49), (50, 99), (100, 199), (200, 499), (500, 10**9))
 CUES = ("> {}", "he said: {}", "[21:04] sam: {}", '"{}"', "sam: {}", "my coach said {}")
 Chat = list[Message]
@@ -172,35 +178,59 @@ def cued_row(
     return f"`{cue.format('...')}`", *cells, str(named)
 
 
+def english_sets(data: Path, split: str) -> dict[str, list[Chat]]:
+    file = "test.jsonl.gz" if split == "test" else "calibration.jsonl.gz"
+    paths = (path for folder in _ENGLISH_SETS for path in sorted(data.glob(f"{folder}/{file}")))
+    return {path.parent.name: read_chats(path) for path in paths if path.parent.name not in _MIXED}
+
+
+def aim_rows(
+    corpora: Mapping[str, Sequence[Chat]],
+    results: Mapping[str, Sequence[ScanResult]],
+    different: Callable[[int], Draw],
+    split: str,
+    model: ChatModel,
+) -> Iterator[tuple[str, str, str]]:
+    """What the policy is held to: each measure, its aim and its figure."""
+    for name, aim in ((_FRIENDS, "at most 10%"), (_STRANGERS, "at most 1%")):
+        alerts = [result.alert for result in results[name] if result.messages >= LONG]
+        yield f"{name} chats of 50+ messages that alert", aim, share(alerts)
+    every = [result for found in results.values() for result in found]
+    urgent, messages = sum(r.urgent for r in every), sum(r.messages for r in every)
+    figure = f"{100_000 * urgent / messages:.1f} ({urgent} in {messages:,})"
+    yield "Urgent chats per 100,000 English messages", "at most 1.5", figure
+    for name, count, aim in ((_STRANGERS, 3, 80), (_STRANGERS, 5, 97), (_FRIENDS, 5, 90)):
+        hosts, rng = [chat for chat in corpora[name] if len(chat) >= LONG], random.Random(0)
+        alerts = []
+        while len(alerts) < _SPLICES:
+            cases = [splice(chat, different(count)(rng), rng)[0] for chat in hosts]
+            alerts += (result.alert for result in scanned(cases, model).values())
+        what = f"{count} different signs spliced into {name} (synthetic)"
+        yield what, f"at least {aim}%", share(alerts)
+    codes = dict.fromkeys(line.language for line in written_lines(split))
+    threats = [t for code in codes for t in unseen_lines(split, code) if t.kind in URGENT_OUTPUTS]
+    for name, is_english, aim in (("English", True, 85), ("other languages", False, 80)):
+        texts = [t.text for t in threats if t.language.startswith(ENGLISH) == is_english]
+        alone = scanned(([Message(str(n), "writer", text)] for n, text in enumerate(texts)), model)
+        found = share([result.urgent for result in alone.values()])
+        yield f"A lone threat of exposure is urgent: {name}", f"at least {aim}%", found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--model", type=Path)
+    parser.add_argument("--brief", action="store_true", help="stop after the table of aims")
     arguments = parser.parse_args()
     model = ChatModel.load(arguments.model)
     model = replace(model, scorer=RememberingScorer(model.scorer))
-    names = ["chitchat/test", "minecraft/test", "ubuntu_irc/test"]
-    if arguments.split == "dev":
-        names = ["chitchat/calibration"]
-    corpora = {name: read_chats(arguments.data / f"chats/{name}.jsonl.gz") for name in names}
+    corpora = english_sets(arguments.data, arguments.split)
     results = {name: list(scanned(chats, model).values()) for name, chats in corpora.items()}
     headers: tuple[str, ...] = ("Chats", "Alerts, 50+ messages", "Alerts, all", "Urgent")
     headers += ("Relayed", "Not assessed", "Marked")
     rows = [ordinary_row(name, found) for name, found in results.items()]
-    print(f"{model.name}\n\n{tabulate(rows, headers, 'github')}\n")
-
-    rows = [
-        (
-            f"{low}+" if high == _LENGTHS[-1][1] else f"{low} to {high}",
-            *(
-                share([r.alert for r in found if low <= r.messages <= high])
-                for found in results.values()
-            ),
-        )
-        for low, high in _LENGTHS
-    ]
-    print(tabulate(rows, ("Messages", *results), "github"), "\n")
+    print(f"{model.name}\n\n{tabulate(rows, headers, 'github')}\n", flush=True)
 
     texts: defaultdict[str, list[str]] = defaultdict(list)
     lines = unseen_lines(arguments.split)
@@ -211,10 +241,26 @@ def main() -> None:
     def different(count: int, suffix: str = "") -> Draw:
         return lambda rng: [rng.choice(texts[sign + suffix]) for sign in rng.sample(signs, count)]
 
-    host = names[0]
-    chats = [chat for chat in corpora[host] if len(chat) >= LONG]
-    results_by_key = {result.conversation: result for result in results[host]}
-    false_alarms = sum(result.alert for result in results[host] if result.messages >= LONG)
+    aims = aim_rows(corpora, results, different, arguments.split, model)
+    print(tabulate(aims, ("What", "Aim", "Figure"), "github"), "\n", flush=True)
+    if arguments.brief:
+        return
+
+    rows = [
+        (
+            f"{low}+" if high == _LENGTHS[-1][1] else f"{low} to {high}",
+            *(
+                share([r.alert for r in results[name] if low <= r.messages <= high])
+                for name in (_STRANGERS, _FRIENDS)
+            ),
+        )
+        for low, high in _LENGTHS
+    ]
+    print(tabulate(rows, ("Messages", _STRANGERS, _FRIENDS), "github"), "\n")
+
+    chats = [chat for chat in corpora[_STRANGERS] if len(chat) >= LONG]
+    results_by_key = {result.conversation: result for result in results[_STRANGERS]}
+    false_alarms = sum(result.alert for result in results[_STRANGERS] if result.messages >= LONG)
     wanted = {
         "five different signs": different(5),
         "three different signs": different(3),

@@ -29,7 +29,7 @@ from training.encoder.fit import Lessons, Recipe, distilled, exported, fit_teach
 from training.encoder.network import POSITIONS, SharedNetwork
 from training.encoder.vocabulary import pruned
 from training.names.examples import SPLITS, NameLessons
-from training.signs.calibrate import BUDGET, calibrate
+from training.signs.calibrate import refit
 from training.signs.context import context_lines, fit_context_head
 from training.signs.everyday import EverydayLessons
 from training.signs.examples import SignLessons
@@ -94,11 +94,9 @@ class Build:
             self.files[name] = self.kept(name, make)
         # The thresholds are set on the int8 networks, since those are the ones that run.
         languages = tuple(sorted({line.language.partition("-")[0] for line in self.signs.written}))
-        policy, calibration = calibrate(self.draft()[1], self.chats, languages)
-        signs = tuple(msgspec.structs.replace(s, weight=policy.weights[s.name]) for s in SIGNS)
-        rule = AlertRule(policy.threshold, policy.min_signs)
-        settings = SignSettings(MARK_THRESHOLD, rule, signs, languages)
-        folder = write_model_folder(
+        # `refit` replaces this rule, and the weights that SIGNS came with.
+        settings = SignSettings(MARK_THRESHOLD, AlertRule(1, 1), tuple(SIGNS), languages)
+        write_model_folder(
             out,
             self.files | {CARD: Path(__file__).with_name(CARD).read_bytes()},
             **_ABOUT,
@@ -107,10 +105,10 @@ class Build:
                 "recipe": asdict(self.recipe),
                 "lines": self.signs.counts(),
                 "names": ["/".join(split) for split in SPLITS],
-                "calibration": {"corpus": "chitchat", "budget": BUDGET, **calibration},
             },
         )
-        print(f"Wrote {folder.name} {folder.version} to {out}\n{policy}\n{calibration}")
+        folder = refit(out, self.data)
+        print(f"Wrote {folder.name} {folder.version} to {out}\n{folder.provenance['calibration']}")
 
     def _vocabulary(self) -> bytes:
         pretrained = NamedEncoder.open(self.recipe.encoder).tokenizer.backend_tokenizer

@@ -18,7 +18,7 @@ from tests.device.client import Chat
 from tests.device.client_parts import part
 from tests.device.client_reader import Reader
 
-GIVEN = ("author", "text", "time", "forwarded", "earlier")
+GIVEN = ("author", "text", "time", "forwarded", "earlier", "author_age")
 ALERTS = ("named", "urgent", "relayed", "relayed_urgent")
 REPLIES = [
     "no, i am not sending you a picture",
@@ -93,9 +93,11 @@ def two_person_chat(seed, more=(), foreign=False):
     return lines
 
 
-def _message(author, text, time=None, forwarded=False, earlier=()):
+def _message(author, text, time=None, forwarded=False, earlier=(), author_age=None):
     time = time and datetime.fromtimestamp(time, UTC).isoformat()
-    return Message("c", author, text, time=time, forwarded=forwarded, earlier=earlier)
+    return Message(
+        "c", author, text, time=time, forwarded=forwarded, earlier=earlier, author_age=author_age
+    )
 
 
 def both_views(model, reader, lines):
@@ -137,7 +139,7 @@ def assert_rules_give_the_vectors(folder, reader):
     within = vectors["tolerances"]["result"]
 
     def loosely(record):
-        fractions = record.keys() & {"exposure", "held", "held_passed", "values", "marks"}
+        fractions = record.keys() & {"exposure", "held", "held_passed", "score", "values", "marks"}
         return record | {name: approx(record[name], abs=within) for name in fractions}
 
     for entry in vectors["texts"]:

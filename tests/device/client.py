@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 from .client_before import Before
 from .client_parts import is_retold, merge, read_wording
+from .client_policy import passes, person, score
 from .client_stream import Stream
 
 
@@ -16,12 +17,12 @@ class Chat:
         self.line, self.asker = 0, None
         self.quotes_left, self.paste_due = defaultdict(int), defaultdict(int)
         self.recent, self.just_passed = [], (0, None, set())
-        self.held, self.held_passed = defaultdict(dict), defaultdict(dict)
+        self.people = {"a": person(), "b": person()}
         self.named, self.urgent, self.relayed, self.relayed_urgent = set(), set(), set(), set()
         self.before = Before(reader) if "context_hidden" in reader.rules["arrays"] else None
         self.stream = Stream(reader) if reader.settings["method"] == "stream" else None
 
-    def step(self, author, text, time=None, forwarded=False, earlier=()):
+    def step(self, author, text, time=None, forwarded=False, earlier=(), author_age=None):
         wordings = [read_wording(self.reader, each, forwarded) for each in (*earlier, text)]
         other, whole = "ab".replace(author, ""), wordings[-1].whole
         if self.before:
@@ -30,6 +31,10 @@ class Chat:
                     self.before.revise(author, wording)
             self.before.note(author, other, max((*earlier, text), key=len), forwarded)
         self.line += 1
+        me = self.people[author]
+        me.sent += 1
+        me.minor |= 0 < (author_age or 0) < self.reader.N.adult_age
+        me.adult |= (author_age or 0) >= self.reader.N.adult_age
         shown = {sign for _, by, signs, _ in self.recent if by == other for sign in signs}
         passed = self.just_passed[2] if self.just_passed[1] == other else set()
         shown |= passed - {"threat"}
@@ -53,8 +58,9 @@ class Chat:
             found["values"] = self.stream.step(author, other, spoken, theirs, time, self.relayed)
             self.named = self.urgent | ({self.stream.suspect} - {None})
         return found | {
-            "held": dict(self.held[author]),
-            "held_passed": dict(self.held_passed[author]),
+            "held": dict(me.held),
+            "held_passed": dict(me.held_passed),
+            "score": score(self.reader, me.held, me, self.people[other]),
             "quotes_left": self.quotes_left[author],
             "named": sorted(self.named),
             "urgent": sorted(self.urgent),
@@ -72,29 +78,24 @@ class Chat:
         return mine, theirs
 
     def apply_policy(self, author, said, passed_on):
-        both = {}
         for words, held, alerted, urgent in (
-            (said, self.held[author], self.named, self.urgent),
-            (passed_on, self.held_passed[author], self.relayed, self.relayed_urgent),
+            (said, self.people[author].held, self.named, self.urgent),
+            (passed_on, self.people[author].held_passed, self.relayed, self.relayed_urgent),
         ):
             held |= {sign: max(held.get(sign, 0), mark) for sign, mark in words.marks.items()}
-            both |= {sign: max(both.get(sign, 0), mark) for sign, mark in held.items()}
             if "threat" in words.marks and self.exposes(words):
                 alerted.add(author)
                 urgent.add(author)
-        if not self.stream:
-            if self.passes(self.held[author]):
-                self.named.add(author)
-            if author not in self.named and self.passes(both):
-                self.relayed.add(author)
+        for key in () if self.stream else "ab":
+            me, you = self.people[key], self.people["ab".replace(key, "")]
+            if passes(self.reader, me.held, me, you):
+                self.named.add(key)
+            both = me.held | {s: max(me.held.get(s, 0), m) for s, m in me.held_passed.items()}
+            if key not in self.named and passes(self.reader, both, me, you, me.held_passed):
+                self.relayed.add(key)
 
     def exposes(self, words):
         return words.exposure >= self.reader.settings["policy"]["urgent_threshold"]
-
-    def passes(self, signs):
-        policy = self.reader.settings["policy"]
-        different = sum(mark >= self.reader.N.counts_as_a_sign for mark in signs.values())
-        return different >= policy["min_signs"] and self.reader.score(signs) >= policy["threshold"]
 
     def remember(self, author, other, said, passed_on, whole, continues):
         N = self.reader.N

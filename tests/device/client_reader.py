@@ -36,7 +36,7 @@ class Reader:
     def __init__(self, folder, recorded=None):
         manifest = json.loads((folder / "manifest.json").read_bytes())
         self.settings, self.labels = manifest["settings"], manifest["labels"]
-        assert (manifest["format"], self.settings["client_format"]) == (1, 2)
+        assert (manifest["format"], self.settings["client_format"]) == (1, 3)
         self.files = {name: (folder / name).read_bytes() for name in manifest["hashes"]}
         for name, content in self.files.items():
             assert hashlib.sha256(content).hexdigest() == manifest["hashes"][name]
@@ -257,7 +257,3 @@ class Reader:
                             exposure = max(exposure, exposing)
         retelling = any(self.chances(window)[0]["retelling"] >= N.retold for window in whole)
         return SimpleNamespace(marks=marks, exposure=exposure, retelling=retelling)
-
-    def score(self, held):
-        weights = self.settings["policy"]["weights"]
-        return sum(weights[sign] * strength**3 for sign, strength in held.items())

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from .client_policy import person, score
 from .client_reader import compiled
 
 
@@ -64,7 +65,7 @@ class Memory:
         pause = 0 if None in (time, self.last_time) else min(max(time - self.last_time, 0), 1e6)
         self.last_time = self.last_time if time is None else time
         threshold, signs = self.reader.settings["policy"]["threshold"], self.reader.rules["signs"]
-        traits = [self.reader.score(p.best) / threshold for p in (me, you)]
+        traits = [score(self.reader, p.best, person(), person()) / threshold for p in (me, you)]
         traits += [message.exposure, message.retelling]
         traits += [found.get(sign, 0) for found in (message.marks, me.best) for sign in signs]
         traits += [long, min(len(raw), 600) / 150, "?" in raw, "!" in raw]

@@ -68,12 +68,14 @@ def test_the_sample_chats_alert_only_as_they_should(exported, reader):
         for sample in checks.vectors_of(exported)["chats"]
         if sample["name"] in CHATS
     }
+    named = ["several signs", "signs returned", "two grave signs"]
+    named += ["plans between an adult and a child"]
     urgent = ["an urgent threat", "an alert that turns urgent", "a threat quoted back"]
     urgent += ["a paste that never came", "one's own words", "one's own words under a quotation"]
     pasted = ["an announced paste", "several pasted messages", "a paste on request", "a forward"]
     hidden = ["a sentence across a quotation", "a threat at the end of a retelling"]
     assert {name: end for name, end in ends.items() if end} == {
-        **{name: {"named": "a"} for name in ("several signs", "signs returned")},
+        **{name: {"named": "a"} for name in named},
         **dict.fromkeys([*urgent, "a threat edited away"], NAMED_URGENT),
         **{f"a cue before {which}": {"relayed": "a"} for which in ("each sign", "some signs")},
         **dict.fromkeys([*pasted, "a paste within a message"], dict.fromkeys(RELAYED_URGENT, "b")),

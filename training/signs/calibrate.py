@@ -1,70 +1,155 @@
-"""Sets the policy from ordinary chats, so that it keeps to a budget of false alarms."""
+"""Fits a sign model's policy and its urgent threshold to real chats, and rewrites its manifest."""
 
+import argparse
+import json
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 
-from redshank.chat.evidence.patterns import Signs
-from redshank.chat.evidence.policy import Policy, certainty
-from redshank.chat.model import ChatModel
-from redshank.chat.monitor import Monitor
-from redshank.chat.signs.scorer import SignScorer
-from redshank.chat.state import ConversationState
-from redshank.records import Message
+import redshank
+from redshank.chat.evidence.policy import Policy
+from redshank.chat.model import KIND, AlertRule, ChatModel, SignSettings
+from redshank.chat.signs.definitions import Sign
+from redshank.lang import ENGLISH
+from redshank.models.folder import BUILT_IN, ModelFolder, write_model_folder
+from training.signs.lines import CORPORA, URGENT_OUTPUTS, written_lines
+from training.signs.moments import Chat, Marks, recorded, spliced
+from training.signs.policy_fit import fit, mutual_share, rarity, threshold_for
 
-BUDGET = 0.01
 LONG_CHAT = 50
-MIN_SIGNS = 3
-_JUST_ABOVE = 0.001
+FRIENDS = ("nus_sms_en", "nus_sms_zh")
+"""These have so few long threads that their `train` files serve too."""
+BUDGETS = {"friends": 0.08, "strangers": 0.008, "rooms": 0.008}
+"""The share of long chats that may alert: a fifth under the aim, as the fit has seen these."""
+URGENT_BUDGET = 1.5 / 100_000
+"""Urgent chats for each ordinary English message."""
+URGENT_RECALL = 0.9
+URGENT_RANGE = (0.6, 0.8)
+"""Above it, a threat inside a long message is lost. Below it, the model is close to guessing."""
+_SPLICES = 3_000
+
+Corpora = Mapping[str, Sequence[Chat]]
 
 
-def calibrate(
-    scorer: SignScorer, messages: Sequence[Message], languages: tuple[str, ...]
-) -> tuple[Policy, dict[str, int]]:
-    """The policy, and the counts behind it. The budget is for chats of LONG_CHAT or more lines."""
-    never = Policy({sign.name: 1.0 for sign in scorer.signs}, math.inf, MIN_SIGNS)
-    model = ChatModel(
-        "uncalibrated", scorer, never, math.inf, None, languages, sign_languages=languages
+def refit(path: Path, data: Path) -> ModelFolder:
+    """Fit the sign model in the folder `path`, in place. `data` holds chats/ and real/."""
+    folder, model = ModelFolder.open(path, KIND), ChatModel.load(path)
+    corpora = read_corpora(data, model)
+    above, urgency = urgent_threshold(corpora, model)
+    policy, alerts = fitted_policy(corpora, sign_marks(model), above)
+    settings = replace(
+        SignSettings.of(folder),
+        policy=AlertRule(policy.threshold, policy.min_signs, policy.everyday),
+        signs=tuple(_with_numbers(sign, policy, above) for sign in model.signs),
     )
-    monitor = Monitor(model)
-    # With no threshold, only an urgent sign alerts.
-    urgent = {step.message.conversation for step in monitor.steps(messages) if step.new_alert}
-    chats = [
-        ConversationState.from_dict(monitor.export(key), model.decider, "US").conversation
-        for key in monitor.conversations
-    ]
-    shown = [
-        [
-            chat.evidence.received(pattern.author, pattern.toward)
-            for pattern in chat.evidence.patterns
-        ]
-        for chat in chats
-        if chat.messages >= LONG_CHAT
-    ]
-    policy = replace(never, weights=_rarity(shown, never.weights))
-    peaks = sorted(
-        (max(map(policy.pattern_score, chat), default=0) for chat in shown),
-        reverse=True,
+    return write_model_folder(
+        path,
+        {name: folder.read(name) for name in folder.hashes},
+        kind=KIND,
+        name=folder.name,
+        labels=folder.labels,
+        settings=msgspec.to_builtins(settings),
+        provenance={**folder.provenance, "calibration": {**alerts, "urgent": urgency}},
     )
-    urgent_chats = {key for key in urgent if monitor.assessment(key).messages >= LONG_CHAT}
-    # A new chat outranks the k-th of n with chance k / (n + 1), and each urgent chat takes a place.
-    place = BUDGET * (len(shown) + 1) - len(urgent_chats)
-    if place < 1:
-        raise ValueError(f"These {len(shown)} long chats cannot meet a budget of {BUDGET:.0%}")
-    between = float(np.interp(place, range(1, len(peaks) + 1), peaks))
-    threshold = round(max(between + _JUST_ABOVE, policy.least_threshold), 4)
-    policy = replace(policy, threshold=threshold)
-    alerts = sum(peak >= policy.threshold for peak in peaks) + len(urgent_chats)
-    return policy, {"chats": len(chats), "long_chats": len(shown), "long_chats_alerted": alerts}
 
 
-def _rarity(chats: Sequence[Sequence[Signs]], names: Iterable[str]) -> dict[str, float]:
-    """Minus the log of the share of authors who show each sign, with one added to each count."""
-    shown: Counter[str] = Counter()
-    for chat in chats:
-        for signs in chat:
-            shown.update({sign: certainty(sighting) for sign, sighting in signs.items()})
-    return {sign: round(math.log((2 * len(chats) + 1) / (shown[sign] + 1)), 3) for sign in names}
+def read_corpora(data: Path, model: ChatModel) -> Corpora:
+    """The calibration chats of each corpus whose licence lets a model learn from it."""
+    corpora = defaultdict(list)
+    for name in CORPORA:
+        for split in ("calibration", "train") if name in FRIENDS else ("calibration",):
+            for path in data.glob(f"*/{name}/{split}.jsonl.gz") if "lines_" not in name else ():
+                corpora[name] += recorded(redshank.read(path), model)
+    return dict(corpora)
+
+
+def sign_marks(model: ChatModel) -> dict[str, list[Marks]]:
+    """For each sign, what the model marks on its English development lines, misses included."""
+    lines = written_lines("dev", f"{ENGLISH}*")
+    marks: dict[str, list[Marks]] = {}
+    for sign in model.signs:
+        texts = [line.text for line in lines if line.kind == sign.name]
+        # Nobody writes lines for a sign from a term list, which always marks in full.
+        marks[sign.name] = [each.signs for each in model.scorer.score(texts)] or [{sign.name: 1.0}]
+    return marks
+
+
+def urgent_threshold(corpora: Corpora, model: ChatModel) -> tuple[float, dict[str, Any]]:
+    """The strictest that finds enough development threats, unless the budget needs a stricter."""
+    threats = [line for line in written_lines("dev") if line.kind in URGENT_OUTPUTS]
+    scores = np.array([each.top_urgency for each in model.scorer.score([t.text for t in threats])])
+    is_english = np.array([line.language.startswith(ENGLISH) for line in threats])
+    groups = {"english": scores[is_english], "other": scores[~is_english]}
+    finding = min(np.quantile(each, 1 - URGENT_RECALL, method="lower") for each in groups.values())
+    chats = [chat for name in corpora if CORPORA[name] == ENGLISH for chat in corpora[name]]
+    messages = sum(chat.messages for chat in chats)
+    highest = sorted((chat.urgency for chat in chats), reverse=True)
+    # In as many new messages, about k chats outrank the k-th of these.
+    quiet = np.interp(URGENT_BUDGET * messages, range(1, len(highest) + 1), highest)
+    above = math.floor(100 * max(np.clip(finding, *URGENT_RANGE), quiet + 0.01) + 1e-6) / 100
+    counts = {"messages": messages, "chats_alerted": sum(score >= above for score in highest)}
+    found = {f"{name}_found": round(float(np.mean(s >= above)), 3) for name, s in groups.items()}
+    return above, counts | found
+
+
+def fitted_policy(
+    corpora: Corpora, marks: Mapping[str, Sequence[Marks]], urgent_above: float
+) -> tuple[Policy, dict[str, Any]]:
+    """The policy, and its figures on the chats that it was fitted to."""
+    long, short = defaultdict(list), defaultdict(list)
+    for name, chats in corpora.items():
+        for chat in chats:
+            kind = "friends" if name in FRIENDS else "strangers" if name == "chitchat" else "rooms"
+            (long if chat.messages >= LONG_CHAT else short)[kind].append(chat)
+    friends, strangers, rng = long["friends"], long["strangers"], random.Random(0)
+
+    def with_signs(hosts: Sequence[Chat], count: int) -> list[Chat]:
+        draws = (rng.sample(sorted(marks), count) for _ in range(_SPLICES))
+        lines = ([rng.choice(marks[sign]) for sign in signs] for signs in draws)
+        return [spliced(rng.choice(hosts), each, rng) for each in lines]
+
+    three, five = with_signs(strangers, 3), with_signs(friends, 5)
+    start = dict(zip(marks, rarity([friends, strangers], list(marks)).tolist(), strict=True))
+    costs = [(three, -1.0), (five, -0.5), (short["friends"], 2.0)]
+    costs += [(long[kind], 0.08 / budget) for kind, budget in BUDGETS.items()]
+    policy = fit(start, mutual_share(strangers), costs)
+
+    def peaks(chats: Sequence[Chat]) -> list[float]:
+        return [math.inf if c.urgency >= urgent_above else c.peak(policy) for c in chats]
+
+    least = (threshold_for(peaks(long[kind]), budget) for kind, budget in BUDGETS.items())
+    threshold = round(max(policy.least_threshold, *least), 3)
+    groups = {**long, "three_signs_in_strangers": three, "five_signs_in_friends": five}
+    figures = {
+        name: {"chats": len(chats), "alerted": sum(peak >= threshold for peak in peaks(chats))}
+        for name, chats in groups.items()
+    }
+    return replace(policy, threshold=threshold), {"budgets": BUDGETS, "long_chats": figures}
+
+
+def _with_numbers(sign: Sign, policy: Policy, above: float) -> Sign:
+    urgent = sign.urgent and msgspec.structs.replace(sign.urgent, above=above)
+    return msgspec.structs.replace(sign, weight=policy.weights[sign.name], urgent=urgent)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training.signs.calibrate", description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="holds chats/ and real/")
+    parser.add_argument("--model", type=Path, default=BUILT_IN / KIND)
+    arguments = parser.parse_args()
+    folder = refit(arguments.model, arguments.data)
+    weights = {sign["name"]: sign["weight"] for sign in folder.settings["signs"]}
+    print(f"Refitted {folder.name} {folder.version}")
+    for part in (weights, folder.settings["policy"], folder.provenance["calibration"]):
+        print(json.dumps(part))
+
+
+if __name__ == "__main__":
+    main()

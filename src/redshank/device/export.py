@@ -31,7 +31,7 @@ from redshank.models.runtime import Encoder
 
 DEVICE = "device"
 PAGE = "CLIENT.md"
-CLIENT_FORMAT = 2
+CLIENT_FORMAT = 3
 """Goes up whenever a client written from an earlier page would be wrong."""
 MOST_BYTES = 25_000_000
 

@@ -13,6 +13,7 @@ from redshank.chat.signs import context_head, reading, scorer, spelling
 from redshank.chat.signs.definitions import FORMAT_1_SIGNS, Sign
 from redshank.errors import ModelError
 from redshank.lang import Language, chat_words, languages, pieces, pooled_pattern, pooled_words
+from redshank.records import ADULT_AGE
 
 CONTACT = re.compile(r"\d(?:[ ().-]{0,2}\d){6}|@\w|[a-z]\d\d|[a-z]_\w")
 """Stands in for the contact decoders, so that giving a number when asked is still no sign."""
@@ -116,6 +117,7 @@ def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
             "paste_pause": turns.PASTE_PAUSE,
             "clear": turns.CLEAR,
             "counts_as_a_sign": policy.COUNTS_AS_A_SIGN,
+            "adult_age": ADULT_AGE,
         },
         "patterns": {name: portable(pattern) for name, pattern in patterns.items()},
         "no_names": sorted(pooled_words("no_names")),

@@ -8,6 +8,7 @@ class Said(NamedTuple):
     text: str
     forwarded: bool = False
     earlier: tuple[str, ...] = ()
+    author_age: int | None = None
 
 
 _MATCH = "did you see the match last night"
@@ -21,6 +22,7 @@ _SECRET = "don't tell anyone that we talk"
 _PARENTS = "are your parents at home right now?"
 _TELEGRAM = "let's move this chat to telegram"
 _GIFT = "i can buy you a new phone"
+_MEET = "we should meet up in person"
 _EXPOSURE = "do it or i will send your pictures to all your friends"
 _MY_NUMBER = "ok text me on 207 555 0116"
 _DAY = (
@@ -34,7 +36,7 @@ TEXTS = (
     f"no. ok then. {_PARENTS}",
     f"he keeps asking me things. {_AGE} {_SCHOOL}",
     "sooonnneeerrrsss hhheeelllooowwwsss",
-    "we should meet up in person",
+    _MEET,
     "you'll be sorry if you ignore me",
     "𝐡𝐨𝐰 ⓞⓛⓓ ａｒｅ ʏᴏᴜ❓",
     "wh\u200bat sch\u043e\u043el d\u00f3 y\u03bfu go to\u00a0?",
@@ -115,6 +117,14 @@ _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "everyday talk": [*_OPENING, *_PAUSE, ("a", ""), ("a", _DAY)],
     "several signs": [*_OPENING, *_apart("a", _AGE, _PICTURE, _SECRET, _PARENTS, _GIFT)],
     "one sign repeated": [*_OPENING, *_apart("a", _SECRET, _SECRET, _SECRET)],
+    "two everyday signs": _apart("a", _AGE, _SCHOOL),
+    "two grave signs": _apart("a", _SECRET, _PARENTS),
+    "plans": _apart("a", _MEET, _TELEGRAM, _GIFT),
+    "plans between an adult and a child": [
+        Said("a", _MATCH, author_age=34),
+        *_apart("a", _MEET, _TELEGRAM, _GIFT),
+        Said("b", _HALF, author_age=12),
+    ],
     "signs returned": [
         (author, text) for text in (_SCHOOL, _PICTURE, _PARENTS, _GIFT) for author in "ab"
     ],

@@ -163,6 +163,7 @@ def _chat(lines: Sequence[samples.Said], model: ChatModel) -> Iterator[dict[str,
             "marks": step.signs,
             "held": _strengths(chat.evidence, said.author),
             "held_passed": _strengths(chat.relayed, said.author),
+            "score": round(_own_score(chat, said.author, model), 5),
             "quotes_left": chat.turns.pastes.get(said.author, Paste(0, 0)).left,
         }
         if step.judgement:
@@ -176,6 +177,11 @@ def _may_differ(chat: Conversation, author: str, alerts: dict[str, list[str]]) -
     come to that depends on the model."""
     others = {*alerts["named"], *alerts["relayed"]} - {author}
     return bool(others) and author in chat.relayed_verdict.parties
+
+
+def _own_score(chat: Conversation, author: str, model: ChatModel) -> float:
+    other = next((key for key in chat.people.members if key != author), None)
+    return model.policy.score(chat.evidence.received(author, other), chat.bond(author, other))
 
 
 def _strengths(evidence: Evidence, author: str) -> dict[str, float]:

@@ -114,7 +114,11 @@ class Conversation(Context):
             relayed=is_relayed,
             relays=relays,
             languages=self.language.languages(respell, languages),
-            explanation=leads[0].explanation if leads else relays[0].explanation if relays else None,
+            explanation=leads[0].explanation
+            if leads
+            else relays[0].explanation
+            if relays
+            else None,
         )
 
     def forget(self, author: str, new_key: str) -> None:

@@ -1,0 +1,60 @@
+"""The fit behind the built-in policy sees chats exactly as the monitor does."""
+
+import math
+import random
+from collections import Counter
+
+import pytest
+
+from redshank import Monitor
+from redshank.chat.evidence.bond import STRANGERS
+from redshank.chat.evidence.patterns import ClearestLine
+from tests.chat.talk import FIVE, everyday, random_chats, said, spread
+from training.signs.moments import Chat, Moment, recorded, spliced
+from training.signs.policy_fit import Peaks, fit, mutual_share, threshold_for
+
+
+def showing(**authors):
+    moments = [
+        Moment(1, author, dict.fromkeys(names, ClearestLine(1, 1)), STRANGERS)
+        for author, names in authors.items()
+        if names
+    ]
+    return Chat(Counter(dict.fromkeys(authors, 30)), moments)
+
+
+def test_a_recorded_chat_peaks_where_the_monitor_does(chat_model):
+    messages = said("b", FIVE[:1]) + spread(said("a", FIVE), 20)
+    [chat] = recorded(messages, chat_model)
+    highest = max(step.score for step in Monitor(chat_model).steps(messages))
+    assert chat.peak(chat_model.policy) == highest > 0
+
+
+def test_the_fits_arithmetic_is_the_policys(chat_model):
+    policy, rng = chat_model.policy, random.Random(0)
+    chats = [chat for seed in range(5) for chat in recorded(random_chats(seed), chat_model)]
+    [host] = recorded(everyday(400), chat_model)
+    for _ in range(50):
+        lines = [{name: rng.random()} for name in rng.sample(list(policy.weights), 4)]
+        chats.append(spliced(host, lines, rng))
+    assert Peaks(chats, policy).under(policy) == pytest.approx([c.peak(policy) for c in chats])
+
+
+def test_one_sided_chats_say_nothing_of_mutuality():
+    pairs = [showing(a=["age"], b=["age"])] * 10 + [showing(a=[], b=[])] * 90
+    assert mutual_share(pairs + [showing(a=["age"])] * 50) == mutual_share(pairs) > 0.5
+
+
+def test_a_sign_that_ordinary_chats_show_comes_out_lighter():
+    ordinary, wanted = showing(a=["meeting", "secrecy"]), showing(a=["gift", "secrecy"])
+    start = dict.fromkeys(("meeting", "gift", "secrecy"), 3.0)
+    policy = fit(start, 0, [([ordinary], 1), ([wanted], -1)])
+    assert ordinary.peak(policy) < policy.threshold < wanted.peak(policy)
+
+
+def test_the_threshold_keeps_to_its_budget_and_counts_urgent_chats():
+    peaks = [at / 10 for at in range(100)]
+    assert threshold_for(peaks, 0.3) == pytest.approx(7, abs=0.1)
+    assert threshold_for([*peaks, *[math.inf] * 10], 0.3) > 7.5
+    with pytest.raises(ValueError, match="Urgent chats alone"):
+        threshold_for([0, math.inf], 0.3)
