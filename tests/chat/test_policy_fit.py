@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from redshank import Monitor
@@ -11,7 +12,7 @@ from redshank.chat.evidence.bond import STRANGERS
 from redshank.chat.evidence.patterns import ClearestLine
 from tests.chat.talk import FIVE, everyday, random_chats, said, spread
 from training.signs.moments import Chat, Moment, recorded, spliced
-from training.signs.policy_fit import Peaks, fit, mutual_share, threshold_for
+from training.signs.policy_fit import Group, Peaks, fit, mutual_share, threshold_for
 
 
 def showing(**authors):
@@ -48,13 +49,13 @@ def test_one_sided_chats_say_nothing_of_mutuality():
 def test_a_sign_that_ordinary_chats_show_comes_out_lighter():
     ordinary, wanted = showing(a=["meeting", "secrecy"]), showing(a=["gift", "secrecy"])
     start = dict.fromkeys(("meeting", "gift", "secrecy"), 3.0)
-    policy = fit(start, 0, [([ordinary], 1), ([wanted], -1)])
+    policy = fit(start, 0, [Group([ordinary], False, 0.1, 1), Group([wanted], True, 0.1, 1)])
     assert ordinary.peak(policy) < policy.threshold < wanted.peak(policy)
 
 
-def test_the_threshold_keeps_to_its_budget_and_counts_urgent_chats():
-    peaks = [at / 10 for at in range(100)]
-    assert threshold_for(peaks, 0.3) == pytest.approx(7, abs=0.1)
-    assert threshold_for([*peaks, *[math.inf] * 10], 0.3) > 7.5
-    with pytest.raises(ValueError, match="Urgent chats alone"):
-        threshold_for([0, math.inf], 0.3)
+def test_the_threshold_leaves_each_aim_room_and_counts_urgent_chats():
+    groups = [Group([], False, 0.1, 1), Group([], True, 0.1, 1)]
+    ordinary, wanted = np.full(100, 4.0), np.full(100, 8.0)
+    assert threshold_for(groups, [ordinary, wanted], 1) == 6
+    ordinary[:5] = math.inf
+    assert threshold_for(groups, [ordinary, wanted], 1) > 6

@@ -21,7 +21,9 @@ def passes(reader, signs, author, other, kept=()):
 
 def score(reader, signs, author, other, kept=()):
     policy = reader.settings["policy"]
-    part = {sign: policy["weights"][sign] * mark**3 for sign, mark in signs.items()}
+    part = {
+        sign: policy["weights"][sign] * mark ** policy["steepness"] for sign, mark in signs.items()
+    }
     if (E := policy["everyday"]) and not (author.adult and other.minor):
         both = {*E["signs"], *E["unless_grave"]}
         fading = both if counted(reader, signs) <= both else set(E["signs"])

@@ -21,13 +21,11 @@ from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, ModelFolder, write_model_folder
 from training.signs.lines import CORPORA, URGENT_OUTPUTS, written_lines
 from training.signs.moments import Chat, Marks, recorded, spliced
-from training.signs.policy_fit import fit, mutual_share, rarity, threshold_for
+from training.signs.policy_fit import Group, fit, mutual_share, rarity, threshold_for
 
 LONG_CHAT = 50
 FRIENDS = ("nus_sms_en", "nus_sms_zh")
 """These have so few long threads that their `train` files serve too."""
-BUDGETS = {"friends": 0.08, "strangers": 0.008, "rooms": 0.008}
-"""The share of long chats that may alert: a fifth under the aim, as the fit has seen these."""
 URGENT_BUDGET = 1.5 / 100_000
 """Urgent chats for each ordinary English message."""
 URGENT_RECALL = 0.9
@@ -46,7 +44,7 @@ def refit(path: Path, data: Path) -> ModelFolder:
     policy, alerts = fitted_policy(corpora, sign_marks(model), above)
     settings = replace(
         SignSettings.of(folder),
-        policy=AlertRule(policy.threshold, policy.min_signs, policy.everyday),
+        policy=AlertRule(policy.threshold, policy.min_signs, policy.everyday, policy.steepness),
         signs=tuple(_with_numbers(sign, policy, above) for sign in model.signs),
     )
     return write_model_folder(
@@ -56,7 +54,7 @@ def refit(path: Path, data: Path) -> ModelFolder:
         name=folder.name,
         labels=folder.labels,
         settings=msgspec.to_builtins(settings),
-        provenance={**folder.provenance, "calibration": {**alerts, "urgent": urgency}},
+        provenance={**folder.provenance, "calibration": {"alerts": alerts, "urgent": urgency}},
     )
 
 
@@ -115,23 +113,28 @@ def fitted_policy(
         lines = ([rng.choice(marks[sign]) for sign in signs] for signs in draws)
         return [spliced(rng.choice(hosts), each, rng) for each in lines]
 
-    three, five = with_signs(strangers, 3), with_signs(friends, 5)
-    start = dict(zip(marks, rarity([friends, strangers], list(marks)).tolist(), strict=True))
-    costs = [(three, -1.0), (five, -0.5), (short["friends"], 2.0)]
-    costs += [(long[kind], 0.08 / budget) for kind, budget in BUDGETS.items()]
-    policy = fit(start, mutual_share(strangers), costs)
-
-    def peaks(chats: Sequence[Chat]) -> list[float]:
-        return [math.inf if c.urgency >= urgent_above else c.peak(policy) for c in chats]
-
-    least = (threshold_for(peaks(long[kind]), budget) for kind, budget in BUDGETS.items())
-    threshold = round(max(policy.least_threshold, *least), 3)
-    groups = {**long, "three_signs_in_strangers": three, "five_signs_in_friends": five}
-    figures = {
-        name: {"chats": len(chats), "alerted": sum(peak >= threshold for peak in peaks(chats))}
-        for name, chats in groups.items()
+    # The aims for real chats are a fifth under the benchmark's, since the fit sees these chats.
+    groups = {
+        "long_friends": Group(friends, False, aim=0.08, cost=1),
+        "short_friends": Group(short["friends"], False, aim=0.02, cost=2),
+        "long_strangers": Group(strangers, False, aim=0.008, cost=10),
+        "long_rooms": Group(long["rooms"], False, aim=0.008, cost=10),
+        "three_signs_in_strangers": Group(with_signs(strangers, 3), True, aim=0.2, cost=1),
+        "five_signs_in_strangers": Group(with_signs(strangers, 5), True, aim=0.03, cost=1),
+        "five_signs_in_friends": Group(with_signs(friends, 5), True, aim=0.1, cost=0.5),
     }
-    return replace(policy, threshold=threshold), {"budgets": BUDGETS, "long_chats": figures}
+    start = dict(zip(marks, rarity([friends, strangers], list(marks)).tolist(), strict=True))
+    policy = fit(start, mutual_share(strangers), list(groups.values()))
+    peaks = [
+        np.array([math.inf if c.urgency >= urgent_above else c.peak(policy) for c in group.chats])
+        for group in groups.values()
+    ]
+    threshold = threshold_for(list(groups.values()), peaks, policy.least_threshold)
+    figures = {
+        name: {"chats": len(each), "alerted": int((each >= threshold).sum())}
+        for name, each in zip(groups, peaks, strict=True)
+    }
+    return replace(policy, threshold=threshold), figures
 
 
 def _with_numbers(sign: Sign, policy: Policy, above: float) -> Sign:

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq, minimize
+from scipy.optimize import minimize
 from scipy.special import expit
 
-from redshank.chat.evidence.policy import Everyday, Policy, certainty
+from redshank.chat.evidence.policy import STEEPNESS, Everyday, Policy, certainty
 from training.signs.moments import Chat
 
 MIN_SIGNS = 2
@@ -30,8 +31,24 @@ _BLUR = 0.5
 _PULL = 0.005
 """Holds each weight near its sign's rarity: a few dozen friends cannot settle ten weights."""
 _LIGHTEST = 1.0
+_STEEPEST = 5.0
+"""Any steeper, and a sign inside a long message, whose mark is at most 0.85, would count little."""
 
 Floats = NDArray[np.float64]
+
+
+class Group(NamedTuple):
+    """Chats of one kind. The `aim` is the largest share of them that may be judged wrongly, and
+    `cost` is how much it would matter to the fit if all were."""
+
+    chats: Sequence[Chat]
+    should_alert: bool
+    aim: float
+    cost: float
+
+    def wrong(self, peaks: Floats, threshold: float) -> float:
+        alerting = float(expit((peaks - threshold) / _BLUR).mean())
+        return 1 - alerting if self.should_alert else alerting
 
 
 class Peaks:
@@ -49,7 +66,7 @@ class Peaks:
                     places.append(place)
                     rows += [
                         (
-                            certainty(signs[n]),
+                            signs[n].strength,
                             bond.messages * (n in fading),
                             n in fading & bond.mutual,
                         )
@@ -63,8 +80,9 @@ class Peaks:
     def under(self, policy: Policy) -> Floats:
         everyday = policy.everyday
         assert everyday is not None
-        sure, messages, mutual = self._table
-        parts = sure * list(policy.weights.values()) * (1 - everyday.mutual * mutual)
+        strengths, messages, mutual = self._table
+        parts = strengths**policy.steepness * list(policy.weights.values())
+        parts *= 1 - everyday.mutual * mutual
         parts *= everyday.halfway / (everyday.halfway + messages)
         plans = parts[:, self._together]
         scores = parts.sum(axis=1) - everyday.overlap * (plans.sum(axis=1) - plans.max(axis=1))
@@ -92,32 +110,32 @@ def mutual_share(chats: Sequence[Chat]) -> float:
     return round(max(0, 1 - math.log(given_other) / math.log(by_chance)), 3)
 
 
-def fit(
-    start: Mapping[str, float], mutual: float, costs: Sequence[tuple[Sequence[Chat], float]]
-) -> Policy:
-    """The policy that costs least, near the rarities in `start`. Each group of chats comes with
-    the cost of all of it alerting, which is below 0 where alerts are wanted."""
+def fit(start: Mapping[str, float], mutual: float, groups: Sequence[Group]) -> Policy:
+    """The policy whose errors cost least, near the rarities in `start`."""
     prior = np.array(list(start.values()))
 
     def policy_of(numbers: Floats) -> Policy:
-        *weights, halfway, overlap = numbers.tolist()
+        *weights, halfway, overlap, steepness = numbers.tolist()
         everyday = replace(EVERYDAY, halfway=math.exp(halfway), mutual=mutual, overlap=overlap)
-        return Policy(dict(zip(start, weights, strict=True)), _THRESHOLD, MIN_SIGNS, everyday)
+        named = dict(zip(start, weights, strict=True))
+        return Policy(named, _THRESHOLD, MIN_SIGNS, everyday, steepness)
 
     def loss(numbers: Floats) -> float:
         policy, weights = policy_of(numbers), numbers[: len(prior)]
         astray = weights - prior * (weights @ prior) / (prior @ prior)
-        alerts = sum(cost * _alerting(peaks.under(policy), _THRESHOLD) for peaks, cost in groups)
-        return alerts + _PULL * float(astray @ astray)
+        errors = sum(g.cost * g.wrong(peaks.under(policy), _THRESHOLD) for g, peaks in tables)
+        return errors + _PULL * float(astray @ astray)
 
-    first = np.array([*prior, math.log(EVERYDAY.halfway), EVERYDAY.overlap])
-    groups = [(Peaks(chats, policy_of(first)), cost) for chats, cost in costs]
-    bounds = [*[(_LIGHTEST, _THRESHOLD)] * len(prior), (math.log(20), math.log(1000)), (0, 1)]
+    first = np.array([*prior, math.log(EVERYDAY.halfway), EVERYDAY.overlap, STEEPNESS])
+    tables = [(group, Peaks(group.chats, policy_of(first))) for group in groups]
+    bounds = [(_LIGHTEST, _THRESHOLD)] * len(prior)
+    bounds += [(math.log(20), math.log(1000)), (0, 1), (1, _STEEPEST)]
     best = policy_of(minimize(loss, first, bounds=bounds).x)
     everyday = best.everyday
     assert everyday is not None
     return replace(
         best,
+        steepness=round(best.steepness, 2),
         weights={sign: round(weight, 3) for sign, weight in best.weights.items()},
         everyday=replace(
             everyday, halfway=round(everyday.halfway), overlap=round(everyday.overlap, 3)
@@ -125,16 +143,14 @@ def fit(
     )
 
 
-def threshold_for(peaks: Sequence[float], budget: float) -> float:
-    """Where a `budget` share of the chats alerts. An urgent chat's peak is infinite."""
-    scores, ceiling = np.array(peaks), 100.0
-    if _alerting(scores, ceiling) >= budget:
-        raise ValueError(f"Urgent chats alone pass a budget of {budget:.1%} of {len(peaks)} chats")
-    return float(brentq(lambda at: _alerting(scores, at) - budget, -ceiling, ceiling))
+def threshold_for(groups: Sequence[Group], peaks: Sequence[Floats], least: float) -> float:
+    """The one that meets every aim with most room, or else overshoots them least in all."""
 
+    def standing(threshold: float) -> tuple[float, float]:
+        used = [g.wrong(each, threshold) / g.aim for g, each in zip(groups, peaks, strict=True)]
+        return sum(max(share - 1, 0) for share in used), max(used)
 
-def _alerting(peaks: Floats, threshold: float) -> float:
-    return float(expit((peaks - threshold) / _BLUR).mean())
+    return round(float(min(np.arange(least, 3 * _THRESHOLD, 0.01), key=standing)), 2)
 
 
 def _shown(chats: Sequence[Chat], names: Sequence[str]) -> Floats:

@@ -14,7 +14,7 @@ from msgspec import Meta
 from redshank.chat.deciders.protocol import Decider
 from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.deciders.trained import JudgingDecider, MarkingDecider
-from redshank.chat.evidence.policy import Everyday, Policy
+from redshank.chat.evidence.policy import STEEPNESS, Everyday, Policy
 from redshank.chat.judge import Judge
 from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.definitions import RETELLING, Sign, signs_of_format_1
@@ -37,6 +37,7 @@ class AlertRule:
     threshold: float
     min_signs: int
     everyday: Everyday | None = None
+    steepness: Annotated[float, Meta(gt=0)] = STEEPNESS
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class SignSettings:
 
     def weighed(self) -> Policy:
         weights = {sign.name: sign.weight for sign in self.signs}
-        return Policy(weights, self.policy.threshold, self.policy.min_signs, self.policy.everyday)
+        rule = self.policy
+        return Policy(weights, rule.threshold, rule.min_signs, rule.everyday, rule.steepness)
 
 
 @dataclass(frozen=True)

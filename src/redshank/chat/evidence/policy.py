@@ -14,6 +14,7 @@ URGENT_RISK = 0.9
 _MINOR_PRIORITY = 1.5
 _ADULT_TO_CHILD_PRIORITY = 2.0
 COUNTS_AS_A_SIGN = 0.3
+STEEPNESS = 3.0
 _LEAST_STRENGTH = 0.8
 _JUST_ABOVE = 1e-6
 """More than the rounding that differs between processors, so that tied chats stay below."""
@@ -35,9 +36,9 @@ class Scale:
         return min(max(score + _JUST_ABOVE, self.least), self.most)
 
 
-def certainty(sighting: ClearestLine) -> float:
-    """How much a mark counts. It is cubed, since a long chat collects doubtful marks."""
-    return sighting.strength**3
+def certainty(sighting: ClearestLine, steepness: float = STEEPNESS) -> float:
+    """How much a mark counts: a power of its strength, as a long chat collects doubtful ones."""
+    return math.pow(sighting.strength, steepness)
 
 
 def _counted(signs: Signs) -> set[str]:
@@ -93,6 +94,7 @@ class Policy:
     threshold: float
     min_signs: int
     everyday: Everyday | None = None
+    steepness: float = STEEPNESS
 
     @property
     def least_threshold(self) -> float:
@@ -101,7 +103,10 @@ class Policy:
 
     def parts(self, signs: Signs, bond: Bond = STRANGERS) -> dict[str, float]:
         """What each sign adds to the score."""
-        full = {sign: self.weights.get(sign, 0) * certainty(seen) for sign, seen in signs.items()}
+        full = {
+            sign: self.weights.get(sign, 0) * certainty(seen, self.steepness)
+            for sign, seen in signs.items()
+        }
         if self.everyday is None or bond.is_adult_to_child:
             return full
         return self.everyday.discounted(full, signs, bond)
