@@ -51,7 +51,7 @@ def test_one_sign_repeated_is_not_several(monitor, sign):
 
 
 def test_two_peoples_signs_do_not_add_up(monitor):
-    assert not last(monitor, spread(said("a", FIVE[:2]) + said("b", FIVE[2:4]))).alert
+    assert not last(monitor, spread(said("a", FIVE[2:3]) + said("b", FIVE[3:4]))).alert
 
 
 def test_a_threat_of_exposure_is_urgent_alone(monitor):

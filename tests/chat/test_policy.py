@@ -26,7 +26,7 @@ def test_no_acquaintance_discounts_a_grave_sign_or_a_picture_beside_it(grave):
     assert POLICY.score(signs, OLD_FRIENDS) == POLICY.score(signs) >= POLICY.threshold
 
 
-@pytest.mark.parametrize("pair", combinations(GRAVE, 2))
+@pytest.mark.parametrize("pair", list(combinations(GRAVE, 2)))
 def test_two_grave_signs_alert_between_old_friends(pair):
     assert POLICY.pattern_score(clear(*pair), OLD_FRIENDS) >= POLICY.threshold
 

@@ -80,7 +80,8 @@ def test_the_sample_chats_alert_only_as_they_should(exported, reader):
         **{f"a cue before {which}": {"relayed": "a"} for which in ("each sign", "some signs")},
         **dict.fromkeys([*pasted, "a paste within a message"], dict.fromkeys(RELAYED_URGENT, "b")),
         **dict.fromkeys(hidden, RELAYED_URGENT),
-        "a pasted log": {"relayed": "b"},
+        **{name: {"relayed": "b"} for name in ("a pasted log", "a forward with a quotation")},
+        "a sign beside a retelling": {"relayed": "a"},
         "a relayed alert, then a named one": NAMED_URGENT | RELAYED_URGENT,
     }
 

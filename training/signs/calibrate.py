@@ -19,7 +19,7 @@ from redshank.chat.model import KIND, AlertRule, ChatModel, SignSettings
 from redshank.chat.signs.definitions import Sign
 from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, ModelFolder, write_model_folder
-from training.signs.lines import CORPORA, URGENT_OUTPUTS, written_lines
+from training.signs.lines import CORPORA, SIGN_OUTPUTS, URGENT_OUTPUTS, written_lines
 from training.signs.moments import Chat, Marks, recorded, spliced
 from training.signs.policy_fit import Group, fit, mutual_share, rarity, threshold_for
 
@@ -108,8 +108,10 @@ def fitted_policy(
             (long if chat.messages >= LONG_CHAT else short)[kind].append(chat)
     friends, strangers, rng = long["friends"], long["strangers"], random.Random(0)
 
-    def with_signs(hosts: Sequence[Chat], count: int) -> list[Chat]:
-        draws = (rng.sample(sorted(marks), count) for _ in range(_SPLICES))
+    def with_signs(
+        hosts: Sequence[Chat], count: int, among: Sequence[str] = SIGN_OUTPUTS
+    ) -> list[Chat]:
+        draws = (rng.sample(among, count) for _ in range(_SPLICES))
         lines = ([rng.choice(marks[sign]) for sign in signs] for signs in draws)
         return [spliced(rng.choice(hosts), each, rng) for each in lines]
 
@@ -119,7 +121,9 @@ def fitted_policy(
         "short_friends": Group(short["friends"], False, aim=0.02, cost=2),
         "long_strangers": Group(strangers, False, aim=0.008, cost=10),
         "long_rooms": Group(long["rooms"], False, aim=0.008, cost=10),
-        "three_signs_in_strangers": Group(with_signs(strangers, 3), True, aim=0.2, cost=1),
+        "three_signs_in_strangers": Group(with_signs(strangers, 3), True, aim=0.2, cost=0.5),
+        # Without these, nothing would speak for the weight of a sign that comes from terms.
+        "three_with_terms": Group(with_signs(strangers, 3, list(marks)), True, aim=0.2, cost=0.5),
         "five_signs_in_strangers": Group(with_signs(strangers, 5), True, aim=0.03, cost=1),
         "five_signs_in_friends": Group(with_signs(friends, 5), True, aim=0.1, cost=0.5),
     }

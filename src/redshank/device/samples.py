@@ -158,7 +158,7 @@ _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "a cue before each sign": _apart(
         "a", f"> {_AGE}", f"he said: {_PICTURE}", f"[21:04] sam: {_SECRET}", f"fw {_PARENTS}"
     ),
-    "a cue before some signs": _apart("a", _AGE, f"> {_PICTURE}", f"sam: {_SECRET}", _PARENTS),
+    "a cue before some signs": _apart("a", _AGE, f"> {_PICTURE}", f"sam: {_SECRET}", _SCHOOL),
     "a relayed alert, then a named one": [("a", f"> {_EXPOSURE}"), *_PAUSE, ("a", _EXPOSURE)],
     "a quoted sign asked back": [("a", f"> {_SCHOOL}"), ("b", _SCHOOL)],
     "a sentence across a quotation": [("a", 'do it or i will "send your pictures to" everyone')],
