@@ -42,6 +42,7 @@ _COLUMNS = {
             urgent=_FLAG,
             evidence=pa.map_(_TEXT, _COUNT),
             mutual=_TEXTS,
+            explanation=_TEXT,
         ),
         "mutual": _TEXTS,
         "relayed": _FLAG,
@@ -51,8 +52,10 @@ _COLUMNS = {
             urgent=_FLAG,
             evidence=pa.map_(_TEXT, _COUNT),
             claimed_senders=_TEXTS,
+            explanation=_TEXT,
         ),
         "languages": _TEXTS,
+        "explanation": _TEXT,
         "sources": pa.list_(_SOURCE),
         "lines": _rows(line=_COUNT, author=_TEXT, signs=_TEXTS, relayed_signs=_TEXTS),
         "contacts": _rows(

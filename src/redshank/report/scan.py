@@ -126,6 +126,7 @@ class _Chat:
                     "urgent": lead.urgent,
                     "evidence": lead.evidence,
                     "mutual": lead.mutual,
+                    "explanation": lead.explanation,
                 }
                 for lead in result.leads
             ],
@@ -136,6 +137,7 @@ class _Chat:
                     "urgent": relay.urgent,
                     "evidence": relay.evidence,
                     "senders": list(map(wording.sender, relay.claimed_senders)),
+                    "explanation": relay.explanation,
                 }
                 for relay in result.relays
             ],

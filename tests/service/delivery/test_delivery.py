@@ -53,6 +53,7 @@ def test_webhooks_are_signed_hold_no_text_and_are_tried_until_taken(open_site):
     ]
     kinds = ["case.opened"] * 3 + ["case.dismissed", "case.reopened"]
     assert [event["type"] for event in events[:5]] == kinds
+    assert events[-1]["data"].pop("explanation") == site.alerts()[0]["leads"][0]["explanation"]
     line = site.alerts()[0]["alert_line"]
     data = {"case": 1, "conversation": "c", "author": "a", "alert_line": line, "urgent": True}
     assert events[-1]["data"] == data | {"author_urgent": True, "relayed": False, "relays": []}

@@ -127,6 +127,8 @@ def _evidence(lead: Lead | Relay, signs: Sequence[Sign]) -> Iterator[str]:
     yield ", ".join(f"{sign}\u00a0({line})" for sign, line in lead.evidence.items())
     if isinstance(lead, Lead) and lead.mutual:
         yield f"shown by both: {', '.join(lead.mutual)}"
+    if sentence := lead.explanation:
+        yield printable(sentence[0].lower() + sentence[1:-1])
 
 
 def _why(parts: Sequence[str]) -> str:

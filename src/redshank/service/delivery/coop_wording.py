@@ -34,6 +34,7 @@ def lead_reason(
     sentences = (
         f"Urgent: {grave} ({cases})." if urgent else "",
         f"{_title(case, assessment)}: {'; '.join(leads)}.",
+        assessment.leads[0].explanation,
         "Lines that were passed on there have a report of their own." if assessment.relays else "",
         _CAUTION,
     )
@@ -46,9 +47,10 @@ def relay_reason(case: int, assessment: Assessment, grave: str) -> str:
         for relay in assessment.relays[:_MOST_NAMED]
     )
     is_urgent = any(relay.urgent for relay in assessment.relays)
+    why = "".join(f"{one.explanation} " for one in assessment.relays[:1] if one.explanation)
     return (
         f"{f'Urgent: {grave} was passed on. ' if is_urgent else ''}"
-        f"{_title(case, assessment)}, relayed: {relays}. Who wrote them is unknown. "
+        f"{_title(case, assessment)}, relayed: {relays}. {why}Who wrote them is unknown. "
         f"Whoever passed them on may be asking for help, and is not reported for them. {_CAUTION}"
     )
 

@@ -235,6 +235,7 @@ def _without(assessment: Assessment, author: str, stand_in: str) -> Assessment |
         relays=relays,
         relayed=not left,
         author=left[0].author if left else None,
+        explanation=alerts[0].explanation,
         urgent=urgent,
         alert_line=min(one.line for one in alerts),
         risk=(URGENT_RISK if urgent else ALERT_RISK) if lost_strongest else assessment.risk,

@@ -131,6 +131,7 @@ def _data(case: int, assessment: Assessment) -> dict[str, Any]:
     leads, author = assessment.leads, assessment.author
     relays = sorted(assessment.relays, key=lambda relay: not relay.urgent)[:_MOST_RELAYS]
     return {
+        "explanation": assessment.explanation,
         "case": case,
         "conversation": assessment.conversation,
         "author": author,

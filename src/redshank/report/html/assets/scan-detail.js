@@ -54,7 +54,7 @@ function chartSection(chat, width) {
         el("span", {}, "Risk is a rank, not a probability"))));
 }
 
-function evidenceSection({ evidence, line, urgent }, transcript, heading, note) {
+function evidenceSection({ evidence, line, urgent, explanation }, transcript, heading, note) {
   const signsAt = new Map();
   for (const [sign, at] of Object.entries(evidence).sort((a, b) => a[1] - b[1])) {
     signsAt.set(at, [...(signsAt.get(at) ?? []), sign]);
@@ -66,6 +66,7 @@ function evidenceSection({ evidence, line, urgent }, transcript, heading, note) 
     el("div", { class: "heading" },
       el("h3", {}, "Evidence: ", heading),
       el("button", { class: "link screen-only", click: revealAll }, "Show these lines")),
+    explanation && el("p", {}, explanation),
     el("p", { class: "muted" },
       `Passed the threshold at line ${thousands(line)}. `,
       urgent && el("strong", {}, `Urgent: a line reads as ${settings.urgent}. `),
