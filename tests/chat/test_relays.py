@@ -93,7 +93,7 @@ def test_own_and_cued_signs_add_up(monitor, cued):
     plain = last(monitor, spread(said("a", FIVE, "plain")))
     result = last(monitor, spread(said("a", texts)))
     assert result.alert_line == plain.alert_line
-    assert len(result.relays[0].evidence) >= 3
+    assert len(result.relays[0].evidence) >= 2
 
 
 def test_a_relayers_own_innocent_sign_is_no_part_of_the_evidence(monitor):

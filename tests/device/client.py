@@ -50,7 +50,7 @@ class Chat:
             if each is passed_on and self.exposes(each) and not self.urgent | self.relayed_urgent:
                 excused -= {"threat"}
             each.marks = {sign: each.marks[sign] for sign in each.marks.keys() - excused}
-        self.apply_policy(author, said, passed_on)
+        self.apply_policy(author, said, passed_on, wordings[-1].continues)
         self.remember(author, other, said, passed_on, whole, wordings[-1].continues)
         if self.stream:
             spoken = [passage for passage in mine if not is_retold(passage)]
@@ -77,13 +77,18 @@ class Chat:
             return [], mine + theirs
         return mine, theirs
 
-    def apply_policy(self, author, said, passed_on):
+    def apply_policy(self, author, said, passed_on, continues):
+        ends_paste = continues and passed_on.exposure >= said.exposure + self.reader.N.gain
         for words, held, alerted, urgent in (
             (said, self.people[author].held, self.named, self.urgent),
             (passed_on, self.people[author].held_passed, self.relayed, self.relayed_urgent),
         ):
             held |= {sign: max(held.get(sign, 0), mark) for sign, mark in words.marks.items()}
-            if "threat" in words.marks and self.exposes(words):
+            if (
+                "threat" in words.marks
+                and self.exposes(words)
+                and not (ends_paste and words is said)
+            ):
                 alerted.add(author)
                 urgent.add(author)
         for key in () if self.stream else "ab":

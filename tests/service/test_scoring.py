@@ -62,7 +62,7 @@ def alert_line(monitor, messages):
 @pytest.mark.parametrize("error", [ValueError, Death])
 def test_a_poison_message_costs_only_its_own_line(open_site, chat_model, monitor, caplog, error):
     site = open_site(with_judge(chat_model, Judge(error, ["hemlock"])))
-    chat = [*alerting()[:2], Message("c", "a", "hemlock", id="m3"), *alerting()[2:]]
+    chat = [*alerting()[:1], Message("c", "a", "hemlock", id="m2"), *alerting()[1:]]
     site.send(alerting("before") + chat + alerting("after"))
     for _ in range(10):
         with contextlib.suppress(Death):
@@ -70,12 +70,12 @@ def test_a_poison_message_costs_only_its_own_line(open_site, chat_model, monitor
     status = site.status()
     assert (status["pending"], status["failed"]) == (0, 1)
     assert [(one["conversation"], one["line"], one["id"]) for one in status["failures"]] == [
-        ("c", 3, "m3")
+        ("c", 2, "m2")
     ]
     line = alert_line(monitor, alerting())
     found = {alert["conversation"]: alert["alert_line"] for alert in site.alerts()}
     assert found == {"before": line, "c": line + 1, "after": line}
-    assert "Line 3" in caplog.text
+    assert "Line 2" in caplog.text
     assert not any(text in caplog.text for text in ("hemlock", FIVE[0]))
 
 
@@ -169,9 +169,9 @@ def test_processes_claim_different_conversations(postgres):
 
 def test_a_new_model_keeps_cases_and_resumes_conversations(open_site, chat_model, monitor):
     old = open_site()
-    old.feed(alerting("cased") + alerting()[:2])
+    old.feed(alerting("cased") + alerting()[:1])
     new = open_site(with_judge(chat_model, Judge()))
-    new.feed(alerting()[2:] + everyday(2, conversation="cased"))
+    new.feed(alerting()[1:] + everyday(2, conversation="cased"))
     line = alert_line(monitor, alerting())
     assert [(a["conversation"], a["alert_line"], a["model"]) for a in new.alerts()] == [
         ("cased", line, chat_model.name),

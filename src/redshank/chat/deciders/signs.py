@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from redshank.chat.context.lines import Line
 from redshank.chat.context.passages import Passage
+from redshank.chat.context.rereading import GAIN
 from redshank.chat.context.turns import CLEAR, Turn
 from redshank.chat.deciders.protocol import Step, marks_of
 from redshank.chat.evidence.ages import note_age
@@ -60,6 +61,8 @@ class SignDecider:
             turn.toward = chat.addressee(message)
             own, own_urgent = self._gather(chat, chat.evidence, line.own, turn)
             relayed, relay_urgent = self._gather(chat, chat.relayed, line.relayed, turn)
+            if line.continues and line.relayed.top_urgency >= line.own.top_urgency + GAIN:
+                own_urgent = None  # It is the second half of a pasted sentence, and graver as that.
             changed |= self._raise_urgent(chat, turn, own_urgent, relay_urgent)
             best, alerted = self._weigh(chat, turn.author, _reached(chat, turn))
             score, changed = max(score, best), changed or alerted
