@@ -131,7 +131,9 @@ class _Judging:
             changed |= self._relay(chat, line, both)
         judgement = replace(judgement, labels=own_marks | relayed_marks if judge.labels else {})
         shown = marks_of(own_marks, relayed_marks)
-        return Step(line.message, line.number, *shown, score, changed, judgement)
+        step = Step(line.message, line.number, *shown, score, changed, judgement)
+        step.shown, step.passed_on = by_signs.shown, by_signs.passed_on
+        return step
 
     def to_dict(self) -> dict[str, Any]:
         saved = {"model": self.decider.judge_id, "memory": self.memory.to_dict()}
@@ -166,8 +168,9 @@ class _Judging:
         verdict = chat.relayed_verdict if relayed else chat.verdict
         author = verdict.author or verdict.likeliest()
         toward = verdict.parties[author].toward
-        minor = chat.involves_minor(author, toward, relayed=relayed)
-        risk = judged_risk(judgement.conversation, self.decider.threshold, minor=minor)
+        bond = (chat.relayed_bond if relayed else chat.bond)(author, toward)
+        priority = self.decider.signs.policy.priority(bond)
+        risk = judged_risk(judgement.conversation, self.decider.threshold, priority)
         chat.reach(risk, author, toward)
 
 
