@@ -40,7 +40,7 @@ def recased(texts: Sequence[Text], change: Callable[[str], str]) -> list[Text]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds entities/")
+    parser.add_argument("--data", type=Path, required=True, help="holds entities/ and real/")
     parser.add_argument("--no-presidio", action="store_true")
     args = parser.parse_args()
 
@@ -52,6 +52,9 @@ def main() -> None:
         "WNUT-17 test, capitals": recased(wnut, str.upper),
         "Listings (development)": read_listings(args.data),
     }
+    real = args.data / "real"
+    names = sorted(path.parent.name for path in real.glob("entities/*/test.jsonl"))
+    sets |= {name: read_split(real, name, "test") for name in names}
     systems: dict[str, System] = {"Redshank": redshank}
     if not args.no_presidio:
         systems["Presidio"] = presidio()
@@ -59,6 +62,8 @@ def main() -> None:
         system(["Load the model before the clock starts."])
     for title, texts in sets.items():
         for name, system in systems.items():
+            if name == "Presidio" and title in names and not title.endswith("_en"):
+                continue  # Its model is for English.
             start = time.perf_counter()
             found = system([text for text, _ in texts])
             rate = len(texts) / (time.perf_counter() - start)

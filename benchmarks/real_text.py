@@ -3,7 +3,6 @@
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 from tabulate import tabulate
@@ -16,13 +15,13 @@ from redshank.chat.model import ChatModel
 GRAVE = frozenset({"threat", "secrecy", "image_request"})
 
 
-def sign_line_rows(path: Path, model: ChatModel) -> Iterator[tuple[str, str]]:
-    """Each labelled line is scanned at the end of a chat that has its context."""
+def sign_line_shares(path: Path, model: ChatModel, in_context: bool) -> dict[str, str]:
+    """Each labelled line is scanned alone, or at the end of a chat that has its context."""
     cases = [json.loads(row) for row in path.read_bytes().splitlines()]
     chats = [
         [
             Message(str(number), "writer" if each["own"] else "other", each["text"])
-            for each in (*case["context"], {"own": True, "text": case["text"]})
+            for each in (*case["context"] * in_context, {"own": True, "text": case["text"]})
         ]
         for number, case in enumerate(cases)
     ]
@@ -38,7 +37,7 @@ def sign_line_rows(path: Path, model: ChatModel) -> Iterator[tuple[str, str]]:
             hits["Near misses marked"].append(bool(marks))
         for sign in case["signs"]:
             hits[f"`{sign}` found"].append(sign in marks)
-    return ((name, share(hits[name])) for name in sorted(hits))
+    return {name: share(hits[name]) for name in sorted(hits)}
 
 
 def set_row(path: Path, model: ChatModel) -> tuple[str, ...]:
@@ -71,8 +70,11 @@ def main() -> None:
     model, real = ChatModel.load(arguments.model), arguments.data / "real"
     print(model.name, "\n")
     if arguments.split == "test":
-        rows = sign_line_rows(real / "sign_lines.jsonl", model)
-        print(tabulate(rows, ("Real English lines", "Share"), "github"), "\n")
+        whole, alone = (
+            sign_line_shares(real / "sign_lines.jsonl", model, c) for c in (True, False)
+        )
+        rows = [(name, whole[name], alone[name]) for name in whole]
+        print(tabulate(rows, ("Real English lines", "In context", "Alone"), "github"), "\n")
     paths = sorted(real.glob(f"{arguments.sets}/{arguments.split}.jsonl.gz"))
     headers = ("Lines marked", "Grave marks in 1,000", "Long chats assessed", "Alerted", "Urgent")
     print(tabulate((set_row(path, model) for path in paths), ("Set", *headers), "github"))

@@ -18,6 +18,7 @@ from redshank.chat.model import KIND, AlertRule, SignSettings
 from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.reading import ENGLISH_WORDS
 from redshank.chat.signs.scorer import SCREEN, SignScorer
+from redshank.contacts.tagging.names import NAME_HEAD
 from redshank.lang.pieces import WORD_START
 from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
 from redshank.models.runtime import Encoder
@@ -25,6 +26,7 @@ from redshank.records import Message
 from redshank.train.encoders import NamedEncoder
 from redshank.train.export import export_int8
 from redshank.train.fixed_scales import fix_scales
+from training.encoder.export import split_off_names
 from training.encoder.fit import Lessons, Recipe, distilled, exported, fit_teacher, settled
 from training.encoder.network import POSITIONS, SharedNetwork
 from training.encoder.vocabulary import pruned
@@ -71,10 +73,14 @@ class Build:
         return settled(student, self.everyday, self.recipe, self.work)
 
     @cached_property
+    def networks(self) -> tuple[bytes, bytes]:
+        return split_off_names(exported(self.student, self.lessons))
+
+    @cached_property
     def everyday(self) -> Lessons:
         tokens = sorted(self.lessons.tokenizer.get_vocab())
         words = [token[1:] for token in tokens if token.startswith(WORD_START)]
-        return replace(self.lessons, signs=EverydayLessons(self.signs, words), names_share=0.35)
+        return replace(self.lessons, signs=EverydayLessons(self.signs, words), names_share=0.5)
 
     @cached_property
     def chats(self) -> list[Message]:
@@ -89,7 +95,12 @@ class Build:
         return encoder, SignScorer(encoder, MODEL_LABELS, SIGNS, MARK_THRESHOLD, *parts)
 
     def write(self, out: Path) -> None:
-        makers = {NETWORK: self._network, CONTEXT_HEAD: self._context_head, SCREEN: self._screen}
+        makers: dict[str, Callable[[], bytes]] = {
+            NETWORK: lambda: self.networks[0],
+            NAME_HEAD: lambda: self.networks[1],
+            CONTEXT_HEAD: self._context_head,
+            SCREEN: self._screen,
+        }
         for name, make in makers.items():
             self.files[name] = self.kept(name, make)
         # The thresholds are set on the int8 networks, since those are the ones that run.
@@ -114,9 +125,6 @@ class Build:
         pretrained = NamedEncoder.open(self.recipe.encoder).tokenizer.backend_tokenizer
         vocabulary = pruned(pretrained, chain(self.signs.texts(), self.names.texts()))
         return json.dumps([vocabulary.tokenizer.to_str(), vocabulary.rows]).encode()
-
-    def _network(self) -> bytes:
-        return exported(self.student.packed(), self.lessons)
 
     def _context_head(self) -> bytes:
         unrelated = list(chain.from_iterable(self.signs.filler.values()))

@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from redshank.chat.signs.scorer import WINDOW
+from redshank.contacts.tagging.words import AnyLanguageWords
 from redshank.lang import ENGLISH
 from redshank.lang.pieces import Pieces
 from redshank.models.runtime import open_session
@@ -22,7 +23,6 @@ from redshank.train.fixed_scales import fix_scales
 from training.encoder.network import POSITIONS, SharedNetwork
 from training.epochs import AT_ONCE, equal_lengths, fit_every_epoch
 from training.names.examples import UNLABELLED, NameLessons, unlabelled_tokens
-from training.names.words import WordReader
 from training.signs.everyday import EverydayLessons
 from training.signs.examples import SignLessons
 from training.signs.lines import MODEL_LABELS, SIGN_OUTPUTS
@@ -45,7 +45,8 @@ class Recipe:
     student_foreign_share: float = 0.7
     """How many of the lines outside English a student's pass takes."""
     student_unlabelled: int = 6_000
-    everyday_epochs: int = 3
+    name_layers: int = 3
+    everyday_epochs: int = 6
     everyday_rate: float = 1.2e-4
     english_shifts: tuple[tuple[str, float], ...] = (
         *((sign, 0.9) for sign in ("age", "personal_info", "off_platform", "meeting", "gift")),
@@ -86,7 +87,7 @@ class Lessons:
             if line.language == ENGLISH or rng.random() < self.foreign_share
             if 0 < len(ids := pieces.of_text(line.text)) <= WINDOW + 8
         ]
-        reader, talk = WordReader(self.tokenizer), self.signs.sample(rng)[: self.unlabelled]
+        reader, talk = AnyLanguageWords(self.tokenizer), self.signs.sample(rng)[: self.unlabelled]
         names = [
             ([first, *ids, last], [UNLABELLED, *labels, UNLABELLED])
             for ids, labels in (
@@ -176,13 +177,15 @@ def distilled(
 def settled(student: SharedNetwork, lessons: Lessons, recipe: Recipe, work: Path) -> SharedNetwork:
     """The student after `EverydayLessons`. An extra output learns whether a line is outside
     English, and is then folded into the head, so that it chooses between the recipe's shifts."""
-    network, head = copy.deepcopy(student), student.head
+    # Its word vectors are already packed, so that the layers learn to make up for that.
+    network, head = student.packed(), student.head
+    network.fork(recipe.name_layers)
     network.head = torch.nn.Linear(head.in_features, head.out_features + 1)
     weight, bias = network.head.weight.data, network.head.bias.data
     weight[:-1], bias[:-1], weight[-1], bias[-1] = head.weight.data, head.bias.data, 0, 0.5
 
     def loss(batch: Batch) -> Tensor:
-        states = network.states(batch.ids)
+        states = network.states(batch.ids, for_names=not batch.is_for_signs)
         if not batch.is_for_signs:
             return _task_loss(network, states, batch)
         logits, targets = network.head(states.mean(dim=1)), batch.targets
@@ -245,10 +248,11 @@ def _fit(
     heads = [*network.head.parameters(), *network.names.parameters()]
     rest = [p for p in network.parameters() if all(p is not other for other in (*words, *heads))]
     groups = [{"params": rest}, {"params": heads, "lr": recipe.head_rate}]
-    optimisers = [
-        torch.optim.AdamW(groups, lr=rate, betas=(0.9, 0.99), fused=True),
-        torch.optim.SparseAdam(words, lr=recipe.word_rate, betas=(0.5, 0.95), eps=3e-5),
+    optimisers: list[torch.optim.Optimizer] = [
+        torch.optim.AdamW(groups, lr=rate, betas=(0.9, 0.99), fused=True)
     ]
+    if words:
+        optimisers.append(torch.optim.SparseAdam(words, recipe.word_rate, (0.5, 0.95), 3e-5))
 
     def batches(rng: random.Random) -> list[Batch]:
         return lessons.batches(recipe.batch_tokens, rng)

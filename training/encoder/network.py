@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from redshank.contacts.tagging.names import LABELS
+from redshank.contacts.tagging.words import CASES
 from redshank.train.encoders import NamedEncoder
-from training.names.words import CASES
 from training.signs.lines import MODEL_LABELS
 
 POSITIONS = 128
@@ -34,6 +34,12 @@ class Words(nn.Module):
         rows = functional.embedding(tokens, self.rows[:, None])[..., 0]
         vectors: Tensor = self.table(rows) + functional.embedding(cases, self.cases)
         return vectors
+
+    @torch.no_grad()
+    def vectors(self) -> Tensor:
+        """The whole table, whether it is packed or not."""
+        table: Tensor = self.table(torch.arange(int(self.rows.max()) + 1))
+        return table
 
 
 class PackedTable(nn.Module):
@@ -95,6 +101,7 @@ class SharedNetwork(nn.Module):
         positions = embeddings.position_embeddings.weight.detach()[:POSITIONS].clone()
         embeddings.position_embeddings = nn.Embedding.from_pretrained(positions, freeze=False)
         width = self.encoder.config.hidden_size
+        self.name_layers = nn.ModuleList()
         self.head, self.names = nn.Linear(width, len(MODEL_LABELS)), nn.Linear(width, len(LABELS))
         with torch.no_grad():
             self.head.bias.fill_(-3.0)
@@ -105,14 +112,32 @@ class SharedNetwork(nn.Module):
         words: Words = self.encoder.embeddings.word_embeddings
         return words
 
-    def states(self, input_ids: Tensor) -> Tensor:
-        states: Tensor = self.encoder(input_ids=input_ids).last_hidden_state
-        return states
+    def states(self, input_ids: Tensor, for_names: bool = False) -> Tensor:
+        return self._upper(self._lower(input_ids), for_names)
 
     def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        states = self.states(input_ids)
-        vector = states.mean(dim=1)
-        return self.head(vector), vector, self.names(states)
+        shared = self._lower(input_ids)
+        vector = self._upper(shared, for_names=False).mean(dim=1)
+        return self.head(vector), vector, self.names(self._upper(shared, for_names=True))
+
+    def fork(self, layers: int) -> None:
+        """Give the name head its own copy of the top layers, which a scan then never runs."""
+        self.name_layers = copy.deepcopy(self.encoder.encoder.layer[-layers:])
+
+    @property
+    def _shared(self) -> int:
+        return len(self.encoder.encoder.layer) - len(self.name_layers)
+
+    def _lower(self, input_ids: Tensor) -> Tensor:
+        states: Tensor = self.encoder.embeddings(input_ids=input_ids)
+        for layer in self.encoder.encoder.layer[: self._shared]:
+            states = layer(states)
+        return states
+
+    def _upper(self, states: Tensor, for_names: bool) -> Tensor:
+        for layer in self.name_layers if for_names else self.encoder.encoder.layer[self._shared :]:
+            states = layer(states)
+        return states
 
     def with_layers(self, kept: tuple[int, ...]) -> Self:
         other = copy.deepcopy(self)

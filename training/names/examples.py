@@ -9,10 +9,10 @@ from pathlib import Path
 from faker import Faker
 
 from redshank.contacts.tagging.names import LABELS, WINDOW
+from redshank.contacts.tagging.words import WordReader
 from redshank.text import fold
 from training.names.corpus import Text, read_split
 from training.names.invent import Inventor
-from training.names.words import WordReader
 from training.signs.lines import LINES
 
 UNLABELLED = -100

@@ -71,7 +71,7 @@ def distil(
     its synonyms in any language. A word that it has met also has a correction of its own.
     """
     torch.manual_seed(0)
-    table = words.table.get_parameter("weight").detach()
+    table = words.vectors()
     table = functional.layer_norm(table - table.mean(dim=0), table.shape[1:])
     screen, projection = Screen(words.rows), nn.Linear(table.shape[1], _WORD, bias=False)
     own = nn.Embedding.from_pretrained(torch.zeros(len(table), _WORD), False, sparse=True)

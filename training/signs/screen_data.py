@@ -54,7 +54,7 @@ def teach(encoder: Encoder, scorer: SignScorer, words: Words, lessons: SignLesso
 
 def _neighbours(words: Words, texts: Sequence[Ids]) -> dict[int, list[int]]:
     """The tokens nearest to each, which are its other forms, synonyms and translations."""
-    table = words.table.get_parameter("weight").detach()
+    table = words.vectors()
     units = torch.nn.functional.normalize(table - table.mean(dim=0))
     token_of = {row: token for token, row in enumerate(words.rows.tolist())}
     tokens = torch.tensor(sorted({token for ids in texts for token in ids}))

@@ -1,149 +1,40 @@
-"""Names of people and places, from a small tagger that labels each word."""
+"""Names of people and places: in English from a tagger of its own, which is the more accurate
+there, and in other languages from the sign model's name head."""
 
-import os
 import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
-from tokenizers import Tokenizer
 
-from redshank.lang import pooled_pattern
-from redshank.lang.lookalikes import as_letters
+from redshank.contacts.tagging.words import AnyLanguageWords, EnglishWords, Word, WordReader
+from redshank.lang import ENGLISH
+from redshank.lang.chat_words import cover, guess, split
+from redshank.lang.mixture import spoken_words
 from redshank.models.folder import BUILT_IN, ModelFolder
 from redshank.models.runtime import Encoder, Logits
 from redshank.records import Entity
 from redshank.text import Folded, fold
 
+NAME_HEAD = "name_head.pb"
+"""In the sign model's folder: the layers that branch from its network to label each word."""
 TYPES = ("name", "location")
 # Learning brands, teams and titles as "other" keeps them from passing for names.
 LABELS = ("O", "B-name", "I-name", "B-location", "I-location", "B-other", "I-other")
-CASES = 4
 WINDOW = 80
 _MARGIN = 8
-_LONGEST_WORD = 24
-_MARKS_PER_GAP = 3
 _CHARACTERS_AT_ONCE = 50_000
-
-# Repeats are possessive or bounded, and matches start only where a word does: time is linear.
-_WORD = re.compile(
-    r"""(?P<link> \b (?i: https?:// | www\. ) \S*+
-          | \b [\w-]{1,63}+ \. (?i: com | org | net | me(?=/) | co\.uk ) \b (?: /\S*+ )? )
-      | (?P<blob> (?<![\w+/]) (?= [\w+/-]{0,60}? [a-z][A-Z]{2} ) [\w+/-]{40,}+ =*+ )
-      | (?P<handle> @ \w++ (?: \.\w++ )*+ | \b \w++ (?: [.+-]\w++ ){0,4}+ @ \w++ (?: [.-]\w++ )*+ )
-      | (?P<spaced> (?<![\w'.]) [A-Za-z] (?P<gap> [ .*_-] ) (?: [A-Za-z] (?P=gap) ){1,20}
-          [A-Za-z] (?![\w']) )
-      | (?P<word> \#? \b [\d_]*+ [^\W\d_] \w*+ )""",
-    re.VERBOSE,
-)
-_MARK = re.compile(r"(?P<number>\d++(?:[ .,:/()-]{1,3}\d++)*+)|(?P<mark>[\S\n])(?P=mark)*+")
-_LATIN_WORD = re.compile(r"#?[A-Za-z\xc0-\u024f]+")
-_LEET_READINGS = as_letters(), as_letters(reading=-1)
-_LEET = re.escape("".join(map(chr, as_letters())))
-_LEET_WORD = re.compile(
-    rf"\b[A-Za-z]{{1,12}}+(?:[{_LEET}]{{1,2}}+[A-Za-z]{{1,12}}+){{1,4}}+[0134]?\b"
-)
+_HEAD_THRESHOLD = 0.5
+_FOREIGN_LEAD = 5
 _INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]")
 
 
-class Word(NamedTuple):
-    """A stretch of text and what the tagger reads there. Only `proper` ones can bound a span."""
-
-    start: int
-    end: int
-    reading: str
-    proper: bool = False
-
-
-class WordReader:
-    """Cuts folded text into words and token ids, in the same way for training and for use."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        self._vocabulary = tokenizer.get_vocab()
-
-    def words(self, text: str) -> list[Word]:
-        """Cuts `text` into words. A link, handle or number reads as one stand-in."""
-        text = _LEET_WORD.sub(self._without_leet, text)
-        words: list[Word] = []
-        position = 0
-        for match in _WORD.finditer(text):
-            if text[position : match.start()] != " ":
-                words += _marks(text, position, match.start())
-            words += self._read(match)
-            position = match.end()
-        return [*words, *_marks(text, position, len(text))]
-
-    def encode(self, words: Sequence[Word]) -> tuple[list[int], list[int]]:
-        """Token ids, and where each word starts among them.
-
-        The vocabulary is in lower case, so a word's case travels as a multiple of its size.
-        """
-        ids: list[int] = []
-        firsts = []
-        for word in words:
-            lower = word.reading.lower()
-            shift = _case(word.reading.lstrip("#")) * len(self._vocabulary)
-            firsts.append(len(ids))
-            if lower in self._vocabulary:
-                ids.append(self._vocabulary[lower] + shift)
-            else:
-                pieces = self._tokenizer.encode(lower, add_special_tokens=False).ids
-                ids += [piece + shift for piece in pieces or [self._vocabulary["[UNK]"]]]
-        return ids, firsts
-
-    def _without_leet(self, match: re.Match[str]) -> str:
-        for table in _LEET_READINGS:
-            plain = match[0].translate(table)
-            if len(plain) > 3 and plain.lower() in self._vocabulary:
-                return plain.upper() if match[0].isupper() else plain
-        return match[0]
-
-    def _read(self, match: re.Match[str]) -> Iterator[Word]:
-        (start, end), text = match.span(), match[0]
-        if match.lastgroup == "spaced":
-            joined = text[::2]
-            if len(joined) > 4 or joined.lower() in self._vocabulary:
-                yield Word(start, end, joined, _may_be_name(joined))
-            else:
-                yield from (Word(start + 2 * i, start + 2 * i + 1, c) for i, c in enumerate(joined))
-        elif match.lastgroup == "link":
-            yield Word(start, end, "http")
-        elif match.lastgroup == "handle":
-            yield Word(start, end, "^")
-        elif len(text) <= _LONGEST_WORD and _LATIN_WORD.fullmatch(text):
-            yield Word(start, end, text, _may_be_name(text))
-        else:
-            yield Word(start, end, "#" if text[0] == "#" else "2nd" if text[0].isdigit() else "_")
-
-
-def _may_be_name(word: str) -> bool:
-    return not pooled_pattern("never_a_name").fullmatch(word.lower())
-
-
-def _marks(text: str, start: int, end: int) -> Iterator[Word]:
-    for match in islice(_MARK.finditer(text, start, end), _MARKS_PER_GAP):
-        reading = "10" if match["number"] else match["mark"].replace("\n", ",")
-        yield Word(*match.span(), reading)
-
-
-def _case(word: str) -> int:
-    if word == word.lower():
-        return 0
-    return 1 if word.istitle() else 2 if word.isupper() else 3
-
-
 class NameTagger:
-    """Finds names and places with the model in a folder."""
+    """Finds names and places with a network whose last output has each token's logits."""
 
-    def __init__(self, path: str | os.PathLike[str], threads: int | None = None) -> None:
-        folder = ModelFolder.open(path, "entities")
-        self._encoder = Encoder(folder, threads)
-        self._reader = WordReader(self._encoder.tokenizer)
-        self._threshold: float = folder.settings["threshold"]
+    def __init__(self, encoder: Encoder, reader: WordReader, threshold: float) -> None:
+        self._encoder, self._reader, self._threshold = encoder, reader, threshold
 
     def find_many(self, texts: Iterable[str]) -> list[list[Entity]]:
         found: list[list[Entity]] = []
@@ -167,7 +58,7 @@ class NameTagger:
             windows = [pair for pair in _windows(len(ids)) if not proper.isdisjoint(pair[1])]
             inputs += [ids[read.start : read.stop] for read, _ in windows]
             plans.append((folded, words, firsts, len(ids), windows))
-        outputs = iter(self._encoder.run_many(inputs))
+        outputs = (logits for *_, logits in self._encoder.outputs_many(inputs))
         for folded, words, firsts, tokens, windows in plans:
             logits = np.zeros((tokens, len(LABELS)), np.float32)
             logits[:, 0] = 100  # A token in a window that was skipped is outside any name.
@@ -236,10 +127,28 @@ def name_value(words: Sequence[Word], kind: str) -> str:
 
 
 @cache
-def _built_in(threads: int | None) -> NameTagger:
-    return NameTagger(BUILT_IN / "names", threads)
+def _built_in(is_english: bool, threads: int | None) -> NameTagger:
+    if is_english:
+        folder = ModelFolder.open(BUILT_IN / "names", "entities")
+        encoder = Encoder(folder, threads)
+        return NameTagger(encoder, EnglishWords(encoder.tokenizer), folder.settings["threshold"])
+    encoder = Encoder(ModelFolder.open(BUILT_IN / "signs", "signs"), threads, NAME_HEAD)
+    return NameTagger(encoder, AnyLanguageWords(encoder.tokenizer), _HEAD_THRESHOLD)
+
+
+def _is_english(text: str) -> bool:
+    """Text in English letters gets the benefit of the doubt, and other text does not."""
+    spoken = spoken_words(text)
+    words = split(spoken)
+    lead = guess(words).over_english
+    return lead < _FOREIGN_LEAD if spoken.isascii() else not lead and cover(words, ENGLISH) > 0.5
 
 
 def find_names_many(texts: Iterable[str], threads: int | None = None) -> list[list[Entity]]:
     """The names of people and places in each text, in order. By default it uses every core."""
-    return _built_in(threads).find_many(texts)
+    routed = [(text, _is_english(text)) for text in texts]
+    found = {
+        route: iter(_built_in(route, threads).find_many(t for t, own in routed if own == route))
+        for route in {own for _, own in routed}
+    }
+    return [next(found[route]) for _, route in routed]

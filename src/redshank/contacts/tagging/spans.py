@@ -17,7 +17,8 @@ from redshank.contacts.phones.decoder import find_phones
 from redshank.contacts.phones.numbering_plans import Fit, judge
 from redshank.contacts.phones.numerals import read_word
 from redshank.contacts.tagging.kinds import EMAIL, LOCATION, NAME, PHONE, USERNAME, platform_of
-from redshank.contacts.tagging.names import WordReader, name_value
+from redshank.contacts.tagging.names import name_value
+from redshank.contacts.tagging.words import EnglishWords
 from redshank.lang import dictionary, pooled_pattern
 from redshank.models.folder import BUILT_IN, TOKENIZER, ModelFolder
 from redshank.platforms.names import NAMES, PLATFORMS, UNKNOWN, skeleton
@@ -135,6 +136,6 @@ def _is_number(word: str) -> bool:
 
 
 @cache
-def _word_reader() -> WordReader:
+def _word_reader() -> EnglishWords:
     folder = ModelFolder.open(BUILT_IN / "names", "entities")
-    return WordReader(Tokenizer.from_str(folder.read(TOKENIZER).decode()))
+    return EnglishWords(Tokenizer.from_str(folder.read(TOKENIZER).decode()))

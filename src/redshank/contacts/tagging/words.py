@@ -1,6 +1,7 @@
-"""Cuts text into the words that the encoder's name head labels."""
+"""Cuts text into the words that are labelled as names, places or neither."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -37,6 +38,7 @@ _WORD = re.compile(
 )
 _MARK = re.compile(r"(?P<number>\d++(?:[ .,:/()-]{1,3}\d++)*+)|(?P<mark>[\S\n])(?P=mark)*+")
 _LETTERS = re.compile(rf"#?(?:[^\W\d_]|[{_VOWEL_MARKS}])+")
+_LATIN_WORD = re.compile(r"#?[A-Za-z\xc0-\u024f]+")
 _LEET_READINGS = as_letters(), as_letters(reading=-1)
 _LEET = re.escape("".join(map(chr, as_letters())))
 _LEET_WORD = re.compile(
@@ -57,11 +59,11 @@ class Word(NamedTuple):
     token: int | None = None
 
 
-class WordReader:
+class WordReader(ABC):
     """Cuts folded text into words and token ids, in the same way for training and for use."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._pieces = Pieces(tokenizer)
+    _letters: re.Pattern[str]
+    """Matches a word that the model can read."""
 
     def words(self, text: str) -> list[Word]:
         """Cuts `text` into words. A link, handle or number reads as one stand-in."""
@@ -83,37 +85,34 @@ class WordReader:
         ids: list[int] = []
         firsts = []
         for word in words:
-            shift = (1 + _case(word.reading.lstrip("#"))) * self._pieces.size
             firsts.append(len(ids))
-            ids += [token + shift for token in self._tokens(word)]
+            ids += self._tokens(word, _case(word.reading.lstrip("#")))
         return ids, firsts
 
-    def _tokens(self, word: Word) -> Sequence[int]:
-        if word.token is not None:
-            return [word.token]
-        if len(word.reading) == 1 and not word.reading.isalnum():
-            return [token for token, _ in self._pieces.as_written(tidied(word.reading) or " ")]
-        return self._pieces.of_word(tidied(word.reading))
+    @abstractmethod
+    def _tokens(self, word: Word, case: int) -> list[int]: ...
+
+    @abstractmethod
+    def _is_word(self, lower: str) -> bool: ...
+
+    def _unspaced(self, match: re.Match[str]) -> Iterator[Word]:
+        yield Word(*match.span(), "_")
 
     def _without_leet(self, match: re.Match[str]) -> str:
         for table in _LEET_READINGS:
             plain = match[0].translate(table)
-            if len(plain) > 3 and self._pieces.is_word(plain.lower()):
+            if len(plain) > 3 and self._is_word(plain.lower()):
                 return plain.upper() if match[0].isupper() else plain
         return match[0]
 
     def _read(self, match: re.Match[str]) -> Iterator[Word]:
         (start, end), text = match.span(), match[0]
         if match.lastgroup == "unspaced":
-            opening = WORD_START * (start == 0 or match.string[start - 1].isspace())
-            for token, written in self._pieces.as_written(opening + text):
-                if letters := written.removeprefix(WORD_START):
-                    yield Word(start, start + len(letters), letters, True, token)
-                    start += len(letters)
+            yield from self._unspaced(match)
         elif match.lastgroup == "spaced":
             joined = text[::2]
             is_shorthand = _LETTER_WORDS.issuperset(joined.lower())
-            if len(joined) > 4 or (self._pieces.is_word(joined.lower()) and not is_shorthand):
+            if len(joined) > 4 or (self._is_word(joined.lower()) and not is_shorthand):
                 yield Word(start, end, joined, _may_be_name(joined))
             else:
                 yield from (Word(start + 2 * i, start + 2 * i + 1, c) for i, c in enumerate(joined))
@@ -121,10 +120,59 @@ class WordReader:
             yield Word(start, end, "http")
         elif match.lastgroup == "handle":
             yield Word(start, end, "^")
-        elif len(text) <= _LONGEST_WORD and _LETTERS.fullmatch(text):
+        elif len(text) <= _LONGEST_WORD and self._letters.fullmatch(text):
             yield Word(start, end, text, _may_be_name(text))
         else:
             yield Word(start, end, "#" if text[0] == "#" else "2nd" if text[0].isdigit() else "_")
+
+
+class EnglishWords(WordReader):
+    """For the English tagger, which has WordPiece tokens."""
+
+    _letters = _LATIN_WORD
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._vocabulary = tokenizer.get_vocab()
+
+    def _tokens(self, word: Word, case: int) -> list[int]:
+        lower, shift = word.reading.lower(), case * len(self._vocabulary)
+        if lower in self._vocabulary:
+            return [self._vocabulary[lower] + shift]
+        pieces = self._tokenizer.encode(lower, add_special_tokens=False).ids
+        return [piece + shift for piece in pieces or [self._vocabulary["[UNK]"]]]
+
+    def _is_word(self, lower: str) -> bool:
+        return lower in self._vocabulary
+
+
+class AnyLanguageWords(WordReader):
+    """For the multilingual encoder, which keeps the ids with no case for the signs."""
+
+    _letters = _LETTERS
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._pieces = Pieces(tokenizer)
+
+    def _tokens(self, word: Word, case: int) -> list[int]:
+        if word.token is not None:
+            tokens: Sequence[int] = [word.token]
+        elif len(word.reading) == 1 and not word.reading.isalnum():
+            tokens = [token for token, _ in self._pieces.as_written(tidied(word.reading) or " ")]
+        else:
+            tokens = self._pieces.of_word(tidied(word.reading))
+        return [token + (1 + case) * self._pieces.size for token in tokens]
+
+    def _is_word(self, lower: str) -> bool:
+        return self._pieces.is_word(lower)
+
+    def _unspaced(self, match: re.Match[str]) -> Iterator[Word]:
+        start = match.start()
+        opening = WORD_START * (start == 0 or match.string[start - 1].isspace())
+        for token, written in self._pieces.as_written(opening + match[0]):
+            if letters := written.removeprefix(WORD_START):
+                yield Word(start, start + len(letters), letters, True, token)
+                start += len(letters)
 
 
 def _may_be_name(word: str) -> bool:
