@@ -7,12 +7,14 @@ from redshank.errors import InputError, ModelError, RecordError, RedshankError, 
 from redshank.records import Assessment, Entity, Message, ScanResult, Update
 
 if TYPE_CHECKING:
+    from redshank.accounts.results import AccountResult
     from redshank.chat.monitor import Monitor
     from redshank.contacts import extract
     from redshank.readers import read
-    from redshank.scanning.files import scan
+    from redshank.scanning.files import scan, scan_accounts
 
 __all__ = [
+    "AccountResult",
     "Assessment",
     "Entity",
     "InputError",
@@ -27,14 +29,17 @@ __all__ = [
     "extract",
     "read",
     "scan",
+    "scan_accounts",
 ]
 
 # Imported on first use, so that `redshank --help` does not wait for the model runtime.
 _HOMES = {
+    "AccountResult": "accounts.results",
     "Monitor": "chat.monitor",
     "extract": "contacts",
     "read": "readers",
     "scan": "scanning.files",
+    "scan_accounts": "scanning.files",
 }
 
 if not TYPE_CHECKING:

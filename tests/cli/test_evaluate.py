@@ -14,6 +14,7 @@ import redshank
 from redshank.chat.model import open_folder
 from redshank.cli import main
 from redshank.output import json_line
+from tests.accounts.talk import to_many
 from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, said, spread
 from tests.papers import bicycle_chats
 
@@ -181,3 +182,15 @@ def test_both_commands_run_in_the_base_install(trained, tmp_path):
     ]
     subprocess.run([sys.executable, "-c", BASE_INSTALL, *commands], cwd=tmp_path, check=True)
     assert "Threshold sweep" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_a_daily_budget_covers_accounts_and_says_what_it_misses(tmp_path):
+    chats = [line for n in range(6) for line in to_many(f"a{n}", 5 + n)]
+    path, out = saved(tmp_path / "chats.jsonl", chats), tmp_path / "model"
+    budget = "--alerts-per-day", 20, "--chats-per-day", 100, "--out", out
+    result = json.loads(run("calibrate", path, *budget, "--json").stdout)
+    assert (result["previous_account_alerts"], result["account_alerts"]) == (6, 2)
+    flagged = [one for one in redshank.scan_accounts(path, model=out) if "spread" in one.patterns]
+    assert [one.account for one in flagged] == ["a5", "a4"]
+    assert result["spliced_missed"] < result["spliced_chats"] == 45
+    assert "spliced into 45 of these chats, it misses" in run("calibrate", path, *budget).stdout

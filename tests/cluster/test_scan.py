@@ -21,6 +21,8 @@ from redshank.cluster.pool import Pool
 from redshank.cluster.run import ClusterRun
 from redshank.errors import RedshankError
 from redshank.models.folder import BUILT_IN
+from redshank.output import json_line
+from tests.accounts.talk import to_many
 from tests.cluster.runs import chats, run, work_folders
 from tests.readers.helpers import saved, zipped
 
@@ -257,3 +259,12 @@ def test_a_worker_killed_part_way_changes_nothing(client, cluster, monkeypatch):
     assert run("scan", "chats.jsonl", "--jsonl", *cluster) == run("scan", "chats.jsonl", "--jsonl")
     assert killed[0] not in client.nthreads()
     client.wait_for_workers(2)
+
+
+def test_accounts_are_those_that_one_process_finds(cluster, small_blocks):
+    spread = "".join(json_line(message.to_dict()) for message in to_many(people=20))
+    path = saved(HERE, "chats.jsonl", chats(0) + spread.encode())
+    arguments = "scan", path, "--by", "account", "--jsonl"
+    alone = run(*arguments)
+    assert run(*arguments, *cluster) == alone
+    assert '"spread"' in alone[1]

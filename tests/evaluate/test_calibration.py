@@ -8,7 +8,7 @@ from scipy.stats import beta, binom
 from redshank.chat.evidence.policy import Scale
 from redshank.errors import RedshankError
 from redshank.evaluate.binomial import allowed_alerts, chats_needed, upper_rate
-from redshank.evaluate.calibration import calibrate, check_destination
+from redshank.evaluate.calibration import calibrate, calibrate_together, check_destination
 from redshank.evaluate.traffic import Traffic
 from redshank.records import Message
 
@@ -116,3 +116,15 @@ def test_a_folder_that_cannot_be_written_is_found_before_the_scoring(tmp_path):
 def test_days_of_traffic(chat_model, times, days):
     messages = [Message(str(key), "a", "", time=time) for key, time in enumerate(times)]
     assert Traffic.of(messages, chat_model).days == days
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_chats_and_accounts_share_one_budget(seed):
+    rng = np.random.default_rng(seed)
+    chats = [math.inf] * rng.integers(4) + rng.uniform(0, 10, 200).tolist()
+    accounts = rng.uniform(0, 2, rng.integers(30)).round(1).tolist()
+    found = calibrate_together(chats, accounts, 0.1, Scale())
+    assert found.account_alerts == sum(peak >= found.account_threshold for peak in accounts)
+    assert found.alerts + found.account_alerts == allowed_alerts(len(chats), 0.1)
+    assert found.account_threshold >= 1
+    assert found.alerts - found.urgent >= found.account_alerts - 1

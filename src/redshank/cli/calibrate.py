@@ -66,7 +66,7 @@ def _amount(_: click.Context, __: click.Parameter, typed: str | None) -> float |
     "--alerts-per-day",
     callback=_amount,
     metavar="N",
-    help="Or the false alarms that a day may bring.",
+    help="Or the false alarms that a day may bring, on chats and accounts together.",
 )
 @click.option(
     "--chats-per-day",
@@ -101,12 +101,15 @@ def calibrate(
 ) -> None:
     """Set a model's threshold from the ordinary, whole conversations in PATH.
 
-    It writes a copy of the model with the lowest threshold that keeps to your budget.
+    It writes a copy of the model with the lowest threshold that keeps to your budget, and says how
+    many of your chats it would miss if three signs were put into each.
 
     Example: redshank calibrate last-week.jsonl --false-alarms 1% --out my-model
     """
+    from redshank.accounts.rule import rule_for
     from redshank.chat.model import ChatModel, open_folder
     from redshank.evaluate import calibration
+    from redshank.evaluate.splicing import spliced_peaks
 
     if (rate is None) == (alerts_per_day is None):
         raise click.UsageError("Give either --false-alarms RATE or --alerts-per-day N.")
@@ -116,21 +119,37 @@ def calibrate(
     source, loaded = open_folder(model), ChatModel.load(model)
     traffic, ordinary = _ordinary(Reading(paths, read_options), source, loaded)
     days = None if chats_per_day else traffic.days
+    if alerts_per_day and chats_per_day:
+        notice("note: A sample that has only some of an account's chats hides its alerts.")
     if days:
         chats_per_day = len(traffic.rises) / days
     rate = rate or _daily_rate(alerts_per_day or 0, chats_per_day)
     peaks = [traffic.rises[key].peak for key in ordinary]
-    found = calibration.calibrate(peaks, rate, loaded.decider.scale, confidence)
+    accounts, scale = traffic.account_peaks(ordinary), loaded.decider.scale
+    if alerts_per_day:
+        found = calibration.calibrate_together(peaks, accounts, rate, scale, confidence)
+    else:
+        found = calibration.calibrate(peaks, rate, scale, confidence)
+    account_threshold = rule_for(loaded.signs, loaded.account_threshold).threshold
+    spliced = spliced_peaks(
+        traffic.sample, ordinary - traffic.not_assessed, traffic.languages, loaded
+    )
+    alerts = found.alerts + (found.account_alerts or 0)
     folder = calibration.write_calibrated(source, found, out)
     result = {
         **asdict(found),
         "previous_threshold": loaded.threshold,
         "previous_alerts": sum(peak >= loaded.threshold for peak in peaks),
+        "accounts": len(accounts),
+        "previous_account_alerts": sum(peak >= account_threshold for peak in accounts),
+        "spliced_chats": len(spliced),
+        "spliced_missed": sum(peak < found.threshold for peak in spliced),
+        "previous_spliced_missed": sum(peak < loaded.threshold for peak in spliced),
         "median_messages": median_low(traffic.rises[key].messages for key in ordinary),
         "days": days,
         "chats_per_day": chats_per_day,
         "alerts_per_day": chats_per_day and rate * chats_per_day,
-        "expected_alerts_per_day": chats_per_day and found.alerts / found.chats * chats_per_day,
+        "expected_alerts_per_day": chats_per_day and alerts / found.chats * chats_per_day,
     }
     click.echo(json_line(result) if as_json else "\n".join(_summary(result)), nl=not as_json)
     notice(f"Wrote {folder.name} {folder.version} to {out}. Use it with --model.")
@@ -197,6 +216,16 @@ def _summary(result: dict[str, Any]) -> Iterator[str]:
         f"Alerts in these {result['chats']:,} chats: {result['alerts']:,} (there were "
         f"{result['previous_alerts']:,}), of which urgent: {result['urgent']:,}."
     )
+    if result["account_threshold"] is not None:
+        yield (
+            f"Alerts on their {result['accounts']:,} accounts: {result['account_alerts']:,} (there "
+            f"were {result['previous_account_alerts']:,}). They count within the budget."
+        )
+    elif result["previous_account_alerts"]:
+        yield (
+            f"Alerts on accounts come on top: {result['previous_account_alerts']:,} here. "
+            "--alerts-per-day covers both."
+        )
     yield (
         f"With {percent(result['confidence'])} confidence, at most {percent(result['rate'])} of "
         f"ordinary chats like these (median length {result['median_messages']:,}) will alert."
@@ -217,8 +246,13 @@ def _summary(result: dict[str, Any]) -> Iterator[str]:
             f"For each 1,000 chats a day, false alarms a day will average at most "
             f"{_few(1000 * result['rate'])}. Give --chats-per-day N for your own figure."
         )
-    if result["threshold"] > result["previous_threshold"]:
-        yield "A higher threshold also misses more true cases. `redshank evaluate` measures that."
+    if chats := result["spliced_chats"]:
+        missed, before = result["spliced_missed"], result["previous_spliced_missed"]
+        yield (
+            f"With three different signs spliced into {chats:,} of these chats, it misses "
+            f"{missed:,} ({missed / chats:.0%}; it was {before / chats:.0%}). Those are synthetic: "
+            "`redshank evaluate` measures true cases."
+        )
 
 
 def _few(number: float) -> str:

@@ -18,7 +18,7 @@ from redshank.text import counted
     "authors",
     multiple=True,
     metavar="KEY",
-    help="Their messages, name, signs and cases, in every conversation. Can be repeated.",
+    help="Their messages, name, signs, account and cases, in every conversation. Can be repeated.",
 )
 @click.option(
     "--conversation",

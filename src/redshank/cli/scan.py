@@ -29,8 +29,17 @@ _LARGE = 250_000
 
 
 @click.command()
-@click.option("--jsonl", is_flag=True, help="Give one JSON result for each conversation.")
-@click.option("--all", "show_all", is_flag=True, help="List every conversation in the table.")
+@click.option(
+    "--by",
+    type=click.Choice(["conversation", "account"]),
+    default="conversation",
+    show_default=True,
+    help="Rank conversations, or accounts by their signs across conversations.",
+)
+@click.option(
+    "--jsonl", is_flag=True, help="Give one JSON result for each conversation or account."
+)
+@click.option("--all", "show_all", is_flag=True, help="List every one of them in the table.")
 @rows_output_option
 @report_option(help="Also write a self-contained page for a reviewer.")
 @click.option("--full", is_flag=True, help="Put every chat's text in the report, not just alerts'.")
@@ -56,6 +65,7 @@ def scan(
     ctx: click.Context,
     paths: tuple[str, ...],
     read_options: ReadOptions,
+    by: str,
     jsonl: bool,
     show_all: bool,
     output: Path | None,
@@ -75,7 +85,9 @@ def scan(
 
     Example: redshank scan exports/ --report report.html
     """
+    from redshank.accounts.rule import rule_for
     from redshank.report.transcripts import Transcripts
+    from redshank.scanning.accounts import AccountRanking
     from redshank.scanning.ranking import Ranking
 
     if (full or redact) and report is None:
@@ -87,21 +99,24 @@ def scan(
     messages = with_progress(reading)
     with ExitStack() as stack:
         ranking = stack.enter_context(Ranking())
+        by_account = by == "account"
+        accounts = stack.enter_context(AccountRanking()) if by_account else None
         transcripts = stack.enter_context(Transcripts())
         if needs_text := bool(report or pan12_lines):
             reading.on_gap = transcripts.add_gap
             messages = _recording(messages, transcripts)
         if cluster:
-            from redshank.chat.model import open_folder, read_signs
+            from redshank.chat.model import open_folder, read_account_threshold, read_signs
             from redshank.cluster.jobs import Scan, shared_path
             from redshank.contacts import check_region
 
-            job = Scan(check_region(region), shared_path(model))
+            job = Scan(check_region(region), shared_path(model), by_account)
             folder = open_folder(model)
             name, signs = f"{folder.name} {folder.version}", read_signs(model)
+            rule = rule_for(signs, read_account_threshold(folder))
             run = stack.enter_context(cluster.running(job, output))
             reading.remote_parser = None if needs_text else run
-            ranking.extend(run.entries(reading, messages))
+            entries = run.entries(reading, messages)
         else:
             from redshank.lang.identify import load_identifier
 
@@ -113,7 +128,12 @@ def scan(
 
             monitor = Monitor(model, region=region)
             name, signs = monitor.model.name, monitor.model.signs
-            ranking.extend(scan_entries(enumerate(messages), monitor))
+            rule = rule_for(signs, monitor.model.account_threshold)
+            entries = scan_entries(enumerate(messages), monitor, by_account=by_account)
+        if accounts is None:
+            ranking.extend(entries)
+        else:
+            accounts.gather(entries, rule, ranking if needs_text or pan12_authors else None)
         # When nothing can be read, earlier results are not replaced by empty ones.
         if not reading.account.messages:
             ctx.exit(finish(reading))
@@ -131,17 +151,24 @@ def scan(
                     transcripts,
                     model=name,
                     signs=signs,
+                    accounts=accounts,
                     problems=problems,
                     full=full,
                     redact=redact,
                 )
         if jsonl or names_rows(output):
-            write_rows(output, (json_line(result.to_dict()) for result in ranking), "scan")
+            rows = (json_line(result.to_dict()) for result in accounts or ranking)
+            write_rows(output, rows, "scan --by account" if accounts else "scan")
         else:
+            from redshank.report.terminal.accounts import accounts_table
             from redshank.report.terminal.scan import scan_table
 
+            if accounts:
+                table = accounts_table(accounts, show_all=show_all)
+            else:
+                table = scan_table(lambda: ranking, signs, show_all=show_all)
             with results_stream(output) as stream:
-                stream.writelines(scan_table(lambda: ranking, signs, show_all=show_all))
+                stream.writelines(table)
                 stream.flush()
     status = finish(reading)
     if report:

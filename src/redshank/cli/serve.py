@@ -52,6 +52,13 @@ def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | 
     help="Keep marked lines for N days.  [default: as last set, at first 180]",
 )
 @click.option(
+    "--keep-account-days",
+    type=float,
+    callback=_days,
+    metavar="N",
+    help="Count a chat toward an account for N days.  [default: as last set, at first 90]",
+)
+@click.option(
     "--webhook", metavar="URL", help="Send events here, signed with REDSHANK_WEBHOOK_SECRET."
 )
 @click.option(
@@ -77,6 +84,7 @@ def serve(
     max_backlog: int,
     keep_unmarked_days: float | None,
     keep_marked_days: float | None,
+    keep_account_days: float | None,
     webhook: str | None,
     coop: Path | None,
     proxies: tuple[str, ...],
@@ -100,7 +108,10 @@ def serve(
     with server.bind(host, port) as listener, opened(db) as database:
         with database.writing() as connection:
             retention.configure(
-                connection, unmarked_days=keep_unmarked_days, marked_days=keep_marked_days
+                connection,
+                unmarked_days=keep_unmarked_days,
+                marked_days=keep_marked_days,
+                account_days=keep_account_days,
             )
         service = Service(database, chat_model, options)
         _introduce(service, db, server.address_of(listener))

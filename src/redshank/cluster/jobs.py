@@ -42,7 +42,10 @@ def shared_path(model: Path | None) -> str | None:
     return None if model is None else os.fspath(model.absolute())
 
 
+@dataclass(frozen=True)
 class Scan(ClusterJob):
+    by_account: bool = False
+
     @staticmethod
     def load(model: str | None) -> Any:
         from redshank.chat.model import ChatModel
@@ -54,4 +57,4 @@ class Scan(ClusterJob):
         from redshank.scanning.spilling import scan_entries
 
         placed = ((place, (Message(*row), source)) for place, row, source in sourced)
-        return scan_entries(placed, Monitor(model, region=self.region))
+        return scan_entries(placed, Monitor(model, region=self.region), by_account=self.by_account)

@@ -3,9 +3,10 @@
 import math
 import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from redshank.accounts.rule import fitted
 from redshank.chat.evidence.policy import Scale
 from redshank.chat.model import KIND, METHODS
 from redshank.errors import ModelError, RedshankError
@@ -24,6 +25,7 @@ class Calibration:
     """With probability `confidence`, at most `rate` of the ordinary chats to come will alert.
 
     `alerts` of the `chats` reach the threshold, and `urgent` of those would at any threshold.
+    With an `account_threshold`, the rate covers the `account_alerts` too.
     """
 
     threshold: float
@@ -32,6 +34,8 @@ class Calibration:
     chats: int
     alerts: int
     urgent: int
+    account_threshold: float | None = None
+    account_alerts: int | None = None
 
 
 def calibrate(
@@ -46,6 +50,34 @@ def calibrate(
     threshold = scale.above(sorted(peaks, reverse=True)[allowed])
     alerts = sum(peak >= threshold for peak in peaks)
     return Calibration(threshold, rate, confidence, len(peaks), alerts, urgent)
+
+
+def calibrate_together(
+    peaks: Sequence[float],
+    account_peaks: Sequence[float],
+    rate: float,
+    scale: Scale,
+    confidence: float = CONFIDENCE,
+) -> Calibration:
+    """`calibrate`, where the alerts on accounts spend the same budget of `rate` for each chat.
+
+    Accounts keep their built-in threshold unless they would take over half of what the urgent chats
+    leave. The chats get the rest.
+    """
+    alone = calibrate(peaks, rate, scale, confidence)
+    allowed = allowed_alerts(len(peaks), rate, confidence)
+    share = math.ceil((allowed - sum(peak >= scale.most for peak in peaks)) / 2)
+    first_left_out = max(sorted(account_peaks, reverse=True)[share:], default=0)
+    for_accounts = Scale(fitted().threshold).above(first_left_out)
+    spent = sum(peak >= for_accounts for peak in account_peaks)
+    threshold = scale.above(sorted(peaks, reverse=True)[allowed - spent])
+    return replace(
+        alone,
+        threshold=threshold,
+        alerts=sum(peak >= threshold for peak in peaks),
+        account_threshold=for_accounts,
+        account_alerts=spent,
+    )
 
 
 def percent(rate: float) -> str:
@@ -114,7 +146,7 @@ def check_destination(out: Path) -> None:
 
 
 def write_calibrated(source: ModelFolder, calibration: Calibration, out: Path) -> ModelFolder:
-    """A whole copy of `source` that differs only in its threshold, and says so in its card."""
+    """A whole copy of `source` that differs only in its thresholds, and says so in its card."""
     check_destination(out)
     files = {name: source.read(name) for name in source.hashes}
     if outside := [name for name in files if Path(name).anchor or ".." in Path(name).parts]:
@@ -128,6 +160,12 @@ def write_calibrated(source: ModelFolder, calibration: Calibration, out: Path) -
     ).encode()
     settings, changed = dict(source.settings), {"threshold": calibration.threshold}
     settings |= {"policy": settings["policy"] | changed} if source.kind == KIND else changed
+    if calibration.account_threshold is not None:
+        settings["account_threshold"] = calibration.account_threshold
+        files[CARD] += (
+            f"Alerts on accounts, from a score of {calibration.account_threshold:.6g}, count within "
+            "that share.\n"
+        ).encode()
     return write_model_folder(
         out.resolve(),
         files,

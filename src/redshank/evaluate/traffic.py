@@ -2,14 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Self
 
+from redshank.accounts.peaks import Peaks
+from redshank.accounts.rule import rule_for
+from redshank.accounts.sightings import sighting_of
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
 from redshank.evaluate.score_history import Rise
+from redshank.evaluate.splicing import Sample
 from redshank.records import Message
 
 _DAY_SECONDS = 24 * 60 * 60
@@ -20,8 +24,11 @@ _LEAST_DATED = 0.9
 
 @dataclass
 class Traffic:
-    """A sample's scores and dates, with no text. The chats in `positive` are not ordinary."""
+    """A sample's scores and dates, and a few of its chats. Those in `positive` are not ordinary."""
 
+    accounts: Peaks
+    sample: Sample = field(default_factory=Sample)
+    languages: dict[str, str] = field(default_factory=dict)
     rises: defaultdict[str, Rise] = field(default_factory=lambda: defaultdict(Rise))
     positive: set[str] = field(default_factory=set)
     not_assessed: set[str] = field(default_factory=set)
@@ -32,17 +39,29 @@ class Traffic:
 
     @classmethod
     def of(cls, messages: Iterable[Message], model: ChatModel) -> Self:
-        traffic, monitor = cls(), Monitor(model)
+        traffic, monitor = cls(Peaks(rule_for(model.signs))), Monitor(model)
         for step in monitor.steps(messages):
             message = step.message
             traffic.rises[message.conversation].add(step)
+            traffic.accounts.add(message.conversation, sighting_of(step, monitor))
+            traffic.sample.add(message, step.line)
             traffic._note_time(message)
             if message.conversation_label or message.author_label:
                 traffic.positive.add(message.conversation)
         traffic.not_assessed = {
             key for key in traffic.rises if not monitor.assessment(key).assessed
         }
+        for key in traffic.sample.chats:
+            for code in monitor.assessment(key).languages[:1]:
+                traffic.languages[key] = code
         return traffic
+
+    def account_peaks(self, ordinary: Set[str]) -> list[float]:
+        """The highest score of each account that wrote in `ordinary` chats alone."""
+        chats = self.accounts.presences
+        return [
+            peak for key, peak in self.accounts.highest.items() if chats[key].keys() <= ordinary
+        ]
 
     @property
     def days(self) -> float | None:

@@ -67,6 +67,18 @@ _COLUMNS = {
         "risk_steps": pa.list_(pa.list_(_SCORE)),
         "source": _SOURCE,
     },
+    "scan --by account": {
+        **dict.fromkeys(("account", "name"), _TEXT),
+        "alert": _FLAG,
+        "risk": _SCORE,
+        **dict.fromkeys(("urgent", "relayed"), _FLAG),
+        **dict.fromkeys(("approached", "people", "minors", "conversations", "messages"), _COUNT),
+        "assessed": _FLAG,
+        "patterns": _TEXTS,
+        "explanation": _TEXT,
+        "evidence": _rows(conversation=_TEXT, line=_COUNT, sign=_TEXT, toward=_TEXT, relayed=_FLAG),
+        "chat_alerts": _TEXTS,
+    },
     "extract": {
         "id": _TEXT,
         "entities": _rows(**_ENTITY),

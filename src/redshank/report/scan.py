@@ -1,11 +1,12 @@
 """The HTML report of a scan."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import Any, TextIO
 
+from redshank.accounts.results import AccountResult
 from redshank.chat.evidence.policy import ALERT_RISK
 from redshank.chat.model import read_signs
 from redshank.chat.signs.definitions import Sign, descriptions, why_urgent
@@ -24,6 +25,7 @@ def write_report(
     *,
     model: str,
     signs: Sequence[Sign] | None = None,
+    accounts: Iterable[AccountResult] | None = None,
     problems: Sequence[str] = (),
     full: bool = False,
     redact: bool = False,
@@ -36,6 +38,7 @@ def write_report(
         transcripts: Open, and given every scanned message.
         model: The model's name, to show.
         signs: The model's `signs`, to describe. The default is the built-in ones.
+        accounts: The accounts in order, in a list or a ranking, if the page should lead with them.
         problems: The messages about unreadable input.
         full: Hold the text and contact values of all conversations, not only the alerted ones.
         redact: Put pseudonyms in place of names, places, contacts, ids and file names.
@@ -43,9 +46,14 @@ def write_report(
     signs = read_signs() if signs is None else signs
     ranked = results if isinstance(results, Ranking) else sorted(results, key=by_priority)
     wording = Verbatim()
+    cited = {line.conversation for one in accounts or () if one.alert for line in one.evidence}
+
+    def has_text(result: ScanResult) -> bool:
+        return full or result.alert or result.conversation in cited
+
     if redact:  # A name found in any conversation is replaced in all, so all are held.
         ranked = list(ranked)
-        with_text = {result.conversation for result in ranked if full or result.alert}
+        with_text = {result.conversation for result in ranked if has_text(result)}
         wording = Pseudonyms(ranked, transcripts, with_text)
     totals = dict.fromkeys(("Conversations", "Messages", "Alerts", "Urgent", "Not assessed"), 0)
     for result in ranked:
@@ -53,15 +61,21 @@ def write_report(
         for name, count in zip(totals, counts, strict=True):
             totals[name] += count
 
+    if accounts is not None:
+        totals = _account_totals(accounts) | {"Chat alerts": totals["Alerts"]} | totals
+        del totals["Alerts"], totals["Messages"]
+
     class Chats:
         def __iter__(self) -> Iterator[_Chat]:
-            return (_Chat(each, transcripts, wording, full or each.alert) for each in ranked)
+            return (_Chat(each, transcripts, wording, has_text(each)) for each in ranked)
 
     write_page(
         stream,
         "scan.html",
         styles=["scan.css"],
-        scripts=["scan-chart.js", "scan-messages.js", "scan-detail.js", "scan-list.js"],
+        scripts=["scan-chart.js", "scan-messages.js", "scan-detail.js", "scan-list.js"]
+        + ["scan-accounts.js"] * (accounts is not None),
+        accounts=None if accounts is None else (_account(one, wording) for one in accounts),
         chats=Chats(),
         settings={"signs": descriptions(signs), "urgent": why_urgent(signs), "alert": ALERT_RISK},
         totals=totals,
@@ -72,6 +86,25 @@ def write_report(
         full=full,
         redact=redact,
     )
+
+
+def _account_totals(accounts: Iterable[AccountResult]) -> dict[str, int]:
+    alerts = Counter(one.alert for one in accounts)
+    return {"Accounts": alerts.total(), "Account alerts": alerts[True]}
+
+
+def _account(result: AccountResult, wording: Verbatim) -> dict[str, Any]:
+    """One account as the page's scripts read it. Its evidence names conversations by their `id`."""
+    name, key = wording.person(result.account, result.name)
+    return result.to_dict() | {
+        "account": key,
+        "name": name,
+        "evidence": [
+            [wording.conversation(one.conversation), one.line, one.sign, one.relayed]
+            for one in result.evidence
+        ],
+        "chat_alerts": list(map(wording.conversation, result.chat_alerts)),
+    }
 
 
 class _Chat:

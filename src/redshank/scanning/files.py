@@ -5,11 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from redshank.accounts.results import AccountResult
+from redshank.accounts.rule import rule_for
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
 from redshank.readers import Reading, ReadOptions
 from redshank.records import Message, ScanResult, Source, by_priority
+from redshank.scanning.accounts import AccountRanking
 from redshank.scanning.findings import Findings, placed_steps
+from redshank.scanning.spilling import scan_entries
 
 
 def scan_messages(
@@ -44,3 +48,28 @@ def scan(
     """
     reading = Reading(paths, ReadOptions(**options))
     return scan_messages(reading.strictly_with_sources(), Monitor(model, region=region))
+
+
+def rank_accounts(
+    sourced: Iterable[tuple[Message, Source]], monitor: Monitor
+) -> list[AccountResult]:
+    """One result for each account, the highest risk first."""
+    rule = rule_for(monitor.model.signs, monitor.model.account_threshold)
+    with AccountRanking() as accounts:
+        accounts.gather(scan_entries(enumerate(sourced), monitor, by_account=True), rule)
+        return list(accounts)
+
+
+def scan_accounts(
+    *paths: str | os.PathLike[str],
+    model: ChatModel | str | os.PathLike[str] | None = None,
+    region: str = "US",
+    **options: Any,
+) -> list[AccountResult]:
+    """Scan chats as `scan` does, and rank their authors by the evidence across conversations.
+
+    >>> [result.alert for result in scan_accounts("examples/chats.jsonl")][:3]
+    [True, True, False]
+    """
+    reading = Reading(paths, ReadOptions(**options))
+    return rank_accounts(reading.strictly_with_sources(), Monitor(model, region=region))

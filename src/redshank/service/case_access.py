@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from redshank.service.running import Service
-from redshank.service.store import audit, dossier, review, status
+from redshank.service.store import audit, dossier, excerpts, review, status
 from redshank.service.store.audit import Actor
 
 
@@ -20,17 +20,26 @@ def note_look(
 
 def view(service: Service, actor: Actor, number: int) -> dict[str, Any]:
     with service.database.reading() as connection:
-        overview = dossier.overview(connection, review.find(connection, number))
+        case = review.find(connection, number)
+        overview = (excerpts if case.account else dossier).overview(connection, case)
     note_look(service, actor, "view", number)
     return overview
 
 
 def reveal(
-    service: Service, actor: Actor, number: int, lines: Collection[int]
+    service: Service,
+    actor: Actor,
+    number: int,
+    lines: Collection[int],
+    conversation: str | None = None,
 ) -> list[dict[str, Any]]:
+    """The lines with their text. An account's case has several conversations to choose from."""
     with service.database.reading() as connection:
-        found = dossier.lines(connection, review.find(connection, number), lines, text=True)
-    note_look(service, actor, "reveal", number, lines=[line["line"] for line in found])
+        case = review.find(connection, number)
+        chat, lines = excerpts.readable(connection, case, conversation, lines)
+        found = dossier.lines(connection, chat, lines, text=True)
+    where = {"conversation": chat} if case.account else {}
+    note_look(service, actor, "reveal", number, lines=[line["line"] for line in found], **where)
     return found
 
 

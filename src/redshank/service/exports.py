@@ -13,11 +13,11 @@ from sqlalchemy import Connection, Row, select
 from redshank.chat.signs.definitions import Sign, descriptions
 from redshank.output import json_line
 from redshank.report.html.page import write_page
-from redshank.service.store import audit, dossier, queue, review
+from redshank.service.store import audit, dossier, excerpts, queue, review
 from redshank.service.store.audit import Actor
 from redshank.service.store.cases import assessment_of
 from redshank.service.store.database import Database
-from redshank.service.store.schema import cases
+from redshank.service.store.schema import CHAT, cases
 
 CASE_FILE_FORMAT = 1
 _MESSAGE_FIELDS = (
@@ -27,10 +27,13 @@ _MESSAGE_FIELDS = (
 
 
 def training_data(database: Database, actor: Actor, *, model_marks: bool) -> Iterator[str]:
-    """Message JSON Lines, a conversation at a time, for every case that a reviewer has labelled."""
+    """Message JSON Lines, a conversation at a time, for every chat that a reviewer has labelled.
+
+    A decision on an account says nothing of any one of its chats, so it is left out.
+    """
     with database.writing() as connection:
         ever_labelled = select(cases.c.id).where(
-            (cases.c.status != "open") | dossier.has_corrections()
+            cases.c.kind == CHAT, (cases.c.status != "open") | dossier.has_corrections()
         )
         numbers = connection.scalars(ever_labelled.order_by(cases.c.id)).all()
         audit.record(connection, actor, "export.training", cases=numbers)
@@ -51,7 +54,9 @@ def _labelled(
     assessment = assessment_of(case)
     label = {"escalated": 1, "dismissed": 0}.get(case.status)
     lines = [
-        line for line in dossier.lines(connection, case, None, text=True) if not line["erased"]
+        line
+        for line in dossier.lines(connection, case.conversation_id, None, text=True)
+        if not line["erased"]
     ]
     # A decision says nothing about what was written after it.
     judged = assessment.messages if label is None else case.decided_line
@@ -108,15 +113,24 @@ def _sha256(text: str) -> str:
 
 
 def _case_content(connection: Connection, case: Row[Any], actor: Actor) -> dict[str, Any]:
-    lines = dossier.lines(connection, case, None, text=True)
+    if case.account:
+        overview = excerpts.overview(connection, case)
+        lines = [
+            {"conversation": excerpt["conversation"], **line}
+            for excerpt in excerpts.excerpts(connection, case, text=True)
+            for line in excerpt["lines"]
+        ]
+    else:
+        overview = dossier.overview(connection, case)
+        lines = dossier.lines(connection, case.conversation_id, None, text=True)
     transcript = hashlib.sha256()
     for line in lines:
         text = line["text"]
         line["sha256"] = None if text is None else _sha256(text)
         line["earlier_sha256"] = earlier = list(map(_sha256, line["earlier"]))
         entry = [line["line"], line["author"], line.get("time"), line["sha256"], *earlier]
+        entry += [line["conversation"]] if case.account else []
         transcript.update(json.dumps(entry).encode() + b"\n")
-    overview = dossier.overview(connection, case)
     # Other people's chats and accounts are no part of this case.
     for name in ("other_alerts", "shared_contacts", "lines", "claimed_by"):
         del overview[name]

@@ -13,7 +13,7 @@ from redshank.service.annex import Annex
 from redshank.service.delivery.courier import Courier, Target
 from redshank.service.logs import describe
 from redshank.service.scoring import Scoring
-from redshank.service.store import cases, lanes, retention, saving, work
+from redshank.service.store import account_cases, cases, lanes, retention, saving, work
 from redshank.service.store.database import UNAVAILABLE, Database
 from redshank.service.unopened import open_held_back
 
@@ -152,11 +152,12 @@ class Service:
                 self._annex.close()
 
     def _save(self, results: Sequence[work.ScoringResult]) -> None:
-        """Save a round. States, marks, cases and the outbox change together or not at all."""
+        """Save a round. States, marks, accounts, cases and the outbox change together or never."""
         shadow = self.options.shadow
         with self.database.writing() as connection:
             saved = saving.save(connection, results, shadow=shadow)
-            cases.follow(connection, saved, self.model, self.target_names, shadow=shadow)
+            for follow in (cases.follow, account_cases.follow):
+                follow(connection, saved, self.model, self.target_names, shadow=shadow)
 
     def _end_shadow(self) -> None:
         if not self.options.shadow:

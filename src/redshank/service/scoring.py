@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+from redshank.accounts.sightings import Sighting, sighting_of
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.model import ChatModel
 from redshank.chat.monitor import Monitor
@@ -45,16 +46,19 @@ class Scoring:
     def _together(self, jobs: Sequence[ScoringJob]) -> list[ScoringResult]:
         monitor = Monitor(self.model, region=self._region)
         steps: dict[str, list[Step]] = {job.key: [] for job in jobs}
+        sightings: dict[str, list[Sighting]] = {job.key: [] for job in jobs}
         for job in jobs:
             monitor.restore(job.state.joined(job.key, job.done))
         for step in monitor.steps(line for job in jobs for line in job.lines if line):
             steps[step.message.conversation].append(step)
+            sightings[step.message.conversation].append(sighting_of(step, monitor))
         return [
             ScoringResult(
                 job,
                 StoredState.of(monitor.export(job.key), self.model.decider),
                 monitor.assessment(job.key),
                 steps[job.key],
+                sightings[job.key],
             )
             for job in jobs
         ]
@@ -75,4 +79,5 @@ class Scoring:
             else:
                 whole.state, whole.assessment = result.state, result.assessment
                 whole.steps += result.steps
+                whole.sightings += result.sightings
         return whole

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select
 from redshank.chat.model import ChatModel
 from redshank.chat.state import StoredState
 from redshank.service.scoring import Scoring
+from redshank.service.store import account_cases, citations
 from redshank.service.store.cases import HELD_BACK, follow
 from redshank.service.store.database import Database, lock_conversations
 from redshank.service.store.inbox import MESSAGE_COLUMNS, message_of
@@ -23,9 +24,10 @@ _LINES_AT_ONCE = 1_000
 
 
 def open_held_back(database: Database, scoring: Scoring, targets: Collection[str]) -> None:
-    """Open a case for each chat that alerted in shadow mode, the highest risk first."""
+    """Open a case for each chat and account that alerted in shadow mode, riskiest chat first."""
     with database.reading() as connection:
         ids = connection.scalars(HELD_BACK.order_by(watches.c.shadow_risk.desc())).all()
+        accounts = connection.scalars(citations.HELD_BACK).all()
     for start in range(0, len(ids), _CASES_AT_ONCE):
         with database.writing() as connection:
             lock_conversations(connection, some := ids[start : start + _CASES_AT_ONCE])
@@ -33,8 +35,12 @@ def open_held_back(database: Database, scoring: Scoring, targets: Collection[str
             left = set(connection.scalars(HELD_BACK.where(watches.c.conversation_id.in_(some))))
             results = scoring.run([_standing(connection, chat) for chat in some if chat in left])
             follow(connection, results, scoring.model, targets, shadow=False)
-    if ids:
-        log.warning("Opening the cases that shadow mode held back: %d.", len(ids))
+    for start in range(0, len(accounts), _CASES_AT_ONCE):
+        with database.writing() as connection:
+            batch = accounts[start : start + _CASES_AT_ONCE]
+            account_cases.weigh(connection, batch, scoring.model, targets, shadow=False)
+    if count := len(ids) + len(accounts):
+        log.warning("Opening the cases that shadow mode held back: %d.", count)
 
 
 class Preview:

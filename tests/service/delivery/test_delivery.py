@@ -55,6 +55,7 @@ def test_webhooks_are_signed_hold_no_text_and_are_tried_until_taken(open_site):
     assert [event["type"] for event in events[:5]] == kinds
     line = site.alerts()[0]["alert_line"]
     data = {"case": 1, "conversation": "c", "author": "a", "alert_line": line, "urgent": True}
+    data["kind"] = "chat"
     assert events[-1]["data"] == data | {"author_urgent": True, "relayed": False, "relays": []}
     assert {path for path, _, _ in heard} == {"/hook"}
     assert len({headers["webhook-id"] for _, headers, _ in heard}) == 3

@@ -136,7 +136,11 @@ def test_retention_settings_outlive_a_start_without_them(site):
     with site.database.writing() as connection:
         retention.configure(connection, unmarked_days=90, marked_days=None)
         retention.configure(connection, unmarked_days=None, marked_days=None)
-    assert site.status()["retention"] == {"unmarked_days": 90, "marked_days": 180}
+    assert site.status()["retention"] == {
+        "unmarked_days": 90,
+        "marked_days": 180,
+        "account_days": 90,
+    }
     site.feed(said("a", ["quokka"]))
     expire(site, 89)
     assert site.rows(schema.messages)[0].text == "quokka"

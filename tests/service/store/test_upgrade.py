@@ -12,6 +12,7 @@ from redshank import Message
 from redshank.service.running import Options, Service
 from redshank.service.store import retention, schema
 from redshank.service.store.opening import connect
+from tests.accounts.talk import to_many
 from tests.release import talk
 from tests.release.programs import STORED
 from tests.service.site import Site, expire
@@ -50,3 +51,12 @@ def test_an_old_shadow_alert_opens_at_the_first_start(upgraded):
 def test_an_old_escalation_needs_an_admin_to_undo(upgraded):
     answer = upgraded.post(f"{upgraded.case('escalated')}/decisions", decision="dismiss", note="x")
     assert answer.status_code == 403
+
+
+def test_old_cases_are_chats_and_an_accounts_case_takes_a_new_id(upgraded):
+    assert {alert["kind"] for alert in upgraded.alerts()} == {"chat"}
+    used = {row.case_id for row in upgraded.rows(schema.audit)} - {None}
+    upgraded.feed(to_many())
+    [case] = [alert for alert in upgraded.alerts() if alert["kind"] == "account"]
+    assert case["id"] > max(used)
+    assert all(upgraded.rows(table) for table in (schema.notes, schema.leads, schema.outbox))

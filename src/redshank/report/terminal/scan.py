@@ -21,7 +21,7 @@ _HEADERS = ("Risk", "Status", "Conversation", "Messages", "Who", "From line", "W
 _ALIGN = ("right", "left", "left", "right", "left", "right", "left")
 _NAME_WIDTH = 32
 _WHY_WIDTH = 44
-_CAUTION = (
+CAUTION = (
     'An alert is a lead for a trained person to review, not a finding. "No alert" does not mean '
     "safe."
 )
@@ -51,7 +51,7 @@ def scan_table(
         yield f"Not listed: {totals['hidden']:,} more without an alert. --all lists them.\n"
     yield (
         f"Conversations: {totals['all']:,}. Alerts: {totals['alert']:,}, of which "
-        f"urgent: {totals['urgent']:,}. Not assessed: {totals['unassessed']:,}.\n{_CAUTION}\n"
+        f"urgent: {totals['urgent']:,}. Not assessed: {totals['unassessed']:,}.\n{CAUTION}\n"
     )
 
 
@@ -85,10 +85,14 @@ def _widths(table: str) -> list[int]:
     return [len(rule) for rule in table.split("\n", 2)[1].split()]
 
 
+def risk_text(risk: float) -> str:
+    """Rounded down, so that a result with no alert never shows the risk of one."""
+    return f"{int(round(risk * 100, 6)) / 100:.2f}"
+
+
 def _rows(result: ScanResult, signs: Sequence[Sign]) -> Iterator[tuple[str, ...]]:
-    # Rounded down, so that a chat with no alert never shows the risk of one.
-    risk = f"{int(round(result.risk * 100, 6)) / 100:.2f}"
-    chat = (risk, _status(result), _name(result.conversation), f"{result.messages:,}")
+    risk = risk_text(result.risk)
+    chat = (risk, _status(result), wrapped_name(result.conversation), f"{result.messages:,}")
     notes = [result.reason] if result.reason else []
     if result.minor and result.risk:
         notes.append("a stated age is under 18 (unverified)")
@@ -97,7 +101,7 @@ def _rows(result: ScanResult, signs: Sequence[Sign]) -> Iterator[tuple[str, ...]
         marked = [f"marked: {', '.join(marks)}"] if marks else []
         yield (*chat, "", "", _why([*marked, *notes]))
     for lead in result.leads:
-        who = _name(result.names.get(lead.author, lead.author))
+        who = wrapped_name(result.names.get(lead.author, lead.author))
         yield (*chat, who, str(lead.line), _why([*_evidence(lead, signs), *notes]))
         chat, notes = ("", "", "", ""), []
     for relay in result.relays:
@@ -133,6 +137,6 @@ def _why(parts: Sequence[str]) -> str:
     return textwrap.fill("; ".join(parts), _WHY_WIDTH).replace("\u00a0", " ")
 
 
-def _name(text: str) -> str:
+def wrapped_name(text: str) -> str:
     """Wrap a name to fit its column. It is never cut: keys often differ only at their ends."""
     return textwrap.fill(printable(text), _NAME_WIDTH)

@@ -17,10 +17,10 @@ from sqlalchemy import Connection, Row
 from redshank.chat.model import read_signs
 from redshank.chat.signs.definitions import Sign, why_urgent
 from redshank.errors import RedshankError
-from redshank.records import Assessment
+from redshank.records import Relay
 from redshank.service.delivery import coop_wording
 from redshank.service.delivery.courier import Parcel, checked_url
-from redshank.service.store import dossier, queue, review
+from redshank.service.store import citations, dossier, excerpts, queue, review
 from redshank.service.store.cases import assessment_of
 from redshank.service.store.outbox import COOP, RELAYS
 from redshank.service.store.schema import digest
@@ -33,6 +33,7 @@ _CONTEXT_LINES = 2
 _MOST_EVIDENCE = 30
 _LATEST_MARKS = 5
 _OTHER_CASES = 200
+_MOST_EXCERPTS = 15
 
 Name = Annotated[str, msgspec.Meta(min_length=1)]
 Item = dict[str, Any]
@@ -90,8 +91,9 @@ class Coop:
 
     def pack(self, connection: Connection, entry: Row[Any]) -> Parcel | None:
         """Build an event's report, or None if all that it was about has been erased."""
-        settings = self._settings
         case = review.find(connection, entry.case_id)
+        if case.account:
+            return self._pack_account(connection, entry, case)
         assessment = assessment_of(case)
         is_relay = entry.event.get("about") == RELAYS
         findings = assessment.relays if is_relay else assessment.leads
@@ -105,17 +107,53 @@ class Coop:
             line + step for line in marked for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
         }
         lines = [
-            one for one in dossier.lines(connection, case, near, text=True) if not one["erased"]
+            one
+            for one in dossier.lines(connection, case.conversation_id, near, text=True)
+            if not one["erased"]
         ]
-        thread = {line["line"]: self._message(assessment, line) for line in lines}
+        key = assessment.conversation
+        thread = [
+            (line["line"] in marked, self._message(key, line, assessment.relays)) for line in lines
+        ]
         if is_relay:
             reason = coop_wording.relay_reason(case.id, assessment, self._grave)
-            reported = self._conversation(assessment, reason)
+            reported = self._conversation(key, reason)
         else:
             author = assessment.leads[0].author
             others = queue.alerts_of(connection, digest(author), _OTHER_CASES)
             reason = coop_wording.lead_reason(case.id, assessment, others, self._grave)
             reported = self._user(author, lines)
+        body = self._report(entry, reported, reason, thread, is_relay)
+        return Parcel(body, {"X-API-KEY": self._key}, tuple(line["line"] for line in lines))
+
+    def _pack_account(self, connection: Connection, entry: Row[Any], case: Row[Any]) -> Parcel:
+        result = citations.result_of(case)
+        parts = excerpts.excerpts(connection, case, slice(_MOST_EXCERPTS), text=True)
+        placed = [(part, line) for part in parts for line in part["lines"] if not line["erased"]]
+        thread = [
+            (line["line"] in part["evidence"], self._message(part["conversation"], line, ()))
+            for part, line in placed
+        ]
+        others = [] if result.relayed else queue.alerts_of(connection, case.account, _OTHER_CASES)
+        reason = coop_wording.account_reason(case.id, result, others, self._grave)
+        lines = [line for _, line in placed]
+        if result.relayed:
+            reported = self._conversation(result.evidence[0].conversation, reason)
+        else:
+            reported = self._user(result.account, lines)
+        body = self._report(entry, reported, reason, thread, result.relayed)
+        return Parcel(body, {"X-API-KEY": self._key}, tuple(line["line"] for line in lines))
+
+    def _report(
+        self,
+        entry: Row[Any],
+        reported: Item,
+        reason: str,
+        thread: Sequence[tuple[bool, Item]],
+        is_relay: bool,
+    ) -> bytes:
+        """`thread` has each line's item, after whether that line is evidence."""
+        settings, items = self._settings, [item for _, item in thread]
         # `csam` is never set: Coop would answer 201 and, for a user with no media, queue nothing.
         report = {
             "reporter": {
@@ -129,37 +167,36 @@ class Coop:
                 "reason": reason,
                 **({"policyId": settings.policy_id} if settings.policy_id else {}),
             },
-            "reportedItemThread": list(thread.values()),
+            "reportedItemThread": items,
             "reportedItemsInThread": [
                 {"id": item["id"], "typeId": item["typeId"]}
-                for line, item in thread.items()
-                if line in marked
+                for is_marked, item in thread
+                if is_marked
             ],
         }
         # Coop draws a thread from the items that it has stored. It stores these, and not those in
         # `reportedItemThread`, but refuses them when the thread itself is what is reported.
         if settings.thread_field and not is_relay:
-            report["additionalItems"] = list(thread.values())
-        body = json.dumps(_without_nul(report)).encode()
-        return Parcel(body, {"X-API-KEY": self._key}, tuple(thread))
+            report["additionalItems"] = items
+        return json.dumps(_without_nul(report)).encode()
 
     def _user(self, author: str, lines: list[dict[str, Any]]) -> Item:
         name = next((one.get("author_name") for one in lines if one["author"] == author), None)
         settings = self._settings
         return _item(author, settings.user_type_id, {settings.user_name_field: name or author})
 
-    def _conversation(self, assessment: Assessment, reason: str) -> Item:
+    def _conversation(self, key: str, reason: str) -> Item:
         """The item to report for a relay: the thread or, with no type for one, an authorless note.
         Were a message reported, Coop would put its sender before the reviewer to act on."""
-        settings, key = self._settings, assessment.conversation
+        settings = self._settings
         if settings.thread_type_id:
             return _item(key, settings.thread_type_id, {})
         return _item(f"{key}:relayed", settings.message_type_id, {settings.text_field: reason})
 
-    def _message(self, assessment: Assessment, line: dict[str, Any]) -> Item:
-        settings, key = self._settings, assessment.conversation
+    def _message(self, key: str, line: dict[str, Any], relays: Sequence[Relay]) -> Item:
+        settings = self._settings
         fields = {
-            settings.text_field: coop_wording.line_text(line, assessment),
+            settings.text_field: coop_wording.line_text(line, relays),
             settings.author_field: {"id": line["author"], "typeId": settings.user_type_id},
             settings.time_field: _moment(line),
             settings.thread_field: {"id": key, "typeId": settings.thread_type_id},
@@ -170,7 +207,7 @@ class Coop:
 
 def _latest_marked(connection: Connection, case: Row[Any], is_relay: bool) -> list[int]:
     numbers = dossier.latest_marked(connection, case, _MOST_EVIDENCE)
-    lines = reversed(dossier.lines(connection, case, numbers, text=False))
+    lines = reversed(dossier.lines(connection, case.conversation_id, numbers, text=False))
     return [
         line["line"]
         for line in lines

@@ -1,9 +1,11 @@
 """What a reviewer reads in Coop: the reason for a report, and each line with whose words it has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from redshank.accounts.results import AccountResult
 from redshank.records import Assessment, Lead, Relay
+from redshank.service.store.schema import CHAT
 
 _MOST_NAMED = 30
 _MOST_URGENT_CASES = 5
@@ -19,12 +21,7 @@ def lead_reason(
     their other `alerts` are repeated, because Coop heads a job with the latest reason alone."""
     author = assessment.leads[0].author
     urgent = [case] if any(one.urgent for one in assessment.leads if one.author == author) else []
-    urgent += [
-        alert["id"]
-        for alert in alerts
-        if alert["id"] != case
-        and any(one["urgent"] and one["author"] == author for one in alert["leads"])
-    ]
+    urgent += _urgent_cases(author, (alert for alert in alerts if alert["id"] != case))
     cases = ", ".join(f"case {number}" for number in urgent[:_MOST_URGENT_CASES])
     leads = (
         f"{lead.author} shows warning signs ({_signs(lead)})"
@@ -53,10 +50,35 @@ def relay_reason(case: int, assessment: Assessment, grave: str) -> str:
     )
 
 
-def line_text(line: dict[str, Any], assessment: Assessment) -> str:
+def account_reason(
+    case: int, result: AccountResult, alerts: Sequence[dict[str, Any]], grave: str
+) -> str:
+    """Word the reason for a report on an account. `alerts` are those that name it."""
+    urgent = _urgent_cases(result.account, alerts)
+    cases = ", ".join(f"case {number}" for number in (urgent or [case])[:_MOST_URGENT_CASES])
+    sentences = (
+        f"Urgent: {grave} ({cases})." if urgent or result.urgent else "",
+        f"Redshank case {case}, account {result.account}{', relayed' * result.relayed}.",
+        result.explanation,
+        "Whoever passed the lines on is not reported for them." if result.relayed else "",
+        _CAUTION,
+    )
+    return " ".join(filter(None, sentences))
+
+
+def _urgent_cases(author: str, alerts: Iterable[dict[str, Any]]) -> list[int]:
+    return [
+        alert["id"]
+        for alert in alerts
+        if alert["kind"] == CHAT
+        and any(one["urgent"] and one["author"] == author for one in alert["leads"])
+    ]
+
+
+def line_text(line: dict[str, Any], relays: Sequence[Relay]) -> str:
     """A line's text with notes on edits and whose words it has: Coop shows only sender and text."""
     parts = [f"[Edit of line {line['edits']}]"] if line["edits"] else []
-    if note := _whose(line, assessment):
+    if note := _whose(line, relays):
         parts.append(f"[{note}]")
     parts.append(_cut(line["text"]))
     parts += [f"[Earlier wording: {_cut(text)}]" for text in line["earlier"][:_MOST_EARLIER]]
@@ -65,14 +87,14 @@ def line_text(line: dict[str, Any], assessment: Assessment) -> str:
     return "\n".join(parts)
 
 
-def _whose(line: dict[str, Any], assessment: Assessment) -> str | None:
+def _whose(line: dict[str, Any], relays: Sequence[Relay]) -> str | None:
     sender = line.get("forwarded_from") or line.get("quoted_from")
     claim = f", said to be from {sender}" if sender else ""
     if line.get("forwarded") or line.get("forwarded_from"):
         return f"Forwarded{claim}: not the sender's own words"
     if any(row.startswith("> ") for row in line["text"].splitlines()):
         return f'Quoted{claim}: lines that start with ">" are not the sender\'s own words'
-    in_relay = any(line["line"] in (r.line, *r.evidence.values()) for r in assessment.relays)
+    in_relay = any(line["line"] in (r.line, *r.evidence.values()) for r in relays)
     if sender or line["relayed_signs"] or in_relay:
         return f"Passed on{claim}: some or all of this is not the sender's own words"
     return None

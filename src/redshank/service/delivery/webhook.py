@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row
 from redshank.errors import RedshankError
 from redshank.service.delivery.courier import Parcel, checked_url
 from redshank.service.store.outbox import WEBHOOK
+from redshank.service.store.schema import CHAT
 
 SECRET_VARIABLE = "REDSHANK_WEBHOOK_SECRET"
 _SECRET_BYTES = range(24, 65)
@@ -28,7 +29,7 @@ class Webhook:
     def pack(self, connection: Connection, entry: Row[Any]) -> Parcel:
         data = entry.event["data"]
         # An event that has waited since 0.1.0 lacks these.
-        usual = {"author_urgent": data["urgent"], "relayed": False, "relays": []}
+        usual = {"kind": CHAT, "author_urgent": data["urgent"], "relayed": False, "relays": []}
         event = entry.event | {"data": data | usual | data}
         body, now = json.dumps(event).encode(), int(time.time())
         signed = f"{entry.message_id}.{now}.".encode() + body

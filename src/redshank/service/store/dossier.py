@@ -1,4 +1,4 @@
-"""Reads one case. Every way in starts from a case, so no chat that never alerted can be read."""
+"""Reads a chat's case. Every way in starts from a case, so no chat outside one can be read."""
 
 from collections.abc import Collection
 from typing import Any
@@ -41,7 +41,9 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
             MarkedLine(*row).to_dict()
             for row in connection.execute(marks.order_by(messages.c.line).limit(_MOST_MARKS))
         ],
-        "contacts": [one.to_dict() for one in contacts_in(connection, case)[:_MOST_CONTACTS]],
+        "contacts": [
+            one.to_dict() for one in contacts_in(connection, case.conversation_id)[:_MOST_CONTACTS]
+        ],
         "other_alerts": list(others.values()),
         "shared_contacts": _shared_contacts(connection, case, authors),
         "history": audit.history(connection, case.id),
@@ -49,10 +51,10 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
 
 
 def lines(
-    connection: Connection, case: Row[Any], numbers: Collection[int] | None, *, text: bool
+    connection: Connection, chat: int, numbers: Collection[int] | None, *, text: bool
 ) -> list[dict[str, Any]]:
     """The lines with these numbers, or all of them. Whoever asks for `text` must record it."""
-    chosen: list[ColumnElement[bool]] = [messages.c.conversation_id == case.conversation_id]
+    chosen: list[ColumnElement[bool]] = [messages.c.conversation_id == chat]
     if numbers is not None:
         chosen.append(messages.c.line.in_(numbers))
     columns = [
@@ -61,7 +63,7 @@ def lines(
         messages.c.earlier.is_not(None).label("has_earlier"),
     ]
     query = select(*columns, *(messages.c["text", "earlier"] if text else ())).where(*chosen)
-    edited_at = _edits(connection, case, numbers)
+    edited_at = _edits(connection, chat, numbers)
     return [
         {
             "line": row.line,
@@ -84,11 +86,11 @@ def lines(
 
 
 def _edits(
-    connection: Connection, case: Row[Any], numbers: Collection[int] | None
+    connection: Connection, chat: int, numbers: Collection[int] | None
 ) -> dict[int, list[int]]:
     """The numbers of the lines that edit each of the lines in `numbers`, or each line at all."""
     query = select(messages.c.edits, messages.c.line).where(
-        messages.c.conversation_id == case.conversation_id, messages.c.edits.is_not(None)
+        messages.c.conversation_id == chat, messages.c.edits.is_not(None)
     )
     if numbers is not None:
         query = query.where(messages.c.edits.in_(numbers))
@@ -118,8 +120,8 @@ def has_corrections() -> ColumnElement[bool]:
     return exists().where(here, messages.c.labels.is_not(None))
 
 
-def contacts_in(connection: Connection, case: Row[Any]) -> list[Contact]:
-    query = select(contacts.c.contact).where(contacts.c.conversation_id == case.conversation_id)
+def contacts_in(connection: Connection, chat: int) -> list[Contact]:
+    query = select(contacts.c.contact).where(contacts.c.conversation_id == chat)
     return msgspec.convert(connection.scalars(query.order_by(contacts.c.id)).all(), list[Contact])
 
 

@@ -23,7 +23,7 @@ from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
 from redshank.chat.state import without_author
 from redshank.readers.decoding import without_surrogates
 from redshank.records import Assessment, Lead, Relay
-from redshank.service.store import audit, outbox, queue
+from redshank.service.store import account_erasure, audit, outbox, presences, queue
 from redshank.service.store.cases import assessment_of, columns, set_leads
 from redshank.service.store.database import Lock, lock, lock_conversations, upsert
 from redshank.service.store.inbox import CLAIMED_SENDERS
@@ -73,9 +73,10 @@ def erase(
     unknown += [f"author {author}" for author, ids in shared.items() if not ids]
     erased = Erased(unknown, conversations=len(touched))
     changed: set[bytes] = set()
+    # Random, so that nobody can test a guess at the key against one.
+    stand_ins = {author: f"erased-{secrets.token_hex(4)}" for author in shared}
     for author, ids in shared.items():
-        # Random, so that nobody can test a guess at the key against it.
-        stand_in = f"erased-{secrets.token_hex(4)}"
+        stand_in = stand_ins[author]
         for chat in ids - whole:
             others = messages.c.conversation_id == chat, messages.c.author != author
             if connection.scalar(select(messages.c.line).where(*others).limit(1)) is None:
@@ -83,7 +84,10 @@ def erase(
             else:
                 _remove_lines(connection, chat, author, stand_in, erased)
                 _remove_from_state(connection, chat, author, stand_in)
+                presences.forget(connection, chat, author, stand_in)
                 changed |= _remove_from_case(connection, chat, author, stand_in, erased)
+    emptied, amended = account_erasure.amend(connection, touched, whole, stand_ins)
+    changed.update(amended, *(_remove_case(connection, case, erased) for case in emptied))
     for chat in whole:
         changed |= _remove_conversation(connection, chat, erased)
     queue.rank(connection, changed)

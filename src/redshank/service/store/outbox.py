@@ -8,10 +8,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
+from redshank.accounts.results import AccountResult
 from redshank.records import Assessment
 from redshank.service.store.audit import iso
 from redshank.service.store.database import upsert
-from redshank.service.store.schema import outbox, settings
+from redshank.service.store.schema import ACCOUNT, CHAT, outbox, settings
 
 WEBHOOK, COOP = "webhook", "coop"
 LEADS, RELAYS = "leads", "relays"
@@ -23,13 +24,19 @@ LONGEST_WAIT = 60 * 60
 _HEAD_START = 365 * 24 * 60 * 60
 """An urgent alert falls due this long ago, which puts it before all that are not."""
 _MOST_RELAYS = 50
+_OF_AN_ACCOUNT = ("account", "patterns", "approached", "people", "explanation")
 
 
 def announce(
-    connection: Connection, targets: Collection[str], kind: str, case: int, assessment: Assessment
+    connection: Connection,
+    targets: Collection[str],
+    kind: str,
+    case: int,
+    assessment: Assessment,
+    account: AccountResult | None = None,
 ) -> None:
     now = time.time()
-    event = {"type": kind, "timestamp": iso(now), "data": _data(case, assessment)}
+    event = {"type": kind, "timestamp": iso(now), "data": _data(case, assessment, account)}
     events = [(WEBHOOK, event)]
     if kind in _ALERTS:
         parts = (part for part in (LEADS, RELAYS) if getattr(assessment, part))
@@ -60,6 +67,13 @@ def forget(connection: Connection, case: int, author: str, left: Assessment) -> 
         if author in (data["author"], *(relay["by"] for relay in data.get("relays", ()))):
             this = update(outbox).where(outbox.c.id == entry.id)
             connection.execute(this.values(event=entry.event | {"data": _data(case, left)}))
+
+
+def reword(connection: Connection, case: int, left: Assessment, account: AccountResult) -> None:
+    """Make every waiting event of an account's case tell what is `left` of it after an erasure."""
+    for entry in connection.execute(select(outbox).where(outbox.c.case_id == case)).all():
+        this = update(outbox).where(outbox.c.id == entry.id)
+        connection.execute(this.values(event=entry.event | {"data": _data(case, left, account)}))
 
 
 def next_due(connection: Connection, target: str) -> Row[Any] | None:
@@ -127,11 +141,16 @@ def _paused_until(connection: Connection, target: str) -> float:
     return float(connection.scalar(query) or 0)
 
 
-def _data(case: int, assessment: Assessment) -> dict[str, Any]:
+def _data(
+    case: int, assessment: Assessment, account: AccountResult | None = None
+) -> dict[str, Any]:
     leads, author = assessment.leads, assessment.author
     relays = sorted(assessment.relays, key=lambda relay: not relay.urgent)[:_MOST_RELAYS]
+    about = {name: getattr(account, name) for name in _OF_AN_ACCOUNT} if account else {}
     return {
         "case": case,
+        "kind": ACCOUNT if account else CHAT,
+        **about,
         "conversation": assessment.conversation,
         "author": author,
         "alert_line": assessment.alert_line,

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from redshank.errors import RedshankError
 from redshank.service.store.cases import HELD_BACK
 from redshank.service.store.database import chunks
-from redshank.service.store.schema import backlog, cases, conversations, watches
+from redshank.service.store.schema import backlog, cases, citations, conversations, watches
 
 Foresight = Callable[[Connection, int, int], bool]
 """Whether a conversation's backlog, which ends at this line, holds an alert."""
@@ -62,4 +62,20 @@ def protected(connection: Connection, ids: Sequence[int], foresee: Foresight) ->
                 found.shadowed.append(row.key)
             elif row.last and foresee(connection, row.chat, row.last):
                 found.unscored.append(row.key)
+        _add_cited(connection, some, found)
     return found
+
+
+def _add_cited(connection: Connection, ids: Sequence[int], found: Protected) -> None:
+    """An account's alert protects the conversations behind it, as a chat's alert does its own."""
+    query = (
+        select(conversations.c.key, cases.c.id, cases.c.status)
+        .join_from(citations, conversations, conversations.c.id == citations.c.conversation_id)
+        .outerjoin(cases, cases.c.account == citations.c.account)
+        .where(citations.c.conversation_id.in_(ids))
+    )
+    for row in connection.execute(query):
+        if row.status is None and row.key not in found.shadowed:
+            found.shadowed.append(row.key)
+        elif row.status not in (None, "dismissed"):
+            found.cases[row.id] = row.status

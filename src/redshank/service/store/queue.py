@@ -7,12 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, Select, delete, distinct, func, insert, or_, select
+from sqlalchemy import Connection, Row, Select, delete, distinct, exists, func, insert, or_, select
 
 from redshank.records import Assessment
 from redshank.service.store.audit import iso
 from redshank.service.store.database import chunks
-from redshank.service.store.schema import access_keys, cases, conversations, leads, subjects
+from redshank.service.store.schema import (
+    access_keys,
+    cases,
+    citations,
+    conversations,
+    leads,
+    subjects,
+)
 
 STATUSES = ("open", "escalated", "dismissed")
 _URGENT_PRIORITY = 10
@@ -25,9 +32,22 @@ _CASE_ORDER = cases.c.urgent.desc(), cases.c.risk.desc(), cases.c.id
 _OPEN = cases.c.status == "open"
 _COUNTS = cases.c.status != "dismissed"
 
+_OF_AN_ACCOUNT = (
+    *("account", "approached", "people", "minors", "conversations", "patterns", "explanation"),
+    "evidence",
+)
+
+_cited = conversations.alias()
+_ALL_CITED_HELD = ~exists().where(
+    citations.c.account == cases.c.account,
+    _cited.c.id == citations.c.conversation_id,
+    ~_cited.c.held,
+)
+_HELD = func.coalesce(conversations.c.held, _ALL_CITED_HELD).label("held")
+
 CASES: Select[*tuple[Any, ...]] = (
-    select(cases, *conversations.c["held", "sources"], access_keys.c.name.label("claimant"))
-    .join_from(cases, conversations)
+    select(cases, _HELD, conversations.c.sources, access_keys.c.name.label("claimant"))
+    .outerjoin_from(cases, conversations)
     .outerjoin(access_keys, access_keys.c.id == cases.c.claimed_by)
 )
 
@@ -50,12 +70,14 @@ def summary(case: Row[Any]) -> dict[str, Any]:
     return {
         "id": case.id,
         **msgspec.to_builtins(msgspec.convert(case.assessment, Assessment)),
+        "kind": case.kind,
+        **{name: case.account_result[name] for name in _OF_AN_ACCOUNT if case.account},
         "status": case.status,
         "revision": case.revision,
         "opened": iso(case.opened_at),
         "changed": iso(case.changed_at),
         "model": case.model,
-        "held": case.held,
+        "held": bool(case.held),
         "claimed_by": case.claimant if is_claimed(case) else None,
     }
 

@@ -1,27 +1,41 @@
-"""Erases old text from the chats that never alerted or were dismissed. Sign scores stay."""
+"""Erases old text from the chats that no alert needs, and old chats from accounts. Marks stay."""
 
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    bindparam,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    update,
+)
 
 from redshank.chat.state import StoredState
-from redshank.service.store import audit
+from redshank.service.store import audit, citations
 from redshank.service.store.cases import HELD_BACK
 from redshank.service.store.database import Database, lock_conversations, upsert
+from redshank.service.store.presences import surplus
 from redshank.service.store.schema import (
     backlog,
     cases,
     contacts,
     conversations,
     messages,
+    presences,
     settings,
     watches,
 )
 
 _DAY = 24 * 60 * 60
 _CONVERSATIONS_AT_ONCE = 100
+_PRESENCES_AT_ONCE = 1_000
 _CACHE_REACH = 200
 """No cache reaches back past this many scored lines with text."""
 _PASSING_SECONDS = 60
@@ -30,15 +44,19 @@ _PASSING_SECONDS = 60
 
 @dataclass(frozen=True)
 class Retention:
-    """How long the text of unmarked and of marked lines is kept, in days from its arrival."""
+    """How long the text of unmarked and of marked lines is kept, in days from its arrival.
+
+    A conversation counts toward its authors' accounts for `account_days` from their last message.
+    """
 
     unmarked_days: float = 30
     marked_days: float = 180
+    account_days: float = 90
 
     @property
     def seconds_between_sweeps(self) -> float:
         """An hour, or less where that would be long beside the time that text is kept."""
-        return max(5, min(1, self.unmarked_days, self.marked_days) * _DAY / 24)
+        return max(5, min(1, self.unmarked_days, self.marked_days, self.account_days) * _DAY / 24)
 
 
 def current(connection: Connection) -> Retention:
@@ -63,6 +81,7 @@ def sweep(
     database: Database, now: float | None = None, stopping: Callable[[], bool] = lambda: False
 ) -> int:
     """Erase what is due, a few conversations to a transaction, and count the lines."""
+    _expire_accounts(database, now or time.time(), stopping)
     with database.reading() as connection:
         due = _due(current(connection), now or time.time())
         ids = sorted(set(connection.scalars(select(messages.c.conversation_id).where(due))))
@@ -79,6 +98,29 @@ def sweep(
     return erased
 
 
+def _expire_accounts(database: Database, now: float, stopping: Callable[[], bool]) -> None:
+    chat, account = key = presences.c["conversation_id", "account"]
+    with database.reading() as connection:
+        is_old = presences.c.seen_at < now - current(connection).account_days * _DAY
+        kept = exists().where(conversations.c.id == chat, conversations.c.held)
+        kept |= account.in_(citations.HELD_BACK)
+        query = select(*key, presences.c.seen_at).where(surplus() | (is_old & ~kept))
+        due = connection.execute(query.order_by(chat)).all()
+    unchanged = delete(presences).where(
+        chat == bindparam("chat"),
+        account == bindparam("of"),
+        presences.c.seen_at == bindparam("at"),
+    )
+    for start in range(0, len(due), _PRESENCES_AT_ONCE):
+        if stopping():
+            break
+        rows = due[start : start + _PRESENCES_AT_ONCE]
+        with database.writing() as connection:
+            lock_conversations(connection, {row.conversation_id for row in rows})
+            connection.execute(unchanged, [{"chat": c, "of": of, "at": at} for c, of, at in rows])
+        time.sleep(0.005)  # Lets a waiting writer in.
+
+
 def _due(retention: Retention, now: float) -> ColumnElement[bool]:
     chat, age = messages.c.conversation_id, messages.c.received_at
     marked = messages.c.signs.is_not(None) | func.coalesce(messages.c.labels != [], False)
@@ -93,6 +135,7 @@ def _due(retention: Retention, now: float) -> ColumnElement[bool]:
         & ~exists().where(conversations.c.id == chat, conversations.c.held)
         & ~exists().where(cases.c.conversation_id == chat, cases.c.status != "dismissed")
         & chat.not_in(HELD_BACK)
+        & chat.not_in(citations.IN_REVIEW)
         & chat.not_in(_unscored(now))
     )
 

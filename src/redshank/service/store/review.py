@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, insert, select, update
 
 from redshank.errors import RedshankError
-from redshank.service.store import audit, outbox, queue
+from redshank.service.store import audit, citations, outbox, queue
 from redshank.service.store.access import ADMIN
 from redshank.service.store.audit import Actor
 from redshank.service.store.cases import assessment_of, set_leads
@@ -94,6 +94,8 @@ def relabel(
 ) -> None:
     """Store a reviewer's labels for a line. The model's own marks are kept beside them."""
     case = _own(connection, actor, number)
+    if case.account:
+        raise Refusal(409, "Lines are corrected in a chat's case, and this one is an account's.")
     this = messages.c.conversation_id == case.conversation_id, messages.c.line == line
     correction = update(messages).where(*this, messages.c.text.is_not(None))
     if not connection.execute(correction.values(labels=sorted(set(labels)))).rowcount:
@@ -121,6 +123,16 @@ def hold(connection: Connection, actor: Actor, conversation: int, held: bool) ->
     audit.record(connection, actor, "hold" if held else "unhold", case, conversation=conversation)
 
 
+def hold_case(connection: Connection, actor: Actor, number: int, held: bool) -> None:
+    """`hold` for every conversation that a case rests on."""
+    case = find(connection, number)
+    chats = citations.cited_by(connection, case.account).values() if case.account else ()
+    for chat in sorted(chats) if case.account else [case.conversation_id]:
+        hold(connection, actor, chat, held)
+    if case.account:
+        audit.record(connection, actor, "hold" if held else "unhold", number, chats=len(chats))
+
+
 def _conclude(
     connection: Connection, case: Row[Any], status: str, targets: Collection[str]
 ) -> None:
@@ -139,11 +151,15 @@ def _conclude(
         **_UNCLAIMED,
     )
     queue.rank(connection, set_leads(connection, case.id, assessment))
-    outbox.announce(connection, targets, f"case.{status}", case.id, assessment)
+    account = citations.result_of(case) if case.account else None
+    outbox.announce(connection, targets, f"case.{status}", case.id, assessment, account)
 
 
 def _locked(connection: Connection, number: int) -> Row[Any]:
-    lock_conversations(connection, [find(connection, number).conversation_id])
+    if (chat := find(connection, number).conversation_id) is None:
+        lock(connection, Lock.CASES)
+    else:
+        lock_conversations(connection, [chat])
     return find(connection, number)
 
 

@@ -57,6 +57,9 @@ def digest(*parts: str) -> bytes:
     return hashlib.sha256(ascii(parts).encode()).digest()[:16]
 
 
+CHAT, ACCOUNT = "chat", "account"
+"""The kinds of case."""
+
 metadata = MetaData()
 _ID = BigInteger().with_variant(Integer, "sqlite")
 
@@ -67,9 +70,9 @@ def _numbered(name: str, *parts: Any) -> Table:
     return Table(name, metadata, identity, *parts, sqlite_autoincrement=True)
 
 
-def _of(table: str, **options: Any) -> Column[int]:
+def _of(table: str, *, nullable: bool = False, **options: Any) -> Column[int]:
     parent = ForeignKey(f"{table}s.id", ondelete="CASCADE")
-    return Column(f"{table}_id", _ID, parent, nullable=False, **options)
+    return Column(f"{table}_id", _ID, parent, nullable=nullable, **options)
 
 
 def _required(name: str, type_: Any, **options: Any) -> Column[Any]:
@@ -165,11 +168,33 @@ contacts = _numbered(
     Column("earlier", Integer),
 )
 
+# What one author has done in one conversation, as a `Presence` of that `format`. It has no text.
+presences = Table(
+    "presences",
+    metadata,
+    _of("conversation", primary_key=True),
+    Column("account", LargeBinary, primary_key=True),
+    _required("seen_at", Double),
+    _required("format", Integer),
+    _required("presence", Json),
+    Index("presences_by_account", "account", "seen_at"),
+)
+
+# The conversations behind an account's alert. A foreign key would lock each of them, while another
+# scorer may hold it and be waiting for the lock on cases. So erasure deletes these rows itself.
+citations = Table(
+    "citations",
+    metadata,
+    Column("account", LargeBinary, primary_key=True),
+    Column("conversation_id", _ID, primary_key=True, autoincrement=False, index=True),
+)
+
+# A chat's case has a `conversation_id`, and an account's has `account` and `account_result`.
 # `revision` rises with the evidence and with each decision. `since_decision` has the risk at the
 # last decision, and the signs that each lead's author has shown since.
 cases = _numbered(
     "cases",
-    _of("conversation", unique=True),
+    _of("conversation", nullable=True, unique=True),
     _required("status", Text),
     _required("subject", LargeBinary),
     _required("urgent", Boolean),
@@ -183,6 +208,10 @@ cases = _numbered(
     Column("decided_line", BigInteger),
     Column("since_decision", Json),
     _required("assessment", Json),
+    _required("kind", Text, server_default=CHAT),
+    Column("account", LargeBinary),
+    Column("account_result", Json),
+    Index("cases_by_account", "account", unique=True),
     Index("cases_by_subject", "subject", "status", "urgent", "risk"),
     Index("cases_by_status", "status", "changed_at"),
 )

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, select
 
 from redshank.chat.evidence.policy import URGENT_RISK
-from redshank.service.store import audit, outbox, queue, retention
+from redshank.service.store import audit, citations, outbox, queue, retention
 from redshank.service.store.inbox import WAITING
 from redshank.service.store.schema import backlog, conversations, messages, watches
 
@@ -35,6 +35,7 @@ def figures(connection: Connection) -> dict[str, Any]:
         "cases": queue.counts(connection),
         "shadow_alerts": number(shadowed),
         "shadow_urgent": number(shadowed.where(watches.c.shadow_risk >= URGENT_RISK)),
+        "shadow_accounts": number(count.select_from(citations.HELD_BACK.subquery())),
         "undelivered": outbox.size(connection),
         "delivery_problem": outbox.trouble(connection),
         "retention": vars(retention.current(connection)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, bindparam, case, func, select, update
 
+from redshank.accounts.sightings import Sighting
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.state import StoredState
 from redshank.records import Assessment, Message
@@ -45,6 +46,7 @@ class ScoringResult:
     state: StoredState
     assessment: Assessment | None
     steps: list[Step]
+    sightings: list[Sighting] = field(default_factory=list)
     failures: dict[int, str] = field(default_factory=dict)
 
 

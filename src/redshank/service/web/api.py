@@ -54,7 +54,7 @@ def list_alerts(
     limit: Limit = 100,
     status: shapes.CaseStatus | None = None,
 ) -> Any:
-    """One alert for each conversation that has alerted, the oldest first."""
+    """One alert for each conversation or account that has alerted, the oldest first."""
     with service.database.reading() as connection:
         found = queue.alerts(connection, int(cursor or 0), limit + 1, status)
     if page := found[:limit]:
@@ -72,8 +72,13 @@ def view_case(case: CaseNumber, service: TheService, actor: TheActor) -> Any:
 def reveal_lines(
     case: CaseNumber, body: shapes.Reveal, service: TheService, actor: TheActor
 ) -> shapes.Revealed:
-    """The text of these lines, with any earlier wordings."""
-    return shapes.Revealed(lines=case_access.reveal(service, actor, case, body.lines))
+    """The text of these lines, with any earlier wordings.
+
+    An account's case gives only the lines of its evidence, and the two on either side of each.
+    """
+    return shapes.Revealed(
+        lines=case_access.reveal(service, actor, case, body.lines, body.conversation)
+    )
 
 
 @reviewer.post("/v1/cases/{case}/claim", status_code=204, responses=_refusals(404, 409))

@@ -13,7 +13,8 @@ from redshank.chat.signs.definitions import descriptions, why_urgent
 from redshank.report.html.page import TextSpan, cut, visible
 from redshank.report.html.wording import parts_of
 from redshank.service import case_access
-from redshank.service.store import access, dossier, review
+from redshank.service.store import access, citations, dossier, excerpts, review
+from redshank.service.store.schema import ACCOUNT
 from redshank.service.web import api, shapes
 from redshank.service.web.guards import CaseNumber, TheActor, TheService, console_router
 from redshank.service.web.pages import page
@@ -21,6 +22,7 @@ from redshank.service.web.pages import page
 _LINES_ON_A_PAGE = 100
 _MOST_EVIDENCE = 50
 _LATEST_MARKS = 5
+_EXCERPTS_ON_A_PAGE = 10
 
 router = console_router(access.REVIEW)
 
@@ -32,8 +34,11 @@ def case_page(
     service: TheService,
     actor: TheActor,
     line: Annotated[int | None, Query(ge=1, le=shapes.LARGEST_NUMBER)] = None,
+    number: Annotated[int, Query(alias="page", ge=1, le=10**6)] = 1,
 ) -> Response:
     overview = case_access.view(service, actor, case)
+    if overview["kind"] == ACCOUNT:
+        return _account_page(request, service, actor, overview, number)
     last = overview["messages"]
     first = (
         min(line or overview["alert_line"], last) - 1
@@ -46,7 +51,7 @@ def case_page(
         marked = dossier.latest_marked(connection, row, _LATEST_MARKS) + clearest
         evidence = _with_wordings(connection, row, marked[:_MOST_EVIDENCE])
         stands_escalated = review.stands_escalated(connection, case)
-        transcript = dossier.lines(connection, row, shown, text=False)
+        transcript = dossier.lines(connection, row.conversation_id, shown, text=False)
     chart = {
         "messages": last,
         "steps": overview["risk_steps"],
@@ -69,13 +74,43 @@ def case_page(
     )
 
 
+def _account_page(
+    request: Request, service: TheService, actor: TheActor, overview: dict[str, Any], number: int
+) -> Response:
+    case = overview["id"]
+    with service.database.reading() as connection:
+        row = review.find(connection, case)
+        total = len(excerpts.evidence_lines(row))
+        first = min((number - 1) * _EXCERPTS_ON_A_PAGE, total - 1)
+        first -= first % _EXCERPTS_ON_A_PAGE
+        part = slice(first, min(first + _EXCERPTS_ON_A_PAGE, total))
+        shown = excerpts.excerpts(connection, row, part, text=False)
+        stands_escalated = review.stands_escalated(connection, case)
+    return page(
+        request,
+        "account.html",
+        case=overview,
+        mine=overview["claimed_by"] is not None and row.claimed_by == actor.key_id,
+        stands_escalated=stands_escalated,
+        excerpts=shown,
+        part=part,
+        total=total,
+        number=first // _EXCERPTS_ON_A_PAGE + 1,
+        settings={"case": case},
+    )
+
+
 def _with_wordings(
     connection: Connection, case: Row[Any], lines: list[int]
 ) -> list[dict[str, Any]]:
     """These lines, with those that they edit and their own latest edits."""
-    found = dossier.lines(connection, case, lines, text=False)
+    found = dossier.lines(connection, case.conversation_id, lines, text=False)
     others = [n for one in found for n in (one["edits"], *one["edited_at"][-1:]) if n]
-    return dossier.lines(connection, case, lines + others, text=False) if others else found
+    return (
+        dossier.lines(connection, case.conversation_id, lines + others, text=False)
+        if others
+        else found
+    )
 
 
 @router.post("/cases/{case}/reveal")
@@ -84,12 +119,17 @@ def reveal(
     service: TheService,
     actor: TheActor,
     line: Annotated[list[shapes.Number], Form(max_length=shapes.LINES_AT_ONCE)],
+    excerpt: Annotated[shapes.Number | None, Form()] = None,
 ) -> dict[int, list[Any]]:
     """Each line's wordings, the current one last, in pieces: their text, and the contact that it
-    is decoded as, if any."""
+    is decoded as, if any. `excerpt` is the id of a conversation in an account's case."""
     spans: defaultdict[tuple[int, int | None], list[TextSpan[str]]] = defaultdict(list)
     with service.database.reading() as connection:
-        for contact in dossier.contacts_in(connection, review.find(connection, case)):
+        row = review.find(connection, case)
+        cited = citations.cited_by(connection, row.account) if row.account else {}
+        key = next((key for key, chat in cited.items() if chat == excerpt), None)
+        chat, _ = excerpts.readable(connection, row, key, line)
+        for contact in dossier.contacts_in(connection, chat):
             decoded = visible(contact.entity.value or contact.entity.type)
             for part in parts_of(contact):
                 wording = contact.earlier if part.line == contact.line else None
@@ -99,7 +139,7 @@ def reveal(
             [(visible(piece), mark) for piece, mark in cut(text, spans[one["line"], wording])]
             for wording, text in (*enumerate(one["earlier"]), (None, one["text"]))
         ]
-        for one in case_access.reveal(service, actor, case, line)
+        for one in case_access.reveal(service, actor, case, line, key)
         if not one["erased"]
     }
 
@@ -139,7 +179,7 @@ def hold(
     case: CaseNumber, service: TheService, actor: TheActor, held: Annotated[bool, Form()]
 ) -> Response:
     with service.database.writing() as connection:
-        review.hold(connection, actor, review.find(connection, case).conversation_id, held)
+        review.hold_case(connection, actor, case, held)
     return _back(case)
 
 

@@ -13,6 +13,7 @@ _GAUGES = {
     "conversations": ("conversations", "Conversations being watched."),
     "not_assessed": ("conversations_not_assessed", "Conversations that the model cannot judge."),
     "shadow_alerts": ("shadow_alerts", "Conversations that alerted in shadow mode."),
+    "shadow_accounts": ("shadow_accounts", "Accounts that shadow mode is holding back."),
     "undelivered": ("events_undelivered", "Events waiting in the outbox."),
 }
 

@@ -12,6 +12,7 @@ from pydantic import (
     field_validator,
 )
 
+from redshank.accounts.results import AccountEvidence
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.jsonlines import as_key
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, MAX_WORDINGS, Lead, Message, Relay
@@ -91,9 +92,13 @@ class Accepted(BaseModel):
 
 
 class Alert(BaseModel):
-    """A case: one for each conversation that has alerted."""
+    """A case: one for each conversation that has alerted, and one for each account.
+
+    In an account's, `conversation`, `alert_line`, `leads` and `relays` are of its weightiest chat.
+    """
 
     id: int
+    kind: Literal["chat", "account"]
     conversation: str
     alert_line: int
     author: str | None = Field(description="Null if the alert is relayed.")
@@ -114,6 +119,16 @@ class Alert(BaseModel):
     model: str
     held: bool
     claimed_by: str | None
+    explanation: str | None = Field(
+        None, description="Why it was raised, and what speaks against it."
+    )
+    account: str | None = Field(None, description="This and the rest are for an account's case.")
+    patterns: list[str] = []
+    approached: int | None = Field(None, description="How many people it showed a sign to.")
+    people: int | None = Field(None, description="How many it wrote to at all.")
+    minors: int | None = None
+    conversations: int | None = None
+    evidence: list[AccountEvidence] = []
 
 
 class AlertPage(BaseModel):
@@ -149,6 +164,7 @@ class Case(Alert):
 
 class Reveal(BaseModel):
     lines: list[Number] = Field(min_length=1, max_length=LINES_AT_ONCE)
+    conversation: Key | None = Field(None, description="Which one, in an account's case.")
 
 
 class Revealed(BaseModel):
@@ -184,6 +200,7 @@ class Status(BaseModel):
     shadow: bool
     shadow_alerts: int = Field(description="Conversations that alerted in shadow mode.")
     shadow_urgent: int
+    shadow_accounts: int = Field(description="Accounts that shadow mode is holding back.")
     undelivered: int
     delivery_problem: str | None
     retention: dict[str, float]

@@ -140,9 +140,14 @@ function chartWidth() {
   return byId("detail").clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
 }
 
-function showDetail(chat) {
+function noteSharedNames(chat) {
   const names = chat.people.map(([name]) => name).sort();
   chat.sharedNames = new Set(names.filter((name, index) => name === names[index - 1]));
+}
+
+/** Gives the transcript, if the file holds the text. */
+function showDetail(chat) {
+  noteSharedNames(chat);
   const transcript = chat.hasText ? new Transcript(chat) : null;
   fill(byId("detail"),
     detailHeader(chat, transcript),
@@ -156,4 +161,5 @@ function showDetail(chat) {
   window.onresize = () => {
     byId("detail").querySelector(".chart svg")?.replaceWith(riskChart(chat, chartWidth()));
   };
+  return transcript;
 }

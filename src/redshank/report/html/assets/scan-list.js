@@ -24,17 +24,20 @@ function gist(chat) {
   return [counted(chat.messages, "message"), chat.lines.length > 0 && `, ${thousands(chat.lines.length)} marked`];
 }
 
+/** After a click in a list: marks the `button`, and brings the detail into view. */
+function focusDetail(button) {
+  for (const each of button.closest("ol").querySelectorAll("button")) each.ariaCurrent = each === button;
+  const { top } = byId("detail").getBoundingClientRect();
+  const below = top >= button.closest(".ranking").getBoundingClientRect().bottom;
+  if (top < 0 || below) byId("detail").scrollIntoView();
+  byId("detail").focus({ preventScroll: true });
+}
+
 function chatItem(chat) {
   const click = (event) => {
     selected = chat;
-    for (const button of byId("chats").querySelectorAll("button")) {
-      button.ariaCurrent = button === event.currentTarget;
-    }
     showDetail(chat);
-    const { top } = byId("detail").getBoundingClientRect();
-    const below = top >= byId("ranking").getBoundingClientRect().bottom;
-    if (top < 0 || below) byId("detail").scrollIntoView();
-    byId("detail").focus({ preventScroll: true });
+    focusDetail(event.currentTarget);
   };
   return el("li", {}, el("button", { click, "aria-current": chat === selected },
     el("strong", { class: "clip", title: chat.id }, el("bdi", {}, chat.id)),

@@ -31,8 +31,10 @@ function textPiece(piece) {
 
 /** One conversation's messages. Marked text enters the document only once it is asked for. */
 class Transcript {
-  constructor(chat) {
+  /** `root` holds all of this conversation's rows, and none of another's. */
+  constructor(chat, root = byId("detail")) {
     this.chat = chat;
+    this.root = root;
     this.signs = new Map(chat.lines.map(({ line, signs }) => [line, signs]));
     this.relayed = new Map(chat.lines.map(({ line, relayed }) => [line, relayed]));
     this.subjects = new Set(chat.leads.map((lead) => lead.author));
@@ -171,7 +173,7 @@ class Transcript {
 
   reveal(lines) {
     for (const line of lines) this.revealed.add(line);
-    for (const veil of byId("detail").querySelectorAll(".veil")) {
+    for (const veil of this.root.querySelectorAll(".veil")) {
       const line = +veil.closest(".message").dataset.line;
       if (this.revealed.has(line)) veil.replaceWith(this.text(line));
     }
@@ -179,7 +181,7 @@ class Transcript {
 
   veilAgain() {
     this.revealed.clear();
-    for (const text of byId("detail").querySelectorAll(".marked .text")) {
+    for (const text of this.root.querySelectorAll(".marked .text")) {
       text.replaceWith(this.veil(+text.closest(".message").dataset.line));
     }
   }

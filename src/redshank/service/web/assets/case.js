@@ -1,6 +1,8 @@
 const here = `/cases/${settings.case}`;
 const focusedRow = () => document.activeElement.closest(".message");
-const rowsAt = (line) => all(`.message[data-line="${line}"]`);
+const rowsAt = (line, root) => all(`.message[data-line="${line}"]`, root);
+/** In an account's case, the section of a row's conversation. */
+const excerptOf = (row) => row.closest("[data-excerpt]") ?? document;
 
 /** Posts a form's fields. On failure it says why in `notice`, and gives null. */
 async function post(path, fields, notice) {
@@ -49,11 +51,13 @@ function show(row, wordings) {
 
 async function reveal(rows) {
   const veiled = rows.filter((row) => row?.querySelector(".veil:not([hidden])"));
-  if (!veiled.length) return;
-  const fields = veiled.map((row) => ["line", row.dataset.line]);
-  const answer = await post(`${here}/reveal`, fields, byId("trouble"));
-  for (const [line, wordings] of Object.entries((await answer?.json()) ?? {})) {
-    for (const row of rowsAt(line)) show(row, wordings);
+  for (const root of new Set(veiled.map(excerptOf))) {
+    const fields = veiled.filter((row) => excerptOf(row) === root).map((row) => ["line", row.dataset.line]);
+    if (root !== document) fields.push(["excerpt", root.dataset.excerpt]);
+    const answer = await post(`${here}/reveal`, fields, byId("trouble"));
+    for (const [line, wordings] of Object.entries((await answer?.json()) ?? {})) {
+      for (const row of rowsAt(line, root)) show(row, wordings);
+    }
   }
 }
 
@@ -88,7 +92,7 @@ function prepareDialog(id, saved) {
 const askDecision = prepareDialog("deciding", (fields) =>
   fields.get("decision") === "note" ? location.reload() : byId("next").submit());
 
-const askLabels = prepareDialog("labelling", (fields) => {
+const askLabels = byId("labelling") && prepareDialog("labelling", (fields) => {
   const labels = fields.getAll("label");
   for (const row of rowsAt(fields.get("line"))) {
     row.dataset.labels = JSON.stringify(labels);
@@ -109,7 +113,7 @@ function relabel(row) {
 
 const DECISION_TITLES = {
   escalate: "Escalate this case",
-  dismiss: "Dismiss this case. The chat stays watched.",
+  dismiss: "Dismiss this case. It stays watched.",
   note: "Add a note",
   undo: "Undo the escalation, and dismiss this case. Say why.",
 };
@@ -132,5 +136,7 @@ keyActions.set("r", () => reveal([focusedRow()]));
 keyActions.set("l", () => relabel(focusedRow()));
 
 const drawChart = () => fill(byId("chart"), riskChart(settings.chart, byId("chart").clientWidth));
-addEventListener("resize", drawChart);
-drawChart();
+if (settings.chart) {
+  addEventListener("resize", drawChart);
+  drawChart();
+}

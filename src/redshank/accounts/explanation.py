@@ -1,0 +1,66 @@
+"""The sentence that says why an account alerted, and what speaks against it. It names nobody."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from redshank.accounts.patterns import CONTACT, MOVED, Found
+
+_MOST_SIGNS = 3
+_LONG_CHAT = 100
+_DOUBTFUL = 0.6
+_PASSED_ON = (
+    "some of those lines were passed on, so their writer is unknown and its owner may need help"
+)
+
+
+def of_pattern(found: Found, people: int, *, relayed: bool) -> str:
+    approaches, verb = found.approaches, "sent" if relayed else "showed"
+    share = f"{len(approaches):,} of the {people:,} people it wrote to"
+    if found.name == MOVED:
+        [approach] = approaches
+        chats = len({conversation for conversation, _ in approach.person.marks})
+        signs = _listed(placed.mark.sign for placed in approach.lines)
+        reason = f"{verb} one person {len(approach.lines)} signs ({signs}) over {chats} chats"
+    elif found.name == CONTACT:
+        reason = f"offered the same contact, unasked, to {share}"
+    else:
+        shown = Counter(placed.mark.sign for one in approaches for placed in one.lines)
+        signs = _listed(sign for sign, _ in shown.most_common(_MOST_SIGNS))
+        reason = f"{verb} signs ({'mostly ' * (len(shown) > _MOST_SIGNS)}{signs}) to {share}"
+    return f"This account {reason}, but {_PASSED_ON if relayed else _against(found, people)}."
+
+
+def of_chats(alerts: int, conversations: int, *, urgent: bool) -> str:
+    where = f"{alerts:,} of its {conversations:,} chats" if conversations > 1 else "its only chat"
+    return (
+        f"This account's lines raised {'an urgent' if urgent else 'an'} alert in {where}, "
+        "but no pattern runs across chats."
+    )
+
+
+def _against(found: Found, people: int) -> str:
+    """The strongest point in the account's favour."""
+    approaches = found.approaches
+    strengths = [placed.mark.strength for one in approaches for placed in one.lines]
+    if _most(strength < _DOUBTFUL for strength in strengths):
+        return "the model is unsure of most of those lines"
+    if _most(one.person.messages >= _LONG_CHAT for one in approaches):
+        return "they wrote at length, as friends do"
+    if found.name == MOVED:
+        return "no one chat has them all, and the two may know each other"
+    if 2 * len(approaches) < people:
+        return "most of its chats show nothing of the kind"
+    if found.name == CONTACT:
+        return "sellers, streamers and staff do that too"
+    if _most(len(one.lines) == 1 for one in approaches):
+        return "most of them got only one sign"
+    return "staff, or someone who is looking for friends, may ask everyone the same things"
+
+
+def _most(flags: Iterable[bool]) -> bool:
+    counts = Counter(flags)
+    return counts[True] > counts[False]
+
+
+def _listed(signs: Iterable[str]) -> str:
+    return ", ".join(sign.replace("_", " ") for sign in signs)

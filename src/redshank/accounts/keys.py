@@ -1,0 +1,25 @@
+"""Tells a key that stands for one person from one that stands for many."""
+
+import re
+import tomllib
+from functools import lru_cache
+from importlib.resources import files
+
+_SHARED = tomllib.loads(files(__package__).joinpath("shared_keys.toml").read_text("utf-8"))
+_OWNER, _ANYONE = frozenset(_SHARED["owner"]), frozenset(_SHARED["anyone"])
+_TAG = re.compile(r"(?:#[0-9a-f]{10})+\Z")
+_FILLER = re.compile(r"[\s()\[\]<>_\u200b-\u200f\u2060\ufeff-]+")
+
+
+@lru_cache(maxsize=4_096)
+def is_shared(key: str) -> bool:
+    """Whether many people may write under `key`.
+
+    Only the key counts. Anyone can take "Deleted User" as a display name, and must not hide by it.
+
+    >>> [is_shared(key) for key in ("[deleted]", " ", "(account owner)", "ana")]
+    [True, True, True, False]
+    """
+    name = _TAG.sub("", key)
+    words = _FILLER.sub(" ", name).strip().casefold()
+    return not words or words in _ANYONE or (words in _OWNER and name == key)

@@ -1,0 +1,117 @@
+"""What each author has done in one conversation. It holds no chat text."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct, field
+
+from redshank.accounts.sightings import Mark, Sighting
+from redshank.records import Assessment
+
+FORMAT = 1
+"""Of a stored `Presence`."""
+EVERYONE = ""
+"""Stands for a whole group, or a partner who has not written yet. No person has this key."""
+MOST_PEOPLE = 500
+_MOST_CONTACTS = 5
+
+
+class Encounter(Struct, omit_defaults=True):
+    """An author's messages to one person, with each sign at its clearest line."""
+
+    messages: int = 0
+    marks: list[Mark] = field(default_factory=list)
+    minor: bool = False
+
+    def add(self, messages: int, marks: Iterable[Mark], minor: bool) -> None:
+        self.messages += messages
+        self.minor |= minor
+        for mark in marks:
+            self._keep(mark)
+
+    def _keep(self, mark: Mark) -> None:
+        for at, kept in enumerate(self.marks):
+            if (kept.sign, kept.relayed, kept.contact) == (mark.sign, mark.relayed, mark.contact):
+                self.marks[at] = max(kept, mark, key=lambda one: (one.strength, -one.line))
+                return
+        if not mark.contact or sum(bool(kept.contact) for kept in self.marks) < _MOST_CONTACTS:
+            self.marks.append(mark)
+
+
+class ChatAlert(Struct, frozen=True):
+    """The alert that the conversation raised by itself, on this author or on what they relayed."""
+
+    risk: float
+    urgent: bool
+    relayed: bool
+    evidence: dict[str, int]
+
+
+class Presence(Struct, omit_defaults=True):
+    """One author in one conversation, by the person addressed. Parts of one can be kept apart."""
+
+    account: str
+    conversation: str
+    name: str | None = None
+    encounters: dict[str, Encounter] = field(default_factory=dict)
+    alert: ChatAlert | None = None
+    assessed: bool = True
+
+    def toward(self, person: str) -> Encounter:
+        if (encounter := self.encounters.get(person)) is None:
+            encounter = self.encounters[person] = Encounter()
+        return encounter
+
+    def rename(self, person: str, new_key: str) -> None:
+        if old := self.encounters.pop(person, None):
+            self.toward(new_key).add(old.messages, old.marks, old.minor)
+
+    def trim(self) -> None:
+        """Keep to `MOST_PEOPLE`. Those with no sign go first, so a flood flushes out nothing."""
+        if (excess := len(self.encounters) - MOST_PEOPLE) > 0:
+            for key in sorted(self.encounters, key=lambda k: len(self.encounters[k].marks))[
+                :excess
+            ]:
+                del self.encounters[key]
+
+
+class Ledger:
+    """The presences of one conversation, or of those of its people who are at hand."""
+
+    __slots__ = ("conversation", "presences")
+
+    def __init__(self, conversation: str, presences: Iterable[Presence] = ()) -> None:
+        self.conversation = conversation
+        self.presences = {presence.account: presence for presence in presences}
+
+    def add(self, sighting: Sighting) -> None:
+        """It needs the presences of the author and of the person addressed."""
+        author, toward = sighting.author, sighting.toward
+        own = self._of(author)
+        own.name = sighting.name or own.name
+        if toward and sighting.is_pair:
+            # Whoever spoke first was speaking to the person who has now appeared.
+            own.rename(EVERYONE, toward)
+            if other := self.presences.get(toward):
+                other.rename(EVERYONE, author)
+        own.toward(toward or EVERYONE).add(1, sighting.marks, sighting.to_minor)
+        if toward and sighting.from_minor:
+            # An age is most often given in answer, after the sign.
+            self._of(toward).toward(author).minor = True
+
+    def conclude(self, assessment: Assessment) -> None:
+        """Note what the conversation's own result says so far."""
+        for relay in reversed(assessment.relays):
+            self._of(relay.by).alert = ChatAlert(
+                assessment.risk, relay.urgent, True, relay.evidence
+            )
+        for lead in reversed(assessment.leads):
+            self._of(lead.author).alert = ChatAlert(
+                assessment.risk, lead.urgent, False, lead.evidence
+            )
+        for presence in self.presences.values():
+            presence.assessed = assessment.assessed
+
+    def _of(self, account: str) -> Presence:
+        if (presence := self.presences.get(account)) is None:
+            presence = self.presences[account] = Presence(account, self.conversation)
+        return presence

@@ -1,0 +1,162 @@
+"""Opens a case for each account whose signs form a pattern across conversations, and follows it."""
+
+import time
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from redshank.accounts.assessment import CHAT, MOST_EVIDENCE, assess
+from redshank.accounts.patterns import MOVED
+from redshank.accounts.results import AccountResult
+from redshank.accounts.rule import rule_for
+from redshank.chat.model import ChatModel
+from redshank.records import Assessment, Lead, Relay
+from redshank.service.store import audit, citations, outbox, presences, queue, schema
+from redshank.service.store.audit import MONITOR
+from redshank.service.store.cases import columns as chat_columns
+from redshank.service.store.cases import set_leads
+from redshank.service.store.database import Lock, lock
+from redshank.service.store.schema import ACCOUNT, cases, digest
+from redshank.service.store.work import ScoringResult
+
+_MORE_PEOPLE = 3
+"""People approached since a decision who reopen the case: as many as a pattern needs."""
+
+
+def follow(
+    connection: Connection,
+    results: Sequence[ScoringResult],
+    model: ChatModel,
+    targets: Collection[str],
+    *,
+    shadow: bool,
+) -> None:
+    """Add a round to its authors' accounts, and weigh those that showed a sign."""
+    if accounts := presences.save(connection, results):
+        weigh(connection, map(digest, accounts), model, targets, shadow=shadow)
+
+
+def weigh(
+    connection: Connection,
+    accounts: Iterable[bytes],
+    model: ChatModel,
+    targets: Collection[str],
+    *,
+    shadow: bool,
+) -> None:
+    """Open or update each account's case if it shows a pattern. Shadow mode opens none."""
+    # Whoever gets the lock next reads what this transaction wrote, so no chat goes uncounted.
+    lock(connection, Lock.CASES)
+    rule = rule_for(model.signs, model.account_threshold)
+    changed: set[bytes] = set()
+    for account in accounts:
+        own = presences.of_account(connection, account)
+        case = connection.execute(select(cases).where(cases.c.account == account)).first()
+        result = assess(own, rule) if own else None
+        # A chat that alerted by itself has a case of its own.
+        if result is None or set(result.patterns) <= {CHAT}:
+            if not (case or shadow):
+                release(connection, account)
+            continue
+        if case:
+            result = _with_earlier(result, citations.result_of(case))
+            changed |= _update(connection, case, result, model.name, targets)
+        elif not shadow:
+            release(connection, account)
+            changed |= _open(connection, result, model.name, targets)
+        citations.cite(connection, account, (one.conversation for one in result.evidence))
+    queue.rank(connection, changed)
+
+
+def release(connection: Connection, account: bytes) -> None:
+    """Stop keeping any conversation for this account's sake."""
+    connection.execute(delete(schema.citations).where(schema.citations.c.account == account))
+
+
+def columns(result: AccountResult) -> dict[str, Any]:
+    return chat_columns(as_assessment(result)) | {"account_result": result}
+
+
+def as_assessment(result: AccountResult) -> Assessment:
+    """The alert as it shows in its weightiest conversation, for all that reads a chat's alert."""
+    first = result.evidence[0]
+    there = (one for one in result.evidence if one.conversation == first.conversation)
+    evidence = {one.sign: one.line for one in there if one.toward == first.toward}
+    line, account, urgent = max(evidence.values()), result.account, result.urgent
+    return Assessment(
+        conversation=first.conversation,
+        messages=result.messages,
+        alert=True,
+        alert_line=line,
+        risk=result.risk,
+        author=None if result.relayed else account,
+        assessed=result.assessed,
+        reason=None if result.assessed else "some of its conversations were not assessed",
+        urgent=urgent,
+        minor=result.minors > 0,
+        leads=() if result.relayed else (Lead(account, first.toward, line, urgent, evidence),),
+        relayed=result.relayed,
+        relays=(Relay(account, line, urgent, evidence),) if result.relayed else (),
+    )
+
+
+def _with_earlier(now: AccountResult, before: AccountResult) -> AccountResult:
+    """What a reviewer was shown stays in the case, even once it has expired from the account."""
+    evidence = tuple(dict.fromkeys((*now.evidence, *before.evidence)))[:MOST_EVIDENCE]
+    patterns = tuple(dict.fromkeys((*now.patterns, *before.patterns)))
+    if now.relayed and not before.relayed:
+        now = replace(now, relayed=False, explanation=before.explanation)
+    risk, urgent = max(now.risk, before.risk), now.urgent or before.urgent
+    return replace(now, evidence=evidence, patterns=patterns, risk=risk, urgent=urgent)
+
+
+def _open(
+    connection: Connection, result: AccountResult, model: str, targets: Collection[str]
+) -> set[bytes]:
+    now, values = time.time(), columns(result)
+    row = insert(cases).values(
+        kind=ACCOUNT,
+        account=digest(result.account),
+        status="open",
+        revision=1,
+        opened_at=now,
+        changed_at=now,
+        model=model,
+        **values,
+    )
+    case = connection.execute(row.returning(cases.c.id)).scalar_one()
+    audit.record(connection, MONITOR, "open", case, people=result.approached, model=model)
+    outbox.announce(connection, targets, "case.opened", case, values["assessment"], result)
+    return set_leads(connection, case, values["assessment"])
+
+
+def _update(
+    connection: Connection, case: Row[Any], now: AccountResult, model: str, targets: Collection[str]
+) -> set[bytes]:
+    before, changes = citations.result_of(case), columns(now)
+    graver = now.urgent > before.urgent or now.relayed < before.relayed
+    reopens = graver and case.status != "open"
+    if case.status == "dismissed":
+        more = case.since_decision.get("people", 0) + max(0, now.approached - before.approached)
+        changes["since_decision"] = case.since_decision | {"people": more}
+        reopens = reopens or more >= _MORE_PEOPLE or _goes_further(now, before)
+    if graver or reopens or set(now.evidence) != set(before.evidence):
+        changes |= {"revision": case.revision + 1, "model": model}
+    if reopens:
+        changes |= {"status": "open", "changed_at": time.time(), "since_decision": None}
+    if reopens or graver:
+        action, event = ("reopen", "case.reopened") if reopens else ("update", "case.updated")
+        audit.record(connection, MONITOR, action, case.id, people=now.approached, model=model)
+        outbox.announce(connection, targets, event, case.id, changes["assessment"], now)
+    connection.execute(update(cases).where(cases.c.id == case.id).values(changes))
+    return {case.subject} | set_leads(connection, case.id, changes["assessment"])
+
+
+def _goes_further(now: AccountResult, before: AccountResult) -> bool:
+    """Whether there is a new pattern, or a new sign toward someone followed from chat to chat."""
+    if set(now.patterns) - {CHAT, *before.patterns}:
+        return True
+    known = {(one.toward, one.sign) for one in before.evidence}
+    return now.patterns[0] == MOVED and any((e.toward, e.sign) not in known for e in now.evidence)

@@ -1,0 +1,94 @@
+"""Keeps what each author has done in each conversation, which is all of an account's state.
+
+A row belongs to its conversation: it is written under that one's lock, and goes when that goes.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, delete, func, select, tuple_, update
+
+from redshank.accounts.assessment import MOST_CONVERSATIONS
+from redshank.accounts.keys import is_shared
+from redshank.accounts.presence import FORMAT, Ledger, Presence
+from redshank.service.store.database import chunks, upsert
+from redshank.service.store.schema import digest, presences
+from redshank.service.store.work import ScoringResult
+
+_NEWEST_FIRST = presences.c.seen_at.desc(), presences.c.conversation_id.desc()
+
+
+def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, None]:
+    """Add a round's sightings. Gives the accounts that showed a sign or alerted, in order."""
+    keys = {r.job.id: {key for s in r.sightings for key in (s.author, s.toward)} for r in results}
+    wanted = {key: digest(key) for some in keys.values() for key in some if key}
+    found: defaultdict[int, list[Presence]] = defaultdict(list)
+    for accounts in chunks(list(wanted.values())):
+        ours = presences.c.conversation_id.in_(keys), presences.c.account.in_(accounts)
+        for row in connection.execute(select(presences).where(*ours)):
+            found[row.conversation_id].append(msgspec.convert(row.presence, Presence))
+    rows, now = [], time.time()
+    for result in results:
+        ledger = Ledger(result.job.key, found[result.job.id])
+        for sighting in result.sightings:
+            ledger.add(sighting)
+        if result.assessment:
+            ledger.conclude(result.assessment)
+        for account, presence in ledger.presences.items():
+            if account in keys[result.job.id] and not is_shared(account):
+                presence.trim()
+                place = {"conversation_id": result.job.id, "account": wanted[account]}
+                rows.append(place | {"seen_at": now, "format": FORMAT, "presence": presence})
+    if rows:
+        entry = upsert(connection, presences)
+        changes = {name: entry.excluded[name] for name in ("seen_at", "format", "presence")}
+        key = list(presences.primary_key)
+        connection.execute(entry.on_conflict_do_update(index_elements=key, set_=changes), rows)
+    return dict.fromkeys(
+        sighting.author
+        for result in results
+        for sighting, step in zip(result.sightings, result.steps, strict=True)
+        if (sighting.marks or step.changed) and not is_shared(sighting.author)
+    )
+
+
+def of_account(connection: Connection, account: bytes) -> list[Presence]:
+    """The latest conversations of an account, as many as are weighed, in the order they began."""
+    query = select(*presences.c["conversation_id", "presence"]).where(
+        presences.c.account == account
+    )
+    rows = connection.execute(query.order_by(*_NEWEST_FIRST).limit(MOST_CONVERSATIONS)).all()
+    return [msgspec.convert(row.presence, Presence) for row in sorted(rows, key=lambda r: r[0])]
+
+
+def forget(connection: Connection, chat: int, author: str, stand_in: str) -> None:
+    """Remove an author's own row. Signs shown toward them stay, as evidence of another."""
+    here = presences.c.conversation_id == chat
+    connection.execute(delete(presences).where(here, presences.c.account == digest(author)))
+    for row in connection.execute(select(presences).where(here)).all():
+        presence = msgspec.convert(row.presence, Presence)
+        if author in presence.encounters:
+            presence.rename(author, stand_in)
+            this = update(presences).where(here, presences.c.account == row.account)
+            connection.execute(this.values(presence=presence))
+
+
+def surplus() -> ColumnElement[bool]:
+    """A condition on `presences`: that so many of its account's are newer that it never counts."""
+    others = presences.alias()
+    crowded = select(others.c.account).group_by(others.c.account)
+    order = others.c.seen_at.desc(), others.c.conversation_id.desc()
+    place = func.row_number().over(partition_by=others.c.account, order_by=order)
+    ranked = (
+        select(*others.c["conversation_id", "account"], place.label("place"))
+        .where(
+            others.c.account.in_(crowded.having(func.count() > MOST_CONVERSATIONS).correlate(None))
+        )
+        .subquery()
+    )
+    beyond = select(*ranked.c["conversation_id", "account"]).where(
+        ranked.c.place > MOST_CONVERSATIONS
+    )
+    return tuple_(*presences.primary_key).in_(beyond)

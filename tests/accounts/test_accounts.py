@@ -1,0 +1,173 @@
+import json
+import random
+from dataclasses import replace
+
+import pyarrow.parquet
+import pytest
+
+import redshank
+from redshank import Message
+from redshank.accounts import assessment, presence
+from redshank.accounts.presence import Presence
+from redshank.accounts.sightings import Mark
+from redshank.output import json_line
+from redshank.scanning import spilling
+from tests.accounts.talk import TWO, flagged, lobby_then_private, ranked, renamed, to_many
+from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, random_chats, said
+from tests.cluster.runs import run
+
+
+def test_the_same_few_signs_to_many_flag_their_author_alone(monitor):
+    [result] = flagged(to_many(), monitor).values()
+    assert (result.account, result.patterns, result.urgent) == ("spreader", ("spread",), False)
+    assert (result.approached, result.people, result.conversations) == (8, 8, 8)
+    assert {(one.line, one.sign) for one in result.evidence} == {(5, "age"), (6, "off_platform")}
+    assert len({(one.conversation, one.toward) for one in result.evidence}) == 8
+    assert "8 of the 8 people" in result.explanation
+    assert ", but " in result.explanation
+
+
+def test_it_allows_for_how_many_people_an_account_writes_to(monitor):
+    assert not flagged(to_many(people=2), monitor)
+    assert flagged(to_many(people=5), monitor)
+    assert not flagged(to_many(people=5) + to_many(people=100, texts=[], start=5), monitor)
+
+
+def test_signs_to_one_person_add_up_over_a_lobby_and_a_private_chat(monitor):
+    [result] = flagged(lobby_then_private(), monitor).values()
+    assert (result.account, result.patterns[0]) == ("mover", "moved")
+    assert {(one.conversation, one.toward) for one in result.evidence} == {
+        ("lobby", "pip"),
+        ("private", "pip"),
+    }
+    assert not flagged(renamed(lobby_then_private(), "pip", "someone else"), monitor)
+
+
+def test_one_contact_offered_to_many_counts_and_one_that_was_asked_for_does_not(monitor):
+    offer = "my snap is mossy.gecko88"
+    [result] = flagged(to_many(texts=[offer]), monitor).values()
+    assert "contact" in result.patterns
+    asked = [
+        Message(f"c{n}", *line)
+        for n in range(8)
+        for line in ((f"fan{n}", "whats your snap"), ("star", offer))
+    ]
+    assert not flagged(asked, monitor)
+
+
+def test_answering_and_asking_back_flag_nobody(monitor):
+    chats = [
+        Message(f"c{n}", author, text)
+        for n in range(10)
+        for text in TWO
+        for author in (f"asker{n}", "kid")
+    ]
+    assert ranked(chats, monitor)["kid"].approached == 0
+
+
+def test_relaying_counts_only_when_it_is_to_many_and_names_no_suspect(monitor):
+    once = ranked(to_many("kit", 1, [*FIVE, EXPOSURE], forwarded=True), monitor)["kit"]
+    assert (once.alert, once.urgent, once.risk, once.chat_alerts) == (False, False, 0, ())
+    for cued in (to_many(forwarded=True), to_many(texts=[TWO[0], f"> {TWO[1]}"])):
+        [result] = flagged(cued, monitor).values()
+        assert result.relayed
+        assert "may need help" in result.explanation
+
+
+def test_a_chats_own_alert_shows_on_its_account(monitor):
+    busy = to_many("a", 30, [])
+    assert flagged(said("a", FIVE, to="b"), monitor)["a"].patterns == ("chat",)
+    assert flagged(busy + said("a", FIVE, to="b"), monitor)["a"].chat_alerts == ("c",)
+    urgent = flagged(busy + said("a", [EXPOSURE], to="b"), monitor)["a"]
+    assert (urgent.urgent, urgent.risk >= 0.9) == (True, True)
+
+
+def test_a_stated_minor_raises_the_rank(monitor):
+    young = [replace(one, author_age=11) if "kid" in one.author else one for one in to_many("z")]
+    first, second = flagged(to_many("a") + young, monitor).values()
+    assert (first.account, first.minors, second.minors) == ("z", 8, 0)
+
+
+@pytest.mark.parametrize(
+    "key",
+    ["(account owner)", "[deleted]", "Deleted User#0123456789", "(no author)#0123456789", " "],
+)
+def test_a_key_for_many_people_is_no_account(monitor, key):
+    results = ranked(renamed(to_many(), "spreader", key), monitor)
+    assert set(results) == {f"kid{number}" for number in range(8)}
+    assert not flagged(renamed(lobby_then_private(person=key), "pip", key), monitor)
+    assert list(flagged(said(key, [EXPOSURE], to="b"), monitor)) == [f"{key} in c"]
+
+
+def test_a_display_name_hides_nobody(monitor):
+    assert flagged(to_many(author_name="Deleted User"), monitor)
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row"),
+    [
+        ("WhatsApp Chat with {}.txt", "", "14/03/2026, 16:0{} - {}: {}\n"),
+        ("{}.csv", "time,author_name,text\n", "2026-03-14T16:0{}:00,{},{}\n"),
+    ],
+)
+def test_a_name_in_several_exports_is_several_accounts(tmp_path, chat_model, name, head, row):
+    for number in range(8):
+        lines = [(f"Kid {number}", f"level {number} took ages"), *(("Sam", text) for text in TWO)]
+        rows = (row.format(minute, *line) for minute, line in enumerate(lines))
+        (tmp_path / name.format(number)).write_text(head + "".join(rows))
+    results = redshank.scan_accounts(tmp_path, model=chat_model)
+    assert [(one.conversations, one.alert) for one in results if one.name == "Sam"] == [
+        (1, False)
+    ] * 8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_results_do_not_depend_on_interleaving_or_on_what_fits_in_memory(
+    monitor, monkeypatch, seed
+):
+    chats = [
+        replace(message, conversation=f"{message.conversation}{number}")
+        for number in range(3)
+        for message in random_chats(seed * 3 + number, 40)
+    ]
+    expected = ranked(chats, monitor)
+    order = list(dict.fromkeys(message.conversation for message in chats))
+    monkeypatch.setattr(spilling, "OPEN_CONVERSATIONS", 2)
+    monkeypatch.setattr(spilling, "ENCOUNTERS_IN_MEMORY", random.Random(seed).randint(1, 9))
+    spilled = ranked(sorted(chats, key=lambda one: order.index(one.conversation)), monitor)
+    assert {k: replace(one, evidence=set(one.evidence)) for k, one in spilled.items()} == {
+        k: replace(one, evidence=set(one.evidence)) for k, one in expected.items()
+    }
+    for result in expected.values():
+        assert (result.risk >= 0.5, result.risk >= 0.9) == (result.alert, result.urgent)
+        for one in result.evidence:
+            lines = [message for message in chats if message.conversation == one.conversation]
+            assert lines[one.line - 1].author == result.account
+
+
+def test_a_long_history_is_weighed_a_run_at_a_time(monitor, monkeypatch):
+    monkeypatch.setattr(assessment, "MOST_CONVERSATIONS", 10)
+    result = flagged(to_many(people=30, texts=[], start=8) + to_many(), monitor)["spreader"]
+    assert (result.conversations, result.approached) == (8, 8)
+
+
+def test_a_flood_of_people_flushes_out_no_sign():
+    crowded = Presence("a", "lobby")
+    crowded.toward("pip").add(1, [Mark("age", 1, 1)], False)
+    for number in range(2 * presence.MOST_PEOPLE):
+        crowded.toward(str(number)).add(1, [], False)
+    crowded.trim()
+    assert (len(crowded.encounters), "pip" in crowded.encounters) == (presence.MOST_PEOPLE, True)
+
+
+def test_the_command_gives_a_table_json_and_parquet(tmp_path):
+    hostile = "\x1b[2Jspreader"
+    chats = to_many(hostile) + everyday(2)
+    (path := tmp_path / "in.jsonl").write_text("".join(json_line(one.to_dict()) for one in chats))
+    status, table, _ = run("scan", path, "--by", "account")
+    assert (status, "\x1b" in table, "8 of 8" in table) == (0, False, True)
+    rows = list(map(json.loads, run("scan", path, "--by", "account", "--jsonl")[1].splitlines()))
+    assert [(row["account"], row["alert"]) for row in rows][:2] == [(hostile, True), ("a", False)]
+    assert rows[0]["evidence"][0].keys() >= {"conversation", "line", "sign"}
+    run("scan", path, "--by", "account", "-o", tmp_path / "out.parquet")
+    assert pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist() == rows
