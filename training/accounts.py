@@ -33,7 +33,7 @@ LEAST_CHATS = 3
 _FLAGGED = 0.01
 """The share of the ordinary accounts with `LEAST_CHATS` that all patterns together may flag."""
 _LEAST_BAR = 3
-"""In units of `everyday`. Few real accounts come near a pattern, so theirs would set a bar too low."""
+"""In units of `everyday`. So few real accounts come near a pattern that they set too low a bar."""
 
 Seen = list[tuple[str, Sighting]]
 
@@ -45,7 +45,7 @@ def sightings_in(path: Path, model: ChatModel) -> Seen:
 
 
 def replayed(seen: Seen, rule: Rule | None) -> Iterable[tuple[list[Presence], Counter[str]]]:
-    """Each account with enough chats, and the highest weight that each pattern reached on the way."""
+    """Each account with enough chats, and the highest weight that each pattern ever reached."""
     ledgers: dict[str, Ledger] = {}
     accounts: dict[str, tuple[dict[str, Presence], Counter[str]]] = {}
     for chat, sighting in seen:
@@ -60,9 +60,9 @@ def replayed(seen: Seen, rule: Rule | None) -> Iterable[tuple[list[Presence], Co
     ]
 
 
-def rates_in(corpora: Sequence[Seen], signs: Iterable[str], growth: float) -> dict[str, float]:
+def rates_in(corpora: Sequence[Seen], signs: Iterable[str], rule: Rule) -> dict[str, float]:
     people = [p for seen in corpora for own, _ in replayed(seen, None) for p in addressed_in(own)]
-    exposure = sum(person.messages**growth for person in people)
+    exposure = sum(rule.exposure(person.messages) for person in people)
     shown: Counter[str] = Counter()
     for person in people:
         shown.update({s: at.mark.strength for s, at in person.clearest(relayed=False).items()})
@@ -73,7 +73,7 @@ def rates_in(corpora: Sequence[Seen], signs: Iterable[str], growth: float) -> di
 def fit(settings: dict[str, list[Seen]], signs: Sequence[str]) -> Rule:
     """New `rates` and `bars`. The rule's other numbers stay as they are."""
     rule, names = fitted(), (SPREAD, MOVED, CONTACT)
-    rates = {name: rates_in(corpora, signs, rule.growth) for name, corpora in settings.items()}
+    rates = {name: rates_in(corpora, signs, rule) for name, corpora in settings.items()}
     rule = replace(rule, rates=rates, bars=dict.fromkeys(names, 1.0))
     peaks = [
         p for corpora in settings.values() for seen in corpora for _, p in replayed(seen, rule)

@@ -13,7 +13,7 @@ from redshank.accounts.sightings import Mark
 from redshank.output import json_line
 from redshank.scanning import spilling
 from tests.accounts.talk import TWO, flagged, lobby_then_private, ranked, renamed, to_many
-from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, random_chats, said
+from tests.chat.talk import EXPOSURE, FIVE, everyday, random_chats, said
 from tests.cluster.runs import run
 
 
@@ -29,6 +29,7 @@ def test_the_same_few_signs_to_many_flag_their_author_alone(monitor):
 
 def test_it_allows_for_how_many_people_an_account_writes_to(monitor):
     assert not flagged(to_many(people=2), monitor)
+    assert not flagged(to_many(texts=TWO[:1]), monitor)
     assert flagged(to_many(people=5), monitor)
     assert not flagged(to_many(people=5) + to_many(people=100, texts=[], start=5), monitor)
 

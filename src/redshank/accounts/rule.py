@@ -23,8 +23,9 @@ class Rule:
     """The numbers behind account alerts. A weight is in nats: minus the log of a chance.
 
     Attributes:
-        rates: How often each sign is in a first message to someone, in each ordinary setting.
+        rates: How often each sign comes, for each unit of `exposure`, in each ordinary setting.
         growth: The power of the number of messages by which that rate grows.
+        least_messages: Fewer count as this many, or an opening question would be a great rarity.
         grave: The signs that no number of messages past `grave_messages` makes less unusual.
         everyday: The weight that one person's signs must pass to speak for an approach.
         most: The most that one person can add, so that it takes several.
@@ -36,6 +37,7 @@ class Rule:
     format: int
     rates: dict[str, dict[str, float]]
     growth: float
+    least_messages: int
     grave: tuple[str, ...]
     grave_messages: int
     everyday: float
@@ -66,9 +68,13 @@ class Rule:
 
         return max(0.0, *map(likelihood, _SHARES))
 
+    def exposure(self, messages: int) -> float:
+        """What a rate is multiplied by for so many messages."""
+        return math.pow(max(messages, self.least_messages), self.growth)
+
     def _surprise(self, rates: Mapping[str, float], sign: str, messages: int) -> float:
         counted = min(messages, self.grave_messages) if sign in self.grave else messages
-        return -math.log(-math.expm1(-rates.get(sign, math.inf) * counted**self.growth))
+        return -math.log(-math.expm1(-rates.get(sign, math.inf) * self.exposure(counted)))
 
 
 def rule_for(signs: Iterable[Sign], threshold: float | None = None) -> Rule:
@@ -77,7 +83,7 @@ def rule_for(signs: Iterable[Sign], threshold: float | None = None) -> Rule:
     A sign that the user added is as rare as its weight says, and one with no weight never counts.
     """
     rule = fitted()
-    usual = _USUAL_MESSAGES**rule.growth
+    usual = rule.exposure(_USUAL_MESSAGES)
     by_weight = {s.name: math.exp(-min(s.weight, _HEAVIEST)) / usual for s in signs if s.weight}
     rates = {
         setting: {name: known.get(name, rate) for name, rate in by_weight.items()}

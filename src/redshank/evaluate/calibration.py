@@ -163,8 +163,8 @@ def write_calibrated(source: ModelFolder, calibration: Calibration, out: Path) -
     if calibration.account_threshold is not None:
         settings["account_threshold"] = calibration.account_threshold
         files[CARD] += (
-            f"Alerts on accounts, from a score of {calibration.account_threshold:.6g}, count within "
-            "that share.\n"
+            f"Alerts on accounts, from a score of {calibration.account_threshold:.6g}, count "
+            "within that share.\n"
         ).encode()
     return write_model_folder(
         out.resolve(),
