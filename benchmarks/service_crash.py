@@ -38,6 +38,7 @@ SIGN_LINES = (
     "are your parents at home right now?",
     "i can buy you a new phone",
 )
+_SPREADER, _APPROACHED = "spreader", 8
 Fault = Callable[[Sequence[Server], random.Random], None]
 
 
@@ -56,12 +57,19 @@ class Outcome:
 
 
 def traffic(chats: Sequence[Sequence[Message]], rng: random.Random) -> list[Message]:
-    """The chats interleaved, with ids, and with single sign lines put into every other one."""
+    """The chats interleaved, with ids, and with single sign lines put into every other one.
+
+    One more account shows two signs in each of several chats of its own.
+    """
     lines: list[list[Message]] = []
     for number, chat in enumerate(map(list, chats)):
         for text in SIGN_LINES if number % 2 else ():
             chat.insert(rng.randint(0, len(chat)), replace(chat[0], text=text))
         lines.append([replace(message, id=str(n)) for n, message in enumerate(chat)][::-1])
+    for number in range(_APPROACHED):
+        key = f"{_SPREADER} {number}"
+        texts = enumerate((SIGN_LINES[0], "let's move this chat to telegram"))
+        lines.append([Message(key, _SPREADER, text, str(n)) for n, text in texts][::-1])
     turns = [chat for chat in lines for _ in chat]
     rng.shuffle(turns)
     return [chat.pop() for chat in turns]
@@ -118,7 +126,11 @@ def run(
                 resent += sender.result()
         wait_for(lambda: not servers[0].settled(keys["admin"])["undelivered"], pause=0.2)
         status, alerts = servers[0].settled(keys["admin"]), servers[0].alerts(keys["reviewer"])
-    ours = {(alert["conversation"], alert["alert_line"], alert["author"]) for alert in alerts}
+    chats = [alert for alert in alerts if alert["kind"] == "chat"]
+    ours = {(alert["conversation"], alert["alert_line"], alert["author"]) for alert in chats}
+    # Any other account's case may depend on the order in which its chats were scored.
+    counts = [(one["approached"], one["messages"]) for one in alerts if one["account"] == _SPREADER]
+    is_counted = counts == [(_APPROACHED, 2 * _APPROACHED)]
     scanned = scan_messages(((message, None) for message in messages), Monitor())
     truth = {(r.conversation, r.alert_line, r.author) for r in scanned if r.alert}
     return Outcome(
@@ -126,8 +138,8 @@ def run(
         received=status["received"],
         failed=status["failed"],
         alerts=len(alerts),
-        missing=len(truth - ours),
-        extra=len(alerts) - len(truth & ours),
+        missing=len(truth - ours) + (not is_counted),
+        extra=len(chats) - len(truth & ours),
         events=len(events),
         resent_batches=resent,
     )

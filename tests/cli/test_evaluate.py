@@ -60,7 +60,7 @@ def traffic(tmp_path_factory):
     messages = [
         message
         for key, texts in enumerate(chats)
-        for message in said("a", texts, str(key), time=f"2024-03-0{1 + key % 5}T12:00:00")
+        for message in said(f"a{key}", texts, str(key), time=f"2024-03-0{1 + key % 5}T12:00:00")
     ]
     return saved(tmp_path_factory.mktemp("traffic") / "chats.jsonl", messages)
 

@@ -26,7 +26,7 @@ def of_pattern(found: Found, people: int, *, relayed: bool) -> str:
     else:
         shown = Counter(placed.mark.sign for one in approaches for placed in one.lines)
         signs = _listed(sign for sign, _ in shown.most_common(_MOST_SIGNS))
-        reason = f"{verb} signs ({'mostly ' * (len(shown) > _MOST_SIGNS)}{signs}) to {share}"
+        reason = f"{verb} signs ({'such as ' * (len(shown) > _MOST_SIGNS)}{signs}) to {share}"
     return f"This account {reason}, but {_PASSED_ON if relayed else _against(found, people)}."
 
 

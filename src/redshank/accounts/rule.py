@@ -27,6 +27,7 @@ class Rule:
         growth: The power of the number of messages by which that rate grows.
         least_messages: Fewer count as this many, or an opening question would be a great rarity.
         grave: The signs that no number of messages past `grave_messages` makes less unusual.
+        lone: The share of its weight that a sign keeps if it comes alone, and is not grave.
         everyday: The weight that one person's signs must pass to speak for an approach.
         most: The most that one person can add, so that it takes several.
         contact: What each person adds who was offered the same contact.
@@ -40,6 +41,7 @@ class Rule:
     least_messages: int
     grave: tuple[str, ...]
     grave_messages: int
+    lone: float
     everyday: float
     most: float
     contact: float
@@ -51,7 +53,8 @@ class Rule:
 
         Friends make plans and strangers ask ages, but few do both.
         """
-        return min(
+        is_lone = len(strengths) == 1 and strengths.keys().isdisjoint(self.grave)
+        return (self.lone if is_lone else 1) * min(
             sum(s * self._surprise(rates, sign, messages) for sign, s in strengths.items())
             for rates in self.rates.values()
         )

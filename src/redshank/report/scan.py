@@ -62,8 +62,9 @@ def write_report(
             totals[name] += count
 
     if accounts is not None:
-        totals = _account_totals(accounts) | {"Chat alerts": totals["Alerts"]} | totals
-        del totals["Alerts"], totals["Messages"]
+        names = {"Alerts": "Chat alerts", "Urgent": "Urgent chats"}
+        of_chats = {names.get(name, name): n for name, n in totals.items() if name != "Messages"}
+        totals = _account_totals(accounts) | of_chats
 
     class Chats:
         def __iter__(self) -> Iterator[_Chat]:

@@ -117,7 +117,7 @@ def test_an_event_that_the_first_release_queued_is_delivered(open_site):
             event = {"type": "case.opened", "timestamp": "2026-03-14T16:54:01Z", "data": old}
             connection.execute(update(schema.outbox).values(event=event))
         deliver(site)
-    assert heard == [old | {"author_urgent": True, "relayed": False, "relays": []}]
+    assert heard == [old | {"kind": "chat", "author_urgent": True, "relayed": False, "relays": []}]
 
 
 @pytest.mark.parametrize(("gone", "author", "relays"), [("lead7", None, 1), ("kid7", "lead7", 0)])

@@ -38,8 +38,9 @@ def test_serve_and_scan_agree_however_the_messages_are_batched_and_resent(open_s
     results = scan_messages(((message, None) for message in messages), monitor)
     expected = {r.conversation: json.loads(json.dumps(r.to_dict())) for r in results if r.alert}
     assert len(expected) > 3
-    assert {alert["conversation"] for alert in site.alerts()} == set(expected)
-    for alert in site.alerts():
+    alerts = [alert for alert in site.alerts() if alert["kind"] == "chat"]
+    assert {alert["conversation"] for alert in alerts} == set(expected)
+    for alert in alerts:
         case, scanned = site.get(f"/v1/cases/{alert['id']}"), expected[alert["conversation"]]
         for name in "alert_line author risk urgent leads lines contacts risk_steps".split():
             assert case[name] == scanned[name]

@@ -55,8 +55,7 @@ def weigh(
         own = presences.of_account(connection, account)
         case = connection.execute(select(cases).where(cases.c.account == account)).first()
         result = assess(own, rule) if own else None
-        # A chat that alerted by itself has a case of its own.
-        if result is None or set(result.patterns) <= {CHAT}:
+        if result is None or set(result.patterns) <= {CHAT} or not (case or _adds_a_chat(result)):
             if not (case or shadow):
                 release(connection, account)
             continue
@@ -100,6 +99,11 @@ def as_assessment(result: AccountResult) -> Assessment:
         relayed=result.relayed,
         relays=(Relay(account, line, urgent, evidence),) if result.relayed else (),
     )
+
+
+def _adds_a_chat(result: AccountResult) -> bool:
+    """If each chat has a case of its own, the queue already shows them together."""
+    return any(one.conversation not in result.chat_alerts for one in result.evidence)
 
 
 def _with_earlier(now: AccountResult, before: AccountResult) -> AccountResult:
