@@ -21,7 +21,8 @@ def note_look(
 def view(service: Service, actor: Actor, number: int) -> dict[str, Any]:
     with service.database.reading() as connection:
         case = review.find(connection, number)
-        overview = (excerpts if case.account else dossier).overview(connection, case)
+        read = excerpts.overview if case.account else dossier.overview
+        overview = read(connection, case)
     note_look(service, actor, "view", number)
     return overview
 

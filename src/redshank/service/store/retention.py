@@ -102,8 +102,8 @@ def _expire_accounts(database: Database, now: float, stopping: Callable[[], bool
     chat, account = key = presences.c["conversation_id", "account"]
     with database.reading() as connection:
         is_old = presences.c.seen_at < now - current(connection).account_days * _DAY
-        kept = exists().where(conversations.c.id == chat, conversations.c.held)
-        kept |= account.in_(citations.HELD_BACK)
+        is_held = exists().where(conversations.c.id == chat, conversations.c.held)
+        kept = is_held | account.in_(citations.HELD_BACK)
         query = select(*key, presences.c.seen_at).where(surplus() | (is_old & ~kept))
         due = connection.execute(query.order_by(chat)).all()
     unchanged = delete(presences).where(
@@ -117,7 +117,10 @@ def _expire_accounts(database: Database, now: float, stopping: Callable[[], bool
         rows = due[start : start + _PRESENCES_AT_ONCE]
         with database.writing() as connection:
             lock_conversations(connection, {row.conversation_id for row in rows})
-            connection.execute(unchanged, [{"chat": c, "of": of, "at": at} for c, of, at in rows])
+            connection.execute(
+                unchanged,
+                [{"chat": r.conversation_id, "of": r.account, "at": r.seen_at} for r in rows],
+            )
         time.sleep(0.005)  # Lets a waiting writer in.
 
 
