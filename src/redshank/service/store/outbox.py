@@ -148,6 +148,7 @@ def _data(
     relays = sorted(assessment.relays, key=lambda relay: not relay.urgent)[:_MOST_RELAYS]
     about = {name: getattr(account, name) for name in _OF_AN_ACCOUNT} if account else {}
     return {
+        "explanation": assessment.explanation,
         "case": case,
         "kind": ACCOUNT if account else CHAT,
         **about,
