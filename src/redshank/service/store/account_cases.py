@@ -84,6 +84,8 @@ def as_assessment(result: AccountResult) -> Assessment:
     there = (one for one in result.evidence if one.conversation == first.conversation)
     evidence = {one.sign: one.line for one in there if one.toward == first.toward}
     line, account, urgent = max(evidence.values()), result.account, result.urgent
+    why = result.explanation
+    lead = Lead(account, first.toward, line, urgent, evidence, explanation=why)
     return Assessment(
         conversation=first.conversation,
         messages=result.messages,
@@ -95,9 +97,10 @@ def as_assessment(result: AccountResult) -> Assessment:
         reason=None if result.assessed else "some of its conversations were not assessed",
         urgent=urgent,
         minor=result.minors > 0,
-        leads=() if result.relayed else (Lead(account, first.toward, line, urgent, evidence),),
+        leads=() if result.relayed else (lead,),
         relayed=result.relayed,
-        relays=(Relay(account, line, urgent, evidence),) if result.relayed else (),
+        relays=(Relay(account, line, urgent, evidence, explanation=why),) if result.relayed else (),
+        explanation=why,
     )
 
 

@@ -24,7 +24,7 @@ LONGEST_WAIT = 60 * 60
 _HEAD_START = 365 * 24 * 60 * 60
 """An urgent alert falls due this long ago, which puts it before all that are not."""
 _MOST_RELAYS = 50
-_OF_AN_ACCOUNT = ("account", "patterns", "approached", "people", "explanation")
+_OF_AN_ACCOUNT = ("account", "patterns", "approached", "people")
 
 
 def announce(

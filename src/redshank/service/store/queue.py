@@ -32,10 +32,7 @@ _CASE_ORDER = cases.c.urgent.desc(), cases.c.risk.desc(), cases.c.id
 _OPEN = cases.c.status == "open"
 _COUNTS = cases.c.status != "dismissed"
 
-_OF_AN_ACCOUNT = (
-    *("account", "approached", "people", "minors", "conversations", "patterns", "explanation"),
-    "evidence",
-)
+_OF_AN_ACCOUNT = "account approached people minors conversations patterns evidence".split()
 
 _cited = conversations.alias()
 _ALL_CITED_HELD = ~exists().where(
