@@ -142,7 +142,7 @@ def compare_sizes(data: Path, sizes: Sequence[int]) -> None:
                 count = sum(1 for _ in rows)
             print(
                 f"{count:,} accounts, {2 * size:,} messages: {cost.seconds:.0f} s, "
-                f"{cost.megabytes:.0f} MB",
+                f"{cost.processor_seconds:.0f} s of processor time, {cost.megabytes:.0f} MB",
                 flush=True,
             )
     print(f"Time of the largest against the smallest: {costs[-1].seconds / costs[0].seconds:.1f}")

@@ -36,6 +36,7 @@ class Line(NamedTuple):
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    processor_seconds: float
 
 
 def distinct_lines(data: Path) -> list[Line]:
@@ -71,14 +72,14 @@ def scan(paths: Sequence[Path], *options: str, pinned: bool = False) -> Cost:
         command = [sys.executable, "-m", "redshank", "scan", path, "--output", output, *options]
         pin = partial(os.sched_setaffinity, 0, {core}) if pinned else None
         processes.append(subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=pin))
-    peak = 0
+    peak, used = 0, 0.0
     for process in processes:
         with process:
             _, status, usage = os.wait4(process.pid, 0)
             if status:
                 raise SystemExit(process.communicate()[1].decode())
-        peak = max(peak, usage.ru_maxrss)
-    return Cost(time.perf_counter() - start, peak * 1024 / 1e6)
+        peak, used = max(peak, usage.ru_maxrss), used + usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - start, peak * 1024 / 1e6, used)
 
 
 def compare_sizes(lines: Sequence[Line], folder: Path, *sizes: tuple[int, int]) -> None:
