@@ -56,6 +56,7 @@ def test_webhooks_are_signed_hold_no_text_and_are_tried_until_taken(open_site):
     assert events[-1]["data"].pop("explanation") == site.alerts()[0]["leads"][0]["explanation"]
     line = site.alerts()[0]["alert_line"]
     data = {"case": 1, "conversation": "c", "author": "a", "alert_line": line, "urgent": True}
+    data["kind"] = "chat"
     assert events[-1]["data"] == data | {"author_urgent": True, "relayed": False, "relays": []}
     assert {path for path, _, _ in heard} == {"/hook"}
     assert len({headers["webhook-id"] for _, headers, _ in heard}) == 3
@@ -117,7 +118,7 @@ def test_an_event_that_the_first_release_queued_is_delivered(open_site):
             event = {"type": "case.opened", "timestamp": "2026-03-14T16:54:01Z", "data": old}
             connection.execute(update(schema.outbox).values(event=event))
         deliver(site)
-    assert heard == [old | {"author_urgent": True, "relayed": False, "relays": []}]
+    assert heard == [old | {"kind": "chat", "author_urgent": True, "relayed": False, "relays": []}]
 
 
 @pytest.mark.parametrize(("gone", "author", "relays"), [("lead7", None, 1), ("kid7", "lead7", 0)])
