@@ -41,6 +41,12 @@ class Message:
         forwarded: None of the text is the author's own. A `forwarded_from` says so too.
         forwarded_from, quoted_from: Who the app claims wrote the forward, or the "> " lines.
         earlier: The wordings before an edit, oldest first.
+        app: Where it was sent, such as "WhatsApp".
+        from_owner: Whether the owner of the phone or export sent it, if the source says.
+        deleted: It had been deleted, and the source still holds its text.
+        time_doubt: Why `time` may be wrong, apart from its having no zone.
+        source_file, source_place: The `file` of its Source, and where in that it stands, such as
+            "Chats, row 14". Equality and `to_dict` pass over both.
 
     >>> Message("c1", "ana", "see you at 5", earlier=("see you at 4",)).wordings
     ('see you at 4', 'see you at 5')
@@ -62,6 +68,12 @@ class Message:
     forwarded_from: str | None = None
     quoted_from: str | None = None
     earlier: tuple[str, ...] | None = None
+    app: str | None = None
+    from_owner: bool | None = None
+    deleted: bool | None = None
+    time_doubt: str | None = None
+    source_file: str | None = field(default=None, compare=False)
+    source_place: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         for name in _REQUIRED_KEYS + _OPTIONAL_KEYS:
@@ -105,7 +117,10 @@ class Message:
         return (*(self.earlier or ()), self.text)
 
     def to_dict(self) -> dict[str, Any]:
-        return _given_fields(self)
+        return {name: value for name in _CONTENT if (value := getattr(self, name)) is not None}
+
+
+_CONTENT = tuple(item.name for item in fields(Message) if item.compare)
 
 
 @dataclass(frozen=True, slots=True)
