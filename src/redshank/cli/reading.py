@@ -45,6 +45,11 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         help="The order of day, month and year in a date such as 03/04/24.  [default: by content]",
     )
     @click.option(
+        "--timezone",
+        metavar="ZONE",
+        help="The zone of an export's times that name none, such as Europe/Paris or UTC-4.",
+    )
+    @click.option(
         "--column",
         "columns",
         metavar="NAME=HEADER",
@@ -70,9 +75,10 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         columns: dict[str, str],
         encoding: str | None,
         multiline: bool | None,
+        timezone: str | None,
         **others: Any,
     ) -> Any:
-        options = ReadOptions(format_, date_order, columns, encoding, multiline)
+        options = ReadOptions(format_, date_order, columns, encoding, multiline, timezone)
         return command(*args, read_options=options, **others)
 
     return with_options

@@ -22,6 +22,8 @@ UNRECOGNISED = "unrecognised file"
 REPEATED = "repeated file"
 METADATA = "metadata file"
 REACTION = "reaction"
+JOURNAL = "database journal"
+UNSENT = "unsent draft"
 
 
 @dataclass(slots=True)

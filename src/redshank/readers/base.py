@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from redshank.errors import InputError, RedshankError
-from redshank.readers.account import REPEATED, UNRECOGNISED, Account
+from redshank.readers.account import JOURNAL, REPEATED, UNRECOGNISED, Account
 from redshank.readers.decoding import preview
 from redshank.readers.files import InputFile, Walk, noting_failure
 from redshank.readers.options import DEFAULT_OPTIONS, ReadOptions
@@ -16,6 +16,10 @@ from redshank.records import Source
 Record = TypeVar("Record")
 
 _BOMS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0\t\r\n "
+
+
+class Stray(Exception):  # noqa: N818 (It is no error.)
+    """Raised by `read` for a file that proves to be none of its business, such as a cache."""
 
 
 class Format(ABC, Generic[Record]):
@@ -143,7 +147,8 @@ class BaseReading(ABC, Generic[Record]):
 
     def _outcomes(self) -> int:
         account = self.account
-        return self._records + account.gathered + len(self.problems) + account.left_out[REPEATED]
+        read_elsewhere = account.left_out[REPEATED] + account.left_out[JOURNAL]
+        return self._records + account.gathered + len(self.problems) + read_elsewhere
 
     def read_file(
         self, file: InputFile, formats: Sequence[Format[Record]]
@@ -177,6 +182,9 @@ class BaseReading(ABC, Generic[Record]):
                 self._records += 1
                 self.account.found[self.noun] += 1
                 yield record, file.source
+        except Stray:
+            self.account.left_out[UNRECOGNISED] += 1
+            return
         finally:  # What came before any damage is kept.
             if self.account.gathered > gathered and not is_counted:
                 self.account.formats[format_.name] += 1

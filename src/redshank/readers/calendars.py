@@ -2,7 +2,6 @@
 
 import re
 from datetime import date
-from functools import lru_cache
 
 HIJRI = "hijri"
 ERA_MARK = "@"
@@ -58,7 +57,6 @@ def calendar_of(year: int, era: str | None) -> str | None:
     return era or next((name for name, years in _YEARS.items() if year in years), None)
 
 
-@lru_cache(maxsize=4096)
 def gregorian(year: int, month: int, day: int, era: str | None) -> date | None:
     """The Gregorian date of a day in another calendar, or None if there is no such day."""
     calendar = calendar_of(year, era)

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
+from functools import lru_cache
 from typing import NamedTuple
 
 from redshank.readers import calendars
@@ -31,6 +32,11 @@ _CLOCKS = (
 _ZONE = re.compile(
     r"(?:utc|gmt|^|(?<= )|(?<=[ap]m)) ?([+-])(\d\d?):?(\d\d)?(?![\d./-])"
     r"|(?<![a-z])(?:utc|gmt|z)\b"
+)
+_COMMON = re.compile(
+    r"([1-9]\d{3}|\d\d?)([./-])(\d\d?)\2([1-9]\d{3}|\d\d?),? ([01]?\d|2[0-3]):([0-5]\d)"
+    r"(?::([0-5]\d))?(?:[ \xa0\u202f]?([AaPp])[Mm])?",
+    re.ASCII,
 )
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -57,27 +63,58 @@ class Stamp(NamedTuple):
 
     def day(self, order: str) -> date | None:
         """The date, or None if there is none or it does not exist in this order."""
-        return calendars.gregorian(*self.parts(order), self.era) if self.numbers else None
+        return _day(self.numbers, self.order, self.era, order)
 
     def moment(self, order: str) -> datetime | None:
         """The moment by which to sort: UTC where the zone is known, otherwise as written."""
         if (day := self.day(order)) is None:
             return None
         moment = datetime.combine(day, self.clock or time())
-        return moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta())
+        offset = moment.utcoffset()
+        return moment if offset is None else moment.replace(tzinfo=None) - offset
 
-    def iso(self, order: str) -> str | None:
-        """ISO 8601, with no more than was written. A time with a known zone is given in UTC."""
-        moment = self.moment(order)
+    def written(self, moment: datetime | None) -> str | None:
+        """Its `moment` in ISO 8601, with no more than was written. With a known zone, in UTC."""
         if moment is None:
             return self.clock.isoformat() if self.clock and not self.numbers else None
         if self.clock is None:
             return moment.date().isoformat()
         return moment.isoformat() + ("Z" if self.clock.tzinfo else "")
 
+    def iso(self, order: str) -> str | None:
+        return self.written(self.moment(order))
+
+
+@lru_cache(maxsize=4096)
+def _day(numbers: tuple[int, ...], spelled: str | None, era: str | None, order: str) -> date | None:
+    if not numbers:
+        return None
+    return calendars.gregorian(*Stamp(numbers, spelled, None).parts(order), era)
+
 
 def stamp(text: str) -> Stamp | None:
     """A date, a time or both. None if `text` is neither."""
+    return common_stamp(text) or any_stamp(text)
+
+
+def common_stamp(text: str) -> Stamp | None:
+    """What `any_stamp` gives for three numbers and a clock time, at a tenth of the cost."""
+    if (found := _COMMON.fullmatch(text)) is None:
+        return None
+    first, _, second, third, hours, minutes, seconds, half = found.groups()
+    hour = int(hours)
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half in "Pp")
+    numbers, order = _common_date(first, second, third)
+    return Stamp(numbers, order, time(hour, int(minutes), int(seconds or 0)))
+
+
+@lru_cache(maxsize=1024)
+def _common_date(*written: str) -> tuple[tuple[int, ...], str | None]:
+    return tuple(map(int, written)), _spelled_order("", list(written), None)
+
+
+def any_stamp(text: str) -> Stamp | None:
     if not text or len(text) > 100:
         return None
     text = _plain(text)
@@ -98,6 +135,8 @@ def _is_loose_iso(text: str) -> bool:
 
 def stamp_from_parts(day: str, clock: str) -> Stamp | None:
     """From a date column and a time column, either of which may be empty or hold both."""
+    if not day:
+        return stamp(clock)
     first = stamp(day)
     if first is None or not first.numbers or not clock:
         return stamp(clock) or first

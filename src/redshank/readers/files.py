@@ -5,18 +5,21 @@ import gzip
 import hashlib
 import io
 import os
+import posixpath
+import re
 import stat
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from redshank.errors import InputError
 from redshank.readers import limits
-from redshank.readers.account import MEDIA_FILE, REPEATED, UNRECOGNISED, Account
+from redshank.readers.account import JOURNAL, MEDIA_FILE, REPEATED, UNRECOGNISED, Account
 from redshank.readers.streams import (
     CHUNK,
     Expansion,
@@ -32,6 +35,8 @@ from redshank.scratch import no_room
 STDIN = "-"
 DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
 _ZIPPED_DOCUMENT_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+_JOURNAL = re.compile(r"(.+)-(?:wal|shm|journal)", re.DOTALL)
+_UFDR_REPORT = "report.xml"
 _MEDIA_SUFFIXES = (
     *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".heif", ".avif", ".bmp", ".tif", ".tiff"),
     *(".mp4", ".mov", ".3gp", ".webm", ".mkv", ".avi", ".m4v", ".was", ".tgs"),
@@ -45,7 +50,8 @@ class InputFile:
 
     `name` is for people, and runs on into a zip: `export.zip/_chat.txt`. `source` is the file on
     disk. `named` is false for a file that was only found in a folder or zip. `head` is the start
-    of `stream`, for recognising the format.
+    of `stream`, for recognising the format. `beside` opens the file at a path relative to this
+    one's folder, on disk or in the same zip, and gives None if there is none.
     """
 
     name: str
@@ -54,6 +60,7 @@ class InputFile:
     head: bytes
     stream: io.BufferedReader
     disk_path: str | None = None
+    beside: Callable[[str], AbstractContextManager["InputFile | None"]] = lambda _: nullcontext()
 
     @property
     def path(self) -> PurePosixPath:
@@ -149,6 +156,8 @@ class Walk:
             self._account.left_out[UNRECOGNISED] += 1  # Opening a stray pipe would hang.
         elif is_file and not named and path.lower().endswith(_MEDIA_SUFFIXES):
             self._account.left_out[MEDIA_FILE] += 1
+        elif is_file and (journal := _JOURNAL.fullmatch(path)) and Path(journal[1]).is_file():
+            self._account.left_out[JOURNAL] += 1  # It is read with its database.
         elif not self._is_new(identity):
             return
         elif is_folder:
@@ -157,6 +166,7 @@ class Walk:
             expansion = Expansion(path, status.st_size)
             with WatchedFile(path, lambda chunk: self._count(expansion, chunk)) as stream:
                 file = _opened(path, Source(path), named, stream, path)
+                file = replace(file, beside=partial(_on_disk, Path(path).parent))
                 yield from self._unpack(file, expansion, 0, stream)
         else:
             with Path(path).open("rb") as pipe:
@@ -212,26 +222,59 @@ class Walk:
                 content.seek(0)
                 yield replace(file, stream=tapped(content))  # A workbook is one file to its user.
                 return
-            if len(archive.filelist) > limits.MAX_ARCHIVE_MEMBERS:
+            members, names = archive.filelist, archive.NameToInfo
+            if file.suffix == ".ufdr" and _UFDR_REPORT in names:
+                # The rest are the phone's own files, whose chats the report has decoded.
+                members = [names[_UFDR_REPORT]]
+                others = (not name.endswith("/") for name in names if name != _UFDR_REPORT)
+                self._account.left_out["extracted file"] += sum(others)
+            if len(members) > limits.MAX_ARCHIVE_MEMBERS:
                 problem = f"holds more than {limits.MAX_ARCHIVE_MEMBERS:,} files"
                 raise file.error(problem, "Unpack it and give the folder")
-            for member in sorted(archive.filelist, key=lambda member: member.filename):
+            for member in sorted(members, key=lambda member: member.filename):
                 if member.filename.endswith("/"):
                     continue
                 if member.filename.lower().endswith(_MEDIA_SUFFIXES):
                     self._account.left_out[MEDIA_FILE] += 1
                     continue
-                name = f"{file.name}/{_member_name(member)}"
-                with noting_failure(name, self._account):
-                    _check_member(name, member)
-                    try:
-                        packed = archive.open(member)
-                    except (ValueError, RuntimeError):
-                        raise _damaged(name) from None
-                    with packed:
-                        stream = tapped(packed, expansion.count_unpacked)
-                        inner = _opened(name, file.source, False, stream, file.disk_path)
-                        yield from self._unpack(inner, expansion, depth + 1)
+                if (journal := _JOURNAL.fullmatch(member.filename)) and journal[1] in names:
+                    self._account.left_out[JOURNAL] += 1
+                    continue
+                with (
+                    noting_failure(f"{file.name}/{_member_name(member)}", self._account),
+                    _member(file, archive, expansion, member) as inner,
+                ):
+                    yield from self._unpack(inner, expansion, depth + 1)
+
+
+@contextmanager
+def _on_disk(folder: Path, relative: str) -> Iterator[InputFile | None]:
+    if not (path := folder / relative).is_file():
+        yield None
+        return
+    with path.open("rb") as stream:
+        file = _opened(str(path), Source(str(path)), False, stream, str(path))
+        yield replace(file, beside=partial(_on_disk, path.parent))
+
+
+@contextmanager
+def _member(
+    file: InputFile, archive: zipfile.ZipFile, expansion: Expansion, member: zipfile.ZipInfo
+) -> Iterator[InputFile]:
+    def beside(relative: str) -> AbstractContextManager[InputFile | None]:
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(member.filename), relative))
+        other = archive.NameToInfo.get(path)
+        return _member(file, archive, expansion, other) if other else nullcontext()
+
+    name = f"{file.name}/{_member_name(member)}"
+    _check_member(name, member)
+    try:
+        packed = archive.open(member)
+    except (ValueError, RuntimeError):
+        raise _damaged(name) from None
+    with packed:
+        stream = tapped(packed, expansion.count_unpacked)
+        yield replace(_opened(name, file.source, False, stream, file.disk_path), beside=beside)
 
 
 def _opened(

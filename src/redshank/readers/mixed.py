@@ -16,6 +16,7 @@ from redshank.readers.chats.keys import Keys, RemoteParser
 from redshank.readers.chats.lookalikes import has_bubbles, is_chat_log, visible_text
 from redshank.readers.chats.parquet import opening
 from redshank.readers.chats.store import Store
+from redshank.readers.chats.tool_layouts import find_layout
 from redshank.readers.chats.workbook import ChatWorkbook, is_unread_chat
 from redshank.readers.columnar import ParquetTable
 from redshank.readers.decoding import preview, seekable_copy
@@ -150,8 +151,10 @@ class _Sheets(Format[Listing | Message]):
         others: list[Sheet] = []
         for sheet in sheets_in(file):
             is_listing = find_header(sheet.text, SCHEMA, self._documents.options)
-            is_chat = _is_chat_table(sheet.text, self.options) or (
-                not is_listing and is_unread_chat(sheet, self._chats.options)
+            is_chat = (
+                _is_chat_table(sheet.text, self.options)
+                or find_layout(sheet.text, self.options)
+                or (not is_listing and is_unread_chat(sheet, self._chats.options))
             )
             (chats if is_chat else others).append(sheet)
         yield from self._documents.read_sheets(file, others, are_all=not chats)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from redshank.errors import RedshankError
+from redshank.readers.zones import zone_named
 
 DATE_ORDERS = ("dmy", "mdy", "ymd", "ydm", "dym", "myd")
 
@@ -12,7 +13,8 @@ DATE_ORDERS = ("dmy", "mdy", "ymd", "ydm", "dym", "myd")
 class ReadOptions:
     """How to read files. `columns` maps a field to its header. None means: go by the content.
 
-    `multiline` says whether a quoted cell of a CSV or TSV file can span lines.
+    `multiline` says whether a quoted cell of a CSV or TSV file can span lines. `timezone`, such
+    as `Europe/Paris`, is that of the times that are written with none.
     """
 
     format: str | None = None
@@ -20,8 +22,11 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
     multiline: bool | None = None
+    timezone: str | None = None
 
     def __post_init__(self) -> None:
+        if self.timezone is not None:
+            zone_named(self.timezone)
         if self.date_order not in (None, *DATE_ORDERS):
             raise RedshankError(
                 f"{self.date_order!r} is not a date order. Choose from {', '.join(DATE_ORDERS)}."

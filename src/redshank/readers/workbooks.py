@@ -5,11 +5,12 @@ import io
 import re
 import warnings
 import zipfile
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from redshank.errors import InputError
@@ -47,6 +48,13 @@ class Sheet(NamedTuple):
         content = (self._with_links(header) if header and self.links else self.text).encode()
         stream = tapped(io.BytesIO(content))
         return replace(book, name=self.name, head=content[:CHUNK], stream=stream)
+
+    def row_starts(self) -> Sequence[int]:
+        """The line of `text` on which each row starts, since a cell can span lines."""
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_LENGTH))
+        lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)", self.text))
+        reader = csv.reader(lines, delimiter="\t")
+        return array("Q", chain([1], (reader.line_num + 1 for _ in reader)))
 
     def _with_links(self, header: Header) -> str:
         fields = {at: name for name, at in header.columns.items()}

@@ -2,15 +2,18 @@
 
 import html
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any, Generic, NoReturn, TypeVar
 from xml.parsers import expat
 
 from redshank.readers.decoding import ENCODING_REMEDY, text_stream
 from redshank.readers.files import InputFile
 from redshank.readers.limits import MAX_DEPTH, MAX_LINE_LENGTH
 from redshank.readers.streams import CHUNK
+
+Record = TypeVar("Record")
 
 _STILL_ESCAPED = re.compile(r"&(?:amp;)*+(?:(lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)?")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -44,8 +47,12 @@ def xml_rows(file: InputFile, depth: int, encoding: str | None = None) -> Iterat
 
 def rows_in_chunks(file: InputFile, depth: int, chunks: Iterator[str | bytes]) -> Iterator[XmlRow]:
     """The elements `depth` levels below the root, from chunks of XML. No chunk may be empty."""
-    gather = _Gather(file, depth)
-    pending = 0
+    return gathered(_Rows(file, depth), chunks)
+
+
+def gathered(gather: "Gather[Record]", chunks: Iterator[str | bytes]) -> Iterator[Record]:
+    """The records that `gather` makes of XML. Raises InputError after the last good one."""
+    file, pending = gather.file, 0
     while True:
         failure = None
         try:
@@ -73,21 +80,45 @@ def rows_in_chunks(file: InputFile, depth: int, chunks: Iterator[str | bytes]) -
             raise file.error(problem, "Check that it is the right file", line)
 
 
-class _Gather:
-    def __init__(self, file: InputFile, depth: int) -> None:
-        self.rows: list[XmlRow] = []
-        self._file = file
-        self._depth = depth
-        self._level = -1
-        self._open: list[XmlRow] = []
-        self._text: list[str] = []
+class Gather(ABC, Generic[Record]):
+    """A parser's handlers, which add to `rows`. They must add one every few megabytes."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        self.rows: list[Record] = []
         self.parser = parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = self._characters
         parser.EntityDeclHandler = parser.SkippedEntityHandler = self._refuse
         parser.AttlistDeclHandler = self._refuse  # A default value is copied into every element.
+
+    @abstractmethod
+    def _start(self, tag: str, attributes: dict[str, str]) -> None: ...
+
+    @abstractmethod
+    def _end(self, tag: str) -> None: ...
+
+    def _too_deep(self) -> NoReturn:
+        problem, line = f"is nested more than {MAX_DEPTH} deep", self.parser.CurrentLineNumber
+        raise self.file.error(problem, "Check that it is the right file", line)
+
+    def _refuse(self, *_: Any) -> NoReturn:
+        raise self.file.error(
+            "has XML entities or defaults of its own, which are never expanded",
+            "Remove its DOCTYPE, and write the characters themselves",
+            self.parser.CurrentLineNumber,
+        )
+
+
+class _Rows(Gather[XmlRow]):
+    def __init__(self, file: InputFile, depth: int) -> None:
+        super().__init__(file)
+        self._depth = depth
+        self._level = -1
+        self._open: list[XmlRow] = []
+        self._text: list[str] = []
+        self.parser.CharacterDataHandler = self._characters
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._level += 1
@@ -95,8 +126,7 @@ class _Gather:
             parent = self._open[-1] if self._open else None
             self._open.append(XmlRow(self.parser.CurrentLineNumber, attributes, parent, tag=tag))
         elif self._level > MAX_DEPTH:
-            problem, line = f"is nested more than {MAX_DEPTH} deep", self.parser.CurrentLineNumber
-            raise self._file.error(problem, "Check that it is the right file", line)
+            self._too_deep()
         elif attributes:
             self._open[-1].inner.append((tag, attributes))
 
@@ -113,13 +143,6 @@ class _Gather:
             if self._level == self._depth:
                 self.rows.append(row)
         self._level -= 1
-
-    def _refuse(self, *_: Any) -> NoReturn:
-        raise self._file.error(
-            "has XML entities or defaults of its own, which are never expanded",
-            "Remove its DOCTYPE, and write the characters themselves",
-            self.parser.CurrentLineNumber,
-        )
 
 
 def unescaped(text: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from redshank.errors import InputError
-from redshank.readers.account import SYSTEM, Account
+from redshank.readers.account import SYSTEM, UNSENT, Account
 from redshank.readers.chats.addresses import digits, one_spelling_each
 from redshank.readers.chats.columns import (
     ANDROID_BOXES,
@@ -27,7 +27,7 @@ from redshank.readers.tables import Header, label_of
 
 _IDENTIFYING = ("author_id", "author_key", "author", "author_name")
 _NOBODY = ("", "null", "insert-address-token", "(unknown)")
-_GROUP = re.compile(r"chat\d{6,}|.*@g\.us|.*\d{4} ?[~,;&] ?\+?\(?\d{3}.*")
+GROUP = re.compile(r"chat\d{6,}|.*@g\.us|.*\d{4} ?[~,;&] ?\+?\(?\d{3}.*")
 _ANDROID_HEADERS = ("type", "smstype", "msgbox", "box")
 _CONTACT_HEADERS = {label_of(name) for name in (*SCHEMA.headers["contact"], "handle")}
 _OWNER_HEADERS = ("account", "accountid", "owner", "accountlogin")
@@ -57,7 +57,7 @@ def with_writers(
             if not cells["text"].strip():
                 yield line, cells
             elif way in (Way.UNSENT, Way.NOTICE):
-                account.left_out["unsent draft" if way is Way.UNSENT else SYSTEM] += 1
+                account.left_out[UNSENT if way is Way.UNSENT else SYSTEM] += 1
             elif way is None and not table.sender(cells):
                 account.bad_row(table.unknown_direction(line))
             else:
@@ -176,6 +176,7 @@ class _Directed:
         address = _named(cells.get(self._contact or ""))
         contact = self._numbers.get(digits(address), address)
         row = {name: cell for name, cell in cells.items() if name not in AUTHORS}
+        row["way"] = way.name if way else ""
         if contact and not cells.get("conversation"):
             row["conversation"] = contact
         fields = self._incoming if way is Way.IN else self._outgoing
@@ -187,7 +188,7 @@ class _Directed:
             return row | {"author_name": OWNER}
         if not contact and (name := _named(cells.get("contact_name"))):
             return row | {"author_name": name}
-        if contact and not _GROUP.fullmatch(address):
+        if contact and not GROUP.fullmatch(address):
             return row | {
                 "author_id": contact,
                 "author_name": _named(cells.get(self._contact_name)),

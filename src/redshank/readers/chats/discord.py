@@ -31,6 +31,7 @@ _BLOCKED = ("24", "AutoModerationAction")
 
 class Discord(ExportFormat):
     name = "discord"
+    app = "Discord"
     order = 410
     comes_in_parts = True
 

@@ -34,6 +34,7 @@ _NOTICE = (
 
 class DiscordCsv(ExportFormat):
     name = "discord-csv"
+    app = "Discord"
     order = 700
     comes_in_parts = True
 

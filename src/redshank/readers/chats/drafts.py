@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from redshank.readers import dates
+from redshank.readers import dates, zones
+from redshank.records import Source
 
 NO_AUTHOR = "(no author)"
 OWNER = "(account owner)"
@@ -25,6 +26,15 @@ class When(NamedTuple):
 
     at: int | None = None
     time: str | None = None
+    doubt: str | None = None
+
+
+class Origin(NamedTuple):
+    """Where drafts come from. With a draft's `line` after it, `place` locates it in `source`."""
+
+    source: Source
+    place: str
+    app: str | None
 
 
 class Draft(NamedTuple):
@@ -34,7 +44,7 @@ class Draft(NamedTuple):
     time. `edits` is the id of the message whose text this replaces. `extras` has any further
     fields of Message, such as ages, labels and forwards. `conversation` is its key, in a thread
     that `holds_many`. `edited` says that the app marks the text as edited: it is the edit's time
-    in microseconds, or 1 if that is unknown.
+    in microseconds, or 1 if that is unknown. `app` is for a source that holds several.
     """
 
     line: int
@@ -52,6 +62,8 @@ class Draft(NamedTuple):
     extras: dict[str, Any] | None = None
     conversation: str | None = None
     edited: int = 0
+    app: str | None = None
+    from_owner: bool | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -113,7 +125,20 @@ def from_epoch(value: Any) -> When:
     at = int(spelled[1] + (spelled[2] or "").ljust(6, "0")[:6])
     if len(spelled[1]) > 11:
         at //= 1000
+    return from_microseconds(at)
+
+
+def from_microseconds(at: int) -> When:
+    """From a Unix time in microseconds."""
     return When(at, f"{(_EPOCH + timedelta(seconds=at // 10**6)).isoformat()}Z")
+
+
+def in_zone(when: When, zone: tzinfo) -> When:
+    """`when` in UTC, if it was written in `zone` without saying so."""
+    if not when.time or (settled := zones.in_utc(when.time, zone)) is None:
+        return when
+    moment, doubt = settled
+    return When(microseconds(moment), f"{moment.isoformat()}Z", when.doubt or doubt)
 
 
 def from_written(value: Any) -> When:
@@ -126,7 +151,7 @@ def from_written(value: Any) -> When:
 
 
 def to_the_second(when: When) -> When:
-    return When(when.at, when.time and re.sub(r"\.\d+", "", when.time))
+    return When(when.at, when.time and re.sub(r"\.\d+", "", when.time), when.doubt)
 
 
 def joined(*texts: str) -> str:

@@ -68,6 +68,12 @@ def relays_and_edits_in_cells(row: Mapping[str, str], on_error: OnError = None) 
     return relays_and_edits(values, on_error)
 
 
+def is_marked(cell: str) -> bool:
+    """Whether a cell under a header such as `Deleted` says so, as a word or a date does."""
+    word = cell.strip().lower()
+    return word not in _MISSING and word != "intact" and _TRUTH.get(word, True)
+
+
 def _printed_list(cell: str) -> list[str]:
     """As JSON, Python or NumPy prints a list of strings. Any other cell is a list of one."""
     if re.fullmatch(rf"[\[(]\s*+(?:(?:{_LITERAL})[,\s]*+)*+[\])]", cell):

@@ -2,16 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from typing import Any, ClassVar
 
 from redshank.errors import RecordError
 from redshank.readers.account import Account
 from redshank.readers.base import Format
-from redshank.readers.chats.drafts import Draft, Thread
+from redshank.readers.chats.drafts import Draft, Origin, Thread, in_zone
 from redshank.readers.chats.store import Store
 from redshank.readers.decoding import without_surrogates
-from redshank.readers.files import InputFile
-from redshank.readers.jsonstream import JsonStream
+from redshank.readers.files import STDIN, InputFile, noting_failure
+from redshank.readers.jsonstream import JsonStream, mapping
 from redshank.readers.options import ReadOptions
+from redshank.readers.zones import zone_named
 from redshank.records import Message, Source
 
 
@@ -29,21 +31,43 @@ class ChatFormat(Format[Message]):
 class ExportFormat(ChatFormat):
     """A format whose messages wait in the store, to be merged and sorted once all is read."""
 
+    app: ClassVar[str | None] = None
+    """What people call the app that the messages were sent in."""
+
+    origin: Origin
+    """Where the drafts being yielded come from. `drafts` sets it anew for each sheet or table."""
+
     @abstractmethod
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         """The file's messages. Count a system line in the account; raise InputError to give up."""
 
     def read(self, file: InputFile) -> Iterator[Message]:
+        self.origin = self.origin_in(file)
+        zone = zone_named(self.options.timezone) if self.options.timezone else None
         for thread, draft in self.drafts(file):
+            if zone:
+                draft = draft._replace(when=in_zone(draft.when, zone))
             try:
-                self.store.add(thread, draft, file.source)
+                self.store.add(thread, draft, self.origin)
             except RecordError as error:
                 remedy = "Correct it, or export the chat again"
                 self.account.bad_row(file.error(str(error), remedy, draft.line))
         return iter(())
 
+    def origin_in(self, file: InputFile, unit: str = "line") -> Origin:
+        """The origin of drafts whose `line` counts this `unit` of `file`."""
+        top = "standard input" if file.source.file == STDIN else file.source.file
+        part = file.name.removeprefix(top).removeprefix("/")
+        return Origin(file.source, f"{part}, {unit}" if part else unit, self.app)
+
     def json(self, file: InputFile) -> JsonStream:
         return JsonStream(file, self.options.encoding, self.account)
+
+    def json_beside(self, file: InputFile, relative: str) -> dict[str, Any]:
+        """The object in a small file near `file`. Empty if there is none, or it is damaged."""
+        with noting_failure(file.name, self.account), file.beside(relative) as other:
+            return mapping(self.json(other).value()) if other else {}
+        return {}
 
 
 def title_of(file: InputFile) -> str:

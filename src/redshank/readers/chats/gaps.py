@@ -1,6 +1,6 @@
 """Places in a chat where something was sent that cannot be assessed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from redshank.readers.account import DELETED, EMPTY, MEDIA
 
@@ -37,6 +37,9 @@ class Gap:
     author: str | None = None
     author_name: str | None = None
     time: str | None = None
+    app: str | None = field(default=None, compare=False)
+    source_file: str | None = field(default=None, compare=False)
+    source_place: str | None = field(default=None, compare=False)
 
 
 def kind_of_file(name: str = "", media_type: str = "") -> str:

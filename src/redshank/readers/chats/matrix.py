@@ -33,6 +33,7 @@ _MAX_WORDS_IN_FILE_NAME = 3
 
 class Matrix(ExportFormat):
     name = "matrix"
+    app = "Matrix"
     order = 430
 
     def recognises(self, file: InputFile, start: str) -> bool:

@@ -62,6 +62,7 @@ class Meta(ExportFormat):
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         thread = Thread(Export(self.name), title_of(file), has_exact_times=True)
         stream, about = self.json(file), {}
+        self.origin = self.origin._replace(app=_app(file))
         for key in stream.keys():  # noqa: SIM118
             if key in ("title", "threadName", "thread_path", "participants"):
                 about[key] = stream.value()
@@ -120,6 +121,14 @@ def _with_share(text: str, share: dict[str, Any]) -> tuple[str, dict[str, Any] |
     if handle:
         link = card_text(name, [f"https://www.instagram.com/{handle}"])
     return passing_on(joined(text, link), [(words, "")])
+
+
+def _app(file: InputFile) -> str:
+    """Both apps write the same layout, so only the download's own names tell them apart."""
+    named = re.findall("your_(instagram|facebook)_activity|/(instagram|facebook)-", f"/{file.path}")
+    if not named:
+        return "Instagram or Messenger"
+    return "Instagram" if "instagram" in named[-1] else "Messenger"
 
 
 def _is_numbered(file: InputFile) -> bool:

@@ -4,6 +4,8 @@ import csv
 import io
 import os
 import tempfile
+from array import array
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -48,7 +50,8 @@ class ChatParquet(ExportFormat):
                 rivals = [at for at, name in enumerate(header.cells) if label_of(name) in _AUTHORS]
                 places = dict.fromkeys([*header.columns.values(), *rivals])
                 columns = [header.cells[at] for at in places]
-                text.write(as_text(columns).encode())
+                text.write(top := as_text(columns).encode())
+                starts = array("Q", [len(top.splitlines()) + 1])
                 ids = [
                     header.cells[at] for name, at in header.columns.items() if name not in _PROSE
                 ]
@@ -57,14 +60,17 @@ class ChatParquet(ExportFormat):
                     table.count(len(line))
                     if _lacks_conversation(dict(zip(header.columns, row, strict=False))):
                         self.account.bad_row(InputError(file.name, *_UNPLACED, f"row {number}"))
-                    else:
-                        text.write(line)
+                        line = b""
+                    text.write(line)
+                    starts.append(starts[-1] + len(line.splitlines()))
             text.seek(0)
             head = text.read(CHUNK)
             copy = replace(file, head=head, stream=tapped(text, start=head))
             options = sheet_options(self.options)
             keyed = self._dataset(file, table.names) if "conversation" in header.columns else None
-            yield from table_drafts(copy, title_of(file), options, self.account, keyed)
+            self.origin = self.origin_in(file, "row")
+            for thread, draft in table_drafts(copy, title_of(file), options, self.account, keyed):
+                yield thread, draft._replace(line=bisect(starts, draft.line))
 
     def _dataset(self, file: InputFile, names: Sequence[str]) -> Thread:
         """A large table is saved as many files, perhaps in folders such as `day=2024-03-01`."""

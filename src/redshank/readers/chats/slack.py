@@ -59,6 +59,7 @@ class _Workspace:
 
 class Slack(ExportFormat):
     name = "slack"
+    app = "Slack"
     order = 450
     comes_in_parts = True
 
@@ -132,6 +133,7 @@ def _drafts(line: int, event: dict[str, Any]) -> Iterator[Draft]:
     if is_deletion:
         yield new._replace(text="", gap=DELETED, order=at)
         old = old if old.text else new
+        old = old._replace(extras={**(old.extras or {}), "deleted": True})
     if old.text:
         yield old._replace(gap=None, order=at, edits=id_, edited=at - 1)
     if not is_deletion:

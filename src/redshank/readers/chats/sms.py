@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from redshank.errors import InputError, failing_last
-from redshank.readers.account import SYSTEM
+from redshank.readers.account import SYSTEM, UNSENT
 from redshank.readers.chats import gaps, tapbacks
 from redshank.readers.chats.addresses import digits, one_spelling_each
 from redshank.readers.chats.cards import vcard_text
@@ -38,6 +38,7 @@ class _Text(NamedTuple):
 
 class Sms(ExportFormat):
     name = "sms"
+    app = "SMS"
     order = 200
 
     def recognises(self, file: InputFile, start: str) -> bool:
@@ -73,7 +74,7 @@ class Sms(ExportFormat):
         fields = _given(row.attributes)
         box = fields.get("type" if row.tag == "sms" else "msg_box", _RECEIVED)
         if row.tag not in ("sms", "mms") or box == _DRAFT or fields.get("m_type") in _REPORTS:
-            self.account.left_out["unsent draft" if box == _DRAFT else SYSTEM] += 1
+            self.account.left_out[UNSENT if box == _DRAFT else SYSTEM] += 1
             return None
         others = [digits(each) for each in fields.get("address", "").split("~") if each]
         # A group's names do not come in the order of its numbers.
@@ -101,9 +102,10 @@ class Sms(ExportFormat):
             draft = draft._replace(extras={"forwarded": True})
         if box != _RECEIVED:
             export.owner = export.owner or signed
-            return _Text(others or listed, contact, draft._replace(name=OWNER))
+            return _Text(others or listed, contact, draft._replace(name=OWNER, from_owner=True))
         sender = signed or sender
-        return _Text(others or listed, contact, draft._replace(author=sender, name=contact))
+        draft = draft._replace(author=sender, name=contact, from_owner=False)
+        return _Text(others or listed, contact, draft)
 
 
 def _card(part: dict[str, str]) -> str:

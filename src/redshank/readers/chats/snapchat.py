@@ -29,6 +29,7 @@ _GAPS = {
 
 class Snapchat(ExportFormat):
     name = "snapchat"
+    app = "Snapchat"
     order = 440
     comes_in_parts = True
 
@@ -87,6 +88,7 @@ class Snapchat(ExportFormat):
             from_written(row.get("Created")),
             gap=_GAPS.get(kind, gaps.ATTACHMENT) if kind != "TEXT" or not text else None,
             order=int(tie) if re.fullmatch("[0-9]{1,18}", tie) else 0,
+            from_owner=row["IsSender"] is True if "IsSender" in row else not author or None,
             # A shared story, profile or place. Snapchat does not mark a forwarded text.
             extras={"forwarded": True} if kind.startswith("SHARE") and _is_words(text) else None,
         )

@@ -2,18 +2,19 @@
 
 import hashlib
 import json
+import marshal
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from redshank.errors import RecordError
 from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats import gaps
-from redshank.readers.chats.drafts import EARLIEST, NO_AUTHOR, OWNER, Draft, Export, Thread
+from redshank.readers.chats.drafts import EARLIEST, NO_AUTHOR, OWNER, Draft, Export, Origin, Thread
 from redshank.readers.chats.keys import Keys, scoped
 from redshank.readers.chats.members import in_order_read, keys_in, split_shared
 from redshank.readers.chats.overlaps import conversations_of
@@ -26,20 +27,24 @@ TEXTLESS = "textless conversation"
 
 _SCHEMA = """
 CREATE TABLE row (
-    number INTEGER PRIMARY KEY, tie, thread, key, at, print, source, gap, edits, edited,
-    text, author, name, time, id, reply_to, recipient, recipient_name, extras
+    number INTEGER PRIMARY KEY, tie, thread, key, at, print, gap, edits, edited,
+    text, author, name, time, id, extras, origin, line, details
 );
 CREATE TABLE copy (thread INTEGER PRIMARY KEY, rank, direction, conversation, is_merged);
 """
-_INSERT = f"INSERT INTO row VALUES ({', '.join('?' * 19)})"
+# Python binds an empty string many times faster than None, for which it looks for an adapter.
+_INSERT = """
+INSERT INTO row VALUES (?, ?, ?, nil, ?, ?, nil, nil, ?, ?, nil, nil, nil, nil, nil, ?, ?, nil)
+""".replace("nil", "nullif(?, '')")
 # Where times tie, the copy that starts earlier goes first: a later one may start mid-minute.
 _IN_ORDER = """
-SELECT thread, key, at, print, source, gap,
-    text, author, name, time, id, reply_to, recipient, recipient_name, extras
+SELECT thread, key, at, print, gap, text, author, name, time, id, extras, origin, line, details
 FROM row CROSS JOIN copy USING (thread) ORDER BY at, tie, rank, number * direction
 """
 _BATCH_SIZE = 1 << 20
 _ROW_SIZE = 500
+# SQLite takes its time over each column, so a draft's rarer fields share one.
+_NO_DETAILS = (None,) * 6
 
 
 @dataclass(eq=False, slots=True)
@@ -65,7 +70,7 @@ class Store:
         self._on_gap = on_gap
         self._is_finished = False
         self._threads: list[Thread] = []
-        self._sources: list[Source] = []
+        self._origins: list[Origin] = []
         self._has_edits = False
         self._batch: list[tuple[Any, ...]] = []
         self._batch_size = 0
@@ -85,22 +90,23 @@ class Store:
             yield from self._messages() if self._threads else ()
             self.keys.close()
 
-    def add(self, thread: Thread, draft: Draft, source: Source) -> None:
+    def add(self, thread: Thread, draft: Draft, origin: Origin) -> None:
         """Keep a draft. Raises RecordError for one that could not become a Message."""
         if draft.extras and draft.extras.get("earlier") and not draft.text.strip():
             *earlier, last = draft.extras["earlier"]  # Edited to nothing, as good as deleted.
             draft = draft._replace(text=last, extras={**draft.extras, "earlier": earlier})
         _check(thread, draft)
-        has_text = bool(draft.text.strip())
-        if not has_text and not draft.gap:
+        text, gap = draft.text, draft.gap
+        has_text = text and not text.isspace()
+        if not has_text and not gap:
             self._account.left_out[EMPTY] += 1
             return
         if thread.number < 0:
             thread.number = len(self._threads)
             self._threads.append(thread)
-        if not self._sources or self._sources[-1] is not source:
-            self._sources.append(source)
-        at, time = draft.when
+        if not self._origins or self._origins[-1] is not origin:
+            self._origins.append(origin)
+        at, time, _ = draft.when
         if thread.holds_many:
             member = _member(thread.number, draft.conversation)
             if at is not None:
@@ -111,35 +117,43 @@ class Store:
                 thread.previous = EARLIEST
         if at is not None:
             thread.previous = at
-            thread.first, thread.last = min(thread.first, at), max(thread.last, at)
+            if at < thread.first:
+                thread.first = at
+            if at > thread.last:
+                thread.last = at
             thread.has_times = thread.has_times or "T" in (time or "")
-        parts = [(draft.gap, "")] * bool(draft.gap) + [(None, draft.text)] * has_text
-        for gap, text in reversed(parts) if thread.newest_first else parts:
-            self._insert(thread, draft, gap, text)
+        if gap and not thread.newest_first:
+            self._insert(thread, draft, gap, "")
+        if has_text:
+            self._insert(thread, draft, None, text)
+        if gap and thread.newest_first:
+            self._insert(thread, draft, gap, "")
 
     def _insert(self, thread: Thread, draft: Draft, gap: str | None, text: str) -> None:
-        at = thread.previous
+        at, author, (_, time, doubt) = thread.previous, draft.author, draft.when
         name = draft.name and unicodedata.normalize("NFC", draft.name)[:MAX_KEY_LENGTH]
         # An export made without media does not say which kind a placeholder stands for.
-        content = f"{draft.author or name}\0{at}\0{gap and gaps.REASONS[gap]}\0{text}".encode()
+        content = f"{author or name}\0{at}\0{gap and gaps.REASONS[gap]}\0{text}".encode()
         print_ = int.from_bytes(hashlib.blake2b(content, digest_size=7).digest())
         self._rows += 1
-        edits = None if gap else draft.edits or None
+        edits = ""
         if not gap:
             # A sum, so that a tag survives saving the same messages in another order or form.
             thread.digest += print_
             thread.rows += 1
             self._account.gathered += 1
-        self._has_edits = self._has_edits or bool(edits)
+            if draft.edits:
+                edits, self._has_edits = draft.edits, True
+        details = draft.reply_to, draft.to, draft.to_name, draft.app, draft.from_owner, doubt
         self._batch.append(
             (
-                *(self._rows, draft.order, thread.number, draft.conversation, at, print_),
-                *(len(self._sources) - 1, gap, edits, draft.edited),
-                *(text, draft.author or None, name or None, draft.when.time),
-                *(draft.id or None, draft.reply_to or None, draft.to, draft.to_name),
-                json.dumps(draft.extras) if draft.extras else None,
+                self._rows, draft.order, thread.number, draft.conversation or "", at, print_,
+                gap or "", edits, draft.edited, text, author or "", name or "", time or "",
+                draft.id or "", json.dumps(draft.extras) if draft.extras else "",
+                len(self._origins) - 1, draft.line,
+                "" if details == _NO_DETAILS else marshal.dumps(details),
             )
-        )
+        )  # fmt: skip
         self._batch_size += len(content) + _ROW_SIZE
         if self._batch_size > _BATCH_SIZE:
             self._flush()
@@ -207,22 +221,28 @@ class Store:
     def _in_order(self, of: dict[int, _Conversation]) -> Iterator[tuple[Message, Source]]:
         left_out, repeats = self._account.left_out, _Repeats()
         for row in self._database.execute(_IN_ORDER):
-            thread, key, at, print_, source, gap = row[:6]
-            text, author, name, time, id_, reply_to, to, to_name, extras = row[6:]
-            conversation = of[thread]
+            number, key, at, print_, gap, text, author, name, time, id_, extras, n, line, more = row
+            thread, conversation, (source, place, app) = (
+                self._threads[number],
+                of[number],
+                self._origins[n],
+            )
             if conversation.has_renamed:
-                key = self._renamed.get(_member(thread, key)) or key
+                key = self._renamed.get(_member(number, key)) or key
             key = conversation.key or key
             # With no time of day, the same words in two parts are likelier said twice than copied.
-            part = source if self._threads[thread].in_parts and "T" in (time or "") else None
+            part = n if thread.in_parts and "T" in (time or "") else None
             if (conversation.is_merged or part is not None) and repeats.has_seen(
-                key, self._threads[thread], part, at, print_, id_
+                key, thread, part, at, print_, id_
             ):
                 left_out[REPEATED_MESSAGE] += not gap
                 continue
-            if resolve := self._threads[thread].export.resolve:
+            if resolve := thread.export.resolve:
                 name, text = resolve(author, name, text)
                 name, text = name and name[:MAX_KEY_LENGTH], text[:MAX_TEXT_LENGTH]
+            details = marshal.loads(more) if more else _NO_DETAILS
+            reply_to, to, to_name, own_app, from_owner, doubt = details
+            app, place = own_app or app, f"{place} {line}"
             if author is None and name == OWNER and conversation.owner:
                 author, name = conversation.owner, None
             elif author is None and (name or text):
@@ -231,17 +251,23 @@ class Store:
             if gap:
                 left_out[gaps.REASONS[gap]] += 1
                 if self._on_gap and conversation.has_text:
-                    self._on_gap(gaps.Gap(key, gap, author, name, time))
+                    self._on_gap(gaps.Gap(key, gap, author, name, time, app, source.file, place))
             if text:
                 to = scoped(to_name, conversation.scope) if to_name else to
+                message = Message(
+                    key, author, text, id_, time, name, to=to, reply_to=reply_to or None, app=app,
+                    from_owner=from_owner, time_doubt=doubt, source_file=source.file,
+                    source_place=place,
+                )  # fmt: skip
                 if not extras:
-                    fields = (key, author, text, id_, time, name)
-                    yield Message(*fields, to=to, reply_to=reply_to), self._sources[source]
+                    yield message, source
                     continue
-                more = _extras(extras, self._threads[thread].export)
-                for *earlier, last in in_lots([*more.pop("earlier", ()), text]):
-                    more.update(to=to, reply_to=reply_to, earlier=tuple(earlier) or None)
-                    yield Message(key, author, last, id_, time, name, **more), self._sources[source]
+                fields = _extras(extras, thread.export)
+                for *earlier, last in in_lots([*fields.pop("earlier", ()), text]):
+                    yield (
+                        replace(message, text=last, earlier=tuple(earlier) or None, **fields),
+                        source,
+                    )
 
 
 class _Repeats:

@@ -33,6 +33,7 @@ __all__ = ["SCHEMA", "ChatTable", "Row", "keyed_thread", "refusal", "starts_firs
 
 _PEOPLE = ("author_id", "author_key", "author", "author_name", "contact")
 _KEYS = ("conversation", *_PEOPLE, "id", "reply_to", "to", *DIRECTIONS)
+_FROM_OWNER = {"OUT": True, "IN": False}
 
 
 class Row(NamedTuple):
@@ -182,6 +183,7 @@ def _draft(line: int, row: dict[str, str], on_error: Callable[[RecordError], Non
         id=row.get("id"),
         reply_to=row.get("reply_to"),
         to=key_of(row.get("to")),
+        from_owner=_FROM_OWNER.get(row.get("way", "")),
         extras=ages_and_labels(row, on_error) | relays_and_edits_in_cells(row, on_error),
     )
 

@@ -41,6 +41,7 @@ _FORWARD_KEYS = {"forwarded_from", "forwarded_from_id", "saved_from"}
 
 class Telegram(ExportFormat):
     name = "telegram"
+    app = "Telegram"
     order = 400
 
     def recognises(self, file: InputFile, start: str) -> bool:

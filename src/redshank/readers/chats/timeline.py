@@ -9,6 +9,7 @@ from redshank.readers.chats.drafts import When, microseconds
 from redshank.readers.dates import Stamp
 from redshank.readers.files import InputFile
 from redshank.readers.spool import Spool
+from redshank.readers.zones import DATE_ORDER
 from redshank.scratch import DiskDict
 from redshank.text import counted
 
@@ -38,6 +39,7 @@ class Timeline(Spool[Item], Generic[Item]):
         self._account = account
         self._oldest_first = oldest_first
         self._dates = Dates()
+        self._other_orders: tuple[str, ...] = ()
 
     def append(self, item: Item) -> None:
         super().append(item)
@@ -53,10 +55,10 @@ class Timeline(Spool[Item], Generic[Item]):
             if item.stamp is None:
                 yield item, When()
                 continue
-            moment, time = item.stamp.moment(order), item.stamp.iso(order)
-            if not time:
+            when = when_of(item.stamp, order, self._other_orders)
+            if not when.time:
                 unread.add(item.line)
-            yield item, When(microseconds(moment) if moment else None, time)
+            yield item, when
         note_unread_times(self._input, unread, self._account)
 
     def _is_newest_first(self, order: str) -> bool:
@@ -89,7 +91,16 @@ class Timeline(Spool[Item], Generic[Item]):
         if others := (*rivals, *unlikely, *swapped * (not self._oldest_first)):
             place = f"{self._input.name}, line {dates.line_in_doubt(order, *others)}"
             self._account.notices.append(guess_note(place, order, others))
+            self._other_orders = others
         return order
+
+
+def when_of(stamp: Stamp, order: str, other_orders: tuple[str, ...]) -> When:
+    """The time in `order`, marked if an order that was not ruled out gives another day."""
+    moment, doubt = stamp.moment(order), None
+    if other_orders and any(stamp.day(each) != stamp.day(order) for each in other_orders):
+        doubt = DATE_ORDER
+    return When(microseconds(moment) if moment else None, stamp.written(moment), doubt)
 
 
 class Tally:

@@ -17,6 +17,7 @@ from redshank.readers.chats.lookalikes import (
     is_chat_table,
     visible_text,
 )
+from redshank.readers.databases import is_log
 from redshank.readers.files import InputFile
 from redshank.readers.jsonstream import JsonStream, outline
 from redshank.readers.streams import CHUNK, tapped
@@ -33,24 +34,23 @@ _METADATA = (
     r"(speakers|users|conversations|corpus|index)\.json|info\..*\.jsonl|.*-bin\.p|vectors\..*\.p"
     # Slack
     r"|(channels|groups|dms|mpims|org_users|integration_logs|canvases|lists)\.json"
+    # Discord's data package, and Google Chat
+    r"|(channel|user|group_info|user_info)\.json"
 )
 _EXPORT_NAME = r"(result|export|message_\d+|chat_history|utterances|\d{4}-\d\d-\d\d)\.json"
 _UNPACK, _EXPORT = "Unpack it first", "Export the chats from the app"
+_DECRYPT = "Give the decrypted database from the forensic tool, or export the chats from the app"
 _CONTAINERS = {
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "Save it as .xlsx or CSV"),
     **dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".lz4"), _UNPACK),
     **dict.fromkeys((".zipx", ".z01", ".001", ".cab", ".dmg", ".iso", ".e01", ".ab"), _UNPACK),
-    **dict.fromkeys((".db", ".sqlite", ".sqlite3", ".sqlitedb", ".realm", ".backup"), _EXPORT),
+    **dict.fromkeys((".realm", ".backup"), _EXPORT),
     **dict.fromkeys((".pst", ".ost", ".mbox", ".msg", ".ichat", ".vmg", ".vmsg"), _CONVERT),
 }
 _ARCHIVE = re.compile(
     rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|ANDROID BACKUP"
     rb"|PK\x07\x08|.{257}ustar",
     re.DOTALL,
-)
-_MESSAGE_TABLE = re.compile(
-    rb"(?i)CREATE (?:VIRTUAL )?TABLE (?:[^(]{0,60}?(?:messag|msg|sms|chat|conversation)"
-    rb"|(?=[^\0]{0,2000}?(?:sender|author|from_?me|speaker)))"
 )
 _OPAQUE = (".pdf", ".doc", ".pages", ".plist", ".bak", ".dat", ".bin", ".enc")
 _CHAT_NAME = re.compile(r"(?i)chat|message|conversation|whatsapp|\bsms")
@@ -73,8 +73,9 @@ def refusal(file: InputFile, start: str) -> InputError | None:
     """The error for a file that may hold a chat, or None. It reads on, far past `start`."""
     if file.path.name.startswith(("._", "~$")):  # macOS metadata, and Excel's lock files.
         return None
-    if file.head.startswith(b"SQLite format 3\0"):
-        return _database(file)
+    if is_log(file):
+        problem = "is a database's log, without its database"
+        return file.error(problem, "Put both in one folder, under their own names")
     if error := _container(file):
         return error
     is_paged = start.startswith("%PDF")
@@ -133,7 +134,11 @@ def log_refusal(file: InputFile, text: str) -> InputError | None:
 def _container(file: InputFile) -> InputError | None:
     if file.path.name.lower() in ("thumbs.db", "ehthumbs.db"):  # Windows' copies of photos.
         return None
-    remedy = _EXPORT if re.fullmatch(r"\.crypt\d*", file.suffix) else _CONTAINERS.get(file.suffix)
+    if re.fullmatch(r"\.crypt\d*", file.suffix):
+        return file.error("is an encrypted WhatsApp backup", _DECRYPT)
+    if file.suffix in (".db", ".sqlite", ".sqlite3", ".sqlitedb"):
+        return file.error("is encrypted or damaged, or is not an SQLite database", _DECRYPT)
+    remedy = _CONTAINERS.get(file.suffix)
     if file.suffix in _OPAQUE and _CHAT_NAME.search(file.path.stem):
         remedy = _CONVERT
     if remedy:
@@ -143,14 +148,6 @@ def _container(file: InputFile) -> InputError | None:
     if file.suffix in (".zip", ".ufdr", ".xlsx", ".parquet"):
         problem = "is damaged, cut short or protected by a password"
         return file.error(problem, "Copy or export it again")
-    return None
-
-
-def _database(file: InputFile) -> InputError | None:
-    """SQLite keeps the statement that made each table, as text."""
-    content = file.stream.read(_DEEPEST_LOOK)
-    if file.named or len(content) == _DEEPEST_LOOK or _MESSAGE_TABLE.search(content):
-        return file.error("is a database, which cannot be read", _EXPORT)
     return None
 
 

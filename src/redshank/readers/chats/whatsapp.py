@@ -28,6 +28,7 @@ from redshank.text import counted
 
 class WhatsApp(ExportFormat):
     name = "whatsapp"
+    app = "WhatsApp"
     order = 900
 
     @cached_property
@@ -45,8 +46,7 @@ class WhatsApp(ExportFormat):
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         thread = Thread(Export(self.name), title_of(file))
         with Spool(Block) as blocks:
-            times = self._settle(file, blocks)
-            authors = {block.author for block in blocks} - {"", NO_AUTHOR}
+            times, authors = self._settle(file, blocks)
             group = _group_name(blocks, authors)
             missing_cards = Tally()
             for index, block in enumerate(blocks):
@@ -62,8 +62,20 @@ class WhatsApp(ExportFormat):
                         missing_cards.add(block.line)
                 name, when = _display_name(block.author, authors), times.when(block)
                 extras = {"forwarded": True} if said.forwarded else None
-                draft = Draft(block.line, said.text, None, name, when, gap=said.gap, extras=extras)
-                yield thread, draft._replace(edited=int(wording.is_edited(block.lines)))
+                edited = int(wording.is_edited(block.lines))
+                yield (
+                    thread,
+                    Draft(
+                        block.line,
+                        said.text,
+                        None,
+                        name,
+                        when,
+                        gap=said.gap,
+                        extras=extras,
+                        edited=edited,
+                    ),
+                )
         self._note(file, missing_cards, "contact card", "not found beside the chat, and not read.")
 
     def finish(self) -> Iterator[tuple[Message, Source]]:
@@ -72,9 +84,9 @@ class WhatsApp(ExportFormat):
             self.account.left_out = +self.account.left_out
         return super().finish()
 
-    def _settle(self, file: InputFile, settled: Spool[Block]) -> Times:
-        """Fill `settled` with a block for each message or system line."""
-        signatures, endings = Signatures(), set[str]()
+    def _settle(self, file: InputFile, settled: Spool[Block]) -> tuple[Times, set[str]]:
+        """Fill `settled` with a block for each message or system line. Gives the authors too."""
+        signatures, endings, authors = Signatures(), set[str](), set[str]()
         with Spool(Block) as unsigned, Spool(Block) as signed:
             for block in self._blocks(file, endings):
                 signatures.add(block)
@@ -87,9 +99,10 @@ class WhatsApp(ExportFormat):
                 block.header = ""
                 times.check(block)
                 settled.append(block)
+                authors.add(block.author)
         remark = "read as copied from another chat, and kept in the message above."
         self._note(file, pastes.lines, "dated line", remark)
-        return times
+        return times, authors - {"", NO_AUTHOR}
 
     def _note(self, file: InputFile, lines: Tally, noun: str, remark: str) -> None:
         if lines.count:

@@ -13,6 +13,7 @@ QUOTES = re.compile('["“”„«»「」]')
 _MARKS = f"[{dates.DIRECTION_MARKS}]{{0,3}}"
 _OPENING = re.compile(rf"[ {dates.DIRECTION_MARKS}]{{0,4}}(?=[^\d]{{0,24}}\d)")
 _LONGEST_STAMP = 70
+_AS_ONES = str.maketrans("023456789", "1" * 9)
 _BRACKETS = re.compile(rf"\[([^\[\]]{{8,{_LONGEST_STAMP}}})\](?:(\s?[-–—](?:\s|$))|:?\s?)")
 _DASH = re.compile(rf"\s{_MARKS}[-–—](?:\s|$)")
 _COLON = re.compile(r":(?:\s|$)")
@@ -83,10 +84,12 @@ def header(line: str) -> LineHeader | None:
 
 
 def _header(kind: str, written: str, rest: str, is_dashed: bool = False) -> LineHeader | None:
-    if (found := _stamp(written)) is None:
+    stamp = dates.common_stamp(written)
+    # The styles of such a stamp do not depend on its digits, and so are worked out once.
+    if (found := _stamp(written.translate(_AS_ONES) if stamp else written)) is None:
         return None
-    style, clock_style, stamp = found
-    return LineHeader(kind + style, kind + style + clock_style, stamp, rest, is_dashed)
+    style = kind + found[0]
+    return LineHeader(style, style + found[1], stamp or found[2], rest, is_dashed)
 
 
 @lru_cache(maxsize=64)

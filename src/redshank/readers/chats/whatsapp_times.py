@@ -7,6 +7,7 @@ from redshank.readers import calendars
 from redshank.readers.account import Account
 from redshank.readers.chats.date_orders import NAMES, Dates, OrderVerdict, ambiguity, guess_note
 from redshank.readers.chats.drafts import When, microseconds
+from redshank.readers.chats.timeline import when_of
 from redshank.readers.chats.whatsapp_blocks import Block
 from redshank.readers.files import InputFile
 
@@ -25,8 +26,9 @@ class Times:
             if block.stamp:
                 if block.style not in self._dates:
                     self._dates[block.style] = Dates(_FIRST_RELEASE)
-                self._dates[block.style].add(block.stamp, block.line)
-                self._dates[block.style].follow(block.stamp)
+                dates = self._dates[block.style]
+                dates.add(block.stamp, block.line)
+                dates.follow(block.stamp)
         self._verdicts = {style: self._verdict(dates) for style, dates in self._dates.items()}
         self._checked: set[str] = set()
         self._in_doubt: set[str] = set()
@@ -45,19 +47,21 @@ class Times:
         if block.stamp is None:
             return []
         order, rivals, _ = self._verdicts[block.style]
+        if not rivals:
+            return [microseconds(at)] if (at := block.stamp.moment(order)) else []
         return [microseconds(at) for each in (order, *rivals) if (at := block.stamp.moment(each))]
 
     def when(self, block: Block) -> When:
         if block.stamp is None or block.style in self._in_doubt:
             return When()
-        order = self._verdicts[block.style].order
-        moment = block.stamp.moment(order)
-        if moment is None or (moment.date() < _FIRST_RELEASE and order != self._given):
+        order, _, unlikely = self._verdicts[block.style]
+        day = block.stamp.day(order)
+        if day is None or (day < _FIRST_RELEASE and order != self._given):
             problem = "has a date that does not exist, or is from before WhatsApp"
             remedy = "Check --date-order and the phone's calendar. The message is kept with no time"
             self._account.problem(self._file.error(problem, remedy, block.line))
             return When()
-        return When(microseconds(moment), block.stamp.iso(order))
+        return when_of(block.stamp, order, unlikely)
 
     def check(self, block: Block) -> None:
         """Report, once for each style, dates that are in doubt or rest on a guess."""

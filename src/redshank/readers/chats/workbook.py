@@ -1,11 +1,15 @@
 """A chat as the rows of an Excel workbook. Each sheet is read as a table."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 
 from redshank.readers.chats.drafts import Draft, Thread
+from redshank.readers.chats.extractions import Phone
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.lookalikes import is_chat_log, is_chat_table
 from redshank.readers.chats.table import SCHEMA, table_drafts
+from redshank.readers.chats.tool_layouts import find_layout
+from redshank.readers.chats.tool_tables import ToolTable, tool_drafts
 from redshank.readers.files import InputFile, noting_failure
 from redshank.readers.options import ReadOptions
 from redshank.readers.streams import CHUNK
@@ -26,8 +30,18 @@ class ChatWorkbook(ExportFormat):
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         sheets = self._given or sheets_in(file, with_midnight=True)
         options = sheet_options(self.options)
-        headers = [(sheet, find_header(sheet.text, SCHEMA, options)) for sheet in sheets]
-        tables = [sheet.as_file(file, header) for sheet, header in headers if header]
+        phone = Phone(ToolTable.name)
+        layouts = {sheet.name: find_layout(sheet.text, options) for sheet in sheets}
+        headers = [
+            (
+                sheet,
+                found[1]
+                if (found := layouts[sheet.name])
+                else find_header(sheet.text, SCHEMA, options),
+            )
+            for sheet in sheets
+        ]
+        tables = [(sheet, header) for sheet, header in headers if header]
         refusals, chats = [], 0
         for sheet in (sheet for sheet, header in headers if header is None):
             error = header_error(sheet.as_file(file), sheet.text, SCHEMA, options)
@@ -37,10 +51,17 @@ class ChatWorkbook(ExportFormat):
             else:
                 refusals.append(error)
         leave_out(refusals, not (tables or chats), self.account)
-        for table in tables:
+        for sheet, header in tables:
+            table, starts = sheet.as_file(file, header), sheet.row_starts()
             title = title_of(file) + (f"/{table.path.name}" if len(tables) > 1 else "")
+            self.origin = self.origin_in(table, "row")
             with noting_failure(table.name, self.account):
-                yield from table_drafts(table, title, options, self.account)
+                for thread, draft in (
+                    tool_drafts(table, phone, options, self.account)
+                    if layouts[sheet.name]
+                    else table_drafts(table, title, options, self.account)
+                ):
+                    yield thread, draft._replace(line=bisect(starts, draft.line))
 
     def read_sheets(self, file: InputFile, sheets: Sequence[Sheet]) -> Iterator[Message]:
         """Read some of the workbook's sheets."""

@@ -1,0 +1,125 @@
+"""SQLite files as evidence. SQLite writes beside what it reads, so it only ever sees a copy."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from redshank.readers.account import Account
+from redshank.readers.files import InputFile
+from redshank.readers.limits import MAX_LINE_LENGTH
+from redshank.scratch import Database, no_room
+
+_AGAIN = "Copy it again from the extraction, with its -wal file"
+_LOG_MAGIC = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
+_LOG_HEADER, _FRAME_HEADER = 32, 24
+_STEPS_BETWEEN_SIGNALS = 100_000
+# A view or a virtual table would run the file's own code.
+_TABLES = "SELECT lower(name), sql FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+
+
+class Evidence(NamedTuple):
+    """A database as it is `now`. With a write-ahead `log`, `before` is the main file alone."""
+
+    now: Database
+    before: "Database | None" = None
+    log: InputFile | None = None
+
+
+def is_database(file: InputFile) -> bool:
+    return file.head.startswith(b"SQLite format 3\0")
+
+
+def is_log(file: InputFile) -> bool:
+    return file.head.startswith(_LOG_MAGIC)
+
+
+@contextmanager
+def opened(file: InputFile, account: Account) -> Iterator[Evidence]:
+    """Open a private copy of `file` and of its `-wal` file. Damage raises InputError."""
+    import sqlite3
+
+    with tempfile.TemporaryDirectory(prefix="redshank-") as folder, ExitStack() as stack:
+        copy = Path(folder, "copy")
+        page = int.from_bytes(file.head[16:18])
+        page = 65_536 if page == 1 else page
+        size = _copied(file, copy)
+        damaged = file.error("is a database that is damaged or cut short", _AGAIN)
+        if not page or size % page:
+            raise damaged
+        try:
+            main = stack.enter_context(closing(_connect(copy, "immutable=1")))
+            if log := _copied_log(file, copy, page, account):
+                yield Evidence(stack.enter_context(closing(_connect(copy, "mode=ro"))), main, log)
+            else:
+                yield Evidence(main)
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", None)
+            if code == sqlite3.SQLITE_INTERRUPT:
+                raise KeyboardInterrupt from None
+            raise no_room(str(error)) if code == sqlite3.SQLITE_FULL else damaged from None
+        except UnicodeDecodeError:  # SQLite's own complaint can quote a damaged schema.
+            raise damaged from None
+
+
+def _copied(file: InputFile, path: Path) -> int:
+    with path.open("wb") as copy:
+        shutil.copyfileobj(file.stream, copy)
+        return copy.tell()
+
+
+def _copied_log(file: InputFile, copy: Path, page: int, account: Account) -> InputFile | None:
+    with file.beside(f"{file.path.name}-wal") as log:
+        if log is None or not log.head:
+            return None
+        log.hash_source()
+        size = _copied(log, copy.with_name(f"{copy.name}-wal"))
+    # SQLite passes over such a log, or its broken end, without a word.
+    is_own = is_log(log) and int.from_bytes(log.head[8:12]) == page
+    if not is_own or (size - _LOG_HEADER) % (page + _FRAME_HEADER):
+        problem = "is damaged or cut short, so the newest messages may be missing"
+        account.problem(log.error(problem, "Copy it again from the extraction"))
+    return log if is_own else None
+
+
+def lacks_its_log(file: InputFile) -> bool:
+    """True for a database that keeps a write-ahead log, if there is none beside it."""
+    with file.beside(f"{file.path.name}-wal") as log:
+        return log is None and file.head[18:19] == b"\2"
+
+
+def _connect(path: Path, parameter: str) -> Database:
+    import sqlite3
+
+    database = sqlite3.connect(f"{path.as_uri()}?{parameter}", uri=True)
+    database.text_factory = lambda data: data.decode(errors="replace")
+    database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 4 * MAX_LINE_LENGTH)
+    database.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNALS)  # For Ctrl-C.
+    database.execute("PRAGMA trusted_schema = OFF")
+    return database
+
+
+def tables_in(database: Database) -> dict[str, str]:
+    """The statement that made each table, by the table's name in small letters."""
+    return {name: str(sql) for name, sql in database.execute(_TABLES)}
+
+
+def columns_of(database: Database, table: str) -> set[str]:
+    """In small letters. Empty if there is no such table."""
+    if table.lower() not in tables_in(database):
+        return set()
+    rows = database.execute("SELECT lower(name) FROM pragma_table_info(?)", (table,))
+    return {"rowid", *(name for (name,) in rows)}
+
+
+def with_stand_ins(database: Database, tables: Mapping[str, Sequence[str]]) -> str:
+    """A WITH clause that gives `tables` their columns, as NULL where this version lacks them."""
+    clauses = []
+    for table, wanted in tables.items():
+        present = columns_of(database, table)
+        columns = (f"{name if name.lower() in present else 'NULL'} AS {name}" for name in wanted)
+        source = f"FROM main.{table}" if present else "WHERE 0"
+        clauses.append(f"{table} AS NOT MATERIALIZED (SELECT {', '.join(columns)} {source})")
+    return f"WITH {', '.join(clauses)} "
