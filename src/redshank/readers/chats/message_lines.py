@@ -21,6 +21,11 @@ _OPENING = re.compile(r'\s*\{[^\n\[{]*"(conversation|author|text)"\s*:')
 _SMALL_LINE = 4_000
 _PLAIN_AGE = 200
 _PLAIN_LABELS = (None, 0, 1)
+# A stream may use these names for other things, so a value of another type is passed over.
+_ABOUT = {
+    **dict.fromkeys(("app", "time_doubt", "source_file", "source_place"), str),
+    **dict.fromkeys(("from_owner", "deleted"), bool),
+}
 
 
 class MessageLines(ChatFormat):
@@ -114,4 +119,5 @@ def message_from_json(row: dict[str, Any], on_error: OnError = None) -> Message:
         reply_to=as_key("reply_to", row.get("reply_to")),
         **ages_and_labels(row, on_error),
         **relays_and_edits(row, on_error),
+        **{name: row[name] for name, kind in _ABOUT.items() if type(row.get(name)) is kind},
     )
