@@ -1,5 +1,7 @@
 """`redshank convert` on generated exports of two sizes: time and peak memory, in one run.
 
+With `--against`, the rate of reading alone is compared with another version's instead.
+
 Peak memory is read with `os.wait4`, so this runs on Linux only. Each file is deleted after use.
 """
 
@@ -18,7 +20,14 @@ from pathlib import Path
 WORDS = "the nets are in van see you at pitch two café bring spare cones привет 👍 tomorrow".split()
 MESSAGES_IN_A_CHAT = 2_000
 START = 1_600_000_000
+OURS = Path(__file__).parents[1] / "src"
 
+_READ = """
+import sys, time
+from redshank.readers import read
+start = time.process_time()
+print(sum(1 for _ in read(sys.argv[1])), time.process_time() - start)
+"""
 _TELEGRAM_MESSAGE = """  {{
    "id": {number},
    "type": "message",
@@ -67,6 +76,11 @@ EXPORTS: dict[str, tuple[Callable[[], Iterator[str]], str]] = {
     "telegram": (lambda: telegram(MESSAGES_IN_A_CHAT), "]}]}}"),
     "telegram-one-chat": (lambda: telegram(sys.maxsize), "]}]}}"),
     "whatsapp": (lambda: lines("", "[{:%d/%m/%Y, %H:%M:%S}] Player {}: {}\n"), ""),
+    "whatsapp-android": (lambda: lines("", "{:%m/%d/%y, %I:%M\u202f%p} - Player {}: {}\n"), ""),
+    "csv-12-hour": (
+        lambda: lines("time,sender,text\n", "{:%m/%d/%Y %I:%M:%S %p},Player {},{}\n"),
+        "",
+    ),
     "csv": (lambda: lines("time,sender,text\n", "{:%Y-%m-%d %H:%M:%S},Player {},{}\n"), ""),
 }
 
@@ -99,13 +113,37 @@ def convert(path: Path, messages: int) -> tuple[float, float, float]:
     return time.perf_counter() - start, cpu, usage.ru_maxrss * 1024 / 1e6
 
 
+def rate(source: Path, path: Path, messages: int) -> float:
+    """Messages read in a second of CPU, by the version in `source`."""
+    environment = os.environ | {"PYTHONPATH": str(source)}
+    done = subprocess.run(
+        [sys.executable, "-c", _READ, path], env=environment, capture_output=True, check=True
+    )
+    count, seconds = done.stdout.split()
+    if int(count) != messages:
+        raise SystemExit(f"{source} read {int(count):,} of {messages:,} messages.")
+    return messages / float(seconds)
+
+
+def compare(other: Path, export: str, megabytes: int, data: Path | None) -> None:
+    with tempfile.TemporaryDirectory(dir=data) as folder:
+        messages = write(path := Path(folder, "export"), export, megabytes)
+        before, now = (rate(source, path, messages) for source in (other, OURS))
+    rates = f"{before:,.0f}/s before, {now:,.0f}/s now, {now / before:.1f} times"
+    print(f"{export}, {messages:,} messages: {rates}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder with room for the generated files")
     parser.add_argument("--megabytes", type=int, default=1000, help="the larger size")
     parser.add_argument("--export", choices=EXPORTS, action="append", help="default: Telegram's")
+    parser.add_argument("--against", type=Path, help="the src folder of another version")
     arguments = parser.parse_args()
     for export in arguments.export or ("telegram", "telegram-one-chat"):
+        if arguments.against:
+            compare(arguments.against, export, arguments.megabytes, arguments.data)
+            continue
         runs = []
         for megabytes in (arguments.megabytes // 10, arguments.megabytes):
             with tempfile.TemporaryDirectory(dir=arguments.data) as folder:

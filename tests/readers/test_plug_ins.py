@@ -65,7 +65,7 @@ def install(tmp_path, monkeypatch):
 
 def test_the_formats_are_tried_in_order():
     names = [format_.name for format_ in FORMATS]
-    assert names[:5] == ["xlsx", "parquet", "sms", "pan12", "jsonl"]
+    assert names[:7] == ["xlsx", "parquet", "sqlite", "sms", "pan12", "ufdr", "jsonl"]
     assert names[-3:] == ["discord-csv", "csv", "whatsapp"]
 
 

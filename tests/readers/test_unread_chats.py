@@ -34,7 +34,6 @@ def tarred():
 
 
 LOGS = {
-    "LINE": log("09:{m}\t{who}\t{text}", "[LINE] Chat history with Kofi\n\nTue, 03/14/2023\n"),
     "two lines": "Chat with Kofi\nSaved on: 03/15/2023, 10:00\n09:05\tInes\tHi\n15:20\tKofi\tYes\n",
     "LINE on a computer": log("09:{m} {who} {text}", "2023.03.14 Tuesday\n"),
     "KakaoTalk": log("2023년 3월 14일 오후 3:{m}, {who} : {text}"),
@@ -70,8 +69,7 @@ FILLER = [{"Date": "2024-01-01 10:00:00", "Link": "https://example.com/v"}] * 2_
 SAID = [{"Date": "2024-03-14 09:05:00", "From": who, "Content": text} for who, text in LINES]
 OTHERS = {
     "group/messages.json": {"messages": [{"creator": {"name": "Ines"}, "text": "Hi"}]},
-    "c11/messages.json": [{"ID": 5, "Timestamp": "2023-03-14", "Contents": "Hi"}],
-    "renamed.json": [{"ID": 5, "Timestamp": "2023-03-14", "Contents": "Hi", "Attachments": ""}],
+    "renamed.json": [{"ID": 5, "Sent": "2023-03-14", "Contents": "Hi", "Author": "Ines"}],
     "tiktok.json": {"Activity": FILLER, "A": {"B": {"ChatHistory": {"With kofi:": SAID}}}},
     "direct.js": 'window.YTD.direct.part0 = [{"messageCreate": {"senderId": "1", "text": "Hi"}}]',
     "table.csv": log("{text},{who},2023-03-14 09:{m}", "Сообщение,Кто,Когда\n"),

@@ -18,7 +18,7 @@ Record = TypeVar("Record")
 _BOMS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0\t\r\n "
 
 
-class Stray(Exception):  # noqa: N818 (It is no error.)
+class Stray(Exception):
     """Raised by `read` for a file that proves to be none of its business, such as a cache."""
 
 

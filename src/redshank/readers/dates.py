@@ -33,12 +33,12 @@ _ZONE = re.compile(
     r"(?:utc|gmt|^|(?<= )|(?<=[ap]m)) ?([+-])(\d\d?):?(\d\d)?(?![\d./-])"
     r"|(?<![a-z])(?:utc|gmt|z)\b"
 )
-_COMMON = re.compile(
-    r"([1-9]\d{3}|\d\d?)([./-])(\d\d?)\2([1-9]\d{3}|\d\d?),? ([01]?\d|2[0-3]):([0-5]\d)"
-    r"(?::([0-5]\d))?(?:[ \xa0\u202f]?([AaPp])[Mm])?",
-    re.ASCII,
+_COMMON_DATE = re.compile(r"([1-9]\d{3}|\d\d?)([./-])(\d\d?)\2([1-9]\d{3}|\d\d?),?", re.ASCII)
+_COMMON_CLOCK = re.compile(
+    r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?:[ \xa0\u202f]?([AaPp])[Mm])?", re.ASCII
 )
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
@@ -63,33 +63,40 @@ class Stamp(NamedTuple):
 
     def day(self, order: str) -> date | None:
         """The date, or None if there is none or it does not exist in this order."""
-        return _day(self.numbers, self.order, self.era, order)
+        return _day(self.numbers, self.order, self.era, order)[0]
 
-    def moment(self, order: str) -> datetime | None:
-        """The moment by which to sort: UTC where the zone is known, otherwise as written."""
-        if (day := self.day(order)) is None:
-            return None
-        moment = datetime.combine(day, self.clock or time())
-        offset = moment.utcoffset()
-        return moment if offset is None else moment.replace(tzinfo=None) - offset
-
-    def written(self, moment: datetime | None) -> str | None:
-        """Its `moment` in ISO 8601, with no more than was written. With a known zone, in UTC."""
-        if moment is None:
-            return self.clock.isoformat() if self.clock and not self.numbers else None
-        if self.clock is None:
-            return moment.date().isoformat()
-        return moment.isoformat() + ("Z" if self.clock.tzinfo else "")
+    def microseconds(self, order: str) -> int | None:
+        """The Unix time by which to sort: UTC where the zone is known, otherwise as written."""
+        numbers, spelled, clock, era = self
+        day, start, _ = _day(numbers, spelled, era, order)
+        if day is None or clock is None:
+            return day and start
+        seconds = clock.hour * 3_600 + clock.minute * 60 + clock.second
+        at = start + seconds * 1_000_000 + clock.microsecond
+        return at - offset // _MICROSECOND if clock.tzinfo and (offset := clock.utcoffset()) else at
 
     def iso(self, order: str) -> str | None:
-        return self.written(self.moment(order))
+        """ISO 8601, with no more than was written. A time with a known zone is given in UTC."""
+        numbers, spelled, clock, era = self
+        day, _, written = _day(numbers, spelled, era, order)
+        if day is None:
+            return clock.isoformat() if clock and not numbers else None
+        if clock is None:
+            return written
+        if clock.tzinfo is None:
+            return f"{written}T{clock.isoformat()}"
+        return f"{datetime.combine(day, clock).astimezone(UTC).replace(tzinfo=None).isoformat()}Z"
 
 
 @lru_cache(maxsize=4096)
-def _day(numbers: tuple[int, ...], spelled: str | None, era: str | None, order: str) -> date | None:
-    if not numbers:
-        return None
-    return calendars.gregorian(*Stamp(numbers, spelled, None).parts(order), era)
+def _day(
+    numbers: tuple[int, ...], spelled: str | None, era: str | None, order: str
+) -> tuple[date | None, int, str]:
+    """A date, its start in microseconds, and its ISO 8601."""
+    day = calendars.gregorian(*Stamp(numbers, spelled, None).parts(order), era) if numbers else None
+    if day is None:
+        return None, 0, ""
+    return day, (day - _UNIX_EPOCH.date()) // _MICROSECOND, day.isoformat()
 
 
 def stamp(text: str) -> Stamp | None:
@@ -99,19 +106,25 @@ def stamp(text: str) -> Stamp | None:
 
 def common_stamp(text: str) -> Stamp | None:
     """What `any_stamp` gives for three numbers and a clock time, at a tenth of the cost."""
-    if (found := _COMMON.fullmatch(text)) is None:
+    day, _, clock = text.partition(" ")
+    if len(day) > len("14/03/2024,") or not (parts := _common_date(day)):
         return None
-    first, _, second, third, hours, minutes, seconds, half = found.groups()
-    hour = int(hours)
-    if half and hour <= 12:
-        hour = hour % 12 + 12 * (half in "Pp")
-    numbers, order = _common_date(first, second, third)
-    return Stamp(numbers, order, time(hour, int(minutes), int(seconds or 0)))
+    if (found := _COMMON_CLOCK.fullmatch(clock)) is None:
+        return None
+    if found[4] is None and len(found[1]) == 2:
+        return Stamp(parts[0], parts[1], time.fromisoformat(clock))
+    hour = int(found[1])
+    if found[4] and hour <= 12:
+        hour = hour % 12 + 12 * (found[4] in "Pp")
+    return Stamp(parts[0], parts[1], time(hour, int(found[2]), int(found[3] or 0)))
 
 
 @lru_cache(maxsize=1024)
-def _common_date(*written: str) -> tuple[tuple[int, ...], str | None]:
-    return tuple(map(int, written)), _spelled_order("", list(written), None)
+def _common_date(text: str) -> tuple[tuple[int, ...], str | None] | None:
+    if (found := _COMMON_DATE.fullmatch(text)) is None:
+        return None
+    written = [found[1], found[3], found[4]]
+    return tuple(map(int, written)), _spelled_order(text, written, None)
 
 
 def any_stamp(text: str) -> Stamp | None:

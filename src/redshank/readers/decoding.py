@@ -75,11 +75,7 @@ def text_lines(
         copy.seek(0)
         stream = io.TextIOWrapper(copy, encoding, "redshank.mark", newline)
         lines = iter(partial(stream.readline, MAX_LINE_LENGTH + 1), "")
-        for number, line in enumerate(_mended(file, stream.encoding, lines, account), 1):
-            if len(line) > MAX_LINE_LENGTH:
-                problem = f"is longer than {MAX_LINE_LENGTH:,} characters"
-                raise file.error(problem, "Check that it is the right file", number)
-            yield line
+        yield from _mended(file, stream.encoding, lines, account, MAX_LINE_LENGTH)
 
 
 @contextmanager
@@ -109,20 +105,35 @@ def _noted_encoding(file: InputFile, sample: bytes, account: Account) -> str:
 
 
 def _mended(
-    file: InputFile, encoding: str, pieces: Iterator[str], account: Account
+    file: InputFile, encoding: str, pieces: Iterator[str], account: Account, longest: int = 0
 ) -> Iterator[str]:
+    """`pieces` without undecodable bytes. With `longest`, they are lines of at most that length."""
     line, is_reported = 1, False
     problem = f"is cut short or is not {encoding}, so some characters were lost"
     try:
         for number, piece in enumerate(pieces):
-            if _LOST in piece and not is_reported:
-                place = line + piece.count("\n", 0, piece.index(_LOST))
-                account.problem(file.error(problem, ENCODING_REMEDY, place))
-                is_reported = True
-            line += piece.count("\n")
-            yield without_surrogates(piece if number else piece.lstrip("\ufeff"))
+            if not piece.isascii() and not _is_encodable(piece):
+                if _LOST in piece and not is_reported:
+                    place = line + piece.count("\n", 0, piece.index(_LOST))
+                    account.problem(file.error(problem, ENCODING_REMEDY, place))
+                    is_reported = True
+                piece = without_surrogates(piece)
+            if 0 < longest < len(piece):
+                too_long = f"is longer than {longest:,} characters"
+                raise file.error(too_long, "Check that it is the right file", line)
+            line += 1 if longest else piece.count("\n")
+            yield piece if number else piece.lstrip("\ufeff")
     except UnicodeError:  # UTF-16 with no byte-order mark.
         raise file.error(f"is not {encoding}", ENCODING_REMEDY, line) from None
+
+
+def _is_encodable(text: str) -> bool:
+    """Several times quicker than a search for half an emoji."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def without_surrogates(text: str) -> str:

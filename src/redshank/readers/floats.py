@@ -1,11 +1,13 @@
 """Ids and phone numbers that a spreadsheet or a data frame has made into floating-point numbers."""
 
 import re
+from functools import lru_cache
 
 ROUNDED = "has a number that a spreadsheet rounded, losing its last digits"
 ROUNDED_REMEDY = "Export it again from its source, with the column as text"
 
 _EXACT_DIGITS = 15
+_LONGEST = 400
 _ZERO_FRACTION = re.compile(r"([+-]?\d+)[.,]00?|([+-]?\d{7,})[.,]0+")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3}){2,}(?:\.00?)?")
 # With neither a point nor a sign, 12e45 is likelier a hexadecimal id.
@@ -16,6 +18,11 @@ def as_typed(cell: str) -> str | None:
     """`2075550150.0` as `2075550150`, and any other text as it is. None if digits were lost."""
     if not cell[-1:].isdigit() or cell.isdigit():
         return cell
+    return _number(cell) if len(cell) <= _LONGEST else cell
+
+
+@lru_cache(maxsize=4096)
+def _number(cell: str) -> str | None:
     if found := _ZERO_FRACTION.fullmatch(cell):
         return found[1] or found[2]
     if _GROUPED.fullmatch(cell):

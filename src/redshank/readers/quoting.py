@@ -74,6 +74,9 @@ class Rows:
             if cells is None:
                 self._has_bare_quotes = True
                 yield from self._one_by_one(first, taken)
+            elif len(taken) == 1 and '"' not in taken[0]:
+                self._meet(cells)
+                yield first, cells
             elif len(taken) == 1:
                 yield from self._whole(first, taken[0], cells)
             elif (span := self._judge(taken, cells)) is _Span.CELL:
@@ -125,11 +128,14 @@ class Rows:
                     times += cells[self._time : self._time + 1]
         self._ascends = len(set(times)) > 1 and times == sorted(times)
 
-    def _learn(self, line: str, cells: Sequence[str]) -> None:
+    def _meet(self, cells: Sequence[str]) -> None:
         if self._person is not None and self._person < len(cells):
             if len(self._people) == _REMEMBERED:
                 self._people.clear()
             self._people.add(cells[self._person].strip())
+
+    def _learn(self, line: str, cells: Sequence[str]) -> None:
+        self._meet(cells)
         for cell in self._as_written(line) if '"' in line and not self._escapes else ():
             if wrapped := _WRAPPED.fullmatch(cell):
                 self._escapes |= self._shape.separator in cell or '""' in wrapped[1]
@@ -138,7 +144,7 @@ class Rows:
 
     def _whole(self, number: int, line: str, cells: list[str]) -> Iterator[tuple[int, list[str]]]:
         shape = self._shape
-        if '"' in line and len(cells) < shape.width:
+        if len(cells) < shape.width:
             # Two quotes may have made one cell of several, or one may end a broken cell.
             parts = line.removesuffix("\n").split(shape.separator)
             lacks_text = len(cells) <= shape.columns.get("text", 0)

@@ -7,7 +7,8 @@ from typing import Generic, Self, TypeVar
 
 Item = TypeVar("Item")
 
-_BLOCK = 1 << 19
+_BLOCK = 1 << 16
+_IN_MEMORY = 1 << 19
 
 
 class Spool(Generic[Item]):
@@ -18,7 +19,7 @@ class Spool(Generic[Item]):
 
         self._encoder = msgspec.json.Encoder()
         self._decoder = msgspec.json.Decoder(kind)
-        self._file = tempfile.SpooledTemporaryFile(_BLOCK)  # noqa: SIM115 (closed by __exit__)
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 (closed by __exit__)
         self._blocks: list[tuple[int, int]] = []
         self._pending = bytearray()
 
@@ -35,6 +36,12 @@ class Spool(Generic[Item]):
             self._blocks.append((self._file.seek(0, os.SEEK_END), len(self._pending)))
             self._file.write(self._pending)
             self._pending.clear()
+
+    def keeping(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Append each of `items` as it passes, which saves reading them back."""
+        for item in items:
+            self.append(item)
+            yield item
 
     def __iter__(self) -> Iterator[Item]:
         for items in self._read(self._blocks):

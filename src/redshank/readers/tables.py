@@ -112,6 +112,8 @@ def table_rows(
     is_spaced = any(cell.startswith(" ") for cell in header.cells[1:])
     shape = Shape(header.separator, len(names), header.columns, is_spaced)
     rows = Rows(file, shape, account, options.multiline)
+    places = [(field, at) for field, at in header.columns.items() if field != "text" or is_padded]
+    text_at = None if is_padded else header.columns.get("text")
     for number, cells in rows.read(top[header.last_line :], lines, header.last_line):
         stripped = [cell.strip().lstrip("\ufeff") for cell in cells]
         if not any(stripped):
@@ -120,21 +122,19 @@ def table_rows(
         if stripped == names:  # Joined files and printed pages repeat the header.
             account.left_out[HEADING] += 1
             continue
-        if any(stripped[len(names) :]):
+        if len(cells) > len(names) and any(stripped[len(names) :]):
             if header.columns.get("text") != len(names) - 1:
                 problem = f"has {len(cells)} cells, but the header has {len(names)}"
                 remedy = "Put quotes around any cell that holds the separator"
                 account.bad_row(file.error(problem, remedy, number))
                 continue
             cells[len(names) - 1] = header.separator.join(cells[len(names) - 1 :])
-        cells += [""] * (len(names) - len(cells))
-        yield (
-            number,
-            {
-                field: cells[at] if field == "text" and not is_padded else cells[at].strip()
-                for field, at in header.columns.items()
-            },
-        )
+        elif len(cells) < len(names):
+            cells += [""] * (len(names) - len(cells))
+        row = {field: cells[at].strip() for field, at in places}
+        if text_at is not None:
+            row["text"] = cells[text_at]
+        yield number, row
 
 
 def first_rows(start: str, separator: str, after: int, width: int) -> list[list[str]]:

@@ -71,7 +71,9 @@ def names_the_writer(header: str) -> bool:
 
 def key_of(cell: str | None) -> str | None:
     """A cell as a key, the same however its accents and spaces were stored."""
-    if cell and cell.count('"') == 1:
+    if not cell:
+        return None
+    if cell.count('"') == 1:
         cell = cell.strip('"')
     return " ".join(unicodedata.normalize("NFC", cell).split()) if cell else None
 

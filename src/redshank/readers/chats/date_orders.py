@@ -40,24 +40,21 @@ class Dates:
         self._threads: defaultdict[str, list[Stamp]] = defaultdict(list)
         self._latest = Stamp((), None, None)
 
-    def add(self, stamp: Stamp, line: int) -> None:
-        day = self._day_of(stamp)
-        if day in self._counts:
-            self._counts[day] += 1
-        else:
-            self._counts[day], self._first_lines[day] = 1, line
+    def add(self, stamp: Stamp, line: int) -> Stamp:
+        """Count `stamp`. Gives its date alone."""
+        numbers, order, _, era = stamp
+        day = self._latest
+        if (numbers, order, None, era) != day:
+            self._latest = day = Stamp(numbers, order, None, era)
+            self._first_lines.setdefault(day, line)
+        self._counts[day] += 1
+        return day
 
-    def follow(self, stamp: Stamp, thread: str = "") -> None:
-        """Take `stamp` as the next in its thread. Needed only if several orders are possible."""
-        day, days = self._day_of(stamp), self._threads[thread]
+    def follow(self, day: Stamp, thread: str = "") -> None:
+        """Take `day` as the next in its thread. Needed only if several orders are possible."""
+        days = self._threads[thread]
         if not days or days[-1] != day:
             days.append(day)
-
-    def _day_of(self, stamp: Stamp) -> Stamp:
-        numbers, order, _, era = stamp
-        if (numbers, order, None, era) != self._latest:
-            self._latest = Stamp(numbers, order, None, era)
-        return self._latest
 
     @property
     def are_year_first(self) -> bool:

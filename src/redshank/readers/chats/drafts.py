@@ -144,10 +144,10 @@ def in_zone(when: When, zone: tzinfo) -> When:
 def from_written(value: Any) -> When:
     """From a date and time whose spelling leaves no doubt of the order of day and month."""
     stamp = dates.stamp(value) if isinstance(value, str) else None
-    moment = stamp.moment("ymd") if stamp and stamp.order else None
-    if stamp is None or moment is None:
+    at = stamp.microseconds("ymd") if stamp and stamp.order else None
+    if stamp is None or at is None:
         return When()
-    return to_the_second(When(microseconds(moment), stamp.iso("ymd")))
+    return to_the_second(When(at, stamp.iso("ymd")))
 
 
 def to_the_second(when: When) -> When:

@@ -68,6 +68,12 @@ def relays_and_edits_in_cells(row: Mapping[str, str], on_error: OnError = None) 
     return relays_and_edits(values, on_error)
 
 
+def extras_in_cells(row: Mapping[str, str], on_error: OnError) -> dict[str, Any]:
+    """The EXTRA_FIELDS that a table's row has."""
+    extras = ages_and_labels(row, on_error) | relays_and_edits_in_cells(row, on_error)
+    return extras | {"deleted": True} if is_marked(row.get("deleted", "")) else extras
+
+
 def is_marked(cell: str) -> bool:
     """Whether a cell under a header such as `Deleted` says so, as a word or a date does."""
     word = cell.strip().lower()
@@ -137,3 +143,5 @@ _RELAY_CONVERTERS: dict[str, Callable[[str, Any], Any]] = {
     "quoted_from": as_key,
     "earlier": _wordings,
 }
+EXTRA_FIELDS = frozenset((*_CONVERTERS, *_RELAY_CONVERTERS, "deleted"))
+"""The fields of a table that become a draft's `extras`."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Protocol
 
 from redshank.readers.account import REPEATED, Account
@@ -78,5 +79,6 @@ class Keys:
         return digest[:10]
 
 
+@lru_cache(maxsize=256)
 def scoped(name: str, scope: str) -> str:
     return f"{name[: MAX_KEY_LENGTH - len(scope) - 1]}#{scope}"

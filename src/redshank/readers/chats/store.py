@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, make_dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -45,6 +45,12 @@ _BATCH_SIZE = 1 << 20
 _ROW_SIZE = 500
 # SQLite takes its time over each column, so a draft's rarer fields share one.
 _NO_DETAILS = (None,) * 6
+# Message with the same slots, but not frozen: a checked draft becomes one in a fifth of the time.
+_Unchecked = make_dataclass(
+    "_Unchecked",
+    [(each.name, each.type, field(default=None)) for each in fields(Message)],
+    slots=True,
+)
 
 
 @dataclass(eq=False, slots=True)
@@ -222,11 +228,8 @@ class Store:
         left_out, repeats = self._account.left_out, _Repeats()
         for row in self._database.execute(_IN_ORDER):
             number, key, at, print_, gap, text, author, name, time, id_, extras, n, line, more = row
-            thread, conversation, (source, place, app) = (
-                self._threads[number],
-                of[number],
-                self._origins[n],
-            )
+            thread, conversation = self._threads[number], of[number]
+            source, place, app = self._origins[n]
             if conversation.has_renamed:
                 key = self._renamed.get(_member(number, key)) or key
             key = conversation.key or key
@@ -252,22 +255,21 @@ class Store:
                 left_out[gaps.REASONS[gap]] += 1
                 if self._on_gap and conversation.has_text:
                     self._on_gap(gaps.Gap(key, gap, author, name, time, app, source.file, place))
-            if text:
-                to = scoped(to_name, conversation.scope) if to_name else to
-                message = Message(
-                    key, author, text, id_, time, name, to=to, reply_to=reply_to or None, app=app,
-                    from_owner=from_owner, time_doubt=doubt, source_file=source.file,
-                    source_place=place,
-                )  # fmt: skip
-                if not extras:
-                    yield message, source
-                    continue
-                fields = _extras(extras, thread.export)
-                for *earlier, last in in_lots([*fields.pop("earlier", ()), text]):
-                    yield (
-                        replace(message, text=last, earlier=tuple(earlier) or None, **fields),
-                        source,
-                    )
+            if not text:
+                continue
+            to, reply_to = scoped(to_name, conversation.scope) if to_name else to, reply_to or None
+            message = _Unchecked(
+                key, author, text, id_, time, name, to=to, reply_to=reply_to, app=app,
+                from_owner=from_owner, time_doubt=doubt, source_file=source.file,
+                source_place=place,
+            )  # fmt: skip
+            message.__class__ = Message
+            if not extras:
+                yield message, source
+                continue
+            given = _extras(extras, thread.export)
+            for *earlier, last in in_lots([*given.pop("earlier"), text]):
+                yield replace(message, text=last, earlier=tuple(earlier) or None, **given), source
 
 
 class _Repeats:

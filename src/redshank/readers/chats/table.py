@@ -1,15 +1,16 @@
 """A chat as CSV or TSV, a message to a row."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from redshank.errors import InputError, RecordError
+from redshank.errors import InputError
 from redshank.readers import dates
 from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats.columns import DIRECTIONS, SCHEMA, forward_flag, key_of, unused_fields
 from redshank.readers.chats.directions import with_writers
 from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread
-from redshank.readers.chats.fields import ages_and_labels, relays_and_edits_in_cells
+from redshank.readers.chats.fields import EXTRA_FIELDS, extras_in_cells
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.timeline import Tally, Timeline, note_unread_times
 from redshank.readers.chats.whatsapp_headers import first_header_line
@@ -33,7 +34,8 @@ __all__ = ["SCHEMA", "ChatTable", "Row", "keyed_thread", "refusal", "starts_firs
 
 _PEOPLE = ("author_id", "author_key", "author", "author_name", "contact")
 _KEYS = ("conversation", *_PEOPLE, "id", "reply_to", "to", *DIRECTIONS)
-_FROM_OWNER = {"OUT": True, "IN": False}
+_WRITERS = ("author_id", "author_key", "author", "author_name")
+_FROM_OWNER: dict[str | None, bool] = {"OUT": True, "IN": False}
 
 
 class Row(NamedTuple):
@@ -43,6 +45,23 @@ class Row(NamedTuple):
     stamp: dates.Stamp | None
     thread: str
     draft: Draft
+
+
+class _Cells(NamedTuple):
+    """A Row in parts, since making a draft twice would be much of the cost of reading a table."""
+
+    line: int
+    stamp: dates.Stamp | None
+    thread: str
+    text: str
+    author: str | None
+    name: str | None
+    id: str | None
+    reply_to: str | None
+    to: str | None
+    app: str | None
+    from_owner: bool | None
+    extras: dict[str, Any] | None
 
 
 class ChatTable(ExportFormat):
@@ -75,25 +94,29 @@ def table_drafts(
     unnamed = Thread(keyed.export, title)
     has_bare_names = has_recipients = False
     with (
-        Timeline(Row, file, account, oldest_first=False) as timeline,
+        Timeline(_Cells, file, account, oldest_first=False) as timeline,
         DiskDict[str]() as ids,
         DiskDict[int]() as known,
     ):
         for row in _rows(file, options, account):
             timeline.append(row)
-            has_recipients = has_recipients or row.draft.to is not None
-            if row.draft.author:
-                ids[row.draft.name or ""] = row.draft.author
+            has_recipients = has_recipients or row.to is not None
+            if row.author:
+                ids[row.name or ""] = row.author
             else:
                 has_bare_names = True
         for author in ids.values() if has_recipients else ():
             known[author] = 1
-        for (_, _, key, draft), when in timeline.dated(options.date_order):
-            to, to_name = draft.to, None
+        for row, when in timeline.dated(options.date_order):
+            line, _, key, text, writer, name, id_, reply_to, to, app, from_owner, extras = row
+            to_name = None
             if to and not known.get(to):
                 found = ids.get(to)
                 to, to_name = (None, to) if not found and has_bare_names else (found or to, None)
-            draft = draft._replace(when=when, to=to, to_name=to_name, conversation=key or None)
+            draft = Draft(
+                line, text, writer, name, when, id_, reply_to, to=to, to_name=to_name,
+                extras=extras, conversation=key or None, app=app, from_owner=from_owner,
+            )  # fmt: skip
             yield keyed if key else unnamed, draft
 
 
@@ -101,26 +124,28 @@ def keyed_thread() -> Thread:
     return Thread(Export("table"), holds_many=True)
 
 
-def _rows(file: InputFile, options: ReadOptions, account: Account) -> Iterator[Row]:
+def _rows(file: InputFile, options: ReadOptions, account: Account) -> Iterator[_Cells]:
     unread_times, unsigned = Tally(), Tally()
     conversation = ""
     for line, row in _cells(file, options, account):
         # Merged cells are saved with their value on the first row alone.
-        conversation = key_of(row.get("conversation")) or conversation
+        if (cell := row.get("conversation")) and cell != conversation:
+            conversation = key_of(cell) or conversation
         if not row["text"].strip() and not row.get("earlier"):
             account.left_out[EMPTY] += 1
             continue
-        slips: list[RecordError] = []
-        draft = _draft(line, row, slips.append)
-        for slip in slips:
-            account.problem(file.error(str(slip), "Correct the cell", line))
+        extras = None if EXTRA_FIELDS.isdisjoint(row) else _extras(file, line, row, account)
+        key, name = _writer(*map(row.get, _WRITERS), "conversation" in row)
         day, clock = row.get("date", ""), row.get("time", "")
         stamp = dates.stamp_from_parts(day, clock)
         if stamp is None and (day or clock):
             unread_times.add(line)
-        if draft.name == NO_AUTHOR:
+        if name == NO_AUTHOR:
             unsigned.add(line)
-        yield Row(line, stamp, conversation, draft)
+        yield _Cells(
+            line, stamp, conversation, row["text"], key, name, row.get("id"), row.get("reply_to"),
+            key_of(row.get("to")), row.get("app"), _FROM_OWNER.get(row.get("way")), extras,
+        )  # fmt: skip
     note_unread_times(file, unread_times, account)
     if unsigned.count:
         account.notices.append(
@@ -167,25 +192,25 @@ def _cells(
     return with_writers(file, header, rows(), options.columns, account) if is_directed else rows()
 
 
-def _draft(line: int, row: dict[str, str], on_error: Callable[[RecordError], None]) -> Draft:
-    # A table with a Message's own columns has keys, as has one with a name beside the author.
-    has_keys = "author_name" in row or {"conversation", "author_key"} <= row.keys()
-    author = row.get("author_key", row.get("author"))
-    key = key_of(row.get("author_id") or (author if has_keys else None))
-    name = key_of(row.get("author_name") or author)
-    if name == key and "author_name" not in row:
-        name = None
-    return Draft(
-        line,
-        row["text"],
-        key,
-        name if key else name or NO_AUTHOR,
-        id=row.get("id"),
-        reply_to=row.get("reply_to"),
-        to=key_of(row.get("to")),
-        from_owner=_FROM_OWNER.get(row.get("way", "")),
-        extras=ages_and_labels(row, on_error) | relays_and_edits_in_cells(row, on_error),
+def _extras(file: InputFile, line: int, row: dict[str, str], account: Account) -> dict[str, Any]:
+    return extras_in_cells(
+        row, lambda slip: account.problem(file.error(str(slip), "Correct the cell", line))
     )
+
+
+@lru_cache(maxsize=256)
+def _writer(
+    id_: str | None, own_key: str | None, author: str | None, shown: str | None, has_chats: bool
+) -> tuple[str | None, str | None]:
+    """A row's key and name, from its cells for _WRITERS. None is a column that the table lacks."""
+    # A table with a Message's own columns has keys, as has one with a name beside the author.
+    has_keys = shown is not None or (has_chats and own_key is not None)
+    author = author if own_key is None else own_key
+    key = key_of(id_ or (author if has_keys else None))
+    name = key_of(shown or author)
+    if name == key and shown is None:
+        name = None
+    return key, name if key else name or NO_AUTHOR
 
 
 def refusal(

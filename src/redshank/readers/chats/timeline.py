@@ -5,7 +5,7 @@ from typing import Generic, Protocol, TypeVar
 
 from redshank.readers.account import Account
 from redshank.readers.chats.date_orders import Dates, ambiguity, guess_note
-from redshank.readers.chats.drafts import When, microseconds
+from redshank.readers.chats.drafts import When
 from redshank.readers.dates import Stamp
 from redshank.readers.files import InputFile
 from redshank.readers.spool import Spool
@@ -65,8 +65,8 @@ class Timeline(Spool[Item], Generic[Item]):
         backward = 0
         with DiskDict[int]() as latest:
             for item in self:
-                if moment := item.stamp and item.stamp.moment(order):
-                    at, before = microseconds(moment), latest.get(item.thread)
+                if item.stamp and (at := item.stamp.microseconds(order)) is not None:
+                    before = latest.get(item.thread)
                     if before is not None and at > before:
                         return False
                     backward += before is not None and at < before
@@ -80,7 +80,7 @@ class Timeline(Spool[Item], Generic[Item]):
             return possible[0]
         for item in self:
             if item.stamp and item.stamp.numbers:
-                dates.follow(item.stamp, item.thread)
+                dates.follow(item.stamp._replace(clock=None), item.thread)
         order, rivals, unlikely = dates.verdict(oldest_first=self._oldest_first)
         if not dates.sorts_alike(order, *rivals):
             problem, remedy = ambiguity(order, *rivals)
@@ -97,10 +97,10 @@ class Timeline(Spool[Item], Generic[Item]):
 
 def when_of(stamp: Stamp, order: str, other_orders: tuple[str, ...]) -> When:
     """The time in `order`, marked if an order that was not ruled out gives another day."""
-    moment, doubt = stamp.moment(order), None
+    doubt = None
     if other_orders and any(stamp.day(each) != stamp.day(order) for each in other_orders):
         doubt = DATE_ORDER
-    return When(microseconds(moment) if moment else None, stamp.written(moment), doubt)
+    return When(stamp.microseconds(order), stamp.iso(order), doubt)
 
 
 class Tally:

@@ -176,7 +176,7 @@ def _is_owner(author: str, cells: Cells) -> bool | None:
     owners = {each.partition("@")[0].lstrip("+") for each in (cells["owner"], *marked) if each}
     if author and author.partition("@")[0].lstrip("+") in owners:
         return True
-    return False if author and (marked or "@s.whatsapp" in author and owners) else None
+    return False if author and (marked or ("@s.whatsapp" in author and owners)) else None
 
 
 def _others(

@@ -88,15 +88,14 @@ class WhatsApp(ExportFormat):
         """Fill `settled` with a block for each message or system line. Gives the authors too."""
         signatures, endings, authors = Signatures(), set[str](), set[str]()
         with Spool(Block) as unsigned, Spool(Block) as signed:
-            for block in self._blocks(file, endings):
-                signatures.add(block)
-                unsigned.append(block)
-            for block in unsigned:
-                signed.append(signatures.sign(block))
-            times = Times(signed, self.options.date_order, file, self.account)
-            pastes = Pastes(signed, times, endings >= {"\n", "\r\n"})
-            for block in with_typed_lines_joined(pastes):
-                block.header = ""
+            blocks = unsigned.keeping(self._blocks(file, endings))
+            times = Times(map(signatures.add, blocks), self.options.date_order, file, self.account)
+            pastes = Pastes(
+                signed.keeping(map(times.timed, map(signatures.sign, unsigned))),
+                endings >= {"\n", "\r\n"},
+            )
+            for block in with_typed_lines_joined(pastes.folded(signed)):
+                block.header, block.layout, block.times = "", "", []
                 times.check(block)
                 settled.append(block)
                 authors.add(block.author)
@@ -130,7 +129,14 @@ class WhatsApp(ExportFormat):
                 if block:
                     yield block
                 authors.add(found.author or "")
-                block = Block(number, line, [found.rest], found.stamp, found.style, found.layout)
+                block = Block(
+                    number,
+                    line.removesuffix(found.rest),
+                    [found.rest],
+                    found.stamp,
+                    found.style,
+                    found.layout,
+                )
                 block.follows_lf, block.is_dashed = follows_lf, found.is_dashed
             elif is_header_like(line, authors):
                 if block and follows_lf and "\r\n" in endings:
@@ -139,7 +145,7 @@ class WhatsApp(ExportFormat):
                 if block:
                     yield block
                 # Its words are still scored: a sender could type such a line to hide the next.
-                block = Block(number, line, [line], author=NO_AUTHOR)
+                block = Block(number, "", [line], author=NO_AUTHOR)
                 problem = "starts like a message, in a layout that is not understood"
                 remedy = "Correct it, or export the chat again. It is kept with no author or time"
                 self.account.problem(file.error(problem, remedy, number))

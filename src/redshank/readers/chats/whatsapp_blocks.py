@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from redshank.readers.chats import whatsapp_wording as wording
 from redshank.readers.chats.whatsapp_headers import QUOTES, signatures
@@ -19,10 +20,11 @@ _MAX_WAITING = 10_000
 
 @dataclass(slots=True)
 class Block:
-    """A `header` line and those that continue it. A system line's `author` is empty.
+    """A dated line and those that continue it. A system line's `author` is empty.
 
-    `stamp` is None where the header was not understood. `follows_lf` says that the line before
-    ended in a bare line feed.
+    `header` is what stood before the first of `lines`, and `stamp` is None if that was not
+    understood. `follows_lf` says that the line before ended in a bare line feed. `times` has each
+    moment that the header can stand for, the likeliest first.
     """
 
     line: int
@@ -35,6 +37,7 @@ class Block:
     is_dashed: bool = False
     author: str = ""
     size: int = 0
+    times: list[int] = field(default_factory=list)
 
     def extend(self, *lines: str) -> None:
         """Past the limit the message is refused, so there is no need to hold the rest."""
@@ -45,7 +48,7 @@ class Block:
 
     def take_in(self, other: "Block") -> None:
         """Lines under somebody's name are marked as passed on."""
-        lines = (other.header, *other.lines[1:])
+        lines = (other.header + other.lines[0], *other.lines[1:])
         is_quoted = bool(other.author)
         self.extend(*(f"> {line}" if is_quoted and line.strip() else line for line in lines))
 
@@ -57,11 +60,12 @@ class Signatures:
         self._turns: Counter[str] = Counter()
         self._varies: dict[str, str | None] = {}
 
-    def add(self, block: Block) -> None:
+    def add(self, block: Block) -> Block:
         spaced, tight = signatures(block.lines[0])
         self._turns[tight or spaced] += 1
         if self._varies.setdefault(tight, spaced) != spaced:
             self._varies[tight] = None
+        return block
 
     def sign(self, block: Block) -> Block:
         """Move the author from the start of the block's text to its `author`."""
@@ -70,19 +74,27 @@ class Signatures:
         rest = block.lines[0]
         spaced, tight = signatures(rest)
         turns = self._turns[tight or spaced]
-        is_one_name = self._varies[tight] and (
-            turns > 1 or not re.search(r"\w", spaced[len(tight) :])
+        is_one_name = spaced == tight or (
+            self._varies[tight] and (turns > 1 or not re.search(r"\w", spaced[len(tight) :]))
         )
         name = spaced if is_one_name or not tight else tight
-        body = re.sub(r"^\s", "", rest[len(name) + 1 :])
+        end = len(name) + 1
+        end += rest[end : end + 1].isspace()
+        body = rest[end:]
         if name and not _is_system_line(name, body, turns, block):
-            block.author, block.lines[0] = wording.plain(name) or NO_NAME, body
+            block.author, block.lines[0] = _plain_name(name), body
+            block.header += rest[:end]
         return block
+
+
+@lru_cache(maxsize=256)
+def _plain_name(name: str) -> str:
+    return wording.plain(name) or NO_NAME
 
 
 def _is_system_line(name: str, body: str, turns: int, block: Block) -> bool:
     """As in `Lena created group "Quiz: round two"`, where the colon ends no author."""
-    if any(block.lines[1:]):
+    if not (block.is_dashed or QUOTES.search(name)) or any(block.lines[1:]):
         return False
     if block.is_dashed and _SETTING.fullmatch(name):
         return True
@@ -97,7 +109,7 @@ def with_typed_lines_joined(blocks: Iterable[Block]) -> Iterator[Block]:
     """A line with no author is the app's, unless it reads as typed."""
     waiting: list[Block] = []  # The last message, and the system lines since.
     for block in blocks:
-        runs_on = any(line.strip() for line in block.lines[1:])
+        runs_on = len(block.lines) > 1 and any(line.strip() for line in block.lines[1:])
         if not block.author and waiting and (runs_on or wording.is_typed(block.lines[0])):
             waiting[0].take_in(block)
             continue

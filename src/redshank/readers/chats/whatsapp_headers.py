@@ -13,7 +13,7 @@ QUOTES = re.compile('["“”„«»「」]')
 _MARKS = f"[{dates.DIRECTION_MARKS}]{{0,3}}"
 _OPENING = re.compile(rf"[ {dates.DIRECTION_MARKS}]{{0,4}}(?=[^\d]{{0,24}}\d)")
 _LONGEST_STAMP = 70
-_AS_ONES = str.maketrans("023456789", "1" * 9)
+_AS_ONES = bytes.maketrans(b"023456789", b"1" * 9)
 _BRACKETS = re.compile(rf"\[([^\[\]]{{8,{_LONGEST_STAMP}}})\](?:(\s?[-–—](?:\s|$))|:?\s?)")
 _DASH = re.compile(rf"\s{_MARKS}[-–—](?:\s|$)")
 _COLON = re.compile(r":(?:\s|$)")
@@ -55,11 +55,20 @@ class LineHeader(NamedTuple):
 
     @property
     def author(self) -> str | None:
-        return next(filter(None, signatures(self.rest)), None)
+        spaced, tight = signatures(self.rest)
+        return spaced or tight or None
 
 
 def signatures(rest: str) -> tuple[str, str]:
     """What stands before the first colon and space, and before the first colon. Or nothing."""
+    end = rest.find(": ", 1)
+    return (
+        _signatures(rest[: end + 2]) if 0 < end < _LONGEST_STAMP else _signatures.__wrapped__(rest)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _signatures(rest: str) -> tuple[str, str]:
     spaced, tight = _AUTHOR.match(rest), _TIGHT_AUTHOR.match(rest)
     is_in_a_title = tight and len(QUOTES.findall(tight[1])) % 2
     return spaced[1] if spaced else "", tight[1] if tight and not is_in_a_title else ""
@@ -86,7 +95,9 @@ def header(line: str) -> LineHeader | None:
 def _header(kind: str, written: str, rest: str, is_dashed: bool = False) -> LineHeader | None:
     stamp = dates.common_stamp(written)
     # The styles of such a stamp do not depend on its digits, and so are worked out once.
-    if (found := _stamp(written.translate(_AS_ONES) if stamp else written)) is None:
+    if (
+        found := _stamp(written.encode().translate(_AS_ONES).decode() if stamp else written)
+    ) is None:
         return None
     style = kind + found[0]
     return LineHeader(style, style + found[1], stamp or found[2], rest, is_dashed)
@@ -105,10 +116,10 @@ def _stamp(text: str) -> tuple[str, str, dates.Stamp] | None:
         return None  # The app always writes the minutes.
     is_clock_first = bool(_CLOCK_FIRST.match(text)) and not _SPELLING.match(text)
     spelling = _SPELLING.search(text)
-    long_numbers = [number > 99 for number in stamp.numbers]
+    long_numbers = "".join("4" if number > 99 else "2" for number in stamp.numbers)
     style = f"{'clock' * is_clock_first}{spelling and spelling['dot']}{long_numbers}"
-    clock_style = ("," in text, text.count(":"), any(map(str.isalpha, text)))
-    return style, str(clock_style), stamp
+    clock_style = f"{',' * (',' in text)}{text.count(':')}{'a' * any(map(str.isalpha, text))}"
+    return style, clock_style, stamp
 
 
 def _unmarked(text: str) -> str:

@@ -4,15 +4,13 @@ Nobody can copy what has not yet been written, so a pasted line is out of step w
 around it. So is a message that was delivered late, which is why more evidence is needed.
 """
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from redshank.readers.chats import whatsapp_wording as wording
 from redshank.readers.chats.timeline import Tally
 from redshank.readers.chats.whatsapp_blocks import Block
 from redshank.readers.chats.whatsapp_headers import is_copy_style, opens_with_a_copy
-from redshank.readers.chats.whatsapp_times import Times
 
 _MINUTE = 60 * 10**6
 _HOUR = 60 * _MINUTE
@@ -20,39 +18,33 @@ _LONGEST_PASTE = 500
 """Messages. A longer run is a second export, or follows a line with a wrong date."""
 
 
-class _Dated(NamedTuple):
-    """`times` has each moment that the block's header can stand for, the likeliest first."""
-
-    block: Block
-    times: list[int]
-
-
 class Pastes:
-    """Iterating gives `blocks` with each paste inside the message that it belongs to.
+    """Learns the look of a chat from all its `blocks`, to fold the pastes in a second pass.
 
     With `has_both_endings`, the file is as iOS wrote it: CR LF after a message, and LF inside one.
     """
 
-    def __init__(self, blocks: Iterable[Block], times: Times, has_both_endings: bool) -> None:
-        self._blocks, self._times = blocks, times
-        self._layout = next((block.layout for block in blocks if block.stamp), "")
-        self._is_bracketed = self._layout.startswith("[")
-        self._trusts_endings = has_both_endings and self._is_bracketed
+    def __init__(self, blocks: Iterable[Block], has_both_endings: bool) -> None:
+        self._layout = ""
         self._members: set[str] = set()
-        self._signed: Counter[str] = Counter()
+        self._signed: set[str] = set()
         self.lines = Tally()
         latest = 0
-        for block, moments in self._dated():
-            self._signed[block.layout] += bool(block.author)
-            if block.author and moments and moments[0] >= latest and block.layout == self._layout:
+        for block in blocks:
+            self._layout = self._layout or block.layout
+            moments = block.times
+            is_in_step = bool(moments) and moments[0] >= latest and block.layout == self._layout
+            if block.author:
+                self._signed.add(block.layout)
+            if block.author and is_in_step:
                 self._members.add(block.author)
                 latest = moments[0]
+        self._is_bracketed = self._layout.startswith("[")
+        self._trusts_endings = has_both_endings and self._is_bracketed
 
-    def _dated(self) -> Iterator[_Dated]:
-        return (_Dated(block, self._times.readings(block)) for block in self._blocks)
-
-    def __iter__(self) -> Iterator[Block]:
-        rest, ahead = self._dated(), deque[_Dated]()
+    def folded(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """`blocks`, with each paste inside the message that it belongs to."""
+        rest, ahead = iter(blocks), deque[Block]()
         while host := ahead.popleft() if ahead else next(rest, None):
             size = 0
             while size <= _LONGEST_PASTE:
@@ -64,41 +56,41 @@ class Pastes:
                     break
                 size += 1
             if size > _LONGEST_PASTE:
-                yield host.block
-                yield from (ahead.popleft().block for _ in range(size - 1))
+                yield host
+                yield from (ahead.popleft() for _ in range(size - 1))
                 continue
             if size:
                 run = [ahead[index] for index in range(size)]
                 for _ in range(self._pasted(host, run, ahead[size] if len(ahead) > size else None)):
-                    block = ahead.popleft().block
-                    host.block.take_in(block)
+                    block = ahead.popleft()
+                    host.take_in(block)
                     self.lines.add(block.line)
-            yield host.block
+            yield host
 
     def _is_foreign(self, block: Block, host: Block) -> bool:
         return block.layout not in (host.layout, self._layout)
 
-    def _is_odd(self, item: _Dated, host: _Dated) -> bool:
-        if not (item.block.stamp and host.block.stamp and host.block.author):
+    def _is_odd(self, item: Block, host: Block) -> bool:
+        if not (item.stamp and host.stamp and host.author):
             return False
         is_early = bool(host.times) and (not item.times or item.times[0] < host.times[0])
-        return is_early or self._is_foreign(item.block, host.block)
+        return is_early or self._is_foreign(item, host)
 
-    def _pasted(self, host: _Dated, run: list[_Dated], following: _Dated | None) -> int:
+    def _pasted(self, host: Block, run: list[Block], following: Block | None) -> int:
         """How many blocks at the start of `run` are part of `host`."""
         if self._trusts_endings:
-            return _leading(item.block.follows_lf for item in run)
-        run = run[: _leading(self._can_be_typed(item.block, host.block) for item in run)]
+            return _leading(item.follows_lf for item in run)
+        run = run[: _leading(self._can_be_typed(item, host) for item in run)]
         if not run:
             return 0
-        if self._is_foreign(run[0].block, host.block):
-            is_begun = opens_with_a_copy(host.block.lines[0]) and run[0].block.layout[0] == "["
+        if self._is_foreign(run[0], host):
+            is_begun = opens_with_a_copy(host.lines[0]) and run[0].layout[0] == "["
             return _leading(
-                self._is_foreign(item.block, host.block)
+                self._is_foreign(item, host)
                 and (is_begun or not self._is_in_step(host, item, following))
                 for item in run
             )
-        if opens_with_a_copy(host.block.lines[0]):
+        if opens_with_a_copy(host.lines[0]):
             return len(run)
         return len(run) if self._is_another_chat(host, run) else 0
 
@@ -109,22 +101,21 @@ class Pastes:
         is_app = not self._is_foreign(block, host) or wording.is_event(block.lines[0], ())
         return bool(block.author) or not is_app
 
-    def _is_in_step(self, host: _Dated, item: _Dated, following: _Dated | None) -> bool:
+    def _is_in_step(self, host: Block, block: Block, following: Block | None) -> bool:
         """True for a block in another layout whose time is between its neighbours'."""
-        block = item.block
-        if is_copy_style(block.style) or not self._signed[block.layout]:
+        if is_copy_style(block.style) or block.layout not in self._signed:
             return False
         start = min(host.times, default=0)
         if block.layout.startswith("[") and not self._is_bracketed:
             start += _MINUTE  # It could have been copied within the same minute.
-        elif block.style == host.block.style and block.author in self._members:
+        elif block.style == host.style and block.author in self._members:
             return True  # The phone's clock was set to another style, and perhaps another zone.
         end = max(following.times) + _MINUTE if following and following.times else float("inf")
-        return any(start - start % _MINUTE <= at < end for at in item.times)
+        return any(start - start % _MINUTE <= at < end for at in block.times)
 
-    def _is_another_chat(self, host: _Dated, run: list[_Dated]) -> bool:
+    def _is_another_chat(self, host: Block, run: list[Block]) -> bool:
         """True for earlier lines, in order, with an author who has no other place in this chat."""
-        authors = {item.block.author for item in run}
+        authors = {item.author for item in run}
         # Where two of this chat's members go on talking, the phone's clock was put back.
         if len(self._members) < 2 or authors <= self._members or len(authors & self._members) > 1:
             return False

@@ -1,7 +1,7 @@
 """The time of each WhatsApp message. A date in doubt is refused, or at least noted."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime, time
 
 from redshank.readers import calendars
 from redshank.readers.account import Account
@@ -12,6 +12,7 @@ from redshank.readers.chats.whatsapp_blocks import Block
 from redshank.readers.files import InputFile
 
 _FIRST_RELEASE = date(2009, 1, 1)
+_FIRST_MOMENT = microseconds(datetime.combine(_FIRST_RELEASE, time()))
 
 
 class Times:
@@ -27,8 +28,7 @@ class Times:
                 if block.style not in self._dates:
                     self._dates[block.style] = Dates(_FIRST_RELEASE)
                 dates = self._dates[block.style]
-                dates.add(block.stamp, block.line)
-                dates.follow(block.stamp)
+                dates.follow(dates.add(block.stamp, block.line))
         self._verdicts = {style: self._verdict(dates) for style, dates in self._dates.items()}
         self._checked: set[str] = set()
         self._in_doubt: set[str] = set()
@@ -42,26 +42,26 @@ class Times:
             return found
         return OrderVerdict(given)
 
-    def readings(self, block: Block) -> list[int]:
-        """Every time that the block's header can stand for."""
-        if block.stamp is None:
-            return []
-        order, rivals, _ = self._verdicts[block.style]
-        if not rivals:
-            return [microseconds(at)] if (at := block.stamp.moment(order)) else []
-        return [microseconds(at) for each in (order, *rivals) if (at := block.stamp.moment(each))]
+    def timed(self, block: Block) -> Block:
+        """Give the block every time that its header can stand for."""
+        if stamp := block.stamp:
+            order, rivals, _ = self._verdicts[block.style]
+            for each in (order, *rivals):
+                if (at := stamp.microseconds(each)) is not None:
+                    block.times.append(at)
+        return block
 
     def when(self, block: Block) -> When:
         if block.stamp is None or block.style in self._in_doubt:
             return When()
         order, _, unlikely = self._verdicts[block.style]
-        day = block.stamp.day(order)
-        if day is None or (day < _FIRST_RELEASE and order != self._given):
+        when = when_of(block.stamp, order, unlikely)
+        if when.at is None or (when.at < _FIRST_MOMENT and order != self._given):
             problem = "has a date that does not exist, or is from before WhatsApp"
             remedy = "Check --date-order and the phone's calendar. The message is kept with no time"
             self._account.problem(self._file.error(problem, remedy, block.line))
             return When()
-        return when_of(block.stamp, order, unlikely)
+        return when
 
     def check(self, block: Block) -> None:
         """Report, once for each style, dates that are in doubt or rest on a guess."""

@@ -8,7 +8,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Container
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ APP_MARKS = ("\u200e", "\u200f")
 """iOS puts one of these before its own words."""
 
 _MARKS = re.compile(f"[{DIRECTION_MARKS}]")
+_BREAKS_AND_MARKS = re.compile(f"[\n{DIRECTION_MARKS}]")
+_OPENING = 4
 _STOPS = ".。।۔"
 _BETWEEN = f"[{_STOPS},，、،•· ]*"
 _SLOTS = {"{who}": r"(.{1,200}?)", "{title}": r'[“"„«「‘\'] ?.{1,100}[”"“»」\']', "{n}": r"\d+"}
@@ -111,6 +113,8 @@ def _placeholders() -> dict[str, str]:
 
 def said(body: str, authors: Container[str], *, is_first: bool = False) -> OwnWords | None:
     """What is left of a message without the app's words. None if it is all a notice."""
+    if is_surely_typed(body):
+        return OwnWords(body)
     body, forwarded = _without_forward_marker(_without_edit_marker(body))
     if len(body) <= _LONGEST_WORDING and "\n" not in body:
         key = _key(body)
@@ -125,8 +129,30 @@ def said(body: str, authors: Container[str], *, is_first: bool = False) -> OwnWo
     return found._replace(forwarded=True) if forwarded else found
 
 
+def is_surely_typed(body: str) -> bool:
+    """True for most messages: one line, with none of the app's marks, that opens as no wording."""
+    if not body[:1].isalnum() or body.rstrip().rstrip(_STOPS)[-1] in ")）>" or "<" in body:
+        return False
+    if not body.isprintable() and _BREAKS_AND_MARKS.search(body):
+        return False
+    return "://maps." not in body and _opening(body[: _OPENING + 2]) not in _openings()
+
+
+@lru_cache(maxsize=4096)
+def _opening(text: str) -> str:
+    """The first letters of `text`, or nothing if it has too few to tell it from a wording."""
+    letters = _key(text).replace(" ", "")[:_OPENING]
+    return letters if len(letters) == _OPENING else ""
+
+
+@cache
+def _openings() -> set[str]:
+    wordings = _listed("notices", "encryption", "deleted", "deleted_by", *_KINDS)
+    return {"", *map(_opening, (*wordings, "null"))}
+
+
 def is_edited(lines: list[str]) -> bool:
-    return any(_without_edit_marker(last) != last for last in lines[-1:])
+    return bool(lines) and _without_edit_marker(lines[-1]) != lines[-1]
 
 
 def _without_edit_marker(body: str) -> str:
