@@ -70,7 +70,7 @@ class Stamp(NamedTuple):
         numbers, spelled, clock, era = self
         day, start, _ = _day(numbers, spelled, era, order)
         if day is None or clock is None:
-            return day and start
+            return start if day else None
         seconds = clock.hour * 3_600 + clock.minute * 60 + clock.second
         at = start + seconds * 1_000_000 + clock.microsecond
         return at - offset // _MICROSECOND if clock.tzinfo and (offset := clock.utcoffset()) else at

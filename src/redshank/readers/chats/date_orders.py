@@ -44,7 +44,7 @@ class Dates:
         """Count `stamp`. Gives its date alone."""
         numbers, order, _, era = stamp
         day = self._latest
-        if (numbers, order, None, era) != day:
+        if numbers != day.numbers or order != day.order or era != day.era:
             self._latest = day = Stamp(numbers, order, None, era)
             self._first_lines.setdefault(day, line)
         self._counts[day] += 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from redshank.readers.chats import gaps
+from redshank.readers.chats import gaps, table
 from redshank.readers.chats.discord import with_block_quotes
 from redshank.readers.chats.drafts import (
     OWNER,
@@ -52,7 +52,9 @@ class DiscordPackage(ExportFormat):
         if self.options.columns or "attachments" not in start[:2_000].lower():
             return False
         header = find_header(start, _SCHEMA, self.options)
-        return header is not None and sum(map(bool, header.cells)) == len(_FIELDS)
+        # With a column for the author, it is a table of more than one side.
+        is_signed = find_header(start, table.SCHEMA, self.options) is not None
+        return header is not None and not is_signed and table.starts_first(start, header)
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         export, user, index = self._package(file)

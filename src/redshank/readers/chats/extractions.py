@@ -1,6 +1,7 @@
 """What the readers of phone extractions share: many apps' chats, seen from one phone."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from redshank.readers.account import Account
@@ -19,7 +20,7 @@ _APPS = (
 @lru_cache(maxsize=256)
 def known_app(text: str) -> str | None:
     """The app that `text` names, as the other readers spell it."""
-    words = text.replace("_", " ")
+    words = unicodedata.normalize("NFKC", text).replace("_", " ")
     return next((app for app in _APPS if re.search(rf"\b{app}\b", words, re.IGNORECASE)), None)
 
 

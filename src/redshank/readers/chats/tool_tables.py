@@ -172,8 +172,13 @@ def _party(cell: str, layout: Layout) -> tuple[str, str]:
 def _is_owner(author: str, cells: Cells) -> bool | None:
     if cells["author"].endswith(_OWNER_MARK):
         return True
+    account = (
+        cells["owner"]
+        if "@" in cells["owner"]
+        else re.sub(r"(?<=\d)[\s.](?=\d)", "", cells["owner"])
+    )
     marked = re.findall(r"(?m)^\s*(\S+).* \(owner\)\s*$", cells["participants"])
-    owners = {each.partition("@")[0].lstrip("+") for each in (cells["owner"], *marked) if each}
+    owners = {each.partition("@")[0].lstrip("+") for each in (account, *marked) if each}
     if author and author.partition("@")[0].lstrip("+") in owners:
         return True
     return False if author and (marked or ("@s.whatsapp" in author and owners)) else None
