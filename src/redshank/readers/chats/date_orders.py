@@ -38,15 +38,21 @@ class Dates:
         self._counts: Counter[Stamp] = Counter()
         self._first_lines: dict[Stamp, int] = {}
         self._threads: defaultdict[str, list[Stamp]] = defaultdict(list)
+        self._latest = Stamp((), None, None)
 
-    def add(self, stamp: Stamp, line: int) -> None:
-        day = Stamp(stamp.numbers, stamp.order, None, stamp.era)
+    def add(self, stamp: Stamp, line: int) -> Stamp:
+        """Count `stamp`. Gives its date alone."""
+        numbers, order, _, era = stamp
+        day = self._latest
+        if numbers != day.numbers or order != day.order or era != day.era:
+            self._latest = day = Stamp(numbers, order, None, era)
+            self._first_lines.setdefault(day, line)
         self._counts[day] += 1
-        self._first_lines.setdefault(day, line)
+        return day
 
-    def follow(self, stamp: Stamp, thread: str = "") -> None:
-        """Take `stamp` as the next in its thread. Needed only if several orders are possible."""
-        day, days = Stamp(stamp.numbers, stamp.order, None, stamp.era), self._threads[thread]
+    def follow(self, day: Stamp, thread: str = "") -> None:
+        """Take `day` as the next in its thread. Needed only if several orders are possible."""
+        days = self._threads[thread]
         if not days or days[-1] != day:
             days.append(day)
 

@@ -5,10 +5,11 @@ from typing import Generic, Protocol, TypeVar
 
 from redshank.readers.account import Account
 from redshank.readers.chats.date_orders import Dates, ambiguity, guess_note
-from redshank.readers.chats.drafts import When, microseconds
+from redshank.readers.chats.drafts import When
 from redshank.readers.dates import Stamp
 from redshank.readers.files import InputFile
 from redshank.readers.spool import Spool
+from redshank.readers.zones import DATE_ORDER
 from redshank.scratch import DiskDict
 from redshank.text import counted
 
@@ -38,6 +39,7 @@ class Timeline(Spool[Item], Generic[Item]):
         self._account = account
         self._oldest_first = oldest_first
         self._dates = Dates()
+        self._other_orders: tuple[str, ...] = ()
 
     def append(self, item: Item) -> None:
         super().append(item)
@@ -53,18 +55,18 @@ class Timeline(Spool[Item], Generic[Item]):
             if item.stamp is None:
                 yield item, When()
                 continue
-            moment, time = item.stamp.moment(order), item.stamp.iso(order)
-            if not time:
+            when = when_of(item.stamp, order, self._other_orders)
+            if not when.time:
                 unread.add(item.line)
-            yield item, When(microseconds(moment) if moment else None, time)
+            yield item, when
         note_unread_times(self._input, unread, self._account)
 
     def _is_newest_first(self, order: str) -> bool:
         backward = 0
         with DiskDict[int]() as latest:
             for item in self:
-                if moment := item.stamp and item.stamp.moment(order):
-                    at, before = microseconds(moment), latest.get(item.thread)
+                if item.stamp and (at := item.stamp.microseconds(order)) is not None:
+                    before = latest.get(item.thread)
                     if before is not None and at > before:
                         return False
                     backward += before is not None and at < before
@@ -78,7 +80,7 @@ class Timeline(Spool[Item], Generic[Item]):
             return possible[0]
         for item in self:
             if item.stamp and item.stamp.numbers:
-                dates.follow(item.stamp, item.thread)
+                dates.follow(item.stamp._replace(clock=None), item.thread)
         order, rivals, unlikely = dates.verdict(oldest_first=self._oldest_first)
         if not dates.sorts_alike(order, *rivals):
             problem, remedy = ambiguity(order, *rivals)
@@ -89,7 +91,16 @@ class Timeline(Spool[Item], Generic[Item]):
         if others := (*rivals, *unlikely, *swapped * (not self._oldest_first)):
             place = f"{self._input.name}, line {dates.line_in_doubt(order, *others)}"
             self._account.notices.append(guess_note(place, order, others))
+            self._other_orders = others
         return order
+
+
+def when_of(stamp: Stamp, order: str, other_orders: tuple[str, ...]) -> When:
+    """The time in `order`, marked if an order that was not ruled out gives another day."""
+    doubt = None
+    if other_orders and any(stamp.day(each) != stamp.day(order) for each in other_orders):
+        doubt = DATE_ORDER
+    return When(stamp.microseconds(order), stamp.iso(order), doubt)
 
 
 class Tally:

@@ -28,6 +28,7 @@ from redshank.text import counted
 
 class WhatsApp(ExportFormat):
     name = "whatsapp"
+    app = "WhatsApp"
     order = 900
 
     @cached_property
@@ -45,8 +46,7 @@ class WhatsApp(ExportFormat):
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         thread = Thread(Export(self.name), title_of(file))
         with Spool(Block) as blocks:
-            times = self._settle(file, blocks)
-            authors = {block.author for block in blocks} - {"", NO_AUTHOR}
+            times, authors = self._settle(file, blocks)
             group = _group_name(blocks, authors)
             missing_cards = Tally()
             for index, block in enumerate(blocks):
@@ -62,8 +62,20 @@ class WhatsApp(ExportFormat):
                         missing_cards.add(block.line)
                 name, when = _display_name(block.author, authors), times.when(block)
                 extras = {"forwarded": True} if said.forwarded else None
-                draft = Draft(block.line, said.text, None, name, when, gap=said.gap, extras=extras)
-                yield thread, draft._replace(edited=int(wording.is_edited(block.lines)))
+                edited = int(wording.is_edited(block.lines))
+                yield (
+                    thread,
+                    Draft(
+                        block.line,
+                        said.text,
+                        None,
+                        name,
+                        when,
+                        gap=said.gap,
+                        extras=extras,
+                        edited=edited,
+                    ),
+                )
         self._note(file, missing_cards, "contact card", "not found beside the chat, and not read.")
 
     def finish(self) -> Iterator[tuple[Message, Source]]:
@@ -72,24 +84,24 @@ class WhatsApp(ExportFormat):
             self.account.left_out = +self.account.left_out
         return super().finish()
 
-    def _settle(self, file: InputFile, settled: Spool[Block]) -> Times:
-        """Fill `settled` with a block for each message or system line."""
-        signatures, endings = Signatures(), set[str]()
+    def _settle(self, file: InputFile, settled: Spool[Block]) -> tuple[Times, set[str]]:
+        """Fill `settled` with a block for each message or system line. Gives the authors too."""
+        signatures, endings, authors = Signatures(), set[str](), set[str]()
         with Spool(Block) as unsigned, Spool(Block) as signed:
-            for block in self._blocks(file, endings):
-                signatures.add(block)
-                unsigned.append(block)
-            for block in unsigned:
-                signed.append(signatures.sign(block))
-            times = Times(signed, self.options.date_order, file, self.account)
-            pastes = Pastes(signed, times, endings >= {"\n", "\r\n"})
-            for block in with_typed_lines_joined(pastes):
-                block.header = ""
+            blocks = unsigned.keeping(self._blocks(file, endings))
+            times = Times(map(signatures.add, blocks), self.options.date_order, file, self.account)
+            pastes = Pastes(
+                signed.keeping(map(times.timed, map(signatures.sign, unsigned))),
+                endings >= {"\n", "\r\n"},
+            )
+            for block in with_typed_lines_joined(pastes.folded(signed)):
+                block.header, block.layout, block.times = "", "", []
                 times.check(block)
                 settled.append(block)
+                authors.add(block.author)
         remark = "read as copied from another chat, and kept in the message above."
         self._note(file, pastes.lines, "dated line", remark)
-        return times
+        return times, authors - {"", NO_AUTHOR}
 
     def _note(self, file: InputFile, lines: Tally, noun: str, remark: str) -> None:
         if lines.count:
@@ -117,7 +129,14 @@ class WhatsApp(ExportFormat):
                 if block:
                     yield block
                 authors.add(found.author or "")
-                block = Block(number, line, [found.rest], found.stamp, found.style, found.layout)
+                block = Block(
+                    number,
+                    line.removesuffix(found.rest),
+                    [found.rest],
+                    found.stamp,
+                    found.style,
+                    found.layout,
+                )
                 block.follows_lf, block.is_dashed = follows_lf, found.is_dashed
             elif is_header_like(line, authors):
                 if block and follows_lf and "\r\n" in endings:
@@ -126,7 +145,7 @@ class WhatsApp(ExportFormat):
                 if block:
                     yield block
                 # Its words are still scored: a sender could type such a line to hide the next.
-                block = Block(number, line, [line], author=NO_AUTHOR)
+                block = Block(number, "", [line], author=NO_AUTHOR)
                 problem = "starts like a message, in a layout that is not understood"
                 remedy = "Correct it, or export the chat again. It is kept with no author or time"
                 self.account.problem(file.error(problem, remedy, number))

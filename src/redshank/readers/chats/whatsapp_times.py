@@ -1,16 +1,18 @@
 """The time of each WhatsApp message. A date in doubt is refused, or at least noted."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime, time
 
 from redshank.readers import calendars
 from redshank.readers.account import Account
 from redshank.readers.chats.date_orders import NAMES, Dates, OrderVerdict, ambiguity, guess_note
 from redshank.readers.chats.drafts import When, microseconds
+from redshank.readers.chats.timeline import when_of
 from redshank.readers.chats.whatsapp_blocks import Block
 from redshank.readers.files import InputFile
 
 _FIRST_RELEASE = date(2009, 1, 1)
+_FIRST_MOMENT = microseconds(datetime.combine(_FIRST_RELEASE, time()))
 
 
 class Times:
@@ -25,8 +27,8 @@ class Times:
             if block.stamp:
                 if block.style not in self._dates:
                     self._dates[block.style] = Dates(_FIRST_RELEASE)
-                self._dates[block.style].add(block.stamp, block.line)
-                self._dates[block.style].follow(block.stamp)
+                dates = self._dates[block.style]
+                dates.follow(dates.add(block.stamp, block.line))
         self._verdicts = {style: self._verdict(dates) for style, dates in self._dates.items()}
         self._checked: set[str] = set()
         self._in_doubt: set[str] = set()
@@ -40,24 +42,26 @@ class Times:
             return found
         return OrderVerdict(given)
 
-    def readings(self, block: Block) -> list[int]:
-        """Every time that the block's header can stand for."""
-        if block.stamp is None:
-            return []
-        order, rivals, _ = self._verdicts[block.style]
-        return [microseconds(at) for each in (order, *rivals) if (at := block.stamp.moment(each))]
+    def timed(self, block: Block) -> Block:
+        """Give the block every time that its header can stand for."""
+        if stamp := block.stamp:
+            order, rivals, _ = self._verdicts[block.style]
+            for each in (order, *rivals):
+                if (at := stamp.microseconds(each)) is not None:
+                    block.times.append(at)
+        return block
 
     def when(self, block: Block) -> When:
         if block.stamp is None or block.style in self._in_doubt:
             return When()
-        order = self._verdicts[block.style].order
-        moment = block.stamp.moment(order)
-        if moment is None or (moment.date() < _FIRST_RELEASE and order != self._given):
+        order, _, unlikely = self._verdicts[block.style]
+        when = when_of(block.stamp, order, unlikely)
+        if when.at is None or (when.at < _FIRST_MOMENT and order != self._given):
             problem = "has a date that does not exist, or is from before WhatsApp"
             remedy = "Check --date-order and the phone's calendar. The message is kept with no time"
             self._account.problem(self._file.error(problem, remedy, block.line))
             return When()
-        return When(microseconds(moment), block.stamp.iso(order))
+        return when
 
     def check(self, block: Block) -> None:
         """Report, once for each style, dates that are in doubt or rest on a guess."""
