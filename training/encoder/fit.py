@@ -1,6 +1,5 @@
 """Fine-tunes the whole pretrained encoder as a teacher, and distils that into fewer layers."""
 
-import copy
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -48,12 +47,13 @@ class Recipe:
     name_layers: int = 3
     everyday_epochs: int = 6
     everyday_rate: float = 1.2e-4
+    names_epochs: int = 5
     english_shifts: tuple[tuple[str, float], ...] = (
-        *((sign, 0.9) for sign in ("age", "personal_info", "off_platform", "meeting", "gift")),
+        *((sign, 1.2) for sign in ("age", "personal_info", "off_platform", "meeting", "gift")),
         *(("image_request", -1.0), ("secrecy", -1.0), ("threat", -2.0)),
     )
     """Added to the logits, as set on real calibration lines. A wrong grave mark costs most."""
-    foreign_shift: float = -1.7
+    foreign_shift: float = -2.6
     """The same for every sign outside English, where little real text has corrected the model."""
     seed: int = 0
 
@@ -71,7 +71,7 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class Lessons:
-    signs: SignLessons | EverydayLessons
+    signs: SignLessons | EverydayLessons | None
     names: NameLessons
     tokenizer: Tokenizer
     foreign_share: float = 1.0
@@ -83,11 +83,12 @@ class Lessons:
         pieces, (first, last) = Pieces(self.tokenizer), self.tokenizer.encode("").ids
         signs = [
             ([first, *ids, last], target)
-            for line, target in self.signs.targets(rng)
+            for line, target in (self.signs.targets(rng) if self.signs else ())
             if line.language == ENGLISH or rng.random() < self.foreign_share
             if 0 < len(ids := pieces.of_text(line.text)) <= WINDOW + 8
         ]
-        reader, talk = AnyLanguageWords(self.tokenizer), self.signs.sample(rng)[: self.unlabelled]
+        reader = AnyLanguageWords(self.tokenizer)
+        talk = self.signs.sample(rng)[: self.unlabelled] if self.signs else []
         names = [
             ([first, *ids, last], [UNLABELLED, *labels, UNLABELLED])
             for ids, labels in (
@@ -176,7 +177,7 @@ def distilled(
 
 def settled(student: SharedNetwork, lessons: Lessons, recipe: Recipe, work: Path) -> SharedNetwork:
     """The student after `EverydayLessons`. An extra output learns whether a line is outside
-    English, and is then folded into the head, so that it chooses between the recipe's shifts."""
+    English, and so chooses between the recipe's shifts."""
     # Its word vectors are already packed, so that the layers learn to make up for that.
     network, head = student.packed(), student.head
     network.fork(recipe.name_layers)
@@ -196,13 +197,22 @@ def settled(student: SharedNetwork, lessons: Lessons, recipe: Recipe, work: Path
 
     rate, epochs = recipe.everyday_rate, recipe.everyday_epochs
     _fit(network, lessons, recipe, rate, epochs, loss, work / "everyday.pt")
+    # The name head's own layers go on alone, so the signs stay as they are.
+    network.encoder.requires_grad_(False)
+    names_alone = replace(lessons, signs=None, names_share=1.0)
+    _fit(network, names_alone, recipe, rate, recipe.names_epochs, loss, work / "names.pt")
+    return shifted(network, recipe)
+
+
+def shifted(network: SharedNetwork, recipe: Recipe) -> SharedNetwork:
+    """Fold the head's last output, which says whether a line is outside English, into the rest."""
     weight, bias = network.head.weight.data, network.head.bias.data
     english = torch.tensor([dict(recipe.english_shifts).get(name, 0.0) for name in MODEL_LABELS])
     gap = (
         torch.tensor([recipe.foreign_shift * (name in SIGN_OUTPUTS) for name in MODEL_LABELS])
         - english
     )
-    network.head = copy.deepcopy(head)
+    network.head = torch.nn.Linear(weight.shape[1], len(MODEL_LABELS))
     network.head.weight.data = weight[:-1] + gap[:, None] * weight[-1]
     network.head.bias.data = bias[:-1] + english + gap * bias[-1]
     return network
