@@ -17,6 +17,9 @@ MAX_WORDINGS = 1_000
 CUT = "[cut short]"
 """Stands in a page's text where its save breaks off, so that the fact survives any export."""
 
+INVITE = "invite"
+"""The type of an invitation to a group. Strangers pass them on, so one never links records."""
+
 ADULT_AGE = 18
 
 _REQUIRED_KEYS = ("conversation", "author")
@@ -110,7 +113,7 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A listing, post or profile."""
+    """A listing, post or profile. Its `region` is the country of its phone numbers, if known."""
 
     id: str
     text: str
@@ -118,6 +121,7 @@ class Document:
     date: str | None = None
     location: str | None = None
     url: str | None = None
+    region: str | None = field(default=None, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         return _given_fields(self)
@@ -132,7 +136,7 @@ class Entity:
         type: Such as "phone", "email" or "username", or a tagger's label.
         value: The normalised reading, or None where the reading is in doubt.
         score: How sure the finder is, from 0 to 1.
-        platform: The app or site of a handle, if known.
+        platform: The app or site of a handle or an invitation, or that a phone is given for.
     """
 
     start: int
