@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from redshank.records import Contact
+from redshank.records import INVITE, Contact
 from redshank.service.store.database import lock_conversations, upsert
 from redshank.service.store.schema import backlog, contacts, digest, messages, watches
 from redshank.service.store.work import ScoringResult
@@ -93,13 +93,15 @@ def _save_contacts(connection: Connection, results: Sequence[ScoringResult]) -> 
 
 def _contact_row(conversation: int, contact: Contact) -> dict[str, Any]:
     entity = contact.entity
-    own = None if contact.relayed else entity.value
+    own = None if contact.relayed or entity.type == INVITE else entity.value
+    # A phone is the same phone, whichever messenger it is given for.
+    kind = entity.type if entity.type == "phone" else entity.platform or entity.type
     return {
         "conversation_id": conversation,
         "line": contact.line,
         "start": entity.start,
         "author": contact.author,
-        "digest": digest(entity.platform or entity.type, own) if own else None,
+        "digest": digest(kind, own) if own else None,
         "earlier": contact.earlier,
         "contact": contact,
     }
