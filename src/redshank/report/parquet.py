@@ -96,7 +96,7 @@ _COLUMNS = {
 }
 _COLUMNS["extract --text"] = {
     **_COLUMNS["extract"],
-    **dict.fromkeys(("text", "title", "date", "location"), _TEXT),
+    **dict.fromkeys(("text", "title", "date", "location", "region"), _TEXT),
     "fields": pa.map_(_TEXT, _TEXT),
 }
 _COLUMNS["link --all"] = {
