@@ -108,7 +108,7 @@ def test_the_prefilter_passes_talk_of_contacts(each, role, text):
 def test_its_word_lists_can_be_used(each):
     assert "dictionary_cues" not in each.words or each.code in SpellChecker.languages()
     for pair in each.words.get("platform_names", ()):
-        assert skeleton(pair.partition("=")[2]) in NAMES
+        assert pair.endswith("=-") or skeleton(pair.partition("=")[2]) in NAMES
 
 
 @pytest.mark.parametrize("padding", ["por que", "yaar hai", "ich bin und"])

@@ -21,6 +21,7 @@ from redshank.corpora.annotations.doccano import write_doccano
 from redshank.output import check_writable, json_line, printable
 from redshank.readers import ReadOptions
 from redshank.readers.documents import DocumentReading, SiteSelectors
+from redshank.records import INVITE, Entity
 
 _TABLE_PAGE = 1_000
 _WRITTEN_WIDTH = 50
@@ -128,6 +129,12 @@ def _write_table(stream: TextIO, results: Iterable[Extracted]) -> None:
         stream.write("No contact details, names or places were found.\n")
 
 
+def _kind_shown(entity: Entity) -> str:
+    if entity.platform and entity.type in ("phone", INVITE):
+        return f"{entity.type} ({entity.platform})"
+    return (entity.type == "username" and entity.platform) or entity.type
+
+
 def _table_rows(result: Extracted) -> Iterator[list[str]]:
     listing = result.listing
     for name, entity in [*(("", each) for each in result.entities), *result.field_entities]:
@@ -135,7 +142,7 @@ def _table_rows(result: Extracted) -> Iterator[list[str]]:
         written = " ".join(text[entity.start : entity.end].split())
         cells = (
             listing.id,
-            (entity.type == "username" and entity.platform) or entity.type,
+            _kind_shown(entity),
             entity.value or ("(in doubt)" if kind_of(entity.type) else ""),
             written if len(written) <= _WRITTEN_WIDTH else written[: _WRITTEN_WIDTH - 1] + "…",
             f"{name} {entity.start}-{entity.end}".lstrip(),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from redshank.tagger import Tagger
 
 _BATCH = 256
+_DESCRIBING = ("title", "date", "location", "region")
 _DOUBT = 0.5
 """The most certainty for a text with a doubtful value, or with a contact that a tagger missed."""
 
@@ -40,7 +41,7 @@ class Extracted(NamedTuple):
         row = {"id": listing.id, "entities": [entity.to_dict() for entity in self.entities]}
         if with_text:
             row["text"] = listing.text
-            described = {"title": listing.title, "date": listing.date, "location": listing.location}
+            described = {name: getattr(listing, name) for name in _DESCRIBING}
             optional = {**listing.fields, **described, **optional}
         return row | {name: value for name, value in optional.items() if value}
 
@@ -51,7 +52,7 @@ class Extracted(NamedTuple):
 
 @dataclass(frozen=True)
 class Extraction:
-    """The settings of `extract`."""
+    """The settings of `extract`. A document's own region overrides `region`."""
 
     region: str = "US"
     model: "Model | None" = None
@@ -68,23 +69,26 @@ class Extraction:
         waiting, tagger = iter(listings), self.tagger
         while batch := list(islice(waiting, _BATCH)):
             texts = [listing.text for listing, _ in batch]
-            found = self._tagged(tagger, texts) if tagger else self._built_in(texts)
+            regions = [self._region_of(listing) for listing, _ in batch]
+            found = (
+                self._tagged(tagger, texts, regions) if tagger else self._built_in(texts, regions)
+            )
             for (listing, file), (entities, certainty) in zip(batch, found, strict=True):
                 in_fields = [
                     (name, entity)
                     for name, text in listing.fields.items()
-                    for entity in self._in_field(name, text, tagger)
+                    for entity in self._in_field(name, text, tagger, self._region_of(listing))
                 ]
                 yield Extracted(listing, file, entities, in_fields, certainty)
 
     def contacts(self, document: Document) -> dict[str | None, Sequence[Entity]]:
         """What a document can link by, under the built-in types. None stands for its text."""
-        fields = fields_of(document)
-        found: dict[str | None, Sequence[Entity]] = {None: self._contacts_in(document.text)}
+        fields, region = fields_of(document), self._region_of(document)
+        found: dict[str | None, Sequence[Entity]] = {None: self._contacts_in(document.text, region)}
         for name, text in fields.items():
             is_title = name == "title"
             found[name] = (
-                self._contacts_in(text) if is_title else find_in_field(name, text, self.region)
+                self._contacts_in(text, region) if is_title else find_in_field(name, text, region)
             )
         return found
 
@@ -96,36 +100,43 @@ class Extraction:
 
         return open_tagger(self.model, self.threads)
 
-    def _contacts_in(self, text: str) -> list[Entity]:
+    def _region_of(self, document: Document) -> str:
+        return check_region(document.region or self.region)
+
+    def _contacts_in(self, text: str, region: str) -> list[Entity]:
         if (tagger := self.tagger) is None:
-            return find_contacts(text, self.region)
+            return find_contacts(text, region)
         from redshank.contacts.tagging.tagged import linking_contacts
 
-        return linking_contacts(text, tagger.find_many([text])[0], check_region(self.region))
+        return linking_contacts(text, tagger.find_many([text])[0], region)
 
-    def _built_in(self, texts: list[str]) -> Iterator[tuple[list[Entity], float]]:
-        for entities in extract_many(texts, self.region, threads=self.threads):
+    def _built_in(
+        self, texts: list[str], regions: list[str]
+    ) -> Iterator[tuple[list[Entity], float]]:
+        for entities in extract_many(texts, regions, threads=self.threads):
             scores = (each.score if each.value else each.score * _DOUBT for each in entities)
             yield entities, min(scores, default=1.0)
 
-    def _tagged(self, tagger: "Tagger", texts: list[str]) -> Iterator[tuple[list[Entity], float]]:
+    def _tagged(
+        self, tagger: "Tagger", texts: list[str], regions: list[str]
+    ) -> Iterator[tuple[list[Entity], float]]:
         from redshank.contacts.tagging.tagged import with_values
 
-        for text, tagged in zip(texts, tagger.tag_many(texts), strict=True):
+        for text, tagged, region in zip(texts, tagger.tag_many(texts), regions, strict=True):
             spans, certainty = tagged.entities, tagged.certainty
-            entities = with_values(text, spans, tagger.labels, check_region(self.region), self.add)
+            entities = with_values(text, spans, tagger.labels, region, self.add)
             agrees = [(e.start, e.end) for e in entities] == [(e.start, e.end) for e in spans]
             yield entities, certainty if agrees else min(certainty, _DOUBT)
 
-    def _in_field(self, name: str, text: str, tagger: "Tagger | None") -> list[Entity]:
+    def _in_field(self, name: str, text: str, tagger: "Tagger | None", region: str) -> list[Entity]:
         """The entities in a field. A tagger reads only a title, since it has learnt from prose."""
         if tagger is None:
-            return find_in_field(name, text, self.region)
+            return find_in_field(name, text, region)
         from redshank.contacts.tagging.tagged import relabelled
 
         if name == "title":
-            return extract_many([text], self.region, tagger, self.add)[0]
-        found = find_in_field(name, text, self.region)
+            return extract_many([text], region, tagger, self.add)[0]
+        found = find_in_field(name, text, region)
         return [entity for each in found if (entity := relabelled(each, tagger.labels, self.add))]
 
 

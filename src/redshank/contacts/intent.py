@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import cache
 
 from redshank.contacts.handles.decoder import Look, Name, read_name
-from redshank.contacts.handles.mentions import find_mentions
+from redshank.contacts.handles.mentions import find_mentions, in_other_scripts
 from redshank.contacts.phones.numbering_plans import is_toll_free
 from redshank.lang import ENGLISH, Language, any_of, compiled, language, language_of, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, is_compound, is_misspelt
-from redshank.platforms.names import NAMES, NOT_CONTACTS, OWN_TYPES, Clarity, skeleton
-from redshank.records import Entity
+from redshank.platforms.names import NOT_CONTACTS, OWN_TYPES, Clarity
+from redshank.records import INVITE, Entity
 from redshank.text import Folded, plain_character
 
 PHONE, EMAIL, SAME = "phone", "email", "same"
@@ -27,7 +27,6 @@ _RUNS_ON = f"{_THAI}{_CJK}{_HANGUL}"
 """Scripts in which a word may touch the next, or its endings."""
 # The vowel marks of South Asian scripts are no word characters to `re`.
 _SPACED = rf"(?:[^\W{_RUNS_ON}]|['\u0900-\u0963\u0980-\u0dff])"
-_LOCAL_NAMES = dict(pair.split("=") for pair in pooled_words("platform_names"))
 
 
 def _touching(words: Iterable[str]) -> str:
@@ -41,7 +40,6 @@ _WORD = re.compile(
     rf"{_SPACED}+|{_touching(_ANSWER_WORDS)}|[{_CJK}]{{1,2}}|[{_THAI}]{{1,4}}|[{_HANGUL}]+"
 )
 _TOKEN = re.compile(rf"(?<![^\W{_RUNS_ON}])(?<![.@$'/-])[@$]?[^\W{_RUNS_ON}]")
-_LOCAL_WORD = re.compile(rf"{_touching(_LOCAL_NAMES)}|{_SPACED}+")
 _EVERYDAY = pooled_words("everyday_platforms")
 _ANOTHERS, _ORGANISATIONS = "anothers_contact", "organisations_contact"
 _MAILING_LIST, _LOG = NOT_CONTACTS["mailing_list"], NOT_CONTACTS["log_line"]
@@ -50,6 +48,8 @@ _LONGEST_ANSWER = 120
 
 def kind_of(entity: Entity) -> str:
     """The kind of contact that an entity is: a phone, an email, or its platform's name."""
+    if entity.type == INVITE:
+        return ""
     return entity.type if entity.type in (PHONE, EMAIL, *OWN_TYPES) else entity.platform or ""
 
 
@@ -72,11 +72,7 @@ def read_intent(folded: Folded) -> tuple[str | None, str | None]:
     if not folded.original.isascii() and (spoken := language_of(folded.original)) and spoken.script:
         # Beside an app's Latin name, folding reads short Cyrillic words as Latin ones.
         lower = "".join(map(plain_character, folded.original)).lower()
-    topics += [
-        (*word.span(), NAMES[skeleton(_LOCAL_NAMES[word[0]])][0].name)
-        for word in (() if lower.isascii() else _LOCAL_WORD.finditer(lower))
-        if word[0] in _LOCAL_NAMES
-    ]
+        topics += [(one.start, one.end, one.platform.name) for one in in_other_scripts(lower)]
     asked = promised = None
     for start, end, kind in sorted(topics):
         before = lower[max(0, start - 48) : start]
@@ -154,6 +150,9 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
     grammar = _grammar_for(near)
     if grammar.search("retold_contact", before):
         return False
+    if entity.type == INVITE:
+        # To pass on an invitation is to invite, whoever's group it is.
+        return True
     own = _last(grammar, "owns_contact", before)
     other = max(_last(grammar, role, before) for role in (_ANOTHERS, _ORGANISATIONS))
     if max(own, other) >= 0:

@@ -3,34 +3,41 @@
 import re
 from functools import lru_cache
 
-from redshank.contacts.emails import PROVIDER_SKELETONS
+from redshank.contacts.emails.domains import PROVIDER_SKELETONS
+from redshank.contacts.handles.mentions import in_other_scripts
 from redshank.contacts.phones.lexicon import IN_COMPANY, Form
 from redshank.contacts.phones.numerals import read_word
-from redshank.contacts.phones.runs import FEWEST_DIGITS
-from redshank.lang import pooled_words
+from redshank.contacts.phones.runs import FEWEST_DIGITS, TOKEN
+from redshank.contacts.rewriting import unescaped
+from redshank.contacts.scripts import CYRILLIC, FOREIGN, fold_apart, has_foreign_letters
+from redshank.lang import compiled, pooled_pattern, pooled_words
 from redshank.platforms.names import NAME_PARTS, NAMES, skeleton
-from redshank.text import fold
+from redshank.text import fold, look_alike
 
 _SURE_DIGIT, _ANY_DIGIT, _AT, _DOMAIN, _LETTER = "9", "0", "@", ".", "L"
 _PLATFORM, _VAGUE_PLATFORM, _NAME, _TALK = "P", "V", "N", "T"
-_EVERYTHING = FEWEST_DIGITS * (_SURE_DIGIT + _ANY_DIGIT) + _AT + _DOMAIN + _PLATFORM + _TALK
+_ESCAPE = "E"
+_NUMBER = FEWEST_DIGITS * (_SURE_DIGIT + _ANY_DIGIT)
+_EVERYTHING = _NUMBER + _AT + _DOMAIN + _PLATFORM + _TALK + _ESCAPE
 
 
 def _cues(*roles: str) -> frozenset[str]:
     """The first words of all languages' phrases for these roles, other than single letters."""
     firsts = (re.split("[_-]", phrase)[0] for role in roles for phrase in pooled_words(role))
-    return frozenset(word for word in firsts if len(word) > 1)
+    return frozenset(word for word in firsts if len(word) > 1 or not word.isascii())
 
 
 _WORD = re.compile(r"(?:[^\W_]|[!|$])+")
 _TOKEN = re.compile(r"[a-z0-9]+|[^\x00-\x7f]")
-_AT_WORDS = _cues("at_words", "everyday_at_words")
+_AT_WORDS = _cues("at_words", "everyday_at_words", "mail_nouns") | {"t", "cong"}
 _DOMAIN_WORDS = _cues("dot_words") | {
     "com",
     "c0m",
     "net",
     "org",
     "edu",
+    "gov",
+    "ac",
     "dotcom",
     "dotnet",
     "dotorg",
@@ -39,11 +46,14 @@ _PLATFORM_WORDS = _cues("handle_slang", "slash_words")
 _VAGUE = frozenset(map(skeleton, ["of", "x", "app", *_cues("handle_verbs")]))
 _TALK_WORDS = _cues("phone_nouns", "email_nouns", "contact_talk")
 _NAME_WORDS = _cues("unfinished_marks")
+_ADDRESS = re.compile(r"\.(?:[a-z]{2,6}/|(?:t\.me|bsky|tumblr|etsy|vsco)\b)|:/")
 _NAME_MARK = re.compile(r"[_@]|\w:|^:$|[a-z]\d|\d[a-z]|[a-z][.][a-z]|underscore")
 _SELDOM_DIGITS = pooled_words("seldom_digits")
 _CONTRACTIONS = {"", *pooled_words("contractions")}
 _NUMERIC = "0123456789-./(),"
 _LONGEST_CHUNK = 200
+_ALL_IN_WORDS = 9
+"""Everyday words that make a number by themselves, as all of Vietnamese's digits are."""
 _PLAIN_ENDS = ".,?!\"'()"
 
 
@@ -58,7 +68,9 @@ class Hints(str):
 
     @property
     def phone(self) -> bool:
-        return (self.digits >= 4 and self.count(_ANY_DIGIT) >= FEWEST_DIGITS) or self._spaced
+        possible = self.count(_ANY_DIGIT)
+        is_enough = possible >= FEWEST_DIGITS and (self.digits >= 4 or possible >= _ALL_IN_WORDS)
+        return is_enough or self._spaced
 
     @property
     def email(self) -> bool:
@@ -67,6 +79,10 @@ class Hints(str):
     @property
     def handle(self) -> bool:
         return _PLATFORM in self or (_VAGUE_PLATFORM in self and _NAME in self) or self._spaced
+
+    @property
+    def escaped(self) -> bool:
+        return _ESCAPE in self
 
     @property
     def continues(self) -> bool:
@@ -82,8 +98,8 @@ class Hints(str):
     def is_plain_talk(self) -> bool:
         """Whether the text can hold no contact, no part of one and no request for one."""
         if not self.strip(_ANY_DIGIT):
-            return True
-        return not (_TALK in self or self.digits > 1 or self.email or self.handle)
+            return len(self) < _ALL_IN_WORDS
+        return not (_TALK in self or self.digits > 1 or self.phone or self.email or self.handle)
 
     @property
     def _spaced(self) -> bool:
@@ -100,7 +116,7 @@ def _any_chunk_hints(chunk: str) -> str:
     """A chunk's hints. Long ones stay out of the cache, which counts entries, not characters."""
     if len(chunk) <= _LONGEST_CHUNK:
         return _chunk_hints(chunk)
-    return _EVERYTHING if chunk.strip(_NUMERIC) else FEWEST_DIGITS * (_SURE_DIGIT + _ANY_DIGIT)
+    return _EVERYTHING if chunk.strip(_NUMERIC) else _NUMBER
 
 
 @lru_cache(maxsize=65_536)
@@ -114,21 +130,50 @@ def _chunk_hints(chunk: str) -> str:
             return _token_hints(head.lower()) if len(head) > 1 else ""
     if not chunk.strip(_NUMERIC) and (digits := sum(map(str.isdigit, chunk))):
         return (digits + chunk.count("()")) * (_SURE_DIGIT + _ANY_DIGIT)
-    text = chunk if chunk.isascii() else fold(chunk).text
+    if unescaped(chunk):
+        return _EVERYTHING
+    if has_foreign_letters(chunk):
+        return _mixed_hints(chunk)
+    return _latin_hints(chunk if chunk.isascii() else fold(chunk).text)
+
+
+def _mixed_hints(chunk: str) -> str:
+    """The hints of a chunk that has letters of another script. It may always be talk."""
+    text = fold_apart(chunk).text
     lower = text.lower()
-    found = "".join(map(_digit_hints, _WORD.findall(text))) + _case_hints(text)
+    found = _TALK + _PLATFORM * any(in_other_scripts(lower))
+    found += _PLATFORM * bool(pooled_pattern("group_number").search(lower))
+    found += "".join(map(_digit_hints, TOKEN.findall(text)))
+    for word in compiled(f"[{FOREIGN}]+").findall(lower):
+        found += _AT * (word in _AT_WORDS) + _DOMAIN * (word in _DOMAIN_WORDS)
+    rest = compiled(f"[{FOREIGN}。、・]+").sub(" ", text).split()
+    if compiled(f"[{CYRILLIC}]").search(text):
+        # Among Latin words, one of only look-alike letters is read as Latin.
+        latin = "".join(look_alike(char) or char for char in text)
+        rest += [latin] * latin.isascii()
+    return found + "".join(_latin_hints(part, digits=False) for part in rest)
+
+
+@lru_cache(maxsize=8_192)
+def _latin_hints(text: str, digits: bool = True) -> str:
+    lower = text.lower()
+    found = "".join(map(_digit_hints, _WORD.findall(text) if digits else ())) + _case_hints(text)
     tokens = _TOKEN.findall(lower)
     if not lower.isascii() and any(char.isalpha() and not char.isascii() for char in lower):
         # How a word in another script folds depends on its neighbours.
         return _EVERYTHING
     found += "".join(map(_token_hints, tokens))
-    if re.search(r"[@#]|\w[*&]\w|%40|[\[({<]a[\])}>]|[^\x00-\x7f]", lower):
+    if re.search(r"[@#>]|\w[*&%$^!=]\w|^\(\)$|\[\]|\{\}|[\[({<]a[\])}>]|[^\x00-\x7f]", lower):
         found += _AT + _TALK * (lower.strip(_PLAIN_ENDS) in ("#", "@"))
-    if re.search(r"\.[a-z]|^\.$|[a-z],[a-z]|[\[({<]\.|[^\x00-\x7f]", lower):
+    if re.search(r"\.[a-z]|^\.$|[a-z]>|[a-z],[a-z]|[\[({<]\.|[^\x00-\x7f]", lower):
         found += _DOMAIN
+    if digits and re.search("[0-9]{10}", lower):
+        found += _NUMBER
     if _NAME_MARK.search(lower):
         found += _NAME
-    if re.search(r"[$*][a-z]|\.[a-z]{2,3}/|^/$|f@n", lower) or skeleton("".join(tokens)) in NAMES:
+    if _ADDRESS.search(lower):
+        found += _PLATFORM
+    if re.search(r"[$*][a-z]|^/$|f@n", lower) or skeleton("".join(tokens)) in NAMES:
         found += _PLATFORM
     return found + _PLATFORM * (skeleton(lower.strip(":,.")) in NAMES and not text.isalnum())
 
@@ -147,7 +192,7 @@ def _digit_hints(word: str) -> str:
 
 
 def _case_hints(word: str) -> str:
-    if word.strip(":") in ("OF", "X"):
+    if word.strip(":") in ("OF", "X", "LINE"):
         return _PLATFORM
     if word.islower() or word.istitle() or word == word.upper():
         return ""
@@ -165,7 +210,7 @@ def _token_hints(token: str) -> str:
     if token in _AT_WORDS:
         found += _AT
     if token in _DOMAIN_WORDS or bare in PROVIDER_SKELETONS:
-        found += _DOMAIN + _AT * (token == "gmail")
+        found += _DOMAIN + _AT * (bare in PROVIDER_SKELETONS)
     elif token.endswith(("dotcom", "dotorg", "dotnet", "dotedu")):
         found += _AT + _DOMAIN
     if token in _NAME_WORDS:

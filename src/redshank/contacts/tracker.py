@@ -24,7 +24,7 @@ from redshank.contacts.split_contacts import MOST_CHARACTERS, Fragment, Position
 from redshank.lang import pooled_words
 from redshank.lang.dictionary import is_word
 from redshank.platforms.names import PLATFORMS
-from redshank.records import Contact, Entity, Part
+from redshank.records import INVITE, Contact, Entity, Part
 from redshank.text import fold
 
 _MOST_PROMPTS = 6
@@ -330,7 +330,7 @@ def _covers(part: Part, entity: Entity) -> bool:
 def _is_unfinished(text: str, entity: Entity) -> bool:
     """Whether the message breaks off in a handle or an address, as "snap: rusty" may."""
     rest = text[entity.end :].strip().lower()
-    if entity.type == PHONE:
+    if entity.type in (PHONE, INVITE):
         return False
     if rest:
         return rest == "-" or rest in pooled_words("unfinished_marks")

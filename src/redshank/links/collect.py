@@ -17,14 +17,15 @@ from redshank.links.records import (
     RecordPassage,
 )
 from redshank.readers.documents import Listing
-from redshank.records import Contact, Document, Entity, Message
+from redshank.records import INVITE, Contact, Document, Entity, Message
 
 
 class Collector:
     """Gathers `records` for `link`. Their ids are unique: a repeated one gets `#2`, `#3`...
 
     Args:
-        region: The country of phone numbers that have no country code, such as "GB".
+        region: The country of phone numbers that have no country code, such as "GB". A document's
+            own region overrides it.
         model: A tagger or its folder. The contacts that it marks in documents count too.
     """
 
@@ -106,7 +107,7 @@ class Collector:
         return tuple(
             ContactMark(entity.start, entity.end, self._key(entity))
             for entity in named
-            if entity.type in CONTACT_TYPES
+            if entity.type in CONTACT_TYPES or entity.type == INVITE
         )
 
     def _key(self, entity: Entity) -> Key | None:

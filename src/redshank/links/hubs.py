@@ -1,11 +1,13 @@
 """Telling a hub, such as a site's help line, from the number of one busy advertiser."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from redshank.lang import pooled_pattern
 from redshank.links.records import Key, Record
 from redshank.links.union_find import UnionFind
+from redshank.text import plain_character
 
 MANY_PARTIES = 10
 """Parties with contacts of their own from which a value that they all carry is a hub."""
@@ -25,6 +27,7 @@ _SHARED_BY = 4
 """One seller's email may stand beside fewer different phones."""
 _HELP_DESK_PARTIES = 3
 _CUE_REACH = 60
+_REMARK = re.compile(r" ?[(（][^)）\n]{1,40}")
 _SAMPLE = 25
 
 
@@ -105,7 +108,9 @@ def _is_worded(role: str, key: Key, numbers: Sequence[int], records: Sequence[Re
         # A cue beyond another contact belongs to that contact.
         earlier = [other.end for other in passage.marks if other.end <= mark.start]
         before = passage.text[max(0, mark.start - _CUE_REACH, *earlier) : mark.start]
-        worded += bool(pooled_pattern(role).search(f"{before} {key.value}".lower()))
+        remark = _REMARK.match(passage.text, mark.end)
+        words = f"{before} {key.value} {remark[0] if remark else ''}"
+        worded += bool(pooled_pattern(role).search("".join(map(plain_character, words)).lower()))
     return worded > len(sample) / 2
 
 

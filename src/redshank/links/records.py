@@ -28,7 +28,7 @@ class Key(NamedTuple):
     @classmethod
     def of(cls, entity: Entity) -> "Key | None":
         """An entity's key, or None for what cannot link: names, places, doubtful readings,
-        placeholders, and handles on no known platform."""
+        invitations, placeholders, and handles on no known platform."""
         if not entity.value or entity.type not in CONTACT_TYPES:
             return None
         if _PLACEHOLDER.fullmatch(entity.value):

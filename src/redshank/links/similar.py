@@ -23,9 +23,17 @@ _SLOTS = 128
 _BANDS = 24
 _MIN_AGREEING_SLOTS = 76  # Two and a half standard errors under MIN_SIMILARITY.
 _BATCH = 4_096
-# Chinese, Japanese and Thai have no spaces, so each of their characters counts as a word.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(f"[^\\W{_UNSPACED}]+|[{_UNSPACED}]")
+# Where spaces are missing or optional, a syllable stands for a word, and counts as part of one.
+_THAI_SYLLABLE = "[\u0e40-\u0e44]?[\u0e01-\u0e2e][\u0e2f-\u0e3a\u0e45-\u0e4e]*"
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+# To `re`, the vowel marks of Arabic and of the scripts of South Asia are no letters.
+_WORD = re.compile(
+    f"(?:[^\\W{_UNSPACED}]+|[\u064b-\u065f\u0900-\u0963\u0980-\u0dff])+|{_THAI_SYLLABLE}|[{_UNSPACED}]"
+)
+_SYLLABLE_FIRST = re.compile(f"[{_UNSPACED}]")
+_WORDS_IN_A_SYLLABLE = 0.4
+# Writers of Arabic add or leave out vowel marks, stretching and the hamza as they please.
+_OPTIONAL_SPELLING = str.maketrans("أإآىةё", "ااايهе", "ـ" + "".join(map(chr, range(0x64B, 0x660))))
 
 
 class Likeness(NamedTuple):
@@ -60,7 +68,7 @@ def shared_spans(passage: RecordPassage, other: RecordPassage) -> list[tuple[int
     folded = _without_contacts(passage)
     spans: list[tuple[int, int]] = []
     for left, right in pairwise(_WORD.finditer(folded.text)):
-        if f"{left[0]} {right[0]}".lower() in theirs:
+        if _plain(f"{left[0]} {right[0]}") in theirs:
             start, end = folded.span(left.start(), right.end())
             if spans and start < spans[-1][1]:
                 start = spans.pop()[0]
@@ -78,8 +86,19 @@ def _without_contacts(passage: RecordPassage) -> Folded:
     return fold(("".join(pieces) + passage.text[position:]).replace("\n", " "))
 
 
+def _plain(text: str) -> str:
+    return text.lower() if text.isascii() else text.lower().translate(_OPTIONAL_SPELLING)
+
+
+def _is_long_enough(pairs: set[str]) -> bool:
+    if len(pairs) * _WORDS_IN_A_SYLLABLE >= MIN_WORD_PAIRS:
+        return True
+    words = sum(_WORDS_IN_A_SYLLABLE if _SYLLABLE_FIRST.match(pair) else 1 for pair in pairs)
+    return words >= MIN_WORD_PAIRS
+
+
 def _word_pairs(passage: RecordPassage) -> set[str]:
-    words = _WORD.findall(_without_contacts(passage).text.lower())
+    words = _WORD.findall(_plain(_without_contacts(passage).text))
     return set(map(" ".join, pairwise(words)))
 
 
@@ -94,7 +113,7 @@ def _signatures(records: Sequence[Record]) -> tuple[list[int], NDArray[np.uint16
     signatures = np.empty((len(numbers), _SLOTS), np.uint16)
     for number in numbers:
         pairs = _word_pairs(records[number].passages[0])
-        if len(pairs) >= MIN_WORD_PAIRS:
+        if _is_long_enough(pairs):
             sketch = RMinHash(_SLOTS, 0)
             sketch.update(list(pairs))
             signatures[len(kept)] = np.array(sketch.digest(), np.uint32)

@@ -6,6 +6,7 @@ from enum import IntEnum
 from importlib.resources import files
 from typing import NamedTuple
 
+from redshank.lang import pooled_words
 from redshank.lang.lookalikes import as_letters
 
 
@@ -18,13 +19,19 @@ class Clarity(IntEnum):
 
 
 class Platform(NamedTuple):
-    """A platform: the `rule` that its handles match, and its own names by clarity."""
+    """A platform: the `rule` that its handles match, and its own names by clarity.
+
+    `numbers` captures an account's number where people give that in place of a name, and
+    `by_phone` says that a phone number finds an account too.
+    """
 
     name: str
     rule: str = r"[a-z0-9_][a-z0-9._-]{2,31}"
     plain: str = ""
     slang: str = ""
     vague: str = ""
+    numbers: str = "(?!)"
+    by_phone: bool = False
 
     def allows(self, handle: str) -> bool:
         return re.fullmatch(self.rule, handle) is not None and not handle.isdigit()
@@ -54,6 +61,12 @@ NAMES = {
     for word in words.split()
 }
 """Each platform and the clarity of a name for it, by that name's skeleton."""
+_LOCAL = dict(pair.split("=") for pair in pooled_words("platform_names"))
+NAMES |= {skeleton(word): NAMES[skeleton(name)] for word, name in _LOCAL.items() if word.isascii()}
+LOCAL_NAMES = {
+    word: NAMES.get(skeleton(name)) for word, name in _LOCAL.items() if not word.isascii()
+}
+"""The same for names in other scripts. A longer word that only holds such a name has None."""
 TWO_WORD_NAMES = frozenset(map(skeleton, _DATA["two_word_names"].split()))
 NAME_PARTS = frozenset(map(skeleton, _DATA["name_parts"].split()))
 MAIL_PROVIDERS: dict[str, str] = _DATA["mail_providers"]

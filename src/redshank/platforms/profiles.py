@@ -54,6 +54,11 @@ _PLAIN = Spelling(r"\.", "/", rf"(?P<name>{PLAIN_NAME}(?:#\d{{4}})?){NAME_END}",
 _DATA = tomllib.loads((files("redshank.platforms") / "sites.toml").read_text("utf-8"))
 _SITES = tuple(map(_site, _DATA["sites"] + _DATA["app_links"]))
 _BARE_HOST = "|".join(site.host for site in _SITES[: len(_DATA["sites"])])
+_OWN_HOST = r"(?<![\w.@-])(?P<name>[a-z0-9][a-z0-9_-]{2,62})\.(?:%s)(?![\w-]|\.\w)"
+_BLUESKY_HOST = r"(?<![\w.-])(?<!\w@)[a-z0-9][a-z0-9-]{2,62}\.bsky\.social(?![\w-]|\.\w)"
+DIAL_LINKS: dict[str, str] = _DATA["dial_links"]
+"""For each messenger, a pattern for what stands before the phone number in its addresses."""
+INVITE_LINKS: list[dict[str, str]] = _DATA["invites"]
 _QUERY = r"\?\w+="
 _SUBDOMAIN = r"(?P<scheme>://[a-z0-9.-]*?)?(?<![a-z0-9-])(?P<label>[a-z0-9-]+)\.$"
 _FILE_OR_LANGUAGE = r".*\.(?:php|html?|js|json|xml|txt|ico)|_?[a-z]{1,2}|[a-z]{2}-[a-z]{2}"
@@ -109,14 +114,31 @@ def is_part_of_address(lower: str, start: int, end: int) -> bool:
 
 def find_profiles(lower: str, spelling: Spelling = _PLAIN) -> Iterator[Profile]:
     """The accounts whose profiles a lower-case text gives the address of."""
-    if not compiled(spelling.slash).search(lower):
-        return
-    for host in _hosts(spelling).finditer(lower):
+    for host in _hosts(spelling).finditer(lower) if compiled(spelling.slash).search(lower) else ():
         site = _SITES[(host.lastindex or 1) - 1]
         if not _is_other_service(lower, host.start()) and (
             found := _numbered(site, lower, host.end()) or _named(site, lower, host.end(), spelling)
         ):
             yield found
+    if "." in lower:
+        yield from _in_subdomains(lower)
+
+
+def _in_subdomains(lower: str) -> Iterator[Profile]:
+    """Accounts with a host of their own, as "mossy88.t.me" has."""
+    reserved = " ".join(_DATA[key] for key in ("common_pages", "placeholders", "service_hosts"))
+    for platform, host in _DATA["subdomains"].items():
+        for found in compiled(_OWN_HOST % host).finditer(lower) if _has(host, lower) else ():
+            is_post = compiled(r"/(?:post/|listing/|media/)?\d").match(lower, found.end())
+            if not is_post and found["name"] not in reserved.split():
+                yield Profile(*found.span("name"), found["name"], PLATFORMS[platform])
+    for found in compiled(_BLUESKY_HOST).finditer(lower) if "bsky" in lower else ():
+        if not lower.startswith("/post/", found.end()):
+            yield Profile(*found.span(), found[0], PLATFORMS["bluesky"])
+
+
+def _has(pattern: str, lower: str) -> bool:
+    return compiled(pattern).search(lower) is not None
 
 
 @cache
@@ -141,7 +163,7 @@ def _pages(site: Site) -> frozenset[str]:
 
 
 def _is_post(site: Site, lower: str, end: int) -> bool:
-    tabs = "|".join(filter(None, ("about|posts", site.tabs)))
+    tabs = "|".join(filter(None, ("about|posts|videos|photos", site.tabs)))
     return bool(compiled(rf"/(?!(?:{tabs})(?![\w-]|/\w))[a-z0-9]").match(lower, end))
 
 

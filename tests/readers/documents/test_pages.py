@@ -107,7 +107,7 @@ def test_link_targets_count(read):
     assert document.text.split("\n") == [
         "Call Write Share (305) 555-0177 Chat Post",
         *("tel:+1-207-555-0116", "mailto:a@example.com", "mailto:b@example.com"),
-        "tel:+442079460321",
+        "wa.me/442079460321",
     ]
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from redshank.contacts.handles.mentions import Mention, find_mentions
 from redshank.contacts.handles.spelling import DISGUISED, NAME, NUMBER_WORDS, respell
 from redshank.contacts.phones.numerals import read_word
-from redshank.lang import ENGLISH, any_of, compiled, pooled_pattern, pooled_words
+from redshank.contacts.scripts import FOREIGN, UNSPACED, WORD_END, has_foreign_letters
+from redshank.lang import ENGLISH, any_of, compiled, language_of, pooled_pattern, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, dictionary_for, is_common, is_compound, is_word
 from redshank.platforms.names import (
     NAMES,
@@ -30,16 +31,20 @@ _NAME_BEHIND = rf"(?<![\w.@$/'-]){NAME}(?P<joint>{any_of('handle_to_platform')}|
 _LINKING_WORDS = (
     rf"(?:(?:[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]+_))"
     r"|\n(?=[^\w\n]|\w+[_.\d]))"
+    rf"|(?=[{UNSPACED}']){any_of('platform_to_handle')}{WORD_END}"
     rf"|(?<![\w@$]){any_of('platform_to_handle')}(?![\w]|[.-]\w)){{0,24}}"
 )
-_OWNED = rf"\b{any_of('possessive')}(?: {any_of('account_adjective')})? $"
+_LABEL_IN_ANY_LANGUAGE = rf"(?: ?(?:[^\W\d_]|[{FOREIGN}]){{1,12}}){{1,2}}? ?:(?!/)[ >-]{{0,3}}"
+_START, _SPACE = rf"(?:\b|(?=[{UNSPACED}]))", rf"(?: |(?<=[{UNSPACED}]))"
+_OWNED = rf"{_START}{any_of('possessive')}(?: {any_of('account_adjective')})?{_SPACE}$"
 _INVITED = (
-    rf"\b(?:{any_of('invitation')} {any_of('on_platform')}|{any_of('invitation_to_account')}) $"
+    rf"{_START}(?:{any_of('invitation')} {any_of('on_platform')}|{any_of('invitation_to_account')})"
+    rf"{_SPACE}$"
 )
-_NAMING = rf"[:=>→➡👉]|\b{any_of('labels_handle')}(?!\w)"
-_SAYING = rf"\b{any_of('states_handle')}(?!\w)|[-,/|(]"
+_NAMING = rf"[:=>→➡👉]|{_START}{any_of('labels_handle')}(?![^\W{UNSPACED}])"
+_SAYING = rf"{_START}{any_of('states_handle')}(?!\w)|[-,/|(]"
 _SELF = rf"\b{any_of('introduces_self')} $"
-_CLAUSE_END = rf" *(?:$|[^\w\s']|\n)| {any_of('after_handle')}(?!\w)"
+_CLAUSE_END = rf" *(?:$|[^\w\s']|\n|[{FOREIGN}])| {any_of('after_handle')}(?!\w)"
 _TRAILING_NUMBER = rf"(?:{NUMBER_WORDS}| \d{{1,4}}(?![\w%]|[:/.,-]\d))"
 _SEVERAL_WORDS = (
     r"[a-z0-9_.]+(?: [a-z0-9_.]+){1,6}?"
@@ -52,6 +57,8 @@ _JOINED_BY = (
 _NOT_A_NAME = "|".join(
     [NOT_CONTACTS["code_or_product"], NOT_CONTACTS["file_or_site"], any_of("lookalike_of_handle")]
 )
+_NUMBER_END = r"(?![\w@]|[.-]\w)"
+_SHORT_WORD = 4
 _CASHTAG = r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)"
 _PAYING = f"[💸💵💰💲🤑💳]|{any_of('paying')}"
 _INVITATION = rf"\b{any_of('invitation_to_handle')}[ :,-]{{1,3}}"
@@ -127,9 +134,13 @@ def _of_profile(profile: Profile) -> Entity:
 
 def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     """The handle that follows a platform's name, as in "ig: rugs_by_r"."""
-    link = compiled(_LINKING_WORDS).match(lower, mention.end)
-    joint = link[0] if link else ""
     before = lower[max(0, mention.start - 32) : mention.start]
+    is_english = _is_english(lower, mention)
+    joint = _joint(lower, mention, is_english)
+    position = mention.end + len(joint)
+    if number := compiled(mention.platform.numbers + _NUMBER_END).match(lower, position):
+        found = handle(Name(*number.span(1), number[1], Look.TAGGED), mention.platform, 4)
+        return replace(found, value=number[1])
     is_emoji = _is_emoji(lower[mention.start])
     if not joint and not is_emoji and not lower.startswith(("@", "$"), mention.end):
         return None
@@ -137,14 +148,26 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     invited = invited or (mention.clarity is Clarity.PLAIN and joint.startswith(" me"))
     stated = owned and bool(compiled(_SAYING).search(joint))
     framed = invited or stated or bool(compiled(_NAMING).search(joint))
-    position = mention.end + len(joint)
     language = dictionary_for(before.split()[-2:] + joint.split())
     promised = mention.clarity > Clarity.VAGUE and (framed or _opens(before))
     name = read_name(folded, lower, position, promised, language)
     if name is None:
         return None
-    points = mention.clarity + name.look + 2 * framed
     ends_clause = compiled(_CLAUSE_END).match(lower, name.end) is not None
+    if name.look < Look.MARKED and _is_display_name(folded, name):
+        return None
+    if has_foreign_letters(lower[max(0, mention.start - 4) : position]) and ends_clause:
+        if name.look is Look.RARE_WORD and ":" not in joint:
+            return None
+        # A Latin word stands out from another script as a handle does from English.
+        name = name._replace(look=max(name.look, Look.COINED))
+        framed = framed or (mention.clarity > Clarity.VAGUE and len(name.value) > _SHORT_WORD)
+    elif name.look < Look.MARKED and not is_english:
+        # The English dictionary lacks this language's words, so being absent from it shows nothing.
+        is_labelled = stated or compiled(_NAMING).search(joint)
+        if not (is_compound(name.value) or (is_labelled and ends_clause)):
+            return None
+    points = mention.clarity + name.look + 2 * framed
     if mention.clarity is Clarity.VAGUE:
         is_everyday = lower[mention.start : mention.end] in pooled_words("commonest_platforms")
         opens = _opens(before)
@@ -154,7 +177,8 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
             return None
         if mention.platform is UNKNOWN and not (owned or is_emoji or name.look is Look.TAGGED):
             return None
-        if name.look < Look.MARKED and not ((owned or invited) and ends_clause and name.look):
+        is_claimed = owned or invited or (opens and joint.strip() == ":" and mention.platform.name)
+        if name.look < Look.MARKED and not (is_claimed and ends_clause and name.look):
             return None
         if is_everyday and not (framed or owned or ends_clause or name.look is Look.TAGGED):
             return None
@@ -176,6 +200,27 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     found = handle(name, mention.platform, points)
     is_scrambled = pooled_pattern("scrambled").search(lower, name.end, name.end + 32)
     return replace(found, value=None) if is_scrambled else found
+
+
+def _joint(lower: str, mention: Mention, is_english: bool) -> str:
+    """What stands between a platform's name and the place of its handle."""
+    link = compiled(_LINKING_WORDS).match(lower, mention.end)
+    joint = link[0] if link else ""
+    if is_english or mention.clarity is Clarity.VAGUE or ":" in joint:
+        return joint
+    label = compiled(_LABEL_IN_ANY_LANGUAGE).match(lower, mention.end)
+    is_another = label and any(skeleton(word) in NAMES for word in re.findall(r"\w+", label[0]))
+    return label[0] if label and not is_another and len(label[0]) > len(joint) else joint
+
+
+def _is_english(lower: str, mention: Mention) -> bool:
+    spoken = language_of(lower[max(0, mention.start - 100) : mention.end + 100])
+    return spoken is None or spoken.code == ENGLISH
+
+
+def _is_display_name(folded: Folded, name: Name) -> bool:
+    """Whether a word only begins a name of several, as in "FB: Nguyen Van An"."""
+    return compiled(r"[A-Z][a-z]+ [A-Z][a-z]+(?!\w| ?:)").match(folded.text, name.start) is not None
 
 
 def _is_emoji(character: str) -> bool:

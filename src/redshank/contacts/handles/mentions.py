@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from redshank.lang import pooled_words
-from redshank.platforms.names import NAMES, TWO_WORD_NAMES, Clarity, Platform, skeleton
+from redshank.contacts.scripts import WORD_END, WORD_START, either, has_foreign_letters
+from redshank.platforms.names import LOCAL_NAMES, NAMES, TWO_WORD_NAMES, Clarity, Platform, skeleton
 from redshank.text import Folded
 
 _EMOJI = "".join(name for name in NAMES if not name.isascii())
@@ -14,7 +14,7 @@ TOKEN = re.compile(
     rf"\$?[a-z0-9]{{1,20}}+(?:[$@!*]{{1,2}}[a-z0-9]{{1,12}})?(?![a-z0-9])|[{_EMOJI}]"
 )
 _STEMS = frozenset(name[:size] for name in NAMES for size in range(1, len(name) + 1))
-_IN_OTHER_SCRIPTS = dict(pair.split("=") for pair in pooled_words("platform_names"))
+_LOCAL = {name.replace("_", ""): named for name, named in LOCAL_NAMES.items()}
 _PART_OF_NAME = re.compile(r"[a-z0-9][._]| -|[a-z0-9_@#]")
 
 
@@ -34,11 +34,29 @@ def stem(token: str) -> str | None:
 
 def find_mentions(folded: Folded, lower: str) -> list[Mention]:
     """The platforms that `folded` names, in order. `lower` is its text in lower case."""
-    found = list(_in_latin_letters(folded, lower))
-    for word in () if lower.isascii() else re.finditer(r"[^\x00-\x7f।]+", lower):
-        if name := _IN_OTHER_SCRIPTS.get(word[0]):
-            found.append(Mention(*word.span(), *NAMES[skeleton(name)]))
-    return sorted(found)
+    found = sorted([*_in_latin_letters(folded, lower), *in_other_scripts(lower)], key=_longest)
+    return [one for at, one in enumerate(found) if not at or one.end > found[at - 1].end]
+
+
+def _longest(mention: Mention) -> tuple[int, int]:
+    return mention.start, -mention.end
+
+
+def in_other_scripts(lower: str) -> Iterator[Mention]:
+    """The platforms that a lower-case text names in another script than Latin."""
+    for word in _local_names().finditer(lower) if has_foreign_letters(lower) else ():
+        if named := _LOCAL[word[0].replace(" ", "")]:
+            yield Mention(*word.span(), *named)
+
+
+@cache
+def _local_names() -> re.Pattern[str]:
+    # Folding puts a space between two scripts, and one word of katakana does not touch another.
+    names = (
+        re.sub(r"(?<=[a-z])(?=[^a-z_])|(?<=[^a-z_])(?=[a-z])", "_", one) for one in LOCAL_NAMES
+    )
+    firsts, seam = "".join({name[0] for name in LOCAL_NAMES}), "(?:(?<![ァ-ー])|(?![ァ-ー]))"
+    return re.compile(f"(?=[{firsts}]){WORD_START}{seam}{either(names)}{WORD_END}{seam}")
 
 
 def _in_latin_letters(folded: Folded, lower: str) -> Iterator[Mention]:
@@ -99,7 +117,7 @@ def _clarity(folded: Folded, start: int, end: int, name: str, clarity: Clarity) 
     """How surely a mention means its platform: a capital "OF" or a styled "𝕏" is meant to."""
     written = folded.text[start:end]
     if name not in ("of", "x"):
-        return clarity
+        return clarity or Clarity(_stands_out(folded.text, start, end))
     first, last = folded.span(start, end)
     if folded.original[first:last] == "𝕏" or written.lower() not in ("of", "x"):
         return Clarity.SLANG
@@ -109,3 +127,12 @@ def _clarity(folded: Folded, start: int, end: int, name: str, clarity: Clarity) 
     stands_out = not any(map(str.isupper, near)) or folded.text.startswith(":", end)
     is_named = written == "OF" or (written == "X" and near[:1] == ["on"])
     return Clarity.SLANG if is_named and stands_out else clarity
+
+
+def _stands_out(text: str, start: int, end: int) -> bool:
+    """Whether an everyday English word is no such thing here, as "LINE" among other letters is."""
+    if not text[start].isascii() or end - start < 3:
+        return False
+    near = text[max(0, start - 4) : start] + text[end : end + 4]
+    is_brand = text.startswith("LINE", start) and not re.search("[A-Z]{2}", near)
+    return is_brand or has_foreign_letters(near)

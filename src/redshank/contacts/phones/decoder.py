@@ -7,13 +7,20 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from redshank.contacts.phones import ends, layouts
-from redshank.contacts.phones.ends import EXCLAIMED_ZEROS, GRAMMAR_WORDS, Run
+from redshank.contacts.phones.attachments import find_attached, without_extensions
+from redshank.contacts.phones.ends import EXCLAIMED_ZEROS, GRAMMAR_WORDS, MOST_GROUPS, Run
 from redshank.contacts.phones.layouts import FORMATS
 from redshank.contacts.phones.lexicon import Form
-from redshank.contacts.phones.numbering_plans import MOST_DIGITS, Fit, Number, judge
+from redshank.contacts.phones.numbering_plans import (
+    MOST_DIGITS,
+    Fit,
+    Number,
+    is_north_american,
+    judge,
+)
 from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import FEWEST_DIGITS, Separator, find_runs, gap_kind, readings
-from redshank.contacts.phones.surroundings import Surroundings, follows_currency, survey
+from redshank.contacts.phones.surroundings import DIAL_LINK, Surroundings, follows_currency, survey
 from redshank.lang import dictionary, lookalikes, pooled_pattern, pooled_words
 from redshank.records import Entity
 from redshank.text import Folded
@@ -23,7 +30,8 @@ _TABLE_PIECES = 40
 """So many pieces with no word between them are a table, where a number must stand apart."""
 
 _PLUS_WORD = pooled_pattern("phone_plus").pattern
-_PLUS = re.compile(rf"(?:[+➕] ?\(?|\b(?:{_PLUS_WORD})[ -]?|(?<=wa\.me/)|(?<=phone=))$")
+_PLUS = re.compile(rf"(?:[+➕] ?\(?|\b(?:{_PLUS_WORD})[ -]?)$")
+_PLUS_IMPLIED = re.compile(rf"(?:{DIAL_LINK}|phone=)$")
 _CODE_CONTINUES = re.compile(r"[-_]\w*\d")
 
 
@@ -41,7 +49,21 @@ def find_phones(
 
     One that ends by `after` may be left out. The others are as they would be without it.
     """
+    folded = Folded(folded.original, without_extensions(folded.text), folded.origins)
     lower = folded.text.lower()
+    phones = list(_in_runs(folded, lower, region, expected, after))
+    for phone in find_attached(lower, region):
+        place = bisect_left(phones, phone.end, key=lambda one: one.start)
+        if not place or phones[place - 1].end <= phone.start:
+            phones.insert(place, phone)
+        elif phones[place - 1].value is None and phones[place - 1].start == phone.start:
+            phones[place - 1] = phone
+    return iter(phones)
+
+
+def _in_runs(
+    folded: Folded, lower: str, region: str, expected: bool, after: int
+) -> Iterator[Entity]:
     for found in find_runs(folded.text):
         stretches = list(_stretches_read(folded, lower, found)) if found[-1].end > after else []
         candidates: dict[int, _Candidate] = {}
@@ -114,7 +136,7 @@ def _is_entry(run: Run, first: int, last: int) -> bool:
 def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Candidate | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
-    crowding = ends.crowding_cost(run, first, last)
+    crowding = ends.crowding_cost(run, first, last, region)
     if crowding is None:
         return None
     digits = "".join(piece.digits for piece in pieces)
@@ -122,27 +144,30 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
     written = run.lower[start:end]
     if ends.is_exclaimed(run, first, last, region):
         return None
-    number = judge(digits, plus is not None, region)
+    is_linked = run.lower.endswith(("/", "="), 0, start) and _PLUS_IMPLIED.search(
+        run.lower, max(0, start - 80), start
+    )
+    number = judge(digits, bool(plus or is_linked), region)
     if number is None and FORMATS["local"].fullmatch(written) and not crowding:
         number = Number(None, Fit.POSSIBLE)
     if number is None or (shape := _shape_points(run, first, last, number)) is None:
         return None
 
     misread = layouts.is_misfit(pieces, run.gaps[first + 1 : last + 1], number)
-    if ends.follows_country_code(run, first, digits if misread else None):
+    if ends.follows_country_code(run, first, digits if misread and not number.at_home else None):
         return None
 
-    around = survey(run.lower, start, end)
+    around = survey(run.lower, start, end, region, number.mobile)
     if expected:
         around = around._replace(cued=True)
     edge_doubt = ends.doubt_at_ends(run, first, last)
-    context = _context_points(run, first, last, around, shape)
+    context = _context_points(run, first, last, around, shape, _is_in_local_groups(pieces, number))
     if context is None or edge_doubt is None:
         return None
     points = shape + number.fit + context - crowding
     if points < _ENOUGH_POINTS:
         return None
-    foreign = region != "DE" and FORMATS["german_mobile"].fullmatch(written) and region != "GB"
+    foreign = _is_foreign_guess(written, number, region, misread)
     edge_doubt = edge_doubt or ends.may_follow_zero(run, first, digits, region)
     in_doubt = edge_doubt or crowding >= 3 or around.scrambled or foreign or (plus and misread)
     if plus and number.international:
@@ -150,6 +175,36 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
     # Among equals, the stretch that leans least on everyday words is the likelier one.
     points -= 0.6 * sum(ends.is_likely_word(run, index) for index in (first, last))
     return _Candidate(points, start, end, None if in_doubt else number.value)
+
+
+def _is_in_local_groups(pieces: list[Piece], number: Number) -> bool:
+    """Whether groups that rise, or are all round, are still the country's way to write a number."""
+    sizes = tuple(len(piece.digits) for piece in pieces)
+    return (
+        number.at_home and len(sizes) <= MOST_GROUPS and number.prefixed and sizes in number.layouts
+    )
+
+
+def _is_foreign_guess(written: str, number: Number, region: str, misread: bool) -> bool:
+    """Whether a number with no country code is taken for another country's on too little."""
+    if number.at_home or number.international or region == "GB":
+        return False
+    if is_north_american(region):
+        return FORMATS["german_mobile"].fullmatch(written) is not None
+    return misread and (number.value or "").startswith("+1")
+
+
+def _home_points(written: str, groupings: list[tuple[int, ...]], number: Number) -> float | None:
+    """Evidence from the layout of a number that a prefix, or a mobile's digits, already marks."""
+    if FORMATS["moment"].search(written):
+        return None
+    is_marked = number.prefixed and (written[0] == "0" or number.mobile)
+    is_round = not number.prefixed and FORMATS["sum"].fullmatch(written) is not None
+    if FORMATS["other"].search(written) and not any(each in number.layouts for each in groupings):
+        return 2 if written[0] == "0" and number.mobile else -1
+    if any(sizes in number.layouts for sizes in groupings):
+        return 3 + (is_marked and number.mobile) - 2 * is_round
+    return 2 + (is_marked and bool(groupings)) - 3 * is_round
 
 
 def _shape_points(run: Run, first: int, last: int, number: Number) -> float | None:
@@ -162,7 +217,7 @@ def _shape_points(run: Run, first: int, last: int, number: Number) -> float | No
     usual = any(sizes in number.layouts for sizes in groupings)
     disguised = sum(piece.form is not Form.DIGITS for piece in pieces)
     plain = not disguised
-    other_format = FORMATS["other"].search(written)
+    other_format = any(FORMATS[name].search(written) for name in ("other", "moment"))
     disguise = _disguise_points(run, first, last, usual)
     if disguise is None or ((number.value or "").startswith("+11") and (3, 3, 4) not in groupings):
         return None
@@ -195,6 +250,10 @@ def _shape_points(run: Run, first: int, last: int, number: Number) -> float | No
         return (4 if signed else 3 if groupings else 1) + disguise
     if plain and FORMATS["typeset"].fullmatch(written) and number.layouts:
         return 5 + disguise
+    is_local = plain and (number.prefixed or number.mobile) and len(pieces) <= MOST_GROUPS
+    if is_local and Separator.LINE not in gaps and "," not in written:
+        points = _home_points(written, groupings, number)
+        return None if points is None else points + disguise
     if usual and groupings[0] in number.layouts and len(groupings[0]) == 3:
         return 3 + disguise
     if usual and plain and len(pieces) == 2 and between == ["."]:
@@ -256,7 +315,7 @@ def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | No
 
 
 def _context_points(
-    run: Run, first: int, last: int, around: Surroundings, shape: float
+    run: Run, first: int, last: int, around: Surroundings, shape: float, is_local: bool
 ) -> float | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
@@ -269,7 +328,7 @@ def _context_points(
         and run.gaps[last + 1] > Separator.MARK
     ):
         return None
-    if layouts.is_counting(pieces) and not (around.cued and shape >= 5):
+    if layouts.is_counting(pieces) and not (around.cued and shape >= 5) and not is_local:
         return None
     if "=" in run.lower[end : end + 2] or re.search("[-+*x×] .* = ", run.lower[start:end]):
         return None
@@ -288,7 +347,7 @@ def _context_points(
     points = 3 * around.cued - 3 * layouts.is_tally(pieces)
     points -= 2 * bool(FORMATS["machine"].fullmatch(run.lower, start, end))
     points -= around.against
-    if not typeset and shape < 4:
+    if not (typeset or is_local) and shape < 4:
         is_list = set(run.between[first + 1 : last + 1]) == {", "}
         points -= 3 * layouts.are_quantities(pieces, is_list)
         points -= 3 * bool(

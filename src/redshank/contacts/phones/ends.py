@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from redshank.contacts.phones import layouts
 from redshank.contacts.phones.lexicon import Form
-from redshank.contacts.phones.numbering_plans import Fit, judge
+from redshank.contacts.phones.numbering_plans import MOST_DIGITS, Fit, is_north_american, judge
 from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import FEWEST_DIGITS, Separator
 from redshank.contacts.phones.surroundings import follows_currency
@@ -14,6 +14,7 @@ from redshank.text import Folded
 
 GRAMMAR_WORDS = pooled_words("grammar_numbers")
 EXCLAIMED_ZEROS = pooled_words("exclaimed_zeros")
+MOST_GROUPS = 6
 _LIST_MARKS = frozenset("/,;|&")
 
 
@@ -46,7 +47,7 @@ def follows_country_code(run: Run, first: int, digits: str | None) -> bool:
     return False
 
 
-def crowding_cost(run: Run, first: int, last: int) -> int | None:
+def crowding_cost(run: Run, first: int, last: int, region: str) -> int | None:
     """Points lost because more digits adjoin, or None if the stretch is part of a longer code."""
     inside = run.between[first + 1 : last + 1]
     loosest = max(run.gaps[first + 1 : last + 1], default=Separator.GLUED)
@@ -62,6 +63,8 @@ def crowding_cost(run: Run, first: int, last: int) -> int | None:
             lost += spoken and gap <= loosest and not is_likely_word(run, outer)
             continue
         neighbour = run.pieces[outer]
+        if _is_next_in_row(run, first, last, outer, region):
+            continue
         if outer < first and gap < Separator.LINE and len(neighbour.digits) <= 4:
             is_country = run.lower.endswith("+", 0, neighbour.start)
             if is_country or re.fullmatch("00[1-9][0-9]?", neighbour.digits):
@@ -90,6 +93,34 @@ def crowding_cost(run: Run, first: int, last: int) -> int | None:
         more = run.gaps[beyond] <= gap and not run.pieces[beyond - (outer < first)].weak
         lost += (2 if more and alike else 1) if grouped or not alike else 3
     return lost
+
+
+def _is_next_in_row(run: Run, first: int, last: int, outer: int, region: str) -> bool:
+    """Whether the stretch and the pieces from `outer` outwards are two of the country's numbers."""
+    if is_north_american(region) or not _is_marked(run.pieces[first : last + 1], region):
+        return False
+    for size in range(1, MOST_GROUPS + 1):
+        start = outer if outer > last else outer - size + 1
+        pieces = run.pieces[max(0, start) : start + size]
+        if (
+            len(pieces) < size
+            or max(run.gaps[start + 1 : start + size], default=0) > Separator.SPACED_MARK
+        ):
+            break
+        if _is_marked(pieces, region):
+            return True
+    return False
+
+
+def _is_marked(pieces: list[Piece], region: str) -> bool:
+    """Whether plain digits make a number that its prefix, or a mobile's digits, mark as one."""
+    digits = "".join(piece.digits for piece in pieces)
+    if not FEWEST_DIGITS < len(digits) <= MOST_DIGITS or len(pieces) > MOST_GROUPS:
+        return False
+    number = (
+        judge(digits, False, region) if all(one.form is Form.DIGITS for one in pieces) else None
+    )
+    return number is not None and (number.mobile or number.prefixed)
 
 
 def is_likely_word(run: Run, index: int) -> bool:

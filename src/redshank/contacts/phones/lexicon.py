@@ -56,6 +56,11 @@ def _build() -> dict[str, tuple[str, Form]]:
     return {word: (digits, form) for form, table in tables for word, digits in table.items()}
 
 
+def _sure_words(language: Language) -> set[str]:
+    roles = ("whole_numbers", "from_zero", "from_twenty")
+    return {word for role in roles for word in numbered(role, among=[language])}
+
+
 LEXICON = _build()
 """Each spelling's digits and form."""
 _GLUABLE = LEXICON.keys() - (numbered("whole_numbers").keys() - numbered("from_zero").keys())
@@ -64,7 +69,7 @@ STEMS = frozenset(word[:size] for word in _GLUABLE for size in range(1, len(word
 IN_COMPANY = {
     word: (digit, frozenset(company))
     for each in languages()
-    for company in [numbered("whole_numbers", among=[each]) | numbered("from_zero", among=[each])]
+    for company in [_sure_words(each)]
     for word, digit in numbered("numbers_in_company", among=[each]).items()
 }
 """Words such as Hindi's "do" and "teen": the digit, and the number words that must be near."""

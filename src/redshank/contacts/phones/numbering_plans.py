@@ -1,5 +1,6 @@
 """Decoded digits judged against the world's numbering plans."""
 
+import re
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -7,11 +8,14 @@ from typing import NamedTuple
 import phonenumbers
 from phonenumbers import PhoneNumberFormat, PhoneNumberType, ValidationResult
 
+from redshank.contacts.phones.countries import country
 from redshank.errors import RedshankError
 
 MOST_DIGITS = 17
 """Fifteen, the most that E.164 allows, after the 00 that dials abroad."""
 
+_FEWEST_UNPREFIXED = 9
+_MOBILE = (PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE_OR_MOBILE)
 _NORTH_AMERICAN = ((3, 3, 4), (3, 7), (6, 4), (3, 3, 2, 2))
 _BRITISH = ((5, 6), (5, 3, 3), (3, 4, 4), (4, 3, 4), (4, 4, 3), (3, 8), (5, 2, 2, 2), (4, 7))
 
@@ -25,12 +29,19 @@ class Fit(IntEnum):
 
 
 class Number(NamedTuple):
-    """`value` is None when the country is unknown. `layouts` are its usual group sizes."""
+    """`value` is None when the country is unknown. `layouts` are its usual group sizes.
+
+    One that is `at_home` is assigned in the region's own plan, outside North America. It is
+    `prefixed` if it starts with a trunk prefix or the country code.
+    """
 
     value: str | None
     fit: Fit
     layouts: tuple[tuple[int, ...], ...] = ()
     international: bool = False
+    at_home: bool = False
+    mobile: bool = False
+    prefixed: bool = False
 
 
 def check_region(region: str) -> str:
@@ -43,6 +54,10 @@ def check_region(region: str) -> str:
     return code
 
 
+def is_north_american(region: str) -> bool:
+    return phonenumbers.country_code_for_region(region) == 1
+
+
 def is_toll_free(value: str) -> bool:
     return phonenumbers.number_type(phonenumbers.parse(value)) == PhoneNumberType.TOLL_FREE
 
@@ -50,7 +65,7 @@ def is_toll_free(value: str) -> bool:
 @lru_cache(maxsize=4096)
 def judge(digits: str, plus: bool, region: str) -> Number | None:
     """The number that `digits` dial from `region`, if they can be one."""
-    north_american = phonenumbers.country_code_for_region(region) == 1
+    north_american = is_north_american(region)
     if plus and (number := _international(digits)):
         return number
     for prefix in ("00", "011") if north_american else ("00",):
@@ -60,7 +75,7 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
         return number
     # These two shapes are told apart by their first digit, so either is read from anywhere.
     if (number := _north_american(digits)) and (north_american or number.fit is Fit.ASSIGNED):
-        return number
+        return number if north_american else number._replace(fit=Fit.POSSIBLE)
     if (north_american or region == "GB") and (number := _british(digits)):
         return number
     unsigned = _international(digits) if len(digits) >= 11 else None
@@ -69,22 +84,32 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
         return Number(unsigned.value, Fit.POSSIBLE, layouts)
     if digits[0] == "0" and digits[1] != "0" and 10 <= len(digits) <= 12:
         return Number(None, Fit.POSSIBLE)
-    return None
+    return (
+        Number(None, Fit.POSSIBLE)
+        if not north_american and _lacks_area_code(digits, region)
+        else None
+    )
 
 
 def _parse(digits: str, region: str | None) -> phonenumbers.PhoneNumber | None:
     try:
-        number = phonenumbers.parse(digits, region)
+        return phonenumbers.parse(digits, region)
     except phonenumbers.NumberParseException:
         return None
-    possible = phonenumbers.is_possible_number_with_reason(number) == ValidationResult.IS_POSSIBLE
-    return number if possible else None
+
+
+def _renumbered(digits: str, region: str) -> phonenumbers.PhoneNumber | None:
+    national = country(region).renumber(digits)
+    number = _parse(national, region) if national else None
+    return number if number and phonenumbers.is_valid_number(number) else None
 
 
 def _fit(number: phonenumbers.PhoneNumber) -> Fit | None:
     """An unassigned number must be as long as a mobile's, or half a number would pass."""
     if phonenumbers.is_valid_number(number):
         return Fit.ASSIGNED
+    if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:
+        return None
     region = phonenumbers.region_code_for_country_code(number.country_code or 0)
     example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
     significant = phonenumbers.national_significant_number
@@ -94,33 +119,62 @@ def _fit(number: phonenumbers.PhoneNumber) -> Fit | None:
 
 
 def _international(digits: str) -> Number | None:
-    if len(digits) == 13 and digits.startswith("521"):
-        digits = (
-            f"52{digits[3:]}"  # Mexico dropped the 1 before mobiles, and people still write it.
-        )
     number = _parse(f"+{digits}", None) if len(digits) >= 9 and digits[0] != "0" else None
+    if number and not phonenumbers.is_valid_number(number):
+        region = phonenumbers.region_code_for_country_code(number.country_code or 0)
+        number = _renumbered(digits, region) or number
     if not number or not (fit := _fit(number)):
         return None
     return Number(phonenumbers.format_number(number, PhoneNumberFormat.E164), fit, (), True)
 
 
 def _national(digits: str, region: str) -> Number | None:
-    number = _parse(digits, region)
+    dialled = _parse(digits, region)
+    is_old = not (dialled and phonenumbers.is_valid_number(dialled))
+    number = (is_old and _renumbered(digits, region)) or dialled
     if not number or not (fit := _fit(number)):
         return None
-    trunk_prefix = phonenumbers.ndd_prefix_for_region(region, True) or ""
-    if fit is not Fit.ASSIGNED and not digits.startswith(trunk_prefix):
-        return None
-    written = phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL)
-    groups = "".join(char if char.isdigit() else " " for char in written).split()
-    layouts = (tuple(map(len, groups)), *(_BRITISH if region == "GB" else ()))
-    if "".join(groups) != digits and (fit is not Fit.ASSIGNED or len(digits) < 9):
-        return None
-    if "".join(groups) != digits and region != "IN" and not digits.startswith("0"):
-        fit = Fit.POSSIBLE
-        if (other := _north_american(digits)) and other.fit is Fit.ASSIGNED:
-            return Number(None, other.fit, other.layouts)
-    return Number(phonenumbers.format_number(number, PhoneNumberFormat.E164), fit, layouts)
+    value = phonenumbers.format_number(number, PhoneNumberFormat.E164)
+    if number.country_code != phonenumbers.country_code_for_region(region):
+        return Number(value, fit, (), True) if fit is Fit.ASSIGNED else None
+    groups = _groups(number, PhoneNumberFormat.NATIONAL)
+    bare = _groups(number, PhoneNumberFormat.INTERNATIONAL)[1:]
+    layouts = (*(tuple(map(len, each)) for each in (groups, bare)), *_BRITISH * (region == "GB"))
+    is_usual = "".join(groups) == digits
+    if fit is not Fit.ASSIGNED:
+        example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE) or number
+        model = _groups(example, PhoneNumberFormat.NATIONAL)
+        trunk = phonenumbers.ndd_prefix_for_region(region, True) or ""
+        has_trunk = digits.startswith(trunk) or not model[0].startswith(trunk)
+        is_alike = has_trunk and len(digits) == len("".join(model)) and region != "GB"
+        return Number(value, fit, (*layouts, tuple(map(len, model)))) if is_alike else None
+    mobile = phonenumbers.number_type(number) in _MOBILE
+    prefixed = digits[0] == "0" or len(digits) > len("".join(bare))
+    if not (is_usual or prefixed):
+        if len(digits) < _FEWEST_UNPREFIXED and number is dialled:
+            return None
+        if country(region).keeps_trunk:
+            other = _north_american(digits)
+            is_foreign = other and other.fit is Fit.ASSIGNED
+            return (
+                other._replace(value=None)
+                if other and is_foreign
+                else Number(value, Fit.POSSIBLE, layouts)
+            )
+        fit = Fit.ASSIGNED if mobile and number is dialled else Fit.WELL_FORMED
+    elif digits == value[1:] and not mobile:
+        return Number(value, Fit.POSSIBLE, layouts)
+    return Number(value, fit, layouts, at_home=True, mobile=mobile, prefixed=prefixed)
+
+
+def _groups(number: phonenumbers.PhoneNumber, style: int) -> list[str]:
+    return re.findall("[0-9]+", phonenumbers.format_number(number, style))
+
+
+def _lacks_area_code(digits: str, region: str) -> bool:
+    number = _parse(digits, region)
+    reason = number and phonenumbers.is_possible_number_with_reason(number)
+    return reason == ValidationResult.IS_POSSIBLE_LOCAL_ONLY
 
 
 def _north_american(digits: str) -> Number | None:

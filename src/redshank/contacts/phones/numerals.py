@@ -28,8 +28,8 @@ _LONGEST_WORD = 120
 _DIGITS = re.compile("[0-9]+")
 _PRICE = re.compile(r"\$[0-9]+!*")
 _PADDED = re.compile(r"([0-9]{3})[a-zA-Z]{1,10}([0-9]{3})[a-zA-Z]{1,10}([0-9]{4})")
-_GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f]+")
-_GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5})|[^\x00-\x7f]+")
+_GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f](?=[0-9])")
+_GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5}|[^\x00-\x7f]+)")
 
 
 def _one_letter_short(word: str) -> set[str]:
@@ -83,8 +83,7 @@ def _read_word(word: str) -> tuple[Piece, ...]:
     if not pieces and (
         glued := _GLUED_START.match(word) or pooled_pattern("glued_phone_cue").match(word)
     ):
-        starts = range(1, glued.end() + 1) if not word[0].isascii() else [glued.end()]
-        pieces = next(filter(None, (_segment(word, start) for start in starts)), ())
+        pieces = _segment(word, glued.end())
     if word.isalpha() and word.isascii():
         # "tooth" or "often" is not a number, though "fiveoh" is.
         spoken = [piece for piece in pieces if piece.form is not Form.LOOK]

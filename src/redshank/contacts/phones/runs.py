@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
+from itertools import groupby
 
 from redshank.contacts.phones.lexicon import IN_COMPANY, Form, numbered
 from redshank.contacts.phones.numerals import Piece, guess_digit, read_word
@@ -12,10 +13,10 @@ from redshank.lang import ENGLISH, language, pooled_pattern, pooled_words
 FEWEST_DIGITS = 7
 
 _SPELLED_OUT = "|".join(map("[ .*_-]".join, numbered("leet_numbers", among=[language(ENGLISH)])))
-# To `re`, the vowel marks of the scripts of South Asia are no letters.
-_TOKEN = re.compile(r"(?:[^\W_]|[!|$\u0900-\u0963\u0981-\u0df3])+")
+# To `re`, the vowel marks of the scripts of South Asia and Thailand are no letters.
+TOKEN = re.compile(r"(?:[^\W_]|[!|$\u0900-\u0963\u0981-\u0e3a\u0e47-\u0e4e]|'(?=[яЯ]))+")
 _WORD = re.compile(
-    rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|{_TOKEN.pattern}"
+    rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|{TOKEN.pattern}"
 )
 _LETTERS = re.compile(r"[^\W_]+")
 _LONGEST_GAP = 48
@@ -92,13 +93,16 @@ def read_pieces(text: str) -> Iterator[Piece]:
 
 
 def _read_in_company(text: str, word: re.Match[str]) -> tuple[Piece, ...]:
-    """Reads a word such as Hindi's "do" as a digit, if two of its language's others are near."""
+    """Reads a word such as Hindi's "do" as a digit, among others of its language."""
     if (entry := IN_COMPANY.get(word[0].lower())) is None:
         return ()
     digit, company = entry
     near = text[max(0, word.start() - _COMPANY_REACH) : word.end() + _COMPANY_REACH].lower()
-    is_digit = sum(other in company for other in _TOKEN.findall(near)) >= 2
-    return (Piece(0, len(word[0]), digit, Form.WORD, weak=True),) if is_digit else ()
+    words = TOKEN.findall(near)
+    rows = groupby(words, lambda other: other in IN_COMPANY or other in company)
+    in_a_row = any(is_number and len(list(row)) >= FEWEST_DIGITS for is_number, row in rows)
+    is_digit = in_a_row or sum(other in company for other in words) >= 2
+    return (Piece(0, len(word[0]), digit, Form.WORD, weak=not in_a_row),) if is_digit else ()
 
 
 def _is_among_number_words(text: str, word: re.Match[str]) -> bool:
@@ -139,7 +143,9 @@ def compose(text: str, run: list[Piece], units_join: tuple[int, ...] = (10, 100)
     for piece in run:
         if joined and _JOINT.fullmatch(text, joined[-1].end, piece.start):
             last = joined[-1]
-            if digits := _join(last, piece, text[last.start : last.end].lower(), units_join):
+            spelling, joining = text[last.start : last.end].lower(), text[piece.start : piece.end]
+            is_whole = joining.lower() in pooled_words("whole_hundreds")
+            if not is_whole and (digits := _join(last, piece, spelling, units_join)):
                 joined[-1] = Piece(last.start, piece.end, digits, Form.WORD)
                 continue
         joined.append(piece)
@@ -170,7 +176,9 @@ def _join(first: Piece, second: Piece, spelling: str, units_join: tuple[int, ...
         return None
     if low < 10:
         is_tens = high % 10 == 0 and (
-            high % 100 >= 20 or (_ends_with(spelling, "ten_before_units") and low > 6)
+            high % 100 >= 20
+            or _ends_with(spelling, "ten_before_any_unit")
+            or (_ends_with(spelling, "ten_before_units") and low > 6)
         )
         fits = (is_tens and 10 in units_join) or (high % 100 == 0 and 100 in units_join)
     else:

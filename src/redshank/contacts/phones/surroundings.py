@@ -4,21 +4,32 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from redshank.contacts.phones.countries import country
+from redshank.contacts.phones.messengers import MESSENGER, VAGUE_MESSENGER
+from redshank.contacts.scripts import CYRILLIC, WORD_END, WORD_START, either
 from redshank.lang import pooled_pattern, pooled_words
+from redshank.lang.dictionary import is_word
+from redshank.platforms.names import PLATFORMS
+from redshank.platforms.profiles import DIAL_LINKS
 
 _REACH = 64
 _PHONE_CUE = (
-    r"(?<![a-z])(?:%(phone_cue)s|%(phone_owner)s (?:%(phone_adjective)s )?%(phone_noun)s)(?![a-z])"
-    r"|%(phone_sign)s"
+    rf"{WORD_START}(?:%(phone_cue)s|%(phone_owner)s (?:%(phone_adjective)s )?%(phone_noun)s)"
+    rf"{WORD_END}|%(phone_sign)s|{MESSENGER}|{VAGUE_MESSENGER}(?=\W*$)"
 )
 # A label speaks for the digits only when little but "number", "is" or a colon lies between.
+_JOINT = rf"(?P<joint>(?:'s|[ \t:=#°.(\"']|{WORD_START}%(label_joint)s{WORD_END}){{0,8}})$"
 _LABELLED = (
-    r"(?<![a-z])(?<!\bto )(?<!\bfor )(?:(?P<firm>%(number_label)s)|%(soft_number_label)s)"
-    r"(?P<joint>(?:'s|[ \t:=#.(\"']|(?<![a-z])%(label_joint)s(?![a-z])){0,8})$"
+    rf"(?<![a-z{CYRILLIC}])(?<!\bto )(?<!\bfor )"
+    rf"(?:(?P<firm>%(number_label)s)|%(soft_number_label)s){_JOINT}"
 )
+_BY_PHONE = either(name for name, platform in PLATFORMS.items() if platform.by_phone)
+_APP_BEFORE = rf"(?:{MESSENGER}|{_BY_PHONE}|kakao|[^\x00-\x7f]) ?$"
 _IN_ADDRESS = re.compile(r"(?:://|www\.|[a-z]\.[a-z]{2,4}/|(?<![^\s])/[a-z]+/)\S*$")
-_DIALLING_ADDRESS = re.compile(r"(?:wa\.me/|phone=|t\.me/|signal\.me/#p/|tel://)(?:\+|%2b)?$")
-_IN_CODE = re.compile(r"(?:[a-z][_=]|0x|\w[#*]|[a-z]\d+[a-z]*-|\d[a-z]+\d*-)$")
+DIAL_LINK = "|".join(DIAL_LINKS.values())
+_DIALLING_ADDRESS = re.compile(rf"(?:{DIAL_LINK}|phone=|(?:tel|sms|callto):/*)\+?$")
+_EARLIER_GROUPS = re.compile(r"(?<![\d-])(?:\d{1,4} ){1,3}$")
+_IN_CODE = re.compile(r"(?:[a-z][_=]|0x|%|\w[#*]|[a-z]\d+[a-z]*-|\d[a-z]+\d*-)$")
 _FILE_ENDING = re.compile(r"\.(?:jpe?g|png|gif|html?|pdf|txt|log|zip|docx?|xlsx?|csv|mp[34])\b")
 _CLAUSE_END = re.compile(r"[.!?]\s|\n|(?<=[a-z]), ")
 
@@ -44,39 +55,54 @@ def _filled(template: str) -> re.Pattern[str]:
     return re.compile(template % {role: f"(?:{pooled_pattern(role).pattern})" for role in roles})
 
 
+@cache
+def _own_words(region: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for the end of a text that names a country's other numbers, and for its wallets."""
+    labels, wallets = country(region).labels.split(), country(region).wallets.split()
+    return (
+        _filled(rf"(?<!\w)(?P<firm>{either(labels)}\.?){_JOINT}"),
+        _filled(rf"{WORD_START}(?:{either(wallets)}|%(wallet)s){WORD_END}\D{{0,24}}$"),
+    )
+
+
 def follows_currency(lower: str, start: int) -> bool:
-    return pooled_pattern("currency").search(lower, max(0, start - 4), start) is not None
+    return pooled_pattern("currency").search(lower, max(0, start - 5), start) is not None
 
 
-def survey(lower: str, start: int, end: int) -> Surroundings:
-    """Reads the words around `lower[start:end]`."""
+def survey(lower: str, start: int, end: int, region: str, mobile: bool = False) -> Surroundings:
+    """Reads the words around `lower[start:end]`. `mobile`: it is a mobile's number in `region`."""
     before, after = lower[max(0, start - _REACH) : start], lower[end : end + _REACH // 2]
+    lead = before.rstrip("+(")
+    own_labels, wallets = _own_words(region)
+    wallet = wallets.search(lead, max(0, len(lead) - 40))
     cue_end = max((cue.end() for cue in _filled(_PHONE_CUE).finditer(before)), default=0)
+    label = own_labels.search(_EARLIER_GROUPS.sub("", lead))
+    if wallet and not label:
+        cue_end = len(before)
+    label = label or _filled(_LABELLED).search(lead, max(0, len(lead) - 48))
+    if label and (label.start("joint") <= cue_end or (mobile and _leads_to_mobile(lead, label))):
+        label = None
     sentence, rest = (
         _CLAUSE_END.split(before[cue_end:])[-1],
         _CLAUSE_END.split(after, maxsplit=1)[0],
     )
-    label = _filled(_LABELLED).search(before.rstrip("+("))
-    if label and label.start("joint") <= cue_end:
-        label = None
     joint = label["joint"].strip(" (") if label else ""
     labelled = (
         bool(label and joint != "." and (label["firm"] or joint))
         or bool(_IN_ADDRESS.search(lower[max(0, start - 200) : start]))
         or bool(_IN_CODE.search(before) and (not cue_end or cue_end < len(before) - 1))
         or bool(_FILE_ENDING.match(after))
+        or country(region).has_other_number(lower, start, end)
     )
     other_numbers, code_nearby = pooled_pattern("other_numbers"), pooled_pattern("code_nearby")
-    thing = pooled_pattern("numbered_thing").search(sentence)
     is_ware = label is not None and label[0].rstrip() in pooled_words("wares")
     against = 3 * bool((label and not is_ware) or other_numbers.search(sentence))
-    is_other_thing = thing and thing[thing.lastindex or 0] not in pooled_words("phone_holders")
-    against += 4 * bool(code_nearby.search(sentence) or is_other_thing)
+    against += 4 * bool((code_nearby.search(sentence) and not mobile) or _names_thing(sentence))
     if not cue_end:
         against += 3 * bool(
             other_numbers.search(rest + ".") or pooled_pattern("label_after_number").match(after)
         )
-        against += 2 * bool(code_nearby.search(rest))
+        against += 2 * bool(code_nearby.search(rest) and not mobile)
     dialling = _DIALLING_ADDRESS.search(before) is not None
     return Surroundings(
         cued=bool(cue_end or dialling or _filled(_PHONE_CUE).search(rest)),
@@ -84,3 +110,18 @@ def survey(lower: str, start: int, end: int) -> Surroundings:
         against=against,
         scrambled=pooled_pattern("scrambled").search(f"{before} {after}") is not None,
     )
+
+
+def _leads_to_mobile(lead: str, label: re.Match[str]) -> bool:
+    """Whether a label is one that a mobile number follows too, as in "to order" or "Zalo ID"."""
+    word = lead[label.start() : label.start("joint")]
+    if word == "id":
+        return _filled(_APP_BEFORE).search(lead, 0, label.start()) is not None
+    return word in pooled_words("labels_before_mobiles") and not label["joint"].strip(" :")
+
+
+def _names_thing(sentence: str) -> bool:
+    """Whether the sentence ends as "locker number" does. Portuguese "no" follows no such word."""
+    thing = pooled_pattern("numbered_thing").search(sentence)
+    word = thing[thing.lastindex or 0] if thing else ""
+    return bool(word) and word not in pooled_words("phone_holders") and is_word(word)

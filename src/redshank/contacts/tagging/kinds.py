@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from redshank.lang import pooled_words
 from redshank.platforms.names import NAMES, OWN_TYPES, PLATFORMS, Clarity, skeleton
-from redshank.records import Entity
+from redshank.records import INVITE, Entity
 from redshank.text import fold
 
 if TYPE_CHECKING:
@@ -74,6 +74,8 @@ def platform_of(entity: Entity) -> str | None:
 def as_built_in(entity: Entity) -> Entity:
     """An entity under a user's label as the decoders would name it, so that the two can link."""
     kind, value = kind_of(entity.type), entity.value or ""
+    if entity.type == INVITE:
+        return entity
     if _PHONE_VALUE.fullmatch(value) and kind not in (NAME, LOCATION):
         return replace(entity, type=PHONE)
     if _EMAIL_VALUE.fullmatch(value) and kind not in (NAME, LOCATION):

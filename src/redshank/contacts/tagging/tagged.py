@@ -26,7 +26,7 @@ from redshank.contacts.tagging.kinds import (
 from redshank.contacts.tagging.spans import Span
 from redshank.errors import RedshankError
 from redshank.models.folder import ModelFolder
-from redshank.records import Entity
+from redshank.records import INVITE, Entity
 
 if TYPE_CHECKING:
     from redshank.tagger import Tagger
@@ -84,7 +84,8 @@ def linking_contacts(text: str, spans: Sequence[Entity], region: str) -> list[En
 
 def relabelled(contact: Entity, labels: Sequence[str], add: str) -> Entity | None:
     """A contact from the decoders under a tagger's label for its kind, if `add` takes it."""
-    kinds = [contact.type] if contact.type in (PHONE, EMAIL) else [platform_of(contact), USERNAME]
+    is_account = contact.type not in (PHONE, EMAIL, INVITE)
+    kinds = [platform_of(contact), USERNAME] if is_account else [contact.type]
     fitting = filter(None, (label_for(kind, labels) for kind in kinds if kind))
     label = next(fitting, contact.type if add == "all" else None)
     return _under(label, contact, contact) if label and add != "none" else None
@@ -117,7 +118,7 @@ def _valued(text: str, span: Entity, contacts: Sequence[Entity], region: str) ->
     else:
         agrees = kind == contact.type or (is_handle(kind) and is_handle(contact.type))
         agrees = agrees and 2 * _shared(span, contact) >= min(_length(span), _length(contact))
-    if not agrees:
+    if not agrees or (contact.type == INVITE and span.type != INVITE):
         return span
     if contact.type == USERNAME and not contact.platform and kind not in (None, USERNAME):
         value, platform = Span(text, contact.start, contact.end).read(kind or "", region)

@@ -8,7 +8,15 @@ from typing import Any
 
 from redshank.errors import InputError, RecordError
 from redshank.readers.decoding import whole_text, without_surrogates
-from redshank.readers.documents.format import HEADERS, DocumentFormat, Listing, may_hold_contacts
+from redshank.readers.documents.format import (
+    HEADERS,
+    REGION_REMEDY,
+    DocumentFormat,
+    Listing,
+    UnknownRegionError,
+    may_hold_contacts,
+    region_value,
+)
 from redshank.readers.documents.numbers import contact_value, id_value
 from redshank.readers.files import InputFile
 from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY
@@ -63,7 +71,8 @@ class DocumentLines(DocumentFormat):
             try:
                 yield self._listing(row, partial(self.account.problem, rounded))
             except RecordError as error:
-                self.account.bad_row(InputError(file.name, str(error), _REMEDY, place))
+                remedy = REGION_REMEDY if isinstance(error, UnknownRegionError) else _REMEDY
+                self.account.bad_row(InputError(file.name, str(error), remedy, place))
 
     def _array(self, file: InputFile) -> list[Any]:
         remedy = "Correct it, or write one JSON object on each line"
@@ -114,6 +123,7 @@ class DocumentLines(DocumentFormat):
             date=values.get("date"),
             location=values.get("location"),
             url=values.get("url"),
+            region=region_value(values.get("region")),
             fields={name: value for name, value in fields.items() if value},
             entities=entities,
         )

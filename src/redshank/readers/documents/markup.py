@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from redshank.platforms.profiles import find_profiles
+from redshank.platforms.invites import find_invites
+from redshank.platforms.profiles import DIAL_LINKS, Profile, find_profiles
 from redshank.readers.documents.seams import Seam
-from redshank.records import CUT
+from redshank.records import CUT, Entity
 
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd"),
@@ -23,7 +25,7 @@ _SHORT_PIECE = 100
 _CONTACT_LINK = re.compile(
     r"(?P<scheme>tel|sms|callto|mailto):/*(?P<targets>[^?]*)"
     r"|(?:whatsapp://|https?://(?:api|web)\.whatsapp\.com/)send/?\?(?:.*&)?phone=(?P<number>\+?\d+)"
-    r"|(?P<chat>https?://(?:www\.)?wa\.me/\+?\d+)",
+    rf"|(?P<chat>(?:https?://(?:www\.)?)?(?:{'|'.join(DIAL_LINKS.values())})\+?\d+)",
     re.IGNORECASE,
 )
 _STYLED_APART = re.compile(
@@ -104,9 +106,10 @@ def link_targets(nodes: Sequence[LexborNode]) -> list[str]:
             continue
         if match["scheme"]:
             scheme = "mailto" if match["scheme"].lower() == "mailto" else "tel"
-            targets = match["targets"].partition(";")[0].partition("&")[0].split(",")
+            targets = re.split(";|&|,,", match["targets"])[0].split(",")
         elif match["number"]:
-            scheme, targets = "tel", ["+" + match["number"].lstrip("+")]
+            found.append("wa.me/" + match["number"].lstrip("+"))
+            continue
         else:
             found.append(match["chat"])
             continue
@@ -116,11 +119,16 @@ def link_targets(nodes: Sequence[LexborNode]) -> list[str]:
 
 
 def _profile(href: str) -> list[str]:
-    """The address as far as the account's name, if it is a profile's. Not a share button's."""
-    profile = next(find_profiles(href.lower()), None) if href.isascii() else None
+    """The address as far as the account's name, if it is a profile's or an invitation's."""
+    accounts = (
+        chain(find_invites(href), find_profiles(href.lower())) if href.isascii() else iter(())
+    )
+    profile: Entity | Profile | None = next(accounts, None)
     if profile is None or re.search(r"[=/]https?(?::|%3a)", href[: profile.start], re.IGNORECASE):
         return []
-    return [href[: profile.end]]
+    # A name may stand before its host, as in "mossy88.t.me".
+    host_end = re.match(r"\w+://[^/?#]*|", href)
+    return [href[: max(profile.end, host_end.end() if host_end else 0)]]
 
 
 def _bare(text: str) -> str:

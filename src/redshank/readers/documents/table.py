@@ -8,7 +8,15 @@ from itertools import islice
 
 from redshank.errors import RecordError
 from redshank.readers.decoding import preview
-from redshank.readers.documents.format import HEADERS, DocumentFormat, Listing, may_hold_contacts
+from redshank.readers.documents.format import (
+    HEADERS,
+    REGION_REMEDY,
+    DocumentFormat,
+    Listing,
+    UnknownRegionError,
+    may_hold_contacts,
+    region_value,
+)
 from redshank.readers.documents.numbers import contact_value, id_value
 from redshank.readers.files import InputFile
 from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY
@@ -57,7 +65,10 @@ class DocumentTable(DocumentFormat):
                     date=row.get("date") or None,
                     location=row.get("location") or None,
                     url=row.get("url") or None,
+                    region=region_value(row.get("region")),
                 )
+            except UnknownRegionError as error:
+                self.account.bad_row(file.error(str(error), REGION_REMEDY, line))
             except RecordError as error:
                 self.account.bad_row(file.error(str(error), "Shorten or split the row", line))
 

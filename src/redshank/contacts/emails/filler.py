@@ -1,0 +1,52 @@
+"""What is put into an address for its reader to take out: "joNOSPAM@example.com"."""
+
+import re
+from collections.abc import Iterator
+
+from redshank.contacts.handles.spelling import DOT_WORDS
+from redshank.contacts.rewriting import Edit, Rewritten, rewrite
+from redshank.lang import any_of, compiled
+
+_PADDING = rf"(?i:{any_of('mail_padding')}|(?<![a-z])no spam)"
+_SHOUTED = r"(?<![A-Z])(?:REMOVE|DELETE|SPAM|JUNK)(?![A-Z])"
+_NAMED = (
+    rf"(?i:{any_of('names_filler')}) (?:the )?(?:word )?"
+    r"(?:[\"'`](?P<quoted>[\w.-]{2,20})[\"'`]|(?P<shouted>[A-Z][A-Z_]{1,19})(?![\w@]))"
+)
+_JOINT = rf"(?:[._+-]|(?i: {DOT_WORDS} | ?[\[(]{DOT_WORDS}[\])] ?)| )"
+_AT_NEXT = r"(?i) ?(?:@|[\[({<_-]* ?at\b)"
+_MOST_NAMED = 4
+
+
+def without_filler(text: str) -> Rewritten | None:
+    """Folded `text` without any filler, or None if it has none."""
+    return rewrite(text, _fillers(text))
+
+
+def _fillers(text: str) -> Iterator[Edit]:
+    named = {each["quoted"] or each["shouted"] for each in compiled(_NAMED).finditer(text)}
+    words = "|".join([_PADDING, _SHOUTED, *map(re.escape, sorted(named)[:_MOST_NAMED])])
+    position = 0
+    for filler in re.finditer(rf"[\[({{<](?:{words})[\])}}>]|{words}", text):
+        start, end = filler.span()
+        before = compiled(rf"(?<=[A-Za-z0-9]){_JOINT}$").search(
+            text, max(position, start - 12), start
+        )
+        after = compiled(rf"{_JOINT}(?=[A-Za-z0-9])").match(text, end)
+        glued_before, glued_after = text[start - 1 : start].isalnum(), text[end : end + 1].isalnum()
+        if glued_before or glued_after:
+            pass
+        elif before and before[0] != " ":
+            start = before.start()
+        elif compiled(_AT_NEXT).match(text, end):
+            # Alone before the "@", it is the mailbox's name, unless it is set off as a remark.
+            if not before or (filler[0].islower() and filler[0][0].isalpha()):
+                continue
+            start = before.start()
+        elif after and after[0] != " ":
+            end = after.end()
+        else:
+            continue
+        if start >= position:
+            position = end
+            yield start, end, ""

@@ -1,0 +1,122 @@
+"""Text in any script, folded so that its contacts stand apart as they do in English."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from redshank.contacts.phones.lexicon import LEXICON
+from redshank.lang import any_of, compiled, pooled_pattern, pooled_words
+from redshank.platforms.names import LOCAL_NAMES
+from redshank.text import Folded, fold, plain_character
+
+UNSPACED = r"\u0e01-\u0e3a\u0e40-\u0e4e\u3005-\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
+"""Thai, Chinese, Japanese and Korean, in which a word may touch the next, or its endings."""
+CYRILLIC, _ARABIC, _DEVANAGARI = r"\u0400-\u04ff", r"\u0621-\u065f", r"\u0900-\u0963"
+_NEVER_LATIN = f"{UNSPACED}{_ARABIC}{_DEVANAGARI}"
+FOREIGN = f"{_NEVER_LATIN}{CYRILLIC}"
+"""The letters of the scripts that a contact is written among, and never in."""
+_SPACED = f"[a-z{CYRILLIC}{_DEVANAGARI}]"
+# Arabic is left out because its articles and prepositions are joined to the next word.
+WORD_START, WORD_END = f"(?:(?<!{_SPACED})|(?!{_SPACED}))", f"(?:(?!{_SPACED})|(?<!{_SPACED}))"
+
+_HAS_FOREIGN = re.compile(f"[{FOREIGN}]")
+_FOREIGN_WORD = rf"[{_NEVER_LATIN}]{{2,}}|(?<![^\W\d_{UNSPACED}])[{CYRILLIC}]+(?![^\W\d_])"
+_SEAM = rf"(?<=[!-~])(?=[{_NEVER_LATIN}])|(?<=[{_NEVER_LATIN}])(?=[!-~])"
+_LATIN_PART = re.compile(r"[A-Za-z0-9_@+]")
+_LONG_VOWEL_AS_DASH = r"(?<=\d)[ーㅡ](?=\d)"
+
+
+def has_foreign_letters(text: str) -> bool:
+    return not text.isascii() and _HAS_FOREIGN.search(text) is not None
+
+
+def fold_apart(text: str) -> Folded:
+    """Fold `text`, and put spaces around Latin words and numbers that touch another script.
+
+    >>> fold_apart("加我微信mossy88谢谢").text
+    '加我微信 mossy88 谢谢'
+    """
+    folded = fold(text)
+    if not has_foreign_letters(text):
+        return folded
+    plain = compiled(_LONG_VOWEL_AS_DASH).sub("-", with_own_words(folded))
+    pieces: list[str] = []
+    origins: list[int] = []
+    start = 0
+    for cut in sorted(_cuts(plain)):
+        pieces.append(plain[start:cut])
+        origins += [*folded.origins[start:cut], folded.origins[cut]]
+        start = cut
+    return Folded(text, " ".join([*pieces, plain[start:]]), [*origins, *folded.origins[start:]])
+
+
+def with_own_words(folded: Folded) -> str:
+    """The folded text, but for real words of other scripts, which folding may take for Latin."""
+    plain = "".join(map(plain_character, folded.original))
+    if plain == folded.text:
+        return plain
+    words = list(compiled(_FOREIGN_WORD).finditer(plain))
+    is_cyrillic = any(
+        folded.text.startswith(word[0], word.start()) or _is_known(word[0].lower())
+        for word in words
+        if _is_cyrillic(word[0])
+    )
+    letters = list(folded.text)
+    for word in words:
+        if is_cyrillic or not _is_cyrillic(word[0]):
+            letters[word.start() : word.end()] = word[0]
+    return "".join(letters)
+
+
+def _is_cyrillic(word: str) -> bool:
+    return word < "\u0500"
+
+
+def _is_known(word: str) -> bool:
+    roles = ("phone_cue", "number_label", "mail_cue")
+    return word in _known_words() or any(pooled_pattern(role).fullmatch(word) for role in roles)
+
+
+@cache
+def _known_words() -> frozenset[str]:
+    marks = pooled_words("at_words") | pooled_words("dot_words")
+    apps = (pair.partition("=")[0] for pair in pooled_words("messenger_names"))
+    return frozenset({*LEXICON, *LOCAL_NAMES, *marks, *apps})
+
+
+def _cuts(plain: str) -> set[int]:
+    seams = (seam.start() for seam in compiled(_SEAM).finditer(plain))
+    cuts = {at for at in seams if _LATIN_PART.search(plain, at - 1, at + 1)}
+    for start, end in _numbers(plain):
+        cuts.difference_update(range(start, end))
+        cuts.update(at for at in (start, end) if _is_within_word(plain, at))
+    return cuts
+
+
+def _is_within_word(plain: str, at: int) -> bool:
+    return at > 0 and compiled(rf"[\w{FOREIGN}]{{2}}").match(plain, at - 1) is not None
+
+
+def _numbers(plain: str) -> Iterator[tuple[int, int]]:
+    """Where number words of an unspaced script stand together, or among digits."""
+    numeral, run = _numerals()
+    for found in run.finditer(plain):
+        count = len(numeral.findall(found[0]))
+        # One that runs on into other letters is likelier part of a word.
+        ends = (at for at in found.span() if not re.search("[0-9]", plain[max(0, at - 1) : at + 1]))
+        if count > 1 or (count and not any(_is_within_word(plain, at) for at in ends)):
+            yield found.span()
+
+
+@cache
+def _numerals() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    words = [word for word in LEXICON if re.match(f"[{UNSPACED}]", word)]
+    numeral, firsts = either(words), "".join({word[0] for word in words})
+    run = rf"(?:[0-9]|(?=[{firsts}])(?!{any_of('not_numbers')}){numeral})+"
+    return re.compile(numeral), re.compile(run)
+
+
+def either(words: Iterable[str]) -> str:
+    """A pattern for any of `words`, the longest first. "_" is a space that may be left out."""
+    ordered = sorted(words, key=lambda word: (-len(word), word))
+    return f"(?:{'|'.join(re.escape(word).replace('_', ' ?') for word in ordered) or '(?!)'})"
