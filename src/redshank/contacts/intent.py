@@ -17,8 +17,9 @@ PHONE, EMAIL, SAME = "phone", "email", "same"
 """Kinds of contact, beside the platforms' names. `SAME` is the kind last talked about."""
 
 _KIND_WORDS = (
-    rf"(?P<phone>{any_of('names_phone')}|(?<!\S)#(?!\w))|(?P<email>{any_of('names_email')})"
-    rf"|(?P<any>{any_of('names_handle')}|(?<!\S)@(?!\w))"
+    # The first test spares the middle of a Latin word all the others.
+    rf"(?<![a-z](?=[a-z]))(?:(?P<phone>{any_of('names_phone')}|(?<!\S)#(?!\w))|(?P<email>{any_of('names_email')})"
+    rf"|(?P<any>{any_of('names_handle')}|(?<!\S)@(?!\w)))"
 )
 _REQUESTS = {"asks_to_call": PHONE, "asks_to_add": "", "asks_in_return": SAME}
 _ANSWER_WORDS = SMALL_WORDS | pooled_words("answer_words")

@@ -1,22 +1,23 @@
 """A quick look at a text's words, to spare most texts the decoders."""
 
 import re
-from functools import lru_cache
+import unicodedata
+from functools import cache, lru_cache
 
 from redshank.contacts.emails.domains import PROVIDER_SKELETONS
-from redshank.contacts.handles.mentions import in_other_scripts
+from redshank.contacts.handles.mentions import INITIAL, in_other_scripts
 from redshank.contacts.phones.lexicon import IN_COMPANY, Form
 from redshank.contacts.phones.numerals import read_word
 from redshank.contacts.phones.runs import FEWEST_DIGITS, TOKEN
 from redshank.contacts.rewriting import unescaped
-from redshank.contacts.scripts import CYRILLIC, FOREIGN, fold_apart, has_foreign_letters
-from redshank.lang import compiled, pooled_pattern, pooled_words
+from redshank.contacts.scripts import CYRILLIC, FOREIGN, SCRIPTS, fold_apart, has_foreign_letters, set_apart
+from redshank.lang import compiled, languages, pooled_pattern, pooled_words
 from redshank.platforms.names import NAME_PARTS, NAMES, skeleton
 from redshank.text import fold, look_alike
 
 _SURE_DIGIT, _ANY_DIGIT, _AT, _DOMAIN, _LETTER = "9", "0", "@", ".", "L"
 _PLATFORM, _VAGUE_PLATFORM, _NAME, _TALK = "P", "V", "N", "T"
-_ESCAPE = "E"
+_ESCAPE, _OTHER_SCRIPT, _IN_COMPANY = "E", "S", "C"
 _NUMBER = FEWEST_DIGITS * (_SURE_DIGIT + _ANY_DIGIT)
 _EVERYTHING = _NUMBER + _AT + _DOMAIN + _PLATFORM + _TALK + _ESCAPE
 
@@ -43,7 +44,7 @@ _DOMAIN_WORDS = _cues("dot_words") | {
     "dotorg",
 }
 _PLATFORM_WORDS = _cues("handle_slang", "slash_words")
-_VAGUE = frozenset(map(skeleton, ["of", "x", "app", *_cues("handle_verbs")]))
+_VAGUE = frozenset(map(skeleton, ["of", "x", "app", "line", "face", *_cues("handle_verbs")]))
 _TALK_WORDS = _cues("phone_nouns", "email_nouns", "contact_talk")
 _NAME_WORDS = _cues("unfinished_marks")
 _ADDRESS = re.compile(r"\.(?:[a-z]{2,6}/|(?:t\.me|bsky|tumblr|etsy|vsco)\b)|:/")
@@ -52,8 +53,15 @@ _SELDOM_DIGITS = pooled_words("seldom_digits")
 _CONTRACTIONS = {"", *pooled_words("contractions")}
 _NUMERIC = "0123456789-./(),"
 _LONGEST_CHUNK = 200
-_ALL_IN_WORDS = 9
-"""Everyday words that make a number by themselves, as all of Vietnamese's digits are."""
+_SPACED_LETTERS = re.compile(
+    r"(?<![^\W_])(?:(?:[^\W_][\W_]{1,3}){2}[^\W_]|(?i:s\W{1,3}c|o\W{1,3}f))(?![^\W_])"
+    r"|[\u2460-\u24ff\U0001f100-\U0001f1ff]"
+)
+_ONLY_FOREIGN = rf"[{FOREIGN}。、，！？…～,.?!]+"
+_TALK_ROLES = (
+    *("names_phone", "names_email", "names_handle", "says_mine", "invites_call"),
+    *("asks_to_call", "asks_to_add", "asks_in_return"),
+)
 _PLAIN_ENDS = ".,?!\"'()"
 
 
@@ -68,9 +76,8 @@ class Hints(str):
 
     @property
     def phone(self) -> bool:
-        possible = self.count(_ANY_DIGIT)
-        is_enough = possible >= FEWEST_DIGITS and (self.digits >= 4 or possible >= _ALL_IN_WORDS)
-        return is_enough or self._spaced
+        is_enough = self.digits >= 4 or self.count(_IN_COMPANY) >= FEWEST_DIGITS
+        return (is_enough and self.count(_ANY_DIGIT) >= FEWEST_DIGITS) or self._spaced
 
     @property
     def email(self) -> bool:
@@ -98,7 +105,7 @@ class Hints(str):
     def is_plain_talk(self) -> bool:
         """Whether the text can hold no contact, no part of one and no request for one."""
         if not self.strip(_ANY_DIGIT):
-            return len(self) < _ALL_IN_WORDS
+            return True
         return not (_TALK in self or self.digits > 1 or self.phone or self.email or self.handle)
 
     @property
@@ -109,7 +116,28 @@ class Hints(str):
 def hints(text: str) -> Hints:
     """The hints of all the words in `text`. Each word's are worked out once, and remembered."""
     read = _chunk_hints if len(text) <= _LONGEST_CHUNK else _any_chunk_hints
-    return Hints("".join(map(read, text.split())))
+    found = "".join(map(read, text.split()))
+    if found.count(_LETTER) > 1 and not _SPACED_LETTERS.search(text):
+        found = found.replace(_LETTER, "")
+    if _OTHER_SCRIPT in found:
+        found = found.replace(_OTHER_SCRIPT, "") + _TALK * _is_talk_in_other_script(text)
+    return Hints(found)
+
+
+def _is_talk_in_other_script(text: str) -> bool:
+    """Words of these scripts touch or take endings, so the patterns themselves are tried."""
+    lower = unicodedata.normalize("NFKC", text).lower()
+    return any(letters.search(lower) and talk.search(lower) for letters, talk in _talk_by_script())
+
+
+@cache
+def _talk_by_script() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    found = []
+    for script, letters in SCRIPTS.items():
+        written = (each.patterns for each in languages() if each.script == script)
+        sources = [patterns[role] for patterns in written for role in _TALK_ROLES if role in patterns]
+        found.append((re.compile(f"[{letters}]"), re.compile("|".join(sources))))
+    return found
 
 
 def _any_chunk_hints(chunk: str) -> str:
@@ -138,20 +166,21 @@ def _chunk_hints(chunk: str) -> str:
 
 
 def _mixed_hints(chunk: str) -> str:
-    """The hints of a chunk that has letters of another script. It may always be talk."""
-    text = fold_apart(chunk).text
+    """The hints of a chunk that has letters of another script."""
+    is_plain = compiled(_ONLY_FOREIGN).fullmatch(chunk) is not None
+    text = set_apart(unicodedata.normalize("NFKC", chunk)) if is_plain else fold_apart(chunk).text
     lower = text.lower()
-    found = _TALK + _PLATFORM * any(in_other_scripts(lower))
+    found = _OTHER_SCRIPT + _PLATFORM * any(in_other_scripts(lower))
     found += _PLATFORM * bool(pooled_pattern("group_number").search(lower))
-    found += "".join(map(_digit_hints, TOKEN.findall(text)))
-    for word in compiled(f"[{FOREIGN}]+").findall(lower):
-        found += _AT * (word in _AT_WORDS) + _DOMAIN * (word in _DOMAIN_WORDS)
-    rest = compiled(f"[{FOREIGN}。、・]+").sub(" ", text).split()
-    if compiled(f"[{CYRILLIC}]").search(text):
-        # Among Latin words, one of only look-alike letters is read as Latin.
-        latin = "".join(look_alike(char) or char for char in text)
-        rest += [latin] * latin.isascii()
-    return found + "".join(_latin_hints(part, digits=False) for part in rest)
+    for word in TOKEN.findall(lower if is_plain else text):
+        found += _digit_hints(word) + _AT * (word in _AT_WORDS) + _DOMAIN * (word in _DOMAIN_WORDS)
+    rest = [] if is_plain else compiled(f"[{FOREIGN}。、・]+").sub(" ", text).split()
+    # Among Latin words, one of only look-alike letters is read as Latin.
+    if compiled(f"[{CYRILLIC}]").search(text) and all(map(look_alike, filter(str.isalpha, text))):
+        latin = _latin_hints("".join(look_alike(char) or char for char in text))
+        found += latin.replace(_LETTER, "") if is_plain else latin
+    latin = "".join(_latin_hints(part, digits=False) for part in rest)
+    return found + latin.replace(_VAGUE_PLATFORM, _PLATFORM)
 
 
 @lru_cache(maxsize=8_192)
@@ -163,7 +192,7 @@ def _latin_hints(text: str, digits: bool = True) -> str:
         # How a word in another script folds depends on its neighbours.
         return _EVERYTHING
     found += "".join(map(_token_hints, tokens))
-    if re.search(r"[@#>]|\w[*&%$^!=]\w|^\(\)$|\[\]|\{\}|[\[({<]a[\])}>]|[^\x00-\x7f]", lower):
+    if re.search(r"[@#>]|\w[*&%$^!=]\w|^\(\)$|[\[({]\w{2,12}[\])}]\w|\[\]|\{\}|[\[({<]a[\])}>]|[^\x00-\x7f]", lower):
         found += _AT + _TALK * (lower.strip(_PLAIN_ENDS) in ("#", "@"))
     if re.search(r"\.[a-z]|^\.$|[a-z]>|[a-z],[a-z]|[\[({<]\.|[^\x00-\x7f]", lower):
         found += _DOMAIN
@@ -171,7 +200,7 @@ def _latin_hints(text: str, digits: bool = True) -> str:
         found += _NUMBER
     if _NAME_MARK.search(lower):
         found += _NAME
-    if _ADDRESS.search(lower):
+    if _ADDRESS.search(lower) or compiled(INITIAL).search(lower):
         found += _PLATFORM
     if re.search(r"[$*][a-z]|^/$|f@n", lower) or skeleton("".join(tokens)) in NAMES:
         found += _PLATFORM
@@ -184,7 +213,7 @@ def _word_hints(word: str) -> str:
 
 
 def _digit_hints(word: str) -> str:
-    found = _ANY_DIGIT * (word.lower() in IN_COMPANY)
+    found = (_ANY_DIGIT + _IN_COMPANY) * (word.lower() in IN_COMPANY)
     for piece in read_word(word):
         count = len(piece.digits) + (piece.form in (Form.REPEAT, Form.PLURAL))
         found += count * (_ANY_DIGIT + _SURE_DIGIT * (word.lower() not in _SELDOM_DIGITS))

@@ -3,15 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 
 from redshank.contacts.phones.lexicon import LEXICON
 from redshank.lang import any_of, compiled, pooled_pattern, pooled_words
 from redshank.platforms.names import LOCAL_NAMES
 from redshank.text import Folded, fold, plain_character
 
-UNSPACED = r"\u0e01-\u0e3a\u0e40-\u0e4e\u3005-\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
-"""Thai, Chinese, Japanese and Korean, in which a word may touch the next, or its endings."""
 CYRILLIC, _ARABIC, _DEVANAGARI = r"\u0400-\u04ff", r"\u0621-\u065f", r"\u0900-\u0963"
+_THAI, _HANGUL = r"\u0e01-\u0e3a\u0e40-\u0e4e", r"\uac00-\ud7a3"
+_KANA, _IDEOGRAPHS = r"\u3041-\u30fa\u30fc", r"\u3005-\u3007\u3400-\u9fff"
+SCRIPTS = {
+    "CYRILLIC": CYRILLIC,
+    "ARABIC": _ARABIC,
+    "DEVANAGARI": _DEVANAGARI,
+    "THAI": _THAI,
+    "HANGUL": _HANGUL,
+    "CJK": _IDEOGRAPHS,
+    "HIRAGANA": _KANA + _IDEOGRAPHS,
+}
+"""The letters of each `Language.script`, as the inside of a character class."""
+UNSPACED = f"{_THAI}{_KANA}{_IDEOGRAPHS}{_HANGUL}"
+"""The scripts in which a word may touch the next, or its endings."""
 _NEVER_LATIN = f"{UNSPACED}{_ARABIC}{_DEVANAGARI}"
 FOREIGN = f"{_NEVER_LATIN}{CYRILLIC}"
 """The letters of the scripts that a contact is written among, and never in."""
@@ -23,6 +36,7 @@ _HAS_FOREIGN = re.compile(f"[{FOREIGN}]")
 _FOREIGN_WORD = rf"[{_NEVER_LATIN}]{{2,}}|(?<![^\W\d_{UNSPACED}])[{CYRILLIC}]+(?![^\W\d_])"
 _SEAM = rf"(?<=[!-~])(?=[{_NEVER_LATIN}])|(?<=[{_NEVER_LATIN}])(?=[!-~])"
 _LATIN_PART = re.compile(r"[A-Za-z0-9_@+]")
+_COMMA_IN_DIGITS = r"(?<=\d{4})[,、](?=\d)"
 _LONG_VOWEL_AS_DASH = r"(?<=\d)[ーㅡ](?=\d)"
 
 
@@ -39,7 +53,7 @@ def fold_apart(text: str) -> Folded:
     folded = fold(text)
     if not has_foreign_letters(text):
         return folded
-    plain = compiled(_LONG_VOWEL_AS_DASH).sub("-", with_own_words(folded))
+    plain = compiled(_LONG_VOWEL_AS_DASH).sub("-", _with_own_words(folded))
     pieces: list[str] = []
     origins: list[int] = []
     start = 0
@@ -50,7 +64,12 @@ def fold_apart(text: str) -> Folded:
     return Folded(text, " ".join([*pieces, plain[start:]]), [*origins, *folded.origins[start:]])
 
 
-def with_own_words(folded: Folded) -> str:
+def set_apart(plain: str) -> str:
+    """As `fold_apart`, for text that needs no folding."""
+    return " ".join(plain[a:b] for a, b in pairwise([0, *sorted(_cuts(plain)), len(plain)]))
+
+
+def _with_own_words(folded: Folded) -> str:
     """The folded text, but for real words of other scripts, which folding may take for Latin."""
     plain = "".join(map(plain_character, folded.original))
     if plain == folded.text:
@@ -87,6 +106,8 @@ def _known_words() -> frozenset[str]:
 def _cuts(plain: str) -> set[int]:
     seams = (seam.start() for seam in compiled(_SEAM).finditer(plain))
     cuts = {at for at in seams if _LATIN_PART.search(plain, at - 1, at + 1)}
+    # A full-width comma has its own space, which folding takes away.
+    cuts.update(comma.end() for comma in compiled(_COMMA_IN_DIGITS).finditer(plain))
     for start, end in _numbers(plain):
         cuts.difference_update(range(start, end))
         cuts.update(at for at in (start, end) if _is_within_word(plain, at))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from redshank.lang import any_of, compiled
-from redshank.platforms.profiles import INVITE_LINKS
+from redshank.platforms.profiles import INVITE_LINKS, PLAIN_DOT, with_plain_dots
 from redshank.records import INVITE, Entity
 
 _GROUP_NUMBER = rf"(?i){any_of('group_number')}[ :(]{{0,4}}([1-9]\d{{4,9}})(?!\d)"
-_SPELLED_DOT = rf"(?:\.| \. | ?[\[(](?:\.|{any_of('dot_words')})[\])] ?| {any_of('dot_words')} )"
+_SPELLED_DOT = rf"(?i: \. | ?[\[(](?:\.|{any_of('dot_words')})[\])] ?| {any_of('dot_words')} )"
 _SCORE = 0.99
 
 
@@ -19,7 +19,7 @@ def find_invites(text: str) -> Iterator[Entity]:
     >>> [each.value for each in find_invites("https://discord.com/invite/Xy7AbQ")]
     ['discord.gg/Xy7AbQ']
     """
-    for link in _links().finditer(text) if "/" in text else ():
+    for link in _links().finditer(with_plain_dots(text, _SPELLED_DOT)) if "/" in text else ():
         layout = INVITE_LINKS[(link.lastindex or 1) - 1]
         value = layout["value"] + link[link.lastindex or 1]
         yield Entity(*link.span(), INVITE, value, _SCORE, layout["platform"])
@@ -30,7 +30,7 @@ def find_invites(text: str) -> Iterator[Entity]:
 @cache
 def _links() -> re.Pattern[str]:
     layouts = (
-        "(?:{})({})".format(each["before"].replace(r"\.", _SPELLED_DOT), each["code"])
+        "(?:{})({})".format(each["before"].replace(r"\.", PLAIN_DOT), each["code"])
         for each in INVITE_LINKS
     )
     return re.compile(rf"(?ai)(?<![\w@-])(?:{'|'.join(layouts)})(?![\w-])")

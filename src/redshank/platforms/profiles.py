@@ -49,6 +49,7 @@ def _site(fields: dict[str, str]) -> Site:
 
 
 PLAIN_NAME = r"[a-z0-9_]{1,40}(?:[.-][a-z0-9_]{1,40}){0,20}"
+PLAIN_DOT = r"\.\x00*"
 NAME_END = r"(?![a-z0-9_]|'[a-z]|://|@[\w-]|[.-][a-z0-9])"
 _PLAIN = Spelling(r"\.", "/", rf"(?P<name>{PLAIN_NAME}(?:#\d{{4}})?){NAME_END}", str)
 _DATA = tomllib.loads((files("redshank.platforms") / "sites.toml").read_text("utf-8"))
@@ -114,7 +115,8 @@ def is_part_of_address(lower: str, start: int, end: int) -> bool:
 
 def find_profiles(lower: str, spelling: Spelling = _PLAIN) -> Iterator[Profile]:
     """The accounts whose profiles a lower-case text gives the address of."""
-    for host in _hosts(spelling).finditer(lower) if compiled(spelling.slash).search(lower) else ():
+    has_path = compiled(spelling.slash).search(lower)
+    for host in _hosts(spelling).finditer(with_plain_dots(lower, spelling.dot)) if has_path else ():
         site = _SITES[(host.lastindex or 1) - 1]
         if not _is_other_service(lower, host.start()) and (
             found := _numbered(site, lower, host.end()) or _named(site, lower, host.end(), spelling)
@@ -141,9 +143,14 @@ def _has(pattern: str, lower: str) -> bool:
     return compiled(pattern).search(lower) is not None
 
 
+def with_plain_dots(text: str, dot: str) -> str:
+    """`text` with each match of `dot` as `PLAIN_DOT` matches it, so that every position holds."""
+    return compiled(dot).sub(lambda written: ".".ljust(len(written[0]), "\0"), text)
+
+
 @cache
 def _hosts(spelling: Spelling) -> re.Pattern[str]:
-    hosts = "|".join(f"({site.host})" for site in _SITES).replace(r"\.", spelling.dot)
+    hosts = "|".join(f"({site.host})" for site in _SITES).replace(r"\.", PLAIN_DOT)
     return re.compile(f"(?<![a-z0-9@-])(?:{hosts}){spelling.slash}")
 
 

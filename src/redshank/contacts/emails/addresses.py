@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from redshank.contacts.emails.domains import EMOJI, USUAL_ENDINGS, read_domain, read_spaced_domain
 from redshank.contacts.handles.spelling import (
+    DOT_WORDS,
     NUMBER_WORDS,
     SPACED_LETTERS,
     SPELLED_MARK,
@@ -24,8 +25,9 @@ _SIGN = (
 )
 AT = (
     rf"(?P<sign>{_SIGN})|(?P<word>{set_off(_AT_WORDS)})|(?P<plain> {{0,2}}@{{1,2}} {{0,2}})"
+    rf"|(?P<unknown>[\[({{](?!{DOT_WORDS}\W)[^\W\d_]{{2,12}}[\])}}](?=[a-z]))"
     rf"|(?P<other>(?<=[a-z0-9]) ?(?:[#*&©%$^!§=]|{EMOJI}) ?(?=[a-z0-9]))"
-    r"|(?P<blank>(?<=[a-z0-9]) (?=[a-z0-9-]{2,30}(?:[. ]| dot )(?:com|net|org|edu)\b))"
+    r"|(?P<blank>(?<=[a-z0-9]) (?=[a-z0-9-]{2,30}(?:[. ]| dot )(?:(?:com|net|org|edu)\b|[a-z]{2}>)))"
 )
 _UNTOLD_MARKS = "%$^!§="
 """These stand for the "@" only where the text says that something does."""
@@ -42,7 +44,7 @@ _PARTICIPLES = tuple(pooled_words("participle_endings"))
 _PROSE_ENDINGS = tuple(pooled_words("prose_endings"))
 _AFTER_ARTICLE = rf"\b{any_of('before_common_noun')} $"
 _GLUED_LABEL = r"e-?mail-+|[a-z]+--+"
-_PERSON_BEFORE = r"(?:^|[\n:,;(*#/-]|\b[A-Z][a-z]+ [A-Z][a-z.]+) *$"
+_PERSON_BEFORE = r"(?:^|[\n(*#/]|\b[A-Z][a-z]+ [A-Z][a-z.]+) *$"
 _REACH = 120
 
 
@@ -87,8 +89,12 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
             name = lower[start : at.start()]
         if not _is_plain_address(name, host):
             return None
+    elif at.lastgroup == "unknown":
+        # Any language's word for the "@" may stand in brackets, but no English word does.
+        if is_word(at[0][1:-1]) or is_common(name) or host.rpartition(".")[2] not in USUAL_ENDINGS:
+            return None
     elif at.lastgroup == "blank":
-        if not _is_address_without_at(name, host, before, lower[end : end + 2]):
+        if not _is_address_without_at(name, host, dots, before, lower[end : end + 2]):
             return None
     elif not (
         _stands_as_address(text, lower, (start, end), at, name)
@@ -99,12 +105,17 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
     value = f"{name}@{host}" if "." in host else None
     earlier = re.search(r"(?<![\w'])((?:[a-z]+ ){1,2})$", before)
     if not undisguised and earlier and (loose := _loose_words(earlier[1].split())):
-        if pooled_pattern("run_together").search(near) and value:
+        opening = before[: -len(" ".join(loose)) - 1]
+        is_spaced = set(dots) == {" "} and text[start - len(earlier[1]) : start].islower()
+        if value and is_spaced and _is_enclosed(opening, lower[end : end + 2]):
+            start -= len(" ".join(loose)) + 1
+            value = ".".join([*loose, value])
+        elif pooled_pattern("run_together").search(near) and value:
             start -= len(" ".join(loose)) + 1
             value = "".join(loose) + value
         elif local["number"] and loose[-1] not in _BEFORE_AT and not is_common(loose[-1]):
             value = None  # The name has one space in it, and may have another.
-        elif compiled(_CUE_BESIDE).search(before[: -len(" ".join(loose)) - 1]) and name.isalpha():
+        elif compiled(_CUE_BESIDE).search(opening) and name.isalpha():
             value = None if len(loose) == 1 and not is_common(loose[0]) else value
     if start and lower[start - 1].isalpha() and lower[start - 1] < "\u2e80":
         value = None
@@ -125,7 +136,7 @@ def _is_enclosed(before: str, after: str) -> bool:
     return before.rstrip(" ").endswith("<") and after.lstrip(" ").startswith(">")
 
 
-def _is_address_without_at(name: str, host: str, before: str, after: str) -> bool:
+def _is_address_without_at(name: str, host: str, dots: list[str], before: str, after: str) -> bool:
     """Whether words such as "jo.rivers example com" are an address."""
     first = host.partition(".")[0]
     if is_common(name) or skeleton(name) in NAMES or first in SMALL_WORDS or "." not in host:
@@ -136,6 +147,8 @@ def _is_address_without_at(name: str, host: str, before: str, after: str) -> boo
     if compiled(NOT_CONTACTS["file_or_site"]).fullmatch(name) or name in MAIL_PROVIDERS:
         return False
     beside = compiled(_CUE_BESIDE).search(before) is not None
+    is_signed = re.match(r" ?(?:$|[\n)])", after) and compiled(_MAIL_CUE).search(before)
+    beside = beside or bool(is_signed and " " in dots)
     return (beside and not is_word(name)) or bool(is_marked and first in MAIL_PROVIDERS)
 
 
@@ -149,7 +162,7 @@ def _stands_as_address(
     before, after = text[max(0, start - 40) : start], lower[end : end + 2]
     if _is_enclosed(before, after):
         return True
-    is_alone = compiled(_PERSON_BEFORE).search(before) and re.match(r" ?(?:$|[\n),*])", after)
+    is_alone = compiled(_PERSON_BEFORE).search(before) and re.match(r" ?(?:$|[\n)*])", after)
     is_name = text[start : at.start()].islower() and not is_word(name) and name[0].isalpha()
     host = re.findall("[a-z]+", lower[at.end() : end])
     return bool(is_alone and is_name and host and host[0] != "www" and host[-1] in USUAL_ENDINGS)

@@ -51,7 +51,7 @@ def _at_one_domain(text: str, lower: str) -> Iterator[Entity]:
     for listed in compiled(_NAMES).finditer(lower):
         is_meant = listed[0][0] == "{" or listed["plain"] == "@" or listed["sign"]
         domain = read_domain(text, lower, listed.end()) if is_meant else None
-        if domain and "." in domain.host and not (listed["other"] or listed["blank"]):
+        if domain and "." in domain.host and listed.lastgroup in ("sign", "word", "plain"):
             for name in compiled(_NAME).finditer(lower, *listed.span("names")):
                 end = domain.end if name.end() == listed.end("names") else name.end()
                 yield Entity(name.start(), end, "email", f"{name[0]}@{domain.host}", 0.85)

@@ -30,7 +30,7 @@ _ENOUGH_POINTS = 3
 _NAME_BEHIND = rf"(?<![\w.@$/'-]){NAME}(?P<joint>{any_of('handle_to_platform')}| ?[(\[]| <-+ ?| ?)$"
 _LINKING_WORDS = (
     rf"(?:(?:[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]+_))"
-    r"|\n(?=[^\w\n]|\w+[_.\d]))"
+    r"|\n(?=[^\w\n]|\w+[_.\d])|@(?= ?:| @))"
     rf"|(?=[{UNSPACED}']){any_of('platform_to_handle')}{WORD_END}"
     rf"|(?<![\w@$]){any_of('platform_to_handle')}(?![\w]|[.-]\w)){{0,24}}"
 )
@@ -57,6 +57,7 @@ _JOINED_BY = (
 _NOT_A_NAME = "|".join(
     [NOT_CONTACTS["code_or_product"], NOT_CONTACTS["file_or_site"], any_of("lookalike_of_handle")]
 )
+_LATER_ID = r"[^a-z0-9\n]{1,24}id(?![a-z0-9_])"
 _NUMBER_END = r"(?![\w@]|[.-]\w)"
 _SHORT_WORD = 4
 _CASHTAG = r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)"
@@ -135,8 +136,7 @@ def _of_profile(profile: Profile) -> Entity:
 def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     """The handle that follows a platform's name, as in "ig: rugs_by_r"."""
     before = lower[max(0, mention.start - 32) : mention.start]
-    is_english = _is_english(lower, mention)
-    joint = _joint(lower, mention, is_english)
+    joint = _joint(lower, mention)
     position = mention.end + len(joint)
     if number := compiled(mention.platform.numbers + _NUMBER_END).match(lower, position):
         found = handle(Name(*number.span(1), number[1], Look.TAGGED), mention.platform, 4)
@@ -162,7 +162,7 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
         # A Latin word stands out from another script as a handle does from English.
         name = name._replace(look=max(name.look, Look.COINED))
         framed = framed or (mention.clarity > Clarity.VAGUE and len(name.value) > _SHORT_WORD)
-    elif name.look < Look.MARKED and not is_english:
+    elif name.look < Look.MARKED and not _is_english(lower, mention):
         # The English dictionary lacks this language's words, so being absent from it shows nothing.
         is_labelled = stated or compiled(_NAMING).search(joint)
         if not (is_compound(name.value) or (is_labelled and ends_clause)):
@@ -202,18 +202,23 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     return replace(found, value=None) if is_scrambled else found
 
 
-def _joint(lower: str, mention: Mention, is_english: bool) -> str:
+def _joint(lower: str, mention: Mention) -> str:
     """What stands between a platform's name and the place of its handle."""
     link = compiled(_LINKING_WORDS).match(lower, mention.end)
     joint = link[0] if link else ""
-    if is_english or mention.clarity is Clarity.VAGUE or ":" in joint:
+    if mention.clarity is Clarity.VAGUE or ":" in joint or _is_english(lower, mention):
         return joint
+    if later := compiled(_LATER_ID).match(lower, mention.end):
+        rest = compiled(_LINKING_WORDS).match(lower, later.end())
+        return later[0] + (rest[0] if rest else "")
     label = compiled(_LABEL_IN_ANY_LANGUAGE).match(lower, mention.end)
     is_another = label and any(skeleton(word) in NAMES for word in re.findall(r"\w+", label[0]))
     return label[0] if label and not is_another and len(label[0]) > len(joint) else joint
 
 
 def _is_english(lower: str, mention: Mention) -> bool:
+    if has_foreign_letters(lower[max(0, mention.start - 4) : mention.end + 4]):
+        return False
     spoken = language_of(lower[max(0, mention.start - 100) : mention.end + 100])
     return spoken is None or spoken.code == ENGLISH
 
@@ -248,7 +253,8 @@ def _behind(mention: Mention, folded: Folded, lower: str, claimed: int) -> Entit
         return None
     claims = bool(pooled_pattern("claims_handle").search(joint))
     own = claims or bool(compiled(_SELF).search(lower, max(0, match.start() - 10), match.start()))
-    if name.look < Look.MARKED and not (own and name.look and mention.clarity):
+    is_coined = name.look and (_is_english(lower, mention) or is_compound(name.value))
+    if name.look < Look.MARKED and not (own and is_coined and mention.clarity):
         return None
     points = mention.clarity + name.look + 2 * own
     points += mention.platform.name in OWN_TYPES and "_" in name.value and joint == "on"

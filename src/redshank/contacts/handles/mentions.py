@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from redshank.contacts.scripts import WORD_END, WORD_START, either, has_foreign_letters
+from redshank.contacts.scripts import SCRIPTS, WORD_END, WORD_START, either, has_foreign_letters
+from redshank.lang import compiled, pooled_words
 from redshank.platforms.names import LOCAL_NAMES, NAMES, TWO_WORD_NAMES, Clarity, Platform, skeleton
 from redshank.text import Folded
 
@@ -15,6 +16,9 @@ TOKEN = re.compile(
 )
 _STEMS = frozenset(name[:size] for name in NAMES for size in range(1, len(name) + 1))
 _LOCAL = {name.replace("_", ""): named for name, named in LOCAL_NAMES.items()}
+_INITIALS = dict(pair.split("=") for pair in pooled_words("platform_initials"))
+INITIAL = rf"(?<![a-z0-9])(?:{either(_INITIALS)}(?= ?:)|(?<=\+){either(_INITIALS)}(?![a-z]))"
+"""Matches one letter that stands for a platform in Chinese, as in "V: ..." or "+v ..."."""
 _PART_OF_NAME = re.compile(r"[a-z0-9][._]| -|[a-z0-9_@#]")
 
 
@@ -47,6 +51,9 @@ def in_other_scripts(lower: str) -> Iterator[Mention]:
     for word in _local_names().finditer(lower) if has_foreign_letters(lower) else ():
         if named := _LOCAL[word[0].replace(" ", "")]:
             yield Mention(*word.span(), *named)
+    if not lower.isascii() and compiled(f"[{SCRIPTS['CJK']}]").search(lower):
+        for initial in compiled(INITIAL).finditer(lower):
+            yield Mention(*initial.span(), *NAMES[skeleton(_INITIALS[initial[0]])])
 
 
 @cache
@@ -135,4 +142,4 @@ def _stands_out(text: str, start: int, end: int) -> bool:
         return False
     near = text[max(0, start - 4) : start] + text[end : end + 4]
     is_brand = text.startswith("LINE", start) and not re.search("[A-Z]{2}", near)
-    return is_brand or has_foreign_letters(near)
+    return is_brand or text[start : end + 1].lower() == "line@" or has_foreign_letters(near)

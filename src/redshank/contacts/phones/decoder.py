@@ -180,6 +180,8 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
 def _is_in_local_groups(pieces: list[Piece], number: Number) -> bool:
     """Whether groups that rise, or are all round, are still the country's way to write a number."""
     sizes = tuple(len(piece.digits) for piece in pieces)
+    if len({int(b.digits) - int(a.digits) for a, b in pairwise(pieces)}) == 1:
+        return False
     return (
         number.at_home and len(sizes) <= MOST_GROUPS and number.prefixed and sizes in number.layouts
     )

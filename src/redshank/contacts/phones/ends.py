@@ -70,10 +70,13 @@ def crowding_cost(run: Run, first: int, last: int, region: str) -> int | None:
             if is_country or re.fullmatch("00[1-9][0-9]?", neighbour.digits):
                 return None
         if gap is Separator.MARK and not layouts.is_ornament(run.between[edge]):
-            if run.between[edge] in inside or run.between[edge] not in _LIST_MARKS:
+            mark = run.between[edge].rstrip("(+")
+            if run.between[edge] in inside or mark not in _LIST_MARKS:
                 return None
             if loosest is Separator.GLUED and len(neighbour.digits) < FEWEST_DIGITS:
-                return None
+                ends_clause = mark == "," and outer > last
+                if not (ends_clause and _is_marked(run.pieces[first : last + 1], region)):
+                    return None
             continue
         if gap > loosest or (gap is not Separator.SPACE and run.between[edge] not in inside):
             continue

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from redshank.contacts.handles.mentions import find_mentions
+from redshank.contacts.phones.numbering_plans import is_mobile
 from redshank.contacts.scripts import WORD_END, WORD_START, either
 from redshank.lang import compiled, pooled_pattern, pooled_words
 from redshank.platforms.names import Clarity
@@ -22,7 +23,7 @@ VAGUE_MESSENGER = rf"(?<![a-z]){either(_VAGUE)}(?![a-z])"
 
 _REACH = 32
 _MOST_WORDS_BETWEEN = 3
-_BREAK = re.compile(r"[.!?。]\s+\w|[,;|]\s*\w|\n\s*\w|\d{3}")
+_BREAK = re.compile(r"[.!?。]\s+\w|[,;|]\s*(?:\w|$)|\n\s*\w|\d{3}")
 _IN_A_LIST = re.compile(r"[\s/,&|-]{1,4}")
 _WASHINGTON_OR_WESTERN_AUSTRALIA = ("+1", "+61")
 
@@ -56,10 +57,12 @@ class _Apps:
                 return app
         is_listed = previous and _IN_A_LIST.fullmatch(lower, previous.end, phone.start)
         if previous and previous.type == "phone" and is_listed:
-            return previous.platform
-        for _, end, app in sorted(self._named(start, phone.start, phone), reverse=True):
+            return previous.platform if phone.value and is_mobile(phone.value) else None
+        for first, end, app in sorted(self._named(start, phone.start, phone), reverse=True):
             between = lower[end : phone.start].lstrip(".")
-            if len(between) <= _REACH and _is_close(between):
+            # A short name just after a sum is its currency, as Kazakhstan's "тг" is.
+            is_unit = end - first < 3 and lower[max(0, first - 4) : first].endswith("00 ")
+            if len(between) <= _REACH and _is_close(between) and not is_unit:
                 return app
         return None
 
@@ -72,7 +75,7 @@ class _Apps:
             if leads_on and not lower.startswith(")", end):
                 return None
             is_refused = pooled_pattern("refusal").search(between)
-            if "\n" not in between and _is_close(between.lstrip(", ")) and not is_refused:
+            if "\n" not in between and _is_close(between.strip(", ")) and not is_refused:
                 self._claimed = end
                 return app
         return None

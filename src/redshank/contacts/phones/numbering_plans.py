@@ -58,6 +58,10 @@ def is_north_american(region: str) -> bool:
     return phonenumbers.country_code_for_region(region) == 1
 
 
+def is_mobile(value: str) -> bool:
+    return phonenumbers.number_type(phonenumbers.parse(value)) in _MOBILE
+
+
 def is_toll_free(value: str) -> bool:
     return phonenumbers.number_type(phonenumbers.parse(value)) == PhoneNumberType.TOLL_FREE
 
@@ -67,6 +71,9 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
     """The number that `digits` dial from `region`, if they can be one."""
     north_american = is_north_american(region)
     if plus and (number := _international(digits)):
+        return number
+    is_own_code = digits.startswith(f"00{phonenumbers.country_code_for_region(region)}")
+    if is_own_code and not north_american and (number := _national(digits, region)):
         return number
     for prefix in ("00", "011") if north_american else ("00",):
         if digits.startswith(prefix) and (number := _international(digits[len(prefix) :])):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from redshank.contacts.phones.lexicon import LEXICON, STEMS, Form, numbered
 from redshank.lang import lookalikes, pooled_pattern, pooled_words
-from redshank.lang.dictionary import is_word
 
 
 class Piece(NamedTuple):
@@ -43,10 +42,10 @@ _NEAR_MISSES = [
 
 @lru_cache(maxsize=8192)
 def guess_digit(word: str) -> str | None:
-    """The one digit whose name is a letter away from `word`, if `word` is no word itself."""
+    """The one digit whose name is a letter away from `word`."""
     forms = _one_letter_short(word)
     digits = {digit for spellings, digit in _NEAR_MISSES if not forms.isdisjoint(spellings)}
-    return digits.pop() if len(digits) == 1 and not is_word(word) else None
+    return digits.pop() if len(digits) == 1 else None
 
 
 def read_word(word: str) -> tuple[Piece, ...]:
@@ -61,6 +60,8 @@ def _read_word(word: str) -> tuple[Piece, ...]:
         return (Piece(0, len(word), word, Form.DIGITS),)
     if lower in LEXICON:
         return (Piece(0, len(word), *LEXICON[lower], lower in _EVERYDAY_WORDS),)
+    if not (word[0].isascii() or lower[0] in STEMS or word[0] in _LOOKS or _DIGITS.search(word)):
+        return ()
     if misspelt := pooled_pattern("misspelt_digit").fullmatch(lower):
         return (Piece(0, len(word), str(((misspelt.lastindex or 0) - 1) % 10), Form.SOUND),)
     if not word.strip(_LOOK_LETTERS):
@@ -79,10 +80,9 @@ def _read_word(word: str) -> tuple[Piece, ...]:
         groups = (padded.span(group) for group in (1, 2, 3))
         if not read_word(word[padded.end(1) : padded.start(2)]):
             return tuple(Piece(start, end, word[start:end], Form.DIGITS) for start, end in groups)
-    pieces = _segment(word, 0)
-    if not pieces and (
-        glued := _GLUED_START.match(word) or pooled_pattern("glued_phone_cue").match(word)
-    ):
+    cue = pooled_pattern("glued_phone_cue").match(word)
+    pieces = (cue and _segment(word, cue.end())) or _segment(word, 0)
+    if not pieces and (glued := _GLUED_START.match(word)):
         pieces = _segment(word, glued.end())
     if word.isalpha() and word.isascii():
         # "tooth" or "often" is not a number, though "fiveoh" is.

@@ -9,6 +9,7 @@ from itertools import groupby
 from redshank.contacts.phones.lexicon import IN_COMPANY, Form, numbered
 from redshank.contacts.phones.numerals import Piece, guess_digit, read_word
 from redshank.lang import ENGLISH, language, pooled_pattern, pooled_words
+from redshank.lang.dictionary import is_word
 
 FEWEST_DIGITS = 7
 
@@ -80,9 +81,9 @@ def read_pieces(text: str) -> Iterator[Piece]:
             yield Piece(offset, match.end(), "8" if symbol == "🎱" else "0", Form.LOOK, weak=True)
             continue
         pieces = read_word(match[0]) or _read_in_company(text, match)
-        if not pieces and 3 <= len(match[0]) <= 6 and _is_among_number_words(text, match):
-            digit = guess_digit(match[0].lower())
-            pieces = (Piece(0, len(match[0]), digit, Form.SOUND, weak=True),) if digit else ()
+        digit = not pieces and 3 <= len(match[0]) <= 6 and guess_digit(match[0].lower())
+        if digit and _is_among_number_words(text, match) and not is_word(match[0].lower()):
+            pieces = (Piece(0, len(match[0]), digit, Form.SOUND, weak=True),)
         for start, end, digits, form, weak in pieces:
             # The "four" of "last four 0170" counts the digits and is not one of them.
             if digits in "234" and pooled_pattern("digit_count").search(

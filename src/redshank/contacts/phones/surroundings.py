@@ -77,7 +77,7 @@ def survey(lower: str, start: int, end: int, region: str, mobile: bool = False) 
     wallet = wallets.search(lead, max(0, len(lead) - 40))
     cue_end = max((cue.end() for cue in _filled(_PHONE_CUE).finditer(before)), default=0)
     label = own_labels.search(_EARLIER_GROUPS.sub("", lead))
-    if wallet and not label:
+    if (wallet or wallets.match(after.lstrip(" (")[:12])) and not label:
         cue_end = len(before)
     label = label or _filled(_LABELLED).search(lead, max(0, len(lead) - 48))
     if label and (label.start("joint") <= cue_end or (mobile and _leads_to_mobile(lead, label))):
@@ -92,6 +92,7 @@ def survey(lower: str, start: int, end: int, region: str, mobile: bool = False) 
         or bool(_IN_ADDRESS.search(lower[max(0, start - 200) : start]))
         or bool(_IN_CODE.search(before) and (not cue_end or cue_end < len(before) - 1))
         or bool(_FILE_ENDING.match(after))
+        or bool(after.startswith((" (", "(")) and own_labels.fullmatch(after.strip(" (").split(")")[0]))
         or country(region).has_other_number(lower, start, end)
     )
     other_numbers, code_nearby = pooled_pattern("other_numbers"), pooled_pattern("code_nearby")
