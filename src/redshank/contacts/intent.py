@@ -9,7 +9,7 @@ from redshank.contacts.handles.mentions import find_mentions, in_other_scripts
 from redshank.contacts.phones.numbering_plans import is_toll_free
 from redshank.lang import ENGLISH, Language, any_of, compiled, language, language_of, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, is_compound, is_misspelt
-from redshank.platforms.names import NOT_CONTACTS, OWN_TYPES, Clarity
+from redshank.platforms.names import NOT_CONTACTS, OWN_TYPES, Clarity, Platform
 from redshank.records import INVITE, Entity
 from redshank.text import Folded, plain_character
 
@@ -130,6 +130,12 @@ def read_bare_name(folded: Folded) -> Name | None:
         return name if len(others) <= (6 if opens else 1) else None
     is_coined = name.look is Look.COINED and (says_so or _is_invented(name.value))
     return name if is_coined and not others else None
+
+
+def read_bare_number(text: str, platform: Platform) -> Entity | None:
+    """The account's number in a short reply, on a platform such as QQ where people give one."""
+    number = compiled(rf"[^\da-zA-Z]{{0,8}}{platform.numbers}[^\da-zA-Z]{{0,8}}").fullmatch(text)
+    return number and Entity(*number.span(1), "username", number[1], 0.8, platform.name)
 
 
 def _is_invented(word: str) -> bool:

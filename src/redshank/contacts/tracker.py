@@ -16,6 +16,7 @@ from redshank.contacts.intent import (
     is_own,
     kind_of,
     read_bare_name,
+    read_bare_number,
     read_intent,
 )
 from redshank.contacts.phones.numbering_plans import check_region
@@ -171,7 +172,11 @@ class ContactTracker:
     ) -> list[Entity]:
         # A bare name is read only where the whole text has nothing else.
         after = 0 if kind in PLATFORMS else after
-        entities = decode(text, found, self.region, kind in (PHONE, ""), after)
+        platform = PLATFORMS[kind] if kind in PLATFORMS else None
+        if platform and found.digits and (number := read_bare_number(text, platform)):
+            return [number]
+        may_be_phone = kind in (PHONE, "") or bool(platform and platform.by_phone)
+        entities = decode(text, found, self.region, may_be_phone, after)
         if kind in PLATFORMS and not entities and len(text) <= _LONGEST_TALK:
             folded = fold(text)
             name = read_bare_name(folded)
