@@ -17,9 +17,10 @@ from redshank.contacts import extract, extract_many, find_contacts
 from redshank.contacts.tracker import ContactTracker
 
 HELD_OUT = Path(__file__).parent / "data" / "contacts_test.jsonl"
+WORLD = HELD_OUT.with_name("world_test.jsonl")
 KINDS = ("phone", "email", "handle")
 Found = list[tuple[str, str | None]]
-System = Callable[[str], Found]
+System = Callable[[str, str], Found]
 _PRESIDIO_TYPES = ["PHONE_NUMBER", "EMAIL_ADDRESS", "PERSON", "LOCATION"]
 
 
@@ -28,22 +29,23 @@ def read_records(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines]
 
 
-def redshank(text: str) -> Found:
-    return [(entity.type, entity.value) for entity in find_contacts(text)]
+def redshank(text: str, region: str) -> Found:
+    return [(entity.type, entity.value) for entity in find_contacts(text, region)]
 
 
-def e164(written: str) -> str | None:
-    """As Redshank does, read a number that starts with a single 0 as British."""
+def e164(written: str, region: str) -> str | None:
+    """As Redshank does in the US, read a number that starts with a single 0 as British."""
+    is_british = region == "US" and written.lstrip("(").startswith("0")
     try:
-        number = phonenumbers.parse(written, "GB" if written.lstrip("(").startswith("0") else "US")
+        number = phonenumbers.parse(written, "GB" if is_british else region)
     except phonenumbers.NumberParseException:
         return None
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
-def phonenumbers_matcher(text: str) -> Found:
-    matches = phonenumbers.PhoneNumberMatcher(text, "US")
-    return [("phone", e164(match.raw_string)) for match in matches]
+def phonenumbers_matcher(text: str, region: str) -> Found:
+    matches = phonenumbers.PhoneNumberMatcher(text, region)
+    return [("phone", e164(match.raw_string, region)) for match in matches]
 
 
 def load_presidio() -> System:
@@ -52,6 +54,7 @@ def load_presidio() -> System:
     import tldextract
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import NlpEngineProvider
+    from presidio_analyzer.predefined_recognizers import PhoneRecognizer
 
     # Its email check would fetch the Public Suffix List; the bundled copy serves.
     tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
@@ -59,12 +62,15 @@ def load_presidio() -> System:
     provider = NlpEngineProvider(nlp_configuration={"nlp_engine_name": "spacy", "models": [model]})
     engine = AnalyzerEngine(nlp_engine=provider.create_engine())
 
-    def find(text: str) -> Found:
+    def find(text: str, region: str) -> Found:
         found: Found = []
-        for result in engine.analyze(text, "en", entities=_PRESIDIO_TYPES):
+        # Its own phone recogniser knows eight countries, so it is told of any other.
+        known = region in PhoneRecognizer.DEFAULT_SUPPORTED_REGIONS
+        told = [] if known else [PhoneRecognizer(supported_regions=[region])]
+        for result in engine.analyze(text, "en", _PRESIDIO_TYPES, ad_hoc_recognizers=told):
             written = text[result.start : result.end]
             if result.entity_type == "PHONE_NUMBER":
-                found.append(("phone", e164(written)))
+                found.append(("phone", e164(written, region)))
             elif result.entity_type == "EMAIL_ADDRESS":
                 found.append(("email", written.lower()))
         return found
@@ -77,7 +83,7 @@ def score(system: System, records: Iterable[dict[str, Any]]) -> dict[str, str]:
     counts: Counter[tuple[str, str]] = Counter()
     negatives = []
     for record in records:
-        found = Counter(system(record["text"]))
+        found = Counter(system(record["text"], record.get("region", "US")))
         wanted = Counter(
             (entity["type"], entity["value"])
             for entity in record["entities"]
@@ -87,9 +93,15 @@ def score(system: System, records: Iterable[dict[str, Any]]) -> dict[str, str]:
             counts.update(
                 (kind if kind in KINDS else "handle", outcome) for kind, _ in items.elements()
             )
-        if record["kind"].startswith("neg_"):
+        if record["kind"].startswith("neg") if "kind" in record else not wanted:
             negatives.append(bool(found))
-    row = {}
+    right, found_count, wanted_count = (
+        sum(counts[kind, one] for kind in KINDS) for one in ("right", "found", "wanted")
+    )
+    row = {
+        "F1": f"{2 * right / max(1, found_count + wanted_count):.3f}",
+        "precision": f"{right / max(1, found_count):.3f}",
+    }
     for kind in KINDS:
         right, found_count, wanted_count = (
             counts[kind, one] for one in ("right", "found", "wanted")
@@ -121,7 +133,7 @@ def seconds(job: Callable[[], object]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds chats/ and entities/")
+    parser.add_argument("--data", type=Path, required=True, help="holds chats/, entities/, real/")
     parser.add_argument("--texts", type=Path, default=HELD_OUT, help="labelled texts to score")
     parser.add_argument("--no-presidio", action="store_true")
     args = parser.parse_args()
@@ -129,15 +141,18 @@ def main() -> None:
     systems: dict[str, System] = {"Redshank": redshank, "phonenumbers": phonenumbers_matcher}
     if not args.no_presidio:
         systems["Presidio"] = load_presidio()
+    for path in filter(Path.exists, (args.data / "real/contacts.jsonl", WORLD, args.texts)):
+        records = read_records(path)
+        rows = [{"": name, **score(system, records)} for name, system in systems.items()]
+        table = tabulate(rows, "keys", disable_numparse=True)
+        print(f"\n{path.name}, {len(records)} texts", table, sep="\n")
     records = read_records(args.texts)
-    rows = [{"": name, **score(system, records)} for name, system in systems.items()]
-    print(f"{args.texts.name}, {len(records)} texts", tabulate(rows, "keys"), sep="\n")
 
     irc = read_records(args.data / "chats/ubuntu_irc/test.jsonl.gz")
     print(f"\nIRC test, {len(irc):,} messages")
     print(f"  Redshank in conversation: {dict(track(irc))}")
     for name in ("Redshank", "phonenumbers"):
-        phones = sum(kind == "phone" for one in irc for kind, _ in systems[name](one["text"]))
+        phones = sum(kind == "phone" for one in irc for kind, _ in systems[name](one["text"], "US"))
         print(f"  {name}: {phones} phones, {2000 * phones / len(irc):.2f} per 2,000 messages")
 
     # The models load, and patterns compile, on other texts before the clock starts.
@@ -148,7 +163,7 @@ def main() -> None:
         "Redshank extract_many": extract_many,
     }
     if presidio := systems.get("Presidio"):
-        jobs["Presidio"] = lambda texts: list(map(presidio, texts))
+        jobs["Presidio"] = lambda texts: [presidio(text, "US") for text in texts]
     for job in jobs.values():
         job([record["text"] for record in records[::5]])
     for title, sample in (("listings", fresh), ("tweets", list(tweets))):

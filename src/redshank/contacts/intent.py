@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from redshank.contacts.handles.decoder import Look, Name, read_name
-from redshank.contacts.handles.mentions import find_mentions, in_other_scripts
+from redshank.contacts.mentions import find_mentions, in_other_scripts
 from redshank.contacts.phones.numbering_plans import is_toll_free
 from redshank.lang import ENGLISH, Language, any_of, compiled, language, language_of, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, is_compound, is_misspelt

@@ -5,12 +5,19 @@ import unicodedata
 from functools import cache, lru_cache
 
 from redshank.contacts.emails.domains import PROVIDER_SKELETONS
-from redshank.contacts.handles.mentions import INITIAL, in_other_scripts
-from redshank.contacts.phones.lexicon import IN_COMPANY, Form
+from redshank.contacts.mentions import INITIAL, in_other_scripts
+from redshank.contacts.number_words import IN_COMPANY, Form
 from redshank.contacts.phones.numerals import read_word
 from redshank.contacts.phones.runs import FEWEST_DIGITS, TOKEN
 from redshank.contacts.rewriting import unescaped
-from redshank.contacts.scripts import CYRILLIC, FOREIGN, SCRIPTS, fold_apart, has_foreign_letters, set_apart
+from redshank.contacts.scripts import (
+    CYRILLIC,
+    FOREIGN,
+    SCRIPTS,
+    fold_apart,
+    has_foreign_letters,
+    set_apart,
+)
 from redshank.lang import compiled, languages, pooled_pattern, pooled_words
 from redshank.platforms.names import NAME_PARTS, NAMES, skeleton
 from redshank.text import fold, look_alike
@@ -135,7 +142,9 @@ def _talk_by_script() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
     found = []
     for script, letters in SCRIPTS.items():
         written = (each.patterns for each in languages() if each.script == script)
-        sources = [patterns[role] for patterns in written for role in _TALK_ROLES if role in patterns]
+        sources = [
+            patterns[role] for patterns in written for role in _TALK_ROLES if role in patterns
+        ]
         found.append((re.compile(f"[{letters}]"), re.compile("|".join(sources))))
     return found
 
@@ -192,7 +201,10 @@ def _latin_hints(text: str, digits: bool = True) -> str:
         # How a word in another script folds depends on its neighbours.
         return _EVERYTHING
     found += "".join(map(_token_hints, tokens))
-    if re.search(r"[@#>]|\w[*&%$^!=]\w|^\(\)$|[\[({]\w{2,12}[\])}]\w|\[\]|\{\}|[\[({<]a[\])}>]|[^\x00-\x7f]", lower):
+    if re.search(
+        r"[@#>]|\w[*&%$^!=]\w|^\(\)$|[\[({]\w{2,12}[\])}]\w|\[\]|\{\}|[\[({<]a[\])}>]|[^\x00-\x7f]",
+        lower,
+    ):
         found += _AT + _TALK * (lower.strip(_PLAIN_ENDS) in ("#", "@"))
     if re.search(r"\.[a-z]|^\.$|[a-z]>|[a-z],[a-z]|[\[({<]\.|[^\x00-\x7f]", lower):
         found += _DOMAIN

@@ -15,7 +15,7 @@ Edit = tuple[int, int, str]
 _ESCAPE = re.compile(
     r"&(?:amp;)?(?:#\d{2,5};?|#[xX][0-9a-fA-F]{2,4};?"
     r"|(?:commat|period|lowbar|hyphen|plus|num|lpar|rpar|lt|gt|quot|nbsp|colon|sol);)"
-    r"|\\(?:u00|x)[2-7][0-9a-fA-F]"
+    r"|\\(?:(?:u00|x)[2-7][0-9a-fA-F]|[@_.])"
     r"|%(?:25)?[2-7][0-9a-fA-F]"
 )
 _MARKS = frozenset("@._-+/:?=&#~()[]")
@@ -68,6 +68,8 @@ def _escapes(text: str) -> Iterator[Edit]:
         start, end = escape.span()
         if escape[0][0] == "&":
             character = html.unescape(escape[0].replace("&amp;", "&"))
+        elif end - start == 2:
+            character = escape[0][1]
         else:
             character = unquote("%" + escape[0][-2:])
         # Alone, "%20" holds a web address together, and "5%41" is no letter.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
-from redshank.contacts.phones.lexicon import LEXICON
+from redshank.contacts.number_words import LEXICON
 from redshank.lang import any_of, compiled, pooled_pattern, pooled_words
 from redshank.platforms.names import LOCAL_NAMES
 from redshank.text import Folded, fold, plain_character

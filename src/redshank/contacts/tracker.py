@@ -1,5 +1,6 @@
 """Contact details in a running conversation."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Any, Self
@@ -40,6 +41,7 @@ _DRAFT_LINES = 48
 _SHORT_MESSAGE = 24
 _SHORT_WORD = 4
 _LONGEST_TALK = 2_000
+_ADDRESSES_SOMEONE = re.compile(r"\s*@[\w-]+[,:]?\s+(?P<next>[^\W\d]\w*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,7 +174,7 @@ class ContactTracker:
     ) -> list[Entity]:
         # A bare name is read only where the whole text has nothing else.
         after = 0 if kind in PLATFORMS else after
-        platform = PLATFORMS[kind] if kind in PLATFORMS else None
+        platform = None if kind is None else PLATFORMS.get(kind)
         if platform and found.digits and (number := read_bare_number(text, platform)):
             return [number]
         may_be_phone = kind in (PHONE, "") or bool(platform and platform.by_phone)
@@ -205,7 +207,9 @@ class ContactTracker:
             after_handle = kind in PLATFORMS or hints(previous).handle
         glued = draft.continuation(line, text) if after_handle else None
         _extended(draft, line, text, glued)
-        if not (glued or kind is not None or _may_run_on(previous, text)):
+        if _addresses_someone(text) or not (
+            glued or kind is not None or _may_run_on(previous, text)
+        ):
             return None, None
         whole = draft.text
         newest = len(whole) - len(draft.fragments[-1].text)
@@ -312,6 +316,12 @@ def _extended(
         return RecentText([fragment])
     draft.add(fragment)
     return draft
+
+
+def _addresses_someone(text: str) -> bool:
+    """Whether a message opens as "@sam thanks" does, and so continues nothing."""
+    opening = _ADDRESSES_SOMEONE.match(text)
+    return opening is not None and opening["next"].lower() not in pooled_words("unfinished_marks")
 
 
 def _may_run_on(previous: str, text: str) -> bool:

@@ -27,7 +27,8 @@ AT = (
     rf"(?P<sign>{_SIGN})|(?P<word>{set_off(_AT_WORDS)})|(?P<plain> {{0,2}}@{{1,2}} {{0,2}})"
     rf"|(?P<unknown>[\[({{](?!{DOT_WORDS}\W)[^\W\d_]{{2,12}}[\])}}](?=[a-z]))"
     rf"|(?P<other>(?<=[a-z0-9]) ?(?:[#*&©%$^!§=]|{EMOJI}) ?(?=[a-z0-9]))"
-    r"|(?P<blank>(?<=[a-z0-9]) (?=[a-z0-9-]{2,30}(?:[. ]| dot )(?:(?:com|net|org|edu)\b|[a-z]{2}>)))"
+    r"|(?P<blank>(?<=[a-z0-9]) (?!dot )"
+    r"(?=[a-z0-9-]{2,30}(?:[. ]| dot )(?:(?:com|net|org|edu)\b|[a-z]{2}>)))"
 )
 _UNTOLD_MARKS = "%$^!§="
 """These stand for the "@" only where the text says that something does."""
@@ -45,6 +46,7 @@ _PROSE_ENDINGS = tuple(pooled_words("prose_endings"))
 _AFTER_ARTICLE = rf"\b{any_of('before_common_noun')} $"
 _GLUED_LABEL = r"e-?mail-+|[a-z]+--+"
 _PERSON_BEFORE = r"(?:^|[\n(*#/]|\b[A-Z][a-z]+ [A-Z][a-z.]+) *$"
+_FULL_NAME_BEFORE = r"\b[A-Z][a-z]+(?: [A-Z]\.?)? [A-Z][a-z]+[ ,(]{1,3}$"
 _REACH = 120
 
 
@@ -162,6 +164,19 @@ def _stands_as_address(
     before, after = text[max(0, start - 40) : start], lower[end : end + 2]
     if _is_enclosed(before, after):
         return True
+    if name in SMALL_WORDS:
+        is_set_off = re.search(r"[:(] ?$", before) and name in pooled_words("own_mailboxes")
+        return bool(
+            is_set_off
+            and (" dot " in lower[start:end] or compiled(_CUE_BESIDE).search(before.lower()))
+        )
+    if (person := compiled(_FULL_NAME_BEFORE).search(before)) and text[start].islower():
+        # People are named just before their address, which is often made from their name.
+        is_theirs = any(
+            part.lower() in name for part in person[0].strip(" ,(").split() if len(part) > 3
+        )
+        if is_theirs or (before.endswith("(") and after.startswith(")")):
+            return True
     is_alone = compiled(_PERSON_BEFORE).search(before) and re.match(r" ?(?:$|[\n)*])", after)
     is_name = text[start : at.start()].islower() and not is_word(name) and name[0].isalpha()
     host = re.findall("[a-z]+", lower[at.end() : end])

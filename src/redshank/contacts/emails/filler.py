@@ -8,7 +8,7 @@ from redshank.contacts.rewriting import Edit, Rewritten, rewrite
 from redshank.lang import any_of, compiled
 
 _PADDING = rf"(?i:{any_of('mail_padding')}|(?<![a-z])no spam)"
-_SHOUTED = r"(?<![A-Z])(?:REMOVE|DELETE|SPAM|JUNK)(?![A-Z])"
+_SHOUTED = r"(?<![A-Z])(?:REMOVE|DELETE|SPAM|JUNK|(?<=REMOVE@)THIS)(?![A-Z])"
 _NAMED = (
     rf"(?i:{any_of('names_filler')}) (?:the )?(?:word )?"
     r"(?:[\"'`](?P<quoted>[\w.-]{2,20})[\"'`]|(?P<shouted>[A-Z][A-Z_]{1,19})(?![\w@]))"

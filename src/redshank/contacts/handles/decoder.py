@@ -6,8 +6,8 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from redshank.contacts.handles.mentions import Mention, find_mentions
 from redshank.contacts.handles.spelling import DISGUISED, NAME, NUMBER_WORDS, respell
+from redshank.contacts.mentions import Mention, find_mentions
 from redshank.contacts.phones.numerals import read_word
 from redshank.contacts.scripts import FOREIGN, UNSPACED, WORD_END, has_foreign_letters
 from redshank.lang import ENGLISH, any_of, compiled, language_of, pooled_pattern, pooled_words
@@ -27,9 +27,12 @@ from redshank.records import Entity
 from redshank.text import Folded
 
 _ENOUGH_POINTS = 3
-_NAME_BEHIND = rf"(?<![\w.@$/'-]){NAME}(?P<joint>{any_of('handle_to_platform')}| ?[(\[]| <-+ ?| ?)$"
+_NAME_BEHIND = (
+    rf"(?<![\w.@$/'-]){NAME}[`*\"]{{0,2}}"
+    rf"(?P<joint>{any_of('handle_to_platform')}| ?[(\[]| <-+ ?| ?)$"
+)
 _LINKING_WORDS = (
-    rf"(?:(?:[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]+_))"
+    rf"(?:(?:[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]*_))"
     r"|\n(?=[^\w\n]|\w+[_.\d])|@(?= ?:| @))"
     rf"|(?=[{UNSPACED}']){any_of('platform_to_handle')}{WORD_END}"
     rf"|(?<![\w@$]){any_of('platform_to_handle')}(?![\w]|[.-]\w)){{0,24}}"
@@ -60,6 +63,7 @@ _NOT_A_NAME = "|".join(
 _LATER_ID = r"[^a-z0-9\n]{1,24}id(?![a-z0-9_])"
 _NUMBER_END = r"(?![\w@]|[.-]\w)"
 _SHORT_WORD = 4
+_DISCORD_TAG = r"(?<![\w./#-])(?!(?:issue|pr|bug)s?#)[a-z_][a-z0-9_.]{2,31}#\d{4}(?![\w-]|\.\w)"
 _CASHTAG = r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)"
 _PAYING = f"[💸💵💰💲🤑💳]|{any_of('paying')}"
 _INVITATION = rf"\b{any_of('invitation_to_handle')}[ :,-]{{1,3}}"
@@ -95,7 +99,8 @@ def find_handles(folded: Folded) -> Iterator[Entity]:
 
 def _in_words(folded: Folded, lower: str) -> Iterator[Entity]:
     claimed = 0
-    for mention in find_mentions(folded, lower):
+    mentions = find_mentions(folded, lower)
+    for mention in mentions:
         if mention.start < claimed:
             continue
         ahead = _ahead_of(mention, folded, lower)
@@ -105,6 +110,9 @@ def _in_words(folded: Folded, lower: str) -> Iterator[Entity]:
         if found := behind or ahead:
             claimed = found.end
             yield found
+    if "#" in lower and any(mention.platform.name == "discord" for mention in mentions):
+        for match in compiled(_DISCORD_TAG).finditer(lower):
+            yield handle(Name(*match.span(), match[0], Look.TAGGED), PLATFORMS["discord"], 3)
     for match in compiled(_CASHTAG).finditer(lower):
         near = lower[max(0, match.start() - 40) : match.end() + 30]
         written = folded.text[match.start(1) : match.end(1)]
@@ -154,7 +162,9 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     if name is None:
         return None
     ends_clause = compiled(_CLAUSE_END).match(lower, name.end) is not None
-    if name.look < Look.MARKED and _is_display_name(folded, name):
+    if name.look < Look.MARKED and (
+        _is_display_name(folded, name) or lower.startswith(": ", name.end)
+    ):
         return None
     if has_foreign_letters(lower[max(0, mention.start - 4) : position]) and ends_clause:
         if name.look is Look.RARE_WORD and ":" not in joint:
@@ -164,8 +174,9 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
         framed = framed or (mention.clarity > Clarity.VAGUE and len(name.value) > _SHORT_WORD)
     elif name.look < Look.MARKED and not _is_english(lower, mention):
         # The English dictionary lacks this language's words, so being absent from it shows nothing.
-        is_labelled = stated or compiled(_NAMING).search(joint)
-        if not (is_compound(name.value) or (is_labelled and ends_clause)):
+        is_labelled = stated or bool(compiled(_NAMING).search(joint))
+        is_looked_up = stated and language != ENGLISH
+        if not (is_compound(name.value) or is_looked_up or (is_labelled and ends_clause)):
             return None
     points = mention.clarity + name.look + 2 * framed
     if mention.clarity is Clarity.VAGUE:
@@ -206,14 +217,17 @@ def _joint(lower: str, mention: Mention) -> str:
     """What stands between a platform's name and the place of its handle."""
     link = compiled(_LINKING_WORDS).match(lower, mention.end)
     joint = link[0] if link else ""
-    if mention.clarity is Clarity.VAGUE or ":" in joint or _is_english(lower, mention):
+    if mention.clarity is Clarity.VAGUE or ":" in joint:
         return joint
-    if later := compiled(_LATER_ID).match(lower, mention.end):
+    if (later := compiled(_LATER_ID).match(lower, mention.end)) and has_foreign_letters(later[0]):
         rest = compiled(_LINKING_WORDS).match(lower, later.end())
         return later[0] + (rest[0] if rest else "")
     label = compiled(_LABEL_IN_ANY_LANGUAGE).match(lower, mention.end)
     is_another = label and any(skeleton(word) in NAMES for word in re.findall(r"\w+", label[0]))
-    return label[0] if label and not is_another and len(label[0]) > len(joint) else joint
+    if not label or is_another or len(label[0]) <= len(joint):
+        return joint
+    is_meant = lower.startswith("@", label.end()) or not _is_english(lower, mention)
+    return label[0] if is_meant else joint
 
 
 def _is_english(lower: str, mention: Mention) -> bool:
@@ -234,7 +248,8 @@ def _is_emoji(character: str) -> bool:
 
 def _opens(before: str) -> bool:
     """Whether a clause begins after `before`."""
-    return not before.rstrip(" ")[-1:].isalnum()
+    ending = before.rstrip(" ")
+    return not ending[-1:].isalnum() or ending[-4:].isdigit()
 
 
 def _behind(mention: Mention, folded: Folded, lower: str, claimed: int) -> Entity | None:
@@ -271,7 +286,10 @@ def read_name(
     if not match:
         return None
     start, end = match.span("name")
-    if is_part_of_address(lower, start, end):
+    is_code = compiled(r"=\S").match(lower, end) or compiled(r"(?<!\w):\w+:").match(
+        lower, max(0, start - 1)
+    )
+    if is_code or is_part_of_address(lower, start, end):
         return None
     if (note := pooled_pattern("run_together").search(lower, end, end + 80)) and (
         several := compiled(_SEVERAL_WORDS).match(lower, start, note.start())

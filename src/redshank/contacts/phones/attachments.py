@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from redshank.contacts.phones.numbering_plans import Fit, judge
 from redshank.contacts.phones.surroundings import survey
 from redshank.contacts.scripts import WORD_END
-from redshank.lang import any_of, compiled
+from redshank.lang import any_of, compiled, pooled_pattern
 from redshank.records import Entity
 
 _EXTENSION = (
@@ -52,5 +52,6 @@ def find_attached(lower: str, region: str) -> Iterator[Entity]:
         size, value = whole[0]
         around = survey(lower, start, start + size, region)
         is_prose = len(word["rest"]) > 3 and word["rest"].isalpha()
-        if (around.cued or is_prose) and not (around.labelled or around.against):
+        has_price = size < len(digits) and pooled_pattern("number_unit").match(word["rest"])
+        if (around.cued or is_prose or has_price) and not (around.labelled or around.against):
             yield Entity(start, start + size, "phone", value, 0.6)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from redshank.contacts.number_words import Form
 from redshank.contacts.phones import ends, layouts
 from redshank.contacts.phones.attachments import find_attached, without_extensions
 from redshank.contacts.phones.ends import EXCLAIMED_ZEROS, GRAMMAR_WORDS, MOST_GROUPS, Run
 from redshank.contacts.phones.layouts import FORMATS
-from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import (
     MOST_DIGITS,
     Fit,
@@ -150,6 +150,8 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
     number = judge(digits, bool(plus or is_linked), region)
     if number is None and FORMATS["local"].fullmatch(written) and not crowding:
         number = Number(None, Fit.POSSIBLE)
+    if number and number.renumbered and any(piece.form is not Form.DIGITS for piece in pieces):
+        return None  # Likelier today's number with a digit lost.
     if number is None or (shape := _shape_points(run, first, last, number)) is None:
         return None
 
@@ -161,7 +163,7 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
     if expected:
         around = around._replace(cued=True)
     edge_doubt = ends.doubt_at_ends(run, first, last)
-    context = _context_points(run, first, last, around, shape, _is_in_local_groups(pieces, number))
+    context = _context_points(run, first, last, around, shape, number)
     if context is None or edge_doubt is None:
         return None
     points = shape + number.fit + context - crowding
@@ -174,6 +176,8 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
         start = plus.start()
     # Among equals, the stretch that leans least on everyday words is the likelier one.
     points -= 0.6 * sum(ends.is_likely_word(run, index) for index in (first, last))
+    # So is the one that leaves no digits beside it, in a country whose numbers vary in length.
+    points -= 0.6 * crowding * number.at_home
     return _Candidate(points, start, end, None if in_doubt else number.value)
 
 
@@ -292,7 +296,7 @@ def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | No
     if Form.LOOK in forms:
         looks = [text[piece.start : piece.end] for piece in pieces if piece.form is Form.LOOK]
         sure = sum(len(piece.digits) for piece in pieces if piece.form is not Form.LOOK)
-        if sure < 2:
+        if sure < 2 or any(len(look) > 7 and len(set(look)) < 3 for look in looks):
             return None
         if forms <= {Form.LOOK, Form.DIGITS}:
             if lookalikes.RARE.intersection("".join(looks)):
@@ -317,11 +321,12 @@ def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | No
 
 
 def _context_points(
-    run: Run, first: int, last: int, around: Surroundings, shape: float, is_local: bool
+    run: Run, first: int, last: int, around: Surroundings, shape: float, number: Number
 ) -> float | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
     typeset = FORMATS["typeset"].fullmatch(run.lower, start, end) is not None
+    is_local = _is_in_local_groups(pieces, number)
     if around.labelled or follows_currency(run.lower, start):
         return None
     if (
@@ -339,7 +344,8 @@ def _context_points(
     ):
         return None
     prefix = re.search(r"[A-Za-z]+-?$", run.folded.text[max(0, start - 8) : start])
-    if prefix and not around.cued and (prefix[0].isupper() or not typeset):
+    is_named = number.mobile and prefix and prefix[0].istitle() and len(prefix[0]) > 3
+    if prefix and not around.cued and (prefix[0].isupper() or not (typeset or is_named)):
         return -4
     if pooled_pattern("number_measure").match(run.lower, end):
         return None

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from redshank.contacts.number_words import Form
 from redshank.contacts.phones import layouts
-from redshank.contacts.phones.lexicon import Form
 from redshank.contacts.phones.numbering_plans import MOST_DIGITS, Fit, is_north_american, judge
 from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import FEWEST_DIGITS, Separator

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from itertools import pairwise
 
-from redshank.contacts.phones.lexicon import Form
+from redshank.contacts.number_words import Form
 from redshank.contacts.phones.numbering_plans import Fit, Number
 from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import Separator

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from redshank.contacts.handles.mentions import find_mentions
+from redshank.contacts.mentions import find_mentions
 from redshank.contacts.phones.numbering_plans import is_mobile
 from redshank.contacts.scripts import WORD_END, WORD_START, either
 from redshank.lang import compiled, pooled_pattern, pooled_words

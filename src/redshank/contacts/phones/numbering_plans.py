@@ -31,8 +31,9 @@ class Fit(IntEnum):
 class Number(NamedTuple):
     """`value` is None when the country is unknown. `layouts` are its usual group sizes.
 
-    One that is `at_home` is assigned in the region's own plan, outside North America. It is
-    `prefixed` if it starts with a trunk prefix or the country code.
+    One that is `at_home` is in the region's own plan, outside North America. It is
+    `prefixed` if it starts with a trunk prefix or the country code, and `renumbered` if it is
+    dialled in an old way.
     """
 
     value: str | None
@@ -42,6 +43,7 @@ class Number(NamedTuple):
     at_home: bool = False
     mobile: bool = False
     prefixed: bool = False
+    renumbered: bool = False
 
 
 def check_region(region: str) -> str:
@@ -83,7 +85,7 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
     # These two shapes are told apart by their first digit, so either is read from anywhere.
     if (number := _north_american(digits)) and (north_american or number.fit is Fit.ASSIGNED):
         return number if north_american else number._replace(fit=Fit.POSSIBLE)
-    if (north_american or region == "GB") and (number := _british(digits)):
+    if (north_american or region == "GB") and (number := _british(digits, not north_american)):
         return number
     unsigned = _international(digits) if len(digits) >= 11 else None
     if unsigned and (unsigned.fit is Fit.ASSIGNED or digits.startswith("447")):
@@ -149,12 +151,7 @@ def _national(digits: str, region: str) -> Number | None:
     layouts = (*(tuple(map(len, each)) for each in (groups, bare)), *_BRITISH * (region == "GB"))
     is_usual = "".join(groups) == digits
     if fit is not Fit.ASSIGNED:
-        example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE) or number
-        model = _groups(example, PhoneNumberFormat.NATIONAL)
-        trunk = phonenumbers.ndd_prefix_for_region(region, True) or ""
-        has_trunk = digits.startswith(trunk) or not model[0].startswith(trunk)
-        is_alike = has_trunk and len(digits) == len("".join(model)) and region != "GB"
-        return Number(value, fit, (*layouts, tuple(map(len, model)))) if is_alike else None
+        return _unassigned(digits, Number(value, fit, layouts), region)
     mobile = phonenumbers.number_type(number) in _MOBILE
     prefixed = digits[0] == "0" or len(digits) > len("".join(bare))
     if not (is_usual or prefixed):
@@ -162,16 +159,30 @@ def _national(digits: str, region: str) -> Number | None:
             return None
         if country(region).keeps_trunk:
             other = _north_american(digits)
-            is_foreign = other and other.fit is Fit.ASSIGNED
-            return (
-                other._replace(value=None)
-                if other and is_foreign
-                else Number(value, Fit.POSSIBLE, layouts)
-            )
+            if other and other.fit is Fit.ASSIGNED:
+                return other._replace(value=None)
+            return Number(value, Fit.POSSIBLE, layouts)
         fit = Fit.ASSIGNED if mobile and number is dialled else Fit.WELL_FORMED
     elif digits == value[1:] and not mobile:
         return Number(value, Fit.POSSIBLE, layouts)
-    return Number(value, fit, layouts, at_home=True, mobile=mobile, prefixed=prefixed)
+    return Number(
+        value, fit, layouts, False, True, mobile, prefixed, renumbered=number is not dialled
+    )
+
+
+def _unassigned(digits: str, number: Number, region: str) -> Number | None:
+    """Accept a number that the plan lacks, as it does new ones, if it is dialled as a mobile is."""
+    example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
+    model = _groups(example, PhoneNumberFormat.NATIONAL) if example and region != "GB" else []
+    usual = "".join(model)
+    trunk = phonenumbers.ndd_prefix_for_region(region, True) or ""
+    prefixed = bool(trunk) and usual.startswith(trunk)
+    if len(digits) != len(usual) or (prefixed and not digits.startswith(trunk)):
+        return None
+    number = number._replace(layouts=(*number.layouts, tuple(map(len, model))))
+    if prefixed and digits.startswith(usual[: len(trunk) + 1]):
+        return number._replace(fit=Fit.ASSIGNED, at_home=True, mobile=True, prefixed=True)
+    return number._replace(at_home=prefixed, prefixed=prefixed)
 
 
 def _groups(number: phonenumbers.PhoneNumber, style: int) -> list[str]:
@@ -201,11 +212,12 @@ def _north_american(digits: str) -> Number | None:
     return Number(f"+1{national}", fit, layouts)
 
 
-def _british(digits: str) -> Number | None:
+def _british(digits: str, at_home: bool) -> Number | None:
     if len(digits) != 11 or digits[0] != "0" or digits[1] not in "123789":
         return None
     assigned = phonenumbers.is_valid_number(phonenumbers.PhoneNumber(44, int(digits)))
     fit = Fit.WELL_FORMED if digits[1] == "1" else Fit.POSSIBLE
     if assigned or digits[1] == "7":
         fit = Fit.ASSIGNED
-    return Number(f"+44{digits[1:]}", fit, _BRITISH)
+    mobile = at_home and digits[1] == "7"
+    return Number(f"+44{digits[1:]}", fit, _BRITISH, False, at_home, mobile, prefixed=at_home)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from redshank.contacts.phones.lexicon import LEXICON, STEMS, Form, numbered
+from redshank.contacts.number_words import LEXICON, STEMS, Form, numbered
 from redshank.lang import lookalikes, pooled_pattern, pooled_words
 
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import groupby
 
-from redshank.contacts.phones.lexicon import IN_COMPANY, Form, numbered
+from redshank.contacts.number_words import IN_COMPANY, Form, numbered
 from redshank.contacts.phones.numerals import Piece, guess_digit, read_word
 from redshank.lang import ENGLISH, language, pooled_pattern, pooled_words
 from redshank.lang.dictionary import is_word

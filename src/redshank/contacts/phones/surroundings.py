@@ -20,7 +20,7 @@ _PHONE_CUE = (
 # A label speaks for the digits only when little but "number", "is" or a colon lies between.
 _JOINT = rf"(?P<joint>(?:'s|[ \t:=#°.(\"']|{WORD_START}%(label_joint)s{WORD_END}){{0,8}})$"
 _LABELLED = (
-    rf"(?<![a-z{CYRILLIC}])(?<!\bto )(?<!\bfor )"
+    rf"(?<![a-z{CYRILLIC}])(?<!\bto )(?<!\b2 )(?<!\bfor )"
     rf"(?:(?P<firm>%(number_label)s)|%(soft_number_label)s){_JOINT}"
 )
 _BY_PHONE = either(name for name, platform in PLATFORMS.items() if platform.by_phone)
@@ -92,7 +92,9 @@ def survey(lower: str, start: int, end: int, region: str, mobile: bool = False) 
         or bool(_IN_ADDRESS.search(lower[max(0, start - 200) : start]))
         or bool(_IN_CODE.search(before) and (not cue_end or cue_end < len(before) - 1))
         or bool(_FILE_ENDING.match(after))
-        or bool(after.startswith((" (", "(")) and own_labels.fullmatch(after.strip(" (").split(")")[0]))
+        or bool(
+            after.startswith((" (", "(")) and own_labels.fullmatch(after.strip(" (").split(")")[0])
+        )
         or country(region).has_other_number(lower, start, end)
     )
     other_numbers, code_nearby = pooled_pattern("other_numbers"), pooled_pattern("code_nearby")

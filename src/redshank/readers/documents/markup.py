@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
 from redshank.platforms.invites import find_invites
-from redshank.platforms.profiles import DIAL_LINKS, Profile, find_profiles
+from redshank.platforms.profiles import DIAL_LINKS, find_profiles
 from redshank.readers.documents.seams import Seam
-from redshank.records import CUT, Entity
+from redshank.records import CUT
 
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd"),
@@ -120,10 +119,9 @@ def link_targets(nodes: Sequence[LexborNode]) -> list[str]:
 
 def _profile(href: str) -> list[str]:
     """The address as far as the account's name, if it is a profile's or an invitation's."""
-    accounts = (
-        chain(find_invites(href), find_profiles(href.lower())) if href.isascii() else iter(())
-    )
-    profile: Entity | Profile | None = next(accounts, None)
+    if not href.isascii():
+        return []
+    profile = next(find_invites(href), None) or next(find_profiles(href.lower()), None)
     if profile is None or re.search(r"[=/]https?(?::|%3a)", href[: profile.start], re.IGNORECASE):
         return []
     # A name may stand before its host, as in "mossy88.t.me".

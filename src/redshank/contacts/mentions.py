@@ -50,7 +50,7 @@ def in_other_scripts(lower: str) -> Iterator[Mention]:
     """The platforms that a lower-case text names in another script than Latin."""
     for word in _local_names().finditer(lower) if has_foreign_letters(lower) else ():
         if named := _LOCAL[word[0].replace(" ", "")]:
-            yield Mention(*word.span(), *named)
+            yield Mention(*word.span(), named[0], max(named[1], Clarity.SLANG))
     if not lower.isascii() and compiled(f"[{SCRIPTS['CJK']}]").search(lower):
         for initial in compiled(INITIAL).finditer(lower):
             yield Mention(*initial.span(), *NAMES[skeleton(_INITIALS[initial[0]])])
