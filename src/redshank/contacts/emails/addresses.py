@@ -145,6 +145,9 @@ def _is_address_without_at(name: str, host: str, dots: list[str], before: str, a
         return False
     if _is_enclosed(before, after):
         return True
+    # Before another word, "com" is Portuguese for "with".
+    if " " in dots and re.match(r" \w", after) and first not in MAIL_PROVIDERS:
+        return False
     is_marked = re.fullmatch(r"[a-z][a-z._+]{2,}\d+|[a-z]+[._+][a-z0-9._+]{3,}", name)
     if compiled(NOT_CONTACTS["file_or_site"]).fullmatch(name) or name in MAIL_PROVIDERS:
         return False

@@ -159,7 +159,7 @@ def _national(digits: str, region: str) -> Number | None:
             return None
         if country(region).keeps_trunk:
             other = _north_american(digits)
-            if other and other.fit is Fit.ASSIGNED:
+            if other and other.fit is not Fit.POSSIBLE:
                 return other._replace(value=None)
             return Number(value, Fit.POSSIBLE, layouts)
         fit = Fit.ASSIGNED if mobile and number is dialled else Fit.WELL_FORMED
