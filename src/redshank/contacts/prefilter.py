@@ -20,6 +20,7 @@ from redshank.contacts.scripts import (
 )
 from redshank.lang import compiled, languages, pooled_pattern, pooled_words
 from redshank.platforms.names import NAME_PARTS, NAMES, skeleton
+from redshank.platforms.profiles import names_platform
 from redshank.text import fold, look_alike
 
 _SURE_DIGIT, _ANY_DIGIT, _AT, _DOMAIN, _LETTER = "9", "0", "@", ".", "L"
@@ -55,6 +56,7 @@ _VAGUE = frozenset(map(skeleton, ["of", "x", "app", "line", "face", *_cues("hand
 _TALK_WORDS = _cues("phone_nouns", "email_nouns", "contact_talk")
 _NAME_WORDS = _cues("unfinished_marks")
 _ADDRESS = re.compile(r"\.(?:[a-z]{2,6}/|(?:t\.me|bsky|tumblr|etsy|vsco)\b)|:/")
+_WEB_ADDRESS = re.compile(r"https?://[\w.~%/?#=&+-]+", re.ASCII)
 _NAME_MARK = re.compile(r"[_@]|\w:|^:$|[a-z]\d|\d[a-z]|[a-z][.][a-z]|underscore")
 _SELDOM_DIGITS = pooled_words("seldom_digits")
 _CONTRACTIONS = {"", *pooled_words("contractions")}
@@ -153,6 +155,8 @@ def _any_chunk_hints(chunk: str) -> str:
     """A chunk's hints. Long ones stay out of the cache, which counts entries, not characters."""
     if len(chunk) <= _LONGEST_CHUNK:
         return _chunk_hints(chunk)
+    if _is_other_site(chunk):
+        return ""
     return _EVERYTHING if chunk.strip(_NUMERIC) else _NUMBER
 
 
@@ -167,11 +171,22 @@ def _chunk_hints(chunk: str) -> str:
             return _token_hints(head.lower()) if len(head) > 1 else ""
     if not chunk.strip(_NUMERIC) and (digits := sum(map(str.isdigit, chunk))):
         return (digits + chunk.count("()")) * (_SURE_DIGIT + _ANY_DIGIT)
+    if _is_other_site(chunk):
+        return ""
     if unescaped(chunk):
         return _EVERYTHING
     if has_foreign_letters(chunk):
         return _mixed_hints(chunk)
     return _latin_hints(chunk if chunk.isascii() else fold(chunk).text)
+
+
+def _is_other_site(chunk: str) -> bool:
+    """Whether a chunk is just a web address that can hold no contact."""
+    if not _WEB_ADDRESS.fullmatch(chunk):
+        return False
+    plain = unescaped(chunk)
+    lower = (plain.text if plain else chunk).lower()
+    return not ("@" in lower or "phone=" in lower or names_platform(lower))
 
 
 def _mixed_hints(chunk: str) -> str:

@@ -10,6 +10,7 @@ from redshank.records import INVITE, Entity
 
 _GROUP_NUMBER = rf"(?i){any_of('group_number')}[ :(]{{0,4}}([1-9]\d{{4,9}})(?!\d)"
 _SPELLED_DOT = rf"(?i: \. | ?[\[(](?:\.|{any_of('dot_words')})[\])] ?| {any_of('dot_words')} )"
+_NUMBER = re.compile("[0-9]{5}")
 _SCORE = 0.99
 
 
@@ -23,7 +24,7 @@ def find_invites(text: str) -> Iterator[Entity]:
         layout = INVITE_LINKS[(link.lastindex or 1) - 1]
         value = layout["value"] + link[link.lastindex or 1]
         yield Entity(*link.span(), INVITE, value, _SCORE, layout["platform"])
-    for group in compiled(_GROUP_NUMBER).finditer(text):
+    for group in compiled(_GROUP_NUMBER).finditer(text) if _NUMBER.search(text) else ():
         yield Entity(*group.span(1), INVITE, group[1], _SCORE, "qq")
 
 

@@ -57,6 +57,7 @@ _SITES = tuple(map(_site, _DATA["sites"] + _DATA["app_links"]))
 _BARE_HOST = "|".join(site.host for site in _SITES[: len(_DATA["sites"])])
 _OWN_HOST = r"(?<![\w.@-])(?P<name>[a-z0-9][a-z0-9_-]{2,62})\.(?:%s)(?![\w-]|\.\w)"
 _BLUESKY_HOST = r"(?<![\w.-])(?<!\w@)[a-z0-9][a-z0-9-]{2,62}\.bsky\.social(?![\w-]|\.\w)"
+_ANY_OWN_HOST = rf"\.(?:{'|'.join(_DATA['subdomains'].values())}|bsky)"
 DIAL_LINKS: dict[str, str] = _DATA["dial_links"]
 """For each messenger, a pattern for what stands before the phone number in its addresses."""
 INVITE_LINKS: list[dict[str, str]] = _DATA["invites"]
@@ -105,6 +106,18 @@ def _is_address(match: re.Match[str]) -> bool:
     return not is_list and (match["top"] in tld_set or match["top"] == "example")
 
 
+def names_platform(lower: str) -> bool:
+    """Whether a web address has, anywhere in it, the host of a platform whose links are read."""
+    return _any_host().search(lower) is not None
+
+
+@cache
+def _any_host() -> re.Pattern[str]:
+    links = (*DIAL_LINKS.values(), *(each["before"] for each in INVITE_LINKS))
+    hosts = "|".join((_BARE_HOST, *_DATA["subdomains"].values(), r"bsky\.social", *links))
+    return re.compile(rf"(?<![a-z0-9])(?:{hosts})")
+
+
 def is_part_of_address(lower: str, start: int, end: int) -> bool:
     """Whether what looks like a name is a host, or a page that takes a query."""
     if compiled(_BARE_HOST).fullmatch(lower, start, end) or compiled(_QUERY).match(lower, end):
@@ -122,7 +135,7 @@ def find_profiles(lower: str, spelling: Spelling = _PLAIN) -> Iterator[Profile]:
             found := _numbered(site, lower, host.end()) or _named(site, lower, host.end(), spelling)
         ):
             yield found
-    if "." in lower:
+    if compiled(_ANY_OWN_HOST).search(lower):
         yield from _in_subdomains(lower)
 
 
@@ -130,17 +143,13 @@ def _in_subdomains(lower: str) -> Iterator[Profile]:
     """Accounts with a host of their own, as "mossy88.t.me" has."""
     reserved = " ".join(_DATA[key] for key in ("common_pages", "placeholders", "service_hosts"))
     for platform, host in _DATA["subdomains"].items():
-        for found in compiled(_OWN_HOST % host).finditer(lower) if _has(host, lower) else ():
+        for found in compiled(_OWN_HOST % host).finditer(lower):
             is_post = compiled(r"/(?:post/|listing/|media/)?\d").match(lower, found.end())
             if not is_post and found["name"] not in reserved.split():
                 yield Profile(*found.span("name"), found["name"], PLATFORMS[platform])
-    for found in compiled(_BLUESKY_HOST).finditer(lower) if "bsky" in lower else ():
+    for found in compiled(_BLUESKY_HOST).finditer(lower):
         if not lower.startswith("/post/", found.end()):
             yield Profile(*found.span(), found[0], PLATFORMS["bluesky"])
-
-
-def _has(pattern: str, lower: str) -> bool:
-    return compiled(pattern).search(lower) is not None
 
 
 def with_plain_dots(text: str, dot: str) -> str:

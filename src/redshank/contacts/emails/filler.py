@@ -8,13 +8,16 @@ from redshank.contacts.rewriting import Edit, Rewritten, rewrite
 from redshank.lang import any_of, compiled
 
 _PADDING = rf"(?i:{any_of('mail_padding')}|(?<![a-z])no spam)"
-_SHOUTED = r"(?<![A-Z])(?:REMOVE|DELETE|SPAM|JUNK|(?<=REMOVE@)THIS)(?![A-Z])"
+_SHOUTED_WORDS = "REMOVE|DELETE|SPAM|JUNK"
+_SHOUTED = rf"(?<![A-Z])(?:{_SHOUTED_WORDS}|(?<=REMOVE@)THIS)(?![A-Z])"
 _NAMED = (
-    rf"(?i:{any_of('names_filler')}) (?:the )?(?:word )?"
+    rf"\b(?i:{any_of('names_filler')}) (?:the )?(?:word )?"
     r"(?:[\"'`](?P<quoted>[\w.-]{2,20})[\"'`]|(?P<shouted>[A-Z][A-Z_]{1,19})(?![\w@]))"
 )
 _JOINT = rf"(?:[._+-]|(?i: {DOT_WORDS} | ?[\[(]{DOT_WORDS}[\])] ?)| )"
 _AT_NEXT = r"(?i) ?(?:@|[\[({<_-]* ?at\b)"
+_MAY_BE_NAMED = re.compile(r" (?:[\"'`]|[A-Z][A-Z_])")
+_ANY_FILLER = f"{any_of('mail_padding')}|{_SHOUTED_WORDS.lower()}"
 _MOST_NAMED = 4
 
 
@@ -24,7 +27,10 @@ def without_filler(text: str) -> Rewritten | None:
 
 
 def _fillers(text: str) -> Iterator[Edit]:
-    named = {each["quoted"] or each["shouted"] for each in compiled(_NAMED).finditer(text)}
+    notes = compiled(_NAMED).finditer(text) if _MAY_BE_NAMED.search(text) else ()
+    named = {each["quoted"] or each["shouted"] for each in notes}
+    if not (named or compiled(_ANY_FILLER).search(text.lower())):
+        return
     words = "|".join([_PADDING, _SHOUTED, *map(re.escape, sorted(named)[:_MOST_NAMED])])
     position = 0
     for filler in re.finditer(rf"[\[({{<](?:{words})[\])}}>]|{words}", text):

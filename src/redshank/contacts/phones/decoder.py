@@ -26,6 +26,7 @@ from redshank.records import Entity
 from redshank.text import Folded
 
 _ENOUGH_POINTS = 4
+_CUE_POINTS = 3
 _TABLE_PIECES = 40
 """So many pieces with no word between them are a table, where a number must stand apart."""
 
@@ -159,6 +160,8 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
     if ends.follows_country_code(run, first, digits if misread and not number.at_home else None):
         return None
 
+    if shape + number.fit + _CUE_POINTS - crowding < _ENOUGH_POINTS:
+        return None
     around = survey(run.lower, start, end, region, number.mobile)
     if expected:
         around = around._replace(cued=True)
@@ -352,7 +355,7 @@ def _context_points(
     suffix = re.compile("[a-z]{3,30}").match(run.lower, end)
     if suffix and not typeset and not dictionary.is_word(suffix[0]):
         return None
-    points = 3 * around.cued - 3 * layouts.is_tally(pieces)
+    points = _CUE_POINTS * around.cued - 3 * layouts.is_tally(pieces)
     points -= 2 * bool(FORMATS["machine"].fullmatch(run.lower, start, end))
     points -= around.against
     if not (typeset or is_local) and shape < 4:

@@ -76,7 +76,7 @@ def survey(lower: str, start: int, end: int, region: str, mobile: bool = False) 
     own_labels, wallets = _own_words(region)
     wallet = wallets.search(lead, max(0, len(lead) - 40))
     cue_end = max((cue.end() for cue in _filled(_PHONE_CUE).finditer(before)), default=0)
-    label = own_labels.search(_EARLIER_GROUPS.sub("", lead))
+    label = own_labels.search(_EARLIER_GROUPS.sub("", lead), max(0, len(lead) - 32))
     if (wallet or wallets.match(after.lstrip(" (")[:12])) and not label:
         cue_end = len(before)
     label = label or _filled(_LABELLED).search(lead, max(0, len(lead) - 48))
