@@ -61,7 +61,8 @@ _NOT_A_NAME = "|".join(
     [NOT_CONTACTS["code_or_product"], NOT_CONTACTS["file_or_site"], any_of("lookalike_of_handle")]
 )
 _LATER_ID = r"[^a-z0-9\n]{1,24}id(?![a-z0-9_])"
-_NUMBER_END = r"(?![\w@]|[.-]\w)"
+# A round number is a count of followers.
+_NUMBER_END = r"(?<!000)(?![\w@]|[.-]\w)"
 _SHORT_WORD = 4
 _DISCORD_TAG = r"(?<![\w./#-])(?!(?:issue|pr|bug)s?#)[a-z_][a-z0-9_.]{2,31}#\d{4}(?![\w-]|\.\w)"
 _CASHTAG = r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)"
