@@ -73,7 +73,7 @@ def test_a_phone_links_across_messengers_and_an_invitation_never_does():
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv"])
 def test_a_records_region_overrides_the_default(tmp_path, suffix):
-    rows = [("au", "0491 570 156"), ("", "+61 491 570 156"), ("Narnia", "0491 570 156")]
+    rows = [("au", "0491 570 156"), ("", "+61 491 570 156"), ("XX", "0491 570 156")]
     path = tmp_path / f"listings.{suffix}"
     as_json = [json.dumps({"region": region, "text": text}) for region, text in rows]
     path.write_text(
@@ -83,4 +83,4 @@ def test_a_records_region_overrides_the_default(tmp_path, suffix):
     for document, _ in reading:
         collector.add_document(document)
     assert [len(group.records) for group in link(collector.records).groups] == [2]
-    assert "'Narnia'" in str(reading.problems[0])
+    assert "'XX'" in str(reading.problems[0])

@@ -126,6 +126,14 @@ def test_a_shared_contact_names_the_account_but_not_its_chat(site):
     assert site.call("reviewer", "GET", "/v1/cases/2").status_code == 404
 
 
+def test_a_phone_is_shared_across_messengers_and_an_invitation_never(site):
+    site.feed(alerting(texts=[*FIVE, "my whatsapp is 207 555 0116", "join discord.gg/Xy7AbQ"]))
+    site.feed(said("twin", ["my viber is 207 555 0116"], "other"))
+    site.feed(said("stranger", ["join discord.gg/Xy7AbQ"], "unrelated"))
+    shared = site.get(site.case())["shared_contacts"]
+    assert [(each["author"], each["value"]) for each in shared] == [("twin", "+12075550116")]
+
+
 def test_a_contact_that_was_only_the_start_of_another_is_dropped(site):
     site.feed(alerting(texts=[*FIVE, "my snap is mossygecko"]))
     site.feed(said("a", ["_88"]))

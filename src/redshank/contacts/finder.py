@@ -9,7 +9,7 @@ from redshank.contacts.handles.decoder import find_handles
 from redshank.contacts.masks import without_cut_value, without_masked_value
 from redshank.contacts.phones.decoder import find_phones
 from redshank.contacts.phones.messengers import with_messengers
-from redshank.contacts.phones.numbering_plans import check_region
+from redshank.contacts.phones.numbering_plans import check_region, has_short_numbers
 from redshank.contacts.prefilter import Hints, hints
 from redshank.contacts.rewriting import unescaped
 from redshank.contacts.scripts import fold_apart
@@ -42,7 +42,8 @@ def decode(
 
 
 def _decode(text: str, found: Hints, region: str, phone_expected: bool, after: int) -> list[Entity]:
-    may_be_phone, may_be_email, may_be_handle = found.phone, found.email, found.handle
+    may_be_phone = found.phone or (found.digits >= 4 and has_short_numbers(region))
+    may_be_email, may_be_handle = found.email, found.handle
     if not (may_be_phone or may_be_email or may_be_handle):
         return []
     folded = fold_apart(text)

@@ -221,7 +221,7 @@ def _latin_hints(text: str, digits: bool = True) -> str:
         lower,
     ):
         found += _AT + _TALK * (lower.strip(_PLAIN_ENDS) in ("#", "@"))
-    if re.search(r"\.[a-z]|^\.$|[a-z]>|[a-z],[a-z]|[\[({<]\.|[^\x00-\x7f]", lower):
+    if re.search(r"\.[a-z]|^\.$|[a-z]>|[a-z],[a-z]|[\[({<`\"']\.|[^\x00-\x7f]", lower):
         found += _DOMAIN
     if digits and re.search("[0-9]{10}", lower):
         found += _NUMBER

@@ -15,9 +15,10 @@ Edit = tuple[int, int, str]
 _ESCAPE = re.compile(
     r"&(?:amp;)?(?:#\d{2,5};?|#[xX][0-9a-fA-F]{2,4};?"
     r"|(?:commat|period|lowbar|hyphen|plus|num|lpar|rpar|lt|gt|quot|nbsp|colon|sol);)"
-    r"|\\(?:(?:u00|x)[2-7][0-9a-fA-F]|[@_.])"
+    r"|\\(?:(?:u00|x)[2-7][0-9a-fA-F]|[@_.\[\]])|E<(?:lt|gt|64)>"
     r"|%(?:25)?[2-7][0-9a-fA-F]"
 )
+_PERL_ESCAPES = {"lt": "<", "gt": ">", "64": "@"}
 _MARKS = frozenset("@._-+/:?=&#~()[]")
 _CONTACT_LINK = re.compile(r"(?i)(?:tel|sms|callto|mailto)(?::|%3a)[^\s?]*$")
 _LONGEST_LINK = 200
@@ -54,19 +55,22 @@ def rewrite(text: str, edits: Iterable[Edit]) -> Rewritten | None:
 
 
 def unescaped(text: str) -> Rewritten | None:
-    """`text` with HTML, percent and backslash escapes read, or None if it has none.
+    """`text` with its HTML, percent, backslash and POD escapes read, or None if it has none.
 
     >>> unescaped("jo&#64;example%2Ecom, 50% off").text
     'jo@example.com, 50% off'
     """
-    return rewrite(text, _escapes(text)) if "%" in text or "&" in text or "\\" in text else None
+    may_have_one = "%" in text or "&" in text or "\\" in text or "E<" in text
+    return rewrite(text, _escapes(text)) if may_have_one else None
 
 
 def _escapes(text: str) -> Iterator[Edit]:
     previous_end = -1
     for escape in _ESCAPE.finditer(text):
         start, end = escape.span()
-        if escape[0][0] == "&":
+        if escape[0][0] == "E":
+            character = _PERL_ESCAPES[escape[0][2:4]]
+        elif escape[0][0] == "&":
             character = html.unescape(escape[0].replace("&amp;", "&"))
         elif end - start == 2:
             character = escape[0][1]

@@ -21,11 +21,11 @@ _AT_WORDS = any_of("at_words", "everyday_at_words")
 _EVERYDAY_AT = any_of("everyday_at_words")
 _SIGN = (
     r" {0,2}[\[({<【「]{1,2} ?[@a] ?[\])}>】」]{1,2} {0,2}| ?[-_*]{1,2}@[-_*]{1,2} ?"
-    r"| (?:\(\)|\[\]|\{\}|<>) | ?[\[({<][#*][\])}>] ?"
+    r"| (?:\(\)|\[\]|\{\}|<>) | ?[\[({<][#*][\])}>] ?|[`\"']@[`\"']"
 )
 AT = (
     rf"(?P<sign>{_SIGN})|(?P<word>{set_off(_AT_WORDS)})|(?P<plain> {{0,2}}@{{1,2}} {{0,2}})"
-    rf"|(?P<unknown>[\[({{](?!{DOT_WORDS}\W)[^\W\d_]{{2,12}}[\])}}](?=[a-z]))"
+    rf"|(?P<unknown> ?[\[({{](?!{DOT_WORDS}\W)[^\W\d_]{{2,12}}[\])}}] ?(?=[a-z]))"
     rf"|(?P<other>(?<=[a-z0-9]) ?(?:[#*&©%$^!§=]|{EMOJI}) ?(?=[a-z0-9]))"
     r"|(?P<blank>(?<=[a-z0-9]) (?!dot )"
     r"(?=[a-z0-9-]{2,30}(?:[. ]| dot )(?:(?:com|net|org|edu)\b|[a-z]{2}>)))"
@@ -47,6 +47,8 @@ _AFTER_ARTICLE = rf"\b{any_of('before_common_noun')} $"
 _GLUED_LABEL = r"e-?mail-+|[a-z]+--+"
 _PERSON_BEFORE = r"(?:^|[\n(*#/]|\b[A-Z][a-z]+ [A-Z][a-z.]+) *$"
 _FULL_NAME_BEFORE = r"\b[A-Z][a-z]+(?: [A-Z]\.?)? [A-Z][a-z]+[ ,(]{1,3}$"
+_HEADER_BEFORE = r"(?m)^[> ]*(?:From:?|To:|Cc:|Reply-[Tt]o:) +$"
+_HEADER_ENDS = r" \(|  \w|\n|$"
 _REACH = 120
 
 
@@ -77,13 +79,13 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
         return None
     name = respell(lower[start : at.start()])
     before = lower[max(0, start - 48) : start]
-    if len(name) > 64 or name.endswith(".") or compiled(NOT_CONTACTS["command"]).search(before):
-        return None
-    if re.match(r":(?:~|/|\w+/)", lower[end : end + 40]):
+    if (
+        len(name) > 64
+        or name.endswith(".")
+        or _is_machine(name, host, before, lower[end : end + 40])
+    ):
         return None
     undisguised = at[0] == "@" and set(dots) == {"."}
-    if host.partition(".")[0].isdigit() and not re.fullmatch(r"\d{3,}\.(?:com|net|cn)", host):
-        return None
     near = before + " " + lower[end : end + 40]
     if undisguised:
         if local["number"] or " . " in local[0]:
@@ -93,7 +95,12 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
             return None
     elif at.lastgroup == "unknown":
         # Any language's word for the "@" may stand in brackets, but no English word does.
-        if is_word(at[0][1:-1]) or is_common(name) or host.rpartition(".")[2] not in USUAL_ENDINGS:
+        if is_word(at[0].strip()[1:-1]) or is_common(name):
+            return None
+        is_remark = " " in at[0] and not (
+            compiled(_CUE_BESIDE).search(before) or "<" in before[-2:]
+        )
+        if is_remark or host.rpartition(".")[2] not in USUAL_ENDINGS:
             return None
     elif at.lastgroup == "blank":
         if not _is_address_without_at(name, host, dots, before, lower[end : end + 2]):
@@ -108,8 +115,8 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
     earlier = re.search(r"(?<![\w'])((?:[a-z]+ ){1,2})$", before)
     if not undisguised and earlier and (loose := _loose_words(earlier[1].split())):
         opening = before[: -len(" ".join(loose)) - 1]
-        is_spaced = set(dots) == {" "} and text[start - len(earlier[1]) : start].islower()
-        if value and is_spaced and _is_enclosed(opening, lower[end : end + 2]):
+        is_lower_case = text[start - len(earlier[1]) : start].islower()
+        if value and is_lower_case and _is_enclosed(opening, lower[end : end + 2]):
             start -= len(" ".join(loose)) + 1
             value = ".".join([*loose, value])
         elif pooled_pattern("run_together").search(near) and value:
@@ -117,11 +124,20 @@ def _read_address(text: str, lower: str, at: re.Match[str], reach: int) -> Entit
             value = "".join(loose) + value
         elif local["number"] and loose[-1] not in _BEFORE_AT and not is_common(loose[-1]):
             value = None  # The name has one space in it, and may have another.
-        elif compiled(_CUE_BESIDE).search(opening) and name.isalpha():
+        elif compiled(_CUE_BESIDE).search(opening) and name.isalpha() and len(at[0].strip()) <= 6:
             value = None if len(loose) == 1 and not is_common(loose[0]) else value
     if start and lower[start - 1].isalpha() and lower[start - 1] < "\u2e80":
         value = None
     return Entity(start, end, "email", value, 0.99 if undisguised else 0.85)
+
+
+def _is_machine(name: str, host: str, before: str, after: str) -> bool:
+    """Whether this is a login at a host, a message's id or the like, and no mailbox."""
+    return bool(
+        compiled(NOT_CONTACTS["before_login"]).search(before)
+        or compiled(NOT_CONTACTS["after_login"]).match(after)
+        or compiled(f"(?x){NOT_CONTACTS['machine_address']}").match(f"{name}@{host}")
+    )
 
 
 def _loose_words(earlier: list[str]) -> list[str]:
@@ -162,10 +178,14 @@ def _stands_as_address(
 ) -> bool:
     """Whether a name and a domain stand by themselves, as a signature has them."""
     start, end = span
-    if at.lastgroup == "other" or name in _BEFORE_AT or skeleton(name) in NAMES:
+    if name in _BEFORE_AT or skeleton(name) in NAMES:
         return False
     before, after = text[max(0, start - 40) : start], lower[end : end + 2]
     if _is_enclosed(before, after):
+        return at[0].strip() != "="
+    if at.lastgroup == "other":
+        return False
+    if compiled(_HEADER_BEFORE).search(before) and compiled(_HEADER_ENDS).match(lower, end):
         return True
     if name in SMALL_WORDS:
         is_set_off = re.search(r"[:(] ?$", before) and name in pooled_words("own_mailboxes")
@@ -188,8 +208,6 @@ def _stands_as_address(
 
 def _is_plain_address(name: str, host: str) -> bool:
     ending = host.rpartition(".")[2]
-    if name == "git" or re.match(r"\dx\.", host):
-        return False
     if ending in MAIL_ENDINGS["of_files"] and (ending != "md" or not host[0].isalpha()):
         return False
     if ending in SMALL_WORDS and is_word(f"{name}a{host.partition('.')[0]}"):
@@ -219,7 +237,7 @@ def _is_disguised_address(
         if mark in _UNTOLD_MARKS and not provider:
             return False
         is_tight = " " not in at[0] and (
-            cued or mark > "\xff" or (mark == "#" and not is_word(name))
+            cued or mark > "\xff" or (mark == "#" and not is_word(name) and ending != "io")
         )
         is_meant = provider or (spelled and mark != "&") or is_tight
         return usual and name not in SMALL_WORDS and is_meant

@@ -15,6 +15,7 @@ _CAPITALS = r"(?<=[a-z0-9])(?:AT|DOT| AT (?=[a-z0-9-]+[. ])|A(?=[a-z]+[^\x00-\x7
 _GLUED = r"(?<![a-z0-9_.])([a-z0-9_.]{2,40})at([a-z]{3,20}?)(?:dot)(com|org|net|edu)(?![a-z0-9])"
 _GMAIL_NAME = rf"{any_of('own_gmail')} ([a-z][a-z0-9.]{{4,28}}[a-z0-9])(?![\w@]| at\b)"
 _NAME = r"[a-z0-9][a-z0-9._+-]{0,63}"
+_ONE_MARK = rf"(?<=<)({_NAME})[._#*-]({'|'.join(MAIL_PROVIDERS)})[._#*-](com|net|[a-z]{{2}})(?=>)"
 _NAMES = rf"[{{\[(] ?(?P<names>{_NAME}(?: ?[,|;/] ?{_NAME}){{1,15}}) ?[}}\])](?:{AT})"
 _BACKWARDS = (
     rf"(?<![\w.@-])(?P<ending>[a-z]{{2,3}})(?:\.[a-z0-9-]{{2,63}}){{1,4}}@{_NAME}(?<![._+-])"
@@ -41,6 +42,8 @@ def _in_any_layout(text: str) -> Iterator[Entity]:
         sure = match[0].count("at") == 1 or match[2] in MAIL_PROVIDERS
         value = f"{match[1].replace('dot', '.')}@{match[2]}.{match[3]}"
         yield Entity(*match.span(), "email", value if sure else None, 0.6)
+    for match in compiled(_ONE_MARK).finditer(lower):
+        yield Entity(*match.span(), "email", f"{match[1]}@{match[2]}.{match[3]}", 0.6)
     for match in compiled(_GMAIL_NAME).finditer(lower):
         if not match[1].isalpha():
             yield Entity(*match.span(1), "email", f"{match[1]}@gmail.com", 0.6)
@@ -49,9 +52,15 @@ def _in_any_layout(text: str) -> Iterator[Entity]:
 def _at_one_domain(text: str, lower: str) -> Iterator[Entity]:
     """Reads "{jo, ann}@example.edu". The last name's span takes in the domain."""
     for listed in compiled(_NAMES).finditer(lower):
-        is_meant = listed[0][0] == "{" or listed["plain"] == "@" or listed["sign"]
-        domain = read_domain(text, lower, listed.end()) if is_meant else None
-        if domain and "." in domain.host and listed.lastgroup in ("sign", "word", "plain"):
+        domain = read_domain(text, lower, listed.end())
+        if (
+            not domain
+            or "." not in domain.host
+            or listed.lastgroup not in ("sign", "word", "plain")
+        ):
+            continue
+        is_spelled = any(len(dot.strip()) > 1 for dot in domain.dots)
+        if listed[0][0] == "{" or listed["plain"] == "@" or listed["sign"] or is_spelled:
             for name in compiled(_NAME).finditer(lower, *listed.span("names")):
                 end = domain.end if name.end() == listed.end("names") else name.end()
                 yield Entity(name.start(), end, "email", f"{name[0]}@{domain.host}", 0.85)

@@ -12,8 +12,8 @@ from redshank.platforms.names import MAIL_ENDINGS, MAIL_PROVIDERS, skeleton
 
 EMOJI = r"[\u2022\u00b7\u2190-\u2bff\u3002\u30fb\U0001f300-\U0001faff]"
 _DOT = (
-    rf"{set_off(DOT_WORDS)}| ?[\[({{<]{{1,2}} ?[.,] ?[\])}}>]{{1,2}} ?| ?{EMOJI} ?"
-    r"| dot(?=com|net|org)| {0,2}\.{1,2} {0,2}|[,*]| "
+    rf"{set_off(DOT_WORDS)}| ?[\[({{<]{{1,2}} ?(?:[.,]|dt?) ?[\])}}>]{{1,2}} ?| ?{EMOJI} ?"
+    r"|[`\"']\.[`\"']| d[.*_]t | dot(?=com|net|org)| {0,2}\.{1,2} {0,2}|[,*]| "
 )
 _LABEL = rf"(?:g|gee|hot)[ -]mail\b|{SPACED_LETTERS.replace('(?:[._-] )?', '')}|[a-z0-9]{{1,63}}"
 _HYPHEN = rf"(?!{set_off(DOT_WORDS)})-{{1,3}}|{set_off(any_of('dash_words'))}"

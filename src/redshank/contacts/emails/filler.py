@@ -16,8 +16,10 @@ _NAMED = (
 )
 _JOINT = rf"(?:[._+-]|(?i: {DOT_WORDS} | ?[\[(]{DOT_WORDS}[\])] ?)| )"
 _AT_NEXT = r"(?i) ?(?:@|[\[({<_-]* ?at\b)"
+_SPELLED_DOT_NEXT = rf"(?i) [\[({{<]?{DOT_WORDS}\b"
+_INVALID_ENDING = r"(?<=\.com\.|\.net\.|\.org\.|\.edu\.)invalid\b"
 _MAY_BE_NAMED = re.compile(r" (?:[\"'`]|[A-Z][A-Z_])")
-_ANY_FILLER = f"{any_of('mail_padding')}|{_SHOUTED_WORDS.lower()}"
+_ANY_FILLER = f"{any_of('mail_padding')}|{_SHOUTED_WORDS.lower()}|invalid"
 _MOST_NAMED = 4
 
 
@@ -31,7 +33,9 @@ def _fillers(text: str) -> Iterator[Edit]:
     named = {each["quoted"] or each["shouted"] for each in notes}
     if not (named or compiled(_ANY_FILLER).search(text.lower())):
         return
-    words = "|".join([_PADDING, _SHOUTED, *map(re.escape, sorted(named)[:_MOST_NAMED])])
+    words = "|".join(
+        [_PADDING, _SHOUTED, _INVALID_ENDING, *map(re.escape, sorted(named)[:_MOST_NAMED])]
+    )
     position = 0
     for filler in re.finditer(rf"[\[({{<](?:{words})[\])}}>]|{words}", text):
         start, end = filler.span()
@@ -42,8 +46,9 @@ def _fillers(text: str) -> Iterator[Edit]:
         glued_before, glued_after = text[start - 1 : start].isalnum(), text[end : end + 1].isalnum()
         if glued_before or glued_after:
             pass
-        elif before and before[0] != " ":
+        elif before and (before[0] != " " or compiled(_SPELLED_DOT_NEXT).match(text, end)):
             start = before.start()
+            end += text.startswith((".@", "-@", "_@"), end)
         elif compiled(_AT_NEXT).match(text, end):
             # Alone before the "@", it is the mailbox's name, unless it is set off as a remark.
             if not before or (filler[0].islower() and filler[0][0].isalpha()):

@@ -150,6 +150,8 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     if number := compiled(mention.platform.numbers + _NUMBER_END).match(lower, position):
         found = handle(Name(*number.span(1), number[1], Look.TAGGED), mention.platform, 4)
         return replace(found, value=number[1])
+    if before.endswith("!") and joint == " | ":
+        return None  # A command to a chat's bot, and the person it should answer.
     is_emoji = _is_emoji(lower[mention.start])
     if not joint and not is_emoji and not lower.startswith(("@", "$"), mention.end):
         return None
@@ -164,7 +166,7 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
         return None
     ends_clause = compiled(_CLAUSE_END).match(lower, name.end) is not None
     if name.look < Look.MARKED and (
-        _is_display_name(folded, name) or lower.startswith(": ", name.end)
+        _is_display_name(folded, name) or lower.startswith(": ", name.end) or joint == " + "
     ):
         return None
     if has_foreign_letters(lower[max(0, mention.start - 4) : position]) and ends_clause:

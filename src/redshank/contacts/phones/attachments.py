@@ -18,7 +18,8 @@ _ANY_CARRIER = r"\b0 ?xx(?= ?\d\d)"
 """Brazilians write "0xx11", where the caller puts in a carrier's code."""
 _WHOLE_NUMBER = re.compile(r"(?:\d[ ().-]{0,2}){6}\d$")
 _GLUED = re.compile(
-    r"(?<![a-z0-9])[a-z]{0,12}(?P<digits>0[1-9]\d{8,12})(?P<rest>[a-z+][a-z0-9]{0,15})(?![a-z0-9])"
+    r"(?<![a-z0-9])[a-z]{0,12}(?P<digits>0[1-9]\d{8,12})"
+    r"(?P<rest>(?:\.\d{1,3})?[a-z+][a-z0-9]{0,15})(?![a-z0-9])"
 )
 _LOCAL_LINK = re.compile(r"tel:([\d.()-]{4,16})(?:;[\w=-]{1,20}){0,3};phone-context=\+([\d.()-]+)")
 _MOST_ATTACHED = 3

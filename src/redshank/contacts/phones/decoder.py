@@ -21,6 +21,7 @@ from redshank.contacts.phones.numbering_plans import (
 from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import FEWEST_DIGITS, Separator, find_runs, gap_kind, readings
 from redshank.contacts.phones.shapes import shape_points
+from redshank.contacts.phones.short_numbers import find_sharing_area_code, find_short
 from redshank.contacts.phones.surroundings import DIAL_LINK, Surroundings, follows_currency, survey
 from redshank.lang import dictionary, pooled_pattern
 from redshank.records import Entity
@@ -54,7 +55,8 @@ def find_phones(
     folded = Folded(folded.original, without_extensions(folded.text), folded.origins)
     lower = folded.text.lower()
     phones = list(_in_runs(folded, lower, region, expected, after))
-    for phone in find_attached(lower, region):
+    sharing = list(find_sharing_area_code(lower, phones))
+    for phone in (*find_attached(lower, region), *find_short(lower, region), *sharing):
         place = bisect_left(phones, phone.end, key=lambda one: one.start)
         if not place or phones[place - 1].end <= phone.start:
             phones.insert(place, phone)

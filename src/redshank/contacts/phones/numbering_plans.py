@@ -2,7 +2,7 @@
 
 import re
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import phonenumbers
@@ -58,6 +58,23 @@ def check_region(region: str) -> str:
 
 def is_north_american(region: str) -> bool:
     return phonenumbers.country_code_for_region(region) == 1
+
+
+@cache
+def has_short_numbers(region: str) -> bool:
+    """Whether a region's whole numbers have under seven digits, as Andorra's and Greenland's do."""
+    kinds = (PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE)
+    examples = (phonenumbers.example_number_for_type(region, kind) for kind in kinds)
+    example = next(filter(None, examples), None)
+    return example is not None and (example.national_number or 0) < 10**6
+
+
+def short_number(digits: str, region: str) -> str | None:
+    """The value of an assigned number, in a region that `has_short_numbers`."""
+    number = _parse(digits, region)
+    if number is None or not phonenumbers.is_valid_number(number):
+        return None
+    return phonenumbers.format_number(number, PhoneNumberFormat.E164)
 
 
 def is_mobile(value: str) -> bool:
@@ -128,11 +145,15 @@ def _fit(number: phonenumbers.PhoneNumber) -> Fit | None:
 
 
 def _international(digits: str) -> Number | None:
-    number = _parse(f"+{digits}", None) if len(digits) >= 9 and digits[0] != "0" else None
-    if number and not phonenumbers.is_valid_number(number):
-        region = phonenumbers.region_code_for_country_code(number.country_code or 0)
+    number = _parse(f"+{digits}", None) if len(digits) >= 7 and digits[0] != "0" else None
+    if number is None:
+        return None
+    region = phonenumbers.region_code_for_country_code(number.country_code or 0)
+    if len(digits) < _FEWEST_UNPREFIXED and not has_short_numbers(region):
+        return None
+    if not phonenumbers.is_valid_number(number):
         number = _renumbered(digits, region) or number
-    if not number or not (fit := _fit(number)):
+    if not (fit := _fit(number)):
         return None
     return Number(phonenumbers.format_number(number, PhoneNumberFormat.E164), fit, (), True)
 

@@ -25,6 +25,11 @@ _MOST_FILLERS = 7
 _COMPANY_REACH = 40
 _JOINTS, _GLUED_JOINTS = ("|".join(pooled_words(f"{kind}number_joints")) for kind in ("", "glued_"))
 _JOINT = re.compile(rf"[ -]?|[ -](?i:{_JOINTS})[ -]|{_GLUED_JOINTS}")
+_AFTER_UNIT = {
+    word: layout
+    for role, layout in (("times_ten", "{}0"), ("plus_ten", "1{}"))
+    for word in pooled_words(role)
+}
 _SPOKEN = (Form.WORD, Form.SOUND)
 
 
@@ -141,7 +146,7 @@ def _is_oh(piece: Piece) -> bool:
 def compose(text: str, run: list[Piece], units_join: tuple[int, ...] = (10, 100)) -> list[Piece]:
     """Join the pieces that make one number: "double five", "quatre-vingt-dix", "two hundred"."""
     joined: list[Piece] = []
-    for piece in run:
+    for piece in _with_tens(text, run) if units_join else run:
         if joined and _JOINT.fullmatch(text, joined[-1].end, piece.start):
             last = joined[-1]
             spelling, joining = text[last.start : last.end].lower(), text[piece.start : piece.end]
@@ -151,6 +156,20 @@ def compose(text: str, run: list[Piece], units_join: tuple[int, ...] = (10, 100)
                 continue
         joined.append(piece)
     return [piece for piece in joined if piece.form not in (Form.REPEAT, Form.PLURAL)]
+
+
+def _with_tens(text: str, run: list[Piece]) -> list[Piece]:
+    """Join each unit to a word for ten that follows: "dua puluh" is 20, and "dua belas" 12."""
+    joined: list[Piece] = []
+    for piece in run:
+        layout = _AFTER_UNIT.get(text[piece.start : piece.end].lower())
+        unit = joined[-1] if layout and joined else piece
+        is_unit = unit.form is Form.WORD and len(unit.digits) == 1 and unit.digits > "1"
+        if layout and is_unit and _JOINT.fullmatch(text, unit.end, piece.start):
+            joined[-1] = Piece(unit.start, piece.end, layout.format(unit.digits), Form.WORD)
+        else:
+            joined.append(piece)
+    return joined
 
 
 def _ends_with(spelling: str, role: str) -> bool:

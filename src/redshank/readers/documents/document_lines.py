@@ -8,16 +8,9 @@ from typing import Any
 
 from redshank.errors import InputError, RecordError
 from redshank.readers.decoding import whole_text, without_surrogates
-from redshank.readers.documents.format import (
-    HEADERS,
-    REGION_REMEDY,
-    DocumentFormat,
-    Listing,
-    UnknownRegionError,
-    may_hold_contacts,
-    region_value,
-)
+from redshank.readers.documents.format import HEADERS, DocumentFormat, Listing, may_hold_contacts
 from redshank.readers.documents.numbers import contact_value, id_value
+from redshank.readers.documents.regions import with_regions
 from redshank.readers.files import InputFile
 from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY
 from redshank.readers.jsonlines import as_key, first_objects, json_rows
@@ -65,14 +58,17 @@ class DocumentLines(DocumentFormat):
     def _listings(
         self, file: InputFile, rows: Iterator[tuple[int, Any]], unit: str
     ) -> Iterator[Listing]:
-        for number, row in rows:
+        for number, row, region in with_regions(rows, self._region_cell, file, self.account, unit):
             place = f"{unit} {number}"
             rounded = InputError(file.name, ROUNDED, ROUNDED_REMEDY, place)
             try:
-                yield self._listing(row, partial(self.account.problem, rounded))
+                yield self._listing(row, region, partial(self.account.problem, rounded))
             except RecordError as error:
-                remedy = REGION_REMEDY if isinstance(error, UnknownRegionError) else _REMEDY
-                self.account.bad_row(InputError(file.name, str(error), remedy, place))
+                self.account.bad_row(InputError(file.name, str(error), _REMEDY, place))
+
+    def _region_cell(self, row: Any) -> str | None:
+        key = self._layout(tuple(row))[0].get("region") if isinstance(row, dict) else None
+        return None if key is None or row[key] is None else str(row[key])
 
     def _array(self, file: InputFile) -> list[Any]:
         remedy = "Correct it, or write one JSON object on each line"
@@ -99,7 +95,7 @@ class DocumentLines(DocumentFormat):
             self._layouts[keys] = chosen, others
         return self._layouts[keys]
 
-    def _listing(self, row: Any, on_rounded: Callable[[], None]) -> Listing:
+    def _listing(self, row: Any, region: str | None, on_rounded: Callable[[], None]) -> Listing:
         if not isinstance(row, dict):
             raise RecordError("is not a JSON object")
         chosen, others = self._layout(tuple(row))
@@ -123,7 +119,7 @@ class DocumentLines(DocumentFormat):
             date=values.get("date"),
             location=values.get("location"),
             url=values.get("url"),
-            region=region_value(values.get("region")),
+            region=region,
             fields={name: value for name, value in fields.items() if value},
             entities=entities,
         )

@@ -4,8 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from phonenumbers import SUPPORTED_REGIONS
-
 from redshank.errors import RecordError
 from redshank.readers.account import Account
 from redshank.readers.base import Format
@@ -21,7 +19,6 @@ MAX_PAGE_SIZE = 100_000_000
 """Bytes of HTML in one page. Pages saved with their pictures inline reach tens of megabytes."""
 
 HEADERS = COLUMN_WORDS["documents"]
-REGION_REMEDY = "Give a two-letter country code, such as GB, or rename a column that holds none"
 
 _CONTACT_FIELD = re.compile(
     r"phone|t[eé]l[eé]fon|e.?mail|whats.?app|snap.?chat|instagram|twitter|only.?fans|telegram"
@@ -60,18 +57,6 @@ class DocumentFormat(Format[Listing]):
     def __init__(self, options: ReadOptions, account: Account, selectors: SiteSelectors) -> None:
         super().__init__(options, account)
         self.selectors = selectors
-
-
-class UnknownRegionError(RecordError):
-    """A record's `region` is no country's code."""
-
-
-def region_value(cell: str | None) -> str | None:
-    """A record's own region in capitals, or None if it gives none."""
-    code = (cell or "").strip().upper()
-    if code and code not in SUPPORTED_REGIONS:
-        raise UnknownRegionError(f"has the unknown region {cell!r:.40}")
-    return code or None
 
 
 def may_hold_contacts(name: str) -> bool:

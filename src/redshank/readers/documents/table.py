@@ -8,16 +8,9 @@ from itertools import islice
 
 from redshank.errors import RecordError
 from redshank.readers.decoding import preview
-from redshank.readers.documents.format import (
-    HEADERS,
-    REGION_REMEDY,
-    DocumentFormat,
-    Listing,
-    UnknownRegionError,
-    may_hold_contacts,
-    region_value,
-)
+from redshank.readers.documents.format import HEADERS, DocumentFormat, Listing, may_hold_contacts
 from redshank.readers.documents.numbers import contact_value, id_value
+from redshank.readers.documents.regions import with_regions
 from redshank.readers.files import InputFile
 from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY
 from redshank.readers.tables import TABLE_SUFFIXES, Header, Schema, find_header, table_rows
@@ -51,7 +44,10 @@ class DocumentTable(DocumentFormat):
         labels = self._contact_columns(file, header) if header else {}
         extra = {name: (label,) for name, label in labels.items() if name not in SCHEMA.headers}
         schema = Schema({**SCHEMA.headers, **extra}, SCHEMA.required)
-        for line, row in table_rows(file, schema, self.options, self.account):
+        rows = table_rows(file, schema, self.options, self.account)
+        for line, row, region in with_regions(
+            rows, lambda row: row.get("region"), file, self.account
+        ):
             lines = [row.get("text"), row.get("title")]
             rounded = partial(self.account.problem, file.error(ROUNDED, ROUNDED_REMEDY, line))
             for name, label in labels.items():
@@ -65,10 +61,8 @@ class DocumentTable(DocumentFormat):
                     date=row.get("date") or None,
                     location=row.get("location") or None,
                     url=row.get("url") or None,
-                    region=region_value(row.get("region")),
+                    region=region,
                 )
-            except UnknownRegionError as error:
-                self.account.bad_row(file.error(str(error), REGION_REMEDY, line))
             except RecordError as error:
                 self.account.bad_row(file.error(str(error), "Shorten or split the row", line))
 
