@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from redshank.contacts.emails.addresses import AT, read_addresses
 from redshank.contacts.emails.domains import USUAL_ENDINGS, read_domain
+from redshank.contacts.emails.evidence import Judge, is_address
 from redshank.contacts.emails.filler import without_filler
 from redshank.lang import any_of, compiled, pooled_pattern
 from redshank.platforms.names import MAIL_PROVIDERS
@@ -15,20 +16,25 @@ _CAPITALS = r"(?<=[a-z0-9])(?:AT|DOT| AT (?=[a-z0-9-]+[. ])|A(?=[a-z]+[^\x00-\x7
 _GLUED = r"(?<![a-z0-9_.])([a-z0-9_.]{2,40})at([a-z]{3,20}?)(?:dot)(com|org|net|edu)(?![a-z0-9])"
 _GMAIL_NAME = rf"{any_of('own_gmail')} ([a-z][a-z0-9.]{{4,28}}[a-z0-9])(?![\w@]| at\b)"
 _NAME = r"[a-z0-9][a-z0-9._+-]{0,63}"
-_ONE_MARK = rf"(?<=<)({_NAME})[._#*-]({'|'.join(MAIL_PROVIDERS)})[._#*-](com|net|[a-z]{{2}})(?=>)"
+_ONE_MARK = (
+    rf"(?<![\w.#*-])({_NAME})(?:[._#*-]|at)({'|'.join(MAIL_PROVIDERS)})[._#*-](com|net|[a-z]{{2}})"
+    rf"(?=>| \((?:replace|change)\b)"
+)
+"""Matches "<jo_gmail_com>", where only the provider shows which mark is the "@"."""
 _NAMES = rf"[{{\[(] ?(?P<names>{_NAME}(?: ?[,|;/] ?{_NAME}){{1,15}}) ?[}}\])](?:{AT})"
 _BACKWARDS = (
     rf"(?<![\w.@-])(?P<ending>[a-z]{{2,3}})(?:\.[a-z0-9-]{{2,63}}){{1,4}}@{_NAME}(?<![._+-])"
 )
 
 
-def find_emails(text: str) -> Iterator[Entity]:
+def find_emails(text: str, judge: Judge = is_address) -> Iterator[Entity]:
     """Addresses in folded `text`. Where two overlap, the first is the better founded."""
     cleared = without_filler(text)
-    return map(cleared.restore, _in_any_layout(cleared.text)) if cleared else _in_any_layout(text)
+    found = _in_any_layout(cleared.text if cleared else text, judge)
+    return map(cleared.restore, found) if cleared else found
 
 
-def _in_any_layout(text: str) -> Iterator[Entity]:
+def _in_any_layout(text: str, judge: Judge) -> Iterator[Entity]:
     lower = text.lower()
     if "A" in text or "DOT" in text:
         # Marks of the same length keep every position: "annATexample" reads as "ann@@example".
@@ -36,13 +42,13 @@ def _in_any_layout(text: str) -> Iterator[Entity]:
     lower = lower.replace(" d o t ", " (dot) ")
     yield from _at_one_domain(text, lower)
     yield from _backwards(lower)
-    yield from read_addresses(text, lower)
+    yield from read_addresses(text, lower, judge)
     for match in compiled(_GLUED).finditer(lower) if "dot" in lower else ():
         # With a second "at" in it, the word can be cut in two places.
         sure = match[0].count("at") == 1 or match[2] in MAIL_PROVIDERS
         value = f"{match[1].replace('dot', '.')}@{match[2]}.{match[3]}"
         yield Entity(*match.span(), "email", value if sure else None, 0.6)
-    for match in compiled(_ONE_MARK).finditer(lower):
+    for match in compiled(_ONE_MARK).finditer(lower) if ">" in lower or "(" in lower else ():
         yield Entity(*match.span(), "email", f"{match[1]}@{match[2]}.{match[3]}", 0.6)
     for match in compiled(_GMAIL_NAME).finditer(lower):
         if not match[1].isalpha():

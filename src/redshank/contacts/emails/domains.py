@@ -13,7 +13,7 @@ from redshank.platforms.names import MAIL_ENDINGS, MAIL_PROVIDERS, skeleton
 EMOJI = r"[\u2022\u00b7\u2190-\u2bff\u3002\u30fb\U0001f300-\U0001faff]"
 _DOT = (
     rf"{set_off(DOT_WORDS)}| ?[\[({{<]{{1,2}} ?(?:[.,]|dt?) ?[\])}}>]{{1,2}} ?| ?{EMOJI} ?"
-    r"|[`\"']\.[`\"']| d[.*_]t | dot(?=com|net|org)| {0,2}\.{1,2} {0,2}|[,*]| "
+    r"|[`\"']\.[`\"']| d[.*_]t | ?<[a-z]{1,6}>(?:dot|\.)</[a-z]{1,6}> ?| dot(?=com|net|org)| {0,2}\.{1,2} {0,2}|[,*]| "
 )
 _LABEL = rf"(?:g|gee|hot)[ -]mail\b|{SPACED_LETTERS.replace('(?:[._-] )?', '')}|[a-z0-9]{{1,63}}"
 _HYPHEN = rf"(?!{set_off(DOT_WORDS)})-{{1,3}}|{set_off(any_of('dash_words'))}"
@@ -102,6 +102,8 @@ def _is_dot(dots: list[str], labels: list[str], name: str, written: str, complet
     if dot == ".":
         is_prose = labels[-1] == "com" and len(name) > 2 and name not in _RESERVED
         return not (after_generic and (written.istitle() or (is_prose and is_common(name))))
+    if labels[-1] in ("co", "ac") and len(name) == 2 and dots[-2:-1] == [dot]:
+        return True  # As in "co dot in".
     if complete and (name in SMALL_WORDS or not (len(name) == 2 or generic)):
         return not after_generic and len(labels[-1]) > 3 and " " not in dot.strip()
     return not (after_generic and generic)

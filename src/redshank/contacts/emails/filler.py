@@ -17,6 +17,7 @@ _NAMED = (
 _JOINT = rf"(?:[._+-]|(?i: {DOT_WORDS} | ?[\[(]{DOT_WORDS}[\])] ?)| )"
 _AT_NEXT = r"(?i) ?(?:@|[\[({<_-]* ?at\b)"
 _SPELLED_DOT_NEXT = rf"(?i) [\[({{<]?{DOT_WORDS}\b"
+_AT_BEFORE = r"(?:@|\bAT|\Wat[\])}]) $"
 _INVALID_ENDING = r"(?<=\.com\.|\.net\.|\.org\.|\.edu\.)invalid\b"
 _MAY_BE_NAMED = re.compile(r" (?:[\"'`]|[A-Z][A-Z_])")
 _ANY_FILLER = f"{any_of('mail_padding')}|{_SHOUTED_WORDS.lower()}|invalid"
@@ -54,7 +55,9 @@ def _fillers(text: str) -> Iterator[Edit]:
             if not before or (filler[0].islower() and filler[0][0].isalpha()):
                 continue
             start = before.start()
-        elif after and after[0] != " ":
+        elif after and (
+            after[0] != " " or compiled(_AT_BEFORE).search(text, max(0, start - 6), start)
+        ):
             end = after.end()
         else:
             continue

@@ -32,7 +32,7 @@ _NAME_BEHIND = (
     rf"(?P<joint>{any_of('handle_to_platform')}| ?[(\[]| <-+ ?| ?)$"
 )
 _LINKING_WORDS = (
-    rf"(?:(?:[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]*_))"
+    rf"(?:(?:</?(?:b|i|em|strong|code|span)>|[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]*_))"
     r"|\n(?=[^\w\n]|\w+[_.\d])|@(?= ?:| @))"
     rf"|(?=[{UNSPACED}']){any_of('platform_to_handle')}{WORD_END}"
     rf"|(?<![\w@$]){any_of('platform_to_handle')}(?![\w]|[.-]\w)){{0,24}}"
@@ -69,6 +69,7 @@ _CASHTAG = r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)"
 _PAYING = f"[💸💵💰💲🤑💳]|{any_of('paying')}"
 _INVITATION = rf"\b{any_of('invitation_to_handle')}[ :,-]{{1,3}}"
 STATES = pooled_words("account_states")
+_MESSENGERS = frozenset(pair.partition("=")[0] for pair in pooled_words("messenger_names"))
 _PROSE_ENDINGS = tuple(pooled_words("hyphenated_endings"))
 _WORD_ENDINGS = tuple(pooled_words("plain_word_endings"))
 
@@ -326,7 +327,7 @@ def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Lo
         return Look.TAGGED if len(value) > 1 else None
     if len(value) < 4 or compiled(_NOT_A_NAME).fullmatch(value):
         return None
-    if skeleton(value) in NAMES or value in STATES:
+    if skeleton(value) in NAMES or value in STATES or value in _MESSENGERS:
         return None
     if " " in written:
         parts = [part for part in re.split("[._-]", value) if len(part) > 1]

@@ -74,7 +74,8 @@ def crowding_cost(run: Run, first: int, last: int, region: str) -> int | None:
             if run.between[edge] in inside or mark not in _LIST_MARKS:
                 return None
             if loosest is Separator.GLUED and len(neighbour.digits) < FEWEST_DIGITS:
-                ends_clause = mark == "," and outer > last
+                # After a slash stand the last digits of the owner's next number.
+                ends_clause = outer > last and (mark == "," or len(neighbour.digits) in (2, 3))
                 if not (ends_clause and _is_marked(run.pieces[first : last + 1], region)):
                     return None
             continue
