@@ -13,7 +13,8 @@ from redshank.platforms.names import MAIL_ENDINGS, MAIL_PROVIDERS, skeleton
 EMOJI = r"[\u2022\u00b7\u2190-\u2bff\u3002\u30fb\U0001f300-\U0001faff]"
 _DOT = (
     rf"{set_off(DOT_WORDS)}| ?[\[({{<]{{1,2}} ?(?:[.,]|dt?) ?[\])}}>]{{1,2}} ?| ?{EMOJI} ?"
-    r"|[`\"']\.[`\"']| d[.*_]t | ?<[a-z]{1,6}>(?:dot|\.)</[a-z]{1,6}> ?| dot(?=com|net|org)| {0,2}\.{1,2} {0,2}|[,*]| "
+    r"|[`\"']\.[`\"']| d[.*_]t | ?<[a-z]{1,6}>(?:dot|\.)</[a-z]{1,6}> ?"
+    r"| dot(?=com|net|org)| {0,2}\.{1,2} {0,2}|[,*]| "
 )
 _LABEL = rf"(?:g|gee|hot)[ -]mail\b|{SPACED_LETTERS.replace('(?:[._-] )?', '')}|[a-z0-9]{{1,63}}"
 _HYPHEN = rf"(?!{set_off(DOT_WORDS)})-{{1,3}}|{set_off(any_of('dash_words'))}"

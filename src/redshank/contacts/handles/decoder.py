@@ -32,7 +32,8 @@ _NAME_BEHIND = (
     rf"(?P<joint>{any_of('handle_to_platform')}| ?[(\[]| <-+ ?| ?)$"
 )
 _LINKING_WORDS = (
-    rf"(?:(?:</?(?:b|i|em|strong|code|span)>|[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]*_))"
+    rf"(?:(?:</?(?:b|i|em|strong|code|span)>|"
+    rf"[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]*_))"
     r"|\n(?=[^\w\n]|\w+[_.\d])|@(?= ?:| @))"
     rf"|(?=[{UNSPACED}']){any_of('platform_to_handle')}{WORD_END}"
     rf"|(?<![\w@$]){any_of('platform_to_handle')}(?![\w]|[.-]\w)){{0,24}}"

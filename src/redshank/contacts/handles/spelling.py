@@ -21,7 +21,8 @@ def set_off(words: str) -> str:
     """A pattern for `words` between brackets, marks or spaces."""
     inner, mark = r"""[ _*/\\"'-]?""", r"""[-_*~/|:=+.#!^"'`$%&@\\<>\[\]]{1,3}"""
     return (
-        rf"(?: {{0,2}}[-_]?[\[({{<【「]{{1,2}}{inner}(?:{words}){inner}[\])}}>】」]{{1,2}}[-_]? {{0,2}}"
+        rf"(?: {{0,2}}[-_]?[\[({{<【「]{{1,2}}{inner}(?:{words}){inner}"
+        rf"[\])}}>】」]{{1,2}}[-_]? {{0,2}}"
         rf"| ?{mark}(?:{words}){mark} ?| [-*~/|] (?:{words}) [-*~/|] | {{1,3}}(?:{words}) {{1,3}}"
         rf"| [-_\\](?:{words}) | (?:{words})[-_] )"
     )

@@ -16,7 +16,7 @@ _SCORE = 0.6
 
 
 def find_short(lower: str, region: str) -> Iterator[Entity]:
-    """A small country's numbers. They look like prices, so a word for phoning must come just before."""
+    """A small country's numbers. They look like prices, so each needs a word for phoning."""
     previous_end = None
     for match in _SHORT.finditer(lower) if has_short_numbers(region) else ():
         start, end = match.span()

@@ -23,7 +23,7 @@ _STATES = (
     "BB BE BW BY HB HE HH MV NI NW RP SH SL SN ST TH",
     "N S E W NE NW SE SW",
 )
-"""Codes of parts of the US, Canada, Brazil and Germany, and of the compass. Many are countries' too."""
+"""The states of the US, Canada, Brazil and Germany, and the compass. Many are countries too."""
 
 
 def with_regions(
