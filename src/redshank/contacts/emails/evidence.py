@@ -113,6 +113,8 @@ def _of_domain(domain: Domain) -> dict[str, object]:
         "usual ending": ending in USUAL_ENDINGS,
         "word as ending": ending not in ("com", "net") and is_common(ending),
         "small word as host": first in SMALL_WORDS,
+        "small word as ending": ending in SMALL_WORDS,
+        "point for dot": not {"point", "period"}.isdisjoint(dots) and ending not in USUAL_ENDINGS,
     }
 
 

@@ -30,7 +30,9 @@ DIAL_LINK = "|".join(DIAL_LINKS.values())
 _DIALLING_ADDRESS = re.compile(rf"(?:{DIAL_LINK}|phone=|(?:tel|sms|callto):/*)\+?$")
 _EARLIER_GROUPS = re.compile(r"(?<![\d-])(?:\d{1,4} ){1,3}$")
 _IN_CODE = re.compile(r"(?:[a-z][_=]|0x|%|\w[#*]|[a-z]\d+[a-z]*-|\d[a-z]+\d*-)$")
-_FILE_ENDING = re.compile(r"\.(?:jpe?g|png|gif|html?|pdf|txt|log|zip|docx?|xlsx?|csv|mp[34])\b")
+_FILE_ENDING = re.compile(
+    r"\.(?:jpe?g|png|gif|html?|pdf|txt(?! \w+ to \d)|log|zip|docx?|xlsx?|csv|mp[34])\b"
+)
 _CLAUSE_END = re.compile(r"[.!?]\s|\n|(?<=[a-z]), ")
 
 
