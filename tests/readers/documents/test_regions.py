@@ -1,9 +1,11 @@
-import gzip
 import json
 
 import pytest
 
+from redshank.errors import InputError
+from redshank.readers.account import Account
 from redshank.readers.documents import DocumentReading
+from redshank.readers.documents.regions import with_regions
 
 
 def read(tmp_path, suffix, cells):
@@ -35,10 +37,12 @@ def test_an_unknown_region_among_countries_is_a_bad_row(tmp_path, suffix, mistyp
     assert [repr(mistyped) in str(problem) for problem in reading.problems] == [True]
 
 
-def test_rows_before_a_break_in_the_file_are_read(tmp_path):
-    rows = (json.dumps({"region": "GB", "text": f"Sofa {n} " * 400}) + "\n" for n in range(150))
-    path = tmp_path / "listings.jsonl.gz"
-    path.write_bytes(gzip.compress("".join(rows).encode())[:-200])
-    reading = DocumentReading([str(path)])
-    assert {document.region for document, _ in reading} == {"GB"}
-    assert reading.problems
+def test_rows_before_a_break_in_the_file_are_read():
+    def rows():
+        yield from enumerate(["GB", "DE"], 1)
+        raise InputError("listings.csv", "is cut short", "Copy it again")
+
+    found = with_regions(rows(), str, None, Account())
+    assert [next(found)[2], next(found)[2]] == ["GB", "DE"]
+    with pytest.raises(InputError):
+        next(found)

@@ -100,6 +100,8 @@ def _read_address(
     elif at.lastgroup == "blank":
         if not _is_address_without_at(name, host, dots, before, lower[end : end + 2]):
             return None
+    elif at.lastgroup == "plain" and " " in at[0] and skeleton(name) in NAMES:
+        return None  # A handle, as in "insta @wren.mends.it".
     elif not judge(Candidate(text, lower, start, end, at, name, domain)):
         return None
 
