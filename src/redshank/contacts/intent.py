@@ -5,20 +5,21 @@ from collections.abc import Iterable
 from functools import cache
 
 from redshank.contacts.handles.decoder import Look, Name, read_name
-from redshank.contacts.handles.mentions import find_mentions
+from redshank.contacts.mentions import find_mentions, in_other_scripts
 from redshank.contacts.phones.numbering_plans import is_toll_free
 from redshank.lang import ENGLISH, Language, any_of, compiled, language, language_of, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, is_compound, is_misspelt
-from redshank.platforms.names import NAMES, NOT_CONTACTS, OWN_TYPES, Clarity, skeleton
-from redshank.records import Entity
+from redshank.platforms.names import NOT_CONTACTS, OWN_TYPES, Clarity, Platform
+from redshank.records import INVITE, Entity
 from redshank.text import Folded, plain_character
 
 PHONE, EMAIL, SAME = "phone", "email", "same"
 """Kinds of contact, beside the platforms' names. `SAME` is the kind last talked about."""
 
 _KIND_WORDS = (
-    rf"(?P<phone>{any_of('names_phone')}|(?<!\S)#(?!\w))|(?P<email>{any_of('names_email')})"
-    rf"|(?P<any>{any_of('names_handle')}|(?<!\S)@(?!\w))"
+    # The first test spares the middle of a Latin word all the others.
+    rf"(?<![a-z](?=[a-z]))(?:(?P<phone>{any_of('names_phone')}|(?<!\S)#(?!\w))|(?P<email>{any_of('names_email')})"
+    rf"|(?P<any>{any_of('names_handle')}|(?<!\S)@(?!\w)))"
 )
 _REQUESTS = {"asks_to_call": PHONE, "asks_to_add": "", "asks_in_return": SAME}
 _ANSWER_WORDS = SMALL_WORDS | pooled_words("answer_words")
@@ -27,7 +28,6 @@ _RUNS_ON = f"{_THAI}{_CJK}{_HANGUL}"
 """Scripts in which a word may touch the next, or its endings."""
 # The vowel marks of South Asian scripts are no word characters to `re`.
 _SPACED = rf"(?:[^\W{_RUNS_ON}]|['\u0900-\u0963\u0980-\u0dff])"
-_LOCAL_NAMES = dict(pair.split("=") for pair in pooled_words("platform_names"))
 
 
 def _touching(words: Iterable[str]) -> str:
@@ -41,7 +41,6 @@ _WORD = re.compile(
     rf"{_SPACED}+|{_touching(_ANSWER_WORDS)}|[{_CJK}]{{1,2}}|[{_THAI}]{{1,4}}|[{_HANGUL}]+"
 )
 _TOKEN = re.compile(rf"(?<![^\W{_RUNS_ON}])(?<![.@$'/-])[@$]?[^\W{_RUNS_ON}]")
-_LOCAL_WORD = re.compile(rf"{_touching(_LOCAL_NAMES)}|{_SPACED}+")
 _EVERYDAY = pooled_words("everyday_platforms")
 _ANOTHERS, _ORGANISATIONS = "anothers_contact", "organisations_contact"
 _MAILING_LIST, _LOG = NOT_CONTACTS["mailing_list"], NOT_CONTACTS["log_line"]
@@ -50,6 +49,8 @@ _LONGEST_ANSWER = 120
 
 def kind_of(entity: Entity) -> str:
     """The kind of contact that an entity is: a phone, an email, or its platform's name."""
+    if entity.type == INVITE:
+        return ""
     return entity.type if entity.type in (PHONE, EMAIL, *OWN_TYPES) else entity.platform or ""
 
 
@@ -72,11 +73,7 @@ def read_intent(folded: Folded) -> tuple[str | None, str | None]:
     if not folded.original.isascii() and (spoken := language_of(folded.original)) and spoken.script:
         # Beside an app's Latin name, folding reads short Cyrillic words as Latin ones.
         lower = "".join(map(plain_character, folded.original)).lower()
-    topics += [
-        (*word.span(), NAMES[skeleton(_LOCAL_NAMES[word[0]])][0].name)
-        for word in (() if lower.isascii() else _LOCAL_WORD.finditer(lower))
-        if word[0] in _LOCAL_NAMES
-    ]
+        topics += [(one.start, one.end, one.platform.name) for one in in_other_scripts(lower)]
     asked = promised = None
     for start, end, kind in sorted(topics):
         before = lower[max(0, start - 48) : start]
@@ -135,6 +132,12 @@ def read_bare_name(folded: Folded) -> Name | None:
     return name if is_coined and not others else None
 
 
+def read_bare_number(text: str, platform: Platform) -> Entity | None:
+    """The account's number in a short reply, on a platform such as QQ where people give one."""
+    number = compiled(rf"[^\da-zA-Z]{{0,8}}{platform.numbers}[^\da-zA-Z]{{0,8}}").fullmatch(text)
+    return number and Entity(*number.span(1), "username", number[1], 0.8, platform.name)
+
+
 def _is_invented(word: str) -> bool:
     """Whether `word` is neither a typing slip nor small talk run together, like "nevermind"."""
     if len(word) < 7 or any(word[:size] in SMALL_WORDS for size in (4, 5)):
@@ -154,6 +157,9 @@ def is_own(before: str, after: str, entity: Entity) -> bool:
     grammar = _grammar_for(near)
     if grammar.search("retold_contact", before):
         return False
+    if entity.type == INVITE:
+        # To pass on an invitation is to invite, whoever's group it is.
+        return True
     own = _last(grammar, "owns_contact", before)
     other = max(_last(grammar, role, before) for role in (_ANOTHERS, _ORGANISATIONS))
     if max(own, other) >= 0:

@@ -1,5 +1,6 @@
 """Contact details in a running conversation."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Any, Self
@@ -16,6 +17,7 @@ from redshank.contacts.intent import (
     is_own,
     kind_of,
     read_bare_name,
+    read_bare_number,
     read_intent,
 )
 from redshank.contacts.phones.numbering_plans import check_region
@@ -24,7 +26,7 @@ from redshank.contacts.split_contacts import MOST_CHARACTERS, Fragment, Position
 from redshank.lang import pooled_words
 from redshank.lang.dictionary import is_word
 from redshank.platforms.names import PLATFORMS
-from redshank.records import Contact, Entity, Part
+from redshank.records import INVITE, Contact, Entity, Part
 from redshank.text import fold
 
 _MOST_PROMPTS = 6
@@ -39,6 +41,7 @@ _DRAFT_LINES = 48
 _SHORT_MESSAGE = 24
 _SHORT_WORD = 4
 _LONGEST_TALK = 2_000
+_ADDRESSES_SOMEONE = re.compile(r"\s*@[\w-]+[,:]?\s+(?P<next>[^\W\d]\w*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,7 +174,11 @@ class ContactTracker:
     ) -> list[Entity]:
         # A bare name is read only where the whole text has nothing else.
         after = 0 if kind in PLATFORMS else after
-        entities = decode(text, found, self.region, kind in (PHONE, ""), after)
+        platform = None if kind is None else PLATFORMS.get(kind)
+        if platform and found.digits and (number := read_bare_number(text, platform)):
+            return [number]
+        may_be_phone = kind in (PHONE, "") or bool(platform and platform.by_phone)
+        entities = decode(text, found, self.region, may_be_phone, after)
         if kind in PLATFORMS and not entities and len(text) <= _LONGEST_TALK:
             folded = fold(text)
             name = read_bare_name(folded)
@@ -200,7 +207,9 @@ class ContactTracker:
             after_handle = kind in PLATFORMS or hints(previous).handle
         glued = draft.continuation(line, text) if after_handle else None
         _extended(draft, line, text, glued)
-        if not (glued or kind is not None or _may_run_on(previous, text)):
+        if _addresses_someone(text) or not (
+            glued or kind is not None or _may_run_on(previous, text)
+        ):
             return None, None
         whole = draft.text
         newest = len(whole) - len(draft.fragments[-1].text)
@@ -309,6 +318,12 @@ def _extended(
     return draft
 
 
+def _addresses_someone(text: str) -> bool:
+    """Whether a message opens as "@sam thanks" does, and so continues nothing."""
+    opening = _ADDRESSES_SOMEONE.match(text)
+    return opening is not None and opening["next"].lower() not in pooled_words("unfinished_marks")
+
+
 def _may_run_on(previous: str, text: str) -> bool:
     """Whether the words either side of the break between two messages could be one contact's."""
     ending, opening = hints(" ".join(previous.split()[-4:])), hints(" ".join(text.split()[:4]))
@@ -330,7 +345,7 @@ def _covers(part: Part, entity: Entity) -> bool:
 def _is_unfinished(text: str, entity: Entity) -> bool:
     """Whether the message breaks off in a handle or an address, as "snap: rusty" may."""
     rest = text[entity.end :].strip().lower()
-    if entity.type == PHONE:
+    if entity.type in (PHONE, INVITE):
         return False
     if rest:
         return rest == "-" or rest in pooled_words("unfinished_marks")

@@ -49,11 +49,18 @@ def _site(fields: dict[str, str]) -> Site:
 
 
 PLAIN_NAME = r"[a-z0-9_]{1,40}(?:[.-][a-z0-9_]{1,40}){0,20}"
+PLAIN_DOT = r"\.\x00*"
 NAME_END = r"(?![a-z0-9_]|'[a-z]|://|@[\w-]|[.-][a-z0-9])"
 _PLAIN = Spelling(r"\.", "/", rf"(?P<name>{PLAIN_NAME}(?:#\d{{4}})?){NAME_END}", str)
 _DATA = tomllib.loads((files("redshank.platforms") / "sites.toml").read_text("utf-8"))
 _SITES = tuple(map(_site, _DATA["sites"] + _DATA["app_links"]))
 _BARE_HOST = "|".join(site.host for site in _SITES[: len(_DATA["sites"])])
+_OWN_HOST = r"(?<![\w.@-])(?P<name>[a-z0-9][a-z0-9_-]{2,62})\.(?:%s)(?![\w-]|\.\w)"
+_BLUESKY_HOST = r"(?<![\w.-])(?<!\w@)[a-z0-9][a-z0-9-]{2,62}\.bsky\.social(?![\w-]|\.\w)"
+_ANY_OWN_HOST = rf"\.(?:{'|'.join(_DATA['subdomains'].values())}|bsky)"
+DIAL_LINKS: dict[str, str] = _DATA["dial_links"]
+"""For each messenger, a pattern for what stands before the phone number in its addresses."""
+INVITE_LINKS: list[dict[str, str]] = _DATA["invites"]
 _QUERY = r"\?\w+="
 _SUBDOMAIN = r"(?P<scheme>://[a-z0-9.-]*?)?(?<![a-z0-9-])(?P<label>[a-z0-9-]+)\.$"
 _FILE_OR_LANGUAGE = r".*\.(?:php|html?|js|json|xml|txt|ico)|_?[a-z]{1,2}|[a-z]{2}-[a-z]{2}"
@@ -99,6 +106,18 @@ def _is_address(match: re.Match[str]) -> bool:
     return not is_list and (match["top"] in tld_set or match["top"] == "example")
 
 
+def names_platform(lower: str) -> bool:
+    """Whether a web address has, anywhere in it, the host of a platform whose links are read."""
+    return _any_host().search(lower) is not None
+
+
+@cache
+def _any_host() -> re.Pattern[str]:
+    links = (*DIAL_LINKS.values(), *(each["before"] for each in INVITE_LINKS))
+    hosts = "|".join((_BARE_HOST, *_DATA["subdomains"].values(), r"bsky\.social", *links))
+    return re.compile(rf"(?<![a-z0-9])(?:{hosts})")
+
+
 def is_part_of_address(lower: str, start: int, end: int) -> bool:
     """Whether what looks like a name is a host, or a page that takes a query."""
     if compiled(_BARE_HOST).fullmatch(lower, start, end) or compiled(_QUERY).match(lower, end):
@@ -109,19 +128,38 @@ def is_part_of_address(lower: str, start: int, end: int) -> bool:
 
 def find_profiles(lower: str, spelling: Spelling = _PLAIN) -> Iterator[Profile]:
     """The accounts whose profiles a lower-case text gives the address of."""
-    if not compiled(spelling.slash).search(lower):
-        return
-    for host in _hosts(spelling).finditer(lower):
+    has_path = compiled(spelling.slash).search(lower)
+    for host in _hosts(spelling).finditer(with_plain_dots(lower, spelling.dot)) if has_path else ():
         site = _SITES[(host.lastindex or 1) - 1]
         if not _is_other_service(lower, host.start()) and (
             found := _numbered(site, lower, host.end()) or _named(site, lower, host.end(), spelling)
         ):
             yield found
+    if compiled(_ANY_OWN_HOST).search(lower):
+        yield from _in_subdomains(lower)
+
+
+def _in_subdomains(lower: str) -> Iterator[Profile]:
+    """Accounts with a host of their own, as "mossy88.t.me" has."""
+    reserved = " ".join(_DATA[key] for key in ("common_pages", "placeholders", "service_hosts"))
+    for platform, host in _DATA["subdomains"].items():
+        for found in compiled(_OWN_HOST % host).finditer(lower):
+            is_post = compiled(r"/(?:post/|listing/|media/)?\d").match(lower, found.end())
+            if not is_post and found["name"] not in reserved.split():
+                yield Profile(*found.span("name"), found["name"], PLATFORMS[platform])
+    for found in compiled(_BLUESKY_HOST).finditer(lower):
+        if not lower.startswith("/post/", found.end()):
+            yield Profile(*found.span(), found[0], PLATFORMS["bluesky"])
+
+
+def with_plain_dots(text: str, dot: str) -> str:
+    """`text` with each match of `dot` as `PLAIN_DOT` matches it, so that every position holds."""
+    return compiled(dot).sub(lambda written: ".".ljust(len(written[0]), "\0"), text)
 
 
 @cache
 def _hosts(spelling: Spelling) -> re.Pattern[str]:
-    hosts = "|".join(f"({site.host})" for site in _SITES).replace(r"\.", spelling.dot)
+    hosts = "|".join(f"({site.host})" for site in _SITES).replace(r"\.", PLAIN_DOT)
     return re.compile(f"(?<![a-z0-9@-])(?:{hosts}){spelling.slash}")
 
 
@@ -141,7 +179,7 @@ def _pages(site: Site) -> frozenset[str]:
 
 
 def _is_post(site: Site, lower: str, end: int) -> bool:
-    tabs = "|".join(filter(None, ("about|posts", site.tabs)))
+    tabs = "|".join(filter(None, ("about|posts|videos|photos", site.tabs)))
     return bool(compiled(rf"/(?!(?:{tabs})(?![\w-]|/\w))[a-z0-9]").match(lower, end))
 
 

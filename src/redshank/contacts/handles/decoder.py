@@ -6,10 +6,11 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from redshank.contacts.handles.mentions import Mention, find_mentions
 from redshank.contacts.handles.spelling import DISGUISED, NAME, NUMBER_WORDS, respell
+from redshank.contacts.mentions import Mention, find_mentions
 from redshank.contacts.phones.numerals import read_word
-from redshank.lang import ENGLISH, any_of, compiled, pooled_pattern, pooled_words
+from redshank.contacts.scripts import FOREIGN, UNSPACED, WORD_END, has_foreign_letters
+from redshank.lang import ENGLISH, any_of, compiled, language_of, pooled_pattern, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, dictionary_for, is_common, is_compound, is_word
 from redshank.platforms.names import (
     NAMES,
@@ -26,20 +27,28 @@ from redshank.records import Entity
 from redshank.text import Folded
 
 _ENOUGH_POINTS = 3
-_NAME_BEHIND = rf"(?<![\w.@$/'-]){NAME}(?P<joint>{any_of('handle_to_platform')}| ?[(\[]| <-+ ?| ?)$"
+_NAME_BEHIND = (
+    rf"(?<![\w.@$/'-]){NAME}[`*\"]{{0,2}}"
+    rf"(?P<joint>{any_of('handle_to_platform')}| ?[(\[]| <-+ ?| ?)$"
+)
 _LINKING_WORDS = (
-    rf"(?:(?:[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]+_))"
-    r"|\n(?=[^\w\n]|\w+[_.\d]))"
+    rf"(?:(?:</?(?:b|i|em|strong|code|span)>|"
+    rf"[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]*_))"
+    r"|\n(?=[^\w\n]|\w+[_.\d])|@(?= ?:| @))"
+    rf"|(?=[{UNSPACED}']){any_of('platform_to_handle')}{WORD_END}"
     rf"|(?<![\w@$]){any_of('platform_to_handle')}(?![\w]|[.-]\w)){{0,24}}"
 )
-_OWNED = rf"\b{any_of('possessive')}(?: {any_of('account_adjective')})? $"
+_LABEL_IN_ANY_LANGUAGE = rf"(?: ?(?:[^\W\d_]|[{FOREIGN}]){{1,12}}){{1,2}}? ?:(?!/)[ >-]{{0,3}}"
+_START, _SPACE = rf"(?:\b|(?=[{UNSPACED}]))", rf"(?: |(?<=[{UNSPACED}]))"
+_OWNED = rf"{_START}{any_of('possessive')}(?: {any_of('account_adjective')})?{_SPACE}$"
 _INVITED = (
-    rf"\b(?:{any_of('invitation')} {any_of('on_platform')}|{any_of('invitation_to_account')}) $"
+    rf"{_START}(?:{any_of('invitation')} {any_of('on_platform')}|{any_of('invitation_to_account')})"
+    rf"{_SPACE}$"
 )
-_NAMING = rf"[:=>→➡👉]|\b{any_of('labels_handle')}(?!\w)"
-_SAYING = rf"\b{any_of('states_handle')}(?!\w)|[-,/|(]"
+_NAMING = rf"[:=>→➡👉]|{_START}{any_of('labels_handle')}(?![^\W{UNSPACED}])"
+_SAYING = rf"{_START}{any_of('states_handle')}(?!\w)|[-,/|(]"
 _SELF = rf"\b{any_of('introduces_self')} $"
-_CLAUSE_END = rf" *(?:$|[^\w\s']|\n)| {any_of('after_handle')}(?!\w)"
+_CLAUSE_END = rf" *(?:$|[^\w\s']|\n|[{FOREIGN}])| {any_of('after_handle')}(?!\w)"
 _TRAILING_NUMBER = rf"(?:{NUMBER_WORDS}| \d{{1,4}}(?![\w%]|[:/.,-]\d))"
 _SEVERAL_WORDS = (
     r"[a-z0-9_.]+(?: [a-z0-9_.]+){1,6}?"
@@ -52,10 +61,16 @@ _JOINED_BY = (
 _NOT_A_NAME = "|".join(
     [NOT_CONTACTS["code_or_product"], NOT_CONTACTS["file_or_site"], any_of("lookalike_of_handle")]
 )
+_LATER_ID = r"[^a-z0-9\n]{1,24}id(?![a-z0-9_])"
+# A round number is a count of followers.
+_NUMBER_END = r"(?<!000)(?![\w@]|[.-]\w)"
+_SHORT_WORD = 4
+_DISCORD_TAG = r"(?<![\w./#-])(?!(?:issue|pr|bug)s?#)[a-z_][a-z0-9_.]{2,31}#\d{4}(?![\w-]|\.\w)"
 _CASHTAG = r"(?<![\w$])\$([a-z][a-z0-9_-]{2,19})(?![\w$/={(]|\.\w)"
 _PAYING = f"[💸💵💰💲🤑💳]|{any_of('paying')}"
 _INVITATION = rf"\b{any_of('invitation_to_handle')}[ :,-]{{1,3}}"
 STATES = pooled_words("account_states")
+_MESSENGERS = frozenset(pair.partition("=")[0] for pair in pooled_words("messenger_names"))
 _PROSE_ENDINGS = tuple(pooled_words("hyphenated_endings"))
 _WORD_ENDINGS = tuple(pooled_words("plain_word_endings"))
 
@@ -87,7 +102,8 @@ def find_handles(folded: Folded) -> Iterator[Entity]:
 
 def _in_words(folded: Folded, lower: str) -> Iterator[Entity]:
     claimed = 0
-    for mention in find_mentions(folded, lower):
+    mentions = find_mentions(folded, lower)
+    for mention in mentions:
         if mention.start < claimed:
             continue
         ahead = _ahead_of(mention, folded, lower)
@@ -97,6 +113,9 @@ def _in_words(folded: Folded, lower: str) -> Iterator[Entity]:
         if found := behind or ahead:
             claimed = found.end
             yield found
+    if "#" in lower and any(mention.platform.name == "discord" for mention in mentions):
+        for match in compiled(_DISCORD_TAG).finditer(lower):
+            yield handle(Name(*match.span(), match[0], Look.TAGGED), PLATFORMS["discord"], 3)
     for match in compiled(_CASHTAG).finditer(lower):
         near = lower[max(0, match.start() - 40) : match.end() + 30]
         written = folded.text[match.start(1) : match.end(1)]
@@ -127,9 +146,14 @@ def _of_profile(profile: Profile) -> Entity:
 
 def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     """The handle that follows a platform's name, as in "ig: rugs_by_r"."""
-    link = compiled(_LINKING_WORDS).match(lower, mention.end)
-    joint = link[0] if link else ""
     before = lower[max(0, mention.start - 32) : mention.start]
+    joint = _joint(lower, mention)
+    position = mention.end + len(joint)
+    if number := compiled(mention.platform.numbers + _NUMBER_END).match(lower, position):
+        found = handle(Name(*number.span(1), number[1], Look.TAGGED), mention.platform, 4)
+        return replace(found, value=number[1])
+    if before.endswith("!") and joint == " | ":
+        return None  # A command to a chat's bot, and the person it should answer.
     is_emoji = _is_emoji(lower[mention.start])
     if not joint and not is_emoji and not lower.startswith(("@", "$"), mention.end):
         return None
@@ -137,14 +161,29 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     invited = invited or (mention.clarity is Clarity.PLAIN and joint.startswith(" me"))
     stated = owned and bool(compiled(_SAYING).search(joint))
     framed = invited or stated or bool(compiled(_NAMING).search(joint))
-    position = mention.end + len(joint)
     language = dictionary_for(before.split()[-2:] + joint.split())
     promised = mention.clarity > Clarity.VAGUE and (framed or _opens(before))
     name = read_name(folded, lower, position, promised, language)
     if name is None:
         return None
-    points = mention.clarity + name.look + 2 * framed
     ends_clause = compiled(_CLAUSE_END).match(lower, name.end) is not None
+    if name.look < Look.MARKED and (
+        _is_display_name(folded, name) or lower.startswith(": ", name.end) or joint == " + "
+    ):
+        return None
+    if has_foreign_letters(lower[max(0, mention.start - 4) : position]) and ends_clause:
+        if name.look is Look.RARE_WORD and ":" not in joint:
+            return None
+        # A Latin word stands out from another script as a handle does from English.
+        name = name._replace(look=max(name.look, Look.COINED))
+        framed = framed or (mention.clarity > Clarity.VAGUE and len(name.value) > _SHORT_WORD)
+    elif name.look < Look.MARKED and not _is_english(lower, mention):
+        # The English dictionary lacks this language's words, so being absent from it shows nothing.
+        is_labelled = stated or bool(compiled(_NAMING).search(joint))
+        is_looked_up = stated and language != ENGLISH
+        if not (is_compound(name.value) or is_looked_up or (is_labelled and ends_clause)):
+            return None
+    points = mention.clarity + name.look + 2 * framed
     if mention.clarity is Clarity.VAGUE:
         is_everyday = lower[mention.start : mention.end] in pooled_words("commonest_platforms")
         opens = _opens(before)
@@ -154,7 +193,8 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
             return None
         if mention.platform is UNKNOWN and not (owned or is_emoji or name.look is Look.TAGGED):
             return None
-        if name.look < Look.MARKED and not ((owned or invited) and ends_clause and name.look):
+        is_claimed = owned or invited or (opens and joint.strip() == ":" and mention.platform.name)
+        if name.look < Look.MARKED and not (is_claimed and ends_clause and name.look):
             return None
         if is_everyday and not (framed or owned or ends_clause or name.look is Look.TAGGED):
             return None
@@ -178,13 +218,43 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     return replace(found, value=None) if is_scrambled else found
 
 
+def _joint(lower: str, mention: Mention) -> str:
+    """What stands between a platform's name and the place of its handle."""
+    link = compiled(_LINKING_WORDS).match(lower, mention.end)
+    joint = link[0] if link else ""
+    if mention.clarity is Clarity.VAGUE or ":" in joint:
+        return joint
+    if (later := compiled(_LATER_ID).match(lower, mention.end)) and has_foreign_letters(later[0]):
+        rest = compiled(_LINKING_WORDS).match(lower, later.end())
+        return later[0] + (rest[0] if rest else "")
+    label = compiled(_LABEL_IN_ANY_LANGUAGE).match(lower, mention.end)
+    is_another = label and any(skeleton(word) in NAMES for word in re.findall(r"\w+", label[0]))
+    if not label or is_another or len(label[0]) <= len(joint):
+        return joint
+    is_meant = lower.startswith("@", label.end()) or not _is_english(lower, mention)
+    return label[0] if is_meant else joint
+
+
+def _is_english(lower: str, mention: Mention) -> bool:
+    if has_foreign_letters(lower[max(0, mention.start - 4) : mention.end + 4]):
+        return False
+    spoken = language_of(lower[max(0, mention.start - 100) : mention.end + 100])
+    return spoken is None or spoken.code == ENGLISH
+
+
+def _is_display_name(folded: Folded, name: Name) -> bool:
+    """Whether a word only begins a name of several, as in "FB: Nguyen Van An"."""
+    return compiled(r"[A-Z][a-z]+ [A-Z][a-z]+(?!\w| ?:)").match(folded.text, name.start) is not None
+
+
 def _is_emoji(character: str) -> bool:
     return not (character.isascii() or character.isalpha())
 
 
 def _opens(before: str) -> bool:
     """Whether a clause begins after `before`."""
-    return not before.rstrip(" ")[-1:].isalnum()
+    ending = before.rstrip(" ")
+    return not ending[-1:].isalnum() or ending[-4:].isdigit()
 
 
 def _behind(mention: Mention, folded: Folded, lower: str, claimed: int) -> Entity | None:
@@ -203,7 +273,8 @@ def _behind(mention: Mention, folded: Folded, lower: str, claimed: int) -> Entit
         return None
     claims = bool(pooled_pattern("claims_handle").search(joint))
     own = claims or bool(compiled(_SELF).search(lower, max(0, match.start() - 10), match.start()))
-    if name.look < Look.MARKED and not (own and name.look and mention.clarity):
+    is_coined = name.look and (_is_english(lower, mention) or is_compound(name.value))
+    if name.look < Look.MARKED and not (own and is_coined and mention.clarity):
         return None
     points = mention.clarity + name.look + 2 * own
     points += mention.platform.name in OWN_TYPES and "_" in name.value and joint == "on"
@@ -220,7 +291,10 @@ def read_name(
     if not match:
         return None
     start, end = match.span("name")
-    if is_part_of_address(lower, start, end):
+    is_code = compiled(r"=\S").match(lower, end) or compiled(r"(?<!\w):\w+:").match(
+        lower, max(0, start - 1)
+    )
+    if is_code or is_part_of_address(lower, start, end):
         return None
     if (note := pooled_pattern("run_together").search(lower, end, end + 80)) and (
         several := compiled(_SEVERAL_WORDS).match(lower, start, note.start())
@@ -254,7 +328,7 @@ def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Lo
         return Look.TAGGED if len(value) > 1 else None
     if len(value) < 4 or compiled(_NOT_A_NAME).fullmatch(value):
         return None
-    if skeleton(value) in NAMES or value in STATES:
+    if skeleton(value) in NAMES or value in STATES or value in _MESSENGERS:
         return None
     if " " in written:
         parts = [part for part in re.split("[._-]", value) if len(part) > 1]

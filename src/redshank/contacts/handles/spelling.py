@@ -19,10 +19,12 @@ _ANY_MARK_WORD = "|".join(_MARK_WORDS.values())
 
 def set_off(words: str) -> str:
     """A pattern for `words` between brackets, marks or spaces."""
+    inner, mark = r"""[ _*/\\"'-]?""", r"""[-_*~/|:=+.#!^"'`$%&@\\<>\[\]]{1,3}"""
     return (
-        rf"(?: {{0,2}}[\[({{<]{{1,2}} ?(?:{words}) ?[\])}}>]{{1,2}} {{0,2}}"
-        rf"| ?[-_*~/|:=+.\"']{{1,3}}(?:{words})[-_*~/|:=+.\"']{{1,3}} ?"
-        rf"| [-*~/|] (?:{words}) [-*~/|] | {{1,3}}(?:{words}) {{1,3}})"
+        rf"(?: {{0,2}}[-_]?[\[({{<【「]{{1,2}}{inner}(?:{words}){inner}"
+        rf"[\])}}>】」]{{1,2}}[-_]? {{0,2}}"
+        rf"| ?{mark}(?:{words}){mark} ?| [-*~/|] (?:{words}) [-*~/|] | {{1,3}}(?:{words}) {{1,3}}"
+        rf"| [-_\\](?:{words}) | (?:{words})[-_] )"
     )
 
 

@@ -6,24 +6,35 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from redshank.contacts.number_words import Form
 from redshank.contacts.phones import ends, layouts
-from redshank.contacts.phones.ends import EXCLAIMED_ZEROS, GRAMMAR_WORDS, Run
+from redshank.contacts.phones.attachments import find_attached, without_extensions
+from redshank.contacts.phones.ends import MOST_GROUPS, Run
 from redshank.contacts.phones.layouts import FORMATS
-from redshank.contacts.phones.lexicon import Form
-from redshank.contacts.phones.numbering_plans import MOST_DIGITS, Fit, Number, judge
+from redshank.contacts.phones.numbering_plans import (
+    MOST_DIGITS,
+    Fit,
+    Number,
+    is_north_american,
+    judge,
+)
 from redshank.contacts.phones.numerals import Piece
 from redshank.contacts.phones.runs import FEWEST_DIGITS, Separator, find_runs, gap_kind, readings
-from redshank.contacts.phones.surroundings import Surroundings, follows_currency, survey
-from redshank.lang import dictionary, lookalikes, pooled_pattern, pooled_words
+from redshank.contacts.phones.shapes import shape_points
+from redshank.contacts.phones.short_numbers import find_sharing_area_code, find_short
+from redshank.contacts.phones.surroundings import DIAL_LINK, Surroundings, follows_currency, survey
+from redshank.lang import dictionary, pooled_pattern
 from redshank.records import Entity
 from redshank.text import Folded
 
 _ENOUGH_POINTS = 4
+_CUE_POINTS = 3
 _TABLE_PIECES = 40
 """So many pieces with no word between them are a table, where a number must stand apart."""
 
 _PLUS_WORD = pooled_pattern("phone_plus").pattern
-_PLUS = re.compile(rf"(?:[+➕] ?\(?|\b(?:{_PLUS_WORD})[ -]?|(?<=wa\.me/)|(?<=phone=))$")
+_PLUS = re.compile(rf"(?:[+➕] ?\(?|\b(?:{_PLUS_WORD})[ -]?)$")
+_PLUS_IMPLIED = re.compile(rf"(?:{DIAL_LINK}|phone=)$")
 _CODE_CONTINUES = re.compile(r"[-_]\w*\d")
 
 
@@ -41,7 +52,22 @@ def find_phones(
 
     One that ends by `after` may be left out. The others are as they would be without it.
     """
+    folded = Folded(folded.original, without_extensions(folded.text), folded.origins)
     lower = folded.text.lower()
+    phones = list(_in_runs(folded, lower, region, expected, after))
+    sharing = list(find_sharing_area_code(lower, phones))
+    for phone in (*find_attached(lower, region), *find_short(lower, region), *sharing):
+        place = bisect_left(phones, phone.end, key=lambda one: one.start)
+        if not place or phones[place - 1].end <= phone.start:
+            phones.insert(place, phone)
+        elif phones[place - 1].value is None and phones[place - 1].start == phone.start:
+            phones[place - 1] = phone
+    return iter(phones)
+
+
+def _in_runs(
+    folded: Folded, lower: str, region: str, expected: bool, after: int
+) -> Iterator[Entity]:
     for found in find_runs(folded.text):
         stretches = list(_stretches_read(folded, lower, found)) if found[-1].end > after else []
         candidates: dict[int, _Candidate] = {}
@@ -114,7 +140,7 @@ def _is_entry(run: Run, first: int, last: int) -> bool:
 def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Candidate | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
-    crowding = ends.crowding_cost(run, first, last)
+    crowding = ends.crowding_cost(run, first, last, region)
     if crowding is None:
         return None
     digits = "".join(piece.digits for piece in pieces)
@@ -122,145 +148,71 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
     written = run.lower[start:end]
     if ends.is_exclaimed(run, first, last, region):
         return None
-    number = judge(digits, plus is not None, region)
+    is_linked = run.lower.endswith(("/", "="), 0, start) and _PLUS_IMPLIED.search(
+        run.lower, max(0, start - 80), start
+    )
+    number = judge(digits, bool(plus or is_linked), region)
     if number is None and FORMATS["local"].fullmatch(written) and not crowding:
         number = Number(None, Fit.POSSIBLE)
-    if number is None or (shape := _shape_points(run, first, last, number)) is None:
+    if number and number.renumbered and any(piece.form is not Form.DIGITS for piece in pieces):
+        return None  # Likelier today's number with a digit lost.
+    if number is None or (shape := shape_points(run, first, last, number)) is None:
         return None
 
     misread = layouts.is_misfit(pieces, run.gaps[first + 1 : last + 1], number)
-    if ends.follows_country_code(run, first, digits if misread else None):
+    if ends.follows_country_code(run, first, digits if misread and not number.at_home else None):
         return None
 
-    around = survey(run.lower, start, end)
+    if shape + number.fit + _CUE_POINTS - crowding < _ENOUGH_POINTS:
+        return None
+    around = survey(run.lower, start, end, region, number.mobile)
     if expected:
         around = around._replace(cued=True)
     edge_doubt = ends.doubt_at_ends(run, first, last)
-    context = _context_points(run, first, last, around, shape)
+    context = _context_points(run, first, last, around, shape, number)
     if context is None or edge_doubt is None:
         return None
     points = shape + number.fit + context - crowding
     if points < _ENOUGH_POINTS:
         return None
-    foreign = region != "DE" and FORMATS["german_mobile"].fullmatch(written) and region != "GB"
+    foreign = _is_foreign_guess(written, number, region, misread)
     edge_doubt = edge_doubt or ends.may_follow_zero(run, first, digits, region)
     in_doubt = edge_doubt or crowding >= 3 or around.scrambled or foreign or (plus and misread)
     if plus and number.international:
         start = plus.start()
     # Among equals, the stretch that leans least on everyday words is the likelier one.
     points -= 0.6 * sum(ends.is_likely_word(run, index) for index in (first, last))
+    # So is the one that leaves no digits beside it, in a country whose numbers vary in length.
+    points -= 0.6 * crowding * number.at_home
     return _Candidate(points, start, end, None if in_doubt else number.value)
 
 
-def _shape_points(run: Run, first: int, last: int, number: Number) -> float | None:
-    """Evidence from how the digits are written and grouped, or None if no phone is like this."""
-    pieces, gaps = run.pieces[first : last + 1], run.gaps[first + 1 : last + 1]
-    between = run.between[first + 1 : last + 1]
-    start, end = pieces[0].start, pieces[-1].end
-    written = run.lower[start:end]
-    groupings = layouts.groupings(pieces, gaps)
-    usual = any(sizes in number.layouts for sizes in groupings)
-    disguised = sum(piece.form is not Form.DIGITS for piece in pieces)
-    plain = not disguised
-    other_format = FORMATS["other"].search(written)
-    disguise = _disguise_points(run, first, last, usual)
-    if disguise is None or ((number.value or "").startswith("+11") and (3, 3, 4) not in groupings):
-        return None
-
-    if Separator.WORDS in gaps:
-        fillers = [
-            filler for filler, gap in zip(between, gaps, strict=True) if gap is Separator.WORDS
-        ]
-        grouped = groupings[-1] in number.layouts or (usual and len(fillers) == 1)
-        if all(map(layouts.is_connective, fillers)):
-            if len(fillers) == 1 and fillers[0].strip(" ,") in pooled_words("list_endings"):
-                return disguise  # The end of a list: "815, 920 and 1075".
-            if grouped or (number.international and not other_format):
-                return 3 + disguise
-            if len(fillers) == len(pieces) - 1 > 2 and len(set(fillers)) == 1:
-                return 2 + disguise
-            return None if other_format else disguise
-        if not grouped and len(set(fillers)) == 1 and len(fillers) > 3:
-            return 2 if layouts.is_decoy(fillers[0]) else None
-        if not grouped or len(groupings[-1]) < 3:
-            return None
-        is_padding = all(map(layouts.is_decoy, fillers)) and not (plain and "," in written)
-        return (2 if is_padding else -1) + disguise
-    if number.international:
-        signed = pieces[0].digits[0] != "0"
-        if other_format and not signed:
-            return None
-        if re.fullmatch(r"\d+[.,]\d+|\d{1,3}(,\d{3})+", written) or Separator.LINE in gaps:
-            return None if plain else disguise
-        return (4 if signed else 3 if groupings else 1) + disguise
-    if plain and FORMATS["typeset"].fullmatch(written) and number.layouts:
-        return 5 + disguise
-    if usual and groupings[0] in number.layouts and len(groupings[0]) == 3:
-        return 3 + disguise
-    if usual and plain and len(pieces) == 2 and between == ["."]:
-        return -1
-    if other_format and not (usual and (set(groupings[0]) == {1} or disguised > 1)):
-        return None
-    if usual:
-        return (3 if len(groupings[0]) != 2 or disguise else 2) + disguise
-    if plain and groupings and set(groupings[0]) == {1} and set(groupings[-1]) == {2}:
-        return disguise  # Set scores: "6-3 6-7 7-5 6-4 7-6".
-    if not plain or not groupings or set(groupings[0]) == {1}:
-        return 2 + disguise
-    sizes = groupings[0]
-    is_even = len(set(sizes)) == 1
-    if set(between) == {"-"} or (set(between) == {" "} and 2 < len(sizes) <= 4 and not is_even):
-        return 2 + disguise
-    if number.value is None:
-        return 2 if len(set(between)) == 1 else None
-    return disguise + (len(set(between)) == 1) - 1 + (len(sizes) > 5 or len(sizes) == 2)
+def _is_in_local_groups(pieces: list[Piece], number: Number) -> bool:
+    """Whether groups that rise, or are all round, are still the country's way to write a number."""
+    sizes = tuple(len(piece.digits) for piece in pieces)
+    if len({int(b.digits) - int(a.digits) for a, b in pairwise(pieces)}) == 1:
+        return False
+    return (
+        number.at_home and len(sizes) <= MOST_GROUPS and number.prefixed and sizes in number.layouts
+    )
 
 
-def _disguise_points(run: Run, first: int, last: int, usual: bool) -> float | None:
-    """Few people disguise a price or a date, so a disguise is itself evidence."""
-    pieces = run.pieces[first : last + 1]
-    text = run.folded.text
-    forms = {piece.form for piece in pieces}
-    others = [i for i in range(first, last + 1) if run.pieces[i].form is not Form.DIGITS]
-    if others and all(run.pieces[i].weak and run.spelling(i) in GRAMMAR_WORDS for i in others):
-        is_oh = all(run.spelling(i) in EXCLAIMED_ZEROS for i in others)
-        inner = set(others) - {first, last}
-        longest = max(len(piece.digits) for piece in pieces)
-        if not (is_oh or usual or longest == 1 or (longest > 2 and len(inner) > 1)):
-            return None if len(others) < 3 else 0
-    if Form.LOOK in forms:
-        looks = [text[piece.start : piece.end] for piece in pieces if piece.form is Form.LOOK]
-        sure = sum(len(piece.digits) for piece in pieces if piece.form is not Form.LOOK)
-        if sure < 2:
-            return None
-        if forms <= {Form.LOOK, Form.DIGITS}:
-            if lookalikes.RARE.intersection("".join(looks)):
-                return 0 if any(run.gaps[first + 1 : last + 1]) else -1
-            return 1
-    if forms != {Form.DIGITS}:
-        everyday = sum(ends.is_likely_word(run, index) for index in others)
-        odd = any(not piece.weak and piece.form is not Form.WORD for piece in pieces)
-        if everyday >= 3 and not odd and Separator.SPACED_MARK in run.gaps[first + 1 : last + 1]:
-            return -2
-        if layouts.is_amounts(pieces):
-            return -2
-        # One "ten" among pairs of digits is a list of numbers, not a disguise.
-        return 2 if usual or len(others) > 1 or len(pieces) < 5 or len(pieces) > 7 else 0
-    start, end = run.folded.span(pieces[0].start, pieces[-1].end)
-    original = run.folded.original[start:end]
-    styled = sum(char in "0123456789" for char in original) < sum(len(p.digits) for p in pieces)
-    hidden = len(original) > pieces[-1].end - pieces[0].start
-    ornaments = list(map(layouts.is_ornament, run.between[first + 1 : last + 1]))
-    ornate = any(ornaments) and (usual or all(ornaments))
-    return 2 if styled or hidden or ornate else 0
+def _is_foreign_guess(written: str, number: Number, region: str, misread: bool) -> bool:
+    """Whether a number with no country code is taken for another country's on too little."""
+    if number.at_home or number.international or region == "GB":
+        return False
+    if is_north_american(region):
+        return FORMATS["german_mobile"].fullmatch(written) is not None
+    return misread and (number.value or "").startswith("+1")
 
 
 def _context_points(
-    run: Run, first: int, last: int, around: Surroundings, shape: float
+    run: Run, first: int, last: int, around: Surroundings, shape: float, number: Number
 ) -> float | None:
     pieces = run.pieces[first : last + 1]
     start, end = pieces[0].start, pieces[-1].end
     typeset = FORMATS["typeset"].fullmatch(run.lower, start, end) is not None
+    is_local = _is_in_local_groups(pieces, number)
     if around.labelled or follows_currency(run.lower, start):
         return None
     if (
@@ -269,7 +221,7 @@ def _context_points(
         and run.gaps[last + 1] > Separator.MARK
     ):
         return None
-    if layouts.is_counting(pieces) and not (around.cued and shape >= 5):
+    if layouts.is_counting(pieces) and not (around.cued and shape >= 5) and not is_local:
         return None
     if "=" in run.lower[end : end + 2] or re.search("[-+*x×] .* = ", run.lower[start:end]):
         return None
@@ -278,17 +230,18 @@ def _context_points(
     ):
         return None
     prefix = re.search(r"[A-Za-z]+-?$", run.folded.text[max(0, start - 8) : start])
-    if prefix and not around.cued and (prefix[0].isupper() or not typeset):
+    is_named = number.mobile and prefix and prefix[0].istitle() and len(prefix[0]) > 3
+    if prefix and not around.cued and (prefix[0].isupper() or not (typeset or is_named)):
         return -4
     if pooled_pattern("number_measure").match(run.lower, end):
         return None
     suffix = re.compile("[a-z]{3,30}").match(run.lower, end)
     if suffix and not typeset and not dictionary.is_word(suffix[0]):
         return None
-    points = 3 * around.cued - 3 * layouts.is_tally(pieces)
+    points = _CUE_POINTS * around.cued - 3 * layouts.is_tally(pieces)
     points -= 2 * bool(FORMATS["machine"].fullmatch(run.lower, start, end))
     points -= around.against
-    if not typeset and shape < 4:
+    if not (typeset or is_local) and shape < 4:
         is_list = set(run.between[first + 1 : last + 1]) == {", "}
         points -= 3 * layouts.are_quantities(pieces, is_list)
         points -= 3 * bool(

@@ -1,17 +1,21 @@
 """Decoded digits judged against the world's numbering plans."""
 
+import re
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import phonenumbers
 from phonenumbers import PhoneNumberFormat, PhoneNumberType, ValidationResult
 
+from redshank.contacts.phones.countries import country
 from redshank.errors import RedshankError
 
 MOST_DIGITS = 17
 """Fifteen, the most that E.164 allows, after the 00 that dials abroad."""
 
+_FEWEST_UNPREFIXED = 9
+_MOBILE = (PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE_OR_MOBILE)
 _NORTH_AMERICAN = ((3, 3, 4), (3, 7), (6, 4), (3, 3, 2, 2))
 _BRITISH = ((5, 6), (5, 3, 3), (3, 4, 4), (4, 3, 4), (4, 4, 3), (3, 8), (5, 2, 2, 2), (4, 7))
 
@@ -25,12 +29,21 @@ class Fit(IntEnum):
 
 
 class Number(NamedTuple):
-    """`value` is None when the country is unknown. `layouts` are its usual group sizes."""
+    """`value` is None when the country is unknown. `layouts` are its usual group sizes.
+
+    One that is `at_home` is in the region's own plan, outside North America. It is
+    `prefixed` if it starts with a trunk prefix or the country code, and `renumbered` if it is
+    dialled in an old way.
+    """
 
     value: str | None
     fit: Fit
     layouts: tuple[tuple[int, ...], ...] = ()
     international: bool = False
+    at_home: bool = False
+    mobile: bool = False
+    prefixed: bool = False
+    renumbered: bool = False
 
 
 def check_region(region: str) -> str:
@@ -43,6 +56,31 @@ def check_region(region: str) -> str:
     return code
 
 
+def is_north_american(region: str) -> bool:
+    return phonenumbers.country_code_for_region(region) == 1
+
+
+@cache
+def has_short_numbers(region: str) -> bool:
+    """Whether a region's whole numbers have under seven digits, as Andorra's and Greenland's do."""
+    kinds = (PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE)
+    examples = (phonenumbers.example_number_for_type(region, kind) for kind in kinds)
+    example = next(filter(None, examples), None)
+    return example is not None and (example.national_number or 0) < 10**6
+
+
+def short_number(digits: str, region: str) -> str | None:
+    """The value of an assigned number, in a region that `has_short_numbers`."""
+    number = _parse(digits, region)
+    if number is None or not phonenumbers.is_valid_number(number):
+        return None
+    return phonenumbers.format_number(number, PhoneNumberFormat.E164)
+
+
+def is_mobile(value: str) -> bool:
+    return phonenumbers.number_type(phonenumbers.parse(value)) in _MOBILE
+
+
 def is_toll_free(value: str) -> bool:
     return phonenumbers.number_type(phonenumbers.parse(value)) == PhoneNumberType.TOLL_FREE
 
@@ -50,8 +88,11 @@ def is_toll_free(value: str) -> bool:
 @lru_cache(maxsize=4096)
 def judge(digits: str, plus: bool, region: str) -> Number | None:
     """The number that `digits` dial from `region`, if they can be one."""
-    north_american = phonenumbers.country_code_for_region(region) == 1
+    north_american = is_north_american(region)
     if plus and (number := _international(digits)):
+        return number
+    is_own_code = digits.startswith(f"00{phonenumbers.country_code_for_region(region)}")
+    if is_own_code and not north_american and (number := _national(digits, region)):
         return number
     for prefix in ("00", "011") if north_american else ("00",):
         if digits.startswith(prefix) and (number := _international(digits[len(prefix) :])):
@@ -60,8 +101,8 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
         return number
     # These two shapes are told apart by their first digit, so either is read from anywhere.
     if (number := _north_american(digits)) and (north_american or number.fit is Fit.ASSIGNED):
-        return number
-    if (north_american or region == "GB") and (number := _british(digits)):
+        return number if north_american else number._replace(fit=Fit.POSSIBLE)
+    if (north_american or region == "GB") and (number := _british(digits, not north_american)):
         return number
     unsigned = _international(digits) if len(digits) >= 11 else None
     if unsigned and (unsigned.fit is Fit.ASSIGNED or digits.startswith("447")):
@@ -69,22 +110,32 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
         return Number(unsigned.value, Fit.POSSIBLE, layouts)
     if digits[0] == "0" and digits[1] != "0" and 10 <= len(digits) <= 12:
         return Number(None, Fit.POSSIBLE)
-    return None
+    return (
+        Number(None, Fit.POSSIBLE)
+        if not north_american and _lacks_area_code(digits, region)
+        else None
+    )
 
 
 def _parse(digits: str, region: str | None) -> phonenumbers.PhoneNumber | None:
     try:
-        number = phonenumbers.parse(digits, region)
+        return phonenumbers.parse(digits, region)
     except phonenumbers.NumberParseException:
         return None
-    possible = phonenumbers.is_possible_number_with_reason(number) == ValidationResult.IS_POSSIBLE
-    return number if possible else None
+
+
+def _renumbered(digits: str, region: str) -> phonenumbers.PhoneNumber | None:
+    national = country(region).renumber(digits)
+    number = _parse(national, region) if national else None
+    return number if number and phonenumbers.is_valid_number(number) else None
 
 
 def _fit(number: phonenumbers.PhoneNumber) -> Fit | None:
     """An unassigned number must be as long as a mobile's, or half a number would pass."""
     if phonenumbers.is_valid_number(number):
         return Fit.ASSIGNED
+    if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:
+        return None
     region = phonenumbers.region_code_for_country_code(number.country_code or 0)
     example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
     significant = phonenumbers.national_significant_number
@@ -94,33 +145,75 @@ def _fit(number: phonenumbers.PhoneNumber) -> Fit | None:
 
 
 def _international(digits: str) -> Number | None:
-    if len(digits) == 13 and digits.startswith("521"):
-        digits = (
-            f"52{digits[3:]}"  # Mexico dropped the 1 before mobiles, and people still write it.
-        )
-    number = _parse(f"+{digits}", None) if len(digits) >= 9 and digits[0] != "0" else None
-    if not number or not (fit := _fit(number)):
+    number = _parse(f"+{digits}", None) if len(digits) >= 7 and digits[0] != "0" else None
+    if number is None:
+        return None
+    region = phonenumbers.region_code_for_country_code(number.country_code or 0)
+    if len(digits) < _FEWEST_UNPREFIXED and not has_short_numbers(region):
+        return None
+    if not phonenumbers.is_valid_number(number):
+        number = _renumbered(digits, region) or number
+    if not (fit := _fit(number)):
         return None
     return Number(phonenumbers.format_number(number, PhoneNumberFormat.E164), fit, (), True)
 
 
 def _national(digits: str, region: str) -> Number | None:
-    number = _parse(digits, region)
+    dialled = _parse(digits, region)
+    is_old = not (dialled and phonenumbers.is_valid_number(dialled))
+    number = (is_old and _renumbered(digits, region)) or dialled
     if not number or not (fit := _fit(number)):
         return None
-    trunk_prefix = phonenumbers.ndd_prefix_for_region(region, True) or ""
-    if fit is not Fit.ASSIGNED and not digits.startswith(trunk_prefix):
+    value = phonenumbers.format_number(number, PhoneNumberFormat.E164)
+    if number.country_code != phonenumbers.country_code_for_region(region):
+        return Number(value, fit, (), True) if fit is Fit.ASSIGNED else None
+    groups = _groups(number, PhoneNumberFormat.NATIONAL)
+    bare = _groups(number, PhoneNumberFormat.INTERNATIONAL)[1:]
+    layouts = (*(tuple(map(len, each)) for each in (groups, bare)), *_BRITISH * (region == "GB"))
+    is_usual = "".join(groups) == digits
+    if fit is not Fit.ASSIGNED:
+        return _unassigned(digits, Number(value, fit, layouts), region)
+    mobile = phonenumbers.number_type(number) in _MOBILE
+    prefixed = digits[0] == "0" or len(digits) > len("".join(bare))
+    if not (is_usual or prefixed):
+        if len(digits) < _FEWEST_UNPREFIXED and number is dialled:
+            return None
+        if country(region).keeps_trunk:
+            other = _north_american(digits)
+            if other and other.fit is not Fit.POSSIBLE:
+                return other._replace(value=None)
+            return Number(value, Fit.POSSIBLE, layouts)
+        fit = Fit.ASSIGNED if mobile and number is dialled else Fit.WELL_FORMED
+    elif digits == value[1:] and not mobile:
+        return Number(value, Fit.POSSIBLE, layouts)
+    return Number(
+        value, fit, layouts, False, True, mobile, prefixed, renumbered=number is not dialled
+    )
+
+
+def _unassigned(digits: str, number: Number, region: str) -> Number | None:
+    """Accept a number that the plan lacks, as it does new ones, if it is dialled as a mobile is."""
+    example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
+    model = _groups(example, PhoneNumberFormat.NATIONAL) if example and region != "GB" else []
+    usual = "".join(model)
+    trunk = phonenumbers.ndd_prefix_for_region(region, True) or ""
+    prefixed = bool(trunk) and usual.startswith(trunk)
+    if len(digits) != len(usual) or (prefixed and not digits.startswith(trunk)):
         return None
-    written = phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL)
-    groups = "".join(char if char.isdigit() else " " for char in written).split()
-    layouts = (tuple(map(len, groups)), *(_BRITISH if region == "GB" else ()))
-    if "".join(groups) != digits and (fit is not Fit.ASSIGNED or len(digits) < 9):
-        return None
-    if "".join(groups) != digits and region != "IN" and not digits.startswith("0"):
-        fit = Fit.POSSIBLE
-        if (other := _north_american(digits)) and other.fit is Fit.ASSIGNED:
-            return Number(None, other.fit, other.layouts)
-    return Number(phonenumbers.format_number(number, PhoneNumberFormat.E164), fit, layouts)
+    number = number._replace(layouts=(*number.layouts, tuple(map(len, model))))
+    if prefixed and digits.startswith(usual[: len(trunk) + 1]):
+        return number._replace(fit=Fit.ASSIGNED, at_home=True, mobile=True, prefixed=True)
+    return number._replace(at_home=prefixed, prefixed=prefixed)
+
+
+def _groups(number: phonenumbers.PhoneNumber, style: int) -> list[str]:
+    return re.findall("[0-9]+", phonenumbers.format_number(number, style))
+
+
+def _lacks_area_code(digits: str, region: str) -> bool:
+    number = _parse(digits, region)
+    reason = number and phonenumbers.is_possible_number_with_reason(number)
+    return reason == ValidationResult.IS_POSSIBLE_LOCAL_ONLY
 
 
 def _north_american(digits: str) -> Number | None:
@@ -140,11 +233,12 @@ def _north_american(digits: str) -> Number | None:
     return Number(f"+1{national}", fit, layouts)
 
 
-def _british(digits: str) -> Number | None:
+def _british(digits: str, at_home: bool) -> Number | None:
     if len(digits) != 11 or digits[0] != "0" or digits[1] not in "123789":
         return None
     assigned = phonenumbers.is_valid_number(phonenumbers.PhoneNumber(44, int(digits)))
     fit = Fit.WELL_FORMED if digits[1] == "1" else Fit.POSSIBLE
     if assigned or digits[1] == "7":
         fit = Fit.ASSIGNED
-    return Number(f"+44{digits[1:]}", fit, _BRITISH)
+    mobile = at_home and digits[1] == "7"
+    return Number(f"+44{digits[1:]}", fit, _BRITISH, False, at_home, mobile, prefixed=at_home)

@@ -4,9 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from redshank.contacts.phones.lexicon import LEXICON, STEMS, Form, numbered
+from redshank.contacts.number_words import LEXICON, STEMS, Form, numbered
 from redshank.lang import lookalikes, pooled_pattern, pooled_words
-from redshank.lang.dictionary import is_word
 
 
 class Piece(NamedTuple):
@@ -28,8 +27,8 @@ _LONGEST_WORD = 120
 _DIGITS = re.compile("[0-9]+")
 _PRICE = re.compile(r"\$[0-9]+!*")
 _PADDED = re.compile(r"([0-9]{3})[a-zA-Z]{1,10}([0-9]{3})[a-zA-Z]{1,10}([0-9]{4})")
-_GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f]+")
-_GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5})|[^\x00-\x7f]+")
+_GLUED_START = re.compile(r"[^\W\d_]{2,}?(?=[0-9])|[^\x00-\x7f](?=[0-9])")
+_GLUED_END = re.compile(r"(?<=[0-9])(?:[^\W\d_]{2,}!*|(?i:x|ext)[0-9]{1,5}|[^\x00-\x7f]+)")
 
 
 def _one_letter_short(word: str) -> set[str]:
@@ -43,10 +42,10 @@ _NEAR_MISSES = [
 
 @lru_cache(maxsize=8192)
 def guess_digit(word: str) -> str | None:
-    """The one digit whose name is a letter away from `word`, if `word` is no word itself."""
+    """The one digit whose name is a letter away from `word`."""
     forms = _one_letter_short(word)
     digits = {digit for spellings, digit in _NEAR_MISSES if not forms.isdisjoint(spellings)}
-    return digits.pop() if len(digits) == 1 and not is_word(word) else None
+    return digits.pop() if len(digits) == 1 else None
 
 
 def read_word(word: str) -> tuple[Piece, ...]:
@@ -61,6 +60,8 @@ def _read_word(word: str) -> tuple[Piece, ...]:
         return (Piece(0, len(word), word, Form.DIGITS),)
     if lower in LEXICON:
         return (Piece(0, len(word), *LEXICON[lower], lower in _EVERYDAY_WORDS),)
+    if not (word[0].isascii() or lower[0] in STEMS or word[0] in _LOOKS or _DIGITS.search(word)):
+        return ()
     if misspelt := pooled_pattern("misspelt_digit").fullmatch(lower):
         return (Piece(0, len(word), str(((misspelt.lastindex or 0) - 1) % 10), Form.SOUND),)
     if not word.strip(_LOOK_LETTERS):
@@ -79,12 +80,10 @@ def _read_word(word: str) -> tuple[Piece, ...]:
         groups = (padded.span(group) for group in (1, 2, 3))
         if not read_word(word[padded.end(1) : padded.start(2)]):
             return tuple(Piece(start, end, word[start:end], Form.DIGITS) for start, end in groups)
-    pieces = _segment(word, 0)
-    if not pieces and (
-        glued := _GLUED_START.match(word) or pooled_pattern("glued_phone_cue").match(word)
-    ):
-        starts = range(1, glued.end() + 1) if not word[0].isascii() else [glued.end()]
-        pieces = next(filter(None, (_segment(word, start) for start in starts)), ())
+    cue = pooled_pattern("glued_phone_cue").match(word)
+    pieces = (cue and _segment(word, cue.end())) or _segment(word, 0)
+    if not pieces and (glued := _GLUED_START.match(word)):
+        pieces = _segment(word, glued.end())
     if word.isalpha() and word.isascii():
         # "tooth" or "often" is not a number, though "fiveoh" is.
         spoken = [piece for piece in pieces if piece.form is not Form.LOOK]

@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
+from itertools import groupby
 
-from redshank.contacts.phones.lexicon import IN_COMPANY, Form, numbered
+from redshank.contacts.number_words import IN_COMPANY, Form, numbered
 from redshank.contacts.phones.numerals import Piece, guess_digit, read_word
 from redshank.lang import ENGLISH, language, pooled_pattern, pooled_words
+from redshank.lang.dictionary import is_word
 
 FEWEST_DIGITS = 7
 
 _SPELLED_OUT = "|".join(map("[ .*_-]".join, numbered("leet_numbers", among=[language(ENGLISH)])))
-# To `re`, the vowel marks of the scripts of South Asia are no letters.
-_TOKEN = re.compile(r"(?:[^\W_]|[!|$\u0900-\u0963\u0981-\u0df3])+")
+# To `re`, the vowel marks of the scripts of South Asia and Thailand are no letters.
+TOKEN = re.compile(r"(?:[^\W_]|[!|$\u0900-\u0963\u0981-\u0e3a\u0e47-\u0e4e]|'(?=[яЯ]))+")
 _WORD = re.compile(
-    rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|{_TOKEN.pattern}"
+    rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|{TOKEN.pattern}"
 )
 _LETTERS = re.compile(r"[^\W_]+")
 _LONGEST_GAP = 48
@@ -23,6 +25,11 @@ _MOST_FILLERS = 7
 _COMPANY_REACH = 40
 _JOINTS, _GLUED_JOINTS = ("|".join(pooled_words(f"{kind}number_joints")) for kind in ("", "glued_"))
 _JOINT = re.compile(rf"[ -]?|[ -](?i:{_JOINTS})[ -]|{_GLUED_JOINTS}")
+_AFTER_UNIT = {
+    word: layout
+    for role, layout in (("times_ten", "{}0"), ("plus_ten", "1{}"))
+    for word in pooled_words(role)
+}
 _SPOKEN = (Form.WORD, Form.SOUND)
 
 
@@ -79,9 +86,9 @@ def read_pieces(text: str) -> Iterator[Piece]:
             yield Piece(offset, match.end(), "8" if symbol == "🎱" else "0", Form.LOOK, weak=True)
             continue
         pieces = read_word(match[0]) or _read_in_company(text, match)
-        if not pieces and 3 <= len(match[0]) <= 6 and _is_among_number_words(text, match):
-            digit = guess_digit(match[0].lower())
-            pieces = (Piece(0, len(match[0]), digit, Form.SOUND, weak=True),) if digit else ()
+        digit = not pieces and 3 <= len(match[0]) <= 6 and guess_digit(match[0].lower())
+        if digit and _is_among_number_words(text, match) and not is_word(match[0].lower()):
+            pieces = (Piece(0, len(match[0]), digit, Form.SOUND, weak=True),)
         for start, end, digits, form, weak in pieces:
             # The "four" of "last four 0170" counts the digits and is not one of them.
             if digits in "234" and pooled_pattern("digit_count").search(
@@ -92,13 +99,16 @@ def read_pieces(text: str) -> Iterator[Piece]:
 
 
 def _read_in_company(text: str, word: re.Match[str]) -> tuple[Piece, ...]:
-    """Reads a word such as Hindi's "do" as a digit, if two of its language's others are near."""
+    """Reads a word such as Hindi's "do" as a digit, among others of its language."""
     if (entry := IN_COMPANY.get(word[0].lower())) is None:
         return ()
     digit, company = entry
     near = text[max(0, word.start() - _COMPANY_REACH) : word.end() + _COMPANY_REACH].lower()
-    is_digit = sum(other in company for other in _TOKEN.findall(near)) >= 2
-    return (Piece(0, len(word[0]), digit, Form.WORD, weak=True),) if is_digit else ()
+    words = TOKEN.findall(near)
+    rows = groupby(words, lambda other: other in IN_COMPANY or other in company)
+    in_a_row = any(is_number and len(list(row)) >= FEWEST_DIGITS for is_number, row in rows)
+    is_digit = in_a_row or sum(other in company for other in words) >= 2
+    return (Piece(0, len(word[0]), digit, Form.WORD, weak=not in_a_row),) if is_digit else ()
 
 
 def _is_among_number_words(text: str, word: re.Match[str]) -> bool:
@@ -136,14 +146,30 @@ def _is_oh(piece: Piece) -> bool:
 def compose(text: str, run: list[Piece], units_join: tuple[int, ...] = (10, 100)) -> list[Piece]:
     """Join the pieces that make one number: "double five", "quatre-vingt-dix", "two hundred"."""
     joined: list[Piece] = []
-    for piece in run:
+    for piece in _with_tens(text, run) if units_join else run:
         if joined and _JOINT.fullmatch(text, joined[-1].end, piece.start):
             last = joined[-1]
-            if digits := _join(last, piece, text[last.start : last.end].lower(), units_join):
+            spelling, joining = text[last.start : last.end].lower(), text[piece.start : piece.end]
+            is_whole = joining.lower() in pooled_words("whole_hundreds")
+            if not is_whole and (digits := _join(last, piece, spelling, units_join)):
                 joined[-1] = Piece(last.start, piece.end, digits, Form.WORD)
                 continue
         joined.append(piece)
     return [piece for piece in joined if piece.form not in (Form.REPEAT, Form.PLURAL)]
+
+
+def _with_tens(text: str, run: list[Piece]) -> list[Piece]:
+    """Join each unit to a word for ten that follows: "dua puluh" is 20, and "dua belas" 12."""
+    joined: list[Piece] = []
+    for piece in run:
+        layout = _AFTER_UNIT.get(text[piece.start : piece.end].lower())
+        unit = joined[-1] if layout and joined else piece
+        is_unit = unit.form is Form.WORD and len(unit.digits) == 1 and unit.digits > "1"
+        if layout and is_unit and _JOINT.fullmatch(text, unit.end, piece.start):
+            joined[-1] = Piece(unit.start, piece.end, layout.format(unit.digits), Form.WORD)
+        else:
+            joined.append(piece)
+    return joined
 
 
 def _ends_with(spelling: str, role: str) -> bool:
@@ -170,7 +196,9 @@ def _join(first: Piece, second: Piece, spelling: str, units_join: tuple[int, ...
         return None
     if low < 10:
         is_tens = high % 10 == 0 and (
-            high % 100 >= 20 or (_ends_with(spelling, "ten_before_units") and low > 6)
+            high % 100 >= 20
+            or _ends_with(spelling, "ten_before_any_unit")
+            or (_ends_with(spelling, "ten_before_units") and low > 6)
         )
         fits = (is_tens and 10 in units_join) or (high % 100 == 0 and 100 in units_join)
     else:

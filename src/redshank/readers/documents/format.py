@@ -22,8 +22,9 @@ HEADERS = COLUMN_WORDS["documents"]
 
 _CONTACT_FIELD = re.compile(
     r"phone|t[eé]l[eé]fon|e.?mail|whats.?app|snap.?chat|instagram|twitter|only.?fans|telegram"
-    r"|discord|tik.?tok|\b(?:tel|mob|mobile|cell|handy|sms|mail|[ck]onta[ck]t[os]?|reply|snap|insta"
-    r"|ig|kik|signal|wechat|skype|handles?|socials?|notes?|comments?|description|details|body)\b",
+    r"|discord|tik.?tok|viber|zalo|kakao|facebook|line.?id|телефон|контакт|电话|電話|手机|微信|전화|연락처"
+    r"|\b(?:tel|mob|mobile|cell|handy|sms|mail|[ck]onta[ck]t[os]?|reply|snap|insta"
+    r"|ig|kik|signal|wechat|qq|vk|wa|hp|celular|skype|handles?|socials?|notes?|comments?|description|details|body)\b",
     re.IGNORECASE,
 )
 _ABOUT_A_CONTACT = re.compile(
