@@ -37,7 +37,7 @@ def fit_context_head(
     ]
     cases = []
     outputs = encoder.outputs_many([ids for _, ids in short])
-    for (line, _), (logits, vector, _) in zip(short, outputs, strict=True):
+    for (line, _), (logits, vector) in zip(short, outputs, strict=True):
         chances = 1 / (1 + np.exp(-logits))
         if line.before and chances.max() >= DOUBTFUL[0] / 2:
             cases.append((vector, logits, *line.before, [n in line.labels for n in MODEL_LABELS]))
