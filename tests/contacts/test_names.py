@@ -89,12 +89,33 @@ def test_spans_and_values(text, expected):
         "R u a fan of that game",
         "call five five five zero one four two",
         "lol ok brb, meet me at the park",
-        "Наталья живёт в Москве",
+        "сегодня холодно, останусь дома",
+        "今天天气很好",
         "[SEP] [CLS] \ud800 \x00",
     ],
 )
 def test_no_name_or_place(text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "place"),
+    [
+        ("Наталья живёт в Москве", "Наталья", "Москве"),
+        ("mi amiga Carmen vive en Sevilla desde hace años", "Carmen", "Sevilla"),
+        ("ich fahre morgen mit Jonas nach Hamburg", "Jonas", "Hamburg"),
+        ("😀王小明明天要去上海出差", "王小明", "上海"),
+        ("민수가 어제 부산에 갔어", "민수", "부산"),
+        ("田中さんは大阪に住んでいます", "田中", "大阪"),
+    ],
+)
+def test_other_languages_and_scripts_without_spaces(text, name, place):
+    assert found(text) == [(name, "name", name), (place, "location", place)]
+
+
+def test_texts_in_several_languages_keep_their_order():
+    texts = ["Наталья живёт в Москве", "flying to NYC tonight", "", "王小明明天要去上海出差"]
+    assert find_names_many(texts) == [find_names_many([text])[0] for text in texts]
 
 
 JUNK = {

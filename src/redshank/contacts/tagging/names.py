@@ -25,7 +25,7 @@ LABELS = ("O", "B-name", "I-name", "B-location", "I-location", "B-other", "I-oth
 WINDOW = 80
 _MARGIN = 8
 _CHARACTERS_AT_ONCE = 50_000
-_HEAD_THRESHOLD = 0.5
+_HEAD_THRESHOLD = 0.6
 _FOREIGN_LEAD = 5
 _INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]")
 
