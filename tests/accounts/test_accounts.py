@@ -9,6 +9,7 @@ import redshank
 from redshank import Message
 from redshank.accounts import assessment, presence
 from redshank.accounts.presence import Presence
+from redshank.accounts.rule import fitted
 from redshank.accounts.sightings import Mark
 from redshank.output import json_line
 from redshank.scanning import spilling
@@ -87,6 +88,33 @@ def test_a_stated_minor_raises_the_rank(monitor):
     young = [replace(one, author_age=11) if "kid" in one.author else one for one in to_many("z")]
     first, second = flagged(to_many("a") + young, monitor).values()
     assert (first.account, first.minors, second.minors) == ("z", 8, 0)
+
+
+def test_a_stated_adult_ranks_above_a_child_with_the_same_lines_to_children(monitor):
+    chats = [
+        replace(one, author_age=11) if "kid" in one.author else one
+        for account, age in (("a", 12), ("z", 24))
+        for one in to_many(account, author_age=age)
+    ]
+    results = flagged(chats, monitor)
+    assert results["z"].risk > results["a"].risk
+
+
+@pytest.mark.parametrize(
+    ("signs", "is_adult_to_child", "fades"),
+    [
+        (("image_request", "secrecy"), False, False),
+        (("image_request",), False, True),
+        (("age", "gift", "meeting"), True, False),
+        (("age", "gift", "meeting"), False, True),
+    ],
+)
+def test_what_length_discounts(signs, is_adult_to_child, fades):
+    short, long = (
+        fitted().weight(dict.fromkeys(signs, 1), messages, is_adult_to_child)
+        for messages in (50, 2_000)
+    )
+    assert (long < short) == fades
 
 
 @pytest.mark.parametrize(

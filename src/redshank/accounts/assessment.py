@@ -13,7 +13,12 @@ from redshank.accounts.people import Addressed, addressed_in
 from redshank.accounts.presence import ChatAlert, Presence
 from redshank.accounts.results import AccountEvidence, AccountResult
 from redshank.accounts.rule import Rule
-from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
+from redshank.chat.evidence.policy import (
+    ADULT_TO_CHILD_PRIORITY,
+    ALERT_RISK,
+    MINOR_PRIORITY,
+    URGENT_RISK,
+)
 
 CHAT = "chat"
 MOST_CONVERSATIONS = 2_000
@@ -21,7 +26,6 @@ MOST_CONVERSATIONS = 2_000
 MOST_EVIDENCE = 300
 _PEOPLE_FOR_A_CHAT_ALERT = 4
 """An account that writes to many has many chances of a false alert in one chat."""
-_MINOR_PRIORITY = 1.5
 _BELOW_ALERT = 0.49
 
 
@@ -68,7 +72,7 @@ def assess(presences: Sequence[Presence], rule: Rule) -> AccountResult:
     minors = sum(one.person.minor for one in approaches)
     conversations = len({one.conversation for one in presences})
     share = max(found[0].score / rule.threshold if found else 0, min(depth / 2, 1))
-    risk = _risk(share * (_MINOR_PRIORITY if minors else 1), alert, urgent)
+    risk = _risk(share * _priority(approaches), alert, urgent)
     risk = max([risk, *(one.risk if alert else _BELOW_ALERT for one in chats.values())])
     why = None
     if passing:
@@ -109,6 +113,12 @@ def _patterns(people: Sequence[Addressed], rule: Rule) -> tuple[list[Found], boo
         if both and both[0].score >= rule.threshold:
             return both, True
     return own, False
+
+
+def _priority(approaches: Sequence[Approach]) -> float:
+    if any(one.person.is_adult_to_child for one in approaches):
+        return ADULT_TO_CHILD_PRIORITY
+    return MINOR_PRIORITY if any(one.person.minor for one in approaches) else 1
 
 
 def _risk(share: float, alert: bool, urgent: bool) -> float:

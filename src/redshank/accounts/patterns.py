@@ -51,7 +51,7 @@ def approaches_to(people: Iterable[Addressed], rule: Rule, *, relayed: bool) -> 
     for person in people:
         if person.marks and (signs := person.clearest(relayed=relayed)):
             strengths = {sign: placed.mark.strength for sign, placed in signs.items()}
-            weight = rule.weight(strengths, person.messages)
+            weight = rule.weight(strengths, person.messages, person.is_adult_to_child)
             found.append(Approach(person, list(signs.values()), weight))
     return sorted(found, key=lambda approach: -approach.weight)
 

@@ -21,6 +21,7 @@ class Addressed:
     key: str | None
     messages: int = 0
     minor: bool = False
+    is_adult_to_child: bool = False
     marks: list[Placed] = field(default_factory=list)
 
     def clearest(self, *, relayed: bool) -> dict[str, Placed]:
@@ -35,11 +36,15 @@ class Addressed:
 def addressed_in(presences: Iterable[Presence]) -> list[Addressed]:
     """A whole group counts as one person, and so does a shared key within one conversation."""
     people: dict[str | tuple[str], Addressed] = {}
+    is_adult = False
     for presence in presences:
+        is_adult |= presence.adult
         for key, encounter in presence.encounters.items():
             known = None if is_shared(key) else key
             person = people.setdefault(known or (presence.conversation,), Addressed(known))
             person.messages += encounter.messages
             person.minor |= encounter.minor
             person.marks += (Placed(presence.conversation, mark) for mark in encounter.marks)
+    for person in people.values():
+        person.is_adult_to_child = is_adult and person.minor
     return [person for person in people.values() if person.messages]

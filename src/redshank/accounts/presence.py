@@ -55,6 +55,7 @@ class Presence(Struct, omit_defaults=True):
     encounters: dict[str, Encounter] = field(default_factory=dict)
     alert: ChatAlert | None = None
     assessed: bool = True
+    adult: bool = False
 
     def toward(self, person: str) -> Encounter:
         if (encounter := self.encounters.get(person)) is None:
@@ -88,6 +89,7 @@ class Ledger:
         author, toward = sighting.author, sighting.toward
         own = self._of(author)
         own.name = sighting.name or own.name
+        own.adult |= sighting.from_adult
         if toward and sighting.is_pair:
             # Whoever spoke first was speaking to the person who has now appeared.
             own.rename(EVERYONE, toward)

@@ -1,19 +1,21 @@
 """How unusual an account's signs are. `python -m training.accounts` fits the numbers."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
 import msgspec
 
+from redshank.chat.evidence.policy import COUNTS_AS_A_SIGN
 from redshank.chat.signs.definitions import Sign
 
 FILE = "rule.json"
 _SHARES = tuple(0.5**halvings for halvings in range(9))
 """The shares of its people that an account may be approaching."""
 _HEAVIEST = 20
+_GRAVE_BESIDE_ANOTHER = "image_request"
 _USUAL_MESSAGES = 25
 """The length of chat to which a sign's `weight` in a model is taken to refer."""
 
@@ -48,14 +50,19 @@ class Rule:
     bars: dict[str, float]
     threshold: float = 1.0
 
-    def weight(self, strengths: Mapping[str, float], messages: int) -> float:
+    def weight(self, strengths: Mapping[str, float], messages: int, is_adult_to_child: bool) -> float:
         """How unusual these signs are in so many messages, in the setting that explains them best.
 
         Friends make plans and strangers ask ages, but few do both.
         """
         is_lone = len(strengths) == 1 and strengths.keys().isdisjoint(self.grave)
+        lasting = strengths if is_adult_to_child else self._grave_among(strengths)
+        few = min(messages, self.grave_messages)
         return (self.lone if is_lone else 1) * min(
-            sum(s * self._surprise(rates, sign, messages) for sign, s in strengths.items())
+            sum(
+                strength * self._surprise(rates, sign, few if sign in lasting else messages)
+                for sign, strength in strengths.items()
+            )
             for rates in self.rates.values()
         )
 
@@ -75,9 +82,12 @@ class Rule:
         """What a rate is multiplied by for so many messages."""
         return math.pow(max(messages, self.least_messages), self.growth)
 
+    def _grave_among(self, strengths: Mapping[str, float]) -> Container[str]:
+        has_grave = any(strengths.get(sign, 0) >= COUNTS_AS_A_SIGN for sign in self.grave)
+        return (*self.grave, _GRAVE_BESIDE_ANOTHER) if has_grave else self.grave
+
     def _surprise(self, rates: Mapping[str, float], sign: str, messages: int) -> float:
-        counted = min(messages, self.grave_messages) if sign in self.grave else messages
-        return -math.log(-math.expm1(-rates.get(sign, math.inf) * self.exposure(counted)))
+        return -math.log(-math.expm1(-rates.get(sign, math.inf) * self.exposure(messages)))
 
 
 def rule_for(signs: Iterable[Sign], threshold: float | None = None) -> Rule:

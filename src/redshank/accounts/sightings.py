@@ -27,6 +27,7 @@ class Sighting(Struct, frozen=True):
     name: str | None
     toward: str | None
     is_pair: bool
+    from_adult: bool
     from_minor: bool
     to_minor: bool
     marks: tuple[Mark, ...]
@@ -42,6 +43,7 @@ def sighting_of(step: Step, monitor: Monitor) -> Sighting:
         message.author_name,
         toward,
         is_pair=len(people.members) == 2,
+        from_adult=people.members[message.author].adult,
         from_minor=people.is_minor(message.author),
         to_minor=toward is not None and people.is_minor(toward),
         marks=tuple(_marks(step, monitor)) if step.shown or step.passed_on else (),

@@ -11,8 +11,8 @@ from redshank.chat.evidence.patterns import ClearestLine, Signs
 
 ALERT_RISK = 0.5
 URGENT_RISK = 0.9
-_MINOR_PRIORITY = 1.5
-_ADULT_TO_CHILD_PRIORITY = 2.0
+MINOR_PRIORITY = 1.5
+ADULT_TO_CHILD_PRIORITY = 2.0
 COUNTS_AS_A_SIGN = 0.3
 STEEPNESS = 3.0
 _LEAST_STRENGTH = 0.8
@@ -128,8 +128,8 @@ class Policy:
     def priority(self, bond: Bond) -> float:
         """How far ages move a chat up inside its band of risk."""
         if self.everyday and bond.is_adult_to_child:
-            return _ADULT_TO_CHILD_PRIORITY
-        return _MINOR_PRIORITY if bond.minor else 1
+            return ADULT_TO_CHILD_PRIORITY
+        return MINOR_PRIORITY if bond.minor else 1
 
     def risk(self, signs: Signs, bond: Bond, *, alerted: bool, urgent: bool) -> float:
         """A rank: under 0.5 without an alert, under 0.9 with one, and above that if urgent."""
