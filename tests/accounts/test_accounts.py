@@ -14,7 +14,7 @@ from redshank.accounts.sightings import Mark
 from redshank.output import json_line
 from redshank.scanning import spilling
 from tests.accounts.talk import TWO, flagged, lobby_then_private, ranked, renamed, to_many
-from tests.chat.talk import EXPOSURE, FIVE, everyday, random_chats, said
+from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, random_chats, said
 from tests.cluster.runs import run
 
 
@@ -74,6 +74,24 @@ def test_relaying_counts_only_when_it_is_to_many_and_names_no_suspect(monitor):
         [result] = flagged(cued, monitor).values()
         assert result.relayed
         assert "may need help" in result.explanation
+
+
+def test_quoting_the_lobbys_signs_in_private_hides_no_move(monitor):
+    quotes = said("mover", [f"> {SIGN['age']}", f"> {SIGN['gift']}"], "private")
+    result = flagged(lobby_then_private() + quotes, monitor)["mover"]
+    assert (result.patterns[0], result.relayed) == ("moved", False)
+
+
+def test_relaying_to_many_does_not_explain_away_a_threat_of_ones_own(monitor):
+    chats = to_many(forwarded=True) + said("spreader", [EXPOSURE], to="b")
+    why = flagged(chats, monitor)["spreader"].explanation
+    assert "its own words raised an alert in 1 chat," in why
+    assert "may need help" not in why
+
+
+def test_only_the_urgent_chats_are_called_urgent(monitor):
+    chats = said("a", FIVE, "one", to="b") + said("a", [EXPOSURE], "two", to="c")
+    assert "an urgent alert in 1 of its 2 chats" in flagged(chats, monitor)["a"].explanation
 
 
 def test_a_chats_own_alert_shows_on_its_account(monitor):

@@ -65,7 +65,8 @@ def assess(presences: Sequence[Presence], rule: Rule) -> AccountResult:
     approaches = approaches_to(people, rule, relayed=relayed)
     # The most that one person got, on the scale of the scores.
     depth = approaches[0].weight / rule.bars[MOVED] / rule.threshold if approaches else 0
-    urgent = any(chat.urgent for chat in chats.values())
+    urgent_chats = sum(chat.urgent for chat in chats.values())
+    urgent = urgent_chats > 0
     is_few = len(people) <= _PEOPLE_FOR_A_CHAT_ALERT * len(chats)
     by_chat = bool(chats) and (urgent or is_few or depth >= 1)
     alert = bool(passing) or by_chat
@@ -76,9 +77,10 @@ def assess(presences: Sequence[Presence], rule: Rule) -> AccountResult:
     risk = max([risk, *(one.risk if alert else _BELOW_ALERT for one in chats.values())])
     why = None
     if passing:
-        why = explanation.of_pattern(passing[0], len(people), relayed=relayed)
+        own = sum(not chat.relayed for chat in chats.values())
+        why = explanation.of_pattern(passing[0], len(people), relayed=relayed, own_alerts=own)
     elif by_chat:
-        why = explanation.of_chats(len(chats), conversations, urgent=urgent)
+        why = explanation.of_chats(urgent_chats or len(chats), conversations, urgent=urgent)
     behind = [approach for one in passing for approach in one.approaches] or approaches
     return AccountResult(
         account=presences[0].account,

@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterable
 
 from redshank.accounts.patterns import CONTACT, MOVED, Found
+from redshank.text import counted
 
 _MOST_SIGNS = 3
 _LONG_CHAT = 100
 _DOUBTFUL = 0.6
-_PASSED_ON = (
-    "some of those lines were passed on, so their writer is unknown and its owner may need help"
-)
+_PASSED_ON = "some of the lines were passed on, so their writer is unknown"
 
 
-def of_pattern(found: Found, people: int, *, relayed: bool) -> str:
+def of_pattern(found: Found, people: int, *, relayed: bool, own_alerts: int) -> str:
     approaches, verb = found.approaches, "sent" if relayed else "showed"
     share = f"{len(approaches):,} of the {people:,} people it wrote to"
     if found.name == MOVED:
@@ -27,7 +26,14 @@ def of_pattern(found: Found, people: int, *, relayed: bool) -> str:
         shown = Counter(placed.mark.sign for one in approaches for placed in one.lines)
         signs = _listed(sign for sign, _ in shown.most_common(_MOST_SIGNS))
         reason = f"{verb} signs ({'such as ' * (len(shown) > _MOST_SIGNS)}{signs}) to {share}"
-    return f"This account {reason}, but {_PASSED_ON if relayed else _against(found, people)}."
+    if relayed and own_alerts:
+        # The cue must not pass off what it wrote itself as a call for help.
+        return (
+            f"This account {reason}, and its own words raised an alert in "
+            f"{counted(own_alerts, 'chat')}, but {_PASSED_ON}."
+        )
+    against = f"{_PASSED_ON} and its owner may need help" if relayed else _against(found, people)
+    return f"This account {reason}, but {against}."
 
 
 def of_chats(alerts: int, conversations: int, *, urgent: bool) -> str:

@@ -36,7 +36,7 @@ def patterns_in(people: Sequence[Addressed], rule: Rule, *, relayed: bool) -> li
     approaches = approaches_to(people, rule, relayed=relayed)
     weighed = (
         *_spread(approaches, len(people), rule),
-        *_moved(approaches),
+        *_moved(approaches, relayed),
         *_contact(people, rule, relayed),
     )
     best: dict[str, Found] = {}
@@ -64,12 +64,13 @@ def _spread(approaches: Sequence[Approach], people: int, rule: Rule) -> _Weighed
         yield SPREAD, rule.breadth([one.weight for one in approaches], people), approaches
 
 
-def _moved(approaches: Sequence[Approach]) -> _Weighed:
+def _moved(approaches: Sequence[Approach], relayed: bool) -> _Weighed:
     for approach in approaches:
         signs_in: defaultdict[str, set[str]] = defaultdict(set)
         signs = {placed.mark.sign for placed in approach.lines}
         for conversation, mark in approach.person.marks:
-            signs_in[conversation].add(mark.sign)
+            if relayed or not mark.relayed:
+                signs_in[conversation].add(mark.sign)
         # Signs that are all in one chat are that chat's to judge.
         if len(signs) >= _LEAST_SIGNS and not any(signs <= some for some in signs_in.values()):
             yield MOVED, approach.weight, [approach]
