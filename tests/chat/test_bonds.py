@@ -17,7 +17,7 @@ def last(monitor, messages):
 def test_everyday_signs_alert_in_a_new_contact_and_not_between_old_friends(monitor):
     new = last(monitor, said("a", EVERYDAY_SIGNS, "new", to="b"))
     assert new.author == "a"
-    assert "starting early in the chat" in new.explanation
+    assert "starting early in the contact" in new.explanation
     old = last(monitor, everyday(LONG) + said("a", EVERYDAY_SIGNS))
     assert (old.alert, old.explanation) == (False, None)
 
@@ -97,3 +97,8 @@ def test_an_urgent_alert_says_that_it_rests_on_one_line(monitor):
     sentence = last(monitor, said("a", [EXPOSURE])).explanation
     assert sentence.startswith("The writer makes a threat of exposure")
     assert sentence.endswith("it rests on one line.")
+
+
+def test_a_writer_who_gives_a_childs_age_has_that_said_for_them(monitor):
+    monitor.observe_many(said("a", FIVE, to="b", author_age=11))
+    assert "the writer gives a child's age" in monitor.assessment("c").explanation

@@ -66,7 +66,7 @@ class Grounds:
         if self.is_relayed:
             return ", and a stated child is in the chat" if self.bond.minor else ""
         is_new = self.pattern and 0 < self.pattern.messages <= _NEW_CONTACT
-        when = ", starting early in the chat" if is_new else ""
+        when = ", starting early in the contact" if is_new else ""
         if self.bond.is_adult_to_child:
             return f"{when}, as a stated adult to a stated child"
         return f"{when}, to a stated child" if self.bond.minor else when
@@ -91,11 +91,13 @@ class Grounds:
             yield f"the alert came only after {self.pattern.messages:,} of their messages"
         if mutual := len(self.bond.mutual.intersection(shown)):
             yield f"the other person shows {mutual} of the same signs"
-        if self.author and self.addressee:
-            if self.author.minor and self.addressee.minor:
-                yield "both give a child's age (unverified)"
-            elif self.author.adult and self.addressee.adult:
-                yield "both give an adult's age (unverified)"
+        author, addressee = self.author or Person(), self.addressee or Person()
+        if author.minor and addressee.minor:
+            yield "both give a child's age (unverified)"
+        elif author.adult and addressee.adult:
+            yield "both give an adult's age (unverified)"
+        elif author.minor and not author.adult:
+            yield "the writer gives a child's age (unverified)"
 
     def _shown(self) -> list[str]:
         shown = (sign for sign, seen in self.signs.items() if seen.strength)
