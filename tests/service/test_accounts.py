@@ -2,10 +2,12 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.service_rig import receiver
+from redshank.chat.context import people, traces
 from redshank.service.delivery.webhook import Webhook
 from redshank.service.store import presences, schema
 from tests.accounts.talk import TWO, flagged, lobby_then_private, renamed, to_many
@@ -149,6 +151,19 @@ def test_erasure_waits_for_the_review_and_then_leaves_nothing(open_site):
     assert erase(site, "--author", "Wendlesham").exit_code == 0
     assert b"Wendlesham" not in site.on_disk()
     assert (site.alerts(), site.rows(schema.citations)) == ([], [])
+
+
+@sqlite_only
+def test_erasure_leaves_accounts_no_fingerprint_from_a_crowded_chat(site, monkeypatch):
+    monkeypatch.setattr(people, "MAX_PEOPLE", 4)
+    crowd = everyday(6, ["Quillon", *"bcdef"], "lobby")
+    site.feed([replace(crowd[0], author_name="Pip"), *crowd[1:]])
+    site.feed(said("spreader", [f"@pip {TWO[0]}"], "lobby") + to_many())
+    trace = traces.stand_in(traces.fingerprint("Quillon"))
+    assert trace.encode() in site.stored()
+    decide(site, "dismiss")
+    assert erase(site, "--author", "Quillon").exit_code == 0
+    assert trace.encode() not in site.stored()
 
 
 @sqlite_only

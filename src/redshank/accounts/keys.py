@@ -5,6 +5,8 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
+from redshank.chat.context.traces import fingerprint, stand_in
+
 _SHARED = tomllib.loads(files(__package__).joinpath("shared_keys.toml").read_text("utf-8"))
 _OWNER, _ANYONE = frozenset(_SHARED["owner"]), frozenset(_SHARED["anyone"])
 _TAG = re.compile(r"(?:#[0-9a-f]{10})+\Z")
@@ -23,3 +25,8 @@ def is_shared(key: str) -> bool:
     name = _TAG.sub("", key)
     words = _FILLER.sub(" ", name).strip().casefold()
     return not words or words in _ANYONE or (words in _OWNER and name == key)
+
+
+def keys_of(person: str) -> tuple[str, str]:
+    """Their own key, and the one under which a crowded chat knows them once they fall silent."""
+    return person, stand_in(fingerprint(person))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, delete, select, update
 
+from redshank.accounts.keys import keys_of
 from redshank.accounts.results import AccountResult
 from redshank.service.store import account_cases, audit, outbox
 from redshank.service.store.cases import set_leads
@@ -56,8 +57,9 @@ def amend(
 def _without(
     result: AccountResult, lost: Collection[str], stand_ins: Mapping[str, str]
 ) -> AccountResult | None:
+    renamed = {key: new for author, new in stand_ins.items() for key in keys_of(author)}
     evidence = tuple(
-        replace(one, toward=stand_ins.get(one.toward or "", one.toward))
+        replace(one, toward=renamed.get(one.toward or "", one.toward))
         for one in result.evidence
         if one.conversation not in lost
     )

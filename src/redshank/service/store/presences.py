@@ -11,7 +11,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, delete, func, select, tuple_, update
 
 from redshank.accounts.assessment import MOST_CONVERSATIONS
-from redshank.accounts.keys import is_shared
+from redshank.accounts.keys import is_shared, keys_of
 from redshank.accounts.presence import FORMAT, Ledger, Presence
 from redshank.service.store.database import chunks, upsert
 from redshank.service.store.schema import digest, presences
@@ -69,8 +69,9 @@ def forget(connection: Connection, chat: int, author: str, stand_in: str) -> Non
     connection.execute(delete(presences).where(here, presences.c.account == digest(author)))
     for row in connection.execute(select(presences).where(here)).all():
         presence = msgspec.convert(row.presence, Presence)
-        if author in presence.encounters:
-            presence.rename(author, stand_in)
+        if known := presence.encounters.keys() & keys_of(author):
+            for key in known:
+                presence.rename(key, stand_in)
             this = update(presences).where(here, presences.c.account == row.account)
             connection.execute(this.values(presence=presence))
 
