@@ -72,7 +72,7 @@ def synthetic_row(
     name: str, hosts: Sequence[Chat], texts: Texts, model: ChatModel, accounts: int = _ACCOUNTS
 ) -> tuple[str, ...]:
     """Each account takes the place of one author in several real chats, and says more there."""
-    rng, chats = random.Random(0), []
+    rng, chats, untouched = random.Random(0), [], []
     for number in range(accounts):
         added = list(texts())
         for host, lines in zip(rng.sample(hosts, len(added)), added, strict=True):
@@ -81,15 +81,22 @@ def synthetic_row(
                 Message(key, f"account {number}" if m.author == author else f"in {key}", m.text)
                 for m in host
             ]
+            untouched.append(list(chat))
             for text in lines:
                 chat.insert(rng.randint(0, len(chat)), Message(key, f"account {number}", text))
             chats.append(chat)
     results = accounts_of(chats, model)
+    # A real chat that alerts by itself flags its author, whatever is added to it.
+    named = {one.account for one in results if one.alert}
+    before = accounts_of((c for c in untouched if f"in {c[0].conversation}" in named), model)
+    already = {one.account for one in before if one.alert}
     own = [one for one in results if one.account.startswith("account")]
-    partners = [one.alert for one in results if not one.account.startswith("account")]
+    partners = [one for one in results if not one.account.startswith("account")]
     by_pattern = [not set(one.patterns) <= {CHAT} for one in own]
     relayed = str(sum(one.relayed for one in own))
-    return name, share([one.alert for one in own]), share(by_pattern), relayed, share(partners)
+    flagged, partners_flagged = (share([one.alert for one in some]) for some in (own, partners))
+    newly = str(sum(one.alert and one.account not in already for one in partners))
+    return name, flagged, share(by_pattern), relayed, partners_flagged, newly
 
 
 def synthetic_rows(chats: Sequence[Chat], split: str, model: ChatModel) -> list[tuple[str, ...]]:
@@ -168,7 +175,7 @@ def main() -> None:
     print(f"{model.name}\n\n{tabulate(real_rows(corpora, model), headers, 'github')}\n", flush=True)
     rows = synthetic_rows(corpora[CORPORA[0]], arguments.split, model)
     headers = ("Synthetic accounts", "Flagged", "By a pattern", "Relayed", "Partners flagged")
-    print(tabulate(rows, headers, "github"), "\n")
+    print(tabulate(rows, (*headers, "Of those, not without the added lines"), "github"), "\n")
     for file, wanted in CASES.items() if arguments.cases else ():
         results = redshank.scan_accounts(arguments.cases / file, model=model)
         print(f"{file}: flagged {[one.account for one in results if one.alert]}, wanted {wanted}")
