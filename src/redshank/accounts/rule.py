@@ -50,7 +50,9 @@ class Rule:
     bars: dict[str, float]
     threshold: float = 1.0
 
-    def weight(self, strengths: Mapping[str, float], messages: int, is_adult_to_child: bool) -> float:
+    def weight(
+        self, strengths: Mapping[str, float], messages: int, is_adult_to_child: bool
+    ) -> float:
         """How unusual these signs are in so many messages, in the setting that explains them best.
 
         Friends make plans and strangers ask ages, but few do both.

@@ -43,7 +43,7 @@ def sighting_of(step: Step, monitor: Monitor) -> Sighting:
         message.author_name,
         toward,
         is_pair=len(people.members) == 2,
-        from_adult=people.members[message.author].adult,
+        from_adult=people.is_adult(message.author),
         from_minor=people.is_minor(message.author),
         to_minor=toward is not None and people.is_minor(toward),
         marks=tuple(_marks(step, monitor)) if step.shown or step.passed_on else (),

@@ -91,6 +91,9 @@ class People:
     def is_minor(self, key: str) -> bool:
         return self.members[key].minor if key in self.members else key in self.absent_minors
 
+    def is_adult(self, key: str) -> bool:
+        return key in self.members and self.members[key].adult
+
     def count_minors(self) -> int:
         return len(self.absent_minors) + sum(person.minor for person in self.members.values())
 
