@@ -57,6 +57,16 @@ def test_one_contact_offered_to_many_counts_and_one_that_was_asked_for_does_not(
     assert not flagged(asked, monitor)
 
 
+@pytest.mark.parametrize("cue", ["> ", "he said: ", "my coach said ", "he sent me this: "])
+def test_a_cue_hides_no_contact_that_is_handed_to_many(monitor, cue):
+    [result] = flagged(to_many(texts=[f"{cue}my snap is mossy.gecko88"]), monitor).values()
+    assert ("contact" in result.patterns, result.relayed) == (True, True)
+
+
+def test_telling_of_a_third_persons_contact_offers_none(monitor):
+    assert not flagged(to_many(texts=["sam said my mom's number is 702-555-0142"]), monitor)
+
+
 def test_answering_and_asking_back_flag_nobody(monitor):
     chats = [
         Message(f"c{n}", author, text)

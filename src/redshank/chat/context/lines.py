@@ -9,8 +9,10 @@ from redshank.chat.signs.definitions import Sign
 from redshank.chat.signs.scorer import LineScores
 from redshank.contacts.tracker import Sighting
 from redshank.records import Contact, Message
+from redshank.text import fold
 
 _OFFER_STRENGTH = 0.9
+_LEAD_IN = 100
 _NOTHING = LineScores("", {}, {}, False)
 
 
@@ -82,7 +84,22 @@ def add_contacts(line: Line, sighting: Sighting, signs: Iterable[Sign]) -> tuple
             line.relayed = _with_offer(line.relayed, sign)
         elif sighting.offered and not line.own.retelling:
             line.own = _with_offer(line.own, sign)
+        elif not sighting.offered and any(_is_retold_offer(line, one) for one in contacts):
+            line.relayed = _with_offer(line.relayed, sign)
     return contacts
+
+
+def _is_retold_offer(line: Line, contact: Contact) -> bool:
+    """As in "he said my snap is", which the tracker takes for nobody's offer."""
+    if contact.earlier is not None:
+        return False
+    start, language = contact.entity.start, line.wholes[-1].scores.language
+    before = fold(line.message.text[max(0, start - _LEAD_IN) : start]).text.lower()
+    return bool(
+        language.search("retold_contact", before)
+        and language.search("owns_contact", before)
+        and not language.search("anothers_contact", before)
+    )
 
 
 def _with_offer(scores: LineScores, sign: Sign) -> LineScores:
