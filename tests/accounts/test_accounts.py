@@ -147,7 +147,7 @@ def test_what_length_discounts(signs, is_adult_to_child, fades):
 
 @pytest.mark.parametrize(
     "key",
-    ["(account owner)", "[deleted]", "Deleted User#0123456789", "(no author)#0123456789", " "],
+    ["(account owner)", "[deleted]", "Deleted User#0123456789", "(no author)#0123456789", " ", "?"],
 )
 def test_a_key_for_many_people_is_no_account(monitor, key):
     results = ranked(renamed(to_many(), "spreader", key), monitor)
