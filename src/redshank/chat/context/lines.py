@@ -95,10 +95,12 @@ def _is_retold_offer(line: Line, contact: Contact) -> bool:
         return False
     start, language = contact.entity.start, line.wholes[-1].scores.language
     before = fold(line.message.text[max(0, start - _LEAD_IN) : start]).text.lower()
+    if not (retold := language.search("retold_contact", before)):
+        return False
+    # Whoever is said to have spoken is not the contact's other owner.
+    said = before[retold.start() :]
     return bool(
-        language.search("retold_contact", before)
-        and language.search("owns_contact", before)
-        and not language.search("anothers_contact", before)
+        language.search("owns_contact", said) and not language.search("anothers_contact", said)
     )
 
 
