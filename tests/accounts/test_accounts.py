@@ -9,11 +9,12 @@ import redshank
 from redshank import Message
 from redshank.accounts import assessment, presence
 from redshank.accounts.presence import Presence
+from redshank.accounts.rule import fitted
 from redshank.accounts.sightings import Mark
 from redshank.output import json_line
 from redshank.scanning import spilling
 from tests.accounts.talk import TWO, flagged, lobby_then_private, ranked, renamed, to_many
-from tests.chat.talk import EXPOSURE, FIVE, everyday, random_chats, said
+from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, random_chats, said
 from tests.cluster.runs import run
 
 
@@ -56,6 +57,16 @@ def test_one_contact_offered_to_many_counts_and_one_that_was_asked_for_does_not(
     assert not flagged(asked, monitor)
 
 
+@pytest.mark.parametrize("cue", ["> ", "he said: ", "my coach said ", "he sent me this: "])
+def test_a_cue_hides_no_contact_that_is_handed_to_many(monitor, cue):
+    [result] = flagged(to_many(texts=[f"{cue}my snap is mossy.gecko88"]), monitor).values()
+    assert ("contact" in result.patterns, result.relayed) == (True, True)
+
+
+def test_telling_of_a_third_persons_contact_offers_none(monitor):
+    assert not flagged(to_many(texts=["sam said my mom's number is 702-555-0142"]), monitor)
+
+
 def test_answering_and_asking_back_flag_nobody(monitor):
     chats = [
         Message(f"c{n}", author, text)
@@ -75,6 +86,24 @@ def test_relaying_counts_only_when_it_is_to_many_and_names_no_suspect(monitor):
         assert "may need help" in result.explanation
 
 
+def test_quoting_the_lobbys_signs_in_private_hides_no_move(monitor):
+    quotes = said("mover", [f"> {SIGN['age']}", f"> {SIGN['gift']}"], "private")
+    result = flagged(lobby_then_private() + quotes, monitor)["mover"]
+    assert (result.patterns[0], result.relayed) == ("moved", False)
+
+
+def test_relaying_to_many_does_not_explain_away_a_threat_of_ones_own(monitor):
+    chats = to_many(forwarded=True) + said("spreader", [EXPOSURE], to="b")
+    why = flagged(chats, monitor)["spreader"].explanation
+    assert "its own words raised an alert in 1 chat," in why
+    assert "may need help" not in why
+
+
+def test_only_the_urgent_chats_are_called_urgent(monitor):
+    chats = said("a", FIVE, "one", to="b") + said("a", [EXPOSURE], "two", to="c")
+    assert "an urgent alert in 1 of its 2 chats" in flagged(chats, monitor)["a"].explanation
+
+
 def test_a_chats_own_alert_shows_on_its_account(monitor):
     busy = to_many("a", 30, [])
     assert flagged(said("a", FIVE, to="b"), monitor)["a"].patterns == ("chat",)
@@ -89,9 +118,36 @@ def test_a_stated_minor_raises_the_rank(monitor):
     assert (first.account, first.minors, second.minors) == ("z", 8, 0)
 
 
+def test_a_stated_adult_ranks_above_a_child_with_the_same_lines_to_children(monitor):
+    chats = [
+        replace(one, author_age=11) if "kid" in one.author else one
+        for account, age in (("a", 12), ("z", 24))
+        for one in to_many(account, author_age=age)
+    ]
+    results = flagged(chats, monitor)
+    assert results["z"].risk > results["a"].risk
+
+
+@pytest.mark.parametrize(
+    ("signs", "is_adult_to_child", "fades"),
+    [
+        (("image_request", "secrecy"), False, False),
+        (("image_request",), False, True),
+        (("age", "gift", "meeting"), True, False),
+        (("age", "gift", "meeting"), False, True),
+    ],
+)
+def test_what_length_discounts(signs, is_adult_to_child, fades):
+    short, long = (
+        fitted().weight(dict.fromkeys(signs, 1), messages, is_adult_to_child)
+        for messages in (50, 2_000)
+    )
+    assert (long < short) == fades
+
+
 @pytest.mark.parametrize(
     "key",
-    ["(account owner)", "[deleted]", "Deleted User#0123456789", "(no author)#0123456789", " "],
+    ["(account owner)", "[deleted]", "Deleted User#0123456789", "(no author)#0123456789", " ", "?"],
 )
 def test_a_key_for_many_people_is_no_account(monitor, key):
     results = ranked(renamed(to_many(), "spreader", key), monitor)

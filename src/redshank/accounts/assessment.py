@@ -13,7 +13,12 @@ from redshank.accounts.people import Addressed, addressed_in
 from redshank.accounts.presence import ChatAlert, Presence
 from redshank.accounts.results import AccountEvidence, AccountResult
 from redshank.accounts.rule import Rule
-from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
+from redshank.chat.evidence.policy import (
+    ADULT_TO_CHILD_PRIORITY,
+    ALERT_RISK,
+    MINOR_PRIORITY,
+    URGENT_RISK,
+)
 
 CHAT = "chat"
 MOST_CONVERSATIONS = 2_000
@@ -21,7 +26,6 @@ MOST_CONVERSATIONS = 2_000
 MOST_EVIDENCE = 300
 _PEOPLE_FOR_A_CHAT_ALERT = 4
 """An account that writes to many has many chances of a false alert in one chat."""
-_MINOR_PRIORITY = 1.5
 _BELOW_ALERT = 0.49
 
 
@@ -61,20 +65,22 @@ def assess(presences: Sequence[Presence], rule: Rule) -> AccountResult:
     approaches = approaches_to(people, rule, relayed=relayed)
     # The most that one person got, on the scale of the scores.
     depth = approaches[0].weight / rule.bars[MOVED] / rule.threshold if approaches else 0
-    urgent = any(chat.urgent for chat in chats.values())
+    urgent_chats = sum(chat.urgent for chat in chats.values())
+    urgent = urgent_chats > 0
     is_few = len(people) <= _PEOPLE_FOR_A_CHAT_ALERT * len(chats)
     by_chat = bool(chats) and (urgent or is_few or depth >= 1)
     alert = bool(passing) or by_chat
     minors = sum(one.person.minor for one in approaches)
     conversations = len({one.conversation for one in presences})
     share = max(found[0].score / rule.threshold if found else 0, min(depth / 2, 1))
-    risk = _risk(share * (_MINOR_PRIORITY if minors else 1), alert, urgent)
+    risk = _risk(share * _priority(approaches), alert, urgent)
     risk = max([risk, *(one.risk if alert else _BELOW_ALERT for one in chats.values())])
     why = None
     if passing:
-        why = explanation.of_pattern(passing[0], len(people), relayed=relayed)
+        own = sum(not chat.relayed for chat in chats.values())
+        why = explanation.of_pattern(passing[0], len(people), relayed=relayed, own_alerts=own)
     elif by_chat:
-        why = explanation.of_chats(len(chats), conversations, urgent=urgent)
+        why = explanation.of_chats(urgent_chats or len(chats), conversations, urgent=urgent)
     behind = [approach for one in passing for approach in one.approaches] or approaches
     return AccountResult(
         account=presences[0].account,
@@ -109,6 +115,12 @@ def _patterns(people: Sequence[Addressed], rule: Rule) -> tuple[list[Found], boo
         if both and both[0].score >= rule.threshold:
             return both, True
     return own, False
+
+
+def _priority(approaches: Sequence[Approach]) -> float:
+    if any(one.person.is_adult_to_child for one in approaches):
+        return ADULT_TO_CHILD_PRIORITY
+    return MINOR_PRIORITY if any(one.person.minor for one in approaches) else 1
 
 
 def _risk(share: float, alert: bool, urgent: bool) -> float:
