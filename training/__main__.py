@@ -27,7 +27,15 @@ from redshank.train.encoders import NamedEncoder
 from redshank.train.export import export_int8
 from redshank.train.fixed_scales import fix_scales
 from training.encoder.export import split_off_names
-from training.encoder.fit import Lessons, Recipe, distilled, exported, fit_teacher, settled
+from training.encoder.fit import (
+    Lessons,
+    Recipe,
+    distilled,
+    exported,
+    fit_teacher,
+    settled,
+    with_name_layers,
+)
 from training.encoder.network import POSITIONS, SharedNetwork
 from training.encoder.vocabulary import pruned
 from training.names.examples import SPLITS, NameLessons
@@ -70,7 +78,8 @@ class Build:
     @cached_property
     def student(self) -> SharedNetwork:
         student = distilled(self.teacher, self.lessons, self.recipe, self.work)
-        return settled(student, self.everyday, self.recipe, self.work)
+        student = settled(student, self.everyday, self.recipe, self.work)
+        return with_name_layers(student, self.lessons, self.recipe, self.work)
 
     @cached_property
     def networks(self) -> tuple[bytes, bytes]:
@@ -80,7 +89,7 @@ class Build:
     def everyday(self) -> Lessons:
         tokens = sorted(self.lessons.tokenizer.get_vocab())
         words = [token[1:] for token in tokens if token.startswith(WORD_START)]
-        return replace(self.lessons, signs=EverydayLessons(self.signs, words), names_share=0.5)
+        return replace(self.lessons, signs=EverydayLessons(self.signs, words), names_share=0.35)
 
     @cached_property
     def chats(self) -> list[Message]:

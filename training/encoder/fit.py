@@ -44,17 +44,18 @@ class Recipe:
     student_foreign_share: float = 0.7
     """How many of the lines outside English a student's pass takes."""
     student_unlabelled: int = 6_000
-    name_layers: int = 3
-    everyday_epochs: int = 6
+    everyday_epochs: int = 3
     everyday_rate: float = 1.2e-4
-    names_epochs: int = 5
     english_shifts: tuple[tuple[str, float], ...] = (
-        *((sign, 1.2) for sign in ("age", "personal_info", "off_platform", "meeting", "gift")),
+        *((sign, 0.9) for sign in ("age", "personal_info", "off_platform", "meeting", "gift")),
         *(("image_request", -1.0), ("secrecy", -1.0), ("threat", -2.0)),
     )
     """Added to the logits, as set on real calibration lines. A wrong grave mark costs most."""
-    foreign_shift: float = -2.6
+    foreign_shift: float = -1.7
     """The same for every sign outside English, where little real text has corrected the model."""
+    name_layers: int = 3
+    names_epochs: int = 12
+    names_rate: float = 3e-4
     seed: int = 0
 
 
@@ -178,15 +179,13 @@ def distilled(
 def settled(student: SharedNetwork, lessons: Lessons, recipe: Recipe, work: Path) -> SharedNetwork:
     """The student after `EverydayLessons`. An extra output learns whether a line is outside
     English, and so chooses between the recipe's shifts."""
-    # Its word vectors are already packed, so that the layers learn to make up for that.
-    network, head = student.packed(), student.head
-    network.fork(recipe.name_layers)
+    network, head = copy.deepcopy(student), student.head
     network.head = torch.nn.Linear(head.in_features, head.out_features + 1)
     weight, bias = network.head.weight.data, network.head.bias.data
     weight[:-1], bias[:-1], weight[-1], bias[-1] = head.weight.data, head.bias.data, 0, 0.5
 
     def loss(batch: Batch) -> Tensor:
-        states = network.states(batch.ids, for_names=not batch.is_for_signs)
+        states = network.states(batch.ids)
         if not batch.is_for_signs:
             return _task_loss(network, states, batch)
         logits, targets = network.head(states.mean(dim=1)), batch.targets
@@ -197,11 +196,24 @@ def settled(student: SharedNetwork, lessons: Lessons, recipe: Recipe, work: Path
 
     rate, epochs = recipe.everyday_rate, recipe.everyday_epochs
     _fit(network, lessons, recipe, rate, epochs, loss, work / "everyday.pt")
-    # The name head's own layers go on alone, so the signs stay as they are.
-    network.encoder.requires_grad_(False)
-    names_alone = replace(lessons, signs=None, names_share=1.0)
-    _fit(network, names_alone, recipe, rate, recipe.names_epochs, loss, work / "names.pt")
     return shifted(network, recipe)
+
+
+def with_name_layers(
+    student: SharedNetwork, lessons: Lessons, recipe: Recipe, work: Path
+) -> SharedNetwork:
+    """The packed student, whose name head has learned on in layers of its own. The signs stay as
+    they were."""
+    network = student.packed()
+    network.fork(recipe.name_layers)
+    network.encoder.requires_grad_(False)
+
+    def loss(batch: Batch) -> Tensor:
+        return _task_loss(network, network.states(batch.ids, for_names=True), batch)
+
+    names, epochs = replace(lessons, signs=None), recipe.names_epochs
+    _fit(network, names, recipe, recipe.names_rate, epochs, loss, work / "names.pt")
+    return network
 
 
 def shifted(network: SharedNetwork, recipe: Recipe) -> SharedNetwork:

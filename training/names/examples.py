@@ -1,8 +1,9 @@
 """What the name head learns from in one pass."""
 
+import csv
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,15 +11,18 @@ from faker import Faker
 
 from redshank.contacts.tagging.names import LABELS, WINDOW
 from redshank.contacts.tagging.words import WordReader
+from redshank.lang import ENGLISH
 from redshank.text import fold
 from training.names.corpus import Text, read_split
 from training.names.invent import Inventor
-from training.signs.lines import LINES
+from training.signs.lines import CORPORA, LINES, digest, records, written_lines
 
 UNLABELLED = -100
 SPLITS = [("wnut17", "train"), ("wnut17", "dev"), ("btc", "train")]
 _EMPTY_SHARE, _RENAMED_SHARE, _JOINED_SHARE = 0.5, 0.3, 0.08
 _INVENTED = 1_000
+_NAMELESS, _REAL_EMPTY_SHARE = 3_500, 0.5
+_MAY_HAVE_NAMES = ("ordinary", "answers", "off_platform", "gift")
 _MARKED = re.compile(r"\[([PLO]) ([^\[\]]+)\]")
 _KINDS = {"P": "name", "L": "location", "O": "other"}
 _LOCALES = {
@@ -36,6 +40,25 @@ def marked_text(row: str) -> Text:
         spans.append((len(text), len(text) + len(match[2]), _KINDS[match[1]]))
         text, position = text + match[2], match.end()
     return Text(text + row[position:], spans)
+
+
+def real_texts(data: Path) -> list[Text]:
+    """The lines of the corpora that `names.tsv` labels, with spans such as "P:4:7"."""
+    with (LINES / "names.tsv").open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        labelled = {(row["corpus"], row["conversation"], int(row["line"])): row for row in rows}
+    found = []
+    for corpus in (name for name, code in CORPORA.items() if code != ENGLISH):
+        seen: Counter[str] = Counter()
+        for record in records(data, corpus):
+            chat, text = record["conversation"], record["text"]
+            seen[chat] += 1
+            if row := labelled.get((corpus, chat, seen[chat])):
+                if row["sha256"] != digest(text):
+                    raise ValueError(f"{corpus} {chat} line {seen[chat]} is not the line labelled")
+                spans = (each.split(":") for each in row["spans"].split())
+                found.append(Text(text, [(int(a), int(b), _KINDS[kind]) for kind, a, b in spans]))
+    return found
 
 
 def labelled_tokens(text: Text, reader: WordReader) -> tuple[list[int], list[int]]:
@@ -59,10 +82,17 @@ def unlabelled_tokens(text: str, reader: WordReader) -> tuple[list[int], list[in
 
 
 class NameLessons:
-    """The English corpora, invented listings, and written sentences in each language."""
+    """The English corpora, invented listings, and written and real lines in each language."""
 
     def __init__(self, data: Path) -> None:
         self.english = [text for split in SPLITS for text in read_split(data, *split)]
+        self.real = real_texts(data)
+        # Without these, any word that the model does not know passes for a name.
+        self.nameless = [
+            line.text
+            for line in written_lines("train")
+            if line.language != ENGLISH and line.kind.partition(".")[0] not in _MAY_HAVE_NAMES
+        ]
         self.written = {
             file.stem: [row for row in file.read_text("utf-8").splitlines() if row]
             for file in sorted((LINES / "entities").glob("*.txt"))
@@ -82,6 +112,9 @@ class NameLessons:
         chosen += [inventor.text() for _ in range(_INVENTED)]
         for code, rows in self.written.items():
             chosen += map(marked_text, _some_renamed(code, rows, rng))
+        chosen += [text for text in self.real if text.spans or rng.random() < _REAL_EMPTY_SHARE]
+        for text in rng.sample(self.nameless, _NAMELESS):
+            chosen.append(Text(text.capitalize() if rng.random() < 0.5 else text, []))
         rng.shuffle(chosen)
         examples: list[tuple[list[int], list[int]]] = []
         for text in chosen:

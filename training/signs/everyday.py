@@ -11,7 +11,7 @@ from redshank.lang import ENGLISH
 from training.signs.examples import SignLessons
 from training.signs.lines import MODEL_LABELS, Line
 
-_ENGLISH_SHARE, _OTHER_SHARE = 1.0, 0.3
+_ENGLISH_SHARE, _OTHER_SHARE = 0.6, 0.27
 """How much of the usual lesson a pass keeps."""
 _REAL = {"nus_sms_en": 2_200, "lines_sms_en": 600, "chitchat": 1_200, "lines_wisesight_th": 900}
 _REAL_OTHERWISE = 120

@@ -107,7 +107,7 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
-def _records(data: Path, corpus: str) -> Iterator[dict[str, str]]:
+def records(data: Path, corpus: str) -> Iterator[dict[str, str]]:
     [path] = data.glob(f"*/{corpus}/train.jsonl.gz")
     with gzip.open(path, "rb") as file:
         yield from map(json.loads, file)
@@ -127,7 +127,7 @@ def real_lines(data: Path) -> list[RealLine]:
     for corpus, language in CORPORA.items():
         seen: Counter[str] = Counter()
         last: dict[str, dict[str, str]] = {}
-        for record in _records(data, corpus):
+        for record in records(data, corpus):
             chat, text = record["conversation"], record["text"]
             seen[chat] += 1
             earlier, last[chat] = last.get(chat), record

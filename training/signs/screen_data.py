@@ -20,7 +20,7 @@ _MOST_OF_A_CORPUS = {"chitchat": 45_000}
 _MOST_OTHERWISE = 2_500
 _RUNS = 25_000
 _PLAIN = -5.3
-_CAUTION = 2.0
+_CAUTION = 1.0
 """Added to the logits of text in other languages. The screen has seen less of each of them, so
 it must pass more."""
 
