@@ -1,5 +1,6 @@
 """Fine-tunes the whole pretrained encoder as a teacher, and distils that into fewer layers."""
 
+import copy
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
