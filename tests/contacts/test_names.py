@@ -105,6 +105,7 @@ def test_no_name_or_place(text):
         ("mi amiga Carmen vive en Sevilla desde hace años", "Carmen", "Sevilla"),
         ("ich fahre morgen mit Jonas nach Hamburg", "Jonas", "Hamburg"),
         ("😀王小明明天要去上海出差", "王小明", "上海"),
+        ("王小明明天要去上海出差http://example.com/a @pixel_fox", "王小明", "上海"),
         ("민수가 어제 부산에 갔어", "민수", "부산"),
         ("田中さんは大阪に住んでいます", "田中", "大阪"),
     ],

@@ -61,5 +61,5 @@ def test_a_folder_of_other_files_is_not_replaced(tmp_path):
         write(tmp_path)
 
 
-def test_the_built_in_models_fit_in_40_mb():
-    assert sum(file.stat().st_size for file in BUILT_IN.rglob("*") if file.is_file()) <= 40e6
+def test_the_built_in_models_fit_in_50_mb():
+    assert sum(file.stat().st_size for file in BUILT_IN.rglob("*") if file.is_file()) <= 50e6

@@ -12,6 +12,7 @@ from redshank.contacts.tagging.words import AnyLanguageWords, EnglishWords, Word
 from redshank.lang import ENGLISH
 from redshank.lang.chat_words import cover, guess, split
 from redshank.lang.mixture import spoken_words
+from redshank.lang.scripts import HANGUL, UNSPACED
 from redshank.models.folder import BUILT_IN, ModelFolder
 from redshank.models.runtime import Encoder, Logits
 from redshank.records import Entity
@@ -25,8 +26,10 @@ LABELS = ("O", "B-name", "I-name", "B-location", "I-location", "B-other", "I-oth
 WINDOW = 80
 _MARGIN = 8
 _CHARACTERS_AT_ONCE = 50_000
-_HEAD_THRESHOLD = 0.6
+_HEAD_THRESHOLD = 0.5
 _FOREIGN_LEAD = 5
+_ROUTED_BY = 400
+_RUN = re.compile(f"[{UNSPACED}{HANGUL}]+")
 _INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]")
 
 
@@ -138,7 +141,8 @@ def _built_in(is_english: bool, threads: int | None) -> NameTagger:
 
 def _is_english(text: str) -> bool:
     """Text in English letters gets the benefit of the doubt, and other text does not."""
-    spoken = spoken_words(text)
+    # Where a script has no spaces, a link or a mention would take the whole sentence with it.
+    spoken = spoken_words(_RUN.sub(r" \g<0> ", text[:_ROUTED_BY]))
     words = split(spoken)
     lead = guess(words).over_english
     return lead < _FOREIGN_LEAD if spoken.isascii() else not lead and cover(words, ENGLISH) > 0.5
