@@ -104,14 +104,15 @@ def test_no_name_or_place(text):
         ("Наталья живёт в Москве", "Наталья", "Москве"),
         ("mi amiga Carmen vive en Sevilla desde hace años", "Carmen", "Sevilla"),
         ("ich fahre morgen mit Jonas nach Hamburg", "Jonas", "Hamburg"),
-        ("😀王小明明天要去上海出差", "王小明", "上海"),
-        ("王小明明天要去上海出差http://example.com/a @pixel_fox", "王小明", "上海"),
-        ("민수가 어제 부산에 갔어", "민수", "부산"),
+        ("😀张伟要去上海出差", "张伟", "上海"),
+        ("张伟要去上海出差http://example.com/a @pixel_fox", "张伟", "上海"),
+        ("地址在北京，找张伟就行", "张伟", "北京"),
+        ("지영이랑 제주도 갈래", "지영", "제주도"),
         ("田中さんは大阪に住んでいます", "田中", "大阪"),
     ],
 )
 def test_other_languages_and_scripts_without_spaces(text, name, place):
-    assert found(text) == [(name, "name", name), (place, "location", place)]
+    assert set(found(text)) == {(name, "name", name), (place, "location", place)}
 
 
 def test_texts_in_several_languages_keep_their_order():

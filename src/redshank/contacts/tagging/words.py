@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from redshank.lang import pooled_pattern
+from redshank.lang import pooled_pattern, pooled_words
 from redshank.lang.lookalikes import as_letters
 from redshank.lang.pieces import WORD_START, Pieces, tidied
 
@@ -169,10 +169,19 @@ class AnyLanguageWords(WordReader):
     def _unspaced(self, match: re.Match[str]) -> Iterator[Word]:
         start = match.start()
         opening = WORD_START * (start == 0 or match.string[start - 1].isspace())
-        for token, written in self._pieces.as_written(opening + match[0]):
+        for token, written in self._tokens_apart(opening + match[0]):
             if letters := written.removeprefix(WORD_START):
                 yield Word(start, start + len(letters), letters, True, token)
                 start += len(letters)
+
+    def _tokens_apart(self, text: str) -> Iterator[tuple[int, str]]:
+        for token, written in self._pieces.as_written(text):
+            letters = written.removeprefix(WORD_START)
+            if len(letters) > 2 and letters[0] in pooled_words("before_place"):
+                yield from self._pieces.as_written(letters[0])
+                yield from self._pieces.as_written(letters[1:])
+            else:
+                yield token, written
 
 
 def _may_be_name(word: str) -> bool:
