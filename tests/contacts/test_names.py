@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redshank.contacts.tagging.names import LABELS, WINDOW, _windows, find_names_many
+from redshank.contacts.tagging.decoding import LABELS
+from redshank.contacts.tagging.names import WINDOW, _windows, find_names_many
 from redshank.models.folder import BUILT_IN, CARD, ModelFolder
 from redshank.models.runtime import Encoder
 

@@ -9,6 +9,15 @@ from redshank.contacts.mentions import find_mentions, in_other_scripts
 from redshank.contacts.phones.numbering_plans import is_toll_free
 from redshank.lang import ENGLISH, Language, any_of, compiled, language, language_of, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, is_compound, is_misspelt
+from redshank.lang.scripts import (
+    HAN,
+    HANGUL_SYLLABLES,
+    KANA,
+    OTHER_UNSPACED,
+    SOUTH_ASIAN,
+    THAI,
+    TOUCHING,
+)
 from redshank.platforms.names import NOT_CONTACTS, OWN_TYPES, Clarity, Platform
 from redshank.records import INVITE, Entity
 from redshank.text import Folded, plain_character
@@ -23,24 +32,21 @@ _KIND_WORDS = (
 )
 _REQUESTS = {"asks_to_call": PHONE, "asks_to_add": "", "asks_in_return": SAME}
 _ANSWER_WORDS = SMALL_WORDS | pooled_words("answer_words")
-_THAI, _CJK, _HANGUL = r"\u0e00-\u0eff", r"\u3040-\u9fff", r"\uac00-\ud7a3"
-_RUNS_ON = f"{_THAI}{_CJK}{_HANGUL}"
-"""Scripts in which a word may touch the next, or its endings."""
-# The vowel marks of South Asian scripts are no word characters to `re`.
-_SPACED = rf"(?:[^\W{_RUNS_ON}]|['\u0900-\u0963\u0980-\u0dff])"
+_SPACED = rf"(?:[^\W{TOUCHING}{OTHER_UNSPACED}]|['{SOUTH_ASIAN}])"
 
 
 def _touching(words: Iterable[str]) -> str:
     """A pattern for those of `words` that need no space around them, the longest first."""
-    found = sorted((word for word in words if re.match(f"[{_RUNS_ON}]", word)), key=len)
+    found = sorted((word for word in words if re.match(f"[{TOUCHING}]", word)), key=len)
     return "|".join(map(re.escape, reversed(found))) or "(?!)"
 
 
 # Where nothing marks the end of an unknown word, a usual word's length stands for one.
 _WORD = re.compile(
-    rf"{_SPACED}+|{_touching(_ANSWER_WORDS)}|[{_CJK}]{{1,2}}|[{_THAI}]{{1,4}}|[{_HANGUL}]+"
+    rf"{_SPACED}+|{_touching(_ANSWER_WORDS)}|[{KANA}{HAN}]{{1,2}}"
+    rf"|[{THAI}{OTHER_UNSPACED}]{{1,4}}|[{HANGUL_SYLLABLES}]+"
 )
-_TOKEN = re.compile(rf"(?<![^\W{_RUNS_ON}])(?<![.@$'/-])[@$]?[^\W{_RUNS_ON}]")
+_TOKEN = re.compile(rf"(?<![^\W{TOUCHING}])(?<![.@$'/-])[@$]?[^\W{TOUCHING}]")
 _EVERYDAY = pooled_words("everyday_platforms")
 _ANOTHERS, _ORGANISATIONS = "anothers_contact", "organisations_contact"
 _MAILING_LIST, _LOG = NOT_CONTACTS["mailing_list"], NOT_CONTACTS["log_line"]

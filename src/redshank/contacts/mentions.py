@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from redshank.contacts.scripts import SCRIPTS, WORD_END, WORD_START, either, has_foreign_letters
+from redshank.contacts.scripts import WORD_END, WORD_START, either, has_foreign_letters
 from redshank.lang import compiled, pooled_words
+from redshank.lang.scripts import HAN
 from redshank.platforms.names import LOCAL_NAMES, NAMES, TWO_WORD_NAMES, Clarity, Platform, skeleton
 from redshank.text import Folded
 
@@ -51,7 +52,7 @@ def in_other_scripts(lower: str) -> Iterator[Mention]:
     for word in _local_names().finditer(lower) if has_foreign_letters(lower) else ():
         if named := _LOCAL[word[0].replace(" ", "")]:
             yield Mention(*word.span(), named[0], max(named[1], Clarity.SLANG))
-    if not lower.isascii() and compiled(f"[{SCRIPTS['CJK']}]").search(lower):
+    if not lower.isascii() and compiled(f"[{HAN}]").search(lower):
         for initial in compiled(INITIAL).finditer(lower):
             yield Mention(*initial.span(), *NAMES[skeleton(_INITIALS[initial[0]])])
 

@@ -11,7 +11,6 @@ from redshank.contacts.phones.numerals import read_word
 from redshank.contacts.phones.runs import FEWEST_DIGITS, TOKEN
 from redshank.contacts.rewriting import unescaped
 from redshank.contacts.scripts import (
-    CYRILLIC,
     FOREIGN,
     SCRIPTS,
     fold_apart,
@@ -19,6 +18,7 @@ from redshank.contacts.scripts import (
     set_apart,
 )
 from redshank.lang import compiled, languages, pooled_pattern, pooled_words
+from redshank.lang.scripts import CYRILLIC
 from redshank.platforms.names import NAME_PARTS, NAMES, skeleton
 from redshank.platforms.profiles import names_platform
 from redshank.text import fold, look_alike

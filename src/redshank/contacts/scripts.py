@@ -7,33 +7,38 @@ from itertools import pairwise
 
 from redshank.contacts.number_words import LEXICON
 from redshank.lang import any_of, compiled, pooled_pattern, pooled_words
+from redshank.lang.scripts import (
+    ARABIC,
+    CYRILLIC,
+    DEVANAGARI,
+    HAN,
+    HANGUL_SYLLABLES,
+    KANA,
+    THAI,
+    TOUCHING,
+)
 from redshank.platforms.names import LOCAL_NAMES
 from redshank.text import Folded, fold, plain_character
 
-CYRILLIC, _ARABIC, _DEVANAGARI = r"\u0400-\u04ff", r"\u0621-\u065f", r"\u0900-\u0963"
-_THAI, _HANGUL = r"\u0e01-\u0e3a\u0e40-\u0e4e", r"\uac00-\ud7a3"
-_KANA, _IDEOGRAPHS = r"\u3041-\u30fa\u30fc", r"\u3005-\u3007\u3400-\u9fff"
 SCRIPTS = {
     "CYRILLIC": CYRILLIC,
-    "ARABIC": _ARABIC,
-    "DEVANAGARI": _DEVANAGARI,
-    "THAI": _THAI,
-    "HANGUL": _HANGUL,
-    "CJK": _IDEOGRAPHS,
-    "HIRAGANA": _KANA + _IDEOGRAPHS,
+    "ARABIC": ARABIC,
+    "DEVANAGARI": DEVANAGARI,
+    "THAI": THAI,
+    "HANGUL": HANGUL_SYLLABLES,
+    "CJK": HAN,
+    "HIRAGANA": KANA + HAN,
 }
 """The letters of each `Language.script`, as the inside of a character class."""
-UNSPACED = f"{_THAI}{_KANA}{_IDEOGRAPHS}{_HANGUL}"
-"""The scripts in which a word may touch the next, or its endings."""
-_NEVER_LATIN = f"{UNSPACED}{_ARABIC}{_DEVANAGARI}"
+_NEVER_LATIN = f"{TOUCHING}{ARABIC}{DEVANAGARI}"
 FOREIGN = f"{_NEVER_LATIN}{CYRILLIC}"
 """The letters of the scripts that a contact is written among, and never in."""
-_SPACED = f"[a-z{CYRILLIC}{_DEVANAGARI}]"
+_SPACED = f"[a-z{CYRILLIC}{DEVANAGARI}]"
 # Arabic is left out because its articles and prepositions are joined to the next word.
 WORD_START, WORD_END = f"(?:(?<!{_SPACED})|(?!{_SPACED}))", f"(?:(?!{_SPACED})|(?<!{_SPACED}))"
 
 _HAS_FOREIGN = re.compile(f"[{FOREIGN}]")
-_FOREIGN_WORD = rf"[{_NEVER_LATIN}]{{2,}}|(?<![^\W\d_{UNSPACED}])[{CYRILLIC}]+(?![^\W\d_])"
+_FOREIGN_WORD = rf"[{_NEVER_LATIN}]{{2,}}|(?<![^\W\d_{TOUCHING}])[{CYRILLIC}]+(?![^\W\d_])"
 _SEAM = rf"(?<=[!-~])(?=[{_NEVER_LATIN}])|(?<=[{_NEVER_LATIN}])(?=[!-~])"
 _LATIN_PART = re.compile(r"[A-Za-z0-9_@+]")
 _COMMA_IN_DIGITS = r"(?<=\d{4})[,、](?=\d)"
@@ -131,7 +136,7 @@ def _numbers(plain: str) -> Iterator[tuple[int, int]]:
 
 @cache
 def _numerals() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    words = [word for word in LEXICON if re.match(f"[{UNSPACED}]", word)]
+    words = [word for word in LEXICON if re.match(f"[{TOUCHING}]", word)]
     numeral, firsts = either(words), "".join({word[0] for word in words})
     run = rf"(?:[0-9]|(?=[{firsts}])(?!{any_of('not_numbers')}){numeral})+"
     return re.compile(numeral), re.compile(run)

@@ -11,7 +11,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from redshank.lang import ENGLISH
-from redshank.lang.scripts import HAN, HANGUL, KANA, THAI
+from redshank.lang.scripts import DEVANAGARI, HAN, HANGUL, KANA, THAI
 from redshank.memo import Memo
 
 TABLE = "chat_words.tsv"
@@ -27,7 +27,7 @@ _LONGEST_WORD = 30
 _SCRIPTS = {"字": HAN, "あ": KANA, "한": HANGUL, "ก": THAI}
 STAND_INS = [(re.compile(f"[{letters}]"), f" {each} ") for each, letters in _SCRIPTS.items()]
 _IN_SCRIPTS = re.compile(f"[{''.join(_SCRIPTS.values())}]")
-WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963])+(?:'[^\W_]+)?")
+WORD = re.compile(rf"(?:[^\W_]|[{DEVANAGARI}])+(?:'[^\W_]+)?")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)?")
 
 
@@ -84,6 +84,8 @@ def _packed(word: str) -> int:
     if len(word) > _LONGEST_WORD:
         return 0
     weights = [each.get(word, 0) for each in _weights().values()]
+    if not any(weights):
+        return 0
     if (borrowed := weights[0] - _BORROWING) > 0:
         weights = [weight if weight > borrowed else borrowed for weight in weights]
     return int.from_bytes(_layout()[1].pack(*weights), "little")

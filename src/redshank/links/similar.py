@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rensa import RMinHash
 
+from redshank.lang.scripts import ARABIC_VOWELS, SOUTH_ASIAN, TOUCHING
 from redshank.links.records import DOCUMENT, Record, RecordPassage
 from redshank.links.union_find import UnionFind
 from redshank.text import Folded, fold
@@ -25,12 +26,10 @@ _MIN_AGREEING_SLOTS = 76  # Two and a half standard errors under MIN_SIMILARITY.
 _BATCH = 4_096
 # Where spaces are missing or optional, a syllable stands for a word, and counts as part of one.
 _THAI_SYLLABLE = "[\u0e40-\u0e44]?[\u0e01-\u0e2e][\u0e2f-\u0e3a\u0e45-\u0e4e]*"
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
-# To `re`, the vowel marks of Arabic and of the scripts of South Asia are no letters.
 _WORD = re.compile(
-    f"(?:[^\\W{_UNSPACED}]+|[\u064b-\u065f\u0900-\u0963\u0980-\u0dff])+|{_THAI_SYLLABLE}|[{_UNSPACED}]"
+    f"(?:[^\\W{TOUCHING}]+|[{ARABIC_VOWELS}{SOUTH_ASIAN}])+|{_THAI_SYLLABLE}|[{TOUCHING}]"
 )
-_SYLLABLE_FIRST = re.compile(f"[{_UNSPACED}]")
+_SYLLABLE_FIRST = re.compile(f"[{TOUCHING}]")
 _WORDS_IN_A_SYLLABLE = 0.4
 # Writers of Arabic add or leave out vowel marks, stretching and the hamza as they please.
 _OPTIONAL_SPELLING = str.maketrans("أإآىةё", "ااايهе", "ـ" + "".join(map(chr, range(0x64B, 0x660))))

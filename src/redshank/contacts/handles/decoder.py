@@ -9,9 +9,10 @@ from typing import NamedTuple
 from redshank.contacts.handles.spelling import DISGUISED, NAME, NUMBER_WORDS, respell
 from redshank.contacts.mentions import Mention, find_mentions
 from redshank.contacts.phones.numerals import read_word
-from redshank.contacts.scripts import FOREIGN, UNSPACED, WORD_END, has_foreign_letters
+from redshank.contacts.scripts import FOREIGN, WORD_END, has_foreign_letters
 from redshank.lang import ENGLISH, any_of, compiled, language_of, pooled_pattern, pooled_words
 from redshank.lang.dictionary import SMALL_WORDS, dictionary_for, is_common, is_compound, is_word
+from redshank.lang.scripts import TOUCHING
 from redshank.platforms.names import (
     NAMES,
     NOT_CONTACTS,
@@ -35,17 +36,17 @@ _LINKING_WORDS = (
     rf"(?:(?:</?(?:b|i|em|strong|code|span)>|"
     rf"[^\w@$\n.?!#]|\.{{2,}}|[.!?]{{1,3}}(?= +(?:{any_of('resumes_handle')}|@|[a-z]*_))"
     r"|\n(?=[^\w\n]|\w+[_.\d])|@(?= ?:| @))"
-    rf"|(?=[{UNSPACED}']){any_of('platform_to_handle')}{WORD_END}"
+    rf"|(?=[{TOUCHING}']){any_of('platform_to_handle')}{WORD_END}"
     rf"|(?<![\w@$]){any_of('platform_to_handle')}(?![\w]|[.-]\w)){{0,24}}"
 )
 _LABEL_IN_ANY_LANGUAGE = rf"(?: ?(?:[^\W\d_]|[{FOREIGN}]){{1,12}}){{1,2}}? ?:(?!/)[ >-]{{0,3}}"
-_START, _SPACE = rf"(?:\b|(?=[{UNSPACED}]))", rf"(?: |(?<=[{UNSPACED}]))"
+_START, _SPACE = rf"(?:\b|(?=[{TOUCHING}]))", rf"(?: |(?<=[{TOUCHING}]))"
 _OWNED = rf"{_START}{any_of('possessive')}(?: {any_of('account_adjective')})?{_SPACE}$"
 _INVITED = (
     rf"{_START}(?:{any_of('invitation')} {any_of('on_platform')}|{any_of('invitation_to_account')})"
     rf"{_SPACE}$"
 )
-_NAMING = rf"[:=>→➡👉]|{_START}{any_of('labels_handle')}(?![^\W{UNSPACED}])"
+_NAMING = rf"[:=>→➡👉]|{_START}{any_of('labels_handle')}(?![^\W{TOUCHING}])"
 _SAYING = rf"{_START}{any_of('states_handle')}(?!\w)|[-,/|(]"
 _SELF = rf"\b{any_of('introduces_self')} $"
 _CLAUSE_END = rf" *(?:$|[^\w\s']|\n|[{FOREIGN}])| {any_of('after_handle')}(?!\w)"

@@ -72,7 +72,7 @@ def has_short_numbers(region: str) -> bool:
 def short_number(digits: str, region: str) -> str | None:
     """The value of an assigned number, in a region that `has_short_numbers`."""
     number = _parse(digits, region)
-    if number is None or not phonenumbers.is_valid_number(number):
+    if number is None or not _is_valid(number):
         return None
     return phonenumbers.format_number(number, PhoneNumberFormat.E164)
 
@@ -117,6 +117,18 @@ def judge(digits: str, plus: bool, region: str) -> Number | None:
     )
 
 
+def _is_valid(number: phonenumbers.PhoneNumber) -> bool:
+    """Tries a code's main country first, which halves the work for a code that several share."""
+    main = phonenumbers.region_code_for_country_code(number.country_code or 0)
+    is_at_main = phonenumbers.is_valid_number_for_region(number, main)
+    return is_at_main or phonenumbers.is_valid_number(number)
+
+
+@cache
+def _example_mobile(region: str) -> phonenumbers.PhoneNumber | None:
+    return phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
+
+
 def _parse(digits: str, region: str | None) -> phonenumbers.PhoneNumber | None:
     try:
         return phonenumbers.parse(digits, region)
@@ -127,17 +139,17 @@ def _parse(digits: str, region: str | None) -> phonenumbers.PhoneNumber | None:
 def _renumbered(digits: str, region: str) -> phonenumbers.PhoneNumber | None:
     national = country(region).renumber(digits)
     number = _parse(national, region) if national else None
-    return number if number and phonenumbers.is_valid_number(number) else None
+    return number if number and _is_valid(number) else None
 
 
 def _fit(number: phonenumbers.PhoneNumber) -> Fit | None:
     """An unassigned number must be as long as a mobile's, or half a number would pass."""
-    if phonenumbers.is_valid_number(number):
+    if _is_valid(number):
         return Fit.ASSIGNED
     if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:
         return None
     region = phonenumbers.region_code_for_country_code(number.country_code or 0)
-    example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
+    example = _example_mobile(region)
     significant = phonenumbers.national_significant_number
     if example and len(significant(example)) == len(significant(number)):
         return Fit.WELL_FORMED
@@ -151,16 +163,17 @@ def _international(digits: str) -> Number | None:
     region = phonenumbers.region_code_for_country_code(number.country_code or 0)
     if len(digits) < _FEWEST_UNPREFIXED and not has_short_numbers(region):
         return None
-    if not phonenumbers.is_valid_number(number):
-        number = _renumbered(digits, region) or number
-    if not (fit := _fit(number)):
+    fit = _fit(number)
+    if fit is not Fit.ASSIGNED and (renumbered := _renumbered(digits, region)):
+        number, fit = renumbered, Fit.ASSIGNED
+    if not fit:
         return None
     return Number(phonenumbers.format_number(number, PhoneNumberFormat.E164), fit, (), True)
 
 
 def _national(digits: str, region: str) -> Number | None:
     dialled = _parse(digits, region)
-    is_old = not (dialled and phonenumbers.is_valid_number(dialled))
+    is_old = not (dialled and _is_valid(dialled))
     number = (is_old and _renumbered(digits, region)) or dialled
     if not number or not (fit := _fit(number)):
         return None
@@ -193,7 +206,7 @@ def _national(digits: str, region: str) -> Number | None:
 
 def _unassigned(digits: str, number: Number, region: str) -> Number | None:
     """Accept a number that the plan lacks, as it does new ones, if it is dialled as a mobile is."""
-    example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
+    example = _example_mobile(region)
     model = _groups(example, PhoneNumberFormat.NATIONAL) if example and region != "GB" else []
     usual = "".join(model)
     trunk = phonenumbers.ndd_prefix_for_region(region, True) or ""
@@ -223,7 +236,7 @@ def _north_american(digits: str) -> Number | None:
         return None
     if national[0] == "1":
         fit = Fit.POSSIBLE
-    elif phonenumbers.is_valid_number(phonenumbers.PhoneNumber(1, int(national))):
+    elif _is_valid(phonenumbers.PhoneNumber(1, int(national))):
         fit = Fit.ASSIGNED
     elif national[3] in "01":
         fit = Fit.POSSIBLE
@@ -236,7 +249,7 @@ def _north_american(digits: str) -> Number | None:
 def _british(digits: str, at_home: bool) -> Number | None:
     if len(digits) != 11 or digits[0] != "0" or digits[1] not in "123789":
         return None
-    assigned = phonenumbers.is_valid_number(phonenumbers.PhoneNumber(44, int(digits)))
+    assigned = _is_valid(phonenumbers.PhoneNumber(44, int(digits)))
     fit = Fit.WELL_FORMED if digits[1] == "1" else Fit.POSSIBLE
     if assigned or digits[1] == "7":
         fit = Fit.ASSIGNED

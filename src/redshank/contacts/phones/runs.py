@@ -10,12 +10,12 @@ from redshank.contacts.number_words import IN_COMPANY, Form, numbered
 from redshank.contacts.phones.numerals import Piece, guess_digit, read_word
 from redshank.lang import ENGLISH, language, pooled_pattern, pooled_words
 from redshank.lang.dictionary import is_word
+from redshank.lang.scripts import SOUTH_ASIAN, THAI
 
 FEWEST_DIGITS = 7
 
 _SPELLED_OUT = "|".join(map("[ .*_-]".join, numbered("leet_numbers", among=[language(ENGLISH)])))
-# To `re`, the vowel marks of the scripts of South Asia and Thailand are no letters.
-TOKEN = re.compile(r"(?:[^\W_]|[!|$\u0900-\u0963\u0981-\u0e3a\u0e47-\u0e4e]|'(?=[яЯ]))+")
+TOKEN = re.compile(rf"(?:[^\W_]|[!|${SOUTH_ASIAN}{THAI}]|'(?=[яЯ]))+")
 _WORD = re.compile(
     rf"(?P<spelled>(?i:{_SPELLED_OUT})(?![^\W_]))|(?P<symbol>\(\)|[°⭕⚪◯○🎱])|{TOKEN.pattern}"
 )

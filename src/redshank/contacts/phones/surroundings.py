@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from redshank.contacts.phones.countries import country
 from redshank.contacts.phones.messengers import MESSENGER, VAGUE_MESSENGER
-from redshank.contacts.scripts import CYRILLIC, WORD_END, WORD_START, either
+from redshank.contacts.scripts import WORD_END, WORD_START, either
 from redshank.lang import pooled_pattern, pooled_words
 from redshank.lang.dictionary import is_word
+from redshank.lang.scripts import CYRILLIC
 from redshank.platforms.names import PLATFORMS
 from redshank.platforms.profiles import DIAL_LINKS
 

@@ -16,8 +16,8 @@ from redshank.contacts.masks import without_cut_value, without_masked_value
 from redshank.contacts.phones.decoder import find_phones
 from redshank.contacts.phones.numbering_plans import Fit, judge
 from redshank.contacts.phones.numerals import read_word
+from redshank.contacts.tagging.decoding import name_value
 from redshank.contacts.tagging.kinds import EMAIL, LOCATION, NAME, PHONE, USERNAME, platform_of
-from redshank.contacts.tagging.names import name_value
 from redshank.contacts.tagging.words import EnglishWords
 from redshank.lang import dictionary, pooled_pattern
 from redshank.models.folder import BUILT_IN, TOKENIZER, ModelFolder
