@@ -12,6 +12,7 @@ from redshank.contacts.phones.runs import FEWEST_DIGITS, TOKEN
 from redshank.contacts.rewriting import unescaped
 from redshank.contacts.scripts import (
     FOREIGN,
+    GLUED_PLATFORM,
     SCRIPTS,
     fold_apart,
     has_foreign_letters,
@@ -223,11 +224,11 @@ def _latin_hints(text: str, digits: bool = True) -> str:
         found += _AT + _TALK * (lower.strip(_PLAIN_ENDS) in ("#", "@"))
     if re.search(r"\.[a-z]|^\.$|[a-z]>|[a-z],[a-z]|[\[({<`\"']\.|[^\x00-\x7f]", lower):
         found += _DOMAIN
-    if digits and re.search("[0-9]{10}", lower):
+    if digits and re.search("[0-9]{10}|[0-9]{4}[pw][0-9]", lower):
         found += _NUMBER
     if _NAME_MARK.search(lower):
         found += _NAME
-    if _ADDRESS.search(lower) or compiled(INITIAL).search(lower):
+    if _ADDRESS.search(lower) or compiled(f"{INITIAL}|{GLUED_PLATFORM}").search(lower):
         found += _PLATFORM
     if re.search(r"[$*][a-z]|^/$|f@n", lower) or skeleton("".join(tokens)) in NAMES:
         found += _PLATFORM

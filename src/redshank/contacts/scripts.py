@@ -42,6 +42,11 @@ _FOREIGN_WORD = rf"[{_NEVER_LATIN}]{{2,}}|(?<![^\W\d_{TOUCHING}])[{CYRILLIC}]+(?
 _SEAM = rf"(?<=[!-~])(?=[{_NEVER_LATIN}])|(?<=[{_NEVER_LATIN}])(?=[!-~])"
 _LATIN_PART = re.compile(r"[A-Za-z0-9_@+]")
 _COMMA_IN_DIGITS = r"(?<=\d{4})[,、](?=\d)"
+GLUED_PLATFORM = (
+    rf"(?<![A-Za-z0-9_./@#:=信号號-])(?<![:信号號] )(?i:{any_of('glued_platforms')})"
+    r"(?=[1-9]\d{4,10}(?![A-Za-z0-9_@#-]|\.[a-z]|[\[(]at))"
+)
+"""Matches the "QQ" of "QQ100000784", unless the whole is a name, as after "微信" or a colon."""
 _LONG_VOWEL_AS_DASH = r"(?<=\d)[ーㅡ](?=\d)"
 
 
@@ -56,7 +61,7 @@ def fold_apart(text: str) -> Folded:
     '加我微信 mossy88 谢谢'
     """
     folded = fold(text)
-    if not has_foreign_letters(text):
+    if not (has_foreign_letters(text) or "QQ" in text):
         return folded
     plain = compiled(_LONG_VOWEL_AS_DASH).sub("-", _with_own_words(folded))
     pieces: list[str] = []
@@ -116,7 +121,7 @@ def _cuts(plain: str) -> set[int]:
     for start, end in _numbers(plain):
         cuts.difference_update(range(start, end))
         cuts.update(at for at in (start, end) if _is_within_word(plain, at))
-    return cuts
+    return cuts | {name.end() for name in compiled(GLUED_PLATFORM).finditer(plain)}
 
 
 def _is_within_word(plain: str, at: int) -> bool:

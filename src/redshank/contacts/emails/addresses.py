@@ -31,8 +31,10 @@ _SIGN = (
     r" {0,2}[\[({<【「]{1,2} ?[@a] ?[\])}>】」]{1,2} {0,2}| ?[-_*]{1,2}@[-_*]{1,2} ?"
     r"| (?:\(\)|\[\]|\{\}|<>) | ?[\[({<][#*][\])}>] ?|[`\"']@[`\"']"
 )
+_ON_PROVIDER = rf" {any_of('at_before_provider')} (?=(?:{'|'.join(MAIL_PROVIDERS)}) {DOT_WORDS} )"
 AT = (
-    rf"(?P<sign>{_SIGN})|(?P<word>{set_off(_AT_WORDS)})|(?P<plain> {{0,2}}@{{1,2}} {{0,2}})"
+    rf"(?P<sign>{_SIGN})|(?P<word>{set_off(_AT_WORDS)}|{_ON_PROVIDER})"
+    r"|(?P<plain> {0,2}@{1,2} {0,2})"
     rf"|(?P<unknown> ?[\[({{](?!{DOT_WORDS}\W)[^\W\d_]{{2,12}}[\])}}] ?(?=[a-z]))"
     rf"|(?P<other>(?<=[a-z0-9]) ?(?:[#*&©%$^!§=]|{EMOJI}) ?(?=[a-z0-9]))"
     r"|(?P<blank>(?<=[a-z0-9]) (?!dot )"
@@ -44,6 +46,8 @@ _LOCAL = (
     rf"{_ATOM}(?P<number>{NUMBER_WORDS}|(?<=[a-z]) \d{{1,4}})?$"
 )
 _GLUED_LABEL = r"e-?mail-+|[a-z]+--+"
+_GROUPS = r"(?<![\w.-])(?:\d{2,4} ){1,3}$"
+"""Matches the start of a number that is a mailbox, as in "138 0013 8000#qq.com"."""
 _REACH = 120
 
 
@@ -82,13 +86,15 @@ def _read_address(
         or _is_machine(name, host, before, lower[end : end + 40])
     ):
         return None
+    if at[0] == ".at." and before.endswith((" at ", "@")):
+        return None  # Part of the domain, as in "jo at host.at.example.org".
     undisguised = at[0] == "@" and set(dots) == {"."}
     near = before + " " + lower[end : end + 40]
     if undisguised:
         if local["number"] or " . " in local[0]:
             start = lower.rindex(" ", start, at.start()) + 1
             name = lower[start : at.start()]
-        if not _is_plain_address(name, host):
+        if not _is_plain_address(name, host, lower[end : end + 2]):
             return None
     elif at.lastgroup == "unknown":
         # Any language's word for the "@" may stand in brackets, but no English word does.
@@ -120,6 +126,9 @@ def _read_address(
             value = None  # The name has one space in it, and may have another.
         elif compiled(CUE_BESIDE).search(opening) and name.isalpha() and len(at[0].strip()) <= 6:
             value = None if len(loose) == 1 and not is_common(loose[0]) else value
+    is_last_group = value and not undisguised and name.isdigit() and len(name) <= 4
+    if is_last_group and (groups := re.search(_GROUPS, lower[max(reach, start - 20) : start])):
+        start, value = start - len(groups[0]), f"{groups[0].replace(' ', '')}{value}"
     if start and lower[start - 1].isalpha() and lower[start - 1] < "\u2e80":
         value = None
     return Entity(start, end, "email", value, 0.99 if undisguised else 0.85)
@@ -163,8 +172,10 @@ def _is_address_without_at(name: str, host: str, dots: list[str], before: str, a
     return (beside and not is_word(name)) or bool(is_marked and first in MAIL_PROVIDERS)
 
 
-def _is_plain_address(name: str, host: str) -> bool:
+def _is_plain_address(name: str, host: str, after: str) -> bool:
     ending = host.rpartition(".")[2]
+    if ending not in USUAL_ENDINGS and len(name) < 3 and re.match(r"\([a-z)]", after):
+        return False  # A product of matrices, as in "a@b.to(device)".
     if ending in MAIL_ENDINGS["of_files"] and (ending != "md" or not host[0].isalpha()):
         return False
     if ending in SMALL_WORDS and is_word(f"{name}a{host.partition('.')[0]}"):

@@ -66,7 +66,7 @@ def read_spaced_domain(lower: str, position: int) -> Domain | None:
     """A domain of several parts with spaces for its dots, as in "cs example edu"."""
     spaced = compiled(_SPACED).match(lower, position)
     labels = re.split("[ .]", spaced[0]) if spaced else []
-    if not spaced or not SMALL_WORDS.isdisjoint(labels[:-1]):
+    if not spaced or "dot" in labels or not SMALL_WORDS.isdisjoint(labels[:-1]):
         return None
     is_generic = not _GENERIC.isdisjoint(labels[-2:])
     is_closed = lower.startswith(">", spaced.end()) and labels[-1] in tld_set
@@ -105,6 +105,6 @@ def _is_dot(dots: list[str], labels: list[str], name: str, written: str, complet
         return not (after_generic and (written.istitle() or (is_prose and is_common(name))))
     if labels[-1] in ("co", "ac") and len(name) == 2 and dots[-2:-1] == [dot]:
         return True  # As in "co dot in".
-    if complete and (name in SMALL_WORDS or not (len(name) == 2 or generic)):
+    if complete and ((name in SMALL_WORDS and len(labels) > 1) or not (len(name) == 2 or generic)):
         return not after_generic and len(labels[-1]) > 3 and " " not in dot.strip()
     return not (after_generic and generic)

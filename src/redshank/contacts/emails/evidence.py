@@ -143,9 +143,12 @@ def _of_setting(candidate: Candidate) -> dict[str, object]:
         "after article": compiled(_AFTER_ARTICLE).search(before),
         "after to": before.endswith((" to ", " at ", " is ")),
         "after person": person,
-        "made from person": any(part in name for part in parts),
+        "made from person": any(part[:5] in name for part in parts),
         "opens line": compiled(_OPENING).search(before),
         "ends line": re.match(r" ?(?:$|[\n)*(])|  ", after),
+        "whole line": re.search(r"(?:^|\n)\W*$", before)
+        and re.match(r"\W*(?:$|\n)", after)
+        and not is_word(name),
         "before path": re.match(r"[/(]|:\d| ?=", after),
         "capitals": mark.isalpha() and text[at.start() : at.end()].isupper(),
         "capital name": text[start].isupper(),

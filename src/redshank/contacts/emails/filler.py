@@ -7,7 +7,7 @@ from redshank.contacts.handles.spelling import DOT_WORDS
 from redshank.contacts.rewriting import Edit, Rewritten, rewrite
 from redshank.lang import any_of, compiled
 
-_PADDING = rf"(?i:{any_of('mail_padding')}|(?<![a-z])no spam)"
+_PADDING = rf"(?i:{any_of('mail_padding')}{{1,3}}|(?<![a-z])no spam)"
 _SHOUTED_WORDS = "REMOVE|DELETE|SPAM|JUNK"
 _SHOUTED = rf"(?<![A-Z])(?:{_SHOUTED_WORDS}|(?<=REMOVE@)THIS)(?![A-Z])"
 _NAMED = (

@@ -48,6 +48,7 @@ _INVITED = (
 )
 _NAMING = rf"[:=>→➡👉]|{_START}{any_of('labels_handle')}(?![^\W{TOUCHING}])"
 _SAYING = rf"{_START}{any_of('states_handle')}(?!\w)|[-,/|(]"
+_ARTICLE = rf"\b{any_of('before_common_noun')} $"
 _SELF = rf"\b{any_of('introduces_self')} $"
 _CLAUSE_END = rf" *(?:$|[^\w\s']|\n|[{FOREIGN}])| {any_of('after_handle')}(?!\w)"
 _TRAILING_NUMBER = rf"(?:{NUMBER_WORDS}| \d{{1,4}}(?![\w%]|[:/.,-]\d))"
@@ -155,6 +156,8 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
         return replace(found, value=number[1])
     if before.endswith("!") and joint == " | ":
         return None  # A command to a chat's bot, and the person it should answer.
+    if joint.endswith(("{", "\\")):
+        return None  # A program's table, or an escape such as "\u2014".
     is_emoji = _is_emoji(lower[mention.start])
     if not joint and not is_emoji and not lower.startswith(("@", "$"), mention.end):
         return None
@@ -171,6 +174,10 @@ def _ahead_of(mention: Mention, folded: Folded, lower: str) -> Entity | None:
     if name.look < Look.MARKED and (
         _is_display_name(folded, name) or lower.startswith(": ", name.end) or joint == " + "
     ):
+        return None
+    # In "the facebook devgroup for Leeds", the platform only describes the word after it.
+    is_described = joint == " " and name.value.isalpha() and compiled(_ARTICLE).search(before)
+    if is_described and name.look < Look.TAGGED and not (ends_clause and "me " in before):
         return None
     if has_foreign_letters(lower[max(0, mention.start - 4) : position]) and ends_clause:
         if name.look is Look.RARE_WORD and ":" not in joint:
@@ -295,7 +302,7 @@ def read_name(
     is_code = compiled(r"=\S").match(lower, end) or compiled(r"(?<!\w):\w+:").match(
         lower, max(0, start - 1)
     )
-    if is_code or is_part_of_address(lower, start, end):
+    if is_code or _is_identifier(folded, match) or is_part_of_address(lower, start, end):
         return None
     if (note := pooled_pattern("run_together").search(lower, end, end + 80)) and (
         several := compiled(_SEVERAL_WORDS).match(lower, start, note.start())
@@ -321,6 +328,18 @@ def read_name(
     if look is None or (not value[0].isalnum() and len(value) < 3):
         return None
     return Name(start, end, value, look)
+
+
+def _is_identifier(folded: Folded, match: re.Match[str]) -> bool:
+    """Whether a name is a program's variable or call, as in "instagram: user.instagram,"."""
+    start, end = match.span("name")
+    written, after = folded.text[start:end], folded.text[end : end + 2]
+    if match["sigil"]:
+        return False
+    _, dot, field = written.rpartition(".")
+    is_field = dot and field in PLATFORMS and after.startswith((",", ";", ")", " }", " |", " ?"))
+    is_call = after == "()" or (dot and after in ('("', "('"))
+    return bool(is_field or is_call or compiled(NOT_CONTACTS["identifier"]).fullmatch(written))
 
 
 def _look(folded: Folded, match: re.Match[str], value: str, language: str) -> Look | None:

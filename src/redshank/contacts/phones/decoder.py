@@ -190,6 +190,8 @@ def _weigh(run: Run, first: int, last: int, region: str, expected: bool) -> _Can
 def _is_in_local_groups(pieces: list[Piece], number: Number) -> bool:
     """Whether groups that rise, or are all round, are still the country's way to write a number."""
     sizes = tuple(len(piece.digits) for piece in pieces)
+    if pieces[0].digits == "0" and pieces[0].form is Form.WORD and len(sizes) > 1:
+        sizes = (1 + sizes[1], *sizes[2:])  # "Zéro six" is one group.
     if len({int(b.digits) - int(a.digits) for a, b in pairwise(pieces)}) == 1:
         return False
     return (
