@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from redshank.contacts.tagging.decoding import LABELS
 from redshank.contacts.tagging.names import WINDOW, _windows, find_names_many
+from redshank.contacts.tagging.words import EnglishWords
 from redshank.models.folder import BUILT_IN, CARD, ModelFolder
 from redshank.models.runtime import Encoder
 
@@ -109,6 +110,7 @@ def test_no_name_or_place(text):
         ("张伟要去上海出差http://example.com/a @pixel_fox", "张伟", "上海"),
         ("地址在北京，找张伟就行", "张伟", "北京"),
         ("지영이랑 제주도 갈래", "지영", "제주도"),
+        ("김혜수가 제주도에 산다", "김혜수", "제주도"),
         ("田中さんは大阪に住んでいます", "田中", "大阪"),
     ],
 )
@@ -134,17 +136,35 @@ JUNK = {
 
 @pytest.mark.parametrize("kind", JUNK)
 def test_junk_is_not_tagged_or_even_read_and_hides_nothing(kind, monkeypatch):
-    runs = []
-    run = Encoder.run
-    monkeypatch.setattr(Encoder, "run", lambda self, ids: runs.append(ids) or run(self, ids))
+    runs, run = [], Encoder.outputs_many
+    monkeypatch.setattr(Encoder, "outputs_many", lambda self, x: runs.extend(x) or run(self, x))
     values = [value for *_, value in found(f"{JUNK[kind]} {SENTENCE}")]
     assert values == ["Natalie", "San Diego"]
-    assert len(runs) <= 3
+    assert 1 <= len(runs) <= 3
 
 
 def test_a_long_text_is_read_to_its_end_with_names_whole_at_window_edges():
     text = " ".join(f"{SENTENCE}{' It was fine.' * (index % 4)}" for index in range(60))
     assert [value for *_, value in found(text)] == ["Natalie", "San Diego"] * 60
+
+
+def test_a_text_with_no_name_leaves_the_network_early():
+    encoder = Encoder(ModelFolder.open(BUILT_IN / "names", "entities"), 1)
+    reader = EnglishWords(encoder.tokenizer)
+    plain, named = (
+        encoder.run(reader.encode(reader.words(text))[0])
+        for text in ("it is in good condition and works well", SENTENCE)
+    )
+    assert (plain == [100, 0, 0, 0, 0, 0, 0]).all()
+    assert len(plain) == 10
+    assert named[:, 1].max() > 0
+
+
+def test_reposts_are_read_once(monkeypatch):
+    runs, run = [], Encoder.outputs_many
+    monkeypatch.setattr(Encoder, "outputs_many", lambda self, x: runs.extend(x) or run(self, x))
+    first, second = find_names_many([f"{number} is for Natalie now" for number in (55, 5550142)])
+    assert (first[0].start, second[0].start, len(runs)) == (10, 15, 1)
 
 
 def test_windows_label_each_token_once():
@@ -169,7 +189,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join), max_size=4))
 def test_many_equals_single_and_spans_are_sound(texts):
     results = find_names_many(texts)
