@@ -18,7 +18,7 @@ from redshank.chat.model import KIND, AlertRule, SignSettings
 from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.reading import ENGLISH_WORDS
 from redshank.chat.signs.scorer import SCREEN, SignScorer
-from redshank.contacts.tagging.names import NAME_HEAD
+from redshank.contacts.tagging.names import HEAD_SETTINGS, NAME_HEAD
 from redshank.lang.pieces import WORD_START
 from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
 from redshank.models.runtime import Encoder
@@ -38,6 +38,7 @@ from training.encoder.fit import (
 )
 from training.encoder.network import POSITIONS, SharedNetwork
 from training.encoder.vocabulary import pruned
+from training.names import DECODING
 from training.names.examples import SPLITS, NameLessons
 from training.signs.calibrate import refit
 from training.signs.context import context_lines, fit_context_head
@@ -120,7 +121,7 @@ class Build:
             out,
             self.files | {CARD: Path(__file__).with_name(CARD).read_bytes()},
             **_ABOUT,
-            settings=msgspec.to_builtins(settings),
+            settings=msgspec.to_builtins(settings) | {HEAD_SETTINGS: asdict(DECODING)},
             provenance={
                 "recipe": asdict(self.recipe),
                 "lines": self.signs.counts(),

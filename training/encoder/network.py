@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from redshank.contacts.tagging.names import LABELS
+from redshank.contacts.tagging.decoding import LABELS
 from redshank.contacts.tagging.words import CASES
 from redshank.train.encoders import NamedEncoder
 from training.signs.lines import MODEL_LABELS

@@ -1,21 +1,21 @@
 """What the name head learns from in one pass."""
 
-import csv
 import random
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from faker import Faker
 
-from redshank.contacts.tagging.names import LABELS, WINDOW
+from redshank.contacts.tagging.decoding import LABELS
+from redshank.contacts.tagging.names import WINDOW
 from redshank.contacts.tagging.words import WordReader
 from redshank.lang import ENGLISH
 from redshank.text import fold
 from training.names.corpus import Text, read_split
 from training.names.invent import Inventor
-from training.signs.lines import CORPORA, LINES, digest, records, written_lines
+from training.signs.lines import CORPORA, LINES, referenced, written_lines
 
 UNLABELLED = -100
 SPLITS = [("wnut17", "train"), ("wnut17", "dev"), ("btc", "train")]
@@ -44,20 +44,12 @@ def marked_text(row: str) -> Text:
 
 def real_texts(data: Path) -> list[Text]:
     """The lines of the corpora that `names.tsv` labels, with spans such as "P:4:7"."""
-    with (LINES / "names.tsv").open(encoding="utf-8", newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t")
-        labelled = {(row["corpus"], row["conversation"], int(row["line"])): row for row in rows}
+    foreign = (name for name, code in CORPORA.items() if code != ENGLISH)
     found = []
-    for corpus in (name for name, code in CORPORA.items() if code != ENGLISH):
-        seen: Counter[str] = Counter()
-        for record in records(data, corpus):
-            chat, text = record["conversation"], record["text"]
-            seen[chat] += 1
-            if row := labelled.get((corpus, chat, seen[chat])):
-                if row["sha256"] != digest(text):
-                    raise ValueError(f"{corpus} {chat} line {seen[chat]} is not the line labelled")
-                spans = (each.split(":") for each in row["spans"].split())
-                found.append(Text(text, [(int(a), int(b), _KINDS[kind]) for kind, a, b in spans]))
+    for _, record, _, row in referenced(data, LINES / "names.tsv", foreign):
+        if row:
+            spans = (each.split(":") for each in row["spans"].split())
+            found.append(Text(record["text"], [(int(a), int(b), _KINDS[k]) for k, a, b in spans]))
     return found
 
 

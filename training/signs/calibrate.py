@@ -53,7 +53,7 @@ def refit(path: Path, data: Path) -> ModelFolder:
         kind=KIND,
         name=folder.name,
         labels=folder.labels,
-        settings=msgspec.to_builtins(settings),
+        settings={**folder.settings, **msgspec.to_builtins(settings)},
         provenance={**folder.provenance, "calibration": {"alerts": alerts, "urgent": urgency}},
     )
 

@@ -6,7 +6,7 @@ import hashlib
 import json
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,38 +113,47 @@ def records(data: Path, corpus: str) -> Iterator[dict[str, str]]:
         yield from map(json.loads, file)
 
 
+def referenced(
+    data: Path, table: Path, corpora: Iterable[str]
+) -> Iterator[tuple[str, dict[str, str], int, dict[str, str] | None]]:
+    """Each line of the corpora's `train` files: its corpus, its record, its number in its chat,
+    and the row of `table` that labels it, if one does."""
+    with table.open(encoding="utf-8", newline="") as file:
+        rows = {
+            (row["corpus"], row["conversation"], int(row["line"])): row
+            for row in csv.DictReader(file, delimiter="\t")
+        }
+    for corpus in corpora:
+        seen: Counter[str] = Counter()
+        for record in records(data, corpus):
+            chat = record["conversation"]
+            seen[chat] += 1
+            row = rows.pop((corpus, chat, seen[chat]), None)
+            if row and row["sha256"] != digest(record["text"]):
+                raise ValueError(f"{corpus} {chat} line {seen[chat]} is not the line labelled")
+            yield corpus, record, seen[chat], row
+    if rows:
+        raise ValueError(f"{len(rows)} labelled lines are missing from {data}")
+
+
 def real_lines(data: Path) -> list[RealLine]:
     """Each line of the corpora's `train` files, but for those that `real.tsv` labels "?".
 
     A line with no label is left out too where the same text has a sign elsewhere.
     """
-    with REFERENCES.open(encoding="utf-8", newline="") as file:
-        references = {
-            (row["corpus"], row["conversation"], int(row["line"])): row
-            for row in csv.DictReader(file, delimiter="\t")
-        }
     found, telling = [], set()
-    for corpus, language in CORPORA.items():
-        seen: Counter[str] = Counter()
-        last: dict[str, dict[str, str]] = {}
-        for record in records(data, corpus):
-            chat, text = record["conversation"], record["text"]
-            seen[chat] += 1
-            earlier, last[chat] = last.get(chat), record
-            row = references.pop((corpus, chat, seen[chat]), None)
-            if row and row["sha256"] != digest(text):
-                raise ValueError(f"{corpus} {chat} line {seen[chat]} is not the line labelled")
-            if names := row["labels"].split() if row else []:
-                telling.add(text.strip().lower())
-            if "?" not in names:
-                before = (
-                    (earlier["text"], earlier["author"] == record["author"]) if earlier else None
-                )
-                line = Line(text, frozenset().union(*map(_labels, names)), corpus, language, before)
-                is_held_out = int(digest(chat), 16) < _HELD_OUT * 16**8
-                found.append(RealLine(line, chat, seen[chat], bool(row), is_held_out))
-    if references:
-        raise ValueError(f"{len(references)} labelled lines are missing from {data}")
+    last: dict[tuple[str, str], dict[str, str]] = {}
+    for corpus, record, number, row in referenced(data, REFERENCES, CORPORA):
+        chat, text = record["conversation"], record["text"]
+        earlier, last[corpus, chat] = last.get((corpus, chat)), record
+        if names := row["labels"].split() if row else []:
+            telling.add(text.strip().lower())
+        if "?" not in names:
+            before = (earlier["text"], earlier["author"] == record["author"]) if earlier else None
+            labels = frozenset().union(*map(_labels, names))
+            line = Line(text, labels, corpus, CORPORA[corpus], before)
+            is_held_out = int(digest(chat), 16) < _HELD_OUT * 16**8
+            found.append(RealLine(line, chat, number, bool(row), is_held_out))
     return [
         each for each in found if each.is_labelled or each.line.text.strip().lower() not in telling
     ]
