@@ -8,7 +8,8 @@ _MODULES = {
     "cnn": "textblob",
     "dask": "cryptography distributed filelock",
     "parquet": "pyarrow",
-    "serve": "alembic fastapi filelock httpx prometheus_client python_multipart sqlalchemy uvicorn",
+    "serve": "alembic authlib fastapi filelock httpx httpx2 prometheus_client python_multipart "
+    "sqlalchemy uvicorn",
     "train": "onnx onnxscript safetensors textblob torch transformers",
 }
 

@@ -48,7 +48,7 @@ def create(db: str, role: str, name: str) -> None:
 @db_option
 @click.option("--jsonl", is_flag=True, help="Give one JSON record for each key.")
 def list_(db: str, jsonl: bool) -> None:
-    """List the keys, without their secrets."""
+    """List the keys, without their secrets, and the people who have used single sign-on."""
     from tabulate import tabulate
 
     from redshank.service.store import access
@@ -67,9 +67,21 @@ def list_(db: str, jsonl: bool) -> None:
 @db_option
 @click.argument("key", metavar="ID_OR_NAME")
 def revoke(db: str, key: str) -> None:
-    """Revoke a key, and end its console sessions, at once."""
+    """Revoke a key, or bar a person from single sign-on, and end their sessions at once."""
     from redshank.service.store import access
 
     with opened(db, create=False) as database, database.writing() as connection:
         revoked = access.revoke_key(connection, key)
     notice(f"Revoked key {revoked['id']} ({revoked['name']}, {revoked['role']}).")
+
+
+@keys.command()
+@db_option
+@click.argument("person", metavar="ID_OR_NAME")
+def readmit(db: str, person: str) -> None:
+    """Let a revoked person use single sign-on again. A revoked key never comes back."""
+    from redshank.service.store import access
+
+    with opened(db, create=False) as database, database.writing() as connection:
+        found = access.readmit(connection, person)
+    notice(f"{found['name']} can sign in again, with the role that the provider gives.")

@@ -13,6 +13,7 @@ from redshank.cli.database import db_option, opened, spelled
 
 if TYPE_CHECKING:
     from redshank.service.delivery.courier import Target
+    from redshank.service.oidc import Provider
     from redshank.service.running import Service
 
 
@@ -68,6 +69,13 @@ def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | 
     help="Report alerts to the Coop that FILE describes, with the key in REDSHANK_COOP_KEY.",
 )
 @click.option(
+    "--oidc",
+    type=click.Path(path_type=Path),
+    metavar="FILE.toml",
+    help="Sign people in through the OpenID Connect provider that FILE describes, with the "
+    "client's secret in REDSHANK_OIDC_SECRET.",
+)
+@click.option(
     "--proxy",
     "proxies",
     multiple=True,
@@ -87,6 +95,7 @@ def serve(
     keep_account_days: float | None,
     webhook: str | None,
     coop: Path | None,
+    oidc: Path | None,
     proxies: tuple[str, ...],
 ) -> None:
     """Watch live chats: take messages over HTTP, and put alerts before reviewers.
@@ -103,7 +112,7 @@ def serve(
 
     load = partial(ChatModel.load, model)
     targets = _targets(webhook, coop, model)
-    options = Options(check_region(region), shadow, max_backlog, targets, load)
+    options = Options(check_region(region), shadow, max_backlog, targets, load, _provider(oidc))
     chat_model = load()
     with server.bind(host, port) as listener, opened(db) as database:
         with database.writing() as connection:
@@ -131,12 +140,22 @@ def _targets(webhook: str | None, coop: Path | None, model: Path | None) -> list
     return targets
 
 
+def _provider(oidc: Path | None) -> "Provider | None":
+    if oidc is None:
+        return None
+    from redshank.service.oidc import SECRET_VARIABLE, Provider
+
+    return Provider(oidc, os.environ.get(SECRET_VARIABLE, ""))
+
+
 def _introduce(service: "Service", db: str, address: str) -> None:
     from redshank.service.store import access, retention
+    from redshank.service.web.guards import CALLBACK
 
     with service.database.reading() as connection:
         kept = retention.current(connection)
-        roles = {key["role"] for key in access.list_keys(connection) if not key["revoked"]}
+        keys = access.list_keys(connection)
+    roles = {key["role"] for key in keys if key["kind"] == "key" and not key["revoked"]}
     notice(f"Sign in at {address} with a reviewer or admin key. The API is at {address}/docs")
     notice(f"Database: {service.database.name}. Model: {service.model.name}.")
     notice(
@@ -148,7 +167,9 @@ def _introduce(service: "Service", db: str, address: str) -> None:
         notice("Shadow mode: alerts are counted, and no case is opened, not even an urgent one.")
     # No key is printed here, since this output often ends up in a log.
     create = f"  redshank keys create {spelled(db)}"
-    if roles.isdisjoint(access.REVIEW):
+    if provider := service.options.provider:
+        notice(f"Single sign-on: {provider.issuer}, with redirect URI {provider.url}{CALLBACK}")
+    elif roles.isdisjoint(access.REVIEW):
         notice("To sign in for the first time, make yourself a key:")
         notice(f"{create} --role admin --name YOUR_NAME")
     if roles.isdisjoint(access.INGEST):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 from redshank.chat.model import ChatModel
 from redshank.service.annex import Annex
@@ -16,6 +17,9 @@ from redshank.service.scoring import Scoring
 from redshank.service.store import account_cases, cases, lanes, retention, saving, work
 from redshank.service.store.database import UNAVAILABLE, Database
 from redshank.service.unopened import open_held_back
+
+if TYPE_CHECKING:
+    from redshank.service.oidc import Provider
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,7 @@ class Options:
     max_backlog: int = 100_000
     targets: Sequence[Target] = ()
     load_model: Callable[[], ChatModel] | None = None
+    provider: "Provider | None" = None
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from redshank.service.logs import describe
 from redshank.service.running import Service
 from redshank.service.store.database import UNAVAILABLE
 from redshank.service.store.review import BadField, Refusal
-from redshank.service.web import api, case_page, console, pages, signin
+from redshank.service.web import api, case_page, console, pages, signin, single_sign_on
 from redshank.service.web.guards import refuse_unused_parameters
 from redshank.service.web.shapes import MAX_BODY_BYTES
 
@@ -64,7 +64,7 @@ def create_app(service: Service) -> FastAPI:
     for router in (
         *(api.reviewer, api.admin, api.anyone),
         *(console.reviewer, console.admin, case_page.router),
-        *(signin.router, signin.signed_in, pages.router),
+        *(signin.router, signin.signed_in, single_sign_on.router, pages.router),
     ):
         app.include_router(router)
     for error in (Refusal, HTTPException, RequestValidationError):

@@ -22,6 +22,8 @@ from redshank.service.web.pacing import Pacing
 from redshank.service.web.shapes import LARGEST_NUMBER, Problem
 
 SESSION_COOKIE = "redshank_session"
+CALLBACK = "/sign-in/oidc/callback"
+"""Where a sign-on provider sends the browser back to."""
 _BEARER = HTTPBearer(auto_error=False, description="A key from `redshank keys create`.")
 
 
@@ -81,6 +83,8 @@ def console_router(roles: Sequence[str]) -> APIRouter:
 
 async def refuse_unused_parameters(request: Request) -> None:
     """Refuse a misspelt or doubled filter, or its answer would be taken for a filtered one."""
+    if request.scope["route"].path == CALLBACK:
+        return  # OAuth lets a provider add any.
     known = [field.alias for field in request.scope["route"].dependant.query_params]
     for name in request.query_params:
         if name not in known:
@@ -107,7 +111,7 @@ def check_csrf(request: Request, secret: str, given: object) -> None:
 def _admit(request: Request, actor: Actor, roles: Sequence[str]) -> None:
     request.state.actor = actor
     if actor.role not in roles:
-        raise Refusal(403, f"This needs a key of role {' or '.join(roles)}.")
+        raise Refusal(403, f"This needs the role {' or '.join(roles)}.")
 
 
 async def _holder(
