@@ -23,7 +23,7 @@ lowest:
 	$(PYTHON) -m venv $(LOWEST)
 	grep -oE '[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' pyproject.toml \
 		| sed -E 's/(\[.*\])?>=/==/' | sort -Vr | sort -ut= -k1,1 > $(LOWEST)/bounds.txt
-	$(LOWEST)/bin/python -m pip install --quiet -c $(LOWEST)/bounds.txt -e ".[dask,dev,parquet,serve,train]"
+	$(LOWEST)/bin/python -m pip install --quiet -c $(LOWEST)/bounds.txt -e ".[dask,dev,kafka,parquet,serve,train]"
 	$(LOWEST)/bin/python -m pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 $(BIN)/python:
@@ -34,5 +34,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dask,dev,parquet,serve,train]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dask,dev,kafka,parquet,serve,train]"
 	touch $@

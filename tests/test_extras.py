@@ -52,6 +52,7 @@ def test_parquet_output_is_refused_before_any_reading(without_pyarrow, command):
         ("torch", ["extract", CHATS, "--model", "tagger-torch"], "train"),
         ("torch", ["evaluate", "training", CHATS, "--folds", "2"], "train"),
         ("fastapi", ["serve"], "serve"),
+        ("confluent_kafka", ["serve", "--kafka", "kafka.toml"], "kafka"),
     ],
 )
 def test_one_line_names_the_extra(missing, arguments, extra):

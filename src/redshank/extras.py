@@ -7,6 +7,7 @@ from redshank.errors import RedshankError
 _MODULES = {
     "cnn": "textblob",
     "dask": "cryptography distributed filelock",
+    "kafka": "confluent_kafka",
     "parquet": "pyarrow",
     "serve": "alembic authlib fastapi filelock httpx httpx2 prometheus_client python_multipart "
     "sqlalchemy uvicorn",

@@ -10,11 +10,13 @@ import click
 
 from redshank.cli.common import model_option, notice, region_option
 from redshank.cli.database import db_option, opened, spelled
+from redshank.extras import require_extra
 
 if TYPE_CHECKING:
     from redshank.service.delivery.courier import Target
     from redshank.service.oidc import Provider
     from redshank.service.running import Service
+    from redshank.service.sources.kafka import Kafka
 
 
 def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | None:
@@ -69,6 +71,13 @@ def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | 
     help="Report alerts to the Coop that FILE describes, with the key in REDSHANK_COOP_KEY.",
 )
 @click.option(
+    "--kafka",
+    type=click.Path(path_type=Path),
+    metavar="FILE.toml",
+    help="Also take messages from the Kafka topics that FILE describes, with any password in "
+    "REDSHANK_KAFKA_PASSWORD.",
+)
+@click.option(
     "--oidc",
     type=click.Path(path_type=Path),
     metavar="FILE.toml",
@@ -95,10 +104,11 @@ def serve(
     keep_account_days: float | None,
     webhook: str | None,
     coop: Path | None,
+    kafka: Path | None,
     oidc: Path | None,
     proxies: tuple[str, ...],
 ) -> None:
-    """Watch live chats: take messages over HTTP, and put alerts before reviewers.
+    """Watch live chats: take messages over HTTP or Kafka, and put alerts before reviewers.
 
     With a PostgreSQL URL, any number of these processes share the work.
 
@@ -107,12 +117,14 @@ def serve(
     from redshank.chat.model import ChatModel
     from redshank.contacts import check_region
     from redshank.service.running import Options, Service
+    from redshank.service.sources.intake import Intake
     from redshank.service.store import retention
     from redshank.service.web import server
 
     load = partial(ChatModel.load, model)
     targets = _targets(webhook, coop, model)
     options = Options(check_region(region), shadow, max_backlog, targets, load, _provider(oidc))
+    source = _kafka(kafka) if kafka else None
     chat_model = load()
     with server.bind(host, port) as listener, opened(db) as database:
         with database.writing() as connection:
@@ -124,6 +136,9 @@ def serve(
             )
         service = Service(database, chat_model, options)
         _introduce(service, db, server.address_of(listener))
+        if source:
+            service.tasks.append(Intake(service, source))
+            notice(f"Also reading from Kafka: {', '.join(source.topics)}.")
         server.run(service, listener, proxies)
 
 
@@ -138,6 +153,13 @@ def _targets(webhook: str | None, coop: Path | None, model: Path | None) -> list
     if coop is not None:
         targets.append(Coop(coop, os.environ.get(KEY_VARIABLE, ""), read_signs(model)))
     return targets
+
+
+def _kafka(settings_file: Path) -> "Kafka":
+    require_extra("kafka", "--kafka")
+    from redshank.service.sources.kafka import PASSWORD_VARIABLE, Kafka
+
+    return Kafka(settings_file, os.environ.get(PASSWORD_VARIABLE, ""))
 
 
 def _provider(oidc: Path | None) -> "Provider | None":

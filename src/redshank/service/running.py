@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from redshank.chat.model import ChatModel
 from redshank.service.annex import Annex
@@ -44,6 +44,16 @@ class Options:
     provider: "Provider | None" = None
 
 
+class Task(Protocol):
+    """More work for a thread of its own. `turn` says whether there was any to do."""
+
+    name: str
+
+    def turn(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
 @dataclass(frozen=True)
 class _Loop:
     """A thread's repeated work. After an idle turn it rests, then awaits `alarm` up to `poll`."""
@@ -53,6 +63,7 @@ class _Loop:
     least_rest: float = _BETWEEN_LOOKS_SECONDS
     poll: float = _POLL_SECONDS
     alarm: threading.Event = field(default_factory=threading.Event)
+    close: Callable[[], None] | None = None
 
 
 class Service:
@@ -63,6 +74,8 @@ class Service:
         self.target_names = [target.name for target in options.targets]
         self.faults: set[str] = set()
         """The kinds of work whose last turn failed."""
+        self.tasks: list[Task] = []
+        """What `running` also does, such as reading a queue."""
         self._scoring = Scoring(model, options.region)
         self._scoring.check()
         load = options.load_model
@@ -136,6 +149,7 @@ class Service:
                 for _ in range(lane.threads)
             ),
             *(_Loop(name, courier.deliver_one) for name, courier in couriers.items()),
+            *(_Loop(task.name, task.turn, close=task.close) for task in self.tasks),
             _Loop("retention", self.sweep, kept.seconds_between_sweeps, 0),
         ]
         self._alarms = [loop.alarm for loop in loops]
@@ -190,3 +204,5 @@ class Service:
             if not busy:
                 self._stopping.wait(loop.least_rest)
                 loop.alarm.wait(loop.poll)
+        if loop.close:
+            loop.close()

@@ -18,7 +18,7 @@ from redshank.service.logs import describe
 from redshank.service.running import Service
 from redshank.service.store.database import UNAVAILABLE
 from redshank.service.store.review import BadField, Refusal
-from redshank.service.web import api, case_page, console, pages, signin, single_sign_on
+from redshank.service.web import api, bad_records, case_page, console, pages, signin, single_sign_on
 from redshank.service.web.guards import refuse_unused_parameters
 from redshank.service.web.shapes import MAX_BODY_BYTES
 
@@ -62,7 +62,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     app.include_router(api.ingest, max_body_size=MAX_BODY_BYTES)
     for router in (
-        *(api.reviewer, api.admin, api.anyone),
+        *(api.reviewer, api.admin, bad_records.router, api.anyone),
         *(console.reviewer, console.admin, case_page.router),
         *(signin.router, signin.signed_in, single_sign_on.router, pages.router),
     ):

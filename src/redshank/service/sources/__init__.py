@@ -1,0 +1,1 @@
+"""Queues that the service takes messages from, beside HTTP."""
