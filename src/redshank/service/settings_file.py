@@ -11,11 +11,8 @@ Settings = TypeVar("Settings")
 
 
 def read_settings(path: Path, kind: type[Settings]) -> Settings:
-    content = path.read_bytes()
-    # Windows PowerShell saves redirected text as UTF-16.
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     try:
-        return msgspec.toml.decode(content.decode(encoding), type=kind)
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=kind)
     except UnicodeError:
         raise RedshankError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except msgspec.DecodeError as error:

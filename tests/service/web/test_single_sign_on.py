@@ -248,7 +248,7 @@ def test_wrong_settings_are_named(tmp_path):
         with pytest.raises(RedshankError, match=problem):
             Provider(written(tmp_path, **good | change), "secret")
     file = written(tmp_path, **good)
-    file.write_text(file.read_text(), encoding="utf-16")
+    file.write_text(file.read_text(), encoding="utf-8-sig")
     assert Provider(file, "secret").url == HOME
     assert SECRET_VARIABLE in run("serve", "--oidc", file, "--db", tmp_path / "db").stderr
     assert "missing.toml" in run("serve", "--oidc", tmp_path / "missing.toml").stderr
