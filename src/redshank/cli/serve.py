@@ -10,10 +10,13 @@ import click
 
 from redshank.cli.common import model_option, notice, region_option
 from redshank.cli.database import db_option, opened, spelled
+from redshank.extras import require_extra
 
 if TYPE_CHECKING:
     from redshank.service.delivery.courier import Target
+    from redshank.service.oidc import Provider
     from redshank.service.running import Service
+    from redshank.service.sources.kafka import Kafka
 
 
 def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | None:
@@ -68,6 +71,20 @@ def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | 
     help="Report alerts to the Coop that FILE describes, with the key in REDSHANK_COOP_KEY.",
 )
 @click.option(
+    "--kafka",
+    type=click.Path(path_type=Path),
+    metavar="FILE.toml",
+    help="Also take messages from the Kafka topics that FILE describes, with any password in "
+    "REDSHANK_KAFKA_PASSWORD.",
+)
+@click.option(
+    "--oidc",
+    type=click.Path(path_type=Path),
+    metavar="FILE.toml",
+    help="Sign people in through the OpenID Connect provider that FILE describes, with the "
+    "client's secret in REDSHANK_OIDC_SECRET.",
+)
+@click.option(
     "--proxy",
     "proxies",
     multiple=True,
@@ -87,9 +104,11 @@ def serve(
     keep_account_days: float | None,
     webhook: str | None,
     coop: Path | None,
+    kafka: Path | None,
+    oidc: Path | None,
     proxies: tuple[str, ...],
 ) -> None:
-    """Watch live chats: take messages over HTTP, and put alerts before reviewers.
+    """Watch live chats: take messages over HTTP or Kafka, and put alerts before reviewers.
 
     With a PostgreSQL URL, any number of these processes share the work.
 
@@ -98,12 +117,14 @@ def serve(
     from redshank.chat.model import ChatModel
     from redshank.contacts import check_region
     from redshank.service.running import Options, Service
+    from redshank.service.sources.intake import Intake
     from redshank.service.store import retention
     from redshank.service.web import server
 
     load = partial(ChatModel.load, model)
     targets = _targets(webhook, coop, model)
-    options = Options(check_region(region), shadow, max_backlog, targets, load)
+    options = Options(check_region(region), shadow, max_backlog, targets, load, _provider(oidc))
+    source = _kafka(kafka) if kafka else None
     chat_model = load()
     with server.bind(host, port) as listener, opened(db) as database:
         with database.writing() as connection:
@@ -115,6 +136,9 @@ def serve(
             )
         service = Service(database, chat_model, options)
         _introduce(service, db, server.address_of(listener))
+        if source:
+            service.tasks.append(Intake(service, source))
+            notice(f"Also reading from Kafka: {', '.join(source.topics)}.")
         server.run(service, listener, proxies)
 
 
@@ -131,12 +155,29 @@ def _targets(webhook: str | None, coop: Path | None, model: Path | None) -> list
     return targets
 
 
+def _kafka(settings_file: Path) -> "Kafka":
+    require_extra("kafka", "--kafka")
+    from redshank.service.sources.kafka import PASSWORD_VARIABLE, Kafka
+
+    return Kafka(settings_file, os.environ.get(PASSWORD_VARIABLE, ""))
+
+
+def _provider(oidc: Path | None) -> "Provider | None":
+    if oidc is None:
+        return None
+    from redshank.service.oidc import SECRET_VARIABLE, Provider
+
+    return Provider(oidc, os.environ.get(SECRET_VARIABLE, ""))
+
+
 def _introduce(service: "Service", db: str, address: str) -> None:
     from redshank.service.store import access, retention
+    from redshank.service.web.guards import CALLBACK
 
     with service.database.reading() as connection:
         kept = retention.current(connection)
-        roles = {key["role"] for key in access.list_keys(connection) if not key["revoked"]}
+        keys = access.list_keys(connection)
+    roles = {key["role"] for key in keys if key["kind"] == "key" and not key["revoked"]}
     notice(f"Sign in at {address} with a reviewer or admin key. The API is at {address}/docs")
     notice(f"Database: {service.database.name}. Model: {service.model.name}.")
     notice(
@@ -148,7 +189,9 @@ def _introduce(service: "Service", db: str, address: str) -> None:
         notice("Shadow mode: alerts are counted, and no case is opened, not even an urgent one.")
     # No key is printed here, since this output often ends up in a log.
     create = f"  redshank keys create {spelled(db)}"
-    if roles.isdisjoint(access.REVIEW):
+    if provider := service.options.provider:
+        notice(f"Single sign-on: {provider.issuer}, with redirect URI {provider.url}{CALLBACK}")
+    elif roles.isdisjoint(access.REVIEW):
         notice("To sign in for the first time, make yourself a key:")
         notice(f"{create} --role admin --name YOUR_NAME")
     if roles.isdisjoint(access.INGEST):

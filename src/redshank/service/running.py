@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING, Protocol
 
 from redshank.chat.model import ChatModel
 from redshank.service.annex import Annex
@@ -16,6 +17,9 @@ from redshank.service.scoring import Scoring
 from redshank.service.store import account_cases, cases, lanes, retention, saving, work
 from redshank.service.store.database import UNAVAILABLE, Database
 from redshank.service.unopened import open_held_back
+
+if TYPE_CHECKING:
+    from redshank.service.oidc import Provider
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,17 @@ class Options:
     max_backlog: int = 100_000
     targets: Sequence[Target] = ()
     load_model: Callable[[], ChatModel] | None = None
+    provider: "Provider | None" = None
+
+
+class Task(Protocol):
+    """More work for a thread of its own. `turn` says whether there was any to do."""
+
+    name: str
+
+    def turn(self) -> bool: ...
+
+    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,7 @@ class _Loop:
     least_rest: float = _BETWEEN_LOOKS_SECONDS
     poll: float = _POLL_SECONDS
     alarm: threading.Event = field(default_factory=threading.Event)
+    close: Callable[[], None] | None = None
 
 
 class Service:
@@ -58,6 +74,8 @@ class Service:
         self.target_names = [target.name for target in options.targets]
         self.faults: set[str] = set()
         """The kinds of work whose last turn failed."""
+        self.tasks: list[Task] = []
+        """What `running` also does, such as reading a queue."""
         self._scoring = Scoring(model, options.region)
         self._scoring.check()
         load = options.load_model
@@ -131,6 +149,7 @@ class Service:
                 for _ in range(lane.threads)
             ),
             *(_Loop(name, courier.deliver_one) for name, courier in couriers.items()),
+            *(_Loop(task.name, task.turn, close=task.close) for task in self.tasks),
             _Loop("retention", self.sweep, kept.seconds_between_sweeps, 0),
         ]
         self._alarms = [loop.alarm for loop in loops]
@@ -185,3 +204,5 @@ class Service:
             if not busy:
                 self._stopping.wait(loop.least_rest)
                 loop.alarm.wait(loop.poll)
+        if loop.close:
+            loop.close()
