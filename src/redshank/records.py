@@ -1,6 +1,7 @@
 """The records that go in and come out. Their field names are the JSON keys."""
 
 from dataclasses import asdict, dataclass, field, fields
+from operator import attrgetter
 from typing import Any
 
 from redshank.errors import RecordError
@@ -120,10 +121,12 @@ class Message:
         return (*(self.earlier or ()), self.text)
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name in _CONTENT if (value := getattr(self, name)) is not None}
+        values = zip(_CONTENT, _content_of(self), strict=True)
+        return {name: value for name, value in values if value is not None}
 
 
 _CONTENT = tuple(item.name for item in fields(Message) if item.compare)
+_content_of = attrgetter(*_CONTENT)
 
 
 @dataclass(frozen=True, slots=True)

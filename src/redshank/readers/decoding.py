@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import IO
 
 from redshank.readers.account import Account
@@ -66,7 +67,14 @@ def unicode_chunks(file: InputFile, encoding: str | None, account: Account) -> I
 def text_lines(
     file: InputFile, encoding: str | None, account: Account, newline: str | None = None
 ) -> Iterator[str]:
-    """The lines of a file saved as Unicode or as Windows text. `newline` is as for `open`."""
+    """The lines of a file saved as Unicode or as Windows text. `newline` is None or "\\n"."""
+    return chain.from_iterable(lots_of_lines(file, encoding, account, newline))
+
+
+def lots_of_lines(
+    file: InputFile, encoding: str | None, account: Account, newline: str | None = None
+) -> Iterator[list[str]]:
+    """The same lines, about 64 KB at a time."""
     with seekable_copy(file) as copy:
         # The first letter that tells the encodings apart may be anywhere.
         chunks = iter(partial(copy.read, CHUNK), b"")
@@ -74,8 +82,16 @@ def text_lines(
         encoding = encoding or _noted_encoding(file, sample + copy.read(_SAMPLE), account)
         copy.seek(0)
         stream = io.TextIOWrapper(copy, encoding, "redshank.mark", newline)
-        lines = iter(partial(stream.readline, MAX_LINE_LENGTH + 1), "")
-        yield from _mended(file, stream.encoding, lines, account, MAX_LINE_LENGTH)
+        pieces = iter(lambda: stream.read(CHUNK) + stream.readline(MAX_LINE_LENGTH + 1), "")
+        done = 0
+        for piece in _mended(file, stream.encoding, pieces, account):
+            lines = io.StringIO(piece, "\n").readlines()
+            done += len(lines)
+            if lines and len(lines[-1]) > MAX_LINE_LENGTH:
+                yield lines[:-1]
+                too_long = f"is longer than {MAX_LINE_LENGTH:,} characters"
+                raise file.error(too_long, "Check that it is the right file", done)
+            yield lines
 
 
 @contextmanager
@@ -105,9 +121,9 @@ def _noted_encoding(file: InputFile, sample: bytes, account: Account) -> str:
 
 
 def _mended(
-    file: InputFile, encoding: str, pieces: Iterator[str], account: Account, longest: int = 0
+    file: InputFile, encoding: str, pieces: Iterator[str], account: Account
 ) -> Iterator[str]:
-    """`pieces` without undecodable bytes. With `longest`, they are lines of at most that length."""
+    """`pieces` without undecodable bytes."""
     line, is_reported = 1, False
     problem = f"is cut short or is not {encoding}, so some characters were lost"
     try:
@@ -118,10 +134,7 @@ def _mended(
                     account.problem(file.error(problem, ENCODING_REMEDY, place))
                     is_reported = True
                 piece = without_surrogates(piece)
-            if 0 < longest < len(piece):
-                too_long = f"is longer than {longest:,} characters"
-                raise file.error(too_long, "Check that it is the right file", line)
-            line += 1 if longest else piece.count("\n")
+            line += piece.count("\n")
             yield piece if number else piece.lstrip("\ufeff")
     except UnicodeError:  # UTF-16 with no byte-order mark.
         raise file.error(f"is not {encoding}", ENCODING_REMEDY, line) from None

@@ -7,7 +7,7 @@ them. So a cell that spans lines is checked: do its lines look like the rows aro
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from itertools import chain
 from typing import NamedTuple
@@ -53,6 +53,9 @@ class Rows:
         self._file, self._shape, self._account, self._multiline = file, shape, account, multiline
         columns, mark = shape.columns, re.escape(shape.separator)
         self._cell = re.compile(rf'(?:^|{mark})( *"(?:[^"]|"")*+"(?={mark}|$)|[^{mark}]*)')
+        self._dialect = csv.reader(
+            (), delimiter=shape.separator, strict=True, skipinitialspace=shape.is_spaced
+        ).dialect
         self._keys = {columns[name]: name for name in _KEYS if name in columns}
         self._person = next((columns[name] for name in _PEOPLE if name in columns), None)
         self._time = next((columns[name] for name in _TIMES if name in columns), None)
@@ -69,7 +72,23 @@ class Rows:
         """Each row's line and cells. `top` and `rest` are the lines after line `done`."""
         if self._multiline is None:
             self._survey(top)
-        for taken, cells in self._records(chain(top, rest)):
+        lines, separator = chain(top, rest), self._shape.separator
+        person, is_spaced = self._person, self._shape.is_spaced
+        for line in lines:
+            if is_spaced or '"' in line:
+                done = yield from self._quoted(line, lines, done)
+                continue
+            done += 1
+            cells = line.removesuffix("\n").split(separator)
+            if person is not None and person < len(cells) and cells[person] not in self._people:
+                self._meet(cells)
+            yield done, cells
+
+    def _quoted(
+        self, line: str, rest: Iterator[str], done: int
+    ) -> Generator[tuple[int, list[str]], None, int]:
+        """The rows of the record that `line` opens. Returns the number of its last line."""
+        for taken, cells in self._record(line, rest):
             first, done = done + 1, done + len(taken)
             if cells is None:
                 self._has_bare_quotes = True
@@ -85,39 +104,30 @@ class Rows:
                 self._report(span, first, done)
                 if span is not _Span.EITHER:
                     yield from self._one_by_one(first, taken, is_reported=True)
+        return done
 
-    def _records(self, lines: Iterator[str]) -> Iterator[tuple[list[str], list[str] | None]]:
-        """Each record's lines, and its cells unless its quotes break CSV's rules."""
-        taken: list[str] = []
-        again: list[str] = []
-
-        def noting() -> Iterator[str]:
-            for line in chain(again, lines):
-                taken.append(line)
-                yield line
-
+    def _record(
+        self, line: str, rest: Iterator[str]
+    ) -> Iterator[tuple[list[str], list[str] | None]]:
+        """The lines of the record that `line` opens, and its cells unless it breaks CSV's rules."""
         while True:
-            reader = csv.reader(
-                noting(),
-                delimiter=self._shape.separator,
-                strict=True,
-                skipinitialspace=self._shape.is_spaced,
-            )
+            taken = [line]
             try:
-                for cells in reader:
-                    yield taken, cells
-                    taken.clear()
-                return
+                cells = next(csv.reader(chain([line], _noted(rest, taken)), self._dialect))
             except csv.Error:
-                # The quote that broke the record may rightly open a cell of the next.
-                again = [taken.pop()] if len(taken) > 1 else []
-                yield taken, None
-                taken.clear()
+                if len(taken) > 1:  # The quote that broke it may rightly open a cell of the next.
+                    line = taken.pop()
+                    yield taken, None
+                    continue
+                cells = None
+            yield taken, cells
+            return
 
     def _survey(self, top: Sequence[str]) -> None:
         """Learn the look of a row before the first is judged."""
         times = []
-        for taken, cells in self._records(iter(top)):
+        lines = iter(top)
+        for taken, cells in (each for line in lines for each in self._record(line, lines)):
             is_whole = cells and (len(cells) >= self._shape.width or '"' not in taken[0])
             if cells and is_whole and len(taken) == 1 and any(cells):
                 self._learn(taken[0], cells)
@@ -283,6 +293,12 @@ class Rows:
             self._account.notices.append(str(error))
         else:
             self._account.problem(error)
+
+
+def _noted(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
+    for line in lines:
+        taken.append(line)
+        yield line
 
 
 def _at(row: Sequence[str], places: Sequence[int]) -> list[str]:

@@ -18,6 +18,7 @@ from redshank.readers.files import InputFile
 from redshank.readers.limits import MAX_TITLE_ROWS
 from redshank.readers.options import ReadOptions
 from redshank.readers.quoting import Rows, Shape
+from redshank.readers.spool import lots_of
 from redshank.readers.streams import CHUNK
 
 COLUMN_WORDS: dict[str, dict[str, list[str]]] = tomllib.loads(
@@ -95,6 +96,32 @@ def table_rows(
     file: InputFile, schema: Schema, options: ReadOptions, account: Account
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells by field. Title, blank and bad rows go into the account."""
+    fields, rows = _table(file, schema, options, account)
+    for number, cells in rows:
+        yield number, {name: cells[at].strip() if trim else cells[at] for name, at, trim in fields}
+
+
+def table_columns(
+    file: InputFile, schema: Schema, options: ReadOptions, account: Account
+) -> Iterator[tuple[Sequence[int], dict[str, Sequence[str]]]]:
+    """The same rows, many at a time: their lines, and each field's cells."""
+    fields, rows = _table(file, schema, options, account)
+    for lot in lots_of(rows, lambda row: sum(map(len, row[1]))):
+        numbers, cells = zip(*lot, strict=True)
+        columns = list(zip(*cells, strict=False))
+        yield (
+            numbers,
+            {
+                name: list(map(str.strip, columns[at])) if trim else columns[at]
+                for name, at, trim in fields
+            },
+        )
+
+
+def _table(
+    file: InputFile, schema: Schema, options: ReadOptions, account: Account
+) -> tuple[list[tuple[str, int, bool]], Iterator[tuple[int, list[str]]]]:
+    """Each field, its place and whether to trim it; and each row's line and cells."""
     lines = text_lines(file, options.encoding, account)
     top = list(_within(lines, CHUNK))
     text = "".join(top)
@@ -111,10 +138,23 @@ def table_rows(
         raise file.error(problem, "Remove the quote", header.line)
     is_spaced = any(cell.startswith(" ") for cell in header.cells[1:])
     shape = Shape(header.separator, len(names), header.columns, is_spaced)
-    rows = Rows(file, shape, account, options.multiline)
-    places = [(field, at) for field, at in header.columns.items() if field != "text" or is_padded]
-    text_at = None if is_padded else header.columns.get("text")
-    for number, cells in rows.read(top[header.last_line :], lines, header.last_line):
+    rows = Rows(file, shape, account, options.multiline).read(
+        top[header.last_line :], lines, header.last_line
+    )
+    fields = [(field, at, field != "text" or is_padded) for field, at in header.columns.items()]
+    return fields, _filled(file, header, rows, account)
+
+
+def _filled(
+    file: InputFile, header: Header, rows: Iterator[tuple[int, list[str]]], account: Account
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything, each with a cell under every header."""
+    names = [cell.strip() for cell in header.cells]
+    width, at = len(names), min(header.columns.values())
+    for number, cells in rows:
+        if len(cells) == width and cells[at].strip().lstrip("\ufeff") not in ("", names[at]):
+            yield number, cells
+            continue
         stripped = [cell.strip().lstrip("\ufeff") for cell in cells]
         if not any(stripped):
             account.left_out[BLANK] += 1
@@ -131,10 +171,7 @@ def table_rows(
             cells[len(names) - 1] = header.separator.join(cells[len(names) - 1 :])
         elif len(cells) < len(names):
             cells += [""] * (len(names) - len(cells))
-        row = {field: cells[at].strip() for field, at in places}
-        if text_at is not None:
-            row["text"] = cells[text_at]
-        yield number, row
+        yield number, cells
 
 
 def first_rows(start: str, separator: str, after: int, width: int) -> list[list[str]]:
@@ -169,11 +206,13 @@ def _headers(start: str, schema: Schema, chosen: Mapping[str, str]) -> Iterator[
     spellings = {field: [_loose(name)] for field, name in chosen.items()}
     for field, names in schema.headers.items():
         spellings.setdefault(field, [_loose(name) for name in names])
-    declared = _DECLARED_SEPARATOR.match(start)
+    declared, last = _DECLARED_SEPARATOR.match(start), len(start) + 1
     for separator in (declared[1] if declared else "") + _SEPARATORS:
         reader = csv.reader(io.StringIO(start, newline=None), delimiter=separator)
         line = 1
         for cells in islice(reader, MAX_TITLE_ROWS + 1):
+            if line > last:  # It could not win over a whole header above it.
+                break
             if columns := _columns(cells, spellings):
                 if schema.by_values and "text" in columns:
                     sample = partial(first_rows, start, separator, reader.line_num, len(cells))
@@ -184,6 +223,7 @@ def _headers(start: str, schema: Schema, chosen: Mapping[str, str]) -> Iterator[
                         missing.append(group[0])
                 yield Header(separator, line, reader.line_num, cells, columns, missing)
                 if not missing:
+                    last = line
                     break
             line = reader.line_num + 1
 

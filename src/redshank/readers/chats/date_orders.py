@@ -38,17 +38,11 @@ class Dates:
         self._counts: Counter[Stamp] = Counter()
         self._first_lines: dict[Stamp, int] = {}
         self._threads: defaultdict[str, list[Stamp]] = defaultdict(list)
-        self._latest = Stamp((), None, None)
 
-    def add(self, stamp: Stamp, line: int) -> Stamp:
-        """Count `stamp`. Gives its date alone."""
-        numbers, order, _, era = stamp
-        day = self._latest
-        if numbers != day.numbers or order != day.order or era != day.era:
-            self._latest = day = Stamp(numbers, order, None, era)
-            self._first_lines.setdefault(day, line)
-        self._counts[day] += 1
-        return day
+    def add(self, day: Stamp, line: int, count: int) -> None:
+        """Count a date without its clock, which is first met on `line`."""
+        self._first_lines.setdefault(day, line)
+        self._counts[day] += count
 
     def follow(self, day: Stamp, thread: str = "") -> None:
         """Take `day` as the next in its thread. Needed only if several orders are possible."""

@@ -1,7 +1,8 @@
 """What a reader makes of an export's rows, before they are merged, sorted and given keys."""
 
 import re
-from collections.abc import Callable, Iterable
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from itertools import groupby
@@ -9,6 +10,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from redshank.readers import dates, zones
+from redshank.readers.moments import Settled
 from redshank.records import Source
 
 NO_AUTHOR = "(no author)"
@@ -66,17 +68,48 @@ class Draft(NamedTuple):
     from_owner: bool | None = None
 
 
+class Drafts(NamedTuple):
+    """Many drafts, as a column for each field, which is several times quicker. Any may be empty.
+
+    A photo with a caption is two of them: the gap, and then the text.
+    """
+
+    line: Sequence[int]
+    text: Sequence[str]
+    when: Sequence[Settled]
+    author: Sequence[str | None] = ()
+    name: Sequence[str | None] = ()
+    id: Sequence[str | None] = ()
+    reply_to: Sequence[str | None] = ()
+    gap: Sequence[str | None] = ()
+    to: Sequence[str | None] = ()
+    to_name: Sequence[str | None] = ()
+    extras: Sequence[dict[str, Any] | None] = ()
+    conversation: Sequence[str | None] = ()
+    edited: Sequence[int] = ()
+    app: Sequence[str | None] = ()
+    from_owner: Sequence[bool | None] = ()
+
+    def each(self) -> Iterator[Draft]:
+        given = {name: column for name, column in self._asdict().items() if column}
+        for values in zip(*given.values(), strict=True):
+            row = dict(zip(given, values, strict=True))
+            yield Draft(**row | {"when": When(*row["when"])})
+
+
 @dataclass(eq=False, slots=True)
 class Export:
     """One download, within which a display name stands for one person.
 
     `owner` is the id behind OWNER. `resolve` turns (id, name, text) into the final name and
-    text, for a format whose names are in a file that may be read later.
+    text, for a format whose names are in a file that may be read later. With `may_hold_names`,
+    what it gives as people's ids could be display names.
     """
 
     format: str
     owner: str | None = None
     resolve: Callable[[str | None, str | None, str], tuple[str | None, str]] | None = None
+    may_hold_names: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -111,6 +144,13 @@ class Thread:
     last: int = EARLIEST
     previous: int = EARLIEST
     has_times: bool = False
+
+
+def placed(drafts: Draft | Drafts, row_starts: Sequence[int]) -> Draft | Drafts:
+    """With rows in place of lines, given the line on which each row of a table starts."""
+    if isinstance(drafts, Draft):
+        return drafts._replace(line=bisect(row_starts, drafts.line))
+    return drafts._replace(line=[bisect(row_starts, line) for line in drafts.line])
 
 
 def microseconds(moment: datetime) -> int:

@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from datetime import tzinfo
 from typing import Any, ClassVar
 
 from redshank.errors import RecordError
 from redshank.readers.account import Account
 from redshank.readers.base import Format
-from redshank.readers.chats.drafts import Draft, Origin, Thread, in_zone
+from redshank.readers.chats.drafts import Draft, Drafts, Origin, Thread, When, in_zone
 from redshank.readers.chats.store import Store
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import STDIN, InputFile, noting_failure
@@ -38,21 +39,31 @@ class ExportFormat(ChatFormat):
     """Where the drafts being yielded come from. `drafts` sets it anew for each sheet or table."""
 
     @abstractmethod
-    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft | Drafts]]:
         """The file's messages. Count a system line in the account; raise InputError to give up."""
 
     def read(self, file: InputFile) -> Iterator[Message]:
         self.origin = self.origin_in(file)
         zone = zone_named(self.options.timezone) if self.options.timezone else None
-        for thread, draft in self.drafts(file):
+        for thread, given in self.drafts(file):
+            if isinstance(given, Draft):
+                self._add(file, thread, given, zone)
+                continue
             if zone:
-                draft = draft._replace(when=in_zone(draft.when, zone))
-            try:
-                self.store.add(thread, draft, self.origin)
-            except RecordError as error:
-                remedy = "Correct it, or export the chat again"
-                self.account.bad_row(file.error(str(error), remedy, draft.line))
+                given = given._replace(when=[in_zone(When(*each), zone) for each in given.when])
+            if not self.store.add_many(thread, given, self.origin):
+                for draft in given.each():
+                    self._add(file, thread, draft, None)
         return iter(())
+
+    def _add(self, file: InputFile, thread: Thread, draft: Draft, zone: tzinfo | None) -> None:
+        if zone:
+            draft = draft._replace(when=in_zone(draft.when, zone))
+        try:
+            self.store.add(thread, draft, self.origin)
+        except RecordError as error:
+            remedy = "Correct it, or export the chat again"
+            self.account.bad_row(file.error(str(error), remedy, draft.line))
 
     def origin_in(self, file: InputFile, unit: str = "line") -> Origin:
         """The origin of drafts whose `line` counts this `unit` of `file`."""

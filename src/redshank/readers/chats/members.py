@@ -1,6 +1,7 @@
 """The conversations of a thread that holds many. They are kept in the store, never in memory."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from redshank.readers.chats.drafts import EARLIEST, Thread
@@ -18,6 +19,10 @@ CREATE INDEX of_thread ON member (thread);
 _SHARED = """
 SELECT thread, key, rows, first, last, has_times FROM member
 WHERE key IN (SELECT key FROM member GROUP BY key HAVING count(*) > 1) ORDER BY thread
+"""
+_IN_SEVERAL = """
+SELECT author FROM row CROSS JOIN scope USING (thread) WHERE author NOT NULL
+GROUP BY author HAVING min(tag) < max(tag)
 """
 _MOVE = """
 UPDATE row SET thread = (
@@ -50,6 +55,22 @@ def split_shared(threads: list[Thread], database: Database) -> dict[Thread, Thre
 def keys_in(thread: Thread, database: Database) -> Iterator[str]:
     query = "SELECT key FROM member WHERE thread = ? AND own IS NULL"
     return (key for (key,) in database.execute(query, (thread.number,)))
+
+
+def namesakes(scopes: Mapping[int, str], database: Database) -> set[str]:
+    """The authors that read as display names, and are in threads of more than one scope."""
+    if len(set(scopes.values())) < 2:
+        return set()
+    database.execute("CREATE TABLE scope (thread INTEGER PRIMARY KEY, tag)")
+    database.executemany("INSERT INTO scope VALUES (?, ?)", scopes.items())
+    return {author for (author,) in database.execute(_IN_SEVERAL) if _is_a_name(author)}
+
+
+def _is_a_name(author: str) -> bool:
+    """`Sam`, `sam lee` or `さくら`, but not `sam`, `u17`, `Sam_Lee` or `sam@example.com`."""
+    if re.search(r"[\d_@#:/]", author) and " " not in author:
+        return False
+    return any(map(str.isalpha, author)) and (" " in author or not author.islower())
 
 
 def in_order_read(

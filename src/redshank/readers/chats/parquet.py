@@ -5,14 +5,13 @@ import io
 import os
 import tempfile
 from array import array
-from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 from redshank.errors import InputError
-from redshank.readers.chats.drafts import Draft, Thread
+from redshank.readers.chats.drafts import Draft, Drafts, Thread, placed
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.table import SCHEMA, keyed_thread, table_drafts
 from redshank.readers.columnar import ParquetTable, is_parquet, parquet_table
@@ -38,7 +37,7 @@ class ChatParquet(ExportFormat):
     def recognises(self, file: InputFile, start: str) -> bool:
         return is_parquet(file)
 
-    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft | Drafts]]:
         if self.keys.is_repeat(file):
             return
         with tempfile.TemporaryFile() as text:
@@ -70,7 +69,7 @@ class ChatParquet(ExportFormat):
             keyed = self._dataset(file, table.names) if "conversation" in header.columns else None
             self.origin = self.origin_in(file, "row")
             for thread, draft in table_drafts(copy, title_of(file), options, self.account, keyed):
-                yield thread, draft._replace(line=bisect(starts, draft.line))
+                yield thread, placed(draft, starts)
 
     def _dataset(self, file: InputFile, names: Sequence[str]) -> Thread:
         """A large table is saved as many files, perhaps in folders such as `day=2024-03-01`."""

@@ -1,54 +1,75 @@
-"""Every export's messages in a temporary database, which sorts them in bounded memory."""
+"""Every export's messages in a temporary store, which sorts them in bounded memory."""
 
 import hashlib
 import json
 import marshal
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, fields, make_dataclass, replace
 from functools import cached_property
+from itertools import chain, compress
+from operator import not_
 from typing import Any
 
 from redshank.errors import RecordError
 from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats import gaps
-from redshank.readers.chats.drafts import EARLIEST, NO_AUTHOR, OWNER, Draft, Export, Origin, Thread
+from redshank.readers.chats.drafts import (
+    EARLIEST,
+    NO_AUTHOR,
+    OWNER,
+    Draft,
+    Drafts,
+    Export,
+    Origin,
+    Thread,
+)
 from redshank.readers.chats.keys import Keys, scoped
-from redshank.readers.chats.members import in_order_read, keys_in, split_shared
+from redshank.readers.chats.members import in_order_read, keys_in, namesakes, split_shared
 from redshank.readers.chats.overlaps import conversations_of
+from redshank.readers.chats.runs import Runs, rows_of
 from redshank.readers.chats.wordings import apply_edits, in_lots, reconcile_copies
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
 from redshank.scratch import Database, DiskDict, disk_errors, scratch_database
+from redshank.text import counted
 
 REPEATED_MESSAGE = "repeated message"
 TEXTLESS = "textless conversation"
 
 _SCHEMA = """
 CREATE TABLE row (
-    number INTEGER PRIMARY KEY, tie, thread, key, at, print, gap, edits, edited,
-    text, author, name, time, id, extras, origin, line, details
+    at, tie, number INTEGER PRIMARY KEY, thread, key, print, gap, text, author, name, time, id,
+    extras, origin, line, details, edits, edited
 );
 CREATE TABLE copy (thread INTEGER PRIMARY KEY, rank, direction, conversation, is_merged);
 """
 # Python binds an empty string many times faster than None, for which it looks for an adapter.
 _INSERT = """
-INSERT INTO row VALUES (?, ?, ?, nil, ?, ?, nil, nil, ?, ?, nil, nil, nil, nil, nil, ?, ?, nil)
+INSERT INTO row VALUES (?, ?, ?, ?, nil, ?, nil, ?, nil, nil, nil, nil, nil, ?, ?, nil, nil, ?)
 """.replace("nil", "nullif(?, '')")
 # Where times tie, the copy that starts earlier goes first: a later one may start mid-minute.
 _IN_ORDER = """
-SELECT thread, key, at, print, gap, text, author, name, time, id, extras, origin, line, details
+SELECT at, tie, number, thread, key, print, gap, text, author, name, time, id, extras, origin, line,
+    details
 FROM row CROSS JOIN copy USING (thread) ORDER BY at, tie, rank, number * direction
 """
+_KEY_COLUMN, _COLUMNS_IN_ORDER = 4, 16
 _BATCH_SIZE = 1 << 20
 _ROW_SIZE = 500
+_PRINT = hashlib.blake2b(digest_size=7)
 # SQLite takes its time over each column, so a draft's rarer fields share one.
 _NO_DETAILS = (None,) * 6
 # Message with the same slots, but not frozen: a checked draft becomes one in a fifth of the time.
+_FIRST = """conversation author text id time author_name to reply_to app from_owner time_doubt
+source_file source_place""".split()
 _Unchecked = make_dataclass(
     "_Unchecked",
-    [(each.name, each.type, field(default=None)) for each in fields(Message)],
+    [
+        (name, Any, field(default=None))
+        for name in dict.fromkeys((*_FIRST, *(each.name for each in fields(Message))))
+    ],
     slots=True,
 )
 
@@ -63,6 +84,7 @@ class _Conversation:
     is_merged: bool
     has_text: bool
     has_renamed: bool = False
+    namesakes: Container[str] = ()
 
 
 class Store:
@@ -88,6 +110,11 @@ class Store:
     def _database(self) -> Database:
         return scratch_database(_SCHEMA, cache_megabytes=16)
 
+    @cached_property
+    def _runs(self) -> Runs:
+        """The rows of a lone thread. With nothing to compare, they may never need the database."""
+        return Runs()
+
     def finish(self) -> Iterator[tuple[Message, Source]]:
         """The stored messages, merged and in order. A second call gives none."""
         if not self._is_finished:
@@ -107,11 +134,7 @@ class Store:
         if not has_text and not gap:
             self._account.left_out[EMPTY] += 1
             return
-        if thread.number < 0:
-            thread.number = len(self._threads)
-            self._threads.append(thread)
-        if not self._origins or self._origins[-1] is not origin:
-            self._origins.append(origin)
+        self._enter(thread, origin)
         at, time, _ = draft.when
         if thread.holds_many:
             member = _member(thread.number, draft.conversation)
@@ -135,12 +158,68 @@ class Store:
         if gap and thread.newest_first:
             self._insert(thread, draft, gap, "")
 
+    def add_many(self, thread: Thread, drafts: Drafts, origin: Origin) -> bool:
+        """Keep drafts as `add` would. False, with none kept, if any needs that one's care."""
+        ats, times, doubts = zip(*drafts.when, strict=True)
+        is_undated = thread.last == EARLIEST and ats.count(None) == len(ats)
+        if thread.newest_first or (None in ats and not is_undated) or not _are_plain(drafts):
+            return False
+        self._flush()
+        self._enter(thread, origin)
+        if is_undated:
+            ats = (EARLIEST,) * len(ats)
+        else:
+            thread.previous = ats[-1]
+            thread.first, thread.last = min(thread.first, *ats), max(thread.last, *ats)
+            thread.has_times = thread.has_times or any("T" in time for time in times)
+            if thread.holds_many:
+                for key, at in dict(zip(drafts.conversation, ats, strict=True)).items():
+                    self._previous[_member(thread.number, key)] = at
+        nothing = [None] * len(ats)
+        plain = {name: _plain_name(name) for name in set(drafts.name)}
+        names = list(map(plain.__getitem__, drafts.name))
+        prints = list(
+            map(
+                _print,
+                drafts.author or nothing,
+                names or nothing,
+                ats,
+                drafts.gap or nothing,
+                drafts.text,
+            )
+        )
+        said = list(compress(prints, drafts.text))
+        thread.digest += sum(said)
+        thread.rows += len(said)
+        self._account.gathered += len(said)
+        rare = drafts.reply_to, drafts.to, drafts.to_name, drafts.app, drafts.from_owner, doubts
+        has_details = any(column.count(None) < len(column) for column in rare)
+        details = map(_packed, zip(*(each or nothing for each in rare), strict=True))
+        numbers = range(self._rows + 1, self._rows + 1 + len(ats))
+        self._rows += len(ats)
+        self._keep(
+            [
+                ats, 0, list(numbers), thread.number, _filled(drafts.conversation), prints,
+                _filled(drafts.gap), drafts.text, _filled(drafts.author), _filled(names),
+                _filled(times), _filled(drafts.id),
+                _filled([each and json.dumps(each) for each in drafts.extras]),
+                len(self._origins) - 1, drafts.line, list(details) if has_details else "", "",
+                drafts.edited or 0,
+            ]
+        )  # fmt: skip
+        return True
+
+    def _enter(self, thread: Thread, origin: Origin) -> None:
+        if thread.number < 0:
+            thread.number = len(self._threads)
+            self._threads.append(thread)
+        if not self._origins or self._origins[-1] is not origin:
+            self._origins.append(origin)
+
     def _insert(self, thread: Thread, draft: Draft, gap: str | None, text: str) -> None:
         at, author, (_, time, doubt) = thread.previous, draft.author, draft.when
-        name = draft.name and unicodedata.normalize("NFC", draft.name)[:MAX_KEY_LENGTH]
-        # An export made without media does not say which kind a placeholder stands for.
-        content = f"{author or name}\0{at}\0{gap and gaps.REASONS[gap]}\0{text}".encode()
-        print_ = int.from_bytes(hashlib.blake2b(content, digest_size=7).digest())
+        name = _plain_name(draft.name)
+        print_ = _print(author, name, at, gap, text)
         self._rows += 1
         edits = ""
         if not gap:
@@ -153,45 +232,79 @@ class Store:
         details = draft.reply_to, draft.to, draft.to_name, draft.app, draft.from_owner, doubt
         self._batch.append(
             (
-                self._rows, draft.order, thread.number, draft.conversation or "", at, print_,
-                gap or "", edits, draft.edited, text, author or "", name or "", time or "",
-                draft.id or "", json.dumps(draft.extras) if draft.extras else "",
-                len(self._origins) - 1, draft.line,
-                "" if details == _NO_DETAILS else marshal.dumps(details),
+                at, draft.order, self._rows, thread.number, draft.conversation or "", print_,
+                gap or "", text, author or "", name or "", time or "", draft.id or "",
+                json.dumps(draft.extras) if draft.extras else "", len(self._origins) - 1,
+                draft.line, _packed(details), edits, draft.edited,
             )
         )  # fmt: skip
-        self._batch_size += len(content) + _ROW_SIZE
+        self._batch_size += len(text) + _ROW_SIZE
         if self._batch_size > _BATCH_SIZE:
             self._flush()
 
     def _flush(self) -> None:
-        with disk_errors():
-            self._database.executemany(_INSERT, self._batch)
-        self._batch, self._batch_size = [], 0
+        if self._batch:
+            self._keep(list(zip(*self._batch, strict=True)))
+            self._batch, self._batch_size = [], 0
+
+    def _keep(self, columns: Sequence[Any]) -> None:
+        if len(self._threads) == 1:
+            self._runs.add(columns)
+        else:
+            self._to_database([columns])
         if self._account.on_gather:
             self._account.on_gather()
 
+    def _to_database(self, lots: Iterable[Sequence[Any]]) -> None:
+        with disk_errors():
+            for columns in lots:
+                self._database.executemany(_INSERT, rows_of(columns))
+
     def _messages(self) -> Iterator[tuple[Message, Source]]:
         """All in time order, each once. Gaps go to `on_gap`, between the messages around them."""
-        with closing(self._database), self._renamed, disk_errors():
+        with closing(self._database), self._runs as runs, self._renamed, disk_errors():
             self._previous.clear()
             self._flush()
-            conversations = self._conversations()
+            first, *others = self._threads
+            if not (others or self._has_edits or first.newest_first) and runs.are_nearly_sorted:
+                conversations = self._conversations({}, lambda _: runs.values(_KEY_COLUMN))
+                yield from self._in_order(runs.in_order(_COLUMNS_IN_ORDER), conversations)
+                return
+            self._to_database(runs)
+            has_members = any(thread.holds_many for thread in self._threads)
+            origins = split_shared(self._threads, self._database) if has_members else {}
+            conversations = self._conversations(origins, lambda t: keys_in(t, self._database))
             if self._has_edits and (repeats := apply_edits(self._database, self._threads)):
                 self._account.left_out[REPEATED_MESSAGE] += repeats
             if any(conversation.is_merged for conversation in conversations.values()):
                 reconcile_copies(self._database, self._threads)
-            yield from self._in_order(conversations)
+            self._part_namesakes(conversations)
+            yield from self._in_order(self._database.execute(_IN_ORDER), conversations)
 
-    def _conversations(self) -> dict[int, _Conversation]:
+    def _part_namesakes(self, conversations: dict[int, _Conversation]) -> None:
+        scopes = {
+            number: conversation.scope
+            for number, conversation in conversations.items()
+            if self._threads[number].export.may_hold_names
+        }
+        if names := namesakes(scopes, self._database):
+            for number in scopes:
+                conversations[number].namesakes = names
+            self._account.notices.append(
+                f'Several tables have the same name under "author" ({counted(len(names), "name")}), '
+                'so each table\'s is a person apart. If they are ids, head the column "author_id".'
+            )
+
+    def _conversations(
+        self, origins: dict[Thread, Thread], keys_of: Callable[[Thread], Iterable[str]]
+    ) -> dict[int, _Conversation]:
         """Each thread's conversation, by the thread's number."""
         by_export: defaultdict[Export, list[Thread]] = defaultdict(list)
         for thread in self._threads:
-            by_export[thread.export].append(thread)
+            if thread not in origins:
+                by_export[thread.export].append(thread)
         scopes: dict[Export, str] = {}
         found = {}
-        has_members = any(thread.holds_many for thread in self._threads)
-        origins = split_shared(self._threads, self._database) if has_members else {}
         for threads in in_order_read(conversations_of(self._threads, self._database), origins):
             threads.sort(key=lambda thread: (thread.first, thread.last))
             first = threads[0]
@@ -209,7 +322,7 @@ class Store:
             )
             if first.holds_many:
                 conversation.key = ""
-                for key in keys_in(first, self._database):
+                for key in keys_of(first):
                     if (claimed := self.keys.claim(key, scope)) != key:
                         self._renamed[_member(first.number, key)] = claimed
                         conversation.has_renamed = True
@@ -224,12 +337,37 @@ class Store:
                 self._database.execute("INSERT INTO copy VALUES (?, ?, ?, ?, ?)", copy)
         return found
 
-    def _in_order(self, of: dict[int, _Conversation]) -> Iterator[tuple[Message, Source]]:
-        left_out, repeats = self._account.left_out, _Repeats()
-        for row in self._database.execute(_IN_ORDER):
-            number, key, at, print_, gap, text, author, name, time, id_, extras, n, line, more = row
-            thread, conversation = self._threads[number], of[number]
-            source, place, app = self._origins[n]
+    def _in_order(
+        self, rows: Iterable[Sequence[Any]], of: dict[int, _Conversation]
+    ) -> Iterator[tuple[Message, Source]]:
+        """The messages of `rows`, in which an absent value may be an empty string."""
+        left_out, repeats, threads, origins = (
+            self._account.left_out,
+            _Repeats(),
+            self._threads,
+            self._origins,
+        )
+        for (
+            at,
+            _,
+            _,
+            number,
+            key,
+            print_,
+            gap,
+            text,
+            author,
+            name,
+            time,
+            id_,
+            extras,
+            n,
+            line,
+            more,
+        ) in rows:
+            thread, conversation = threads[number], of[number]
+            source, place, app = origins[n]
+            author, name, time, id_ = author or None, name or None, time or None, id_ or None
             if conversation.has_renamed:
                 key = self._renamed.get(_member(number, key)) or key
             key = conversation.key or key
@@ -243,9 +381,15 @@ class Store:
             if resolve := thread.export.resolve:
                 name, text = resolve(author, name, text)
                 name, text = name and name[:MAX_KEY_LENGTH], text[:MAX_TEXT_LENGTH]
-            details = marshal.loads(more) if more else _NO_DETAILS
-            reply_to, to, to_name, own_app, from_owner, doubt = details
-            app, place = own_app or app, f"{place} {line}"
+            reply_to = to = from_owner = doubt = None
+            if more:
+                reply_to, to, to_name, own_app, from_owner, doubt = marshal.loads(more)
+                to_name = to if to in conversation.namesakes else to_name
+                to = scoped(to_name, conversation.scope) if to_name else to
+                app, reply_to = own_app or app, reply_to or None
+            place = f"{place} {line}"
+            if author in conversation.namesakes:
+                author, name = None, author
             if author is None and name == OWNER and conversation.owner:
                 author, name = conversation.owner, None
             elif author is None and (name or text):
@@ -257,11 +401,9 @@ class Store:
                     self._on_gap(gaps.Gap(key, gap, author, name, time, app, source.file, place))
             if not text:
                 continue
-            to, reply_to = scoped(to_name, conversation.scope) if to_name else to, reply_to or None
             message = _Unchecked(
-                key, author, text, id_, time, name, to=to, reply_to=reply_to, app=app,
-                from_owner=from_owner, time_doubt=doubt, source_file=source.file,
-                source_place=place,
+                key, author, text, id_, time, name, to, reply_to, app, from_owner, doubt,
+                source.file, place,
             )  # fmt: skip
             message.__class__ = Message
             if not extras:
@@ -305,6 +447,39 @@ class _Repeats:
             return True
         self._given[conversation, print_] += 1
         return False
+
+
+def _plain_name(name: str | None) -> str | None:
+    return name and unicodedata.normalize("NFC", name)[:MAX_KEY_LENGTH]
+
+
+def _print(author: str | None, name: str | None, at: int, gap: str | None, text: str) -> int:
+    digest = _PRINT.copy()
+    # An export made without media does not say which kind a placeholder stands for.
+    digest.update(f"{author or name}\0{at}\0{gap and gaps.REASONS[gap]}\0{text}".encode())
+    return int.from_bytes(digest.digest())
+
+
+def _packed(details: tuple[object, ...]) -> bytes | str:
+    return "" if details == _NO_DETAILS else marshal.dumps(details)
+
+
+def _filled(column: Sequence[Any]) -> Sequence[Any]:
+    """With empty strings for what is absent, or one for the whole column."""
+    if not any(column):
+        return ""
+    return column if all(column) else [value or "" for value in column]
+
+
+def _are_plain(drafts: Drafts) -> bool:
+    """Whether each has either words or a gap, and nothing that `_check` would refuse."""
+    keys = (drafts.conversation, drafts.author, drafts.id, drafts.reply_to, drafts.to)
+    return (
+        list(map(bool, drafts.text)) == (list(map(not_, drafts.gap)) or [True] * len(drafts.text))
+        and not any(map(str.isspace, drafts.text))
+        and max(map(len, drafts.text)) <= MAX_TEXT_LENGTH
+        and max(map(len, filter(None, chain(*keys))), default=0) <= MAX_KEY_LENGTH
+    )
 
 
 def _member(thread: int, key: str | None) -> str:

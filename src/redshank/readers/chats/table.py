@@ -1,7 +1,8 @@
 """A chat as CSV or TSV, a message to a row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress, groupby, repeat
 from typing import Any, NamedTuple
 
 from redshank.errors import InputError
@@ -9,15 +10,17 @@ from redshank.readers import dates
 from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats.columns import DIRECTIONS, SCHEMA, forward_flag, key_of, unused_fields
 from redshank.readers.chats.directions import with_writers
-from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Export, Thread
+from redshank.readers.chats.drafts import NO_AUTHOR, Draft, Drafts, Export, Thread
 from redshank.readers.chats.fields import EXTRA_FIELDS, extras_in_cells
 from redshank.readers.chats.format import ExportFormat, title_of
-from redshank.readers.chats.timeline import Tally, Timeline, note_unread_times
+from redshank.readers.chats.timeline import DatedLots, Tally, note_unread_times
 from redshank.readers.chats.whatsapp_headers import first_header_line
 from redshank.readers.decoding import preview
 from redshank.readers.files import InputFile
 from redshank.readers.floats import ROUNDED, ROUNDED_REMEDY, as_typed
+from redshank.readers.moments import NO_MOMENT
 from redshank.readers.options import ReadOptions
+from redshank.readers.spool import lots_of
 from redshank.readers.tables import (
     TABLE_SUFFIXES,
     Header,
@@ -25,7 +28,7 @@ from redshank.readers.tables import (
     first_rows,
     header_error,
     nearest_header,
-    table_rows,
+    table_columns,
 )
 from redshank.scratch import DiskDict
 from redshank.text import counted
@@ -47,21 +50,8 @@ class Row(NamedTuple):
     draft: Draft
 
 
-class _Cells(NamedTuple):
-    """A Row in parts, since making a draft twice would be much of the cost of reading a table."""
-
-    line: int
-    stamp: dates.Stamp | None
-    thread: str
-    text: str
-    author: str | None
-    name: str | None
-    id: str | None
-    reply_to: str | None
-    to: str | None
-    app: str | None
-    from_owner: bool | None
-    extras: dict[str, Any] | None
+_Lot = tuple[Sequence[int], dict[str, Sequence[Any]]]
+"""Some rows' lines, and their cells by field. None is a cell that its row lacks."""
 
 
 class ChatTable(ExportFormat):
@@ -72,7 +62,7 @@ class ChatTable(ExportFormat):
         header = find_header(start, SCHEMA, self.options)
         return header is not None and starts_first(start, header)
 
-    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Drafts]]:
         return table_drafts(file, title_of(file), self.options, self.account)
 
 
@@ -85,7 +75,7 @@ def starts_first(start: str, header: Header) -> bool:
 
 def table_drafts(
     file: InputFile, title: str, options: ReadOptions, account: Account, keyed: Thread | None = None
-) -> Iterator[tuple[Thread, Draft]]:
+) -> Iterator[tuple[Thread, Drafts]]:
     """The drafts of a table. Workbooks and Parquet come here too, as tab-separated text.
 
     `keyed` takes the rows that name their conversation, where other files are parts of the table.
@@ -93,71 +83,111 @@ def table_drafts(
     keyed = keyed or keyed_thread()
     unnamed = Thread(keyed.export, title)
     has_bare_names = has_recipients = False
+    unread_times, unsigned = Tally(), Tally()
     with (
-        Timeline(_Cells, file, account, oldest_first=False) as timeline,
+        DatedLots(file, account, oldest_first=False) as lots,
         DiskDict[str]() as ids,
         DiskDict[int]() as known,
     ):
-        for row in _rows(file, options, account):
-            timeline.append(row)
-            has_recipients = has_recipients or row.to is not None
-            if row.author:
-                ids[row.name or ""] = row.author
-            else:
-                has_bare_names = True
+        for lines, cells in _with_text(_lots(file, options, account), account):
+            blank = [""] * len(lines)
+            days, clocks = cells.get("date", blank), cells.get("time", blank)
+            moments = lots.days.moments(days, clocks)
+            for at in range(len(lines)) if NO_MOMENT in moments else ():
+                if moments[at] == NO_MOMENT and (days[at] or clocks[at]):
+                    unread_times.add(lines[at])
+            columns = (cells.get(name, repeat(None)) for name in _WRITERS)
+            writers = list(map(_writer, *columns, ["conversation" in cells] * len(lines)))
+            authors, names = zip(*writers, strict=True)
+            for line, name in zip(lines, names, strict=True) if NO_AUTHOR in names else ():
+                if name == NO_AUTHOR:
+                    unsigned.add(line)
+            for author, name in reversed(dict.fromkeys(reversed(writers))):
+                if author:
+                    ids[name or ""] = author
+            has_bare_names = has_bare_names or not all(authors)
+            to = list(map(key_of, cells.get("to", ())))
+            has_recipients = has_recipients or any(each is not None for each in to)
+            if cells.keys() & _WRITERS == {"author_key"}:
+                keyed.export.may_hold_names = True
+            lots.add(
+                moments, lines, cells.get("conversation", blank), cells["text"], authors, names,
+                to, *(cells.get(name, ()) for name in ("id", "reply_to", "app")),
+                list(map(_FROM_OWNER.get, cells.get("way", ()))),
+                _extras(file, lines, cells, account),
+            )  # fmt: skip
+        _note_omissions(file, unread_times, unsigned, account)
         for author in ids.values() if has_recipients else ():
             known[author] = 1
-        for row, when in timeline.dated(options.date_order):
-            line, _, key, text, writer, name, id_, reply_to, to, app, from_owner, extras = row
-            to_name = None
-            if to and not known.get(to):
-                found = ids.get(to)
-                to, to_name = (None, to) if not found and has_bare_names else (found or to, None)
-            draft = Draft(
-                line, text, writer, name, when, id_, reply_to, to=to, to_name=to_name,
-                extras=extras, conversation=key or None, app=app, from_owner=from_owner,
+
+        def recipient(to: str | None) -> tuple[str | None, str | None]:
+            if not to or known.get(to):
+                return to, None
+            found = ids.get(to)
+            return (None, to) if not found and has_bare_names else (found or to, None)
+
+        for when, lot in lots.dated(options.date_order):
+            lines, keys, texts, authors, names, to, id_, reply_to, app, from_owner, extras = lot
+            to, to_name = zip(*map(recipient, to), strict=True) if to else ((), ())
+            drafts = Drafts(
+                lines, texts, when, authors, names, id_, reply_to, to=to, to_name=to_name,
+                extras=extras, conversation=keys, app=app, from_owner=from_owner,
             )  # fmt: skip
-            yield keyed if key else unnamed, draft
+            start = 0
+            for is_keyed, run in groupby(keys, bool):
+                part = slice(start, start := start + len(list(run)))
+                yield keyed if is_keyed else unnamed, Drafts._make(each[part] for each in drafts)
 
 
 def keyed_thread() -> Thread:
     return Thread(Export("table"), holds_many=True)
 
 
-def _rows(file: InputFile, options: ReadOptions, account: Account) -> Iterator[_Cells]:
-    unread_times, unsigned = Tally(), Tally()
+def _with_text(lots: Iterator[_Lot], account: Account) -> Iterator[_Lot]:
+    """The rows that have words, each with the key of its conversation."""
     conversation = ""
-    for line, row in _cells(file, options, account):
-        # Merged cells are saved with their value on the first row alone.
-        if (cell := row.get("conversation")) and cell != conversation:
-            conversation = key_of(cell) or conversation
-        if not row["text"].strip() and not row.get("earlier"):
-            account.left_out[EMPTY] += 1
-            continue
-        extras = None if EXTRA_FIELDS.isdisjoint(row) else _extras(file, line, row, account)
-        key, name = _writer(*map(row.get, _WRITERS), "conversation" in row)
-        day, clock = row.get("date", ""), row.get("time", "")
-        stamp = dates.stamp_from_parts(day, clock)
-        if stamp is None and (day or clock):
-            unread_times.add(line)
-        if name == NO_AUTHOR:
-            unsigned.add(line)
-        yield _Cells(
-            line, stamp, conversation, row["text"], key, name, row.get("id"), row.get("reply_to"),
-            key_of(row.get("to")), row.get("app"), _FROM_OWNER.get(row.get("way")), extras,
-        )  # fmt: skip
-    note_unread_times(file, unread_times, account)
-    if unsigned.count:
+    for lines, cells in lots:
+        if "conversation" in cells:
+            # Merged cells are saved with their value on the first row alone.
+            keys = _each_once(key_of, cells["conversation"])
+            cells["conversation"] = [conversation := key or conversation for key in keys]
+        if not all(cells["text"]) or any(map(str.isspace, cells["text"])):
+            rows = zip(cells["text"], cells.get("earlier", repeat("")), strict=False)
+            kept = [bool(text.strip() or earlier) for text, earlier in rows]
+            if empty := kept.count(False):
+                account.left_out[EMPTY] += empty
+            lines, cells = _only(kept, (lines, cells))
+        if lines:
+            yield lines, cells
+
+
+def _only(kept: Sequence[bool], lot: _Lot) -> _Lot:
+    lines, cells = lot
+    return list(compress(lines, kept)), {n: list(compress(c, kept)) for n, c in cells.items()}
+
+
+def _each_once(convert: Callable[[Any], Any], cells: Sequence[Any]) -> list[Any]:
+    converted = {cell: convert(cell) for cell in set(cells)}
+    return list(map(converted.__getitem__, cells))
+
+
+def _by_row(lot: _Lot) -> Iterator[tuple[int, dict[str, Any]]]:
+    lines, cells = lot
+    for line, *row in zip(lines, *cells.values(), strict=True):
+        yield line, dict(zip(cells, row, strict=True))
+
+
+def _note_omissions(file: InputFile, times: Tally, authors: Tally, account: Account) -> None:
+    note_unread_times(file, times, account)
+    if authors.count:
         account.notices.append(
-            f"{file.name}, line {unsigned.first}: the author is missing. "
-            f'{counted(unsigned.count, "message")} read as from "{NO_AUTHOR}".'
+            f"{file.name}, line {authors.first}: the author is missing. "
+            f'{counted(authors.count, "message")} read as from "{NO_AUTHOR}".'
         )
 
 
-def _cells(
-    file: InputFile, options: ReadOptions, account: Account
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line and cells, with the author's fields holding whoever wrote it."""
+def _lots(file: InputFile, options: ReadOptions, account: Account) -> Iterator[_Lot]:
+    """The table's rows, with the author's fields holding whoever wrote each."""
     start = preview(file, options.encoding)
     if (header := find_header(start, SCHEMA, options)) is None:
         raise header_error(file, start, SCHEMA, options)
@@ -167,35 +197,50 @@ def _cells(
     unused |= set() if is_directed else {"contact"}
     keys = [name for name in _KEYS if name in header.columns and name not in unused]
 
-    def rows() -> Iterator[tuple[int, dict[str, str]]]:
-        for line, row in table_rows(file, SCHEMA, options, account):
-            for name in unused:
-                row.pop(name, None)
-            if "forwarded" in row:
+    def lots() -> Iterator[_Lot]:
+        for lines, columns in table_columns(file, SCHEMA, options, account):
+            cells = {name: column for name, column in columns.items() if name not in unused}
+            if "forwarded" in cells:
                 title = header.cells[header.columns["forwarded"]]
-                row["forwarded"] = forward_flag(title, row["forwarded"])
-            lost = set()
-            for name in keys:
-                if (cell := as_typed(row[name])) is None:
-                    lost.add(name)
-                row[name] = cell or ""
-            if lost:
-                error = file.error(ROUNDED, ROUNDED_REMEDY, line)
-                # Rounded keys would make two people, or two chats, one.
-                is_unsigned = lost.intersection(_PEOPLE) and not any(map(row.get, _PEOPLE))
-                if is_unsigned or lost & {"conversation", "contact"}:
-                    account.bad_row(error)
-                    continue
-                account.problem(error)
-            yield line, row
+                cells["forwarded"] = [forward_flag(title, cell) for cell in cells["forwarded"]]
+            cells |= {name: _each_once(as_typed, cells[name]) for name in keys}
+            is_rounded = any(None in cells[name] for name in keys)
+            yield _unrounded(file, (lines, cells), account) if is_rounded else (lines, cells)
 
-    return with_writers(file, header, rows(), options.columns, account) if is_directed else rows()
+    if not is_directed:
+        yield from lots()
+        return
+    rows = (row for lot in lots() for row in _by_row(lot))
+    signed = with_writers(file, header, rows, options.columns, account)
+    for lot in lots_of(signed, lambda row: sum(map(len, row[1].values()))):
+        names = set().union(*(row for _, row in lot))
+        yield [line for line, _ in lot], {n: [row.get(n) for _, row in lot] for n in names}
 
 
-def _extras(file: InputFile, line: int, row: dict[str, str], account: Account) -> dict[str, Any]:
-    return extras_in_cells(
-        row, lambda slip: account.problem(file.error(str(slip), "Correct the cell", line))
-    )
+def _unrounded(file: InputFile, lot: _Lot, account: Account) -> _Lot:
+    """Report the keys that lost digits. They would make two people, or two chats, one."""
+    kept = []
+    for line, row in _by_row(lot):
+        lost = {name for name, cell in row.items() if cell is None}
+        is_unsigned = lost.intersection(_PEOPLE) and not any(map(row.get, _PEOPLE))
+        kept.append(not (is_unsigned or lost & {"conversation", "contact"}))
+        if lost:
+            report = account.problem if kept[-1] else account.bad_row
+            report(file.error(ROUNDED, ROUNDED_REMEDY, line))
+    lines, cells = _only(kept, lot)
+    return lines, {name: [cell or "" for cell in column] for name, column in cells.items()}
+
+
+def _extras(
+    file: InputFile, lines: Sequence[int], cells: dict[str, Sequence[Any]], account: Account
+) -> list[dict[str, Any]]:
+    def extras(line: int, row: dict[str, str]) -> dict[str, Any]:
+        return extras_in_cells(
+            row, lambda slip: account.problem(file.error(str(slip), "Correct the cell", line))
+        )
+
+    given = {name: column for name, column in cells.items() if name in EXTRA_FIELDS}
+    return [extras(*each) for each in _by_row((lines, given))] if given else []
 
 
 @lru_cache(maxsize=256)

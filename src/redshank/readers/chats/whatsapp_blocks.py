@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from redshank.readers.chats import whatsapp_wording as wording
 from redshank.readers.chats.whatsapp_headers import QUOTES, signatures
-from redshank.readers.dates import Stamp
 from redshank.records import MAX_TEXT_LENGTH
 
 NO_NAME = "(no name)"
@@ -22,22 +21,24 @@ _MAX_WAITING = 10_000
 class Block:
     """A dated line and those that continue it. A system line's `author` is empty.
 
-    `header` is what stood before the first of `lines`, and `stamp` is None if that was not
-    understood. `follows_lf` says that the line before ended in a bare line feed. `times` has each
-    moment that the header can stand for, the likeliest first.
+    `header` is what stood before the first of `lines`. `day`, `since` and `clock` are its Moment,
+    with no day if it was not understood. `follows_lf` says that the line before ended in a bare
+    line feed. `times` has each time that the header can stand for, the likeliest first.
     """
 
     line: int
     header: str
     lines: list[str]
-    stamp: Stamp | None = None
+    author: str = ""
+    day: int = 0
+    since: int = 0
+    clock: str = ""
     style: str = ""
     layout: str = ""
     follows_lf: bool = False
     is_dashed: bool = False
-    author: str = ""
     size: int = 0
-    times: list[int] = field(default_factory=list)
+    times: Sequence[int] = ()
 
     def extend(self, *lines: str) -> None:
         """Past the limit the message is refused, so there is no need to hold the rest."""
@@ -45,6 +46,12 @@ class Block:
             if self.size <= MAX_TEXT_LENGTH:
                 self.lines.append(line)
                 self.size += len(line) + 1
+
+    def text(self) -> str:
+        """Without the blank lines at its end, which the app trims and editors add."""
+        while self.size <= MAX_TEXT_LENGTH and self.lines and not self.lines[-1].strip():
+            self.lines.pop()
+        return "\n".join(self.lines)
 
     def take_in(self, other: "Block") -> None:
         """Lines under somebody's name are marked as passed on."""
@@ -60,17 +67,14 @@ class Signatures:
         self._turns: Counter[str] = Counter()
         self._varies: dict[str, str | None] = {}
 
-    def add(self, block: Block) -> Block:
-        spaced, tight = signatures(block.lines[0])
-        self._turns[tight or spaced] += 1
+    def add(self, spaced: str, tight: str, count: int = 1) -> None:
+        """Count lines with these `signatures`."""
+        self._turns[tight or spaced] += count
         if self._varies.setdefault(tight, spaced) != spaced:
             self._varies[tight] = None
-        return block
 
     def sign(self, block: Block) -> Block:
         """Move the author from the start of the block's text to its `author`."""
-        if block.stamp is None:
-            return block
         rest = block.lines[0]
         spaced, tight = signatures(rest)
         turns = self._turns[tight or spaced]
@@ -82,13 +86,13 @@ class Signatures:
         end += rest[end : end + 1].isspace()
         body = rest[end:]
         if name and not _is_system_line(name, body, turns, block):
-            block.author, block.lines[0] = _plain_name(name), body
+            block.author, block.lines[0] = plain_name(name), body
             block.header += rest[:end]
         return block
 
 
 @lru_cache(maxsize=256)
-def _plain_name(name: str) -> str:
+def plain_name(name: str) -> str:
     return wording.plain(name) or NO_NAME
 
 
@@ -109,13 +113,16 @@ def with_typed_lines_joined(blocks: Iterable[Block]) -> Iterator[Block]:
     """A line with no author is the app's, unless it reads as typed."""
     waiting: list[Block] = []  # The last message, and the system lines since.
     for block in blocks:
+        if block.author:
+            yield from waiting
+            waiting = [block]
+            continue
         runs_on = len(block.lines) > 1 and any(line.strip() for line in block.lines[1:])
-        if not block.author and waiting and (runs_on or wording.is_typed(block.lines[0])):
+        if waiting and (runs_on or wording.is_typed(block.lines[0])):
             waiting[0].take_in(block)
             continue
         if runs_on:
-            block.author = block.author or NO_NAME
-        if block.author:
+            block.author = NO_NAME
             yield from waiting
             waiting = [block]
         elif 0 < len(waiting) < _MAX_WAITING:

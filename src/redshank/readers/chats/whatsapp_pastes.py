@@ -5,7 +5,8 @@ around it. So is a message that was delivered late, which is why more evidence i
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from redshank.readers.chats import whatsapp_wording as wording
 from redshank.readers.chats.timeline import Tally
@@ -19,32 +20,34 @@ _LONGEST_PASTE = 500
 
 
 class Pastes:
-    """Learns the look of a chat from all its `blocks`, to fold the pastes in a second pass.
+    """Folds the pastes in a chat, whose first header has `layout`. `blocks` starts a pass over it.
 
     With `has_both_endings`, the file is as iOS wrote it: CR LF after a message, and LF inside one.
     """
 
-    def __init__(self, blocks: Iterable[Block], has_both_endings: bool) -> None:
-        self._layout = ""
-        self._members: set[str] = set()
-        self._signed: set[str] = set()
+    def __init__(
+        self, blocks: Callable[[], Iterator[Block]], layout: str, has_both_endings: bool
+    ) -> None:
         self.lines = Tally()
-        latest = 0
-        for block in blocks:
-            self._layout = self._layout or block.layout
-            moments = block.times
-            is_in_step = bool(moments) and moments[0] >= latest and block.layout == self._layout
-            if block.author:
-                self._signed.add(block.layout)
-            if block.author and is_in_step:
-                self._members.add(block.author)
-                latest = moments[0]
-        self._is_bracketed = self._layout.startswith("[")
+        self._blocks, self._layout = blocks, layout
+        self._is_bracketed = layout.startswith("[")
         self._trusts_endings = has_both_endings and self._is_bracketed
 
-    def folded(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """`blocks`, with each paste inside the message that it belongs to."""
-        rest, ahead = iter(blocks), deque[Block]()
+    @cached_property
+    def _survey(self) -> tuple[set[str], set[str]]:
+        """The chat's members, and the layouts with an author. Most chats never need this pass."""
+        members, signed, latest = set(), set(), 0
+        for block in self._blocks():
+            if block.author:
+                signed.add(block.layout)
+                if block.times and block.times[0] >= latest and block.layout == self._layout:
+                    members.add(block.author)
+                    latest = block.times[0]
+        return members, signed
+
+    def folded(self) -> Iterator[Block]:
+        """The blocks, with each paste inside the message that it belongs to."""
+        rest, ahead = self._blocks(), deque[Block]()
         while host := ahead.popleft() if ahead else next(rest, None):
             size = 0
             while size <= _LONGEST_PASTE:
@@ -71,15 +74,23 @@ class Pastes:
         return block.layout not in (host.layout, self._layout)
 
     def _is_odd(self, item: Block, host: Block) -> bool:
-        if not (item.stamp and host.stamp and host.author):
+        if not (item.day and host.day and host.author):
             return False
-        is_early = bool(host.times) and (not item.times or item.times[0] < host.times[0])
-        return is_early or self._is_foreign(item, host)
+        if host.times and (not item.times or item.times[0] < host.times[0]):
+            return True
+        return item.layout != host.layout and self._is_foreign(item, host)
 
     def _pasted(self, host: Block, run: list[Block], following: Block | None) -> int:
         """How many blocks at the start of `run` are part of `host`."""
         if self._trusts_endings:
             return _leading(item.follows_lf for item in run)
+        is_long_before = (
+            not (host.times and run[0].times) or run[0].times[0] < host.times[0] - _MINUTE
+        )
+        if not (
+            is_long_before or self._is_foreign(run[0], host) or opens_with_a_copy(host.lines[0])
+        ):
+            return 0
         run = run[: _leading(self._can_be_typed(item, host) for item in run)]
         if not run:
             return 0
@@ -103,12 +114,12 @@ class Pastes:
 
     def _is_in_step(self, host: Block, block: Block, following: Block | None) -> bool:
         """True for a block in another layout whose time is between its neighbours'."""
-        if is_copy_style(block.style) or block.layout not in self._signed:
+        if is_copy_style(block.style) or block.layout not in self._survey[1]:
             return False
         start = min(host.times, default=0)
         if block.layout.startswith("[") and not self._is_bracketed:
             start += _MINUTE  # It could have been copied within the same minute.
-        elif block.style == host.style and block.author in self._members:
+        elif block.style == host.style and block.author in self._survey[0]:
             return True  # The phone's clock was set to another style, and perhaps another zone.
         end = max(following.times) + _MINUTE if following and following.times else float("inf")
         return any(start - start % _MINUTE <= at < end for at in block.times)
@@ -116,9 +127,6 @@ class Pastes:
     def _is_another_chat(self, host: Block, run: list[Block]) -> bool:
         """True for earlier lines, in order, with an author who has no other place in this chat."""
         authors = {item.author for item in run}
-        # Where two of this chat's members go on talking, the phone's clock was put back.
-        if len(self._members) < 2 or authors <= self._members or len(authors & self._members) > 1:
-            return False
         times = [item.times[0] for item in run if item.times]
         if not times or times != sorted(times):
             return False
@@ -126,7 +134,11 @@ class Pastes:
         margin = 24 * _HOUR
         if self._is_bracketed:  # One newcomer's lines alone may have been delivered late.
             margin = _MINUTE if len(authors) > 1 else _HOUR
-        return times[0] < host.times[0] - margin
+        if times[0] >= host.times[0] - margin:
+            return False
+        members, _ = self._survey
+        # Where two of this chat's members go on talking, the phone's clock was put back.
+        return len(members) > 1 and not authors <= members and len(authors & members) < 2
 
 
 def _leading(truths: Iterable[bool]) -> int:

@@ -1,37 +1,42 @@
 """The time of each WhatsApp message. A date in doubt is refused, or at least noted."""
 
-from collections.abc import Iterable
 from datetime import date, datetime, time
+from functools import cached_property
 
 from redshank.readers import calendars
 from redshank.readers.account import Account
 from redshank.readers.chats.date_orders import NAMES, Dates, OrderVerdict, ambiguity, guess_note
-from redshank.readers.chats.drafts import When, microseconds
-from redshank.readers.chats.timeline import when_of
+from redshank.readers.chats.drafts import microseconds
 from redshank.readers.chats.whatsapp_blocks import Block
 from redshank.readers.files import InputFile
+from redshank.readers.moments import Days, Settled, settled
 
 _FIRST_RELEASE = date(2009, 1, 1)
 _FIRST_MOMENT = microseconds(datetime.combine(_FIRST_RELEASE, time()))
 
 
 class Times:
-    """Settles the order of day, month and year once for each style of header in `blocks`."""
+    """Settles the order of day, month and year once for each style of header."""
 
-    def __init__(
-        self, blocks: Iterable[Block], given: str | None, file: InputFile, account: Account
-    ) -> None:
+    def __init__(self, given: str | None, file: InputFile, account: Account) -> None:
+        self.days = Days()
         self._file, self._account, self._given = file, account, given
         self._dates: dict[str, Dates] = {}
-        for block in blocks:
-            if block.stamp:
-                if block.style not in self._dates:
-                    self._dates[block.style] = Dates(_FIRST_RELEASE)
-                dates = self._dates[block.style]
-                dates.follow(dates.add(block.stamp, block.line))
-        self._verdicts = {style: self._verdict(dates) for style, dates in self._dates.items()}
+        self._styles: dict[int, str] = {}
         self._checked: set[str] = set()
         self._in_doubt: set[str] = set()
+
+    def add(self, day: int, style: str, line: int, count: int) -> None:
+        """Count the headers from `line` on that have one of `days`. All come before any use."""
+        if style not in self._dates:
+            self._dates[style] = Dates(_FIRST_RELEASE)
+        self._styles[day] = style
+        self._dates[style].add(self.days.stamps[day], line, count)
+        self._dates[style].follow(self.days.stamps[day])
+
+    @cached_property
+    def _verdicts(self) -> dict[str, OrderVerdict]:
+        return {style: self._verdict(dates) for style, dates in self._dates.items()}
 
     def _verdict(self, dates: Dates) -> OrderVerdict:
         """One order is given for a whole folder, so a file that rules it out keeps its own."""
@@ -42,30 +47,41 @@ class Times:
             return found
         return OrderVerdict(given)
 
-    def timed(self, block: Block) -> Block:
-        """Give the block every time that its header can stand for."""
-        if stamp := block.stamp:
-            order, rivals, _ = self._verdicts[block.style]
-            for each in (order, *rivals):
-                if (at := stamp.microseconds(each)) is not None:
-                    block.times.append(at)
-        return block
+    def starts(self) -> dict[int, list[int]]:
+        """Every time at which each day may start, the likeliest first."""
+        starts: dict[int, list[int]] = {0: []}
+        for day, style in self._styles.items():
+            order, rivals, _ = self._verdicts[style]
+            times = map(self.days.stamps[day].microseconds, (order, *rivals))
+            starts[day] = [at for at in times if at is not None]
+        return starts
 
-    def when(self, block: Block) -> When:
-        if block.stamp is None or block.style in self._in_doubt:
-            return When()
-        order, _, unlikely = self._verdicts[block.style]
-        when = when_of(block.stamp, order, unlikely)
-        if when.at is None or (when.at < _FIRST_MOMENT and order != self._given):
+    @cached_property
+    def _dated(self) -> dict[int, Settled]:
+        """Needs every style to have been checked."""
+        verdicts = {
+            day: self._verdicts[style]
+            for day, style in self._styles.items()
+            if style not in self._in_doubt
+        }
+        return {day: self.days.dated(day, v.order, v.unlikely) for day, v in verdicts.items()}
+
+    def when(self, line: int, day: int, since: int, clock: str) -> Settled:
+        if (date := self._dated.get(day)) is None:
+            return None, None, None
+        when = settled(date, since, clock)
+        if when[0] is None or (
+            when[0] < _FIRST_MOMENT and self._verdicts[self._styles[day]].order != self._given
+        ):
             problem = "has a date that does not exist, or is from before WhatsApp"
             remedy = "Check --date-order and the phone's calendar. The message is kept with no time"
-            self._account.problem(self._file.error(problem, remedy, block.line))
-            return When()
+            self._account.problem(self._file.error(problem, remedy, line))
+            return None, None, None
         return when
 
     def check(self, block: Block) -> None:
         """Report, once for each style, dates that are in doubt or rest on a guess."""
-        if block.stamp is None or block.style in self._checked:
+        if not block.day or block.style in self._checked:
             return
         self._checked.add(block.style)
         dates, notices = self._dates[block.style], self._account.notices
@@ -87,7 +103,7 @@ class Times:
             notices.append(
                 f"{place}: dates cannot be {NAMES[self._given]}, and were read as {NAMES[order]}."
             )
-        stamp = block.stamp
+        stamp = self.days.stamps[block.day]
         if calendars.calendar_of(stamp.parts(order)[0], stamp.era) == calendars.HIJRI:
             notices.append(
                 f"{place}: Hijri dates were read as Umm al-Qura. "

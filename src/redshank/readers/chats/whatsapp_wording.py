@@ -151,8 +151,8 @@ def _openings() -> set[str]:
     return {"", *map(_opening, (*wordings, "null"))}
 
 
-def is_edited(lines: list[str]) -> bool:
-    return bool(lines) and _without_edit_marker(lines[-1]) != lines[-1]
+def is_edited(body: str) -> bool:
+    return _without_edit_marker(body) != body
 
 
 def _without_edit_marker(body: str) -> str:

@@ -1,9 +1,8 @@
 """A chat as the rows of an Excel workbook. Each sheet is read as a table."""
 
-from bisect import bisect
 from collections.abc import Iterator, Sequence
 
-from redshank.readers.chats.drafts import Draft, Thread
+from redshank.readers.chats.drafts import Draft, Drafts, Thread, placed
 from redshank.readers.chats.extractions import Phone
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.lookalikes import is_chat_log, is_chat_table
@@ -27,7 +26,7 @@ class ChatWorkbook(ExportFormat):
     def recognises(self, file: InputFile, start: str) -> bool:
         return is_workbook(file)
 
-    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft | Drafts]]:
         sheets = self._given or sheets_in(file, with_midnight=True)
         options = sheet_options(self.options)
         phone = Phone(ToolTable.name)
@@ -61,7 +60,7 @@ class ChatWorkbook(ExportFormat):
                     if layouts[sheet.name]
                     else table_drafts(table, title, options, self.account)
                 ):
-                    yield thread, draft._replace(line=bisect(starts, draft.line))
+                    yield thread, placed(draft, starts)
 
     def read_sheets(self, file: InputFile, sheets: Sequence[Sheet]) -> Iterator[Message]:
         """Read some of the workbook's sheets."""
