@@ -147,9 +147,13 @@ class _Sheets(Format[Listing | Message]):
         return True
 
     def read(self, file: InputFile) -> Iterator[Listing | Message]:
+        with sheets_in(file) as sheets:
+            yield from self._read(file, sheets)
+
+    def _read(self, file: InputFile, sheets: Sequence[Sheet]) -> Iterator[Listing | Message]:
         chats: list[Sheet] = []
         others: list[Sheet] = []
-        for sheet in sheets_in(file):
+        for sheet in sheets:
             is_listing = find_header(sheet.text, SCHEMA, self._documents.options)
             is_chat = (
                 _is_chat_table(sheet.text, self.options)

@@ -1,7 +1,7 @@
 """Byte streams that count, hash and limit what passes through them."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,6 +13,18 @@ CHUNK = 1 << 16
 
 class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
+
+
+class Pieces:
+    """Bytes that are made as they are read. No piece may be empty."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self._piece = pieces, io.BytesIO()
+
+    def read(self, size: int, /) -> bytes:
+        if not (chunk := self._piece.read(size)):
+            self._piece = io.BytesIO(next(self._pieces, b""))
+        return chunk or self._piece.read(size)
 
 
 class Tap(io.RawIOBase):

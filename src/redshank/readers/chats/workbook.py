@@ -1,6 +1,7 @@
 """A chat as the rows of an Excel workbook. Each sheet is read as a table."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
 from redshank.readers.chats.drafts import Draft, Drafts, Thread, placed
 from redshank.readers.chats.extractions import Phone
@@ -27,7 +28,12 @@ class ChatWorkbook(ExportFormat):
         return is_workbook(file)
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft | Drafts]]:
-        sheets = self._given or sheets_in(file, with_midnight=True)
+        with nullcontext(self._given) if self._given else sheets_in(file, with_midnight=True) as sheets:
+            yield from self._drafts(file, sheets)
+
+    def _drafts(
+        self, file: InputFile, sheets: Sequence[Sheet]
+    ) -> Iterator[tuple[Thread, Draft | Drafts]]:
         options = sheet_options(self.options)
         phone = Phone(ToolTable.name)
         layouts = {sheet.name: find_layout(sheet.text, options) for sheet in sheets}
@@ -51,7 +57,7 @@ class ChatWorkbook(ExportFormat):
                 refusals.append(error)
         leave_out(refusals, not (tables or chats), self.account)
         for sheet, header in tables:
-            table, starts = sheet.as_file(file, header), sheet.row_starts()
+            table, starts = sheet.as_file(file, header), sheet.row_starts
             title = title_of(file) + (f"/{table.path.name}" if len(tables) > 1 else "")
             self.origin = self.origin_in(table, "row")
             with noting_failure(table.name, self.account):

@@ -17,7 +17,8 @@ class DocumentWorkbook(DocumentFormat):
         return is_workbook(file)
 
     def read(self, file: InputFile) -> Iterator[Listing]:
-        return self.read_sheets(file, sheets_in(file))
+        with sheets_in(file) as sheets:
+            yield from self.read_sheets(file, sheets)
 
     def read_sheets(
         self, file: InputFile, sheets: Sequence[Sheet], *, are_all: bool = True
