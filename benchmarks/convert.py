@@ -1,6 +1,6 @@
 """`redshank convert` on generated exports of two sizes: time and peak memory, in one run.
 
-With `--against`, the rate of reading alone is compared with another version's instead.
+With `--against`, the rates of reading alone and of `convert` are compared with another version's.
 
 Peak memory is read with `os.wait4`, so this runs on Linux only. Each file is deleted after use.
 """
@@ -81,6 +81,14 @@ EXPORTS: dict[str, tuple[Callable[[], Iterator[str]], str]] = {
         lambda: lines("time,sender,text\n", "{:%m/%d/%Y %I:%M:%S %p},Player {},{}\n"),
         "",
     ),
+    "csv-chats": (
+        lambda: lines("conversation,time,author,text\n", "c{1},{0:%Y-%m-%dT%H:%M:%S}Z,u{1},{2}\n"),
+        "",
+    ),
+    "jsonl": (
+        lambda: lines("", '{{"conversation": "c{1}", "author": "u{1}", "text": "{2}"}}\n'),
+        "",
+    ),
     "csv": (lambda: lines("time,sender,text\n", "{:%Y-%m-%d %H:%M:%S},Player {},{}\n"), ""),
 }
 
@@ -99,11 +107,14 @@ def write(path: Path, export: str, megabytes: int) -> int:
     return count
 
 
-def convert(path: Path, messages: int) -> tuple[float, float, float]:
+def convert(path: Path, messages: int, source: Path = OURS) -> tuple[float, float, float]:
     """Seconds from start to exit, seconds of CPU, and peak megabytes."""
     command = [sys.executable, "-m", "redshank", "convert", str(path)]
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    environment = os.environ | {"PYTHONPATH": str(source), "PYTHONUNBUFFERED": ""}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
+    ) as process:
         assert process.stdout
         given = sum(chunk.count(b"\n") for chunk in iter(lambda: process.stdout.read(1 << 20), b""))
         _, status, usage = os.wait4(process.pid, 0)
@@ -129,8 +140,9 @@ def compare(other: Path, export: str, megabytes: int, data: Path | None) -> None
     with tempfile.TemporaryDirectory(dir=data) as folder:
         messages = write(path := Path(folder, "export"), export, megabytes)
         before, now = (rate(source, path, messages) for source in (other, OURS))
+        whole = convert(path, messages, other)[1] / convert(path, messages)[1]
     rates = f"{before:,.0f}/s before, {now:,.0f}/s now, {now / before:.1f} times"
-    print(f"{export}, {messages:,} messages: {rates}", flush=True)
+    print(f"{export}, {messages:,} messages: {rates}; convert {whole:.1f} times", flush=True)
 
 
 def main() -> None:

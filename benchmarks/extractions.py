@@ -1,13 +1,18 @@
 """`redshank convert` on generated phone extractions of two sizes: time and peak memory."""
 
 import argparse
+import io
 import sqlite3
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
+
+import openpyxl
 
 from benchmarks.convert import convert, talk
 
@@ -19,6 +24,24 @@ CREATE TABLE handle (ROWID INTEGER PRIMARY KEY, id);
 CREATE TABLE chat (ROWID INTEGER PRIMARY KEY, chat_identifier);
 CREATE TABLE message (ROWID INTEGER PRIMARY KEY, guid, text, handle_id, date, is_from_me, service);
 CREATE TABLE chat_message_join (chat_id INTEGER, message_id INTEGER);
+"""
+_MSGSTORE = """
+CREATE TABLE jid (_id INTEGER PRIMARY KEY, raw_string);
+CREATE TABLE chat (_id INTEGER PRIMARY KEY, jid_row_id);
+CREATE TABLE message (_id INTEGER PRIMARY KEY, key_id, text_data, chat_row_id, timestamp, from_me);
+INSERT INTO jid SELECT ROWID, substr(id, 2) || '@s.whatsapp.net' FROM sms.handle;
+INSERT INTO chat SELECT ROWID, ROWID FROM sms.handle;
+INSERT INTO message SELECT ROWID, guid, text, handle_id, date / 1000000 + 978307200000, is_from_me
+FROM sms.message;
+"""
+_CHAT_STORAGE = """
+CREATE TABLE ZWACHATSESSION (Z_PK INTEGER PRIMARY KEY, ZCONTACTJID);
+CREATE TABLE ZWAMESSAGE (
+    Z_PK INTEGER PRIMARY KEY, ZSTANZAID, ZTEXT, ZCHATSESSION, ZMESSAGEDATE, ZISFROMME
+);
+INSERT INTO ZWACHATSESSION SELECT ROWID, substr(id, 2) || '@s.whatsapp.net' FROM sms.handle;
+INSERT INTO ZWAMESSAGE SELECT ROWID, guid, text, handle_id, date / 1000000000, is_from_me
+FROM sms.message;
 """
 _FIELD = '<field name="{}" type="String"><value type="String"><![CDATA[{}]]></value></field>\n'
 
@@ -65,7 +88,67 @@ def ufdr(path: Path, messages: int) -> None:
         report.write(b"</decodedData></project>")
 
 
-EXTRACTIONS = {"sms.db": sms_db, "phone.ufdr": ufdr}
+def whatsapp(script: str, path: Path, messages: int) -> None:
+    sms_db(source := path.with_name("source"), messages)
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("ATTACH ? AS sms", [str(source)])
+        database.executescript(script)
+
+
+def ileapp(path: Path, messages: int) -> None:
+    with path.open("w", encoding="utf-8") as table:
+        table.write("Message Timestamp\tMessage\tMessage Direction\tChat Contact ID\tChat ID\n")
+        for number, seconds, person, text in islice(talk(), messages):
+            chat, way = number % CHATS, ("Incoming", "Outgoing")[person % 2]
+            when = datetime.fromtimestamp(seconds, UTC)
+            table.write(f"{when}\t{text}\t{way}\t{number_of(chat)}\t{chat}\n")
+
+
+def _cellebrite_rows(messages: int) -> Iterator[list[str]]:
+    yield ["Chat #", "Source", "From", "Body", "Timestamp: Time", "Source file information"]
+    for number, seconds, person, text in islice(talk(), messages):
+        chat = number * CHATS // messages
+        sender = f"{number_of(chat)} Player {chat}" if person % 2 else "+12075550199 Jo (owner)"
+        when = f"{datetime.fromtimestamp(seconds, UTC):%m/%d/%Y %I:%M:%S %p}(UTC+0)"
+        place = f"phone.zip/data/com.whatsapp/databases/msgstore.db : {number:#x} (Table: message)"
+        yield [str(chat), "WhatsApp", sender, f"{text} {number}", when, place]
+
+
+def cellebrite(path: Path, messages: int) -> None:
+    """Written as XML, since openpyxl would take minutes. Every cell has a shared text of its own."""
+    book, empty = openpyxl.Workbook(), io.BytesIO()
+    book.save(empty)
+    sheet, texts = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
+    with (
+        zipfile.ZipFile(empty) as parts,
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name in set(parts.namelist()) - {sheet, texts}:
+            archive.writestr(name, parts.read(name))
+        with archive.open(texts, "w") as xml:
+            xml.write(b"<sst>")
+            for row in _cellebrite_rows(messages):
+                xml.write("".join(f"<si><t>{cell}</t></si>" for cell in row).encode())
+            xml.write(b"</sst>")
+        with archive.open(sheet, "w") as xml:
+            xml.write(b"<worksheet><sheetData>")
+            for n in range(messages + 1):
+                cells = (
+                    f'<c r="{column}{n + 1}" t="s"><v>{n * 6 + at}</v></c>'
+                    for at, column in enumerate("ABCDEF")
+                )
+                xml.write(f'<row r="{n + 1}">{"".join(cells)}</row>'.encode())
+            xml.write(b"</sheetData></worksheet>")
+
+
+EXTRACTIONS = {
+    "sms.db": sms_db,
+    "msgstore.db": partial(whatsapp, _MSGSTORE),
+    "ChatStorage.sqlite": partial(whatsapp, _CHAT_STORAGE),
+    "phone.ufdr": ufdr,
+    "cellebrite.xlsx": cellebrite,
+    "ileapp.tsv": ileapp,
+}
 
 
 def main() -> None:

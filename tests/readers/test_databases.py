@@ -177,3 +177,59 @@ def test_no_damage_crashes_the_reader(tmp_path, seed):
             content[rng.randrange(16, len(content))] = rng.randrange(256)
         messages, account = read_all(saved(tmp_path, "sms.db", content))
         assert messages or account.problems
+
+
+def test_what_came_and_went_within_the_log_is_read(tmp_path):
+    path = made(tmp_path / "live.db", SMS, {"text": "one"})
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF")
+        for text in ("removed", "unsent", "at 4", "kept"):
+            add_sms(database, text)
+        database.executescript(
+            """DELETE FROM message WHERE text = 'removed';
+            UPDATE message SET text = NULL, date_edited = 1 WHERE text = 'unsent';
+            UPDATE message SET text = 'at 5' WHERE text = 'at 4';"""
+        )
+        for end in ("", "-wal"):
+            saved(tmp_path, f"a/sms.db{end}", (tmp_path / f"live.db{end}").read_bytes())
+    messages, account = read_all(tmp_path / "a")
+    assert [(m.wordings, m.deleted, m.source_file.endswith("-wal")) for m in messages] == [
+        (("one",), None, False),
+        (("removed",), True, True),
+        (("unsent",), True, True),
+        (("at 4", "at 5"), None, True),
+        (("kept",), None, True),
+    ]
+    assert (account.conversations, {m.author for m in messages}) == (1, {BEA})
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"""
+        CREATE TABLE jid (_id INTEGER PRIMARY KEY, user, server);
+        CREATE TABLE chat (_id INTEGER PRIMARY KEY, jid_row_id);
+        CREATE TABLE message (chat_row_id, from_me, timestamp, text_data, origination_flags);
+        CREATE TABLE messages (key_remote_jid, key_from_me, timestamp, data, forwarded);
+        INSERT INTO jid VALUES (1, '12075550116', 's.whatsapp.net');
+        INSERT INTO chat VALUES (1, 1);
+        INSERT INTO message VALUES (1, 0, {UNIX_NOON}000, 'a', 1), (1, 0, {UNIX_NOON}001, 'b', 512);
+        INSERT INTO messages VALUES ('{JID}', 0, {UNIX_NOON}001, 'b', 512);
+        """,
+        f"""
+        CREATE TABLE messages (key_remote_jid, key_from_me, timestamp, data, forwarded);
+        INSERT INTO messages VALUES ('{JID}', 0, 1, 'a', 1), ('{JID}', 0, 2, 'b', 512);
+        """,
+        f"""
+        CREATE TABLE ZWAMESSAGE (ZCHATSESSION, ZISFROMME, ZMESSAGEDATE, ZFROMJID, ZTEXT, ZFLAGS);
+        INSERT INTO ZWAMESSAGE VALUES (1, 0, 1, '{JID}', 'a', 192), (1, 0, 2, '{JID}', 'b', 64);
+        """,
+    ],
+    ids=["Android with both tables", "older Android", "iOS"],
+)
+def test_one_bit_of_whatsapps_flags_marks_a_forward(tmp_path, script):
+    messages, _ = read_all(made(tmp_path / "chats", script))
+    assert [(m.author, m.text, m.forwarded) for m in messages] == [
+        (JID, "a", True),
+        (JID, "b", None),
+    ]

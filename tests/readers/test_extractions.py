@@ -98,15 +98,72 @@ def test_axioms_header_gives_the_zone_and_the_date_order(tmp_path, zone, time):
             BEA,
             "SMS",
         ),
+        (
+            "Message Timestamp|Text|From Me|Sender|Chat Contact ID|Service|Chat ID\n"
+            f"@|Hi|0|{BEA}|chat123456789|SMS|1\n@|Yo|1||chat123456789|SMS|1",
+            BEA,
+            "SMS",
+        ),
+        (
+            "Timestamp|Sender Name|From ID|Receiver|To ID|Message|Starred?\n"
+            f"@|Bea|{JID}|Local User||Hi|0\n@|Local User||Bea|{JID}|Yo|0",
+            JID,
+            "WhatsApp",
+        ),
+        (
+            "Message Timestamp|Message ID|Recipients|Direction|Message|Group Sender|Attachment\n"
+            f"@|1-2@g.us|x|Incoming|Hi|{JID}|\n@|1-2@g.us|x|Outgoing|Yo|1-2@g.us|",
+            JID,
+            "WhatsApp",
+        ),
     ],
-    ids=["iLEAPP SMS", "iLEAPP WhatsApp", "ALEAPP WhatsApp", "ALEAPP SMS"],
+    ids=[
+        *("iLEAPP SMS", "iLEAPP WhatsApp", "ALEAPP WhatsApp", "ALEAPP SMS"),
+        *("iLEAPP group", "older iLEAPP WhatsApp", "older ALEAPP WhatsApp"),
+    ],
 )
 def test_a_leapp_table(tmp_path, table, author, app):
-    content = table.replace("\n@", "\n2024-03-16 12:00:00+00:00").replace("|", "\t")
-    (incoming, outgoing), account = read_all(saved(tmp_path, "a.tsv", f"\ufeff{content}\n"))
+    content = table.replace("\n@", "\n2024-03-16 12:00:00").replace("|", "\t")
+    path = saved(tmp_path, "a.tsv", f"\ufeff{content}\n")
+    (incoming, outgoing), account = read_all(path, timezone="Asia/Tokyo")
     assert (incoming.author, incoming.from_owner, incoming.app) == (author, False, app)
     assert said([outgoing]) == [("(account owner)", "2024-03-16T12:00:00Z", "Yo")]
     assert (account.conversations, account.problems) == (1, [])
+
+
+def test_the_tables_of_one_aleapp_report_are_one_phone(tmp_path):
+    top, at = "Date|MSG ID|Thread ID|Date sent", "2024-03-16 12:00:0"
+    tables = {
+        "sms": f"{top}|Type|Address|Body\n{at}1|1|4||Received|{BEA}|Hi\n{at}4|2|4||Sent|{BEA}|Bye",
+        "mms": f"{top}|From|To|Body\n{at}2|1|4||insert-address-token|{BEA}|Yo\n"
+        f"{at}3|2|4||{BEA}||/data/user_de/0/telephony/app_parts/PART_1.jpg",
+        "both": f"{top}|Direction|Address|Body\n{at}1|1|4||Received|{BEA}|Hi",
+    }
+    for name, table in tables.items():
+        saved(tmp_path, f"_TSV Exports/{name}.tsv", table.replace("|", "\t"))
+    messages, account = read_all(tmp_path)
+    assert [(m.text, m.from_owner) for m in messages] == [
+        ("Hi", False),
+        ("Yo", True),
+        ("Bye", True),
+    ]
+    assert (account.conversations, len({m.author for m in messages})) == (1, 2)
+    assert account.left_out == {"media placeholder": 1, "repeated message": 1}
+
+
+def test_an_axiom_sheet_that_names_only_the_partner(tmp_path):
+    header = "Received Date/Time - UTC+01:00 (dd/MM/yyyy)"
+    rows = [
+        ["Partner", "Partner Name", "Message", "Message Direction", header],
+        [BEA, "Bea", "Hi", "Incoming", "04/03/2024 21:00:00"],
+        ["(207) 555-0116", "Bea", "Yo", "Outgoing", "04/03/2024 21:01:00"],
+    ]
+    messages, account = read_all(workbook(tmp_path, Android_SMS=rows))
+    assert said(messages) == [
+        ("Bea", "2024-03-04T20:00:00Z", "Hi"),
+        ("(account owner)", "2024-03-04T20:01:00Z", "Yo"),
+    ]
+    assert (messages[0].author, account.conversations) == (BEA, 1)
 
 
 def model(type_, *inner, state="Intact", **fields):
@@ -154,6 +211,30 @@ def test_a_ufdr(tmp_path):
     assert messages[0].source_place == "report.xml, line 3"
     assert account.left_out == {"media placeholder": 1, "extracted file": 1}
     assert not account.problems
+
+
+def test_a_ufdrs_forwards_cards_and_numbers_in_two_spellings(tmp_path):
+    bea = under("From", model("Party", Identifier=BEA))
+    original = under("OriginalSender", model("Party", Identifier=KOFI, Name="Kofi"))
+    forward = under("MessageExtraData", model("ForwardedMessageData", original))
+    copy = under("EmbeddedInstantMessage", model("InstantMessage", Body="Bins on Monday"))
+    card = model("Contact", under("Entries", model("PhoneNumber", Value=KOFI)), Name="Kofi")
+    notice = under("MessageExtraData", model("MessageLabel", Label="System"))
+    dialled = under("To", model("Party", Identifier="(207) 555-0116"))
+    said = (
+        model("InstantMessage", bea, forward, copy, Folder="Inbox"),
+        model("InstantMessage", bea, under("SharedContacts", card), Folder="Inbox"),
+        model("InstantMessage", bea, notice, Body="Encrypted"),
+        model("InstantMessage", dialled, Body="Thanks", Folder="Sent"),
+    )
+    content = f"<project><decodedData>{''.join(said)}</decodedData></project>"
+    messages, account = read_all(saved(tmp_path, "report.xml", content))
+    assert [(m.text, m.forwarded_from) for m in messages] == [
+        ("Bins on Monday", "Kofi"),
+        (f"> Kofi\n{KOFI}", None),
+        ("Thanks", None),
+    ]
+    assert (account.conversations, account.left_out) == (1, {"system line": 1})
 
 
 def test_a_report_that_is_cut_short_is_read_up_to_the_cut(tmp_path):

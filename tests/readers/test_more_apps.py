@@ -126,3 +126,20 @@ def test_a_discord_package_says_that_it_is_one_side(tmp_path):
     messages, _ = read_all(first, saved(tmp_path, "b.zip", package("2", "messages.csv", table)))
     assert texts(messages) == ["Ladder free?", "Yes"]
     assert {each.conversation.partition("#")[0] for each in messages} == {"Direct Message"}
+
+
+@pytest.mark.parametrize("layout", ["{} UTC {}: {}\n", "Date: {}\nFrom: {}\nContent: {}\n\n"])
+def test_tiktoks_download_as_text(tmp_path, layout):
+    def chat(other, *rows):
+        lines = (layout.format(f"2024-03-14 09:0{minute}:00", *row) for minute, *row in rows)
+        return f">>> Chat History with {other}::\n\n{''.join(lines)}\n"
+
+    content = chat("kofi", (6, "ines", "Yes:\nat six"), (5, "kofi", "Ladder free?"))
+    path = saved(tmp_path, "Direct Messages.txt", content + chat("bea", (7, "bea", "Bins")))
+    messages, account = read_all(path)
+    assert said(messages) == [
+        ("kofi", "2024-03-14T09:05:00Z", "Ladder free?"),
+        ("ines", "2024-03-14T09:06:00Z", "Yes:\nat six"),
+        ("bea", "2024-03-14T09:07:00Z", "Bins"),
+    ]
+    assert (account.conversations, messages[1].from_owner, account.problems) == (2, True, [])

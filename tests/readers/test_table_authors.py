@@ -235,3 +235,17 @@ def test_one_odd_cell_does_not_hide_a_sent_flag(tmp_path):
 )
 def test_a_contact_is_not_given_both_sides(remedy, rows):
     assert "--column" in remedy(table(*rows))
+
+
+def test_a_name_that_two_tables_share_is_two_people_but_an_id_is_one(tmp_path):
+    rows = "conversation,author,to,text\n{0},Sam,,Hi {0}\n{0},u17,Sam,Yo\n{0},{1},,Bye\n"
+    paths = [saved(tmp_path, f"{c}.csv", rows.format(c, name)) for c, name in ("aA", "bB")]
+    (sam, u17, only, other_sam, again, _), account = read_all(*paths)
+    assert sam.author != other_sam.author and sam.author_name == other_sam.author_name == "Sam"
+    assert (u17.to, again.to) == (sam.author, other_sam.author)
+    assert (u17.author, again.author, only.author) == ("u17", "u17", "A")
+    assert "author_id" in account.notices[0]
+    assert read_all(paths[0])[0][0].author == "Sam"
+    for path in paths:
+        path.write_text(path.read_text().replace("author", "author_id"))
+    assert [each.author for each in read_all(*paths)[0]].count("Sam") == 2

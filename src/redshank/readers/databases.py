@@ -2,8 +2,9 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,11 +22,15 @@ _TABLES = "SELECT lower(name), sql FROM sqlite_master WHERE type = 'table' AND r
 
 
 class Evidence(NamedTuple):
-    """A database as it is `now`. With a write-ahead `log`, `before` is the main file alone."""
+    """A database as it is `now`. With a write-ahead `log`, `before` is the main file alone.
+
+    `states` then gives the database as each of the log's transactions left it.
+    """
 
     now: Database
     before: "Database | None" = None
     log: InputFile | None = None
+    states: Callable[[], Iterator[Database]] = lambda: iter(())
 
 
 def is_database(file: InputFile) -> bool:
@@ -52,7 +57,8 @@ def opened(file: InputFile, account: Account) -> Iterator[Evidence]:
         try:
             main = stack.enter_context(closing(_connect(copy, "immutable=1")))
             if log := _copied_log(file, copy, page, account):
-                yield Evidence(stack.enter_context(closing(_connect(copy, "mode=ro"))), main, log)
+                now = stack.enter_context(closing(_connect(copy, "mode=ro")))
+                yield Evidence(now, main, log, partial(_replayed, copy, page))
             else:
                 yield Evidence(main)
         except sqlite3.DatabaseError as error:
@@ -82,6 +88,24 @@ def _copied_log(file: InputFile, copy: Path, page: int, account: Account) -> Inp
         problem = "is damaged or cut short, so the newest messages may be missing"
         account.problem(log.error(problem, "Copy it again from the extraction"))
     return log if is_own else None
+
+
+def _replayed(copy: Path, page: int) -> Iterator[Database]:
+    """SQLite shows only a log's last state. Its format is at sqlite.org/fileformat2.html."""
+    replay, log_path = copy.with_name("replay"), copy.with_name(f"{copy.name}-wal")
+    shutil.copyfile(copy, replay)
+    last_page = (copy.stat().st_size + log_path.stat().st_size) // page + 1
+    with log_path.open("rb") as log, replay.open("r+b", buffering=0) as pages:
+        salts = log.read(_LOG_HEADER)[16:24]
+        # Frames with other salts are left over from an earlier log.
+        while (frame := log.read(_FRAME_HEADER + page))[8:16] == salts:
+            if not 0 < (number := int.from_bytes(frame[:4])) <= last_page:
+                return
+            pages.seek((number - 1) * page)
+            pages.write(frame[_FRAME_HEADER:])
+            if any(frame[4:8]):  # The last frame of a transaction.
+                with closing(_connect(replay, "immutable=1")) as state:
+                    yield state
 
 
 def lacks_its_log(file: InputFile) -> bool:
@@ -114,12 +138,19 @@ def columns_of(database: Database, table: str) -> set[str]:
     return {"rowid", *(name for (name,) in rows)}
 
 
-def with_stand_ins(database: Database, tables: Mapping[str, Sequence[str]]) -> str:
-    """A WITH clause that gives `tables` their columns, as NULL where this version lacks them."""
+def with_stand_ins(
+    database: Database, tables: Mapping[str, Sequence[str]], only: Mapping[str, str] | None = None
+) -> str:
+    """A WITH clause that gives `tables` their columns, as NULL where this version lacks them.
+
+    `only` has a condition for each table that is not wanted whole.
+    """
     clauses = []
     for table, wanted in tables.items():
         present = columns_of(database, table)
         columns = (f"{name if name.lower() in present else 'NULL'} AS {name}" for name in wanted)
         source = f"FROM main.{table}" if present else "WHERE 0"
+        if present and only and table in only:
+            source += f" WHERE {only[table]}"
         clauses.append(f"{table} AS NOT MATERIALIZED (SELECT {', '.join(columns)} {source})")
     return f"WITH {', '.join(clauses)} "

@@ -141,7 +141,9 @@ def _sheets(file: InputFile, content: IO[bytes], lots: Lots, with_midnight: bool
                     is_filled = is_filled or any(map(str.strip, chain.from_iterable(lot)))
                     lots.append(lot)
                 if is_filled:
-                    sheets.append(Sheet(f"{file.name}/{title}", lots, range(first, len(lots)), links))
+                    sheets.append(
+                        Sheet(f"{file.name}/{title}", lots, range(first, len(lots)), links)
+                    )
     except Exception as error:  # openpyxl lets every kind of error out of a damaged file.
         is_full = type(error) is RedshankError or getattr(error, "errno", 0) == errno.ENOSPC
         raise (error if is_full or error is too_large else damaged) from None

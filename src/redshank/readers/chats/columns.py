@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import combinations
 
 from redshank.readers.files import InputFile
@@ -52,6 +53,7 @@ def way_in_words(cell: str) -> Way | None:
     return _WAYS.get(word) or _WAYS.get(word.removesuffix("message").replace("sms", ""))
 
 
+@lru_cache(maxsize=256)
 def way_of(field: str, cell: str) -> Way | None:
     """The way that a cell gives, if any. A number under `direction` is left to the caller."""
     if way := way_in_words(cell):

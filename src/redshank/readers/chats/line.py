@@ -128,7 +128,7 @@ def _blocks(lines: Iterator[Numbered]) -> Iterator[tuple[int, str, list[str], da
 
 def _day(line: str) -> dates.Stamp | None:
     """The date that heads a day. An English weekday can settle the order of day and month."""
-    line = re.sub(r"[(（]\w{1,3}[)）]\s*$", "", line.strip())
+    line = re.sub(r"[(（][^\d()]{1,6}[)）]\s*$", "", line.strip())
     stamp = dates.stamp(line) if len(line) < 50 and dates.is_only_a_date(line) else None
     if stamp is None or stamp.clock or not stamp.numbers or line.isdigit():
         return None

@@ -41,6 +41,7 @@ class Layout:
     app: str
     table: str
     required: list[str]
+    words: list[str]
     query: str
     tables: dict[str, list[str]]
     kinds: dict[str, list[str | int]]
@@ -54,8 +55,15 @@ class Layout:
     def fits(self, database: Database) -> bool:
         return databases.columns_of(database, self.table) >= set(map(str.lower, self.required))
 
-    def rows(self, database: Database) -> Iterator["Row"]:
-        found = database.execute(databases.with_stand_ins(database, self.tables) + self.query)
+    def words_where(self, database: Database, condition: str) -> list[tuple[Any, ...]]:
+        """Rows' numbers and the columns that hold their words, which is cheap to ask."""
+        tables = {self.table: ("rowid", *self.words)}
+        stand_ins = databases.with_stand_ins(database, tables, {self.table: condition})
+        return database.execute(f"{stand_ins} SELECT * FROM {self.table} ORDER BY 1").fetchall()
+
+    def rows(self, database: Database, condition: str = "1") -> Iterator["Row"]:
+        stand_ins = databases.with_stand_ins(database, self.tables, {self.table: condition})
+        found = database.execute(stand_ins + self.query)
         for _, (row, *others) in groupby(map(Row._make, found), attrgetter("number")):
             # A join repeats a message for each of its attachments or cards.
             cards = (_string(each.card) for each in (row, *others))
@@ -86,8 +94,8 @@ class Row(NamedTuple):
 
     def words(self) -> str:
         text = _string(self.text) or archived_text(self.archive) or ""
+        text = text.replace(_ATTACHMENT_MARK, "")
         if self.service:
-            text = text.replace(_ATTACHMENT_MARK, "")
             text = tapbacks.with_quotation(text, repeats_another=False)
         if self.subject or self.card:
             return joined(_string(self.subject), vcard_text(_string(self.card)) or text)
@@ -121,8 +129,11 @@ class PhoneDatabase(ExportFormat):
                     "If the extraction has one, put it there."
                 )
             phone = Phone(self.name)
-            for layout in fitting:  # WhatsApp has both of its tables while it changes over.
-                yield from self._table(file, evidence, layout, phone)
+            for layout in fitting:
+                for thread, draft in self._table(file, evidence, layout, phone):
+                    # While WhatsApp changes over, a message can be in both of its tables.
+                    thread.in_parts = len(fitting) > 1
+                    yield thread, draft
 
     def _table(
         self, file: InputFile, evidence: databases.Evidence, layout: Layout, phone: Phone
@@ -159,8 +170,7 @@ class PhoneDatabase(ExportFormat):
             is_dated = isinstance(row.at, int | float) and 0 < row.at < _LATEST
             if not is_dated:
                 phone.undated(row.number)
-            # Words that the log erased are in the main file alone.
-            self.origin = log if is_logged and (old is None or row.words()) else main
+            self.origin = log if is_logged else main
             yield (
                 thread,
                 Draft(
@@ -182,7 +192,7 @@ class PhoneDatabase(ExportFormat):
     def _names(self, file: InputFile, address_book: str) -> dict[str, str]:
         with noting_failure(address_book, self.account), file.beside(address_book) as book:
             if book and databases.is_database(book):
-                with databases.opened(book, self.account) as (database, _, _):
+                with databases.opened(book, self.account) as (database, *_):
                     wanted = {_CONTACTS: ("jid", "display_name", "wa_name")}
                     rows = database.execute(databases.with_stand_ins(database, wanted) + _NAMES)
                     return {_string(jid): _string(name) for jid, name in rows}
@@ -201,34 +211,49 @@ def _refusal(file: InputFile, tables: dict[str, str]) -> Exception:
 def _versions(
     evidence: databases.Evidence, layout: Layout
 ) -> Iterator[tuple[Row, Row | None, bool]]:
-    """Each row, what it was before the log changed it, and whether the log has it.
+    """Each row, what it was before the log changed it, and whether its words are from the log.
 
-    A row that the log removes is still in the main file, and is given as deleted.
+    A row that the log removes is still in the main file or earlier in the log, and is deleted.
     """
     rows = layout.rows(evidence.now)
     if evidence.before is None:
         yield from ((row, None, False) for row in rows)
         return
     both = merge(
-        ((row.number, True, row) for row in rows),
-        ((row.number, False, row) for row in _rows_before(evidence.before, layout)),
+        ((row.number, row, None) for row in rows),
+        ((row.number, row, is_logged) for row, is_logged in _rows_before(evidence, layout)),
+        key=itemgetter(0),
     )
     for _, group in groupby(both, itemgetter(0)):
-        found = {is_current: row for _, is_current, row in group}
-        new, old = found.get(True), found.get(False)
+        found = {is_logged: row for _, row, is_logged in group}
+        new, old, was_logged = found.get(None), found.get(True, found.get(False)), True in found
         if old and (new is None or new.id != old.id):
-            yield old._replace(deleted=True), None, False
+            yield old._replace(deleted=True), None, was_logged
             old = None
-        if new:
-            yield new, None if old == new else old, old != new
+        if new and old == new:
+            yield new, None, was_logged
+        elif new:
+            yield new, old, was_logged or old is None or bool(new.words())
 
 
-def _rows_before(database: Database, layout: Layout) -> Iterator[Row]:
+def _rows_before(evidence: databases.Evidence, layout: Layout) -> Iterator[tuple[Row, bool]]:
+    """The main file's rows, then those that the log added and later changed, as they first were."""
     import sqlite3
 
-    # Without its log the main file need not be whole, and every current row is read anyway.
+    highest = -1
+    # Without all of its log the file need not be whole, and every current row is read anyway.
     with suppress(sqlite3.DatabaseError):
-        yield from layout.rows(database) if layout.fits(database) else ()
+        if evidence.before and layout.fits(evidence.before):
+            for row in layout.rows(evidence.before):
+                highest = row.number
+                yield row, False
+    for state in evidence.states():
+        with suppress(sqlite3.DatabaseError):
+            if added := layout.fits(state) and layout.words_where(state, f"rowid > {highest:d}"):
+                span, highest = f"rowid BETWEEN {added[0][0]:d} AND {added[-1][0]:d}", added[-1][0]
+                kept = set(layout.words_where(evidence.now, span))
+                if changed := {words[0] for words in added if words not in kept}:
+                    yield from ((r, True) for r in layout.rows(state, span) if r.number in changed)
 
 
 def _text_and_extras(row: Row, old: Row | None, is_deleted: bool) -> tuple[str, dict[str, Any]]:

@@ -291,8 +291,8 @@ class Store:
             for number in scopes:
                 conversations[number].namesakes = names
             self._account.notices.append(
-                f'Several tables have the same name under "author" ({counted(len(names), "name")}), '
-                'so each table\'s is a person apart. If they are ids, head the column "author_id".'
+                f'Several tables have {counted(len(names), "name")} in common under "author", read '
+                'as different people. If they are ids, head the column "author_id".'
             )
 
     def _conversations(

@@ -27,10 +27,12 @@ class Layout:
     time_header: str | None = None
     keeps_ids: bool = False
     joins_names: bool = False
+    is_utc: bool = False
+    stored_file: str | None = None
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema(self.columns, [(name,) for name in self.required], self._find_times)
+        return Schema(self.columns, [name.split("|") for name in self.required], self._find_times)
 
     def _find_times(
         self, columns: dict[str, int], cells: Sequence[str], _: Sample, __: Collection[str]
@@ -65,7 +67,7 @@ def zone_and_order(header: Header) -> tuple[tzinfo | None, str | None]:
     With `[DST]` after it the offset changes in summer, on days that only the zone's name gives.
     """
     title = header.cells[header.columns["time"]] if "time" in header.columns else ""
-    offset = re.search(r"(?i)utc ?[+-][01]\d:?[0-5]\d", title)
+    offset = re.search(r"(?i)utc(?: ?[+-][01]?\d(?::?[0-5]\d)?)?", title)
     pattern = re.search(r"\(([dmy]+\W+[dmy]+\W+[dmy]+)", title.lower())
     order = "".join(dict.fromkeys(filter(str.isalpha, pattern[1]))) if pattern else None
     zone = zone_named(offset[0]) if offset and "dst" not in title.lower() else None

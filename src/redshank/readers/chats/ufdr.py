@@ -2,20 +2,35 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from redshank.errors import InputError, failing_last
 from redshank.readers.account import DELETED, SYSTEM, UNSENT
 from redshank.readers.chats import gaps
+from redshank.readers.chats.addresses import digits, one_spelling_each
+from redshank.readers.chats.cards import card_text
 from redshank.readers.chats.drafts import Draft, Thread, from_written, joined
 from redshank.readers.chats.extractions import Phone, app_named
 from redshank.readers.chats.format import ExportFormat
 from redshank.readers.chats.ufdr_models import CHAT, Model, models_in
 from redshank.readers.decoding import unicode_chunks
 from redshank.readers.files import InputFile
+from redshank.readers.spool import Spool
 from redshank.readers.xmlrows import xml_safe
 
-_ROOT = r"\s*+(?:<[?!][^>]*+>\s*+)*+<project\s[^>]*pa\.cellebrite\.com/report"
+_ROOT = (
+    r"\s*+(?:<[?!][^>]*+>\s*+)*+<project\b(?:[^>]*pa\.cellebrite\.com/report|(?s:.*)<decodedData)"
+)
 _FROM_OWNER = {"sent": True, "outgoing": True, "outbox": True, "inbox": False, "incoming": False}
+_DETAILS = ("PhoneNumber", "EmailAddress", "WebAddress")
+
+
+class _Loose(NamedTuple):
+    """A message outside any chat, which belongs with the others between the same `parties`."""
+
+    parties: tuple[str, ...]
+    title: str
+    draft: Draft
 
 
 class Ufdr(ExportFormat):
@@ -27,6 +42,24 @@ class Ufdr(ExportFormat):
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
         phone = Phone(self.name)
+        with Spool(_Loose) as loose, failing_last(self._drafts(file, phone), InputError) as drafts:
+            spellings: set[str] = set()
+            for each in drafts:
+                if isinstance(each, _Loose):
+                    loose.append(each)
+                    spellings.update(each.parties)
+                else:
+                    yield each
+            # A phone keeps a number as it was dialled, with or without its country.
+            numbers = one_spelling_each(spellings) if spellings else {}
+            for parties, title, draft in loose:
+                key = "~".join(sorted({numbers[party] for party in parties}))[:900]
+                thread = phone.thread((draft.app, key), key, title)
+                author = draft.author and numbers.get(digits(draft.author), draft.author)
+                yield thread, _signed(draft._replace(author=author), phone, thread)
+        phone.report(file, "line", self.account)
+
+    def _drafts(self, file: InputFile, phone: Phone) -> Iterator[tuple[Thread, Draft] | _Loose]:
         chunks = map(xml_safe, unicode_chunks(file, self.options.encoding, self.account))
         chats = 0
         for model in models_in(file, filter(None, chunks)):
@@ -41,53 +74,66 @@ class Ufdr(ExportFormat):
             sender = next(iter(_parties(model, "From")), None)
             if model["Folder"].lower() == "drafts":
                 self.account.left_out[UNSENT] += 1
-            elif model["Type"] == "SystemMessage" or (
-                sender and sender["Identifier"] == "System Message"
-            ):
+            elif _is_system(model, sender):
                 self.account.left_out[SYSTEM] += 1
+            elif model.parent:
+                thread = phone.thread(chats, None, None)
+                yield thread, _signed(_draft(model, sender), phone, thread)
             else:
-                from_owner = _from_owner(model, sender)
-                thread = (
-                    phone.thread(chats, None, None)
-                    if model.parent
-                    else _thread_of_parties(phone, model, from_owner)
-                )
-                yield thread, _draft(model, sender, from_owner, phone, thread)
-        phone.report(file, "line", self.account)
+                yield _loose(model, _draft(model, sender))
 
 
-def _draft(
-    model: Model, sender: Model | None, from_owner: bool | None, phone: Phone, thread: Thread
-) -> Draft:
+def _labels(model: Model) -> set[str]:
+    return {each["Label"] for each in (model, *model.inner["MessageExtraData"])}
+
+
+def _is_system(model: Model, sender: Model | None) -> bool:
+    is_from_system = sender is not None and sender["Identifier"] == "System Message"
+    return is_from_system or model["Type"] == "SystemMessage" or "System" in _labels(model)
+
+
+def _signed(draft: Draft, phone: Phone, thread: Thread) -> Draft:
+    if draft.when.at is None:
+        phone.undated(draft.line)
+    if draft.author or draft.name:
+        return draft
+    return draft._replace(name=phone.unnamed(thread, draft.from_owner, draft.line))
+
+
+def _draft(model: Model, sender: Model | None) -> Draft:
     author, name = (sender["Identifier"].strip(), sender["Name"].strip()) if sender else ("", "")
-    if not (author or name):
-        name = phone.unnamed(thread, from_owner, model.line)
-    when = from_written(model["TimeStamp"])
-    if when.at is None:
-        phone.undated(model.line)
-    text = joined(model["Subject"], model["Body"])
+    cards = (
+        card_text(each["Name"], (e["Value"] for e in each.inner["Entries"] if e.type in _DETAILS))
+        for each in model.inner["SharedContacts"]
+    )
+    text = joined(model["Subject"], model["Body"], *cards)
+    extras: dict[str, Any] = {}
+    forwards = [e for e in model.inner["MessageExtraData"] if e.type == "ForwardedMessageData"]
+    if forwards or any("Forwarded" in label for label in _labels(model)):
+        # The words may be only in the copy of the original.
+        originals = model.inner["EmbeddedInstantMessage"]
+        text = text or joined(*(each["Body"] for each in originals))
+        senders = [party for each in forwards for party in each.inner["OriginalSender"]]
+        senders += [party for each in originals for party in each.inner["From"]]
+        extras = {"forwarded": True, "forwarded_from": _names(senders[:1]) or None}
     attached = (*model.inner["Attachments"], *model.inner["Attachment"])
     gap = next((gaps.kind_of_file(a["Filename"], a["ContentType"]) for a in attached), None)
-    extras: dict[str, Any] = {}
     if model.attributes.get("deleted_state") in ("Deleted", "Trash") or (
         model.parent and model.parent.attributes.get("deleted_state") == "Deleted"
     ):
         extras["deleted"] = True
         gap = gap or (None if text else DELETED)
-    labels = (each.fields.values() for each in model.inner["MessageExtraData"])
-    if "Forwarded" in joined(model["Label"], *(value for each in labels for value in each)):
-        extras["forwarded"] = True
     return Draft(
         model.line,
         text,
         author or None,
         name or None,
-        when,
+        from_written(model["TimeStamp"]),
         model.attributes.get("id"),
         gap=gap,
         extras=extras,
         app=_app(model),
-        from_owner=from_owner,
+        from_owner=_from_owner(model, sender),
     )
 
 
@@ -125,13 +171,13 @@ def _from_owner(model: Model, sender: Model | None) -> bool | None:
     return False if said is None and sender and _owners(model.parent) else said
 
 
-def _thread_of_parties(phone: Phone, model: Model, from_owner: bool | None) -> Thread:
-    """A message outside any chat belongs with the others between the same people."""
+def _loose(model: Model, draft: Draft) -> _Loose:
+    from_owner = draft.from_owner
     senders = [] if from_owner else _parties(model, "From")
     recipients = [each for each in _parties(model, "To") if not _is_owner(each, None)]
     others = senders if from_owner is False and len(recipients) == 1 else senders + recipients
-    key = "~".join(sorted({each["Identifier"] or each["Name"] for each in others}))[:900]
-    return phone.thread((_app(model), key), key, _names(others))
+    parties = tuple(digits(each["Identifier"] or each["Name"]) for each in others)
+    return _Loose(parties, _names(others), draft)
 
 
 def _names(parties: list[Model]) -> str:

@@ -28,7 +28,11 @@ class ChatWorkbook(ExportFormat):
         return is_workbook(file)
 
     def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft | Drafts]]:
-        with nullcontext(self._given) if self._given else sheets_in(file, with_midnight=True) as sheets:
+        with (
+            nullcontext(self._given)
+            if self._given
+            else sheets_in(file, with_midnight=True) as sheets
+        ):
             yield from self._drafts(file, sheets)
 
     def _drafts(
