@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 import openpyxl
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from benchmarks.convert import convert, talk
 
@@ -115,7 +116,7 @@ def _cellebrite_rows(messages: int) -> Iterator[list[str]]:
 
 
 def cellebrite(path: Path, messages: int) -> None:
-    """Written as XML, since openpyxl would take minutes. Every cell has a shared text of its own."""
+    """Written as XML, since openpyxl would take minutes. Each cell has a shared text."""
     book, empty = openpyxl.Workbook(), io.BytesIO()
     book.save(empty)
     sheet, texts = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
@@ -123,8 +124,9 @@ def cellebrite(path: Path, messages: int) -> None:
         zipfile.ZipFile(empty) as parts,
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
+        listed = f'<Override PartName="/{texts}" ContentType="{SHARED_STRINGS}"/></Types>'
         for name in set(parts.namelist()) - {sheet, texts}:
-            archive.writestr(name, parts.read(name))
+            archive.writestr(name, parts.read(name).decode().replace("</Types>", listed))
         with archive.open(texts, "w") as xml:
             xml.write(b"<sst>")
             for row in _cellebrite_rows(messages):

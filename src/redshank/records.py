@@ -25,6 +25,7 @@ ADULT_AGE = 18
 
 _REQUIRED_KEYS = ("conversation", "author")
 _OPTIONAL_KEYS = ("id", "author_name", "to", "reply_to", "forwarded_from", "quoted_from")
+_keys_of = attrgetter(*_REQUIRED_KEYS, *_OPTIONAL_KEYS)
 
 
 def _given_fields(record: Any) -> dict[str, Any]:
@@ -79,7 +80,7 @@ class Message:
     source_file: str | None = field(default=None, compare=False)
     source_place: str | None = field(default=None, compare=False)
 
-    def __post_init__(self) -> None:
+    def _check_keys(self) -> None:
         for name in _REQUIRED_KEYS + _OPTIONAL_KEYS:
             key = getattr(self, name)
             required = name in _REQUIRED_KEYS
@@ -91,6 +92,13 @@ class Message:
                 raise RecordError(f'"{name}" is empty')
             if len(key) > MAX_KEY_LENGTH:
                 raise RecordError(f'"{name}" is longer than {MAX_KEY_LENGTH:,} characters')
+
+    def __post_init__(self) -> None:
+        for key in _keys_of(self):  # Every message comes here, so what is usual is passed quickly.
+            if key is not None and (type(key) is not str or len(key) > MAX_KEY_LENGTH):
+                self._check_keys()
+        if not (self.conversation and self.author):
+            self._check_keys()
         if not isinstance(self.text, str):
             raise RecordError(f'"text" must be a string, not {type(self.text).__name__}')
         if len(self.text) > MAX_TEXT_LENGTH:
@@ -121,12 +129,11 @@ class Message:
         return (*(self.earlier or ()), self.text)
 
     def to_dict(self) -> dict[str, Any]:
-        values = zip(_CONTENT, _content_of(self), strict=True)
-        return {name: value for name, value in values if value is not None}
+        return {name: value for name in CONTENT if (value := getattr(self, name)) is not None}
 
 
-_CONTENT = tuple(item.name for item in fields(Message) if item.compare)
-_content_of = attrgetter(*_CONTENT)
+CONTENT = tuple(item.name for item in fields(Message) if item.compare)
+"""The fields of a Message that are written out."""
 
 
 @dataclass(frozen=True, slots=True)

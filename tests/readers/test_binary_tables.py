@@ -10,6 +10,7 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from redshank.errors import InputError, RedshankError
 from redshank.readers import Reading
@@ -146,21 +147,26 @@ def test_a_parquet_row_with_no_conversation_joins_no_other_chat(tmp_path):
     assert [problem.place for problem in account.problems] == ["row 2", "row 3"]
 
 
-def test_a_workbook_with_prefixes_rich_text_and_rows_left_out(tmp_path):
+def test_a_workbook_with_prefixes_shared_texts_and_rows_left_out(tmp_path):
     book, stream = openpyxl.Workbook(), io.BytesIO()
     book.save(stream)
     rows = (
         '<x:row r="2"><x:c t="inlineStr"><x:is><x:t>From</x:t></x:is></x:c><x:c/>'
         '<x:c t="str"><x:v>Text</x:v></x:c></x:row>'
-        '<x:row r="5"><x:c r="A5"><x:v>7</x:v></x:c><x:c r="C5" t="inlineStr"><x:is>'
-        "<x:r><x:t>東京</x:t></x:r><x:r><x:t> &amp; back</x:t></x:r><x:rPh><x:t>トウキョウ</x:t>"
-        "</x:rPh></x:is></x:c></x:row>"
+        '<x:row r="5"><x:c r="A5"><x:v>7</x:v></x:c><x:c r="C5" t="s"><x:v>1</x:v></x:c></x:row>'
     )
     sheet = f'<x:worksheet xmlns:x="urn:x"><x:sheetData>{rows}</x:sheetData></x:worksheet>'
+    texts = (
+        "<sst><si><t>unused</t></si><si><r><t>東京</t></r><r><t> &amp; back</t></r>"
+        "<rPh><t>トウキョウ</t></rPh></si></sst>"
+    )
+    listed = f'<Override PartName="/xl/texts.xml" ContentType="{SHARED_STRINGS}"/></Types>'
     for name, xml in (("whole", sheet), ("cut", sheet[:-30])):
         with zipfile.ZipFile(stream) as source, zipfile.ZipFile(tmp_path / name, "w") as archive:
             for part_ in source.namelist():
-                archive.writestr(part_, xml if "sheet1" in part_ else source.read(part_))
+                content = source.read(part_).decode().replace("</Types>", listed)
+                archive.writestr(part_, xml if "sheet1" in part_ else content)
+            archive.writestr("xl/texts.xml", texts)
     [message], _ = read_all(tmp_path / "whole")
     assert (message.author_name, message.text) == ("7", "東京 & back")
     assert message.source_place == "Sheet, row 5"

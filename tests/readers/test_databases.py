@@ -80,6 +80,12 @@ def test_a_missing_broken_or_lone_log_is_named(tmp_path, logged):
     assert "has no -wal file" in read_all(path)[1].notices[0]
     saved(tmp_path, "a/sms.db-wal", logged["sms.db-wal"][:-100])
     assert "newest messages may be missing" in read_all(path)[1].problems[0].problem
+    flipped = bytearray(logged["sms.db-wal"])
+    flipped[100] ^= 1
+    saved(tmp_path, "a/sms.db-wal", flipped)
+    messages, account = read_all(path)
+    assert "newest messages may be missing" in account.problems[0].problem
+    assert [each.deleted for each in messages] == [None] * 3
     saved(tmp_path, "b/sms.db-wal", logged["sms.db-wal"])
     assert "without its database" in read_all(tmp_path / "b")[1].problems[0].problem
 
@@ -158,6 +164,7 @@ def test_a_database_that_cannot_be_read_gets_one_line_with_its_cause(tmp_path):
     noise = random.Random(0).randbytes(8_192)
     for name, content, cause in (
         ("sms.db", noise, "encrypted"),
+        ("3d0d" * 10, noise, "encrypted"),
         ("msgstore.db.crypt15", noise, "encrypted"),
         ("sms.db", whole[:-4_096], "cut short"),
         ("sms.db", whole[:-10], "cut short"),

@@ -1,6 +1,5 @@
 """The quick ways, which take many rows at once, give what the careful ones do."""
 
-import json
 import random
 import re
 from datetime import datetime, timedelta
@@ -12,6 +11,7 @@ from redshank.output import json_line
 from redshank.readers import Reading, dates, decoding, spool
 from redshank.readers.chats import runs, store, whatsapp_lines
 from redshank.readers.moments import Days, settled
+from redshank.records import Message
 from tests.readers.helpers import saved
 
 TEXTS = ["hi", "a: b", "two\nlines", "<Media omitted>", " ", "👍", "a.jpg (file attached)\nshed"]
@@ -62,6 +62,7 @@ def test_a_columns_moments_equal_its_stamps():
 
 @pytest.mark.parametrize("text", ["café 👍", 'a\n\t"\\\b\f', "\x00\x7f\x85\u2028\u202e", "\ud83d"])
 def test_convert_prints_what_any_command_would(text):
-    row = {"text": text, "earlier": (text, "b"), "deleted": True, "source": {"place": None}}
-    assert _line_maker()(row) == json_line(row)
-    assert json.loads(json_line(row))["text"] == text
+    message = Message("c", "a", text, earlier=(text, "b"), deleted=False, source_place="line 1")
+    assert _line_maker()(message, None) == json_line(message.to_dict())
+    traced = message.to_dict() | {"source": {"place": None}}
+    assert _line_maker()(message, {"place": None}) == json_line(traced)

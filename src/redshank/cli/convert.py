@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +13,22 @@ from redshank.cli.common import output_option, refuse_overwriting, results_strea
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.output import json_line, printable
 from redshank.readers import Reading, ReadOptions
+from redshank.records import CONTENT, Message
 
 
-def _line_maker() -> Callable[[dict[str, Any]], str]:
-    """Gives what `json_line` does for a record with no floats, in a third of the time."""
+def _line_maker() -> Callable[[Message, dict[str, Any] | None], str]:
+    """Gives the `json_line` of a message and any source, in a quarter of the time."""
     import msgspec
 
-    encode, spaced = msgspec.json.Encoder().encode, msgspec.json.format
+    names = [(name, Any, None) for name in (*CONTENT, "source")]
+    row = msgspec.defstruct("Row", names, omit_defaults=True)
+    content, encode = attrgetter(*CONTENT), msgspec.json.Encoder().encode
 
-    def line_of(row: dict[str, Any]) -> str:
+    def line_of(message: Message, source: dict[str, Any] | None) -> str:
         try:
-            text = spaced(encode(row), indent=0).decode()
+            text = msgspec.json.format(encode(row(*content(message), source)), indent=0).decode()
         except UnicodeEncodeError:  # Half an emoji.
-            return json_line(row)
+            return json_line(message.to_dict() | ({"source": source} if source else {}))
         return f"{text if text.isprintable() else printable(text)}\n"
 
     return line_of
@@ -56,8 +60,6 @@ def convert(
     if first := next(messages, None):
         with results_stream(output) as stream:
             for message, source in chain([first], messages):
-                row = message.to_dict()
-                if trace:
-                    row["source"] = asdict(source) | {"place": message.source_place}
-                stream.write(line_of(row))
+                place = asdict(source) | {"place": message.source_place} if trace else None
+                stream.write(line_of(message, place))
     ctx.exit(finish(reading))

@@ -139,7 +139,7 @@ class BaseReading(ABC, Generic[Record]):
     def strictly_with_sources(self) -> Iterator[tuple[Record, Source]]:
         """The records with their sources, raising the first problem."""
         for item in self:
-            if self.problems:
+            if self.account.problems:
                 break
             yield item
         if self.problems:

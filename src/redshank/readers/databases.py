@@ -1,12 +1,14 @@
 """SQLite files as evidence. SQLite writes beside what it reads, so it only ever sees a copy."""
 
 import shutil
+import struct
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import islice, takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from redshank.readers.account import Account
 from redshank.readers.files import InputFile
@@ -56,9 +58,10 @@ def opened(file: InputFile, account: Account) -> Iterator[Evidence]:
             raise damaged
         try:
             main = stack.enter_context(closing(_connect(copy, "immutable=1")))
-            if log := _copied_log(file, copy, page, account):
+            log, frames = _copied_log(file, copy, page, account)
+            if log:
                 now = stack.enter_context(closing(_connect(copy, "mode=ro")))
-                yield Evidence(now, main, log, partial(_replayed, copy, page))
+                yield Evidence(now, main, log, partial(_replayed, copy, page, frames))
             else:
                 yield Evidence(main)
         except sqlite3.DatabaseError as error:
@@ -76,33 +79,71 @@ def _copied(file: InputFile, path: Path) -> int:
         return copy.tell()
 
 
-def _copied_log(file: InputFile, copy: Path, page: int, account: Account) -> InputFile | None:
+def _copied_log(
+    file: InputFile, copy: Path, page: int, account: Account
+) -> tuple[InputFile | None, int]:
+    """The file's own log, if it has one, and how many of its frames are sound."""
     with file.beside(f"{file.path.name}-wal") as log:
         if log is None or not log.head:
-            return None
+            return None, 0
         log.hash_source()
         size = _copied(log, copy.with_name(f"{copy.name}-wal"))
     # SQLite passes over such a log, or its broken end, without a word.
-    is_own = is_log(log) and int.from_bytes(log.head[8:12]) == page
-    if not is_own or (size - _LOG_HEADER) % (page + _FRAME_HEADER):
+    is_own = is_log(log) and int.from_bytes(log.head[8:12]) == page and not page % 8
+    sound, is_whole = (
+        _sound_frames(copy.with_name(f"{copy.name}-wal"), page) if is_own else (0, False)
+    )
+    if not is_whole or (size - _LOG_HEADER) % (page + _FRAME_HEADER):
         problem = "is damaged or cut short, so the newest messages may be missing"
         account.problem(log.error(problem, "Copy it again from the extraction"))
-    return log if is_own else None
+    return log if is_own else None, sound
 
 
-def _replayed(copy: Path, page: int) -> Iterator[Database]:
-    """SQLite shows only a log's last state. Its format is at sqlite.org/fileformat2.html."""
+def _frames(log: BinaryIO, page: int) -> Iterator[bytes]:
+    size = _FRAME_HEADER + page
+    return takewhile(lambda frame: len(frame) == size, iter(partial(log.read, size), b""))
+
+
+def _sound_frames(path: Path, page: int) -> tuple[int, bool]:
+    """How many frames pass their checksums, and whether no transaction ends after those.
+
+    The format is at sqlite.org/fileformat2.html. Frames with other salts are an earlier log's.
+    """
+    with path.open("rb") as log:
+        header = log.read(_LOG_HEADER).ljust(_LOG_HEADER, b"\0")
+        order = ">2I" if header[3] & 1 else "<2I"
+        sums, sound = _checksum(header[:24], order, (0, 0)), 0
+        is_sound = struct.pack(">2I", *sums) == header[24:]
+        for frame in _frames(log, page):
+            is_own = frame[8:16] == header[16:24]
+            if is_sound := is_sound and is_own:
+                sums = _checksum(frame[:8] + frame[_FRAME_HEADER:], order, sums)
+                is_sound = struct.pack(">2I", *sums) == frame[16:_FRAME_HEADER]
+            if is_own and not is_sound and any(frame[4:8]):
+                return sound, False
+            sound += is_sound
+    return sound, True
+
+
+def _checksum(data: bytes, order: str, sums: tuple[int, int]) -> tuple[int, int]:
+    first, second = sums
+    for one, other in struct.iter_unpack(order, data):
+        first = (first + one + second) & 0xFFFFFFFF
+        second = (second + other + first) & 0xFFFFFFFF
+    return first, second
+
+
+def _replayed(copy: Path, page: int, frames: int) -> Iterator[Database]:
+    """The state after each transaction in a log's first `frames`. SQLite shows only the last."""
     replay, log_path = copy.with_name("replay"), copy.with_name(f"{copy.name}-wal")
     shutil.copyfile(copy, replay)
-    last_page = (copy.stat().st_size + log_path.stat().st_size) // page + 1
+    last_page = copy.stat().st_size // page + frames + 1
     with log_path.open("rb") as log, replay.open("r+b", buffering=0) as pages:
-        salts = log.read(_LOG_HEADER)[16:24]
-        # Frames with other salts are left over from an earlier log.
-        while (frame := log.read(_FRAME_HEADER + page))[8:16] == salts:
-            if not 0 < (number := int.from_bytes(frame[:4])) <= last_page:
-                return
-            pages.seek((number - 1) * page)
-            pages.write(frame[_FRAME_HEADER:])
+        log.seek(_LOG_HEADER)
+        for frame in islice(_frames(log, page), frames):
+            if 0 < (number := int.from_bytes(frame[:4])) <= last_page:
+                pages.seek((number - 1) * page)
+                pages.write(frame[_FRAME_HEADER:])
             if any(frame[4:8]):  # The last frame of a transaction.
                 with closing(_connect(replay, "immutable=1")) as state:
                     yield state

@@ -1,7 +1,7 @@
 """A file's times as plain values that wait for its date order, with each date worked out once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, time, timedelta
 from functools import cache
 
@@ -24,7 +24,7 @@ HALF_OF_DAY = "[ \xa0\u202f]?[AaPp][Mm]"
 SECONDS = {"": (0, ":00")} | {f":{n:02}": (n * 10**6, f":{n:02}") for n in range(60)}
 
 _COMMON = re.compile(
-    rf"({DATE}|\d{{4}}-\d\d-\d\dT(?=\d\d:[\d:]+Z?\Z)){CLOCK}({HALF_OF_DAY}|Z|)", re.ASCII
+    rf"(\d{{4}}-\d\d-\d\dT(?=\d\d:[\d:]+Z?\Z)|{DATE}(?!.*Z)){CLOCK}({HALF_OF_DAY}|)(Z|)", re.ASCII
 )
 _SHIFTED = "Z"
 """The end of a time whose zone may move it to another day."""
@@ -37,7 +37,7 @@ _MICROSECOND = timedelta(microseconds=1)
 def minute_of(minute: str, half: str) -> tuple[int, str]:
     """The microseconds and the ISO 8601 of an hour and minute that match CLOCK."""
     hour = int(minute[:-3])
-    if len(half) > 1 and hour <= 12:
+    if half and hour <= 12:
         hour = hour % 12 + 12 * (half[-2] in "Pp")
     return (hour * 60 + int(minute[-2:])) * 60 * 10**6, f"T{hour:02}{minute[-3:]}"
 
@@ -68,17 +68,21 @@ class Days:
             texts: Sequence[str] = [f"{d} {c}".strip() for d, c in zip(days, clocks, strict=True)]
         else:
             texts = days if any(days) else clocks
+        found = list(map(_COMMON.fullmatch, texts))
+        if not all(found):
+            return [
+                self._common([each])[0] if each else self.moment(dates.stamp_from_parts(day, clock))
+                for day, clock, each in zip(days, clocks, found, strict=True)
+            ]
+        return self._common(filter(None, found))
+
+    def _common(self, found: Iterable[re.Match[str]]) -> list[Moment]:
         moments, numbers = list[Moment](), self._written
-        for day, clock, found in zip(days, clocks, map(_COMMON.fullmatch, texts), strict=True):
-            if found:
-                date, minute, second, end = found.groups()
-                if end != "Z" or date[-1] == "T":
-                    if (number := numbers.get(date)) is None:
-                        number = numbers[date] = self.moment(dates.stamp(f"{date}10:10"))[0]
-                    (at, start), (more, rest) = minute_of(minute, end), SECONDS[second]
-                    moments.append((number, at + more, start + rest + (end if end == "Z" else "")))
-                    continue
-            moments.append(self.moment(dates.stamp_from_parts(day, clock)))
+        for date, minute, second, half, zone in map(re.Match.groups, found):
+            if (number := numbers.get(date)) is None:
+                number = numbers[date] = self.moment(dates.stamp(f"{date}10:10"))[0]
+            (at, start), (more, rest) = minute_of(minute, half), SECONDS[second]
+            moments.append((number, at + more, f"{start}{rest}{zone}"))
         return moments
 
     def dated(self, day: int, order: str, other_orders: Sequence[str] = ()) -> Settled:

@@ -96,13 +96,13 @@ class Book:
         if kind == "b":
             return bool(int(written))
         if kind == "d":
-            value = from_ISO8601(written)  # type: ignore[no-untyped-call]
+            value: Any = from_ISO8601(written)
         else:
             value = int(written) if written.lstrip("-").isdigit() else float(written)
             if style not in book._date_formats:
                 return value
             try:
-                value = from_excel(value, book.epoch, style in book._timedelta_formats)  # type: ignore[no-untyped-call]
+                value = from_excel(value, book.epoch, style in book._timedelta_formats)
             except (OverflowError, ValueError):
                 return "#VALUE!"
         if isinstance(value, datetime) and value.time() == time():

@@ -106,7 +106,7 @@ def table_columns(
 ) -> Iterator[tuple[Sequence[int], dict[str, Sequence[str]]]]:
     """The same rows, many at a time: their lines, and each field's cells."""
     fields, rows = _table(file, schema, options, account)
-    for lot in lots_of(rows, lambda row: sum(map(len, row[1]))):
+    for lot in lots_of(rows, lambda row: len("".join(row[1]))):
         numbers, cells = zip(*lot, strict=True)
         columns = list(zip(*cells, strict=False))
         yield (

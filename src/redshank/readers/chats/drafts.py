@@ -94,7 +94,8 @@ class Drafts(NamedTuple):
         given = {name: column for name, column in self._asdict().items() if column}
         for values in zip(*given.values(), strict=True):
             row = dict(zip(given, values, strict=True))
-            yield Draft(**row | {"when": When(*row["when"])})
+            row["when"] = When(*row["when"])
+            yield Draft(**row)
 
 
 @dataclass(eq=False, slots=True)

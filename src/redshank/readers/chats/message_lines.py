@@ -9,6 +9,7 @@ from redshank.errors import RecordError
 from redshank.readers.account import Account
 from redshank.readers.chats.fields import OnError, ages_and_labels, relays_and_edits
 from redshank.readers.chats.format import ChatFormat
+from redshank.readers.chats.unchecked import FIELDS, Unchecked
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import InputFile
 from redshank.readers.jsonlines import Lines, as_key, first_objects
@@ -56,12 +57,17 @@ def messages_in(lines: Lines, account: Account) -> Iterator[Message]:
     """The message on each line. Blank and bad lines go into the account."""
     import msgspec
 
-    decode = msgspec.json.Decoder(Message).decode
+    # msgspec fills its own kind of class several times faster than a dataclass.
+    optional = [(name, kind, None) for name, kind in FIELDS if name not in _REQUIRED]
+    row = msgspec.defstruct("Row", [*FIELDS[: len(_REQUIRED)], *optional])
+    decode, values = msgspec.json.Decoder(row).decode, msgspec.structs.astuple
     for number, line in lines.numbered:
-        # Most lines need no conversion, and this reads them in a third of the time.
+        # Most lines need no conversion, and this reads them in a fraction of the time.
         try:
-            message = decode(line) if _is_small(line) else None
-        except (msgspec.DecodeError, UnicodeError):
+            if message := Unchecked(*values(decode(line))) if _is_small(line) else None:
+                message.__class__ = Message
+                message.__post_init__()
+        except (msgspec.DecodeError, UnicodeError, RecordError):
             message = None
         if message is None or not _has_plain_numbers(message):
             message = _converted(lines, number, line, account)

@@ -130,3 +130,38 @@ def _agree(one: Thread, other: Thread, shared: int, database: Database) -> bool:
 
 def _bare(title: str) -> str:
     return _COPY_MARK.sub("", title[:200].casefold())
+
+
+class Repeats:
+    """A message that one copy has twice was sent twice, so copies are compared by their counts."""
+
+    def __init__(self) -> None:
+        self._at: int | None = None
+        self._ids: set[tuple[str, int, str]] = set()
+        self._in_copy: Counter[tuple[object, int]] = Counter()
+        self._given: Counter[tuple[str, int]] = Counter()
+
+    def has_seen(
+        self,
+        conversation: str,
+        thread: Thread,
+        part: int | None,
+        at: int,
+        print_: int,
+        id_: str | None,
+    ) -> bool:
+        if at != self._at:
+            self._at = at
+            for seen in (self._ids, self._in_copy, self._given):
+                seen.clear()
+        copy: object = conversation, thread, part
+        if id_ and thread.has_message_ids:  # All such threads together count as one copy.
+            if (conversation, print_, id_) in self._ids:
+                return True
+            self._ids.add((conversation, print_, id_))
+            copy = conversation
+        self._in_copy[copy, print_] += 1
+        if self._in_copy[copy, print_] <= self._given[conversation, print_]:
+            return True
+        self._given[conversation, print_] += 1
+        return False

@@ -242,13 +242,13 @@ def _rows_before(evidence: databases.Evidence, layout: Layout) -> Iterator[tuple
 
     highest = -1
     # Without all of its log the file need not be whole, and every current row is read anyway.
-    with suppress(sqlite3.DatabaseError):
+    with suppress(sqlite3.DatabaseError, ValueError, TypeError):
         if evidence.before and layout.fits(evidence.before):
             for row in layout.rows(evidence.before):
                 highest = row.number
                 yield row, False
     for state in evidence.states():
-        with suppress(sqlite3.DatabaseError):
+        with suppress(sqlite3.DatabaseError, ValueError, TypeError):
             if added := layout.fits(state) and layout.words_where(state, f"rowid > {highest:d}"):
                 span, highest = f"rowid BETWEEN {added[0][0]:d} AND {added[-1][0]:d}", added[-1][0]
                 kept = set(layout.words_where(evidence.now, span))

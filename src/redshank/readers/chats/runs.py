@@ -1,7 +1,7 @@
 """Rows on disk that are nearly in order, as one export's are, and need no database to sort."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, repeat
 from typing import Any
 
@@ -22,17 +22,22 @@ class Runs(Lots):
 
     def __init__(self) -> None:
         super().__init__()
+        self._keys = Lots()
         self._spans: list[tuple[_Place, _Place]] = []
 
-    def add(self, columns: Sequence[Any]) -> None:
+    def __exit__(self, *exception: object) -> None:
+        with self._keys:
+            super().__exit__()
+
+    def add(self, columns: Sequence[Any], keys: Iterable[str]) -> None:
+        self._keys.append(sorted(set(keys)))
         times, ties = columns[0], columns[1] if isinstance(columns[1], tuple) else [columns[1]]
         self._spans.append(((min(times), min(ties)), (max(times), max(ties))))
         self.append(columns)
 
-    def values(self, column: int) -> Iterator[Any]:
-        """What a column holds, without the repeats within each lot."""
-        for lot in self:
-            yield from sorted(set(lot[column]) if isinstance(lot[column], list) else [lot[column]])
+    def keys(self) -> Iterator[str]:
+        """Those that came with the lots, some more than once."""
+        return chain.from_iterable(self._keys)
 
     @property
     def are_nearly_sorted(self) -> bool:

@@ -1,19 +1,15 @@
 """Every export's messages in a temporary store, which sorts them in bounded memory."""
 
-import hashlib
 import json
 import marshal
-import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, fields, make_dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, compress
-from operator import not_
+from itertools import compress
 from typing import Any
 
-from redshank.errors import RecordError
 from redshank.readers.account import EMPTY, Account
 from redshank.readers.chats import gaps
 from redshank.readers.chats.drafts import (
@@ -28,8 +24,17 @@ from redshank.readers.chats.drafts import (
 )
 from redshank.readers.chats.keys import Keys, scoped
 from redshank.readers.chats.members import in_order_read, keys_in, namesakes, split_shared
-from redshank.readers.chats.overlaps import conversations_of
+from redshank.readers.chats.overlaps import Repeats, conversations_of
 from redshank.readers.chats.runs import Runs, rows_of
+from redshank.readers.chats.stored_values import (
+    are_plain,
+    check,
+    filled,
+    packed,
+    print_of,
+    stored_name,
+)
+from redshank.readers.chats.unchecked import Unchecked
 from redshank.readers.chats.wordings import apply_edits, in_lots, reconcile_copies
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
 from redshank.scratch import Database, DiskDict, disk_errors, scratch_database
@@ -58,20 +63,6 @@ FROM row CROSS JOIN copy USING (thread) ORDER BY at, tie, rank, number * directi
 _KEY_COLUMN, _COLUMNS_IN_ORDER = 4, 16
 _BATCH_SIZE = 1 << 20
 _ROW_SIZE = 500
-_PRINT = hashlib.blake2b(digest_size=7)
-# SQLite takes its time over each column, so a draft's rarer fields share one.
-_NO_DETAILS = (None,) * 6
-# Message with the same slots, but not frozen: a checked draft becomes one in a fifth of the time.
-_FIRST = """conversation author text id time author_name to reply_to app from_owner time_doubt
-source_file source_place""".split()
-_Unchecked = make_dataclass(
-    "_Unchecked",
-    [
-        (name, Any, field(default=None))
-        for name in dict.fromkeys((*_FIRST, *(each.name for each in fields(Message))))
-    ],
-    slots=True,
-)
 
 
 @dataclass(eq=False, slots=True)
@@ -128,7 +119,7 @@ class Store:
         if draft.extras and draft.extras.get("earlier") and not draft.text.strip():
             *earlier, last = draft.extras["earlier"]  # Edited to nothing, as good as deleted.
             draft = draft._replace(text=last, extras={**draft.extras, "earlier": earlier})
-        _check(thread, draft)
+        check(thread, draft)
         text, gap = draft.text, draft.gap
         has_text = text and not text.isspace()
         if not has_text and not gap:
@@ -162,7 +153,7 @@ class Store:
         """Keep drafts as `add` would. False, with none kept, if any needs that one's care."""
         ats, times, doubts = zip(*drafts.when, strict=True)
         is_undated = thread.last == EARLIEST and ats.count(None) == len(ats)
-        if thread.newest_first or (None in ats and not is_undated) or not _are_plain(drafts):
+        if thread.newest_first or (None in ats and not is_undated) or not are_plain(drafts):
             return False
         self._flush()
         self._enter(thread, origin)
@@ -176,11 +167,11 @@ class Store:
                 for key, at in dict(zip(drafts.conversation, ats, strict=True)).items():
                     self._previous[_member(thread.number, key)] = at
         nothing = [None] * len(ats)
-        plain = {name: _plain_name(name) for name in set(drafts.name)}
+        plain = {name: stored_name(name) for name in set(drafts.name)}
         names = list(map(plain.__getitem__, drafts.name))
         prints = list(
             map(
-                _print,
+                print_of,
                 drafts.author or nothing,
                 names or nothing,
                 ats,
@@ -194,15 +185,15 @@ class Store:
         self._account.gathered += len(said)
         rare = drafts.reply_to, drafts.to, drafts.to_name, drafts.app, drafts.from_owner, doubts
         has_details = any(column.count(None) < len(column) for column in rare)
-        details = map(_packed, zip(*(each or nothing for each in rare), strict=True))
+        details = map(packed, zip(*(each or nothing for each in rare), strict=True))
         numbers = range(self._rows + 1, self._rows + 1 + len(ats))
         self._rows += len(ats)
         self._keep(
             [
-                ats, 0, list(numbers), thread.number, _filled(drafts.conversation), prints,
-                _filled(drafts.gap), drafts.text, _filled(drafts.author), _filled(names),
-                _filled(times), _filled(drafts.id),
-                _filled([each and json.dumps(each) for each in drafts.extras]),
+                ats, 0, list(numbers), thread.number, filled(drafts.conversation), prints,
+                filled(drafts.gap), drafts.text, filled(drafts.author), filled(names),
+                filled(times), filled(drafts.id),
+                filled([each and json.dumps(each) for each in drafts.extras]),
                 len(self._origins) - 1, drafts.line, list(details) if has_details else "", "",
                 drafts.edited or 0,
             ]
@@ -218,8 +209,8 @@ class Store:
 
     def _insert(self, thread: Thread, draft: Draft, gap: str | None, text: str) -> None:
         at, author, (_, time, doubt) = thread.previous, draft.author, draft.when
-        name = _plain_name(draft.name)
-        print_ = _print(author, name, at, gap, text)
+        name = stored_name(draft.name)
+        print_ = print_of(author, name, at, gap, text)
         self._rows += 1
         edits = ""
         if not gap:
@@ -235,7 +226,7 @@ class Store:
                 at, draft.order, self._rows, thread.number, draft.conversation or "", print_,
                 gap or "", text, author or "", name or "", time or "", draft.id or "",
                 json.dumps(draft.extras) if draft.extras else "", len(self._origins) - 1,
-                draft.line, _packed(details), edits, draft.edited,
+                draft.line, packed(details), edits, draft.edited,
             )
         )  # fmt: skip
         self._batch_size += len(text) + _ROW_SIZE
@@ -249,7 +240,7 @@ class Store:
 
     def _keep(self, columns: Sequence[Any]) -> None:
         if len(self._threads) == 1:
-            self._runs.add(columns)
+            self._runs.add(columns, columns[_KEY_COLUMN])
         else:
             self._to_database([columns])
         if self._account.on_gather:
@@ -267,7 +258,7 @@ class Store:
             self._flush()
             first, *others = self._threads
             if not (others or self._has_edits or first.newest_first) and runs.are_nearly_sorted:
-                conversations = self._conversations({}, lambda _: runs.values(_KEY_COLUMN))
+                conversations = self._conversations({}, lambda _: runs.keys())
                 yield from self._in_order(runs.in_order(_COLUMNS_IN_ORDER), conversations)
                 return
             self._to_database(runs)
@@ -343,7 +334,7 @@ class Store:
         """The messages of `rows`, in which an absent value may be an empty string."""
         left_out, repeats, threads, origins = (
             self._account.left_out,
-            _Repeats(),
+            Repeats(),
             self._threads,
             self._origins,
         )
@@ -401,7 +392,7 @@ class Store:
                     self._on_gap(gaps.Gap(key, gap, author, name, time, app, source.file, place))
             if not text:
                 continue
-            message = _Unchecked(
+            message = Unchecked(
                 key, author, text, id_, time, name, to, reply_to, app, from_owner, doubt,
                 source.file, place,
             )  # fmt: skip
@@ -414,74 +405,6 @@ class Store:
                 yield replace(message, text=last, earlier=tuple(earlier) or None, **given), source
 
 
-class _Repeats:
-    """A message that one copy has twice was sent twice, so copies are compared by their counts."""
-
-    def __init__(self) -> None:
-        self._at: int | None = None
-        self._ids: set[tuple[str, int, str]] = set()
-        self._in_copy: Counter[tuple[object, int]] = Counter()
-        self._given: Counter[tuple[str, int]] = Counter()
-
-    def has_seen(
-        self,
-        conversation: str,
-        thread: Thread,
-        part: int | None,
-        at: int,
-        print_: int,
-        id_: str | None,
-    ) -> bool:
-        if at != self._at:
-            self._at = at
-            for seen in (self._ids, self._in_copy, self._given):
-                seen.clear()
-        copy: object = conversation, thread, part
-        if id_ and thread.has_message_ids:  # All such threads together count as one copy.
-            if (conversation, print_, id_) in self._ids:
-                return True
-            self._ids.add((conversation, print_, id_))
-            copy = conversation
-        self._in_copy[copy, print_] += 1
-        if self._in_copy[copy, print_] <= self._given[conversation, print_]:
-            return True
-        self._given[conversation, print_] += 1
-        return False
-
-
-def _plain_name(name: str | None) -> str | None:
-    return name and unicodedata.normalize("NFC", name)[:MAX_KEY_LENGTH]
-
-
-def _print(author: str | None, name: str | None, at: int, gap: str | None, text: str) -> int:
-    digest = _PRINT.copy()
-    # An export made without media does not say which kind a placeholder stands for.
-    digest.update(f"{author or name}\0{at}\0{gap and gaps.REASONS[gap]}\0{text}".encode())
-    return int.from_bytes(digest.digest())
-
-
-def _packed(details: tuple[object, ...]) -> bytes | str:
-    return "" if details == _NO_DETAILS else marshal.dumps(details)
-
-
-def _filled(column: Sequence[Any]) -> Sequence[Any]:
-    """With empty strings for what is absent, or one for the whole column."""
-    if not any(column):
-        return ""
-    return column if all(column) else [value or "" for value in column]
-
-
-def _are_plain(drafts: Drafts) -> bool:
-    """Whether each has either words or a gap, and nothing that `_check` would refuse."""
-    keys = (drafts.conversation, drafts.author, drafts.id, drafts.reply_to, drafts.to)
-    return (
-        list(map(bool, drafts.text)) == (list(map(not_, drafts.gap)) or [True] * len(drafts.text))
-        and not any(map(str.isspace, drafts.text))
-        and max(map(len, drafts.text)) <= MAX_TEXT_LENGTH
-        and max(map(len, filter(None, chain(*keys))), default=0) <= MAX_KEY_LENGTH
-    )
-
-
 def _member(thread: int, key: str | None) -> str:
     return f"{thread} {key}"
 
@@ -492,14 +415,6 @@ def _marks(threads: Sequence[Thread]) -> tuple[object, ...]:
     if len(threads) == 1 and first.identity:
         return first.export.format, first.identity
     return (sum(thread.digest for thread in threads),)
-
-
-def _check(thread: Thread, draft: Draft) -> None:
-    if len(draft.text) > MAX_TEXT_LENGTH:
-        raise RecordError(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters')
-    for key in (thread.id, draft.conversation, draft.author, draft.id, draft.reply_to, draft.to):
-        if key and len(key) > MAX_KEY_LENGTH:
-            raise RecordError(f"has an id of more than {MAX_KEY_LENGTH:,} characters")
 
 
 def _extras(stored: str, export: Export) -> dict[str, Any]:

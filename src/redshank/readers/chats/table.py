@@ -127,10 +127,10 @@ def table_drafts(
             return (None, to) if not found and has_bare_names else (found or to, None)
 
         for when, lot in lots.dated(options.date_order):
-            lines, keys, texts, authors, names, to, id_, reply_to, app, from_owner, extras = lot
-            to, to_name = zip(*map(recipient, to), strict=True) if to else ((), ())
+            lines, keys, texts, who, shown, named, id_, reply_to, app, from_owner, extras = lot
+            to_id, to_name = zip(*map(recipient, named), strict=True) if named else ((), ())
             drafts = Drafts(
-                lines, texts, when, authors, names, id_, reply_to, to=to, to_name=to_name,
+                lines, texts, when, who, shown, id_, reply_to, to=to_id, to_name=to_name,
                 extras=extras, conversation=keys, app=app, from_owner=from_owner,
             )  # fmt: skip
             start = 0

@@ -136,7 +136,9 @@ def _container(file: InputFile) -> InputError | None:
         return None
     if re.fullmatch(r"\.crypt\d*", file.suffix):
         return file.error("is an encrypted WhatsApp backup", _DECRYPT)
-    if file.suffix in (".db", ".sqlite", ".sqlite3", ".sqlitedb"):
+    # An iPhone's backup names its files by their hashes.
+    is_hashed = file.named and re.fullmatch("[0-9a-f]{40}", file.path.name)
+    if is_hashed or file.suffix in (".db", ".sqlite", ".sqlite3", ".sqlitedb"):
         return file.error("is encrypted or damaged, or is not an SQLite database", _DECRYPT)
     remedy = _CONTAINERS.get(file.suffix)
     if file.suffix in _OPAQUE and _CHAT_NAME.search(file.path.stem):
