@@ -1,9 +1,9 @@
 """A chat as the rows of an Excel workbook. Each sheet is read as a table."""
 
-from bisect import bisect
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
-from redshank.readers.chats.drafts import Draft, Thread
+from redshank.readers.chats.drafts import Draft, Drafts, Thread, placed
 from redshank.readers.chats.extractions import Phone
 from redshank.readers.chats.format import ExportFormat, title_of
 from redshank.readers.chats.lookalikes import is_chat_log, is_chat_table
@@ -27,8 +27,17 @@ class ChatWorkbook(ExportFormat):
     def recognises(self, file: InputFile, start: str) -> bool:
         return is_workbook(file)
 
-    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft]]:
-        sheets = self._given or sheets_in(file, with_midnight=True)
+    def drafts(self, file: InputFile) -> Iterator[tuple[Thread, Draft | Drafts]]:
+        with (
+            nullcontext(self._given)
+            if self._given
+            else sheets_in(file, with_midnight=True) as sheets
+        ):
+            yield from self._drafts(file, sheets)
+
+    def _drafts(
+        self, file: InputFile, sheets: Sequence[Sheet]
+    ) -> Iterator[tuple[Thread, Draft | Drafts]]:
         options = sheet_options(self.options)
         phone = Phone(ToolTable.name)
         layouts = {sheet.name: find_layout(sheet.text, options) for sheet in sheets}
@@ -52,7 +61,7 @@ class ChatWorkbook(ExportFormat):
                 refusals.append(error)
         leave_out(refusals, not (tables or chats), self.account)
         for sheet, header in tables:
-            table, starts = sheet.as_file(file, header), sheet.row_starts()
+            table, starts = sheet.as_file(file, header), sheet.row_starts
             title = title_of(file) + (f"/{table.path.name}" if len(tables) > 1 else "")
             self.origin = self.origin_in(table, "row")
             with noting_failure(table.name, self.account):
@@ -61,7 +70,7 @@ class ChatWorkbook(ExportFormat):
                     if layouts[sheet.name]
                     else table_drafts(table, title, options, self.account)
                 ):
-                    yield thread, draft._replace(line=bisect(starts, draft.line))
+                    yield thread, placed(draft, starts)
 
     def read_sheets(self, file: InputFile, sheets: Sequence[Sheet]) -> Iterator[Message]:
         """Read some of the workbook's sheets."""
