@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from redshank.accounts.results import AccountEvidence, AccountResult
 from redshank.records import Part, Source
+from redshank.report.redact.pseudonyms import Pseudonyms
+from redshank.report.transcripts import Transcripts
 from redshank.text import fold
-from tests.report.scans import chat, contact, embedded, render, texts
+from tests.report.scans import alerted, chat, contact, embedded, render, texts
 
 
 def redacted(*lines, **fields):
@@ -192,3 +195,34 @@ def test_disguised_contacts_and_strangers_names_are_replaced():
         "my snap is [Handle 1]",
         "my friend [Name 1] moved to [Place 1]",
     ]
+
+
+def test_a_label_that_is_no_name_leaves_the_evidence_alone():
+    people = (("(account owner)", None), ("discord:4417", "Me"))
+    lines = ["tell me if the account is on discord", "ok"]
+    assert redacted(*lines, people=people) == lines
+
+
+def test_no_field_of_a_message_or_an_account_is_in_the_file():
+    one = alerted("Chat with Thaddeus")
+    one.messages[:] = [
+        replace(each, reply_to="perpetua", source_file="Xiomara.db", source_place="Evadne, row 1")
+        for each in one.messages
+    ]
+    evidence = (AccountEvidence("Chat with Thaddeus", 5, "age", "ottoline"),)
+    account = AccountResult(
+        "quillfeather", "Ludovic", True, 0.6, False, False, 1, 1, 0, 1, 40, True, ("chat",), None,
+        evidence, ("Chat with Thaddeus",),
+    )  # fmt: skip
+    html = render(one, accounts=[account], redact=True).lower()
+    assert not re.search("thaddeus|perpetua|xiomara|evadne|ottoline|quillfeather|ludovic", html)
+
+
+def test_a_line_of_a_conversation_that_was_not_searched_ahead_is_redacted():
+    one = chat("room", ["tell oluwaseun i live at 14 larkspur close"])
+    with Transcripts() as transcripts:
+        transcripts.add(one.messages[0])
+        pieces = Pseudonyms([one.result], transcripts, ()).text(
+            "room", one.messages[0].text, (1, None), []
+        )
+    assert "".join(piece for piece, _ in pieces) == "tell [Name 1] i live at [Place 1]"

@@ -1,0 +1,199 @@
+"""Where a line mentions someone or something that is already known, in whole or in part."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from enum import Enum, auto
+
+from redshank.platforms.names import NAMES
+from redshank.readers.chats.drafts import OWNER
+from redshank.report.html.page import TextSpan
+from redshank.report.redact import names
+from redshank.report.redact.cues import bare, key, plain, rules
+from redshank.report.redact.lines import WORD, Line
+from redshank.report.redact.survey import LOCAL_NUMBER_DIGITS, Identity, Known, local_numbers
+from redshank.report.redact.terms import Terms, spelling, words
+from redshank.report.redact.unspaced import RUN, is_familiar, language_of
+from redshank.report.redact.vocabulary import Familiarity, familiarity, is_given, is_listed
+
+# A UUID or a hash, whose runs of letters ("be", "face") are nobody's name.
+_GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
+_SHORTEST_NUMBER = 3
+_SHORTEST_ELSEWHERE = 3
+_LONGEST_JOINED_NAME = 8
+_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
+_HIRAGANA = {other: code for code, other in _KATAKANA.items()}
+
+
+class _Claim(Enum):
+    """How strongly a term that is also an everyday word claims that word."""
+
+    OWN = auto()
+    """A participant's name, or a contact."""
+    PART = auto()
+    """Part of a nickname, as "old" is of "OldMiner"."""
+    FOUND = auto()
+    """Taken for a name on another line."""
+    ELSEWHERE = auto()
+    """From another conversation."""
+
+
+_Term = tuple[str, tuple[Identity, _Claim]]
+
+
+class Mentions:
+    """Finds a set of terms, and leaves an everyday word alone where it is used as one."""
+
+    def __init__(self, terms: Iterable[_Term]) -> None:
+        terms = [each for each in terms if _is_telling(each[0])]
+        self._terms = Terms(terms)
+        self._variants = names.Variants(
+            (bare(key(plain(term))), identity)
+            for term, (identity, claim) in terms
+            if identity.kind == "Person" and claim is _Claim.OWN and WORD.fullmatch(term)
+        )
+
+    def find(self, line: Line) -> Iterator[TextSpan[Identity]]:
+        def is_ordinary(word: str) -> bool:
+            return familiarity(key(word), line.codes) >= Familiarity.IN_DICTIONARY
+
+        for start, end, (identity, claim) in self._terms.find(line.folded.original, is_ordinary):
+            if _is_meant(line, line.within(start, end), claim):
+                yield TextSpan(start, end, identity)
+        yield from self._variants.find(line)
+
+
+def people_of(known: Known) -> Mentions:
+    """A conversation's own people."""
+    people = [(key, name) for key, name in known.people if name != OWNER]
+    whole = [(part, key) for key, name in people for part in (name, *_parts(name))]
+    pieces = [(part, key) for key, name in people for part in _pieces(name)]
+    return Mentions([*_attribute(whole, _Claim.OWN), *_attribute(pieces, _Claim.PART)])
+
+
+def found_in(known: Known, conversation: str) -> Mentions:
+    """Whatever else was found in a conversation, and its title."""
+    parts = [
+        (part, identity)
+        for written, identity in known.entities.items()
+        if identity.kind == "Name"
+        for part in written.split()
+    ]
+    title = conversation, Identity("Conversation", conversation)
+    return Mentions(
+        (term, (identity, _Claim.FOUND if _is_guess(identity) else _Claim.PART))
+        for term, identity in (*known.entities.items(), *parts, title)
+        if not _is_everyday_run(term)
+    )
+
+
+def found_anywhere(conversations: Collection[Known]) -> Mentions:
+    """Terms to replace in other conversations too.
+
+    There, a first name may mean someone else, so only a full name gets its author's pseudonym.
+    Nicknames stay whole: their parts ("Diamond", "Miner") are mostly ordinary words.
+    """
+    people = [person for known in conversations for person in known.people if person[1] != OWNER]
+    full_names = [(name, key) for key, name in people if len(words(name)) > 1]
+    others = [
+        *((part, Identity("Name", spelling(part))) for _, name in people for part in _parts(name)),
+        # Contacts first: the tagger takes many a bare handle for a name.
+        *sorted(
+            (entity for known in conversations for entity in known.entities.items()),
+            key=lambda entity: _is_guess(entity[1]),
+        ),
+    ]
+    terms = _attribute(full_names, _Claim.ELSEWHERE)
+    terms += ((term, (identity, _Claim.ELSEWHERE)) for term, identity in others)
+    return Mentions(each for each in terms if _is_long(each[0]) and not _is_everyday_run(each[0]))
+
+
+def _is_meant(line: Line, indices: range, claim: _Claim) -> bool:
+    """Whether these words, which read as a term, stand for it here."""
+    found = [line.words[index] for index in indices]
+    if not found or any(word.familiarity < Familiarity.EVERYDAY for word in found):
+        return True
+    if len(found) > 1:
+        is_spelled = all(len(word.key) == 1 for word in found)
+        is_rare = any(word.familiarity < Familiarity.COMMON for word in found)
+        return claim is _Claim.OWN or is_spelled or is_rare or is_given(found[0].key, line.codes)
+    word = found[0]
+    is_name = is_given(word.key, line.codes) or is_listed(word.key, line.codes, "family")
+    if claim is _Claim.ELSEWHERE:
+        return names.points(line, indices[0]) >= names.ENOUGH
+    if claim is _Claim.FOUND:
+        return names.points(line, indices[0]) + names.FOUND_NEARBY >= names.ENOUGH
+    # Someone who is saved as "Me" or "Mum" does not take that word out of the evidence.
+    if word.familiarity == Familiarity.GRAMMAR and not is_name:
+        return word.is_capital or line.has(indices[0] + 1, "honorific")
+    extra = names.OWN * (claim is _Claim.OWN or is_name)
+    return names.points(line, indices[0], is_known=True) + extra >= names.ENOUGH
+
+
+def _attribute(terms: list[tuple[str, str]], claim: _Claim) -> list[_Term]:
+    """Give each name to its author, unless several share it, as a family shares a surname."""
+    owners = defaultdict(set)
+    for name, owner in terms:
+        owners[spelling(name)].add(owner)
+    return [
+        (name, (Identity("Person", owner), claim))
+        if len(owners[spelling(name)]) == 1
+        else (name, (Identity("Name", spelling(name)), claim))
+        for name, owner in terms
+    ]
+
+
+def _parts(name: str) -> list[str]:
+    """The parts of a name that its bearer may be called by."""
+    if _GENERATED_KEY.fullmatch(name):
+        return [name]
+    parts = [*name.split(), *plain(name).replace("-", " ").split(), *local_numbers(name)]
+    parts = [part for part in parts if not RUN.fullmatch(part)]
+    for run in RUN.findall(plain(name)):
+        parts += _unspaced_parts(run)
+    return parts
+
+
+def _unspaced_parts(run: str) -> list[str]:
+    """Chinese, Japanese and Korean names join a short family name to a short given name."""
+    code = language_of(run)
+    parts = [run, run.translate(_KATAKANA), run.translate(_HIRAGANA)]
+    if code == "th" or len(run) > _LONGEST_JOINED_NAME:
+        return parts
+    cuts = range(2, len(run)) if len(run) > 3 else [2] * (len(run) == 3 and code != "ko")
+    parts += (part for cut in cuts for part in (run[:cut], run[-cut:]))
+    parts += [run[1:]] * (len(run) == 3)
+    # Han alone may be Chinese or Japanese.
+    forms = " ".join(rules()[each]["forms"] for each in ({code} if code != "zh" else ("zh", "ja")))
+    parts += (form.replace("{}", letter) for form in forms.split() for letter in (run[0], run[-1]))
+    return [part for part in parts if len(part) > 1 or code != "ko"]
+
+
+def _pieces(name: str) -> list[str]:
+    """What a nickname or a key is made of. A key may start with its app's name."""
+    if _GENERATED_KEY.fullmatch(name):
+        return []
+    spaced = RUN.sub(" ", name)
+    found = (*words(spaced), *re.findall(r"[^\W\d_]+", spaced) * spaced.isascii())
+    return [piece for piece in found if piece.lower() not in NAMES]
+
+
+def _is_guess(identity: Identity) -> bool:
+    return identity.kind in ("Name", "Place", "School", "Conversation")
+
+
+def _is_everyday_run(term: str) -> bool:
+    return bool(RUN.fullmatch(term)) and is_familiar(plain(term))
+
+
+def _is_long(term: str) -> bool:
+    letters = spelling(term)
+    shortest = LOCAL_NUMBER_DIGITS if letters.isdecimal() else _SHORTEST_ELSEWHERE
+    return len(letters) >= shortest or bool(RUN.match(letters))
+
+
+def _is_telling(term: str) -> bool:
+    letters = spelling(term)
+    if letters.isdecimal():
+        return len(letters) >= _SHORTEST_NUMBER
+    return len(letters) > 1 or bool(RUN.match(letters))

@@ -1,0 +1,138 @@
+"""Names, addresses and schools in Chinese, Japanese, Korean and Thai.
+
+With no spaces to go by, ordinary text is known by its runs of a few characters.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+
+from redshank.report.html.page import TextSpan
+from redshank.report.redact.cues import plain, rules
+from redshank.report.redact.lines import UNSPACED, Line
+from redshank.report.redact.vocabulary import listed
+
+RUN = regex.compile(f"[{UNSPACED}]+")
+GRAM = {"ja": 2, "ko": 2, "th": 4, "zh": 2}
+"""How many characters make one of the runs that the table lists."""
+_SCRIPTS = {
+    "ja": regex.compile(r"[\p{Hiragana}\p{Katakana}]"),
+    "ko": regex.compile(r"\p{Hangul}"),
+    "th": regex.compile(r"\p{Thai}"),
+}
+_HIRAGANA = regex.compile(r"\p{Han}?[\p{Hiragana}ー]+")
+_KATAKANA = regex.compile(r"[\p{Katakana}ー]")
+_LONGEST_NAME = 14
+_SHORTEST_UNKNOWN = {"ja": 2, "ko": 2, "th": 3, "zh": 2}
+# Any character but the small words that come before a name: "在", "我", "的" and their like.
+_CHINESE_NAME = r"(?:(?![在我你他她的是了去到上住家们这那哪个读念和就也都吗呢么有没])\p{Han}|上海)"
+
+
+def language_of(run: str, line: Line | None = None) -> str:
+    """The language of a run of such characters. Han alone is Japanese only among Japanese."""
+    for code, letters in _SCRIPTS.items():
+        if letters.search(run):
+            return code
+    return "ja" if line and "ja" in line.codes and "zh" not in line.codes else "zh"
+
+
+def is_familiar(run: str, line: Line | None = None) -> bool:
+    """Whether all of it is ordinary text, and no part of it a listed name."""
+    code = language_of(run, line)
+    size = GRAM[code]
+    if any(_listed_names(run, code)):
+        return False
+    if len(run) < size:
+        return True
+    return all(run[n : n + size] in listed(code, "grams") for n in range(len(run) - size + 1))
+
+
+def find_unspaced(line: Line) -> Iterator[TextSpan[str]]:
+    """Each "name" and "location", and each "word" that the language does not know."""
+    codes = set()
+    for run in RUN.finditer(line.text):
+        codes.add(code := language_of(run[0], line))
+        for kind, found in (
+            ("name", _listed_names(run[0], code)),
+            ("word", _unknown(run[0], code)),
+        ):
+            for start, end in found:
+                yield TextSpan(*line.folded.span(run.start() + start, run.start() + end), kind)
+    for code in sorted(codes):
+        for kind, pattern in _patterns(code):
+            for match in pattern.finditer(line.text):
+                group = match.lastindex or 0
+                if not _is_commonplace(match[0], code):
+                    yield TextSpan(*line.folded.span(*match.span(group)), kind)
+
+
+def _is_commonplace(text: str, code: str) -> bool:
+    """Whether a pattern has met a phrase such as "お母さん" or "우리 언니"."""
+    text = text.replace(" ", "")
+    pairs = (text[start : start + 2] for start in range(len(text) - 1))
+    return code != "th" and listed(code, "words").issuperset(pairs)
+
+
+def _listed_names(run: str, code: str) -> Iterator[tuple[int, int]]:
+    names, families = listed(code, "distinct"), listed(code, "family")
+    for start in range(len(run) - 1):
+        for end in range(min(len(run), start + _LONGEST_NAME), start + 1, -1):
+            if run[start:end] in names and _stands_alone(run, start, end, code):
+                yield start - (start > 0 and run[start - 1] in families), end
+                break
+        else:
+            if code in ("zh", "ko") and run[start] in families:
+                yield from _after_family(run, start, code)
+
+
+def _stands_alone(run: str, start: int, end: int, code: str) -> bool:
+    """Whether a listed name is not just part of a longer word."""
+    if code == "ko":
+        return start == 0 or (start == 1 and run[0] in listed(code, "family"))
+    if code == "ja" and _KATAKANA.match(run, start):
+        return not _KATAKANA.search(run[max(start - 1, 0) : start] + run[end : end + 1])
+    return True
+
+
+def _after_family(run: str, start: int, code: str) -> Iterator[tuple[int, int]]:
+    """A family name and one or two of the characters that given names are made of."""
+    grams, letters = listed(code, "grams"), listed(code, "letters")
+    if start and (code == "ko" or run[start - 1 : start + 1] in listed(code, "words")):
+        return
+    given = run[start + 1 : start + 3]
+    is_new = run[start : start + 2] not in grams
+    if len(given) == 2 and letters.issuperset(given) and (is_new or given not in grams):
+        if code == "zh" or given not in grams:
+            yield start, start + 3
+    elif code == "zh" and is_new and given[0] in letters and given not in listed(code, "words"):
+        yield start, start + 2
+
+
+def _unknown(run: str, code: str) -> Iterator[tuple[int, int]]:
+    size, grams = GRAM[code], listed(code, "grams")
+    if len(run) < size:
+        return
+    known = bytearray(len(run))
+    for start in range(len(run) - size + 1):
+        if run[start : start + size] in grams or len(set(run[start : start + size])) == 1:
+            known[start : start + size] = b"\1" * size
+    for match in regex.finditer(b"\0{%d,}" % _SHORTEST_UNKNOWN[code], bytes(known)):
+        # A Korean name opens its word, and a Japanese one in hiragana is known only from the list.
+        if (code != "ko" or match.start() <= 1) and not _HIRAGANA.fullmatch(run, *match.span()):
+            yield match.span()
+
+
+@cache
+def _patterns(code: str) -> list[tuple[str, "regex.Pattern[str]"]]:
+    def compiled(source: str) -> "regex.Pattern[str]":
+        source = plain(source).replace("{han}", _CHINESE_NAME)
+        lists = {
+            kind: listed(code, kind) for kind in ("given", "family") if f"{{{kind}}}" in source
+        }
+        for kind in lists:
+            source = source.replace(f"{{{kind}}}", rf"\L<{kind}>")
+        return regex.compile(source, **lists)
+
+    roles = {"names": "name", "places": "location"}
+    return [(kind, compiled(each)) for role, kind in roles.items() for each in rules()[code][role]]

@@ -1,0 +1,228 @@
+"""Which words are ordinary in a language, and which are listed as names."""
+
+import gzip
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from functools import cache, lru_cache
+from itertools import combinations, islice, product
+
+from redshank.lang import ENGLISH
+from redshank.lang.lookalikes import as_letters
+from redshank.report.redact.cues import DATA, Codes, bare, cues, having, key, rules
+
+TABLE = "words.tsv.gz"
+"""Rows of a language's code, a kind and its words. `training.redaction_words` writes it."""
+VOWELS = "aeiouyаеиоуыэюяіїєйь"
+_NO_DICTIONARY = frozenset({"ja", "ko", "th", "vi", "zh"})
+_PLURALS = ("e", "n", "en", "er", "es")
+_LONGEST_WORD = 40
+_SHORTEST_STEM = 3
+_SHORTEST_TYPO = 5
+_STEM = 6
+_MOST_ACCENTINGS = 80
+_REMEMBERED = 100_000
+_STRETCH = re.compile(r"(.)\1+")
+_NOISE = re.compile(
+    r"(..?.?)\1{2,}.?|[aeiouhjkw]?(?:[hjkw]+[aeiou]+){3,}[hjkw]*|[ахпы]{4,}|[^\W\d_]"
+)
+_NO_VOWELS = re.compile("[b-df-hj-np-tv-xzбвгджзклмнпрстфхцчшщ]+")
+
+
+class Familiarity(IntEnum):
+    UNKNOWN = 0
+    MISSPELT = 1
+    IN_DICTIONARY = 2
+    EVERYDAY = 3
+    COMMON = 4
+    """At least one word in 10,000 of chat."""
+    GRAMMAR = 5
+    """At least one in 1,000."""
+
+
+@cache
+def _rows() -> dict[tuple[str, str], str]:
+    lines = gzip.decompress((DATA / TABLE).read_bytes()).decode().splitlines()
+    return {(code, kind): words for code, kind, words in (line.split("\t") for line in lines)}
+
+
+@cache
+def listed(code: str, kind: str) -> frozenset[str]:
+    """One row of the table."""
+    return frozenset(_rows().get((code, kind), "").split())
+
+
+def is_listed(word: str, codes: Codes, kind: str) -> bool:
+    return any(word in listed(code, kind) for code in codes)
+
+
+@cache
+def dictionary(code: str) -> Mapping[str, str]:
+    """Each inflected form with its lemma."""
+    # Imported here because only redaction needs it.
+    from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
+
+    return {} if code in _NO_DICTIONARY else LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(code)
+
+
+def in_dictionary(word: str, code: str) -> bool:
+    """Whether it is there as other than a proper noun."""
+    words = dictionary(code)
+    if code == "de" and word not in words:
+        # Every noun has a capital, and a name has no plural.
+        noun = word.title()
+        is_inflected = words.get(noun, noun) != noun or any(noun + end in words for end in _PLURALS)
+        return is_inflected or ("ss" in word and in_dictionary(word.replace("ss", "ß"), code))
+    if code == "ar":
+        return any(each in words for each in _arabic_spellings(word))
+    return not words.get(word, "A")[0].isupper()
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def familiarity(word: str, codes: Codes) -> Familiarity:
+    """How well any of these languages knows a word, which is given as its `key`.
+
+    >>> [familiarity(word, ("en",)).name for word in ("the", "larkspur", "tommorow", "oluwaseun")]
+    ['GRAMMAR', 'IN_DICTIONARY', 'MISSPELT', 'UNKNOWN']
+    """
+    if len(word) > _LONGEST_WORD:
+        return Familiarity.UNKNOWN
+    for level in (Familiarity.GRAMMAR, Familiarity.COMMON, Familiarity.EVERYDAY):
+        if is_listed(word, codes, level.name.lower()):
+            return level
+    if any(in_dictionary(each, code) for code in codes for each in _accented(word, code)):
+        return Familiarity.IN_DICTIONARY
+    if _NOISE.fullmatch(word) or _NO_VOWELS.fullmatch(word) or _is_respelt(word, codes):
+        return Familiarity.MISSPELT
+    return Familiarity.UNKNOWN
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def is_given(word: str, codes: Codes) -> bool:
+    """Whether it is a listed given name. English ones do not count against another's words."""
+    others = tuple(code for code in codes if code != ENGLISH)
+    if is_listed(word, others, "given") or is_listed(bare(word), others, "given"):
+        return True
+    return word in listed(ENGLISH, "given") and not is_listed(word, others, "everyday")
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def may_be_name(word: str, codes: Codes) -> bool:
+    """Whether it is a name in any language or in a dictionary, or an inflected given name."""
+    if word in _all_names() or any(word.title() in dictionary(c) for c in codes if c != "de"):
+        return True
+    return any(
+        stem in (_given_stems(code) if having((code,), "declines") else listed(code, "given"))
+        for code in codes
+        if code != ENGLISH
+        for stem in stems(word, (code,))
+    )
+
+
+def is_uninflected(word: str, codes: Codes) -> bool:
+    """Whether it is no dictionary's inflected form, as the verb after a name would be."""
+    return all(dictionary(code).get(word, word).lower() == word for code in codes)
+
+
+def stems(word: str, codes: Codes) -> Iterator[str]:
+    """What is left of a word without one of these languages' prefixes, endings, or both."""
+    starts = [0, *(len(each) for each in cues(codes, "prefixes") if word.startswith(each))]
+    ends = [0, *(len(each) for each in cues(codes, "endings") if word.endswith(each))]
+    for start, end in islice(product(starts, ends), 1, None):
+        if len(word) - start - end >= _SHORTEST_STEM:
+            yield word[start : len(word) - end]
+
+
+@cache
+def _all_names() -> frozenset[str]:
+    rows = (row for (_, kind), row in _rows().items() if kind in ("given", "family"))
+    return frozenset(word for row in rows for word in row.split())
+
+
+@cache
+def _given_stems(code: str) -> frozenset[str]:
+    return frozenset(name.rstrip(VOWELS) for name in listed(code, "given"))
+
+
+def _arabic_spellings(word: str) -> Iterator[str]:
+    firsts = "اأإ" if word[0] == "ا" else word[0]
+    lasts = {"ه": "هة", "ي": "يى"}.get(word[-1], word[-1])
+    return (first + word[1:-1] + last for first in firsts for last in lasts)
+
+
+@cache
+def _accents(code: str) -> dict[str, list[str]]:
+    accents = defaultdict(list)
+    for letter in rules()[code].get("accents", ""):
+        accents[bare(letter)].append(letter)
+    return dict(accents)
+
+
+def _accented(word: str, code: str) -> Iterator[str]:
+    """The word, and the ways to give it up to three accents that its writer may have left out."""
+    yield word
+    accents = _accents(code)
+    places = [place for place, letter in enumerate(word) if letter in accents]
+    choices = (
+        dict(zip(chosen, letters, strict=True))
+        for count in (1, 2, 3)
+        for chosen in combinations(places, count)
+        for letters in product(*(accents[word[place]] for place in chosen))
+    )
+    for choice in islice(choices, _MOST_ACCENTINGS * word.isascii()):
+        yield "".join(choice.get(place, letter) for place, letter in enumerate(word))
+
+
+def _is_respelt(word: str, codes: Codes) -> bool:
+    """Whether it is an everyday word stretched, in leet, inflected, or with one slip."""
+    readings = {key(bare(word)), _STRETCH.sub(r"\1", word), _STRETCH.sub(r"\1\1", word)}
+    readings |= {word.translate(as_letters(reading=reading)) for reading in (0, -1)}
+    affixed = having(codes, "affixed")
+    roots = set(stems(word, affixed))
+    if any(is_listed(each, codes, "everyday") for each in readings | roots):
+        return True
+    if any(in_dictionary(root, code) for root in roots for code in affixed):
+        return True
+    if len(word) > _STEM and any(word[: max(_STEM, len(word) - 4)] in _openings(c) for c in codes):
+        return True
+    if any(_is_compound(word, code) for code in having(codes, "compounds")):
+        return True
+    if len(word) < _SHORTEST_TYPO:
+        return any(word in _one_short(code) for code in codes)
+    shorter = _without_a_letter(word)
+    swapped = {word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(1, len(word) - 1)}
+    return any(
+        word in _one_short(code)
+        or not listed(code, "everyday").isdisjoint(shorter | swapped)
+        or (len(word) > _SHORTEST_TYPO + 1 and not _one_short(code).isdisjoint(shorter))
+        for code in codes
+    )
+
+
+def _is_compound(word: str, code: str) -> bool:
+    cuts = range(_SHORTEST_STEM, len(word) - _SHORTEST_STEM)
+    return len(word) > 2 * _SHORTEST_TYPO and any(
+        in_dictionary(word[:cut], code) and in_dictionary(word[cut:], code) for cut in cuts
+    )
+
+
+@cache
+def _openings(code: str) -> frozenset[str]:
+    words = listed(code, "everyday")
+    return frozenset(word[:end] for word in words for end in range(_STEM, len(word) + 1))
+
+
+def _without_a_letter(word: str) -> set[str]:
+    return {word[:place] + word[place + 1 :] for place in range(1, len(word))}
+
+
+@cache
+def _one_short(code: str) -> frozenset[str]:
+    """Everyday words that lack a letter. Short ones count only if common, or any name would do."""
+    words = (
+        word
+        for word in listed(code, "everyday")
+        if len(word) > _SHORTEST_TYPO or word in listed(code, "common")
+    )
+    return frozenset(shorter for word in words for shorter in _without_a_letter(word))

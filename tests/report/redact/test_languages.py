@@ -1,0 +1,59 @@
+"""Names, addresses and schools as people type them. Everyone here is fictitious."""
+
+import re
+
+import pytest
+
+from redshank.lang.chat_words import codes
+from redshank.report.redact.cues import rules
+from redshank.report.redact.vocabulary import listed
+from tests.report.scans import chat, render, texts
+
+# A participant, then lines in which whatever stands in <> must go and the rest must stay.
+CHATS = {
+    "en": (
+        "Will Brandt",
+        "i will send it and you will see|is <will> there|thanks <wills>|i hope you are ok",
+        "can <hope> come too|tell <priya> and mr <fox>|<oluwaseun> has my goggles",
+        "i go to <st bedes>|we are at <5 orchard way, flat 2>|see you in june|are you at school",
+        "what school do you go to|on the way to the park|whats your address|send me a pic",
+        "which high school|meet me at the park at 5|everyone calls me <pickle>",
+    ),
+    "es": ("Francisco Prado", "oye <paco> ven|vivo en <calle mayor 54>|no se lo digas a nadie"),
+    "pt": ("Pedro Campos", "oi <pedrinho>|moro na <rua das flores 12>|não conta pra ninguém"),
+    "fr": ("Pierre Roux", "<pierrot> viens|j'habite au <12 rue des lilas>|ne le dis à personne"),
+    "it": ("Chiara Monti", "ciao <chiaretta>|vado al <liceo della pace>|non dirlo a nessuno"),
+    "de": ("Sebastian Koch", "hi <basti>|ich wohne in der <lindenstrasse 4>|sag es niemandem"),
+    "nl": ("Annelies Bakker", "hoi <liesje>|ik woon op <kerkstraat 9>|zeg het tegen niemand"),
+    "sv": ("Karl Berg", "hej <kalle>|jag bor på <storgatan 14>|berätta inte för någon"),
+    "pl": ("Tomasz Wilk", "daj to <tomkowi>|mieszkam na <ul. dlugiej 5>|nie mów nikomu"),
+    "ru": ("Мария Волкова", "я был с <машей>|учусь в <школе 57>|никому не говори"),
+    "uk": ("Андрій Мороз", "дякую <андрію>|живу на <вул. миру 3>|нікому не кажи"),
+    "tr": ("Mehmet Kaya", "<mehmete> verdim|<gul sokak no 5>|kimseye söyleme"),
+    "id": ("Budi Santoso", "halo <bud>|rumahku di <jl melati no 8>|jangan bilang siapa siapa"),
+    "tl": ("Maricel Reyes", "salamat <cel>|nakatira ako sa <12 mabini st>|wag mo sabihin sa iba"),
+    "vi": ("Nguyễn Thị Lan", "<lan> ơi|nhà em ở <12 đường lê lợi>|đừng nói với ai"),
+    "ar": ("أحمد الخطيب", "قلت <لأحمد>|ساكن في <شارع النيل 12>|لا تخبر أحدا"),
+    "hi": ("राहुल शर्मा", "<शर्माजी> आए|<12 गांधी मार्ग> पर|किसी को मत बताना"),
+    "zh": ("王晓雯", "<晓雯>你在吗|<小王>快来|我住在<幸福路12号>|不要告诉别人"),
+    "ja": ("田中美咲", "ありがとう<美咲>|<青葉中学校>に通ってる|誰にも言わないで"),
+    "ko": ("김지민", "고마워 <지민>|<한빛중학교> 다녀|아무한테도 말하지 마"),
+    "th": ("สมชาย ใจดี", "พี่<สมชาย>อยู่ไหม|อยู่<ซอยสุขใจ 12>|อย่าบอกใครนะ"),
+    "he": ("נועה כהן", "שלום <ולנועה>|מה שלומך"),
+}
+
+
+@pytest.mark.parametrize("code", CHATS)
+def test_names_and_places_go_and_the_rest_stays(code):
+    name, *groups = CHATS[code]
+    lines = "|".join(groups).split("|")
+    one = chat("room", [re.sub("[<>]", "", line) for line in lines], (("u1", name), ("u2", None)))
+    shown = texts(render(one, full=True, redact=True))
+    assert [re.sub(r"\[\w+ \d+\]", "_", line) for line in shown] == [
+        re.sub("<.*?>", "_", line) for line in lines
+    ]
+
+
+def test_every_language_has_its_cues_and_its_names():
+    assert set(rules()) == set(codes()) <= set(CHATS)
+    assert all(listed(code, "given") for code in codes())
