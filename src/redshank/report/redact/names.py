@@ -133,10 +133,12 @@ class Variants(Generic[Label]):
             if word.familiarity == Familiarity.GRAMMAR or points(line, index, True) < ENOUGH:
                 continue
             is_free = word.familiarity == Familiarity.UNKNOWN or is_given(word.key, line.codes)
+            is_rare = word.familiarity <= Familiarity.IN_DICTIONARY
             is_no_word = word.familiarity <= Familiarity.MISSPELT
             for name, label in near:
                 is_longer = is_no_word and written.startswith(name)
-                if is_longer or _is_variant(written, roots, name, is_free):
+                is_inside = is_rare and any(root in name for root in roots - {written})
+                if is_longer or is_inside or _is_variant(written, roots, name, is_free):
                     yield TextSpan(*line.span(index, index, "")[:2], label)
                     break
 

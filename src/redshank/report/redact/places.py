@@ -149,6 +149,8 @@ def _with_numbers(line: Line, first: int, last: int, kind: str) -> TextSpan[str]
         first -= _is_number(line, first, -1)
         if _is_number(line, last, 1):
             last += 1
-        elif _part_beside(line, last, 1) and line.has(last + 1, "unit"):
+        elif _part_beside(line, last, 1) and (
+            line.has(last + 1, "unit") or line.has(last + 1, "house")
+        ):
             last += 2 * _is_number(line, last + 1, 1)
     return line.span(first, last, kind)
