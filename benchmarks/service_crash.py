@@ -8,12 +8,13 @@ import secrets
 import tempfile
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from itertools import cycle
+from functools import partial
+from itertools import cycle, product
 from pathlib import Path
 from typing import Any
 
@@ -38,38 +39,46 @@ SIGN_LINES = (
     "are your parents at home right now?",
     "i can buy you a new phone",
 )
-_SPREADER, _APPROACHED = "spreader", 8
+_SPREADERS, _APPROACHED = ("spreader", "scatterer", "sprinkler"), 8
+_EDITED, _REPORTED = 0.05, 0.03
+_BATCH = 50
 Fault = Callable[[Sequence[Server], random.Random], None]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`events` counts the distinct webhook ids of opened cases, so it should equal `alerts`."""
+    """`events` counts the distinct webhook ids of opened cases, so it should equal `alerts`.
+    `missing` and `extra` count leads, relays, reports and account cases."""
 
     sent: int
+    edits: int
+    reports: int
     received: int
     failed: int
     alerts: int
     missing: int
     extra: int
     events: int
-    resent_batches: int
+    resent: int
 
 
 def traffic(chats: Sequence[Sequence[Message]], rng: random.Random) -> list[Message]:
     """The chats interleaved, with ids, and with single sign lines put into every other one.
 
-    One more account shows two signs in each of several chats of its own.
+    Some lines are edited later. A few more accounts show two signs in each of several chats.
     """
     lines: list[list[Message]] = []
     for number, chat in enumerate(map(list, chats)):
         for text in SIGN_LINES if number % 2 else ():
             chat.insert(rng.randint(0, len(chat)), replace(chat[0], text=text))
-        lines.append([replace(message, id=str(n)) for n, message in enumerate(chat)][::-1])
-    for number in range(_APPROACHED):
-        key = f"{_SPREADER} {number}"
+        chat = [replace(message, id=str(n)) for n, message in enumerate(chat)]
+        for at in sorted(rng.sample(range(len(chat)), round(_EDITED * len(chat))), reverse=True):
+            edit = replace(chat[at], text=f"{chat[at].text} (typo)")
+            chat.insert(rng.randint(at + 1, len(chat)), edit)
+        lines.append(chat[::-1])
+    for author, number in product(_SPREADERS, range(_APPROACHED)):
         texts = enumerate((SIGN_LINES[0], "let's move this chat to telegram"))
-        lines.append([Message(key, _SPREADER, text, str(n)) for n, text in texts][::-1])
+        lines.append([Message(f"{author} {number}", author, t, str(n)) for n, t in texts][::-1])
     turns = [chat for chat in lines for _ in chat]
     rng.shuffle(turns)
     return [chat.pop() for chat in turns]
@@ -96,6 +105,10 @@ def run(
     """Each fault strikes at a random moment while its own share of the batches is being sent."""
     rng = random.Random(seed)
     events: set[str] = set()
+    reports = {
+        at: _report_of(messages[at], at, rng)
+        for at in rng.sample(range(len(messages)), round(_REPORTED * len(messages)))
+    }
 
     def hear(_: str, headers: Any, body: bytes) -> int:
         if json.loads(body)["type"] == "case.opened":
@@ -118,66 +131,110 @@ def run(
             for number, fault in enumerate(faults):
                 start, end = (len(messages) * n // len(faults) for n in (number, number + 1))
                 due = threading.Event()
-                share = messages[start:end]
-                sender = pool.submit(_send, servers, keys, share, rng.randrange(len(share)), due)
+                requests = _requests(messages, reports, start, end)
+                strike_at = rng.randrange(len(requests))
+                sender = pool.submit(_send, servers, keys, requests, strike_at, due)
                 due.wait(120)
                 time.sleep(rng.uniform(0, 0.05))
                 fault(servers, rng)
                 resent += sender.result()
         wait_for(lambda: not servers[0].settled(keys["admin"])["undelivered"], pause=0.2)
         status, alerts = servers[0].settled(keys["admin"]), servers[0].alerts(keys["reviewer"])
-    chats = [alert for alert in alerts if alert["kind"] == "chat"]
-    ours = {(alert["conversation"], alert["alert_line"], alert["author"]) for alert in chats}
-    # Any other account's case may depend on the order in which its chats were scored.
-    counts = [(one["approached"], one["messages"]) for one in alerts if one["account"] == _SPREADER]
-    is_counted = counts == [(_APPROACHED, 2 * _APPROACHED)]
-    scanned = scan_messages(((message, None) for message in messages), Monitor())
-    truth = {(r.conversation, r.alert_line, r.author) for r in scanned if r.alert}
+        ours = _found(servers[0], keys["reviewer"], alerts)
+    truth = _expected(messages, reports.values())
     return Outcome(
         sent=len(messages),
+        edits=len(messages) - len({(message.conversation, message.id) for message in messages}),
+        reports=len(reports),
         received=status["received"],
         failed=status["failed"],
         alerts=len(alerts),
-        missing=len(truth - ours) + (not is_counted),
-        extra=len(chats) - len(truth & ours),
+        missing=(truth - ours).total(),
+        extra=(ours - truth).total(),
         events=len(events),
-        resent_batches=resent,
+        resent=resent,
     )
+
+
+def _report_of(message: Message, number: int, rng: random.Random) -> dict[str, str]:
+    about = {"conversation": message.conversation, "reported": message.author}
+    return about | {"reporter": rng.choice("pqr"), "text": f"report {number}", "id": str(number)}
+
+
+def _requests(
+    messages: Sequence[Message], reports: Mapping[int, Any], start: int, end: int
+) -> list[tuple[str, Any]]:
+    """Each batch follows the reports of its lines, so some come before their conversation."""
+    requests: list[tuple[str, Any]] = []
+    for first in range(start, end, _BATCH):
+        batch = range(first, min(first + _BATCH, end))
+        requests += [("/v1/reports", reports[at]) for at in batch if at in reports]
+        requests.append(("/v1/messages", {"messages": [messages[at].to_dict() for at in batch]}))
+    return requests
+
+
+def _expected(messages: Sequence[Message], reports: Iterable[Any]) -> Counter[Any]:
+    truth: Counter[Any] = Counter((key, _APPROACHED, 2 * _APPROACHED) for key in _SPREADERS)
+    for result in scan_messages(((message, None) for message in messages), Monitor()):
+        truth.update((result.conversation, one.author, one.line) for one in result.leads)
+        truth.update((result.conversation, one.by, one.line) for one in result.relays)
+    for one in reports:
+        truth[one["conversation"], one["reported"], one["text"]] += 1
+        truth[one["conversation"], one["reported"]] = 1
+    return truth
+
+
+def _found(server: Server, headers: dict[str, str], alerts: Iterable[Any]) -> Counter[Any]:
+    found: Counter[Any] = Counter()
+    for alert in alerts:
+        chat = alert["conversation"]
+        if alert["kind"] == "account":
+            # Any other account's case may depend on the order in which its chats were scored.
+            if alert["account"] in _SPREADERS:
+                found[alert["account"], alert["approached"], alert["messages"]] += 1
+            continue
+        found.update((chat, one["author"], one["line"]) for one in alert["leads"])
+        found.update((chat, one["by"], one["line"]) for one in alert["relays"])
+        if alert["reporters"]:
+            file = server.client.get(f"/v1/cases/{alert['id']}/file", headers=headers).json()
+            found.update((chat, one["reported"], one["text"]) for one in file["reports"])
+            found[chat, alert["author"]] += 1
+    return found
 
 
 def _send(
     servers: Sequence[Server],
     keys: dict[str, dict[str, str]],
-    messages: Sequence[Message],
+    requests: Sequence[tuple[str, Any]],
     strike_at: int,
     due: threading.Event,
 ) -> int:
-    """Sends each batch until it is acknowledged and never after, so that a loss would show."""
+    """Sends each request until it is acknowledged and never after, so that a loss would show."""
     turns = cycle(servers)
-    tries: defaultdict[int, int] = defaultdict(int)
+    tries: Counter[int] = Counter()
 
-    def acknowledged(start: int) -> bool:
-        tries[start] += 1
-        body = {"messages": [message.to_dict() for message in messages[start : start + 50]]}
+    def acknowledged(number: int) -> bool:
+        tries[number] += 1
+        path, body = requests[number]
         try:
-            answer = next(turns).client.post("/v1/messages", json=body, headers=keys["ingest"])
+            answer = next(turns).client.post(path, json=body, headers=keys["ingest"])
         except httpx.TransportError:
             return False
         if answer.status_code not in (202, 429, 503):
             raise RuntimeError(f"The server answered {answer.status_code}.")
         return answer.status_code == 202
 
-    for start in range(0, len(messages), 50):
-        if start + 50 > strike_at:
+    for number in range(len(requests)):
+        if number == strike_at:
             due.set()
-        wait_for(lambda start=start: acknowledged(start))
+        wait_for(partial(acknowledged, number))
     return sum(number > 1 for number in tries.values())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--kills", type=int, default=100, help="A fifth as many on PostgreSQL.")
     parser.add_argument("--chats", type=int, default=150)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
@@ -189,10 +246,11 @@ def main() -> None:
     if (programs := postgres_programs()) is None:
         raise SystemExit("The rest needs PostgreSQL's programs.")
     with Postgres.running(programs) as postgres:
-        rounds = max(1, arguments.kills // 4)
-        faults = [kill_one, restart_of(postgres)] * rounds
+        kills = max(1, arguments.kills // 5)
+        faults = [kill_one] * kills + [restart_of(postgres)] * (restarts := max(1, kills // 4))
+        random.Random(seed).shuffle(faults)
         outcome = run(postgres.new_database(), messages, faults, 2, seed)
-        print(f"PostgreSQL, two processes, {rounds} kills and {rounds} restarts: {outcome}")
+        print(f"PostgreSQL, two processes, {kills} kills and {restarts} restarts: {outcome}")
 
 
 if __name__ == "__main__":

@@ -95,7 +95,7 @@ def test_only_new_evidence_reopens_a_dismissed_case(site):
     assert {a["conversation"]: a["status"] == "open" for a in after} == {
         key: reopens for key, (reopens, _) in later.items()
     }
-    assert [(a["id"], a["alert_line"]) for a in after] == [
+    assert [(a["id"], a["alert_line"]) for a in after if a["author"] == "a"] == [
         (a["id"], a["alert_line"]) for a in before
     ]
 
@@ -109,7 +109,10 @@ def test_evidence_that_came_after_the_page_cannot_be_dismissed_unseen(site):
         site.feed(said("a", texts))
         assert site.post(f"{case}/decisions", decision="dismiss", revision=seen).status_code == 409
     seen = site.get(case)["revision"]
-    site.feed(everyday(2) + said("b", [SIGN["age"]]))
+    site.send(everyday(1, "b"))
+    assert site.post(f"{case}/decisions", decision="dismiss", revision=seen).status_code == 409
+    seen = site.get(case)["revision"]
+    site.score()
     site.decide("c", "dismiss", revision=seen)
 
 

@@ -33,7 +33,7 @@ def open_held_back(database: Database, scoring: Scoring, targets: Collection[str
             lock_conversations(connection, some := ids[start : start + _CASES_AT_ONCE])
             # Asked again under the locks, since another process may have been quicker.
             left = set(connection.scalars(HELD_BACK.where(watches.c.conversation_id.in_(some))))
-            results = scoring.run([_standing(connection, chat) for chat in some if chat in left])
+            results = scoring.run([standing(connection, chat) for chat in some if chat in left])
             follow(connection, results, scoring.model, targets, shadow=False)
     for start in range(0, len(accounts), _CASES_AT_ONCE):
         with database.writing() as connection:
@@ -62,7 +62,7 @@ class Preview:
 
 def _would_alert(connection: Connection, scoring: Scoring, chat: int) -> bool:
     """Whether a chat's waiting lines would open a case, or add to one. Nothing is saved."""
-    job = _standing(connection, chat)
+    job = standing(connection, chat)
     waiting = select(*MESSAGE_COLUMNS).where(messages.c.conversation_id == chat)
     waiting = waiting.order_by(messages.c.line).limit(_LINES_AT_ONCE)
     while rows := connection.execute(waiting.where(messages.c.line > job.done)).all():
@@ -75,7 +75,7 @@ def _would_alert(connection: Connection, scoring: Scoring, chat: int) -> bool:
     return False
 
 
-def _standing(connection: Connection, chat: int) -> ScoringJob:
+def standing(connection: Connection, chat: int) -> ScoringJob:
     """A job with no lines, from where the chat's scoring stands."""
     query = select(conversations.c.key, watches).outerjoin_from(conversations, watches)
     row = connection.execute(query.where(conversations.c.id == chat)).one()

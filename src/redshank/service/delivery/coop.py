@@ -21,7 +21,7 @@ from redshank.records import Relay
 from redshank.service.delivery import coop_wording
 from redshank.service.delivery.courier import Parcel, checked_url
 from redshank.service.store import citations, dossier, excerpts, queue, review
-from redshank.service.store.cases import assessment_of
+from redshank.service.store.filing import assessment_of
 from redshank.service.store.outbox import COOP, RELAYS
 from redshank.service.store.schema import digest
 
@@ -32,6 +32,7 @@ _ROUTE = "/api/v1/report"
 _CONTEXT_LINES = 2
 _MOST_EVIDENCE = 30
 _LATEST_MARKS = 5
+_LATEST_LINES = 30
 _OTHER_CASES = 200
 _MOST_EXCERPTS = 15
 
@@ -97,15 +98,17 @@ class Coop:
         assessment = assessment_of(case)
         is_relay = entry.event.get("about") == RELAYS
         findings = assessment.relays if is_relay else assessment.leads
-        if not findings:
+        if not (findings if is_relay else assessment.author):
             return None
         evidence = [n for one in findings for n in (one.line, *one.evidence.values())]
-        if entry.event["type"] != "case.opened":
+        if entry.event["type"] != "case.opened" or not findings:
             evidence = _latest_marked(connection, case, is_relay) + evidence
         marked = set(list(dict.fromkeys(evidence))[:_MOST_EVIDENCE])
         near = {
             line + step for line in marked for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
         }
+        if not findings:  # A person named the author, so the latest lines may be all there is.
+            near.update(range(case.received - _LATEST_LINES + 1, case.received + 1))
         lines = [
             one
             for one in dossier.lines(connection, case.conversation_id, near, text=True)
@@ -119,9 +122,11 @@ class Coop:
             reason = coop_wording.relay_reason(case.id, assessment, self._grave)
             reported = self._conversation(key, reason)
         else:
-            author = assessment.leads[0].author
+            author = assessment.author or ""
             others = queue.alerts_of(connection, digest(author), _OTHER_CASES)
-            reason = coop_wording.lead_reason(case.id, assessment, others, self._grave)
+            reason = coop_wording.lead_reason(
+                case.id, assessment, others, self._grave, case.reporters
+            )
             reported = self._user(author, lines)
         body = self._report(entry, reported, reason, thread, is_relay)
         return Parcel(body, {"X-API-KEY": self._key}, tuple(line["line"] for line in lines))

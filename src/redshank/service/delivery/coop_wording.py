@@ -5,7 +5,7 @@ from typing import Any
 
 from redshank.accounts.results import AccountResult
 from redshank.records import Assessment, Lead, Relay
-from redshank.service.store.schema import CHAT
+from redshank.service.store.schema import ACCOUNT
 
 _MOST_NAMED = 30
 _MOST_URGENT_CASES = 5
@@ -15,23 +15,25 @@ _CAUTION = "This is a lead, not a finding."
 
 
 def lead_reason(
-    case: int, assessment: Assessment, alerts: Sequence[dict[str, Any]], grave: str
+    case: int, assessment: Assessment, alerts: Sequence[dict[str, Any]], grave: str, reporters: int
 ) -> str:
     """Word a report's reason. It is urgent only for the reported author's own lines. Those in
     their other `alerts` are repeated, because Coop heads a job with the latest reason alone."""
-    author = assessment.leads[0].author
-    urgent = [case] if any(one.urgent for one in assessment.leads if one.author == author) else []
+    author, leads = assessment.author or "", assessment.leads
+    is_urgent = any(x.urgent for x in leads if x.author == author) if leads else assessment.urgent
+    urgent = [case] if is_urgent else []
     urgent += _urgent_cases(author, (alert for alert in alerts if alert["id"] != case))
     cases = ", ".join(f"case {number}" for number in urgent[:_MOST_URGENT_CASES])
-    leads = (
+    signs = "; ".join(
         f"{lead.author} shows warning signs ({_signs(lead)})"
         + (", and that is urgent" if lead.urgent and lead.author != author else "")
-        for lead in assessment.leads[:_MOST_NAMED]
+        for lead in leads[:_MOST_NAMED]
     )
     sentences = (
         f"Urgent: {grave} ({cases})." if urgent else "",
-        f"{_title(case, assessment)}: {'; '.join(leads)}.",
-        assessment.leads[0].explanation,
+        f"{_title(case, assessment)}: {signs or author}.",
+        leads[0].explanation if leads else assessment.explanation,
+        f"Players who reported them: {reporters}. Their words are in Redshank." * bool(reporters),
         "Lines that were passed on there have a report of their own." if assessment.relays else "",
         _CAUTION,
     )
@@ -72,7 +74,7 @@ def _urgent_cases(author: str, alerts: Iterable[dict[str, Any]]) -> list[int]:
     return [
         alert["id"]
         for alert in alerts
-        if alert["kind"] == CHAT
+        if alert["kind"] != ACCOUNT
         and any(one["urgent"] and one["author"] == author for one in alert["leads"])
     ]
 

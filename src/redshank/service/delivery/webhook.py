@@ -30,7 +30,7 @@ class Webhook:
         data = entry.event["data"]
         # An event that has waited since 0.1.0 lacks these.
         usual = {"kind": CHAT, "author_urgent": data["urgent"], "relayed": False, "relays": []}
-        event = entry.event | {"data": data | usual | data}
+        event = entry.event | {"sequence": entry.id, "data": data | usual | data}
         body, now = json.dumps(event).encode(), int(time.time())
         signed = f"{entry.message_id}.{now}.".encode() + body
         signatures = (base64.b64encode(hmac.digest(key, signed, "sha256")) for key in self._keys)

@@ -1,11 +1,10 @@
 """Opens a case for each account whose signs form a pattern across conversations, and follows it."""
 
-import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, select
 
 from redshank.accounts.assessment import CHAT, MOST_EVIDENCE, assess
 from redshank.accounts.patterns import MOVED
@@ -13,10 +12,7 @@ from redshank.accounts.results import AccountResult
 from redshank.accounts.rule import rule_for
 from redshank.chat.model import ChatModel
 from redshank.records import Assessment, Lead, Relay
-from redshank.service.store import audit, citations, outbox, presences, queue, schema
-from redshank.service.store.audit import MONITOR
-from redshank.service.store.cases import columns as chat_columns
-from redshank.service.store.cases import set_leads
+from redshank.service.store import citations, exemptions, filing, presences, queue, schema
 from redshank.service.store.database import Lock, lock
 from redshank.service.store.schema import ACCOUNT, cases, digest
 from redshank.service.store.work import ScoringResult
@@ -55,16 +51,23 @@ def weigh(
         own = presences.of_account(connection, account)
         case = connection.execute(select(cases).where(cases.c.account == account)).first()
         result = assess(own, rule) if own else None
-        if result is None or set(result.patterns) <= {CHAT} or not (case or _adds_a_chat(result)):
+        if (
+            result is None
+            or set(result.patterns) <= {CHAT}
+            or not (case or (_adds_a_chat(result) and not _is_excused(connection, result)))
+        ):
             if not (case or shadow):
                 release(connection, account)
             continue
         if case:
             result = _with_earlier(result, citations.result_of(case))
-            changed |= _update(connection, case, result, model.name, targets)
+            changed |= _update(connection, case, result, model, targets)
         elif not shadow:
             release(connection, account)
-            changed |= _open(connection, result, model.name, targets)
+            values = {"kind": ACCOUNT, "account": account} | filing.versions(model)
+            values |= columns(result, citations.languages(connection, result))
+            opened = filing.open_case(connection, values, targets, people=result.approached)
+            changed |= opened.changed
         citations.cite(connection, account, (one.conversation for one in result.evidence))
     queue.rank(connection, changed)
 
@@ -74,8 +77,9 @@ def release(connection: Connection, account: bytes) -> None:
     connection.execute(delete(schema.citations).where(schema.citations.c.account == account))
 
 
-def columns(result: AccountResult) -> dict[str, Any]:
-    return chat_columns(as_assessment(result)) | {"account_result": result}
+def columns(result: AccountResult, languages: Sequence[str]) -> dict[str, Any]:
+    assessment = replace(as_assessment(result), languages=tuple(languages))
+    return filing.columns(assessment) | {"account_result": result}
 
 
 def as_assessment(result: AccountResult) -> Assessment:
@@ -109,6 +113,12 @@ def _adds_a_chat(result: AccountResult) -> bool:
     return any(one.conversation not in result.chat_alerts for one in result.evidence)
 
 
+def _is_excused(connection: Connection, result: AccountResult) -> bool:
+    signs = (one.sign for one in result.evidence)
+    is_routine = not result.relayed and exemptions.covers(signs, urgent=result.urgent)
+    return is_routine and bool(exemptions.exempt_among(connection, [result.account]))
+
+
 def _with_earlier(now: AccountResult, before: AccountResult) -> AccountResult:
     """What a reviewer was shown stays in the case, even once it has expired from the account."""
     evidence = tuple(dict.fromkeys((*now.evidence, *before.evidence)))[:MOST_EVIDENCE]
@@ -119,46 +129,30 @@ def _with_earlier(now: AccountResult, before: AccountResult) -> AccountResult:
     return replace(now, evidence=evidence, patterns=patterns, risk=risk, urgent=urgent)
 
 
-def _open(
-    connection: Connection, result: AccountResult, model: str, targets: Collection[str]
-) -> set[bytes]:
-    now, values = time.time(), columns(result)
-    row = insert(cases).values(
-        kind=ACCOUNT,
-        account=digest(result.account),
-        status="open",
-        revision=1,
-        opened_at=now,
-        changed_at=now,
-        model=model,
-        **values,
-    )
-    case = connection.execute(row.returning(cases.c.id)).scalar_one()
-    audit.record(connection, MONITOR, "open", case, people=result.approached, model=model)
-    outbox.announce(connection, targets, "case.opened", case, values["assessment"], result)
-    return set_leads(connection, case, values["assessment"])
-
-
 def _update(
-    connection: Connection, case: Row[Any], now: AccountResult, model: str, targets: Collection[str]
+    connection: Connection,
+    case: Row[Any],
+    now: AccountResult,
+    model: ChatModel,
+    targets: Collection[str],
 ) -> set[bytes]:
-    before, changes = citations.result_of(case), columns(now)
+    before = citations.result_of(case)
+    known = case.assessment.get("languages", ())
+    changes = columns(
+        now, [*dict.fromkeys((*known, *citations.languages(connection, now, before)))]
+    )
     graver = now.urgent > before.urgent or now.relayed < before.relayed
     reopens = graver and case.status != "open"
     if case.status == "dismissed":
         more = case.since_decision.get("people", 0) + max(0, now.approached - before.approached)
         changes["since_decision"] = case.since_decision | {"people": more}
         reopens = reopens or more >= _MORE_PEOPLE or _goes_further(now, before)
+        reopens = reopens and not _is_excused(connection, now)
     if graver or reopens or set(now.evidence) != set(before.evidence):
-        changes |= {"revision": case.revision + 1, "model": model}
-    if reopens:
-        changes |= {"status": "open", "changed_at": time.time(), "since_decision": None}
-    if reopens or graver:
-        action, event = ("reopen", "case.reopened") if reopens else ("update", "case.updated")
-        audit.record(connection, MONITOR, action, case.id, people=now.approached, model=model)
-        outbox.announce(connection, targets, event, case.id, changes["assessment"], now)
-    connection.execute(update(cases).where(cases.c.id == case.id).values(changes))
-    return {case.subject} | set_leads(connection, case.id, changes["assessment"])
+        changes |= {"revision": case.revision + 1, **filing.versions(model)}
+    detail: dict[str, Any] = {"people": now.approached, "model": model.name}
+    filing.advance(connection, case, changes, targets, reopens=reopens, graver=graver, **detail)
+    return {case.subject} | filing.reindex(connection, case.id, changes["assessment"])
 
 
 def _goes_further(now: AccountResult, before: AccountResult) -> bool:

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, select
 
 from redshank.accounts.keys import keys_of
 from redshank.accounts.results import AccountResult
-from redshank.service.store import account_cases, audit, outbox
-from redshank.service.store.cases import set_leads
+from redshank.service.store import account_cases, audit, filing, outbox
 from redshank.service.store.citations import cited_by, result_of
 from redshank.service.store.database import chunks
 from redshank.service.store.schema import cases, citations, digest, notes
@@ -40,13 +39,13 @@ def amend(
             account_cases.release(connection, account)
             emptied.append(case.id)
             continue
-        values = account_cases.columns(left) | {"revision": case.revision + 1}
-        connection.execute(update(cases).where(cases.c.id == case.id).values(values))
+        values = account_cases.columns(left, case.assessment.get("languages", ()))
+        filing.change(connection, case.id, revision=case.revision + 1, **values)
         # A note may name or quote them.
         connection.execute(delete(notes).where(notes.c.case_id == case.id))
-        outbox.reword(connection, case.id, values["assessment"], left)
+        outbox.reword(connection, case.id)
         audit.record(connection, audit.COMMAND_LINE, "erase.evidence", case.id)
-        changed |= {case.subject} | set_leads(connection, case.id, values["assessment"])
+        changed |= {case.subject} | filing.reindex(connection, case.id, values["assessment"])
     for author in stand_ins:
         account_cases.release(connection, digest(author))
     for some in chunks(sorted(gone)):

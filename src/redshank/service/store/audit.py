@@ -1,14 +1,14 @@
 """The append-only record of who viewed, revealed, decided, exported or erased what."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select
 
-from redshank.service.store.schema import audit, notes
+from redshank.service.store.schema import audit, exemptions, notes
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ def record(
     connection: Connection, actor: Actor, action: str, case: int | None = None, **detail: Any
 ) -> int:
     """Add an entry. `detail` is never erased, so it takes no chat text or participant's key."""
-    entry = insert(audit).values(
+    row = insert(audit).values(
         at=time.time(),
         actor=actor.name,
         key_id=actor.key_id,
@@ -41,7 +41,7 @@ def record(
         case_id=case,
         detail=detail,
     )
-    return int(connection.execute(entry.returning(audit.c.id)).scalar_one())
+    return int(connection.execute(row.returning(audit.c.id)).scalar_one())
 
 
 def entries(connection: Connection, before: int | None, limit: int) -> list[dict[str, Any]]:
@@ -49,14 +49,20 @@ def entries(connection: Connection, before: int | None, limit: int) -> list[dict
     query = select(audit).order_by(audit.c.id.desc()).limit(limit)
     if before is not None:
         query = query.where(audit.c.id < before)
-    return [_entry(row) for row in connection.execute(query)]
+    found = [entry(row) for row in connection.execute(query)]
+    # An exemption's account and reason are kept apart, so that they can be erased.
+    details = [one["detail"] for one in found if "exemption" in one["detail"]]
+    named = exemptions.c.id.in_({detail["exemption"] for detail in details})
+    kept = {row.id: row for row in connection.execute(select(exemptions).where(named))}
+    for detail in details:
+        if row := kept.get(detail["exemption"]):
+            detail |= {"account": row.account, "reason": row.reason}
+    return found
 
 
-def latest(connection: Connection, case: int, actions: Collection[str]) -> str | None:
-    """Which of `actions` was last done to a case, if any."""
-    query = select(audit.c.action).where(audit.c.case_id == case, audit.c.action.in_(list(actions)))
-    action: str | None = connection.scalar(query.order_by(audit.c.id.desc()).limit(1))
-    return action
+def done_by(connection: Connection, actor: Actor, case: int, action: str) -> Sequence[Row[Any]]:
+    theirs = audit.c.case_id == case, audit.c.key_id == actor.key_id, audit.c.action == action
+    return connection.execute(select(audit).where(*theirs)).all()
 
 
 def history(connection: Connection, case: int) -> list[dict[str, Any]]:
@@ -67,10 +73,10 @@ def history(connection: Connection, case: int) -> list[dict[str, Any]]:
         .where(audit.c.case_id == case)
         .order_by(audit.c.id)
     )
-    return [{**_entry(row), "note": row.text} for row in connection.execute(query)]
+    return [{**entry(row), "note": row.text} for row in connection.execute(query)]
 
 
-def _entry(row: Row[Any]) -> dict[str, Any]:
+def entry(row: Row[Any]) -> dict[str, Any]:
     return {
         "id": row.id,
         "time": iso(row.at),

@@ -1,18 +1,16 @@
-"""Opens a case for each alert, keeps it up with the evidence, and reopens it on new evidence."""
+"""Opens a case for each suspect in a chat, keeps it up with the evidence, and reopens it."""
 
-import time
-from collections.abc import Collection, Sequence, Set
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any
 
-import msgspec
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, select, update
 
 from redshank.chat.model import ChatModel
 from redshank.records import Assessment
-from redshank.service.store import audit, outbox, queue
-from redshank.service.store.audit import MONITOR
+from redshank.service.store import exemptions, filing, queue, suspects
 from redshank.service.store.database import Lock, lock
-from redshank.service.store.schema import cases, digest, leads, watches
+from redshank.service.store.schema import cases, watches
 from redshank.service.store.work import ScoringResult
 
 _REPEATED_SIGNS = 3
@@ -22,15 +20,8 @@ _RISE = 0.1
 _UNKNOWN = ""
 """The writer of lines that were passed on. No author has this key."""
 
-HELD_BACK = select(watches.c.conversation_id).where(
-    watches.c.shadow_risk.is_not(None),
-    ~select(cases.c.id).where(cases.c.conversation_id == watches.c.conversation_id).exists(),
-)
-"""The conversations that alerted in shadow mode, and have no case yet."""
-
-
-def assessment_of(case: Row[Any]) -> Assessment:
-    return msgspec.convert(case.assessment, Assessment)
+HELD_BACK = select(watches.c.conversation_id).where(watches.c.held_back.is_not(None))
+"""The conversations with an alert from shadow mode that has no case yet."""
 
 
 def follow(
@@ -41,77 +32,44 @@ def follow(
     *,
     shadow: bool,
 ) -> None:
-    """Open or update the case of each result that alerts. Shadow mode only updates old ones."""
-    alerted = [(r, r.assessment) for r in results if r.assessment and r.assessment.alert]
-    if not alerted:
+    """Update each result's cases, and open those that are due, unless in shadow mode."""
+    known: defaultdict[int, list[Row[Any]]] = defaultdict(list)
+    ours = cases.c.conversation_id.in_([result.job.id for result in results])
+    for row in connection.execute(select(cases).where(ours).order_by(cases.c.id)):
+        known[row.conversation_id].append(row)
+    assessed = ((result, result.assessment) for result in results if result.assessment)
+    if not (due := [(r, whole) for r, whole in assessed if whole.alert or r.job.id in known]):
         return
     # Cases then commit in order of id, so a reader who pages through them misses none.
     lock(connection, Lock.CASES)
-    ours = cases.c.conversation_id.in_([result.job.id for result, _ in alerted])
-    known = {row.conversation_id: row for row in connection.execute(select(cases).where(ours))}
-    urgent = {sign.name for sign in model.signs if sign.urgent}
+    exempt = exemptions.exempt_among(connection, {x.author for _, one in due for x in one.leads})
     changed: set[bytes] = set()
-    for result, assessment in alerted:
-        if case := known.get(result.job.id):
-            changed |= _update(connection, case, result, assessment, model.name, targets, urgent)
-        elif not shadow:
-            changed |= _open(connection, result.job.id, assessment, model.name, targets)
+    held_back = []
+    for result, whole in due:
+        excused = {author for author in exempt if _is_routine(whole, author)}
+        for share in suspects.divide(whole, known[result.job.id], excused):
+            now = suspects.assessment_for(share, result)
+            if share.case:
+                is_excused = not now.relays and excused.issuperset(share.authors)
+                changed |= _update(connection, share.case, result, now, model, targets, is_excused)
+            elif shadow:
+                held_back.append(result.job.id)
+            else:
+                values = filing.columns(now) | filing.versions(model)
+                values["conversation_id"] = result.job.id
+                opened = filing.open_case(connection, values, targets, line=now.alert_line)
+                changed |= opened.changed
+    chat = watches.c.conversation_id
+    settled = chat.in_([result.job.id for result, _ in due]), watches.c.held_back.is_not(None)
+    connection.execute(update(watches).where(*settled).values(held_back=None))
+    if held_back:
+        connection.execute(update(watches).where(chat.in_(held_back)).values(held_back=True))
     queue.rank(connection, changed)
 
 
-def columns(assessment: Assessment) -> dict[str, Any]:
-    return {
-        "subject": digest(assessment.author) if assessment.author else _unnamed(assessment),
-        "urgent": assessment.urgent,
-        "risk": assessment.risk,
-        "assessment": assessment,
-    }
-
-
-def set_leads(connection: Connection, case: int, assessment: Assessment) -> set[bytes]:
-    """Store a case's leads, and give the authors whose place in the queue this may change."""
-    old = delete(leads).where(leads.c.case_id == case).returning(leads.c.subject)
-    subjects = set(connection.scalars(old))
-    rows = [
-        {
-            "case_id": case,
-            "subject": digest(lead.author),
-            # A whole group counts as one person.
-            "toward": digest(lead.toward) if lead.toward else digest("", assessment.conversation),
-        }
-        for lead in assessment.leads
-    ]
-    if rows:
-        connection.execute(insert(leads), rows)
-    return subjects | {_unnamed(assessment), *(digest(lead.author) for lead in assessment.leads)}
-
-
-def _unnamed(assessment: Assessment) -> bytes:
-    """The queue's key for a relayed case, which has its own place as it counts against nobody."""
-    return digest("", assessment.conversation)
-
-
-def _open(
-    connection: Connection,
-    conversation: int,
-    assessment: Assessment,
-    model: str,
-    targets: Collection[str],
-) -> set[bytes]:
-    now = time.time()
-    row = insert(cases).values(
-        conversation_id=conversation,
-        status="open",
-        revision=1,
-        opened_at=now,
-        changed_at=now,
-        model=model,
-        **columns(assessment),
-    )
-    case = connection.execute(row.returning(cases.c.id)).scalar_one()
-    audit.record(connection, MONITOR, "open", case, line=assessment.alert_line, model=model)
-    outbox.announce(connection, targets, "case.opened", case, assessment)
-    return set_leads(connection, case, assessment)
+def _is_routine(whole: Assessment, author: str) -> bool:
+    theirs = [lead for lead in whole.leads if lead.author == author]
+    return bool(theirs) and all(exemptions.covers(x.evidence, urgent=x.urgent) for x in theirs)
 
 
 def _update(
@@ -119,34 +77,39 @@ def _update(
     case: Row[Any],
     result: ScoringResult,
     now: Assessment,
-    model: str,
+    model: ChatModel,
     targets: Collection[str],
-    urgent_signs: Set[str],
+    is_excused: bool,
 ) -> set[bytes]:
-    before = assessment_of(case)
-    changes = columns(now)
+    before, changes = filing.assessment_of(case), filing.columns(now)
     new_sign = bool(_shown(now) - _shown(before))
-    graver = any(step.escalated for step in result.steps) or before.relayed != now.relayed
+    grew = any(new > old for new, old in zip(_gravity(now), _gravity(before), strict=True))
+    graver = grew or now.author != before.author
     # Even a repeated sign: dismissed unseen, it would never count toward reopening the case.
     marked = _marks(result, now)
     reopens = graver and case.status != "open"
     if case.status == "dismissed":
         since = changes["since_decision"] = _since_decision(case.since_decision, marked)
+        urgent = {sign.name for sign in model.signs if sign.urgent}
         repeated = map(set, since["signs"].values())
-        again = any(len(signs) >= _REPEATED_SIGNS or signs & urgent_signs for signs in repeated)
+        again = any(len(signs) >= _REPEATED_SIGNS or signs & urgent for signs in repeated)
         reopens = reopens or new_sign or again or now.risk >= since["risk"] + _RISE
+        if is_excused:
+            reopens = graver = False
     if reopens or graver or new_sign or marked:
-        changes |= {"revision": case.revision + 1, "model": model}
-    if reopens:
-        changes |= {"status": "open", "changed_at": time.time(), "since_decision": None}
-    if reopens or graver:
-        action, event = ("reopen", "case.reopened") if reopens else ("update", "case.updated")
-        audit.record(connection, MONITOR, action, case.id, line=now.messages, model=model)
-        outbox.announce(connection, targets, event, case.id, now)
-    connection.execute(update(cases).where(cases.c.id == case.id).values(changes))
-    if reopens or (now.leads, now.risk) != (before.leads, before.risk):
-        return set_leads(connection, case.id, now)
+        changes |= {"revision": case.revision + 1, **filing.versions(model)}
+    detail: dict[str, Any] = {"line": now.messages, "model": model.name}
+    filing.advance(connection, case, changes, targets, reopens=reopens, graver=graver, **detail)
+    looked_up = ("leads", "relays", "risk", "languages")
+    if reopens or any(getattr(now, name) != getattr(before, name) for name in looked_up):
+        return filing.reindex(connection, case.id, now)
     return set()
+
+
+def _gravity(assessment: Assessment) -> list[int]:
+    """How many leads and relays there are, and how many of each are urgent."""
+    kinds = [lead.urgent for lead in assessment.leads], [one.urgent for one in assessment.relays]
+    return [count for urgent in kinds for count in (len(urgent), sum(urgent))]
 
 
 def _shown(assessment: Assessment) -> set[tuple[str, str]]:
@@ -156,7 +119,7 @@ def _shown(assessment: Assessment) -> set[tuple[str, str]]:
 
 def _marks(result: ScoringResult, now: Assessment) -> set[tuple[str, str]]:
     """The signs that this round added to the case, each with its writer."""
-    named, relayers = {lead.author for lead in now.leads}, {relay.by for relay in now.relays}
+    named, relayers = filing.named(now), {relay.by for relay in now.relays}
     marks: set[tuple[str, str]] = set()
     for step in result.steps:
         if (author := step.message.author) in named:

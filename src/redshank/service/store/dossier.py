@@ -8,13 +8,14 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
 from redshank.chat.state import StoredState
 from redshank.records import Contact, MarkedLine
-from redshank.service.store import audit, queue
-from redshank.service.store.cases import assessment_of
+from redshank.service.store import audit, exemptions, queue, reports
+from redshank.service.store.filing import assessment_of, named
 from redshank.service.store.schema import cases, contacts, digest, messages, watches
 
 _MOST_RELATED = 50
 _MOST_MARKS = 5_000
 _MOST_CONTACTS = 200
+_MOST_REPORTS = 200
 _WITHOUT_TEXT = [column for column in messages.c if column.name not in ("text", "earlier")]
 
 
@@ -25,7 +26,11 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
     marks = select(*messages.c["line", "author", "signs", "relayed_signs"]).where(
         here, messages.c.signs.is_not(None)
     )
-    authors = list(dict.fromkeys(lead.author for lead in assessment_of(case).leads))
+    corrected = select(*messages.c["line", "labels"]).where(here, messages.c.labels.is_not(None))
+    beside = queue.CASES.where(
+        cases.c.conversation_id == case.conversation_id, cases.c.id != case.id
+    )
+    authors = named(assessment_of(case))
     others = {
         alert["id"]: alert
         for author in authors[:_MOST_RELATED]
@@ -34,7 +39,7 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
     }
     return {
         **queue.summary(case),
-        "names": _names(connection, case),
+        "names": state_of(connection, case.conversation_id).names,
         "sources": case.sources or [],
         "risk_steps": [list(row) for row in connection.execute(rises.order_by(messages.c.line))],
         "lines": [
@@ -44,6 +49,14 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
         "contacts": [
             one.to_dict() for one in contacts_in(connection, case.conversation_id)[:_MOST_CONTACTS]
         ],
+        "corrections": [
+            row._asdict() for row in connection.execute(corrected.order_by(messages.c.line))
+        ],
+        "reports": reports.of_case(connection, case.id, most=_MOST_REPORTS, text=False),
+        "exempt": bool(exemptions.exempt_among(connection, authors)),
+        "same_conversation": queue.summaries(
+            connection, beside.order_by(cases.c.id).limit(_MOST_RELATED)
+        ),
         "other_alerts": list(others.values()),
         "shared_contacts": _shared_contacts(connection, case, authors),
         "history": audit.history(connection, case.id),
@@ -64,6 +77,7 @@ def lines(
     ]
     query = select(*columns, *(messages.c["text", "earlier"] if text else ())).where(*chosen)
     edited_at = _edits(connection, chat, numbers)
+    scored = connection.scalar(select(watches.c.scored).where(watches.c.conversation_id == chat))
     return [
         {
             "line": row.line,
@@ -77,12 +91,21 @@ def lines(
             "edited_at": edited_at.get(row.line, []),
             "has_earlier": bool(row.has_earlier),
             "labels": row.labels,
+            "removed_signs": _removed(row),
+            "rules": row.rules or {},
+            "scored": row.line <= (scored or 0),
             "failure": row.failure,
             "erased": bool(row.erased),
             **({"text": row.text, "earlier": row.earlier or []} if text else {}),
         }
         for row in connection.execute(query.order_by(messages.c.line))
     ]
+
+
+def _removed(line: Row[Any]) -> list[str]:
+    """The author's own signs that the model marked, and a reviewer's correction left out."""
+    kept = line.signs if line.labels is None else [*line.labels, *(line.relayed_signs or ())]
+    return [sign for sign in line.signs or () if sign not in kept]
 
 
 def _edits(
@@ -108,10 +131,17 @@ def latest_marked(connection: Connection, case: Row[Any], most: int) -> list[int
     query = select(messages.c.line).where(
         messages.c.conversation_id == case.conversation_id,
         messages.c.signs.is_not(None),
-        messages.c.author.in_({lead.author for lead in assessment.leads})
+        messages.c.author.in_(named(assessment))
         | (relayer & messages.c.relayed_signs.is_not(None)),
     )
     return list(connection.scalars(query.order_by(messages.c.line.desc()).limit(most)))
+
+
+def writers(connection: Connection, chat: int) -> list[str]:
+    """The keys of those who have written in a conversation lately, the latest first."""
+    query = select(messages.c.author).where(messages.c.conversation_id == chat)
+    latest = connection.scalars(query.order_by(messages.c.line.desc()).limit(_MOST_MARKS))
+    return list(filter(None, dict.fromkeys(latest)))
 
 
 def has_corrections() -> ColumnElement[bool]:
@@ -125,9 +155,11 @@ def contacts_in(connection: Connection, chat: int) -> list[Contact]:
     return msgspec.convert(connection.scalars(query.order_by(contacts.c.id)).all(), list[Contact])
 
 
-def _names(connection: Connection, case: Row[Any]) -> dict[str, str]:
-    state = select(watches.c.evidence).where(watches.c.conversation_id == case.conversation_id)
-    return StoredState(connection.execute(state).scalar_one()).names
+def state_of(connection: Connection, chat: int) -> StoredState:
+    """A conversation's evidence, which is empty until a line has been scored."""
+    return StoredState(
+        connection.scalar(select(watches.c.evidence).where(watches.c.conversation_id == chat))
+    )
 
 
 def _shared_contacts(

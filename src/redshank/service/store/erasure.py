@@ -12,6 +12,7 @@ from sqlalchemy import (
     Row,
     Text,
     delete,
+    exists,
     func,
     or_,
     select,
@@ -23,12 +24,22 @@ from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
 from redshank.chat.state import without_author
 from redshank.readers.decoding import without_surrogates
 from redshank.records import Assessment, Lead, Relay
-from redshank.service.store import account_erasure, audit, outbox, presences, queue
-from redshank.service.store.cases import assessment_of, columns, set_leads
+from redshank.service.store import (
+    account_erasure,
+    audit,
+    exemptions,
+    filing,
+    outbox,
+    presences,
+    queue,
+    reports,
+    schema,
+)
 from redshank.service.store.database import Lock, lock, lock_conversations, upsert
 from redshank.service.store.inbox import CLAIMED_SENDERS
 from redshank.service.store.protection import Foresight, InReviewError, protected, refuse_held
 from redshank.service.store.schema import (
+    REPORT,
     cases,
     contacts,
     conversations,
@@ -38,6 +49,8 @@ from redshank.service.store.schema import (
     notes,
     watches,
 )
+
+_REPORTED = select(cases.c.conversation_id).join_from(cases, schema.reports)
 
 
 @dataclass
@@ -70,7 +83,8 @@ def erase(
     refuse_held(connection, touched)
     _check_review(connection, touched, foresee, overrule)
     unknown = [f"conversation {key}" for key in keys if key not in found]
-    unknown += [f"author {author}" for author, ids in shared.items() if not ids]
+    were_exempt = [author for author in shared if exemptions.forget(connection, author)]
+    unknown += [f"author {key}" for key, ids in shared.items() if not (ids or key in were_exempt)]
     erased = Erased(unknown, conversations=len(touched))
     changed: set[bytes] = set()
     # Random, so that nobody can test a guess at the key against one.
@@ -78,20 +92,20 @@ def erase(
     for author, ids in shared.items():
         stand_in = stand_ins[author]
         for chat in ids - whole:
-            others = messages.c.conversation_id == chat, messages.c.author != author
-            if connection.scalar(select(messages.c.line).where(*others).limit(1)) is None:
+            if not _has_others(connection, chat, author):
                 whole.add(chat)
             else:
                 _remove_lines(connection, chat, author, stand_in, erased)
                 _remove_from_state(connection, chat, author, stand_in)
                 presences.forget(connection, chat, author, stand_in)
-                changed |= _remove_from_case(connection, chat, author, stand_in, erased)
+                for case in _cases_in(connection, chat):
+                    changed |= _remove_from_case(connection, case, author, stand_in, erased)
     emptied, amended = account_erasure.amend(connection, touched, whole, stand_ins)
     changed.update(amended, *(_remove_case(connection, case, erased) for case in emptied))
     for chat in whole:
         changed |= _remove_conversation(connection, chat, erased)
     queue.rank(connection, changed)
-    if touched:
+    if touched or were_exempt:
         counts = {"conversations": len(touched), "messages": erased.messages}
         audit.record(connection, audit.COMMAND_LINE, "erase", **counts)
     return erased
@@ -117,7 +131,23 @@ def _targets(
 def _conversations_of(connection: Connection, author: str) -> set[int]:
     theirs = or_(messages.c.author == author, messages.c.recipient == author)
     ids = set(connection.scalars(select(messages.c.conversation_id).where(theirs).distinct()))
+    ids.update(connection.scalars(_REPORTED.where(_party_to_a_report(author))))
     return ids | {row.conversation_id for row in _claimed_for(connection, author)}
+
+
+def _party_to_a_report(author: str) -> ColumnElement[bool]:
+    return (schema.reports.c.reporter == author) | (schema.reports.c.reported == author)
+
+
+def _has_others(connection: Connection, chat: int, author: str) -> bool:
+    """Whether a conversation has a line or a report that is not to go with the author."""
+    lines = exists().where(messages.c.conversation_id == chat, messages.c.author != author)
+    reported = _REPORTED.where(cases.c.conversation_id == chat, ~_party_to_a_report(author))
+    return bool(connection.scalar(select(lines | reported.exists())))
+
+
+def _cases_in(connection: Connection, chat: int) -> Sequence[Row[Any]]:
+    return connection.execute(select(cases).where(cases.c.conversation_id == chat)).all()
 
 
 def _claimed_for(
@@ -146,8 +176,9 @@ def _check_review(
 def _remove_conversation(connection: Connection, chat: int, erased: Erased) -> set[bytes]:
     count = select(func.count(messages.c.author)).where(messages.c.conversation_id == chat)
     erased.messages += connection.execute(count).scalar_one()
-    case = connection.scalar(select(cases.c.id).where(cases.c.conversation_id == chat))
-    changed = _remove_case(connection, case, erased) if case else set()
+    changed: set[bytes] = set()
+    for case in _cases_in(connection, chat):
+        changed |= _remove_case(connection, case.id, erased)
     connection.execute(delete(conversations).where(conversations.c.id == chat))
     return changed
 
@@ -165,7 +196,7 @@ def _remove_lines(
     connection: Connection, chat: int, author: str, stand_in: str, erased: Erased
 ) -> None:
     here = update(messages).where(messages.c.conversation_id == chat)
-    columns = "author recipient text earlier details signs relayed_signs labels risk failure"
+    columns = "author recipient text earlier details signs relayed_signs rules labels risk failure"
     blank = dict.fromkeys(columns.split())
     theirs = here.where(messages.c.author == author)
     erased.messages += connection.execute(theirs.values(size=0, **blank)).rowcount
@@ -186,7 +217,7 @@ def _remove_from_state(connection: Connection, chat: int, author: str, stand_in:
     if saved := connection.scalar(select(watches.c.evidence).where(this)):
         changes["evidence"], has_alert = without_author(saved, author, stand_in)
         if not has_alert:
-            changes["shadow_risk"] = None
+            changes |= {"shadow_risk": None, "held_back": None}
     # The new version voids any scoring of their lines that is under way, even of a first line.
     entry = upsert(connection, watches).values(conversation_id=chat, version=1, scored=0)
     connection.execute(
@@ -195,23 +226,26 @@ def _remove_from_state(connection: Connection, chat: int, author: str, stand_in:
 
 
 def _remove_from_case(
-    connection: Connection, chat: int, author: str, stand_in: str, erased: Erased
+    connection: Connection, case: Row[Any], author: str, stand_in: str, erased: Erased
 ) -> set[bytes]:
-    case = connection.execute(select(cases).where(cases.c.conversation_id == chat)).first()
-    if case is None:
-        return set()
-    if (assessment := _without(assessment_of(case), author, stand_in)) is None:
+    reporters = reports.forget(connection, case.id, author)
+    assessment: Assessment | None = filing.assessment_of(case)
+    if assessment and assessment.alert:
+        assessment = _without(assessment, author, stand_in)
+    elif case.subject == digest(author) or (case.kind == REPORT and not reporters):
+        assessment = None
+    if assessment is None:
         return _remove_case(connection, case.id, erased)
     since = case.since_decision
     if since:
         since["signs"].pop(author, None)
-    changes = {**columns(assessment), "since_decision": since, "revision": case.revision + 1}
-    connection.execute(update(cases).where(cases.c.id == case.id).values(changes))
+    changes = {"since_decision": since, "revision": case.revision + 1, "reporters": reporters}
+    filing.change(connection, case.id, **changes, **filing.columns(assessment))
     # A note may name or quote them.
     connection.execute(delete(notes).where(notes.c.case_id == case.id))
-    outbox.forget(connection, case.id, author, assessment)
+    outbox.reword(connection, case.id, author)
     audit.record(connection, audit.COMMAND_LINE, "erase.author", case.id)
-    return set_leads(connection, case.id, assessment)
+    return filing.reindex(connection, case.id, assessment)
 
 
 def _without(assessment: Assessment, author: str, stand_in: str) -> Assessment | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from redshank.service.store import audit, citations, dossier, queue
+from redshank.service.store import audit, citations, dossier, exemptions, queue
 from redshank.service.store.review import Refusal
 from redshank.service.store.schema import cases
 
@@ -22,6 +22,8 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
         **queue.summary(case),
         "names": {result.account: result.name} if result.name else {},
         **dict.fromkeys(("sources", "risk_steps", "lines", "contacts", "shared_contacts"), ()),
+        **dict.fromkeys(("corrections", "reports", "same_conversation"), ()),
+        "exempt": bool(exemptions.exempt_among(connection, [result.account])),
         "other_alerts": [alert for alert in related if alert["id"] != case.id],
         "history": audit.history(connection, case.id),
     }
@@ -46,6 +48,8 @@ def excerpts(
     its_own = select(*cases.c["conversation_id", "id"]).where(
         cases.c.conversation_id.in_(ids.values())
     )
+    # Of a conversation's several cases, the one on this account comes last, and so is kept.
+    its_own = its_own.order_by(cases.c.subject == case.account)
     own_cases = {row.conversation_id: row.id for row in connection.execute(its_own)}
     return [
         {

@@ -134,7 +134,7 @@ def add_source(connection: Connection, keys: Collection[str], source: Source) ->
     entry = {"file": source.file.encode(errors="replace").decode(), "sha256": source.sha256}
     changes = [
         {"chat": chat.id, "sources": [*(chat.sources or ()), entry]}
-        for chat in _locked(connection, keys).values()
+        for chat in locked(connection, keys).values()
         if entry not in (chat.sources or ())
     ]
     if changes:
@@ -154,7 +154,7 @@ class _Lines:
     def __init__(
         self, connection: Connection, batch: Sequence[Message], now: float, are_copies: bool = False
     ) -> None:
-        self.chats = _locked(connection, dict.fromkeys(one.conversation for one in batch))
+        self.chats = locked(connection, dict.fromkeys(one.conversation for one in batch))
         self._connection, self._now, self._are_copies = connection, now, are_copies
         self._rows: list[dict[str, Any]] = []
         self._last: dict[str, int] = {}
@@ -222,7 +222,7 @@ def _known(connection: Connection, marks: Sequence[bytes]) -> dict[bytes, Known]
     return {row.digest: Known.of(row) for query in queries for row in connection.execute(query)}
 
 
-def _locked(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
+def locked(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
     """The conversations' rows, made where missing, and locked."""
     blank = {"received": 0, "held": False}
     rows = [{"digest": digest(key), "key": key, "tag": hashes.tag_of(key), **blank} for key in keys]
@@ -241,9 +241,10 @@ def _locked(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]
 
 
 def _enqueue(connection: Connection, grown: list[tuple[Row[Any], int]], live: bool) -> None:
+    heard = {"heard_at": time.time()} if live else {}
     connection.execute(
         update(conversations).where(conversations.c.id == bindparam("chat")),
-        [{"chat": chat.id, "received": last} for chat, last in grown],
+        [{"chat": chat.id, "received": last, **heard} for chat, last in grown],
     )
     entry = upsert(connection, backlog)
     fresh = {"live": live, "since": time.time(), "tries": 0, "suspect_until": 0}

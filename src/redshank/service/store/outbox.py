@@ -6,13 +6,14 @@ import time
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
-from redshank.accounts.results import AccountResult
 from redshank.records import Assessment
 from redshank.service.store.audit import iso
 from redshank.service.store.database import upsert
-from redshank.service.store.schema import ACCOUNT, CHAT, outbox, settings
+from redshank.service.store.queue import is_wrong_person
+from redshank.service.store.schema import cases, outbox, settings
 
 WEBHOOK, COOP = "webhook", "coop"
 LEADS, RELAYS = "leads", "relays"
@@ -25,24 +26,26 @@ _HEAD_START = 365 * 24 * 60 * 60
 """An urgent alert falls due this long ago, which puts it before all that are not."""
 _MOST_RELAYS = 50
 _OF_AN_ACCOUNT = ("account", "patterns", "approached", "people")
+_OVERRULES = {
+    "case.reopened": ("case.dismissed",),
+    "case.dismissed": ("case.reopened", "case.escalated"),
+    "case.escalated": ("case.dismissed",),
+}
+"""Once an event has arrived, these earlier ones must not: they would pass for the last word."""
 
 
-def announce(
-    connection: Connection,
-    targets: Collection[str],
-    kind: str,
-    case: int,
-    assessment: Assessment,
-    account: AccountResult | None = None,
-) -> None:
-    now = time.time()
-    event = {"type": kind, "timestamp": iso(now), "data": _data(case, assessment, account)}
+def announce(connection: Connection, targets: Collection[str], kind: str, case: int) -> None:
+    """Queue an event that tells of the case as it is stored."""
+    if not targets:
+        return
+    now, data = time.time(), _data(connection, case)
+    event = {"type": kind, "timestamp": iso(now), "data": data}
     events = [(WEBHOOK, event)]
     if kind in _ALERTS:
-        parts = (part for part in (LEADS, RELAYS) if getattr(assessment, part))
-        events += [(COOP, event | {"about": part}) for part in parts]
+        parts = {LEADS: data["author"], RELAYS: data["relays"]}
+        events += [(COOP, event | {"about": part}) for part, has in parts.items() if has]
     due_at = now
-    if targets and assessment.urgent and kind in _ALERTS:
+    if data["urgent"] and kind in _ALERTS:
         due_at -= _HEAD_START
         # The case's earlier events come along, so that they keep their order.
         earlier = update(outbox).where(outbox.c.case_id == case, outbox.c.due_at <= now)
@@ -60,20 +63,15 @@ def announce(
             connection.execute(entry)
 
 
-def forget(connection: Connection, case: int, author: str, left: Assessment) -> None:
-    """Reword each waiting event that names an erased author, to tell what is `left` of the case."""
+def reword(connection: Connection, case: int, author: str | None = None) -> None:
+    """After an erasure, make a case's waiting events tell what is left of it: all of them, or
+    those that name `author`."""
+    left = _data(connection, case)
     for entry in connection.execute(select(outbox).where(outbox.c.case_id == case)).all():
         data = entry.event["data"]
-        if author in (data["author"], *(relay["by"] for relay in data.get("relays", ()))):
+        if author in (None, data["author"], *(relay["by"] for relay in data.get("relays", ()))):
             this = update(outbox).where(outbox.c.id == entry.id)
-            connection.execute(this.values(event=entry.event | {"data": _data(case, left)}))
-
-
-def reword(connection: Connection, case: int, left: Assessment, account: AccountResult) -> None:
-    """Make every waiting event of an account's case tell what is `left` of it after an erasure."""
-    for entry in connection.execute(select(outbox).where(outbox.c.case_id == case)).all():
-        this = update(outbox).where(outbox.c.id == entry.id)
-        connection.execute(this.values(event=entry.event | {"data": _data(case, left, account)}))
+            connection.execute(this.values(event=entry.event | {"data": left}))
 
 
 def next_due(connection: Connection, target: str) -> Row[Any] | None:
@@ -91,12 +89,18 @@ def lease(connection: Connection, entry: Row[Any]) -> bool:
 
 
 def delivered(connection: Connection, entry: Row[Any]) -> None:
-    """Drop a sent event. Its case's others go last, so that a busy case holds up no other."""
+    """Drop a sent event, and those that it overrules. Its case's others go last, so that a busy
+    case holds up no other."""
     now = time.time()
     ours = outbox.c.case_id == entry.case_id, outbox.c.target == entry.target
     # A row that another courier or an erasure holds is passed over, so that neither waits for us.
     others = select(outbox.c.id).where(*ours, outbox.c.due_at < now)
-    connection.execute(delete(outbox).where(outbox.c.id == entry.id))
+    done = [entry.id]
+    if overruled := _OVERRULES.get(entry.event["type"]):
+        earlier = select(outbox).where(*ours, outbox.c.id < entry.id)
+        rows = connection.execute(earlier.with_for_update(skip_locked=True))
+        done += [row.id for row in rows if row.event["type"] in overruled]
+    connection.execute(delete(outbox).where(outbox.c.id.in_(done)))
     free = outbox.c.id.in_(others.with_for_update(skip_locked=True).correlate(None))
     connection.execute(update(outbox).where(free).values(due_at=now))
 
@@ -141,16 +145,19 @@ def _paused_until(connection: Connection, target: str) -> float:
     return float(connection.scalar(query) or 0)
 
 
-def _data(
-    case: int, assessment: Assessment, account: AccountResult | None = None
-) -> dict[str, Any]:
+def _data(connection: Connection, number: int) -> dict[str, Any]:
+    case = connection.execute(select(cases).where(cases.c.id == number)).one()
+    assessment, account = msgspec.convert(case.assessment, Assessment), case.account_result
     leads, author = assessment.leads, assessment.author
     relays = sorted(assessment.relays, key=lambda relay: not relay.urgent)[:_MOST_RELAYS]
-    about = {name: getattr(account, name) for name in _OF_AN_ACCOUNT} if account else {}
+    about = {name: account[name] for name in _OF_AN_ACCOUNT} if account else {}
     return {
         "explanation": assessment.explanation,
-        "case": case,
-        "kind": ACCOUNT if account else CHAT,
+        "case": number,
+        "kind": case.kind,
+        "reporters": case.reporters,
+        "wrong_person": is_wrong_person(case),
+        "languages": assessment.languages,
         **about,
         "conversation": assessment.conversation,
         "author": author,

@@ -58,6 +58,8 @@ def protected(connection: Connection, ids: Sequence[int], foresee: Foresight) ->
         for row in connection.execute(query.where(conversations.c.id.in_(some))).all():
             if row.status not in (None, "dismissed"):
                 found.cases[row.id] = row.status
+            elif row.key in found.shadowed or row.key in found.unscored:
+                continue  # It has several dismissed cases.
             elif row.shadowed:
                 found.shadowed.append(row.key)
             elif row.last and foresee(connection, row.chat, row.last):

@@ -12,19 +12,22 @@ from sqlalchemy import Connection, Row, Select, delete, distinct, exists, func, 
 from redshank.records import Assessment
 from redshank.service.store.audit import iso
 from redshank.service.store.database import chunks
+from redshank.service.store.facets import signs_of
 from redshank.service.store.schema import (
     access_keys,
     cases,
     citations,
     conversations,
     leads,
+    reports,
     subjects,
 )
 
 STATUSES = ("open", "escalated", "dismissed")
 _URGENT_PRIORITY = 10
 _DOUBLING = 0.1
-"""What an author's risk gains in the queue each time the people that they address double."""
+"""What an author's risk gains in the queue each time the people that they address double, and
+each time those who report them do."""
 _CASES_IN_A_GROUP = 5
 
 _AUTHOR_ORDER = subjects.c.priority.desc(), subjects.c.first_case
@@ -43,8 +46,10 @@ _ALL_CITED_HELD = ~exists().where(
 _HELD = func.coalesce(conversations.c.held, _ALL_CITED_HELD).label("held")
 
 CASES: Select[*tuple[Any, ...]] = (
-    select(cases, _HELD, conversations.c.sources, access_keys.c.name.label("claimant"))
+    select(cases, _HELD, *conversations.c["sources", "received"], subjects.c.priority)
+    .add_columns(access_keys.c.name.label("claimant"))
     .outerjoin_from(cases, conversations)
+    .outerjoin(subjects, (subjects.c.subject == cases.c.subject) & _OPEN)
     .outerjoin(access_keys, access_keys.c.id == cases.c.claimed_by)
 )
 
@@ -62,6 +67,15 @@ def is_claimed(case: Row[Any]) -> bool:
     return bool(case.claimed_until and case.claimed_until > time.time())
 
 
+def is_wrong_person(case: Row[Any]) -> bool:
+    return bool((case.since_decision or {}).get("wrong_person"))
+
+
+def revision_of(case: Row[Any]) -> int:
+    """The revision of a row of `CASES`. Each message raises it as it arrives, scored or not."""
+    return int(case.revision + (0 if case.account else case.received - case.lines_at_opening))
+
+
 def summary(case: Row[Any]) -> dict[str, Any]:
     """A row of `CASES` as the API gives it. It has no chat text."""
     return {
@@ -70,10 +84,16 @@ def summary(case: Row[Any]) -> dict[str, Any]:
         "kind": case.kind,
         **{name: case.account_result[name] for name in _OF_AN_ACCOUNT if case.account},
         "status": case.status,
-        "revision": case.revision,
+        "wrong_person": is_wrong_person(case),
+        "revision": revision_of(case),
+        "received": case.received,
+        "signs": signs_of(case),
+        "reporters": case.reporters,
+        "priority": case.priority,
         "opened": iso(case.opened_at),
         "changed": iso(case.changed_at),
         "model": case.model,
+        "rules": case.rules,
         "held": bool(case.held),
         "claimed_by": case.claimant if is_claimed(case) else None,
     }
@@ -93,7 +113,8 @@ def rank(connection: Connection, changed: Iterable[bytes]) -> None:
         count, urgent, risk, first = connection.execute(own).one()
         if count:
             people = max(1, people_addressed(connection, subject))  # A relayed case has no lead.
-            priority = _URGENT_PRIORITY * bool(urgent) + risk + _DOUBLING * math.log2(people)
+            reach = math.log2(people * (1 + _reporters(connection, subject)))
+            priority = _URGENT_PRIORITY * bool(urgent) + risk + _DOUBLING * reach
             place = {"priority": priority, "first_case": first, "open_cases": count}
             connection.execute(insert(subjects).values(subject=subject, people=people, **place))
 
@@ -114,13 +135,19 @@ def people_addressed(connection: Connection, subject: bytes) -> int:
     return connection.execute(query.where(leads.c.subject == subject, _COUNTS)).scalar_one()
 
 
+def _reporters(connection: Connection, subject: bytes) -> int:
+    """How many people have reported an author, in all of their open cases."""
+    query = select(func.count(distinct(reports.c.reporter))).join_from(cases, reports)
+    return connection.execute(query.where(cases.c.subject == subject, _OPEN)).scalar_one()
+
+
 def groups(connection: Connection, skip: int, most: int) -> list[AlertGroup]:
     authors = connection.execute(select(subjects).order_by(*_AUTHOR_ORDER).offset(skip).limit(most))
     found = []
     for author in authors.all():
         first = select(cases.c.id).where(cases.c.subject == author.subject, _OPEN)
         ids = connection.scalars(first.order_by(*_CASE_ORDER).limit(_CASES_IN_A_GROUP)).all()
-        alerts = _summaries(connection, CASES.where(cases.c.id.in_(ids)).order_by(*_CASE_ORDER))
+        alerts = summaries(connection, CASES.where(cases.c.id.in_(ids)).order_by(*_CASE_ORDER))
         found.append(AlertGroup(author.people, author.open_cases, alerts))
     return found
 
@@ -148,21 +175,15 @@ def first_free(connection: Connection, key_id: int | None) -> int | None:
 
 def decided(connection: Connection, status: str, skip: int, most: int) -> list[dict[str, Any]]:
     query = CASES.where(cases.c.status == status).order_by(cases.c.changed_at.desc())
-    return _summaries(connection, query.offset(skip).limit(most))
-
-
-def alerts(
-    connection: Connection, after: int, most: int, status: str | None
-) -> list[dict[str, Any]]:
-    """Up to `most` cases after the id `after`, in order of opening, which never changes."""
-    query = CASES.where(cases.c.id > after).order_by(cases.c.id).limit(most)
-    return _summaries(connection, query.where(cases.c.status == status) if status else query)
+    return summaries(connection, query.offset(skip).limit(most))
 
 
 def alerts_of(connection: Connection, subject: bytes, most: int) -> list[dict[str, Any]]:
     """The cases that name an author, leaving out the dismissed ones."""
-    named = cases.c.id.in_(select(leads.c.case_id).where(leads.c.subject == subject))
-    return _summaries(connection, CASES.where(named, _COUNTS).order_by(*_CASE_ORDER).limit(most))
+    by_a_lead = select(leads.c.case_id).where(leads.c.subject == subject)
+    own = cases.alias()
+    named = cases.c.id.in_(by_a_lead.union(select(own.c.id).where(own.c.subject == subject)))
+    return summaries(connection, CASES.where(named, _COUNTS).order_by(*_CASE_ORDER).limit(most))
 
 
 def counts(connection: Connection) -> dict[str, int]:
@@ -170,5 +191,5 @@ def counts(connection: Connection) -> dict[str, int]:
     return dict.fromkeys(STATUSES, 0) | dict(found.all())
 
 
-def _summaries(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
+def summaries(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
     return [summary(row) for row in connection.execute(query)]

@@ -29,6 +29,7 @@ from redshank.service.store.schema import (
     conversations,
     messages,
     presences,
+    reports,
     settings,
     watches,
 )
@@ -80,7 +81,7 @@ def configure(connection: Connection, **days: float | None) -> Retention:
 def sweep(
     database: Database, now: float | None = None, stopping: Callable[[], bool] = lambda: False
 ) -> int:
-    """Erase what is due, a few conversations to a transaction, and count the lines."""
+    """Erase what is due, a few conversations to a transaction, and count the lines and reports."""
     _expire_accounts(database, now or time.time(), stopping)
     with database.reading() as connection:
         due = _due(current(connection), now or time.time())
@@ -95,6 +96,33 @@ def sweep(
     if erased:
         with database.writing() as connection:
             audit.record(connection, audit.RETENTION, "expire", lines=erased)
+    return erased + _expire_reports(database, now or time.time())
+
+
+def _expire_reports(database: Database, now: float) -> int:
+    """A report's text goes as an unmarked line's does: once it is old, dismissed and not held."""
+    is_done = exists().where(
+        cases.c.id == reports.c.case_id,
+        cases.c.status == "dismissed",
+        conversations.c.id == cases.c.conversation_id,
+        ~conversations.c.held,
+    )
+    with database.reading() as connection:
+        is_old = reports.c.received_at < now - current(connection).unmarked_days * _DAY
+        due = reports.c.text.is_not(None), is_old, is_done
+        their = select(cases.c.conversation_id).where(
+            cases.c.id.in_(select(reports.c.case_id).where(*due).correlate(None))
+        )
+        ids = sorted(set(connection.scalars(their)))
+    erased = 0
+    for start in range(0, len(ids), _CONVERSATIONS_AT_ONCE):
+        with database.writing() as connection:
+            lock_conversations(connection, some := ids[start : start + _CONVERSATIONS_AT_ONCE])
+            here = select(cases.c.id).where(cases.c.conversation_id.in_(some))
+            erasure = update(reports).where(reports.c.case_id.in_(here), *due).values(text=None)
+            if count := connection.execute(erasure).rowcount:
+                audit.record(connection, audit.RETENTION, "expire", reports=count)
+            erased += count
     return erased
 
 

@@ -49,6 +49,7 @@ def _save_states(connection: Connection, results: Sequence[ScoringResult], shado
                 "scored": job.done + len(job.lines),
                 "unassessed": None if assessment and assessment.assessed else True,
                 "shadow_risk": would_alert,
+                "languages": assessment.languages if assessment else None,
                 "evidence": state.evidence,
                 "memory": state.memory,
                 "cache": state.cache,

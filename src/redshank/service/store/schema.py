@@ -57,8 +57,10 @@ def digest(*parts: str) -> bytes:
     return hashlib.sha256(ascii(parts).encode()).digest()[:16]
 
 
-CHAT, ACCOUNT = "chat", "account"
-"""The kinds of case."""
+CHAT, ACCOUNT, REPORT = "chat", "account", "report"
+"""The kinds of case, by what opened it."""
+IS_A_DECISION = "action IN ('escalate', 'dismiss', 'reopen')"
+"""A condition on `audit`. SQLite uses a partial index only for a query that has its very words."""
 
 metadata = MetaData()
 _ID = BigInteger().with_variant(Integer, "sqlite")
@@ -83,8 +85,8 @@ def _partial(name: str, columns: str, where: str) -> Index:
     return Index(name, *columns.split(), sqlite_where=text(where), postgresql_where=text(where))
 
 
-# Times are seconds since 1970. Ingest touches only the first three tables, and reads nothing in
-# them that scoring has written, so its work is the same whatever a chat's risk.
+# Times are seconds since 1970. Storing messages touches only the first three tables, and reads
+# nothing in them that scoring has written, so its work is the same whatever a chat's risk.
 conversations = _numbered(
     "conversations",
     _required("digest", LargeBinary, unique=True),
@@ -93,6 +95,7 @@ conversations = _numbered(
     _required("held", Boolean),
     Column("sources", Json),
     Column("tag", Text),
+    Column("heard_at", Double),  # When its last message came, other than by import.
     _partial("conversations_tagged", "tag", "tag IS NOT NULL"),
 )
 
@@ -120,6 +123,7 @@ messages = Table(
     Column("wordings", LargeBinary),
     Column("fingerprint", LargeBinary),
     Column("relayed_signs", Json),
+    Column("rules", Json),  # The name of the team's rule behind each sign that has one.
     _partial("messages_imported", "fingerprint", "fingerprint IS NOT NULL"),
     _partial("messages_editing", "conversation_id edits", "edits IS NOT NULL"),
     _partial("messages_with_text", "received_at", "text IS NOT NULL"),
@@ -140,7 +144,8 @@ backlog = Table(
 )
 Index("backlog_order", backlog.c.live.desc(), backlog.c.since)
 
-# A monitor's state. `cache` may hold text; `evidence` and `memory` do not.
+# A monitor's state. `cache` may hold text; `evidence` and `memory` do not. `held_back` says that
+# shadow mode has kept a case from opening.
 watches = Table(
     "watches",
     metadata,
@@ -152,6 +157,9 @@ watches = Table(
     Column("evidence", Json),
     Column("memory", Json),
     Column("cache", Json),
+    Column("languages", Json),
+    Column("held_back", Boolean),
+    _partial("watches_held_back", "held_back", "held_back IS NOT NULL"),
     _partial("watches_unassessed", "unassessed", "unassessed IS NOT NULL"),
     _partial("watches_shadow", "shadow_risk", "shadow_risk IS NOT NULL"),
 )
@@ -189,12 +197,13 @@ citations = Table(
     Column("conversation_id", _ID, primary_key=True, autoincrement=False, index=True),
 )
 
-# A chat's case has a `conversation_id`, and an account's has `account` and `account_result`.
-# `revision` rises with the evidence and with each decision. `since_decision` has the risk at the
-# last decision, and the signs that each lead's author has shown since.
+# An account's case has `account` and `account_result`. The others have a `conversation_id`, which
+# the cases on its several suspects share. `revision` rises with the evidence, and with each report,
+# correction and decision. `since_decision` has the risk at the last decision, whether that was
+# `wrong_person`, and the signs that each lead's author has shown since.
 cases = _numbered(
     "cases",
-    _of("conversation", nullable=True, unique=True),
+    _of("conversation", nullable=True, index=True),
     _required("status", Text),
     _required("subject", LargeBinary),
     _required("urgent", Boolean),
@@ -211,6 +220,11 @@ cases = _numbered(
     _required("kind", Text, server_default=CHAT),
     Column("account", LargeBinary),
     Column("account_result", Json),
+    Column("rules", AnyText),
+    _required("reporters", Integer, server_default="0"),
+    Column("lines_at_opening", BigInteger),
+    _partial("cases_claimed", "claimed_by", "claimed_by IS NOT NULL"),
+    Index("cases_by_opening", "opened_at", "id"),
     Index("cases_by_account", "account", unique=True),
     Index("cases_by_subject", "subject", "status", "urgent", "risk"),
     Index("cases_by_status", "status", "changed_at"),
@@ -222,6 +236,37 @@ leads = Table(
     _of("case", index=True),
     _required("subject", LargeBinary, index=True),
     _required("toward", LargeBinary),
+)
+
+facets = Table(
+    "facets",
+    metadata,
+    Column("facet", LargeBinary, primary_key=True),
+    _of("case", primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+
+# `text` is kept as chat text is. `line` is the number of lines that the conversation had by then.
+reports = _numbered(
+    "reports",
+    _of("case", index=True),
+    Column("digest", LargeBinary, unique=True),
+    _required("received_at", Double),
+    _required("line", BigInteger),
+    _required("reporter", AnyText),
+    _required("reported", AnyText),
+    Column("text", AnyText),
+)
+
+# A row outlives its expiry, since it gives the audit record the account and the reason.
+exemptions = _numbered(
+    "exemptions",
+    _required("digest", LargeBinary, index=True),
+    _required("account", AnyText),
+    _required("reason", AnyText),
+    _required("granted_by", AnyText),
+    _required("granted_at", Double),
+    _required("expires_at", Double),
 )
 
 # One row for each author with an open case: the queue, ready sorted.
@@ -245,6 +290,7 @@ audit = _numbered(
     _required("action", Text),
     Column("case_id", BigInteger, index=True),
     _required("detail", Json),
+    _partial("audit_decisions", "key_id id", IS_A_DECISION),
 )
 
 notes = Table(

@@ -1,12 +1,24 @@
 """The JSON API."""
 
+from datetime import date
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import StreamingResponse
 
-from redshank.service import case_access, exports
-from redshank.service.store import access, audit, inbox, queue, review, room
+from redshank.service import case_access, case_file, exports, unopened
+from redshank.service.scoring import Scoring
+from redshank.service.store import (
+    access,
+    audit,
+    decisions,
+    exemptions,
+    inbox,
+    reports,
+    review,
+    room,
+    trends,
+)
 from redshank.service.web import metrics, shapes
 from redshank.service.web.guards import CaseNumber, TheActor, TheService, api_router
 
@@ -21,6 +33,9 @@ Cursor = Annotated[
     str, Query(pattern="^[0-9]{0,18}$", description="The `next` of the page before.")
 ]
 Limit = Annotated[int, Query(ge=1, le=1000)]
+Days = Annotated[int, Query(ge=1, le=366)]
+Day = Annotated[date | None, Query(description="Of the day that it opened, in UTC.")]
+ExemptionNumber = Annotated[int, Path(ge=1, le=shapes.LARGEST_NUMBER)]
 
 
 def _refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -46,6 +61,24 @@ def send_messages(batch: shapes.MessageBatch, service: TheService) -> shapes.Acc
     return shapes.Accepted(accepted=len(messages))
 
 
+@ingest.post("/v1/reports", status_code=202, responses=_refusals(400, 413))
+def send_report(report: shapes.ReportIn, service: TheService, actor: TheActor) -> shapes.Accepted:
+    """A player's report. It opens a case on the reported author in that conversation, or joins
+    theirs, and may come before the messages. The answer is the same either way."""
+    scoring = Scoring(service.model, service.options.region)
+    with service.database.writing() as connection:
+        reports.receive(
+            connection,
+            actor,
+            reports.Report(**vars(report)),
+            service.model,
+            service.target_names,
+            lambda chat: scoring.run([unopened.standing(connection, chat)])[0],
+        )
+    service.wake()
+    return shapes.Accepted(accepted=1)
+
+
 @reviewer.get("/v1/alerts", response_model=shapes.AlertPage)
 def list_alerts(
     service: TheService,
@@ -53,13 +86,33 @@ def list_alerts(
     cursor: Cursor = "",
     limit: Limit = 100,
     status: shapes.CaseStatus | None = None,
+    author: shapes.Key | None = None,
+    conversation: shapes.Key | None = None,
+    kind: shapes.CaseKind | None = None,
+    sign: shapes.Key | None = None,
+    language: shapes.Key | None = None,
+    claimant: shapes.Key | None = None,
+    date: Day = None,
+    since: Day = None,
+    until: Day = None,
 ) -> Any:
-    """One alert for each conversation or account that has alerted, the oldest first."""
+    """The cases that pass all the filters, the oldest first. No filter reads chat text."""
+    keys = {"author": author, "conversation": conversation, "claimant": claimant}
+    facets = {"status": status, "kind": kind, "sign": sign, "language": language}
+    days = {"date": date, "since": since, "until": until}
+    return case_access.find(service, actor, keys | facets | days, cursor, limit)
+
+
+@reviewer.get("/v1/decisions", response_model=shapes.DecisionPage)
+def list_decisions(
+    service: TheService, actor: TheActor, cursor: Cursor = "", limit: Limit = 100
+) -> Any:
+    """Your own decisions, the newest first."""
     with service.database.reading() as connection:
-        found = queue.alerts(connection, int(cursor or 0), limit + 1, status)
+        found = decisions.recent(connection, actor, int(cursor or 0), limit + 1)
     if page := found[:limit]:
-        case_access.note_look(service, actor, "list", first=page[0]["id"], last=page[-1]["id"])
-    return {"alerts": page, "next": str(page[-1]["id"]) if found[limit:] else None}
+        case_access.note_look(service, actor, "list", cases=[one["case"] for one in page])
+    return {"decisions": page, "next": str(page[-1]["id"]) if found[limit:] else None}
 
 
 @reviewer.get("/v1/cases/{case}", response_model=shapes.Case, responses=_refusals(404))
@@ -72,12 +125,14 @@ def view_case(case: CaseNumber, service: TheService, actor: TheActor) -> Any:
 def reveal_lines(
     case: CaseNumber, body: shapes.Reveal, service: TheService, actor: TheActor
 ) -> shapes.Revealed:
-    """The text of these lines, with any earlier wordings.
+    """The text of these lines, with any earlier wordings, and of these reports.
 
     An account's case gives only the lines of its evidence, and the two on either side of each.
     """
+    lines, ids = body.lines, body.reports
     return shapes.Revealed(
-        lines=case_access.reveal(service, actor, case, body.lines, body.conversation)
+        lines=case_access.reveal(service, actor, case, lines, body.conversation) if lines else [],
+        reports=case_access.reveal_reports(service, actor, case, ids) if ids else [],
     )
 
 
@@ -99,12 +154,13 @@ def release_case(case: CaseNumber, service: TheService, actor: TheActor) -> None
 def decide_case(
     case: CaseNumber, body: shapes.Decision, service: TheService, actor: TheActor
 ) -> None:
-    """Escalate, dismiss or add a note. A dismissed chat stays watched.
+    """Escalate, dismiss, reopen, dismiss as the wrong person, or add a note. A dismissed chat
+    stays watched.
 
-    Only an admin, with a note, can dismiss a case whose last decision was to escalate.
+    Only an admin, with a note, can undo an escalation.
     """
     with service.database.writing() as connection:
-        review.decide(connection, actor, case, **vars(body), targets=service.target_names)
+        decisions.decide(connection, actor, case, **vars(body), targets=service.target_names)
 
 
 @reviewer.post("/v1/cases/{case}/labels", status_code=204, responses=_refusals(400, 404, 409))
@@ -112,13 +168,16 @@ def correct_labels(
     case: CaseNumber, body: shapes.Correction, service: TheService, actor: TheActor
 ) -> None:
     """Say which signs a line shows. An empty list says that it shows none."""
-    case_access.relabel(service, actor, case, body.line, body.labels)
+    case_access.relabel(service, actor, case, body.line, body.labels, body.revision)
 
 
 @reviewer.get(
     "/v1/cases/{case}/file",
     response_class=Response,
-    responses={200: {"content": {"application/json": {}, "text/html": {}}}, **_refusals(404)},
+    responses={
+        200: {"content": {kind: {} for kind in case_file.MEDIA_TYPES.values()}},
+        **_refusals(404),
+    },
 )
 def export_case(
     case: CaseNumber,
@@ -126,18 +185,27 @@ def export_case(
     actor: TheActor,
     format_: Annotated[shapes.FileFormat, Query(alias="format")] = "json",
 ) -> Response:
-    """The case file, with the whole transcript, for a person to file with a hotline."""
+    """The case file, with the whole transcript, for a person to file with a hotline. As `xml`,
+    it is a draft of a CyberTipline report."""
+    name = f"redshank-case-{case}{'-cybertipline-draft' if format_ == 'xml' else ''}.{format_}"
     return Response(
-        exports.case_file(service.database, actor, case, format_, service.model.signs),
-        media_type="text/html" if format_ == "html" else "application/json",
-        headers=_attachment(f"redshank-case-{case}.{format_}"),
+        case_file.export(service.database, actor, case, format_, service.model.signs),
+        media_type=case_file.MEDIA_TYPES[format_],
+        headers=_attachment(name),
     )
 
 
 @admin.get("/v1/status", response_model=shapes.Status)
 def read_status(service: TheService) -> Any:
-    """Counts of messages, cases and deliveries, and the messages that the model failed on."""
+    """Health, counts of messages, cases and deliveries, and the model's failures."""
     return case_access.figures(service)
+
+
+@admin.get("/v1/trends", response_model=shapes.Trends)
+def read_trends(service: TheService, days: Days = 30) -> Any:
+    """Cases a day, the time to a decision and the share dismissed, by day, sign and language."""
+    with service.database.reading() as connection:
+        return trends.trends(connection, days)
 
 
 @admin.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
@@ -167,6 +235,34 @@ def set_hold(body: shapes.Hold, service: TheService, actor: TheActor) -> None:
         review.hold(
             connection, actor, review.conversation_id(connection, body.conversation), body.held
         )
+
+
+@admin.get("/v1/exemptions", response_model=shapes.Exemptions)
+def list_exemptions(service: TheService) -> Any:
+    """The exemptions in force."""
+    with service.database.reading() as connection:
+        return {"exemptions": exemptions.in_force(connection)}
+
+
+@admin.post(
+    "/v1/exemptions", status_code=201, response_model=shapes.Exemption, responses=_refusals(400)
+)
+def exempt_account(body: shapes.ExemptionIn, service: TheService, actor: TheActor) -> Any:
+    """Open no case on a staff or bot account for the signs that its work explains.
+
+    A player's report, an urgent line or a grave sign still opens one.
+    """
+    expires = body.expires.timestamp()
+    with service.database.writing() as connection:
+        return exemptions.grant(connection, actor, body.account, body.reason, expires)
+
+
+@admin.delete("/v1/exemptions/{exemption}", status_code=204, responses=_refusals(404))
+def end_exemption(exemption: ExemptionNumber, service: TheService, actor: TheActor) -> None:
+    """End an exemption now."""
+    with service.database.writing() as connection:
+        if not exemptions.end(connection, actor, exemption):
+            raise review.Refusal(404, "There is no such exemption in force.")
 
 
 @admin.get(

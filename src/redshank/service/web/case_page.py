@@ -12,8 +12,8 @@ from redshank.chat.evidence.policy import ALERT_RISK
 from redshank.chat.signs.definitions import descriptions, why_urgent
 from redshank.report.html.page import TextSpan, cut, visible
 from redshank.report.html.wording import parts_of
-from redshank.service import case_access
-from redshank.service.store import access, citations, dossier, excerpts, review
+from redshank.service import case_access, display
+from redshank.service.store import access, citations, decisions, dossier, excerpts, queue, review
 from redshank.service.store.schema import ACCOUNT
 from redshank.service.web import api, shapes
 from redshank.service.web.guards import CaseNumber, TheActor, TheService, console_router
@@ -39,10 +39,12 @@ def case_page(
     overview = case_access.view(service, actor, case)
     if overview["kind"] == ACCOUNT:
         return _account_page(request, service, actor, overview, number)
-    last = overview["messages"]
-    first = (
-        min(line or overview["alert_line"], last) - 1
-    ) // _LINES_ON_A_PAGE * _LINES_ON_A_PAGE + 1
+    last, reported = overview["received"], [one["line"] for one in overview["reports"]]
+    # With no alert, what a player reported is likely to be just before their report.
+    start = line or overview["alert_line"] or (reported and reported[-1]) or last
+    first = max(min(start, last) - 1, 0) // _LINES_ON_A_PAGE * _LINES_ON_A_PAGE + 1
+    if not (line or overview["alert_line"]):
+        first = max(min(start, last) - _LINES_ON_A_PAGE // 2, 0) + 1
     shown = range(first, min(first + _LINES_ON_A_PAGE, last + 1))
     alerts = [*overview["leads"], *overview["relays"]]
     clearest = [n for one in alerts for n in (one["line"], *one["evidence"].values())]
@@ -50,10 +52,11 @@ def case_page(
         row = review.find(connection, case)
         marked = dossier.latest_marked(connection, row, _LATEST_MARKS) + clearest
         evidence = _with_wordings(connection, row, marked[:_MOST_EVIDENCE])
-        stands_escalated = review.stands_escalated(connection, case)
+        standing = _standing(connection, row, actor)
+        writers = dossier.writers(connection, row.conversation_id)
         transcript = dossier.lines(connection, row.conversation_id, shown, text=False)
     chart = {
-        "messages": last,
+        "messages": overview["messages"],
         "steps": overview["risk_steps"],
         "lines": [{"line": mark["line"]} for mark in overview["lines"]],
         "alertLine": overview["alert_line"],
@@ -62,15 +65,20 @@ def case_page(
         request,
         "case.html",
         case=overview,
-        mine=overview["claimed_by"] is not None and row.claimed_by == actor.key_id,
-        stands_escalated=stands_escalated,
+        **standing,
         decided_line=row.decided_line,
         evidence=evidence,
         transcript=transcript,
         shown=shown,
+        writers=writers,
         signs=dict.fromkeys(service.model.labels, "") | descriptions(service.model.signs),
         why_urgent=partial(why_urgent, service.model.signs),
-        settings={"alert": ALERT_RISK, "case": case, "chart": chart},
+        settings={
+            "alert": ALERT_RISK,
+            "case": case,
+            "received": last,
+            "chart": chart if overview["alert_line"] else None,
+        },
     )
 
 
@@ -85,19 +93,27 @@ def _account_page(
         first -= first % _EXCERPTS_ON_A_PAGE
         part = slice(first, min(first + _EXCERPTS_ON_A_PAGE, total))
         shown = excerpts.excerpts(connection, row, part, text=False)
-        stands_escalated = review.stands_escalated(connection, case)
+        standing = _standing(connection, row, actor)
     return page(
         request,
         "account.html",
         case=overview,
-        mine=overview["claimed_by"] is not None and row.claimed_by == actor.key_id,
-        stands_escalated=stands_escalated,
+        **standing,
         excerpts=shown,
         part=part,
         total=total,
         number=first // _EXCERPTS_ON_A_PAGE + 1,
         settings={"case": case},
     )
+
+
+def _standing(connection: Connection, case: Row[Any], actor: TheActor) -> dict[str, Any]:
+    """What decides which buttons a reviewer gets."""
+    return {
+        "mine": queue.is_claimed(case) and case.claimed_by == actor.key_id,
+        "stands_escalated": decisions.stands_escalated(connection, case.id),
+        "last": decisions.just_made(connection, actor),
+    }
 
 
 def _with_wordings(
@@ -111,6 +127,31 @@ def _with_wordings(
         if others
         else found
     )
+
+
+@router.get("/cases/{case}/news")
+def news(case: CaseNumber, service: TheService) -> dict[str, int | None]:
+    """Two counts, by which an open page can tell that it is out of date."""
+    with service.database.reading() as connection:
+        row = review.find(connection, case)
+    return {"revision": queue.revision_of(row), "received": row.received}
+
+
+@router.post("/cases/{case}/reports")
+def reveal_reports(
+    case: CaseNumber,
+    service: TheService,
+    actor: TheActor,
+    report: Annotated[list[shapes.Number], Form(max_length=shapes.LINES_AT_ONCE)],
+) -> dict[int, list[Any]]:
+    """Each report's text, in the shape of a line's."""
+    found = case_access.reveal_reports(service, actor, case, report)
+    return {one["id"]: [_wording(one["text"], [])] for one in found if not one["erased"]}
+
+
+def _wording(text: str, spans: list[TextSpan[str]]) -> dict[str, Any]:
+    pieces = [(visible(piece), mark) for piece, mark in cut(text, spans)]
+    return {"pieces": pieces, "dir": display.direction(text)}
 
 
 @router.post("/cases/{case}/reveal")
@@ -136,7 +177,7 @@ def reveal(
                 spans[part.line, wording].append(TextSpan(part.start, part.end, decoded))
     return {
         one["line"]: [
-            [(visible(piece), mark) for piece, mark in cut(text, spans[one["line"], wording])]
+            _wording(text, spans[one["line"], wording])
             for wording, text in (*enumerate(one["earlier"]), (None, one["text"]))
         ]
         for one in case_access.reveal(service, actor, case, line, key)
@@ -163,6 +204,15 @@ def decide(
     api.decide_case(case, form, service, actor)
 
 
+@router.post("/cases/{case}/undo")
+def undo(case: CaseNumber, service: TheService, actor: TheActor) -> Response:
+    """Reopen a case that was dismissed by a slip, and give it back to the reviewer."""
+    with service.database.writing() as connection:
+        decisions.decide(connection, actor, case, "reopen", targets=service.target_names)
+        review.claim(connection, actor, case)
+    return _back(case)
+
+
 @router.post("/cases/{case}/labels", status_code=204)
 def relabel(
     case: CaseNumber,
@@ -170,8 +220,9 @@ def relabel(
     actor: TheActor,
     line: Annotated[shapes.Number, Form()],
     label: Annotated[list[str] | None, Form()] = None,
+    revision: Annotated[shapes.Number | None, Form()] = None,
 ) -> None:
-    case_access.relabel(service, actor, case, line, label or ())
+    case_access.relabel(service, actor, case, line, label or (), revision)
 
 
 @router.post("/cases/{case}/hold")

@@ -25,4 +25,7 @@ def exposition(figures: dict[str, Any]) -> bytes:
     cases = Gauge("redshank_cases", "Cases, by status.", ["status"], registry=registry)
     for status, count in figures["cases"].items():
         cases.labels(status).set(count)
+    healthy = Gauge("redshank_healthy", "0 while a check fails.", ["check"], registry=registry)
+    for name, check in figures["health"].items():
+        healthy.labels(name).set(check["ok"] is not False)
     return generate_latest(registry)

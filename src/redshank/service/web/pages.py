@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from redshank.report.html.page import embed, visible
+from redshank.service import display
 from redshank.service.store.review import Refusal
 
 _REPORT, _OWN = "redshank.report.html", "redshank.service.web"
@@ -33,6 +34,11 @@ _environment = Environment(
 )
 _environment.filters.update(
     embed=embed,
+    action=display.action,
+    direction=display.direction,
+    duration=display.duration,
+    languages=display.language_names,
+    zoned=display.zoned,
     thousands="{:,}".format,
     # Rounded down, as in the report, so that a risk never reads as a band that it is not in.
     risk=lambda risk: f"{math.floor(risk * 100 + 1e-9) / 100:.2f}",

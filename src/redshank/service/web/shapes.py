@@ -1,7 +1,7 @@
 """The API's request and response bodies."""
 
-from datetime import datetime, time
-from typing import Annotated, Any, Literal
+from datetime import UTC, datetime, time
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -10,6 +10,7 @@ from pydantic import (
     Field,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
 from redshank.accounts.results import AccountEvidence
@@ -20,6 +21,7 @@ from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, MAX_WORDINGS, Lead
 MAX_BATCH = 10_000
 MAX_BODY_BYTES = 16 * 2**20
 MAX_NOTE_LENGTH = 10_000
+MAX_REPORT_LENGTH = 10_000
 LARGEST_NUMBER = 2**53 - 1
 LINES_AT_ONCE = 200
 
@@ -49,8 +51,9 @@ Time = Annotated[str, Field(max_length=64), AfterValidator(_iso_8601)]
 Note = Annotated[str, Field(max_length=MAX_NOTE_LENGTH), BeforeValidator(_as_text)]
 Number = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 CaseStatus = Literal["open", "escalated", "dismissed"]
-DecisionKind = Literal["escalate", "dismiss", "note"]
-FileFormat = Literal["json", "html"]
+CaseKind = Literal["chat", "account", "report"]
+DecisionKind = Literal["escalate", "dismiss", "reopen", "wrong_person", "note"]
+FileFormat = Literal["json", "html", "xml"]
 
 
 class MessageIn(BaseModel):
@@ -91,21 +94,35 @@ class Accepted(BaseModel):
     accepted: int = Field(description="The number of messages in the request, repeats included.")
 
 
+class ReportIn(BaseModel):
+    """A player's report of another. Other fields are ignored."""
+
+    conversation: Key
+    reporter: Key
+    reported: Key
+    text: Annotated[str, Field(max_length=MAX_REPORT_LENGTH), BeforeValidator(_as_text)]
+    id: Name | None = Field(None, description="Give one, to make a retry safe.")
+
+
 class Alert(BaseModel):
-    """A case: one for each conversation that has alerted, and one for each account.
+    """A case: one for each suspect in a conversation, and one for each account.
 
     In an account's, `conversation`, `alert_line`, `leads` and `relays` are of its weightiest chat.
     """
 
     id: int
-    kind: Literal["chat", "account"]
+    kind: CaseKind
     conversation: str
-    alert_line: int
+    alert_line: int | None = Field(description="Null if only a person has named the author.")
     author: str | None = Field(description="Null if the alert is relayed.")
     relayed: bool = Field(description="Only lines that were passed on alerted. Nobody is named.")
     urgent: bool
     risk: float
+    priority: float | None = Field(description="Its author's rank in the queue, while it is open.")
+    reporters: int = Field(description="How many different players have reported its author here.")
+    signs: list[str]
     messages: int
+    received: int | None = Field(description="Its conversation's messages, scored or not.")
     assessed: bool
     reason: str | None
     languages: list[str] = Field(description="ISO 639-1 codes of those met, commonest first.")
@@ -113,10 +130,12 @@ class Alert(BaseModel):
     leads: list[Lead]
     relays: list[Relay]
     status: CaseStatus
+    wrong_person: bool = Field(description="It was dismissed for naming the wrong person.")
     revision: int
     opened: str
     changed: str
     model: str
+    rules: str | None = Field(description="The version of the team's rules, if the model had any.")
     held: bool
     claimed_by: str | None
     explanation: str | None = Field(
@@ -157,29 +176,86 @@ class Case(Alert):
     risk_steps: list[tuple[int, float]]
     lines: list[dict[str, Any]] = Field(description="The marked lines, without their text.")
     contacts: list[dict[str, Any]]
+    corrections: list[dict[str, Any]] = Field(description="Reviewers' labels, by line.")
+    reports: list[dict[str, Any]] = Field(description="Players' reports, without their text.")
+    exempt: bool = Field(description="Its author is exempt as staff or a bot.")
+    same_conversation: list[Alert] = Field(description="The cases on its other suspects.")
     other_alerts: list[Alert]
     shared_contacts: list[dict[str, Any]]
     history: list[dict[str, Any]]
 
 
+class DecisionMade(AuditEntry):
+    alert: Alert | None = Field(description="The case as it is now, or null if it was erased.")
+
+
+class DecisionPage(BaseModel):
+    decisions: list[DecisionMade]
+    next: str | None
+
+
 class Reveal(BaseModel):
-    lines: list[Number] = Field(min_length=1, max_length=LINES_AT_ONCE)
+    lines: list[Number] = Field([], max_length=LINES_AT_ONCE)
+    reports: list[Number] = Field([], max_length=LINES_AT_ONCE, description="Their ids.")
     conversation: Key | None = Field(None, description="Which one, in an account's case.")
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if not (self.lines or self.reports):
+            raise ValueError("give lines or reports")
+        return self
 
 
 class Revealed(BaseModel):
     lines: list[dict[str, Any]]
+    reports: list[dict[str, Any]]
 
 
 class Decision(BaseModel):
     decision: DecisionKind
     note: Note = ""
     revision: Number | None = Field(None, description="Refuse if the case has changed since.")
+    author: Name | None = Field(None, description="With wrong_person: open a case on this one.")
 
 
 class Correction(BaseModel):
     line: Number
     labels: list[Name] = Field(max_length=200)
+    revision: Number | None = Field(None, description="Refuse if another corrected it since.")
+
+
+class ExemptionIn(BaseModel):
+    account: Key
+    reason: Note
+    expires: datetime = Field(description="A time or a date. With no zone, it is in UTC.")
+
+    @field_validator("reason")
+    @classmethod
+    def _says_something(cls, reason: str) -> str:
+        if not reason.strip():
+            raise ValueError("say why the account is exempt")
+        return reason.strip()
+
+    @field_validator("expires")
+    @classmethod
+    def _is_ahead(cls, expires: datetime) -> datetime:
+        expires = expires.replace(tzinfo=expires.tzinfo or UTC)
+        if not datetime.now(UTC) < expires <= datetime.max.replace(microsecond=0, tzinfo=UTC):
+            raise ValueError("it should be in the future")
+        return expires
+
+
+class Exemption(BaseModel):
+    id: int
+    account: str
+    reason: str
+    granted_by: str
+    granted: str
+    expires: str
+
+
+class Exemptions(BaseModel):
+    exemptions: list[Exemption]
 
 
 class Hold(BaseModel):
@@ -187,7 +263,30 @@ class Hold(BaseModel):
     held: bool = True
 
 
+class Check(BaseModel):
+    ok: bool | None = Field(description="Null if there is nothing to check.")
+    since: str | None = Field(description="Since when it has not been.")
+    last: str | None = Field(None, description="For arrivals, when the last message came.")
+
+
+class Figures(BaseModel):
+    cases: int
+    cases_a_day: float
+    decided: int
+    median_seconds_to_decision: float | None
+    share_dismissed: float | None = Field(description="Of those that are decided.")
+
+
+class Trends(BaseModel):
+    days: int
+    all: Figures
+    by_day: dict[str, Figures]
+    by_sign: dict[str, Figures]
+    by_language: dict[str, Figures]
+
+
 class Status(BaseModel):
+    health: dict[str, Check] = Field(description="Of arrivals, scoring and deliveries.")
     received: int = Field(description="Messages stored, without repeats.")
     pending: int = Field(description="Messages stored and not yet scored.")
     longest_wait_seconds: float
@@ -205,6 +304,7 @@ class Status(BaseModel):
     delivery_problem: str | None
     retention: dict[str, float]
     model: str
+    rules: str | None
     max_backlog: int
 
 

@@ -30,11 +30,11 @@ async function post(path, fields, notice) {
 
 function textPiece([text, decoded]) {
   if (decoded === null) return text;
-  return [el("mark", {}, text), decoded !== text && el("bdi", { class: "decoded" }, `→\u00a0${decoded}`)];
+  return [el("mark", {}, text), decoded !== text && el("bdi", { class: "decoded", dir: "ltr" }, `→\u00a0${decoded}`)];
 }
 
-function wording(pieces, index, wordings) {
-  const text = pieces.map(textPiece);
+function wording({ pieces, dir }, index, wordings) {
+  const text = el("span", { class: "words", dir }, pieces.map(textPiece));
   if (wordings.length === 1) return text;
   const label = index === wordings.length - 1 ? "Now" : "Before an edit";
   return el("span", { class: "wording" }, el("span", { class: "badge" }, label), " ", text);
@@ -50,7 +50,13 @@ function show(row, wordings) {
 }
 
 async function reveal(rows) {
-  const veiled = rows.filter((row) => row?.querySelector(".veil:not([hidden])"));
+  const wanted = rows.filter((row) => row?.querySelector(".veil:not([hidden])"));
+  const [veiled, reports] = ["line", "report"].map((kind) => wanted.filter((row) => row.dataset[kind]));
+  if (reports.length) {
+    const answer = await post(`${here}/reports`, reports.map((row) => ["report", row.dataset.report]), byId("trouble"));
+    const texts = (await answer?.json()) ?? {};
+    for (const row of reports) show(row, texts[row.dataset.report] ?? null);
+  }
   for (const root of new Set(veiled.map(excerptOf))) {
     const fields = veiled.filter((row) => excerptOf(row) === root).map((row) => ["line", row.dataset.line]);
     if (root !== document) fields.push(["excerpt", root.dataset.excerpt]);
@@ -61,7 +67,55 @@ async function reveal(rows) {
   }
 }
 
-function prepareDialog(id, saved) {
+const revision = byId("deciding").querySelector("[name=revision]");
+const shownRevision = Number(revision.value);
+let ownCorrections = 0;
+
+/** What has happened to the case since this page was made, or null if nothing or unknown. */
+async function news() {
+  const now = await fetch(`${here}/news`).then((answer) => answer.json()).catch(() => ({}));
+  const changes = now.revision - shownRevision - ownCorrections;
+  if (!(changes > 0)) return null;
+  const lines = (now.received ?? 0) - (settings.received ?? 0);
+  const onlyLines = changes === lines;
+  const arrived = lines > 0 ? `${counted(lines, "new message")} since you opened this case. ` : "";
+  const words = onlyLines ? arrived : `${arrived}The case has changed: it has new evidence, or someone has worked on it. `;
+  const href = lines > 0 ? `${here}?line=${settings.received + 1}#line-${settings.received + 1}` : here;
+  return { revision: now.revision, onlyLines, words, href };
+}
+
+async function showNews() {
+  const found = document.hidden ? null : await news();
+  if (!found || byId("news").dataset.revision === String(found.revision)) return;
+  // A link to the page's own address would only scroll, so this one loads it.
+  const again = (event) => {
+    event.preventDefault();
+    history.replaceState(null, "", found.href);
+    location.reload();
+  };
+  byId("news").dataset.revision = found.revision;
+  fill(byId("news"), found.words, el("a", { href: found.href, click: again }, "Look again")).hidden = false;
+}
+setInterval(showNews, 5000);
+
+let wasTold = false;
+
+/** Stops a decision on a page that is out of date. In a busy room no page is ever up to date, so
+ * a reviewer who has been told of messages that add no evidence can decide without them. */
+async function mayDecide(fields, notice) {
+  const found = fields.get("decision") === "note" ? null : await news();
+  if (!found) return true;
+  if (found.onlyLines && wasTold) {
+    fields.set("revision", found.revision);
+    return true;
+  }
+  wasTold = true;
+  const link = el("a", { href: found.href, target: "_blank" }, "Look in a new tab");
+  fill(notice, found.words, link, found.onlyLines ? ", or save again to decide without them." : ".").hidden = false;
+  return false;
+}
+
+function prepareDialog(id, saved, may = () => true) {
   const dialog = byId(id);
   const form = dialog.querySelector("form");
   const notice = dialog.querySelector(".notice");
@@ -71,7 +125,7 @@ function prepareDialog(id, saved) {
     if (saving) return;
     saving = true;
     const fields = new FormData(form);
-    if (await post(form.action, fields, notice)) {
+    if ((await may(fields, notice)) && (await post(form.action, fields, notice))) {
       dialog.close();
       saved(fields);
     }
@@ -90,10 +144,11 @@ function prepareDialog(id, saved) {
 }
 
 const askDecision = prepareDialog("deciding", (fields) =>
-  fields.get("decision") === "note" ? location.reload() : byId("next").submit());
+  ["note", "reopen"].includes(fields.get("decision")) ? location.reload() : byId("next").submit(), mayDecide);
 
 const askLabels = byId("labelling") && prepareDialog("labelling", (fields) => {
   const labels = fields.getAll("label");
+  ownCorrections += 1;
   for (const row of rowsAt(fields.get("line"))) {
     row.dataset.labels = JSON.stringify(labels);
     row.classList.toggle("marked", labels.length > 0);
@@ -114,6 +169,8 @@ function relabel(row) {
 const DECISION_TITLES = {
   escalate: "Escalate this case",
   dismiss: "Dismiss this case. It stays watched.",
+  reopen: "Reopen this case",
+  wrong_person: "Dismiss this case, since it names the wrong person",
   note: "Add a note",
   undo: "Undo the escalation, and dismiss this case. Say why.",
 };
@@ -126,6 +183,8 @@ document.addEventListener("click", ({ target }) => {
     askDecision(DECISION_TITLES[decision], (fields) => {
       fields.decision.value = decision === "undo" ? "dismiss" : decision;
       fields.note.required = decision === "undo";
+      if (!fields.author) return;
+      byId("right-author").hidden = fields.author.disabled = decision !== "wrong_person";
     });
   } else if (section) reveal(all(".message", byId(section)));
   else if (button.id === "veil") all(".message").forEach((row) => show(row, null));

@@ -1,0 +1,120 @@
+"""Divides a conversation's assessment among its cases, so that each suspect is decided apart."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+from sqlalchemy import Row
+
+from redshank.chat.context.people import People
+from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
+from redshank.records import Assessment, Lead, Relay
+from redshank.service.store.filing import assessment_of, named
+from redshank.service.store.work import ScoringResult
+
+
+@dataclass
+class Share:
+    """The authors whose leads go to one case, which is None if it has yet to be opened."""
+
+    case: Row[Any] | None
+    before: Assessment | None
+    authors: Collection[str]
+    has_relays: bool = False
+
+
+def divide(whole: Assessment, known: Sequence[Row[Any]], excused: Collection[str]) -> list[Share]:
+    """A share for each of the `known` cases, and for each new suspect who is not `excused`."""
+    shares = [
+        Share(case, before := assessment_of(case), named(before), bool(before.relays))
+        for case in known
+    ]
+    leading = dict.fromkeys(lead.author for lead in whole.leads)
+    passed_over = {*excused, *(author for share in shares for author in share.authors)}
+    new = [author for author in leading if author not in passed_over]
+    undecided = [share for share in shares if share.case and share.case.status == "open"]
+    for share in undecided:
+        assert share.case and share.before
+        # It named nobody, or a trained model has come to favour another author.
+        is_vacant = share.before.alert and leading.keys().isdisjoint(share.authors)
+        if new and is_vacant and not share.case.reporters:
+            share.authors = [new.pop(0)]
+    fresh = [Share(None, None, [author]) for author in new]
+    if whole.relays and not any(share.has_relays for share in shares):
+        hosts = [one for one in undecided + fresh if leading.keys() & set(one.authors)]
+        if not hosts:
+            fresh += (hosts := [Share(None, None, [])])
+        hosts[0].has_relays = True
+    return shares + fresh
+
+
+def assessment_for(share: Share, result: ScoringResult) -> Assessment:
+    """The conversation's assessment as it would be with no suspect but the share's."""
+    whole, before = result.assessment, share.before
+    assert whole
+    leads = _leads(whole, share) or (_leads(before, share) if before else ())
+    relays = whole.relays if share.has_relays else ()
+    findings: list[Lead | Relay] = [*leads, *relays]
+    if not findings:
+        assert before
+        of_the_chat = ("messages", "assessed", "reason", "languages")
+        return replace(before, **{name: getattr(whole, name) for name in of_the_chat})
+    urgent = any(one.urgent for one in findings) or bool(before and before.urgent)
+    least = max(URGENT_RISK if urgent else ALERT_RISK, before.risk if before else 0)
+    if (leads, relays) == (whole.leads, whole.relays):
+        return replace(whole, urgent=urgent, risk=max(least, whole.risk))
+    author, toward = (leads[0].author, leads[0].toward) if leads else (relays[0].by, None)
+    people = msgspec.convert((result.state.evidence or {})["people"], People)
+    risk = max(least, _reached(result, {author, *(relay.by for relay in relays)}))
+    return replace(
+        whole,
+        alert=True,
+        alert_line=min(one.line for one in findings),
+        risk=risk if urgent or risk < URGENT_RISK else least,
+        author=author if leads else None,
+        urgent=urgent,
+        minor=people.has_minor(toward, author) or (not leads and people.is_minor(author)),
+        leads=leads,
+        mutual=leads[0].mutual if leads else (),
+        relayed=not leads,
+        relays=relays,
+        explanation=findings[0].explanation,
+    )
+
+
+def without_alert(chat: Assessment, author: str, explanation: str) -> Assessment:
+    """The assessment for a case on an author whom a person has named, and the model has not."""
+    return Assessment(
+        conversation=chat.conversation,
+        messages=chat.messages,
+        alert=False,
+        alert_line=None,
+        risk=ALERT_RISK,
+        author=author,
+        assessed=chat.assessed,
+        reason=chat.reason,
+        urgent=False,
+        minor=False,
+        leads=(),
+        languages=chat.languages,
+        explanation=explanation,
+    )
+
+
+def _leads(assessment: Assessment, share: Share) -> tuple[Lead, ...]:
+    return tuple(lead for lead in assessment.leads if lead.author in share.authors)
+
+
+def _reached(result: ScoringResult, writers: Collection[str]) -> float:
+    """The highest risk that these writers are known to have brought the conversation to. A
+    monitor keeps only the highest of all, so another suspect's may hide theirs."""
+    strongest = (result.state.evidence or {}).get("strongest")
+    if strongest and strongest[0] in writers:
+        return result.state.risk
+    risk, reached = result.job.state.risk, 0.0
+    for step in result.steps:
+        if step.risk > risk and step.message.author in writers:
+            reached = step.risk
+        risk = step.risk
+    return reached
