@@ -93,13 +93,18 @@ class Site:
     def alerts(self):
         return self.get("/v1/alerts?limit=1000")["alerts"]
 
-    def case(self, conversation="c"):
-        """The path of a conversation's case."""
-        [number] = [one["id"] for one in self.alerts() if one["conversation"] == conversation]
+    def case(self, conversation="c", about=None):
+        """The path of a conversation's case, or of its case `about` one author."""
+        its = (one for one in self.alerts() if one["conversation"] == conversation)
+        [number] = [one["id"] for one in its if about in (None, one["author"])]
         return f"/v1/cases/{number}"
 
-    def decide(self, conversation, decision, **more):
-        answer = self.post(f"{self.case(conversation)}/decisions", decision=decision, **more)
+    def report(self, reporter="b", reported="a", conversation="c", text="quokka", **more):
+        fields = {"conversation": conversation, "reporter": reporter, "reported": reported}
+        return self.post("/v1/reports", "ingest", **fields, text=text, **more)
+
+    def decide(self, conversation, decision, about=None, **more):
+        answer = self.post(f"{self.case(conversation, about)}/decisions", decision=decision, **more)
         assert answer.status_code == 204
 
     def add_key(self, name, role):

@@ -69,7 +69,7 @@ def test_a_case_opens_up_the_lines_around_its_evidence_and_no_others(site):
     assert "signs to 8 people" in console.get("/").text
     assert TWO[0] not in console.get("/cases/1?page=9").text
     assert len(site.get("/v1/cases/1/file")["transcript"]) == 8 * 4
-    assert site.call("admin", "GET", "/v1/cases/1/file?format=html").text.count(TWO[0]) == 8
+    assert site.call("admin", "GET", "/v1/cases/1/file?format=html").text.count(TWO[0]) == 2 * 8
     decide(site, "escalate")
     assert site.call("admin", "GET", "/v1/export/training").text == ""
     console.post("/cases/1/hold", data={"csrf": csrf_in(console.get("/")), "held": True})

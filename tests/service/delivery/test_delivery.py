@@ -56,7 +56,7 @@ def test_webhooks_are_signed_hold_no_text_and_are_tried_until_taken(open_site):
     assert events[-1]["data"].pop("explanation") == site.alerts()[0]["leads"][0]["explanation"]
     line = site.alerts()[0]["alert_line"]
     data = {"case": 1, "conversation": "c", "author": "a", "alert_line": line, "urgent": True}
-    data["kind"] = "chat"
+    data |= {"kind": "chat", "languages": ["en"], "reporters": 0, "wrong_person": False}
     assert events[-1]["data"] == data | {"author_urgent": True, "relayed": False, "relays": []}
     assert {path for path, _, _ in heard} == {"/hook"}
     assert len({headers["webhook-id"] for _, headers, _ in heard}) == 3

@@ -11,7 +11,9 @@ from tests.service.site import alerting, csrf_in, run, sqlite_only
 
 OPEN = {"/healthz", "/docs", "/sign-in", "/static/{name}"}
 ADMIN = {"/v1/status", "/metrics", "/v1/audit", "/v1/holds", "/v1/export/training"}
-ADMIN |= {"/status", "/audit", "/training"}
+ADMIN |= {"/status", "/audit", "/training", "/v1/trends"}
+ADMIN |= {"/v1/exemptions", "/v1/exemptions/{exemption}"}
+ADMIN |= {"/exemptions", "/exemptions/{exemption}/end"}
 
 
 def routes():
@@ -27,7 +29,7 @@ def is_api(path):
 def allowed(path):
     return (
         {"ingest"}
-        if path == "/v1/messages"
+        if path in ("/v1/messages", "/v1/reports")
         else {"admin"}
         if path in ADMIN
         else {"admin", "reviewer"}
@@ -44,15 +46,18 @@ def test_a_key_reaches_only_the_routes_of_its_role(site):
         if path in OPEN:
             continue
         for caller in (None, "wrong", "revoked", "ingest", "reviewer", "admin"):
-            status = site.call(caller, method, path.format(case=1), {}).status_code
+            status = site.call(caller, method, path.format(case=1, exemption=1), {}).status_code
             if not is_api(path):
                 assert status == 303, (path, caller)
             elif caller in allowed(path):
-                assert status in (200, 204, 409, 422), (path, caller)
+                assert status in (200, 204, 404, 409, 422), (path, caller)
             else:
                 assert status == (403 if caller in ("ingest", "reviewer", "admin") else 401), path
                 # Nor can it tell which cases there are.
-                assert site.call(caller, method, path.format(case=2), {}).status_code == status
+                assert (
+                    site.call(caller, method, path.format(case=2, exemption=2), {}).status_code
+                    == status
+                )
 
 
 def test_a_session_reaches_only_its_pages_and_posts_only_with_its_token(site):
@@ -67,13 +72,15 @@ def test_a_session_reaches_only_its_pages_and_posts_only_with_its_token(site):
 
             def status(csrf=token, client=client, method=method, path=path, **headers):
                 form = {"csrf": csrf} if method == "POST" else None
-                url = path.format(case=1)
+                url = path.format(case=1, exemption=1)
                 return client.request(method, url, data=form, headers=headers).status_code
 
             if is_api(path):
                 assert status() == 401
                 continue
-            assert status() in ((200, 303, 409, 422) if role in allowed(path) else (403,)), path
+            assert status() in ((200, 303, 404, 409, 422) if role in allowed(path) else (403,)), (
+                path
+            )
             if method == "POST":
                 cross_site = status(**{"Sec-Fetch-Site": "cross-site"})
                 assert (status(""), status("é"), status(foreign), cross_site) == (403,) * 4

@@ -44,7 +44,7 @@ def test_an_erased_author_leaves_no_bytes_and_evidence_about_others_stays(open_s
     site.feed([replace(personal("toward")[-1], to=None), *alerting("toward", "z", "gone-key")])
     site.feed(alerting("silent", "z", "gone-key"))
     site.decide("toward", "escalate", note="Wendlesham is the child")
-    site.decide("group", "dismiss")
+    site.decide("group", "dismiss", about="gone-key")
     site.feed([Message("group", "gone-key", FIVE[0])])
     site.send([*personal("waiting"), *alerting("waiting", "y")])
     lines = {alert["conversation"]: alert["leads"][-1]["line"] for alert in site.alerts()}

@@ -1,17 +1,20 @@
-"""What the second schema adds works on the lines that 0.1.0 stored."""
+"""What later schemas add works on what 0.1.0 stored."""
 
 import shutil
 from contextlib import closing
 from dataclasses import replace
+from urllib.parse import urlencode
 
 import psycopg
 import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 
 from benchmarks.service_rig import make_keys
 from redshank import Message
 from redshank.service.running import Options, Service
 from redshank.service.store import retention, schema
-from redshank.service.store.opening import connect
+from redshank.service.store.opening import VERSION_TABLE, connect
 from tests.accounts.talk import to_many
 from tests.release import talk
 from tests.release.programs import STORED
@@ -51,6 +54,22 @@ def test_an_old_shadow_alert_opens_at_the_first_start(upgraded):
 def test_an_old_escalation_needs_an_admin_to_undo(upgraded):
     answer = upgraded.post(f"{upgraded.case('escalated')}/decisions", decision="dismiss", note="x")
     assert answer.status_code == 403
+
+
+def test_old_cases_can_be_found_reported_and_joined_by_another_suspects(upgraded):
+    for alert in upgraded.alerts():
+        filters = {name: alert[name] for name in ("author", "conversation", "status", "kind")}
+        query = urlencode(filters | {"sign": alert["signs"][0], "date": alert["opened"][:10]})
+        assert upgraded.get(f"/v1/alerts?{query}")["alerts"] == [alert]
+    old = upgraded.get(upgraded.case("open"))
+    upgraded.report("x", old["author"], "open")
+    upgraded.report("x", "another", "open")
+    case = upgraded.get(f"/v1/cases/{old['id']}")
+    assert (case["reporters"], case["same_conversation"][0]["author"]) == (1, "another")
+    assert upgraded.status()["health"]["arrivals"]["last"]
+    with upgraded.database.reading() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+        assert compare_metadata(context, schema.metadata) == []
 
 
 def test_old_cases_are_chats_and_an_accounts_case_takes_a_new_id(upgraded):

@@ -76,7 +76,7 @@ def test_a_reviewer_works_the_queue_from_the_keyboard(site, page):
     assert [entry["action"] for entry in history] == [
         *("open", "claim", "view", "reveal", "reveal", "label", "dismiss")
     ]
-    assert history[-2]["detail"] == {"line": 3, "labels": []}
+    assert history[-2]["detail"] == {"line": 3, "labels": [], "revision": 2}
 
 
 def test_a_relayed_case_with_edits_is_reviewed_and_its_escalation_undone(site, page):
@@ -126,3 +126,38 @@ def test_users_text_stays_text_and_a_stale_decision_keeps_its_note(site, page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Case file").click()
     assert "&lt;img" in download.value.path().read_text(encoding="utf-8")
+
+
+def test_a_report_is_found_read_decided_and_the_slip_undone(site, page):
+    feed(site, [Message("c", "a", "@kit هل شاهدت المباراة أمس؟"), Message("c", "b", "gg")])
+    site.report(text=HOSTILE)
+    press(page, "s", then="/search")
+    page.get_by_label("Author's key").fill("a")
+    press(page, "Enter", then="/search?*")
+    press(page, "j", "Enter", then="/cases/1")
+    press(page, "p", "t")
+    expect(page.locator("#reports .text")).to_have_text(HOSTILE[:-1] + "\\u202e")
+    expect(page.locator("#line-1 .words")).to_have_css("direction", "rtl")
+    expect(page.locator("#line-2 .words")).to_have_css("direction", "ltr")
+
+    feed(site, [Message("c", "b", "lol")])
+    press(page, "d", "Control+Enter")
+    expect(page.locator("#deciding .notice")).to_contain_text("1 new message since")
+    assert site.alerts()[0]["status"] == "open"
+    press(page, "Control+Enter", then="/?done=1")
+    press(page, "z", then="/cases/1")
+    expect(page.locator("#claim")).to_have_text("Claimed by you")
+
+    press(page, "w")
+    page.get_by_label("Who is it about").select_option("b")
+    press(page, "Control+Enter", then="/cases/2")
+    page.get_by_role("link", name="Exempt as staff or a bot").click()
+    page.get_by_label("Reason").fill(HOSTILE)
+    page.get_by_label("Ends at").fill("2099-01-01")
+    page.get_by_role("button", name="Exempt").click()
+    page.get_by_role("button", name="End now").click()
+    expect(page.locator("#exempt")).to_contain_text("No account is exempt")
+    page.get_by_role("link", name="Your decisions").click()
+    expect(page.locator("h2")).to_have_text(
+        ["Dismissed as the wrong person", "Reopened", "Dismissed"]
+    )

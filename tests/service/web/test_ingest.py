@@ -40,10 +40,16 @@ def test_serve_and_scan_agree_however_the_messages_are_batched_and_resent(open_s
     assert len(expected) > 3
     alerts = [alert for alert in site.alerts() if alert["kind"] == "chat"]
     assert {alert["conversation"] for alert in alerts} == set(expected)
-    for alert in alerts:
-        case, scanned = site.get(f"/v1/cases/{alert['id']}"), expected[alert["conversation"]]
-        for name in "alert_line author risk urgent leads lines contacts risk_steps".split():
-            assert case[name] == scanned[name]
+    for key, scanned in expected.items():
+        cases = [site.get(f"/v1/cases/{one['id']}") for one in alerts if one["conversation"] == key]
+        for name in ("lines", "contacts", "risk_steps"):
+            assert all(case[name] == scanned[name] for case in cases)
+        for name, whole in {"alert_line": min, "risk": max, "urgent": any}.items():
+            assert whole(case[name] for case in cases) == scanned[name]
+        for name in ("leads", "relays"):
+            found = [one for case in cases for one in case[name]]
+            assert sorted(found, key=str) == sorted(scanned[name], key=str)
+        assert all(lead["author"] == case["author"] for case in cases for lead in case["leads"])
     status = site.status()
     assert (status["received"], status["pending"]) == (len(messages), 0)
 

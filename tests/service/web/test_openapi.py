@@ -27,7 +27,7 @@ def test_generated_requests_get_the_answers_described(site):
     def attempt(case):
         if (case.path_parameters or {}).get("case"):
             case.path_parameters["case"] = 1
-        role = "ingest" if case.path == "/v1/messages" else "admin"
+        role = "ingest" if case.path in ("/v1/messages", "/v1/reports") else "admin"
         answer = case.call(base_url=address, headers=site.keys[role])
         statuses.add(answer.status_code)
         case.validate_response(answer, checks=CHECKS)

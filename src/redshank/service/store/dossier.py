@@ -23,7 +23,7 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
     """All about a case but its text."""
     here = messages.c.conversation_id == case.conversation_id
     rises = select(messages.c.line, messages.c.risk).where(here, messages.c.risk.is_not(None))
-    marks = select(*messages.c["line", "author", "signs", "relayed_signs"]).where(
+    marks = select(*messages.c["line", "author", "signs", "relayed_signs", "rules"]).where(
         here, messages.c.signs.is_not(None)
     )
     corrected = select(*messages.c["line", "labels"]).where(here, messages.c.labels.is_not(None))
@@ -43,7 +43,7 @@ def overview(connection: Connection, case: Row[Any]) -> dict[str, Any]:
         "sources": case.sources or [],
         "risk_steps": [list(row) for row in connection.execute(rises.order_by(messages.c.line))],
         "lines": [
-            MarkedLine(*row).to_dict()
+            MarkedLine(*row[:-1]).to_dict() | ({"rules": row.rules} if row.rules else {})
             for row in connection.execute(marks.order_by(messages.c.line).limit(_MOST_MARKS))
         ],
         "contacts": [

@@ -89,12 +89,16 @@ def lease(connection: Connection, entry: Row[Any]) -> bool:
 
 
 def delivered(connection: Connection, entry: Row[Any]) -> None:
-    """Drop a sent event, and those that it overrules. Its case's others go last, so that a busy
-    case holds up no other."""
+    """Drop a sent event, and those that it overrules. Its conversation's others go last, so that a
+    busy one holds up no other."""
     now = time.time()
     ours = outbox.c.case_id == entry.case_id, outbox.c.target == entry.target
     # A row that another courier or an erasure holds is passed over, so that neither waits for us.
-    others = select(outbox.c.id).where(*ours, outbox.c.due_at < now)
+    others = select(outbox.c.id).where(
+        outbox.c.case_id.in_([entry.case_id, *_cases_beside(connection, entry.case_id)]),
+        outbox.c.target == entry.target,
+        outbox.c.due_at < now,
+    )
     done = [entry.id]
     if overruled := _OVERRULES.get(entry.event["type"]):
         earlier = select(outbox).where(*ours, outbox.c.id < entry.id)
@@ -103,6 +107,12 @@ def delivered(connection: Connection, entry: Row[Any]) -> None:
     connection.execute(delete(outbox).where(outbox.c.id.in_(done)))
     free = outbox.c.id.in_(others.with_for_update(skip_locked=True).correlate(None))
     connection.execute(update(outbox).where(free).values(due_at=now))
+
+
+def _cases_beside(connection: Connection, case: int) -> Sequence[int]:
+    chat = select(cases.c.conversation_id).where(cases.c.id == case).scalar_subquery()
+    beside = select(cases.c.id).where(cases.c.conversation_id == chat.correlate(None))
+    return connection.scalars(beside).all()
 
 
 def postpone(

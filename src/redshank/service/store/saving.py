@@ -15,6 +15,8 @@ from redshank.service.store.database import lock_conversations, upsert
 from redshank.service.store.schema import backlog, contacts, digest, messages, watches
 from redshank.service.store.work import ScoringResult
 
+_OF_A_MARK = ("signs", "relayed_signs", "rules", "risk", "failure")
+
 
 def save(
     connection: Connection, results: Sequence[ScoringResult], *, shadow: bool
@@ -69,12 +71,13 @@ def _save_lines(connection: Connection, results: Sequence[ScoringResult]) -> Non
     for result in results:
         job = result.job
         risk = job.state.risk
-        blank = {"chat": job.id, **dict.fromkeys(("signs", "relayed_signs", "risk", "failure"))}
+        blank = {"chat": job.id, **dict.fromkeys(_OF_A_MARK)}
         for step in result.steps:
             rose, risk = step.risk if step.risk != risk else None, step.risk
             if step.signs or rose:
                 signs = {"signs": step.signs or None, "relayed_signs": step.relayed_signs or None}
-                marks.append(blank | signs | {"at": step.line, "risk": rose})
+                more = {"at": step.line, "risk": rose, "rules": dict(step.rules) or None}
+                marks.append(blank | signs | more)
         marks += (blank | {"at": line, "failure": why} for line, why in result.failures.items())
     if marks:
         this = messages.c.conversation_id == bindparam("chat"), messages.c.line == bindparam("at")
