@@ -130,6 +130,7 @@ def main() -> None:
                     findings[impact] += 1
                     print(f"{name}, {width} px, {scheme}: {impact}, {rule}, at {where}", flush=True)
                 if arguments.pictures and scheme == "light":
+                    page.evaluate("scrollTo(0, 0)")
                     page.screenshot(path=arguments.pictures / f"{name}-{width}.png", full_page=True)
         version = page.evaluate("axe.version")
     print(f"axe-core {version}, {views} views: {dict(findings) or 'no findings'}")

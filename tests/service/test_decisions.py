@@ -3,6 +3,8 @@
 import json
 from contextlib import closing
 
+import pytest
+
 from benchmarks.service_rig import receiver
 from redshank.service.delivery.courier import Courier
 from redshank.service.delivery.webhook import Webhook
@@ -21,7 +23,7 @@ def lobby():
     return everyday(4, "abyz") + alerting("c", "a", "b") + alerting("c", "z", "y", FIVE[:3])
 
 
-def test_two_suspects_in_one_lobby_are_decided_apart(site):
+def test_two_suspects_in_one_lobby_are_decided_apart(site, monitor):
     site.feed(lobby())
     site.decide("c", "dismiss", "z")
     assert [(one["author"], one["status"]) for one in site.alerts()] == [
@@ -29,6 +31,8 @@ def test_two_suspects_in_one_lobby_are_decided_apart(site):
         ("z", "dismissed"),
     ]
     risk = site.alerts()[1]["risk"]
+    alone = [line for line in lobby() if line.author != "a" or not line.to]
+    assert risk == pytest.approx(monitor.observe_many(alone)[-1].risk, abs=0.01)
     site.feed(said("a", [EXPOSURE, SIGN["meeting"]], to="b"))
     site.decide("c", "escalate", "a")
     first, second = site.alerts()

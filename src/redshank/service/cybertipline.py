@@ -126,7 +126,9 @@ def _account_of(file: _Record) -> Iterator[str]:
         f"{relay['by']} passed on lines whose writer is unknown, is no suspect, and may need help."
         for relay in case["relays"]
     )
-    for line in file["transcript"]:
+    # Marks on anyone else's lines belong to that person's own case, which may have cleared them.
+    writers = {one["key"] for one in file["people"] if {"named", "passed_on"} & set(one["roles"])}
+    for line in (line for line in file["transcript"] if line["author"] in writers):
         place = f"Line {line['line']}" + (f" of {key}" if (key := line.get("conversation")) else "")
         signs = line["signs"] if line["labels"] is None else line["labels"]
         removed = ", ".join(line["removed_signs"])

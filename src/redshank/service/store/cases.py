@@ -47,8 +47,9 @@ def follow(
     held_back = []
     for result, whole in due:
         excused = {author for author in exempt if _is_routine(whole, author)}
-        for share in suspects.divide(whole, known[result.job.id], excused):
-            now = suspects.assessment_for(share, result)
+        shares = suspects.divide(whole, known[result.job.id], excused)
+        parts = suspects.assessments_for(shares, result, model.policy)
+        for share, now in zip(shares, parts, strict=True):
             if share.case:
                 is_excused = not now.relays and excused.issuperset(share.authors)
                 changed |= _update(connection, share.case, result, now, model, targets, is_excused)

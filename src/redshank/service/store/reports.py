@@ -44,7 +44,7 @@ def receive(
     if case := case_on(connection, chat.id, reported):
         number, changed = case.id, _join(connection, case, reporter, targets)
     else:
-        assessment = _assessment(standing(chat.id), reported)
+        assessment = _assessment(standing(chat.id), reported, model)
         values = {"kind": REPORT, "conversation_id": chat.id, "reporters": 1}
         values |= filing.columns(assessment) | filing.versions(model)
         number, changed = filing.open_case(connection, values, targets, actor)
@@ -120,7 +120,7 @@ def _join(
     return set()
 
 
-def _assessment(result: ScoringResult, reported: str) -> Assessment:
+def _assessment(result: ScoringResult, reported: str, model: ChatModel) -> Assessment:
     """It has any lead on them that an exemption or shadow mode kept from opening a case."""
     job = result.job
     unread = Assessment(
@@ -129,4 +129,5 @@ def _assessment(result: ScoringResult, reported: str) -> Assessment:
     blank = suspects.without_alert(result.assessment or unread, reported, _WHY)
     if result.assessment is None:
         return blank
-    return suspects.assessment_for(suspects.Share(None, blank, [reported]), result)
+    share = suspects.Share(None, blank, [reported])
+    return next(suspects.assessments_for([share], result, model.policy))

@@ -1,14 +1,15 @@
 """Divides a conversation's assessment among its cases, so that each suspect is decided apart."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import msgspec
 from sqlalchemy import Row
 
-from redshank.chat.context.people import People
-from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
+from redshank.chat.evidence.conversation import Conversation
+from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK, Policy
 from redshank.records import Assessment, Lead, Relay
 from redshank.service.store.filing import assessment_of, named
 from redshank.service.store.work import ScoringResult
@@ -49,10 +50,20 @@ def divide(whole: Assessment, known: Sequence[Row[Any]], excused: Collection[str
     return shares + fresh
 
 
-def assessment_for(share: Share, result: ScoringResult) -> Assessment:
-    """The conversation's assessment as it would be with no suspect but the share's."""
-    whole, before = result.assessment, share.before
-    assert whole
+def assessments_for(
+    shares: Iterable[Share], result: ScoringResult, policy: Policy
+) -> Iterator[Assessment]:
+    """For each share, the conversation's assessment as it would be with no other suspect."""
+    assert result.assessment
+    chat = cache(lambda: msgspec.convert(result.state.evidence, Conversation))
+    for share in shares:
+        yield _assessment(share, result.assessment, chat, policy)
+
+
+def _assessment(
+    share: Share, whole: Assessment, read: Callable[[], Conversation], policy: Policy
+) -> Assessment:
+    before = share.before
     leads = _leads(whole, share) or (_leads(before, share) if before else ())
     relays = whole.relays if share.has_relays else ()
     findings: list[Lead | Relay] = [*leads, *relays]
@@ -65,16 +76,22 @@ def assessment_for(share: Share, result: ScoringResult) -> Assessment:
     if (leads, relays) == (whole.leads, whole.relays):
         return replace(whole, urgent=urgent, risk=max(least, whole.risk))
     author, toward = (leads[0].author, leads[0].toward) if leads else (relays[0].by, None)
-    people = msgspec.convert((result.state.evidence or {})["people"], People)
-    risk = max(least, _reached(result, {author, *(relay.by for relay in relays)}))
+    chat, risks = read(), [least]
+    # A monitor keeps only the highest risk of all, which may be another suspect's.
+    if chat.strongest and chat.strongest[0] in (author, *(relay.by for relay in relays)):
+        risks += [chat.risk] * (urgent or chat.risk < URGENT_RISK)
+    for lead in leads:
+        pair = lead.author, lead.toward
+        signs, bond = chat.evidence.received(*pair), chat.bond(*pair)
+        risks.append(policy.risk(signs, bond, alerted=True, urgent=lead.urgent))
     return replace(
         whole,
         alert=True,
         alert_line=min(one.line for one in findings),
-        risk=risk if urgent or risk < URGENT_RISK else least,
+        risk=min(max(risks), max(whole.risk, least)),
         author=author if leads else None,
         urgent=urgent,
-        minor=people.has_minor(toward, author) or (not leads and people.is_minor(author)),
+        minor=(chat.bond if leads else chat.relayed_bond)(author, toward).minor,
         leads=leads,
         mutual=leads[0].mutual if leads else (),
         relayed=not leads,
@@ -104,17 +121,3 @@ def without_alert(chat: Assessment, author: str, explanation: str) -> Assessment
 
 def _leads(assessment: Assessment, share: Share) -> tuple[Lead, ...]:
     return tuple(lead for lead in assessment.leads if lead.author in share.authors)
-
-
-def _reached(result: ScoringResult, writers: Collection[str]) -> float:
-    """The highest risk that these writers are known to have brought the conversation to. A
-    monitor keeps only the highest of all, so another suspect's may hide theirs."""
-    strongest = (result.state.evidence or {}).get("strongest")
-    if strongest and strongest[0] in writers:
-        return result.state.risk
-    risk, reached = result.job.state.risk, 0.0
-    for step in result.steps:
-        if step.risk > risk and step.message.author in writers:
-            reached = step.risk
-        risk = step.risk
-    return reached
