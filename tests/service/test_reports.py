@@ -1,13 +1,14 @@
 """Players' reports: the cases that they open, their rank, and their text."""
 
 from benchmarks.service_rig import receiver
+from redshank.output import json_line
 from redshank.service.store import schema
 from redshank.service.web.shapes import MAX_REPORT_LENGTH
 from tests.chat.talk import everyday
 from tests.service.coop import FakeCoop
 from tests.service.delivery.test_coop import target
 from tests.service.delivery.test_delivery import deliver
-from tests.service.site import alerting, erase, expire, sqlite_only
+from tests.service.site import alerting, erase, expire, run, sqlite_only
 from tests.service.test_review import queue_of
 
 
@@ -72,6 +73,19 @@ def test_its_text_expires_and_is_erased_as_chat_text_is(site):
     assert [(one["author"], one["reporters"]) for one in site.alerts()] == [("open-author", 1)]
     assert erase(site, "--author", "open-author", "--overrule-cases").exit_code == 0
     assert not any(map(site.rows, (schema.reports, schema.facets, schema.subjects)))
+
+
+@sqlite_only
+def test_an_import_can_bring_the_reported_conversation(site, tmp_path):
+    site.report()
+    (file := tmp_path / "chat.jsonl").write_text(
+        "".join(json_line(m.to_dict()) for m in alerting())
+    )
+    assert run("import", file, "--db", site.db).exit_code == 0
+    site.score()
+    assert [(one["kind"], one["messages"], len(one["leads"])) for one in site.alerts()] == [
+        ("report", 5, 1)
+    ]
 
 
 @sqlite_only

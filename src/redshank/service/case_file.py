@@ -97,7 +97,7 @@ def _roles(case: Row[Any], reported: Sequence[Mapping[str, Any]]) -> dict[str, l
     alert = filing.assessment_of(case)
     evidence = case.account_result["evidence"] if case.account else ()
     addressed = [*(lead.toward for lead in alert.leads), *(one["toward"] for one in evidence)]
-    parts = {
+    parts: dict[str, Sequence[str | None]] = {
         "named": filing.named(alert),
         "passed_on": [relay.by for relay in alert.relays],
         "addressed": addressed,

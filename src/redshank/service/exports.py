@@ -27,7 +27,8 @@ def training_data(database: Database, actor: Actor, *, model_marks: bool) -> Ite
         labelled = select(*cases.c["id", "conversation_id"]).where(
             cases.c.kind != ACCOUNT, (cases.c.status != "open") | dossier.has_corrections()
         )
-        chats = dict(connection.execute(labelled.order_by(cases.c.id)).all())
+        rows = connection.execute(labelled.order_by(cases.c.id))
+        chats = {row.id: row.conversation_id for row in rows}
         audit.record(connection, actor, "export.training", cases=list(chats))
 
     def conversations() -> Iterator[str]:
