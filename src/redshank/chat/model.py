@@ -141,6 +141,7 @@ class ChatModel:
     """The languages of the signs, where `languages` are the judge's if there is one."""
     account_threshold: float | None = None
     """The score at which an account alerts, if `redshank calibrate` has set one."""
+    rules_version: str | None = None
 
     @property
     def signs(self) -> Sequence[Sign]:

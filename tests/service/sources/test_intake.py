@@ -123,7 +123,9 @@ def test_bad_records_are_counted_and_nothing_of_them_is_kept(site, caplog, monke
     site.score()
     assert (source.acknowledged, len(site.alerts())) == (len(source.records), 1)
     answer = site.get("/v1/set-aside")
-    assert answer["total"] == len(bad)
+    assert answer["total"] == site.status()["set_aside"] == len(bad)
+    assert f"redshank_records_set_aside {len(bad)}" in site.call("admin", "GET", "/metrics").text
+    assert f"{len(bad)} records from Kafka" in site.signed_in("admin").get("/status").text
     for number, (one, reason) in enumerate(zip(answer["records"][::-1], bad.values(), strict=True)):
         assert (one["place"], reason in one["reason"]) == (f"place {number}", True), one
     assert "place 0" in caplog.text

@@ -37,6 +37,7 @@ class Step:
     new_alert: bool = False
     shown: Mapping[str, float] = field(default_factory=dict, kw_only=True)
     passed_on: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    rules: Mapping[str, str] = field(default_factory=dict, kw_only=True)
 
     @property
     def escalated(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, select
 
 from redshank.chat.evidence.policy import URGENT_RISK
-from redshank.service.store import audit, citations, outbox, queue, retention
+from redshank.service.store import audit, citations, outbox, queue, retention, set_aside
 from redshank.service.store.inbox import WAITING
 from redshank.service.store.schema import backlog, conversations, messages, watches
 
@@ -29,6 +29,7 @@ def figures(connection: Connection) -> dict[str, Any]:
         "longest_wait_seconds": round(max(0, time.time() - oldest), 3) if oldest else 0,
         "failed": number(count.where(_FAILED)),
         "failures": _failures(connection),
+        "set_aside": set_aside.total(connection),
         "conversations": chats,
         "not_assessed": not_assessed,
         "not_assessed_share": not_assessed / chats if chats else 0,

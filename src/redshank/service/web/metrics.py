@@ -9,6 +9,7 @@ _GAUGES = {
     "received": ("messages_received", "Messages stored, without repeats."),
     "pending": ("messages_pending", "Messages stored and not yet scored."),
     "failed": ("messages_failed", "Messages that the model failed on."),
+    "set_aside": ("records_set_aside", "Records from Kafka that were no messages."),
     "longest_wait_seconds": ("longest_wait_seconds", "The longest wait for a turn at scoring."),
     "conversations": ("conversations", "Conversations being watched."),
     "not_assessed": ("conversations_not_assessed", "Conversations that the model cannot judge."),

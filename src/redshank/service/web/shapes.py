@@ -293,6 +293,7 @@ class Status(BaseModel):
     failed: int = Field(description="Messages that the model failed on.")
     failures: list[dict[str, Any]] = Field(description="The latest of those.")
     conversations: int
+    set_aside: int = Field(description="Records from Kafka that were no messages.")
     not_assessed: int
     not_assessed_share: float
     cases: dict[str, int]
