@@ -132,6 +132,7 @@ def test_a_stated_adult_ranks_above_a_child_with_the_same_lines_to_children(moni
     ("signs", "is_adult_to_child", "fades"),
     [
         (("image_request", "secrecy"), False, False),
+        *(((sign,), False, False) for sign in ("secrecy", "isolation", "threat", "sexual")),
         (("image_request",), False, True),
         (("age", "gift", "meeting"), True, False),
         (("age", "gift", "meeting"), False, True),
@@ -140,7 +141,7 @@ def test_a_stated_adult_ranks_above_a_child_with_the_same_lines_to_children(moni
 def test_what_length_discounts(signs, is_adult_to_child, fades):
     short, long = (
         fitted().weight(dict.fromkeys(signs, 1), messages, is_adult_to_child)
-        for messages in (50, 2_000)
+        for messages in (1, 2_000)
     )
     assert (long < short) == fades
 

@@ -28,7 +28,7 @@ class Rule:
         rates: How often each sign comes, for each unit of `exposure`, in each ordinary setting.
         growth: The power of the number of messages by which that rate grows.
         least_messages: Fewer count as this many, or an opening question would be a great rarity.
-        grave: The signs that no number of messages past `grave_messages` makes less unusual.
+        grave: The signs that weigh as in the shortest chat, however many messages there are.
         lone: The share of its weight that a sign keeps if it comes alone, and is not grave.
         everyday: The weight that one person's signs must pass to speak for an approach.
         most: The most that one person can add, so that it takes several.
@@ -42,7 +42,6 @@ class Rule:
     growth: float
     least_messages: int
     grave: tuple[str, ...]
-    grave_messages: int
     lone: float
     everyday: float
     most: float
@@ -59,10 +58,9 @@ class Rule:
         """
         is_lone = len(strengths) == 1 and strengths.keys().isdisjoint(self.grave)
         lasting = strengths if is_adult_to_child else self._grave_among(strengths)
-        few = min(messages, self.grave_messages)
         return (self.lone if is_lone else 1) * min(
             sum(
-                strength * self._surprise(rates, sign, few if sign in lasting else messages)
+                strength * self._surprise(rates, sign, 0 if sign in lasting else messages)
                 for sign, strength in strengths.items()
             )
             for rates in self.rates.values()
