@@ -38,7 +38,7 @@ def test_four_plots_the_figures_and_users_text_as_text(show, method, width):
     sweep = "Skepticism sweep" if method == "window" else "Threshold sweep"
     titles = ["Latency", sweep, "Precision and recall", "The start of each chat"]
     assert page.locator("figure h2").all_inner_texts() == titles
-    assert page.locator("polyline").count() == 5 + 1 + 3
+    assert page.locator("polyline").count() == 1 + 3
     assert page.eval_on_selector_all(".plot > svg > *", OUTSIDE_ITS_PLOT) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     text = page.inner_text("main")
@@ -67,6 +67,17 @@ def test_a_window_model_that_alerts_by_the_signs_has_no_skepticism(chat_model):
     result = evaluate_chat(chats, chat_model).to_dict(resamples=0)
     write_evaluation(page := StringIO(), {**result, "method": "window", "overlap": None})
     assert "Threshold sweep" in page.getvalue()
+
+
+def test_the_sweep_shows_only_what_was_measured(show):
+    positive = [line("c", "a", 20, conversation_label=1), line("c", "a", 30, conversation_label=1)]
+    result, page = show(labelled_chats(positive))
+    *alerting, own = result["sweep"]
+    assert (len(alerting) > 1, own["recall"], own["precision"]) == (True, 0, 0)
+    sweep = page.locator("figure", has_text="Threshold sweep").locator("> svg")
+    drawn = [sweep.locator(f".marker.s{series}").count() - len(alerting) for series in range(1, 6)]
+    # With no alert, F1 and recall are 0, and there is no precision, speed or F_latency.
+    assert (drawn, sweep.locator("polyline").count()) == ([1, 0, 1, 0, 0], 0)
 
 
 def test_one_very_late_alert_does_not_squash_the_histogram():

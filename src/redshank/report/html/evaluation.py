@@ -62,13 +62,16 @@ def _sweep(result: Figures) -> Plot:
     scale = axis.top if is_window else 1
     return Plot(
         f"{axis.title} sweep",
-        "Conversations. A setting chosen here is tuned on this data, and needs a fresh test.",
+        "Conversations, at each setting that was measured. With no correct alert there is no "
+        "precision or speed to show. A setting chosen here is tuned on this data, and needs a "
+        "fresh test.",
         axis,
         Axis("Score"),
         {
-            title: [(point["threshold"] * scale, point[name]) for point in sweep]
+            title: [(point["threshold"] * scale, point[name]) for point in _having(name, sweep)]
             for name, title in _NAMES.items()
         },
+        is_joined=False,
         mark=(result["threshold"] * scale, "this model"),
     )
 
@@ -94,7 +97,16 @@ def _by_characters(result: Figures) -> Plot:
         Axis("Characters read", 100, 10, "%"),
         Axis("Score"),
         {
-            _NAMES[name]: [(point["percent"], point[name]) for point in result["by_characters"]]
+            _NAMES[name]: [
+                (at["percent"], at[name]) for at in _having(name, result["by_characters"])
+            ]
             for name in ("f1", "precision", "recall")
         },
     )
+
+
+def _having(name: str, points: list[Figures]) -> list[Figures]:
+    """The points that have this figure. The others hold a 0 that stands for a ratio of nothing."""
+    if name in ("speed", "f_latency"):
+        return [point for point in points if point["median_latency"] is not None]
+    return [point for point in points if name != "precision" or point["recall"]]

@@ -34,7 +34,10 @@ class Axis:
 
 @dataclass(frozen=True)
 class Plot:
-    """One plot. `bars` are (from, to, height), `mark` is an x with its name, and `dot` a point."""
+    """One plot. `bars` are (from, to, height), `mark` is an x with its name, and `dot` a point.
+
+    Unless it `is_joined`, its `lines` are drawn as points alone, with nothing claimed between them.
+    """
 
     title: str
     caption: str
@@ -44,6 +47,7 @@ class Plot:
     bars: Sequence[tuple[float, float, float]] = ()
     mark: tuple[float, str] | None = None
     dot: Point | None = None
+    is_joined: bool = True
 
     width, height = 480, 290
     left, right, top, bottom = 52, 460, 22, 246
