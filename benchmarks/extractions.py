@@ -1,17 +1,42 @@
-"""`redshank convert` on generated phone extractions of two sizes: time and peak memory."""
+"""Generated phone extractions of two sizes: the time and peak memory of `convert`.
+
+With `--scan` it is the analyst's whole task: a scan with a people file and a full report, which is
+then opened, searched and printed in Chromium. The texts recur, so the network's work is cached.
+"""
 
 import argparse
+import json
+import shutil
 import sqlite3
 import tempfile
+import time
 import zipfile
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
-from benchmarks.convert import convert, talk
+from benchmarks.convert import START, convert, talk
+from benchmarks.scale import scan
 
 CHATS = 100
+RARE = "the marmalade is behind the kettle"
+PLANTED = {
+    100: "don't tell anyone that we talk",
+    201: "are your parents at home right now?",
+    300: RARE,
+}
+"""By message number. The first two are in one contact's two chats, and neither alerts alone."""
+EVERYDAY = (
+    "did you see the match last night",
+    "yeah the second half was great, i could not believe that last goal",
+    "it has been raining all day here",
+    "that level took me ages",
+    "my cat knocked the plant over again 🙈",
+    "lol",
+    "the new update is out on friday and they say that the maps are twice the size",
+)
 APPLE_EPOCH = 978_307_200
 
 _SMS = """
@@ -22,12 +47,22 @@ CREATE TABLE chat_message_join (chat_id INTEGER, message_id INTEGER);
 """
 _FIELD = '<field name="{}" type="String"><value type="String"><![CDATA[{}]]></value></field>\n'
 
+Talk = Callable[[], Iterator[tuple[int, int, int, str]]]
+
 
 def number_of(chat: int) -> str:
     return f"+120755501{chat:02}"
 
 
-def sms_db(path: Path, messages: int) -> None:
+def recurring() -> Iterator[tuple[int, int, int, str]]:
+    """As `talk`, but with so few texts that each batch has little for the network."""
+    for number in count():
+        person = 0 if number in PLANTED else number // CHATS
+        text = PLANTED.get(number, EVERYDAY[number % len(EVERYDAY)])
+        yield number, START + number * 20, person, text
+
+
+def sms_db(path: Path, messages: int, said: Talk = talk) -> None:
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript(_SMS)
         for table in ("handle", "chat"):
@@ -35,7 +70,7 @@ def sms_db(path: Path, messages: int) -> None:
             database.executemany(f"INSERT INTO {table} VALUES (?, ?)", people)
         rows = (
             (n, f"guid-{n}", text, n % CHATS, (seconds - APPLE_EPOCH) * 10**9, person % 2)
-            for n, seconds, person, text in islice(talk(), messages)
+            for n, seconds, person, text in islice(said(), messages)
         )
         database.executemany("INSERT INTO message VALUES (?, ?, ?, ?, ?, ?, 'iMessage')", rows)
         database.execute("INSERT INTO chat_message_join SELECT handle_id, ROWID FROM message")
@@ -65,14 +100,82 @@ def ufdr(path: Path, messages: int) -> None:
         report.write(b"</decodedData></project>")
 
 
-EXTRACTIONS = {"sms.db": sms_db, "phone.ufdr": ufdr}
+EXTRACTIONS: dict[str, Callable[[Path, int], None]] = {"sms.db": sms_db, "phone.ufdr": ufdr}
+
+
+def scan_and_open(messages: int) -> float:
+    """The scan's seconds of CPU. Each contact has two numbers, so every line is in a timeline."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, people, report = (Path(folder, n) for n in ("sms.db", "people.csv", "report.html"))
+        sms_db(path, messages, recurring)
+        rows = (f"Contact {chat // 2},{number_of(chat)}\n" for chat in range(CHATS))
+        people.write_text("".join(["person,account\nOwner,(account owner)\n", *rows]))
+        cost = scan([path], "--by=account", f"--people={people}", f"--report={report}", "--full")
+        results = map(json.loads, path.with_suffix(".out.jsonl").read_text("utf-8").splitlines())
+        print(
+            f"{messages:,} messages: {cost.processor_seconds:.1f} s of CPU,",
+            f"{cost.megabytes:.0f} MB, a report of {report.stat().st_size / 1e6:.0f} MB, alerts on",
+            [row["account"] for row in results if row["alert"]],
+            flush=True,
+        )
+        browse(report)
+    return cost.processor_seconds
+
+
+def browse(report: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        page = browser.new_page(offline=True)
+        page.set_default_timeout(600_000)
+        meter = page.context.new_cdp_session(page)
+        meter.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def metric(name: str) -> float:
+            metrics = meter.send("Performance.getMetrics")["metrics"]
+            return float(next(each["value"] for each in metrics if each["name"] == name))
+
+        @contextmanager
+        def timed(task: str) -> Iterator[None]:
+            start, used = time.perf_counter(), metric("TaskDuration")
+            yield
+            took, used = time.perf_counter() - start, metric("TaskDuration") - used
+            heap = metric("JSHeapUsedSize") / 1e6
+            print(
+                f"  {task}: {took:.1f} s, {used:.1f} s of the page's CPU, {heap:.0f} MB", flush=True
+            )
+
+        with timed("open"):
+            page.goto(report.as_uri())
+        page.click("#by-conversation")
+        for task, phrase in (("first search of all text", "marmalade"), ("next search", RARE)):
+            with timed(task):
+                page.fill("#search", phrase)
+            if page.locator("#chats button").count() != 1:
+                raise SystemExit("The search did not find the one chat.")
+        with timed("open a timeline"):
+            page.click("#by-pair")
+        with timed("find in it"):
+            page.get_by_label("Find in messages").fill(RARE)
+        if page.locator("#transcript .message").count() != 1:
+            raise SystemExit("The timeline did not have the one line.")
+        with timed("print it"):
+            pages = page.pdf().count(b"/Type /Page\n")
+        print(f"  {pages:,} pages")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=500_000, help="the larger size")
     parser.add_argument("--kind", choices=EXTRACTIONS, action="append", help="default: all")
+    parser.add_argument("--scan", action="store_true", help="scan sms.db, and use its report")
     arguments = parser.parse_args()
+    if arguments.scan:
+        small, large = map(scan_and_open, (arguments.messages // 10, arguments.messages))
+        print(f"Ratio of CPU: {large / small:.1f}")
+        return
     for kind in arguments.kind or EXTRACTIONS:
         runs = []
         for messages in (arguments.messages // 10, arguments.messages):

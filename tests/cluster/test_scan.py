@@ -25,6 +25,7 @@ from redshank.output import json_line
 from tests.accounts.talk import to_many
 from tests.cluster.runs import chats, run, work_folders
 from tests.readers.helpers import saved, zipped
+from tests.scanning import phone
 
 HERE = Path()
 
@@ -268,3 +269,11 @@ def test_accounts_are_those_that_one_process_finds(cluster, small_blocks):
     alone = run(*arguments)
     assert run(*arguments, *cluster) == alone
     assert '"spread"' in alone[1]
+
+
+def test_people_are_joined_as_on_one_machine(cluster, tmp_path):
+    chats, people = phone.saved(tmp_path)
+    command = "scan", chats, "--by", "account", "--people", people, "--jsonl"
+    status, rows, _ = run(*command, *cluster)
+    assert (status, rows) == run(*command)[:2]
+    assert '"pair_alerts": ["Wick Fenner"]' in rows

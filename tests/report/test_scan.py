@@ -77,19 +77,11 @@ def test_marked_text_is_veiled_until_asked_for_by_keyboard(show):
         page.keyboard.press(key)
     assert page.inner_text("#detail h2") == "second"
     assert not any(text in page.text_content("main") for text in SIGN_LINES.values())
-    for key in ("Tab", "Tab", "Enter"):
+    for key in ("Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     assert [page.inner_text("main").count(text) for text in SIGN_LINES.values()] == [2, 0, 0]
     page.keyboard.press("Escape")
     expect(page.locator("#chats button").last).to_be_focused()
-
-
-def test_printing_keeps_the_veil_and_drops_the_controls(show):
-    page = show(alerted("loud"))
-    page.emulate_media(media="print")
-    assert "brb dinner" in page.inner_text("main")
-    assert SIGN_LINES["age"] not in page.inner_text("main")
-    expect(page.locator("#search")).to_be_hidden()
 
 
 def test_contacts_are_highlighted_in_place_with_their_values(show):

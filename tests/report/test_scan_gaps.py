@@ -40,7 +40,9 @@ def test_gaps_stand_between_the_lines_and_are_not_lines(report, open_page):
     path = report("--full")
     page = open_page(path)
     rows = page.locator("#transcript .message")
-    assert [" ".join(text.split()) for text in rows.all_inner_texts()] == [
+    shown = [" ".join(text.split()).rpartition(":00 no zone ") for text in rows.all_inner_texts()]
+    assert shown[0][2] == "WhatsApp [1] _chat.txt, line 1"
+    assert [text for text, _, _ in shown] == [
         "Rowan photo × 2 not assessed 2024-03-14 10:00",
         "1 Marisol that bridge looks good 2024-03-14 10:02",
         "Quillon voice note or audio not assessed 2024-03-14 10:03",
@@ -67,5 +69,5 @@ def test_someone_who_sent_only_a_photo_is_redacted_too():
         transcripts.add(talk.messages[0])
         write_report(stream, [talk.result], transcripts, model="m", full=True, redact=True)
     html = stream.getvalue()
-    assert embedded(html, "gaps-1") == [[0, 1, "2024-03-14T10:00:00", "photo", 1]]
+    assert embedded(html, "gaps-1") == [[0, 1, "2024-03-14T10:00:00", "photo", 1, 1, None]]
     assert "zyxxa" not in html.lower() and "5550142" not in html

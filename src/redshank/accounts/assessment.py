@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from operator import attrgetter
 
 from redshank.accounts import explanation
-from redshank.accounts.keys import is_shared
+from redshank.accounts.keys import account_key, is_shared
 from redshank.accounts.patterns import MOVED, Approach, Found, approaches_to, patterns_in
 from redshank.accounts.people import Addressed, addressed_in
 from redshank.accounts.presence import ChatAlert, Presence
@@ -24,9 +24,9 @@ CHAT = "chat"
 MOST_CONVERSATIONS = 2_000
 """An account is weighed over this many conversations at a time."""
 MOST_EVIDENCE = 300
-_PEOPLE_FOR_A_CHAT_ALERT = 4
+PEOPLE_FOR_A_CHAT_ALERT = 4
 """An account that writes to many has many chances of a false alert in one chat."""
-_BELOW_ALERT = 0.49
+BELOW_ALERT = 0.49
 
 
 def score(presences: Iterable[Presence], rule: Rule) -> float:
@@ -45,7 +45,7 @@ def assess_all(presences: Iterable[Presence], rule: Rule) -> Iterator[AccountRes
         if is_shared(account):
             for parts in chats:
                 if (result := assess(parts, replace(rule, threshold=math.inf))).chat_alerts:
-                    yield replace(result, account=f"{account} in {parts[0].conversation}")
+                    yield replace(result, account=account_key(parts[0].conversation, account))
         elif (result := max(_in_runs(chats, rule), key=attrgetter("risk"))).messages:
             yield result
 
@@ -67,14 +67,14 @@ def assess(presences: Sequence[Presence], rule: Rule) -> AccountResult:
     depth = approaches[0].weight / rule.bars[MOVED] / rule.threshold if approaches else 0
     urgent_chats = sum(chat.urgent for chat in chats.values())
     urgent = urgent_chats > 0
-    is_few = len(people) <= _PEOPLE_FOR_A_CHAT_ALERT * len(chats)
+    is_few = len(people) <= PEOPLE_FOR_A_CHAT_ALERT * len(chats)
     by_chat = bool(chats) and (urgent or is_few or depth >= 1)
     alert = bool(passing) or by_chat
     minors = sum(one.person.minor for one in approaches)
     conversations = len({one.conversation for one in presences})
     share = max(found[0].score / rule.threshold if found else 0, min(depth / 2, 1))
     risk = _risk(share * _priority(approaches), alert, urgent)
-    risk = max([risk, *(one.risk if alert else _BELOW_ALERT for one in chats.values())])
+    risk = max([risk, *(one.risk if alert else BELOW_ALERT for one in chats.values())])
     why = None
     if passing:
         own = sum(not chat.relayed for chat in chats.values())
@@ -128,7 +128,7 @@ def _risk(share: float, alert: bool, urgent: bool) -> float:
         return URGENT_RISK + 0.1 * math.tanh(share / 10)
     if alert:
         return ALERT_RISK + 0.39 * (1 - 1 / math.sqrt(max(share, 1)))
-    return _BELOW_ALERT * math.tanh(share)
+    return BELOW_ALERT * math.tanh(share)
 
 
 def _evidence(

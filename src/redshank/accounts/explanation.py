@@ -44,6 +44,13 @@ def of_chats(alerts: int, conversations: int, *, urgent: bool) -> str:
     )
 
 
+def of_pair(conversations: int, as_a_chat: str | None) -> str:
+    joined = (
+        f"Read as one chat in time order, {conversations:,} chats with one person raise an alert"
+    )
+    return f"{joined}: {as_a_chat[0].lower()}{as_a_chat[1:]}" if as_a_chat else f"{joined}."
+
+
 def _against(found: Found, people: int) -> str:
     """The strongest point in the account's favour."""
     approaches = found.approaches

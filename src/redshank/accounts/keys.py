@@ -22,9 +22,27 @@ def is_shared(key: str) -> bool:
     >>> [is_shared(key) for key in ("[deleted]", " ", "(account owner)", "ana")]
     [True, True, True, False]
     """
-    name = _TAG.sub("", key)
-    words = _FILLER.sub(" ", name).strip().casefold()
+    words = _words(name := untagged(key))
     return not words or words in _ANYONE or (words in _OWNER and name == key)
+
+
+def is_anyones(name: str) -> bool:
+    """Whether `name` is one that an app gives to many people, with no tag to narrow it."""
+    return _words(name) in _ANYONE
+
+
+def untagged(key: str) -> str:
+    """`key` without the tag that a reader adds to a display name."""
+    return _TAG.sub("", key)
+
+
+def account_key(conversation: str, author: str) -> str:
+    """What an author is called across conversations. A shared key holds only within one."""
+    return f"{author} in {conversation}" if is_shared(author) else author
+
+
+def _words(name: str) -> str:
+    return _FILLER.sub(" ", name).strip().casefold()
 
 
 def keys_of(person: str) -> tuple[str, str]:

@@ -51,3 +51,16 @@ class AccountResult:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class PersonResult(AccountResult):
+    """A result under a people file. For someone who is in it, `account` is the person.
+
+    Args:
+        accounts: The keys that were joined, or none for an account that is not in the file.
+        pair_alerts: The people whose chats with this one alerted on them, read as one chat.
+    """
+
+    accounts: tuple[str, ...] = ()
+    pair_alerts: tuple[str, ...] = ()

@@ -19,11 +19,15 @@ from redshank.cli.common import (
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_rows, rows_output_option, write_rows
 from redshank.output import check_writable, json_line, private_file
-from redshank.readers import Reading, ReadOptions
+from redshank.readers import ReadOptions
+from redshank.readers.zones import zone_named
 from redshank.records import Message, ScanResult, Source
+from redshank.scanning.tracing import traced
+from redshank.text import counted
 
 if TYPE_CHECKING:
     from redshank.report.transcripts import Transcripts
+    from redshank.scanning.people.joining import Joining
 
 
 @click.command()
@@ -33,6 +37,18 @@ if TYPE_CHECKING:
     default="conversation",
     show_default=True,
     help="Rank conversations, or accounts by their signs across conversations.",
+)
+@click.option(
+    "--people",
+    type=click.Path(path_type=Path, exists=True, dir_okay=False),
+    metavar="FILE",
+    help="A table of person,account. Each person's accounts then count as one.",
+)
+@click.option(
+    "--suggest-people",
+    type=click.Path(path_type=Path),
+    metavar="FILE.csv",
+    help="Also list the accounts that may be one person's, to confirm and give to --people.",
 )
 @click.option(
     "--jsonl", is_flag=True, help="Give one JSON result for each conversation or account."
@@ -64,6 +80,8 @@ def scan(
     paths: tuple[str, ...],
     read_options: ReadOptions,
     by: str,
+    people: Path | None,
+    suggest_people: Path | None,
     jsonl: bool,
     show_all: bool,
     output: Path | None,
@@ -86,23 +104,29 @@ def scan(
     from redshank.accounts.rule import rule_for
     from redshank.report.transcripts import Transcripts
     from redshank.scanning.accounts import AccountRanking
+    from redshank.scanning.people.joining import Joining
+    from redshank.scanning.people.table import ReadingBeside
     from redshank.scanning.ranking import Ranking
 
     if (full or redact) and report is None:
         raise click.UsageError("--full and --redact change the report. Add --report FILE.html.")
-    inputs = [*paths, str(model)] if model else paths
-    refuse_overwriting(inputs, output, report, pan12_authors, pan12_lines)
-    check_writable(output, report, pan12_authors, pan12_lines)
-    reading = Reading(paths, read_options)
+    outputs = output, report, suggest_people, pan12_authors, pan12_lines
+    refuse_overwriting([*paths, *map(str, filter(None, (model, people)))], *outputs)
+    check_writable(*outputs)
+    joining = Joining(people, region, read_options.timezone) if people or suggest_people else None
+    reading = ReadingBeside(paths, read_options, people)
     messages = with_progress(reading)
     with ExitStack() as stack:
         ranking = stack.enter_context(Ranking())
-        by_account = by == "account"
-        accounts = stack.enter_context(AccountRanking()) if by_account else None
+        by_account = by == "account" or people is not None
+        joined = joining if people else None
+        accounts = stack.enter_context(AccountRanking(joined)) if by_account else None
         transcripts = stack.enter_context(Transcripts())
         if needs_text := bool(report or pan12_lines):
             reading.on_gap = transcripts.add_gap
-            messages = _recording(messages, transcripts)
+            messages = _recording(messages, transcripts, read_options.timezone)
+        if joining:
+            messages = joining.watch(messages)
         if cluster:
             from redshank.chat.model import open_folder, read_account_threshold, read_signs
             from redshank.cluster.jobs import Scan, shared_path
@@ -113,7 +137,7 @@ def scan(
             name, signs = f"{folder.name} {folder.version}", read_signs(model)
             rule = rule_for(signs, read_account_threshold(folder))
             run = stack.enter_context(cluster.running(job, output))
-            reading.remote_parser = None if needs_text else run
+            reading.remote_parser = None if needs_text or joining else run
             entries = run.entries(reading, messages)
         else:
             from redshank.lang.identify import load_identifier
@@ -130,13 +154,20 @@ def scan(
         if accounts is None:
             ranking.extend(entries)
         else:
-            accounts.gather(entries, rule, ranking if needs_text or pan12_authors else None)
+            needs_chats = by != "account" or needs_text or pan12_authors or suggest_people
+            accounts.gather(entries, rule, ranking if needs_chats else None)
         # When nothing can be read, earlier results are not replaced by empty ones.
         if not reading.account.messages:
             ctx.exit(finish(reading))
         # The files come first, or a pipe closed by `| head` would take them with it.
         if pan12_authors or pan12_lines:
             _write_pan12(list(ranking), transcripts, pan12_authors, pan12_lines)
+        closing = []
+        if joining:
+            reading.account.include(joining.account, len(reading.problems))
+            reading.account.notices += joining.account.notices
+        if joining and suggest_people:
+            closing.append(_write_suggestions(joining, ranking, suggest_people))
         if report:
             from redshank.report.scan import write_report
 
@@ -149,13 +180,23 @@ def scan(
                     model=name,
                     signs=signs,
                     accounts=accounts,
+                    joining=joined,
+                    timezone=read_options.timezone,
                     problems=problems,
                     full=full,
                     redact=redact,
                 )
+            closing.append(f"Wrote the report to {report}.")
+        if accounts and by != "account":
+            alerts = sum(result.alert for result in accounts)
+            closing.append(
+                f"People and accounts with an alert: {alerts:,}. --by account lists them."
+            )
+            accounts = None
         if jsonl or names_rows(output):
             rows = (json_line(result.to_dict()) for result in accounts or ranking)
-            write_rows(output, rows, "scan --by account" if accounts else "scan")
+            of_accounts = "scan --people" if people else "scan --by account"
+            write_rows(output, rows, of_accounts if accounts else "scan")
         else:
             from redshank.report.terminal.accounts import accounts_table
             from redshank.report.terminal.scan import scan_table
@@ -168,9 +209,21 @@ def scan(
                 stream.writelines(table)
                 stream.flush()
     status = finish(reading)
-    if report:
-        notice(f"Wrote the report to {report}.")
+    for line in closing:
+        notice(line)
     ctx.exit(status)
+
+
+def _write_suggestions(joining: "Joining", results: Iterable[ScanResult], path: Path) -> str:
+    from redshank.scanning.people.suggestions import suggestions, write_suggestions
+
+    rows = suggestions(joining, results)
+    with private_file(path) as stream:
+        write_suggestions(stream, rows)
+    return (
+        f"Wrote {counted(sum(not row.confirmed for row in rows), 'suggestion')} to {path}. "
+        'Put yes under "confirmed" in each row that is right, and give the file to --people.'
+    )
 
 
 def _write_pan12(
@@ -188,8 +241,9 @@ def _write_pan12(
 
 
 def _recording(
-    messages: Iterable[tuple[Message, Source]], transcripts: "Transcripts"
+    messages: Iterable[tuple[Message, Source]], transcripts: "Transcripts", timezone: str | None
 ) -> Iterator[tuple[Message, Source]]:
+    zone = zone_named(timezone) if timezone else None
     for message, source in messages:
-        transcripts.add(message)
+        transcripts.add(traced(message, source, zone))
         yield message, source

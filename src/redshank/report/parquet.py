@@ -23,6 +23,18 @@ _SPAN = {"start": _COUNT, "end": _COUNT}
 _KEY = {"type": _TEXT, "value": _TEXT, "platform": _TEXT}
 _ENTITY = {**_SPAN, **_KEY, "score": _SCORE}
 _SOURCE = pa.struct({"file": _TEXT, "sha256": _TEXT})
+_ACCOUNT = {
+    **dict.fromkeys(("account", "name"), _TEXT),
+    "alert": _FLAG,
+    "risk": _SCORE,
+    **dict.fromkeys(("urgent", "relayed"), _FLAG),
+    **dict.fromkeys(("approached", "people", "minors", "conversations", "messages"), _COUNT),
+    "assessed": _FLAG,
+    "patterns": _TEXTS,
+    "explanation": _TEXT,
+    "evidence": _rows(conversation=_TEXT, line=_COUNT, sign=_TEXT, toward=_TEXT, relayed=_FLAG),
+    "chat_alerts": _TEXTS,
+}
 _COLUMNS = {
     "scan": {
         "conversation": _TEXT,
@@ -70,18 +82,8 @@ _COLUMNS = {
         "risk_steps": pa.list_(pa.list_(_SCORE)),
         "source": _SOURCE,
     },
-    "scan --by account": {
-        **dict.fromkeys(("account", "name"), _TEXT),
-        "alert": _FLAG,
-        "risk": _SCORE,
-        **dict.fromkeys(("urgent", "relayed"), _FLAG),
-        **dict.fromkeys(("approached", "people", "minors", "conversations", "messages"), _COUNT),
-        "assessed": _FLAG,
-        "patterns": _TEXTS,
-        "explanation": _TEXT,
-        "evidence": _rows(conversation=_TEXT, line=_COUNT, sign=_TEXT, toward=_TEXT, relayed=_FLAG),
-        "chat_alerts": _TEXTS,
-    },
+    "scan --by account": _ACCOUNT,
+    "scan --people": {**_ACCOUNT, **dict.fromkeys(("accounts", "pair_alerts"), _TEXTS)},
     "extract": {
         "id": _TEXT,
         "entities": _rows(**_ENTITY),

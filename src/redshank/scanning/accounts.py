@@ -7,8 +7,9 @@ import msgspec
 
 from redshank.accounts.assessment import assess_all
 from redshank.accounts.presence import Presence
-from redshank.accounts.results import AccountResult
+from redshank.accounts.results import AccountResult, PersonResult
 from redshank.accounts.rule import Rule
+from redshank.scanning.people.joining import Joining
 from redshank.scanning.ranking import Ranking
 from redshank.scratch import Entry, Shelf, text_key
 
@@ -21,19 +22,24 @@ def presence_entry(presence: Presence, first: int) -> Entry:
 class AccountRanking(Shelf[Any]):
     """The accounts, highest risk first, as often as needed. Only one is in memory at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, joining: Joining | None = None) -> None:
+        """With a `joining` that has watched the scan's messages, it ranks people."""
         super().__init__(width=2)
+        self._joining = joining
 
     def gather(self, entries: Iterable[Entry], rule: Rule, chats: Ranking | None = None) -> None:
         """Take all that `scan_entries` gives `by_account`. The chats' results go to `chats`."""
+        joining = self._joining
         with Shelf[Any](width=2) as presences:
-            for key, values in entries:
+            for key, values in joining.sift(entries) if joining else entries:
                 if isinstance(key[0], bytes):
                     presences.add(key, values)
                 elif chats is not None:
                     chats.add(key, values)
-            for result in assess_all((msgspec.convert(p, Presence) for p in presences), rule):
+            results = assess_all((msgspec.convert(p, Presence) for p in presences), rule)
+            for result in map(joining.result, results) if joining else results:
                 self.add((-result.risk, result.assessed), msgspec.to_builtins(result))
 
     def __iter__(self) -> Iterator[AccountResult]:
-        return (msgspec.convert(values, AccountResult) for values in super().__iter__())
+        kind = PersonResult if self._joining else AccountResult
+        return (msgspec.convert(values, kind) for values in super().__iter__())

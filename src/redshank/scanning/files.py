@@ -1,6 +1,7 @@
 """Scans recorded chats: replays them through a monitor, and keeps what it finds on the way."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -13,6 +14,10 @@ from redshank.readers import Reading, ReadOptions
 from redshank.records import Message, ScanResult, Source, by_priority
 from redshank.scanning.accounts import AccountRanking
 from redshank.scanning.findings import Findings, placed_steps
+from redshank.scanning.people.joining import Joining
+from redshank.scanning.people.suggestions import Suggestion, suggestions
+from redshank.scanning.people.table import People, ReadingBeside
+from redshank.scanning.ranking import Ranking
 from redshank.scanning.spilling import scan_entries
 
 
@@ -51,12 +56,20 @@ def scan(
 
 
 def rank_accounts(
-    sourced: Iterable[tuple[Message, Source]], monitor: Monitor
+    sourced: Iterable[tuple[Message, Source]],
+    monitor: Monitor,
+    joining: Joining | None = None,
+    chats: Ranking | None = None,
 ) -> list[AccountResult]:
-    """One result for each account, the highest risk first."""
+    """One result for each account, the highest risk first. The chats' results go to `chats`."""
     rule = rule_for(monitor.model.signs, monitor.model.account_threshold)
-    with AccountRanking() as accounts:
-        accounts.gather(scan_entries(enumerate(sourced), monitor, by_account=True), rule)
+    placed = enumerate(joining.watch(sourced) if joining else sourced)
+    with AccountRanking(joining) as accounts:
+        accounts.gather(scan_entries(placed, monitor, by_account=True), rule, chats)
+        if joining and joining.account.problems:
+            raise joining.account.problems[0]
+        for notice in joining.account.notices if joining else ():
+            warnings.warn(notice, stacklevel=3)
         return list(accounts)
 
 
@@ -64,12 +77,35 @@ def scan_accounts(
     *paths: str | os.PathLike[str],
     model: ChatModel | str | os.PathLike[str] | None = None,
     region: str = "US",
+    people: People | None = None,
     **options: Any,
 ) -> list[AccountResult]:
     """Scan chats as `scan` does, and rank their authors by the evidence across conversations.
 
+    `people` is a people file, or a mapping of each person to their accounts. Each person then has
+    one result. An account that is given to two people raises InputError, and one that is found in
+    no file gives a warning.
+
     >>> [result.alert for result in scan_accounts("examples/chats.jsonl")][:3]
     [True, True, False]
     """
-    reading = Reading(paths, ReadOptions(**options))
-    return rank_accounts(reading.strictly_with_sources(), Monitor(model, region=region))
+    reading = ReadingBeside(paths, ReadOptions(**options), people)
+    joining = None if people is None else Joining(people, region, reading.options.timezone)
+    return rank_accounts(reading.strictly_with_sources(), Monitor(model, region=region), joining)
+
+
+def suggest_people(
+    *paths: str | os.PathLike[str],
+    model: ChatModel | str | os.PathLike[str] | None = None,
+    region: str = "US",
+    people: People | None = None,
+    **options: Any,
+) -> list[Suggestion]:
+    """Scan chats as `scan_accounts` does, and give the accounts that may be one person's."""
+    reading = ReadingBeside(paths, ReadOptions(**options), people)
+    joining = Joining(people, region, reading.options.timezone)
+    with Ranking() as chats:
+        rank_accounts(
+            reading.strictly_with_sources(), Monitor(model, region=region), joining, chats
+        )
+        return suggestions(joining, chats)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from tabulate import tabulate
 
-from redshank.accounts.results import AccountResult
+from redshank.accounts.results import AccountResult, PersonResult
 from redshank.output import printable
 from redshank.report.terminal.scan import CAUTION, OTHERS_SHOWN, PAGE_ROWS, risk_text, wrapped_name
 from redshank.text import counted
@@ -16,6 +16,7 @@ _HEADERS = ("Risk", "Status", "Account", "Chats", "Approached", "Why")
 _ALIGN = ("right", "left", "left", "right", "right", "left")
 _WHY_WIDTH = 52
 _LINES_SHOWN = 3
+_ACCOUNTS_SHOWN = 6
 
 
 def accounts_table(ranked: Iterable[AccountResult], *, show_all: bool) -> Iterator[str]:
@@ -36,7 +37,7 @@ def _listed(
     results: Iterable[AccountResult], show_all: bool, totals: Counter[str]
 ) -> Iterator[AccountResult]:
     for result in results:
-        is_other = not (result.alert or result.chat_alerts)
+        is_other = not (result.alert or result.chat_alerts or _pair_alerts(result))
         totals.update(all=1, alert=result.alert, urgent=result.urgent, other=is_other)
         totals["unassessed"] += not result.assessed
         if is_other and totals["other"] > OTHERS_SHOWN and not show_all:
@@ -46,7 +47,11 @@ def _listed(
 
 
 def _row(result: AccountResult) -> tuple[str, ...]:
-    names = dict.fromkeys(filter(None, (result.name, result.account)))
+    names = list(dict.fromkeys(filter(None, (result.name, result.account))))
+    if isinstance(result, PersonResult):
+        names += (f"= {key}" for key in result.accounts[:_ACCOUNTS_SHOWN])
+        if more := len(result.accounts[_ACCOUNTS_SHOWN:]):
+            names.append(f"and {more:,} more")
     return (
         risk_text(result.risk),
         _status(result),
@@ -60,7 +65,7 @@ def _row(result: AccountResult) -> tuple[str, ...]:
 def _status(result: AccountResult) -> str:
     if result.alert:
         return ("URGENT" if result.urgent else "ALERT") + ("\nrelayed" if result.relayed else "")
-    if result.chat_alerts:
+    if result.chat_alerts or _pair_alerts(result):
         return "chat alert"
     return "no alert" if result.assessed else "not assessed"
 
@@ -77,5 +82,11 @@ def _why(result: AccountResult) -> Iterator[str]:
     elif result.chat_alerts:
         first = ", ".join(result.chat_alerts[:_LINES_SHOWN])
         yield f"{counted(len(result.chat_alerts), 'chat')} alerted alone: {first}"
+    elif others := _pair_alerts(result):
+        yield f"read as one, the chats with these alert: {', '.join(others[:_LINES_SHOWN])}"
     elif result.evidence:
         yield f"marked: {', '.join(dict.fromkeys(one.sign for one in result.evidence))}"
+
+
+def _pair_alerts(result: AccountResult) -> tuple[str, ...]:
+    return result.pair_alerts if isinstance(result, PersonResult) else ()

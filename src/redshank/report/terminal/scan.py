@@ -1,6 +1,7 @@
 """Scan results as a table for a terminal."""
 
 import textwrap
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
@@ -140,5 +141,11 @@ def _why(parts: Sequence[str]) -> str:
 
 
 def wrapped_name(text: str) -> str:
-    """Wrap a name to fit its column. It is never cut: keys often differ only at their ends."""
-    return textwrap.fill(printable(text), _NAME_WIDTH)
+    """Wrap a name to fit its column. It is never cut: keys often differ only at their ends.
+
+    A left-to-right mark ends each right-to-left line, or it would draw in the next column's digits.
+    """
+    return "\n".join(
+        line + "\u200e" * any(unicodedata.bidirectional(char) in ("R", "AL") for char in line)
+        for line in textwrap.wrap(printable(text), _NAME_WIDTH)
+    )

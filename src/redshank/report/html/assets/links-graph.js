@@ -4,7 +4,9 @@ const BUNDLE_ABOVE = 30;
 
 const shortened = (text, most) => {
   const letters = [...text];
-  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+  // Ids and addresses often differ only at their ends.
+  const half = Math.floor((most - 1) / 2);
+  return letters.length > most ? [...letters.slice(0, half), "…", ...letters.slice(-half)].join("") : text;
 };
 
 /** Attributes that make part of a drawing work as a button, for mouse and keyboard. */

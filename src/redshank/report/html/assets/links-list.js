@@ -8,7 +8,8 @@ const listPager = new Pager(byId("subjects"), 50, (overview) =>
       el("strong", {}, overview.name),
       el("span", { class: overview.kind === "group" ? "badge" : "badge warn" }, counted(overview.size, "record")),
       el("span", { class: "muted" },
-        el("bdi", {}, (overview.values.length ? overview.values : overview.ids).slice(0, 4).join(", "))))));
+        (overview.values.length ? overview.values : overview.ids).slice(0, 4)
+          .map((value, index) => [index > 0 && ", ", el("bdi", {}, value)])))));
 
 function openSubject(overview) {
   current = overview;

@@ -1,4 +1,5 @@
 const CITED_PER_PAGE = 20;
+const LISTS = { account: "account-ranking", pair: "pair-ranking", conversation: "ranking" };
 const ACCOUNT_FILTERS = {
   All: () => true,
   Alerts: (account) => account.alert,
@@ -18,7 +19,7 @@ const reach = ({ approached, people }) =>
   `signs to ${thousands(approached)} of ${thousands(people)} ${people === 1 ? "person" : "people"}`;
 
 function accountStanding(account) {
-  if (account.alert || !account.chat_alerts.length) return standing(account);
+  if (account.alert || !(account.chat_alerts.length || account.pair_alerts.length)) return standing(account);
   return el("span", { class: "badges" }, el("span", { class: "badge warn" }, "Chat alert"));
 }
 
@@ -28,30 +29,32 @@ function accountItem(account) {
     focusDetail(event.currentTarget);
   };
   return el("li", {}, el("button", { click, "aria-current": account === selectedAccount },
-    el("strong", { class: "clip", title: account.account ?? account.name }, el("bdi", {}, account.name)),
+    el("span", {}, el("strong", {}, el("bdi", {}, account.name)),
+      account.account && el("span", { class: "muted own-line" }, el("bdi", {}, account.account))),
     el("span", { class: "risk" }, account.assessed || account.alert ? riskText(account.risk) : "–"),
-    el("span", { class: "standing" }, accountStanding(account), el("span", { class: "muted clip" }, reach(account)))));
+    el("span", { class: "standing" }, accountStanding(account), el("span", { class: "muted" }, reach(account)))));
 }
 
 function listAccounts() {
   const terms = searchable(byId("account-search").value).split(/\s+/).filter(Boolean);
   const words = (account) => account.keywords ??= searchable([
-    account.name, account.account, account.evidence.map(([id, , sign]) => [id, sign, signName(sign)]),
+    account.name, account.account, account.accounts, account.evidence.map(([id, , sign]) => [id, sign, signName(sign)]),
   ].flat(Infinity).join("\n"));
   accountPager.show(accounts.filter(ACCOUNT_FILTERS[byId("account-filter").value])
     .filter((account) => terms.every((term) => words(account).includes(term))));
 }
 
-function showList(ofAccounts) {
-  byId("account-ranking").hidden = !ofAccounts;
-  byId("ranking").hidden = ofAccounts;
-  byId("by-account").ariaPressed = ofAccounts;
-  byId("by-conversation").ariaPressed = !ofAccounts;
+function showList(kind) {
+  for (const [each, id] of Object.entries(LISTS)) {
+    byId(id).hidden = each !== kind;
+    byId(`by-${each}`).ariaPressed = each === kind;
+  }
 }
 
 function openChat(chat, line) {
   selected = chat;
-  showList(false);
+  showList("conversation");
+  foundByText.clear();
   byId("search").value = "";
   byId("filter").value = "All";
   chatPager.show(chats, chat.rank - 1);
@@ -71,8 +74,10 @@ function citedSection([id, evidence]) {
     el("span", { class: "number" }, thousands(line)), el("span", { class: "who muted" }, "text not in this file"),
     el("div", { class: "body" }, signBadges(signs, chat.lines.find((one) => one.line === line)?.relayed))));
   let reveal = null;
+  let sources = new Sources(chat.sources, []);
   if (chat.hasText) {
     const transcript = new Transcript(chat, section);
+    sources = transcript.sources;
     transcript.jump = (line) => openChat(chat, line);
     const near = new Set([...signsAt.keys()].flatMap((line) => [line - 1, line, line + 1]));
     rows = [...near].sort((a, b) => a - b).filter((line) => transcript.messages[line - 1])
@@ -84,22 +89,27 @@ function citedSection([id, evidence]) {
       el("h3", {}, el("bdi", {}, chat.id), " ", (chat.alert || !chat.assessed) && standing(chat)),
       reveal,
       el("button", { class: "link screen-only", click: () => openChat(chat) }, "Open the conversation")),
-    el("ol", { class: "messages" }, rows));
+    chat.oneSided && oneSideNote(chat),
+    el("ol", { class: "messages" }, rows),
+    isPrinting && sources.lines());
 }
 
 function accountHeader(account) {
-  const back = () => (byId("accounts").querySelector('[aria-current="true"]') ?? byId("account-search")).focus();
   const facts = [
-    `Rank ${thousands(account.rank)}`,
+    !isPrinting && `Rank ${thousands(account.rank)}`,
     (account.assessed || account.alert) && `Risk ${riskText(account.risk)}`,
     `${counted(account.messages, "message")} in ${counted(account.conversations, "conversation")}`,
     reach(account),
   ];
   return el("header", {},
-    el("button", { id: "back", class: "link screen-only", click: back }, "Back to the list"),
+    backButton(),
     el("div", { class: "heading" }, el("h2", { class: "text" }, account.name),
-      account.account && el("bdi", { class: "muted" }, account.account), accountStanding(account)),
+      account.account && el("bdi", { class: "muted" }, account.account), accountStanding(account), printButton()),
     el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+    account.accounts.length > 0 && el("p", { id: "joined" },
+      `The people file joins ${counted(account.accounts.length, "account")}`,
+      account.accounts[0] === null ? "." : [": ", isolated(account.accounts)]),
+    timelineLinks(account),
     account.explanation && el("p", { class: "notice warn", id: "why" }, account.explanation),
     account.relayed && el("p", {}, el("strong", {}, "This names no suspect."),
       " Whoever passed the lines on may need help, or may only be presenting their own words as another's."),
@@ -107,6 +117,7 @@ function accountHeader(account) {
       el("strong", {}, "under 18 (unverified)"), "."),
     !account.alert && el("p", { class: "notice" }, account.chat_alerts.length
       ? `${counted(account.chat_alerts.length, "conversation")} alerted alone, but no pattern runs across them.`
+      : account.pair_alerts.length ? "A timeline alerts, but this is one of many people that they write to."
       : "No alert was raised. That does not mean that the account is safe."),
     !account.assessed && el("p", { class: "notice warn" }, el("strong", {}, "Not fully assessed"),
       ": the model cannot judge some of this account's conversations."));
@@ -114,16 +125,17 @@ function accountHeader(account) {
 
 function showAccount(account) {
   selectedAccount = account;
+  redraw = () => showAccount(account);
   const cited = new Map();
   for (const one of account.evidence) cited.set(one[0], [...(cited.get(one[0]) ?? []), one]);
   const list = el("div", { class: "cited" });
-  const pager = new Pager(list, CITED_PER_PAGE, citedSection);
+  const pager = new Pager(list, perPage(CITED_PER_PAGE), citedSection);
   pager.show([...cited]);
-  fill(byId("detail"), accountHeader(account), cited.size > CITED_PER_PAGE && pager.controls, list);
+  fill(byId("detail"), accountHeader(account), cited.size > pager.size && pager.controls, list);
 }
 
 function showAccounts() {
-  showList(true);
+  showList("account");
   if (selectedAccount) showAccount(selectedAccount);
   else fill(byId("detail"), el("p", { class: "muted" }, "No author has a key of their own."));
 }
@@ -136,4 +148,3 @@ byId("accounts").addEventListener("keydown", moveInList);
 byId("by-account").addEventListener("click", showAccounts);
 byId("by-conversation").addEventListener("click", () => selected && openChat(selected));
 listAccounts();
-showAccounts();

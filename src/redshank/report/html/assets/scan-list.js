@@ -1,4 +1,6 @@
 const CHATS_PER_PAGE = 50;
+const SHORTEST_PHRASE = 3;
+const utf8 = new TextEncoder();
 const FILTERS = {
   All: () => true,
   Alerts: (chat) => chat.alert,
@@ -14,6 +16,7 @@ const FILTERS = {
 const chats = embedded("overviews").map((chat, index) => ({ ...chat, rank: index + 1 }));
 const chatPager = new Pager(byId("chats"), CHATS_PER_PAGE, chatItem);
 let selected = chats[0];
+let foundByText = new Set();
 
 function gist(chat) {
   const lead = chat.leads[0];
@@ -34,15 +37,17 @@ function focusDetail(button) {
 }
 
 function chatItem(chat) {
+  const isByText = foundByText.has(chat);
   const click = (event) => {
     selected = chat;
-    showDetail(chat);
+    const transcript = showDetail(chat);
     focusDetail(event.currentTarget);
+    if (isByText) transcript.find(byId("search").value);
   };
   return el("li", {}, el("button", { click, "aria-current": chat === selected },
-    el("strong", { class: "clip", title: chat.id }, el("bdi", {}, chat.id)),
+    el("strong", {}, el("bdi", {}, chat.id)),
     el("span", { class: "risk" }, chat.assessed || chat.alert ? riskText(chat.risk) : "–"),
-    el("span", { class: "standing" }, standing(chat), el("span", { class: "muted clip" }, gist(chat)))));
+    el("span", { class: "standing" }, standing(chat), el("span", { class: "muted" }, isByText ? "found in its messages" : gist(chat)))));
 }
 
 function keywords(chat) {
@@ -57,13 +62,27 @@ function keywords(chat) {
   return chat.keywords;
 }
 
-function listChats() {
-  const terms = searchable(byId("search").value).split(/\s+/).filter(Boolean);
+function hasKeywords(chat, query) {
   // A phone number is typed with brackets and dashes, and stored without.
-  const found = (chat, term) => keywords(chat).includes(term)
-    || (/^[\d()+.-]*\d[\d()+.-]*$/.test(term) && keywords(chat).includes(term.replace(/\D/g, "")));
-  chatPager.show(chats.filter(FILTERS[byId("filter").value])
-    .filter((chat) => terms.every((term) => found(chat, term))));
+  return query.split(/\s+/).every((term) => !term || keywords(chat).includes(term)
+    || (/^[\d()+.-]*\d[\d()+.-]*$/.test(term) && keywords(chat).includes(term.replace(/\D/g, ""))));
+}
+
+function hasPhrase(chat, phrase) {
+  // One or two Latin letters are in every chat, but one Chinese letter is a word.
+  if (!chat.hasText || utf8.encode(phrase).length < SHORTEST_PHRASE) return false;
+  chat.text ??= searchable(embedded(`messages-${chat.rank}`)
+    .flatMap(([, , , , pieces, , , rarer]) => [pieces, ...rarer?.earlier ?? []].map(plainText)).join("\n"));
+  return chat.text.includes(phrase);
+}
+
+/** Those whose names, files, signs or contacts fit come before those found by their text. */
+function listChats() {
+  const query = searchable(byId("search").value.trim());
+  const shown = chats.filter(FILTERS[byId("filter").value]);
+  const named = new Set(shown.filter((chat) => hasKeywords(chat, query)));
+  foundByText = new Set(shown.filter((chat) => !named.has(chat) && hasPhrase(chat, query)));
+  chatPager.show([...named, ...foundByText]);
 }
 
 function moveInList(event) {

@@ -1,7 +1,10 @@
 const MESSAGES_PER_PAGE = 200;
+const LONG_NAMES = 44;
 
+/** While this is set, views are drawn for paper: all their rows, with no veil. */
+let isPrinting = false;
+const perPage = (rows) => (isPrinting ? Infinity : rows);
 const signName = (sign) => sign.replaceAll("_", " ");
-const clockTime = (time) => time?.replace(/^([\d-]{10})T(\d\d:\d\d).*/, "$1 $2");
 const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function signBadges(signs, relayed = []) {
@@ -13,10 +16,39 @@ function signBadges(signs, relayed = []) {
   });
 }
 
-function personName(chat, person) {
-  const [name, key] = chat.people[person];
+/** A name as the eye takes it. */
+const looks = (name) => searchable(name).replace(/[\p{Cf}\s]/gu, "");
+const spelledOut = (name) => name.replace(/\p{Cf}|^ | $| (?= )|(?! )\s/gu,
+  (char) => `\\u${char.codePointAt(0).toString(16).padStart(4, "0")}`);
+
+function noteSharedNames(chat) {
+  const names = chat.people.map(([name]) => looks(name)).sort();
+  chat.sharedNames = new Set(names.filter((name, index) => name === names[index - 1]));
+}
+
+/** Each part is isolated, so that a right-to-left one cannot take its neighbours along. */
+function personName(chat, position) {
+  const [name, key, person] = chat.people[position];
   const title = key ? `${name} (${key})` : name;
-  return el("bdi", { title }, chat.sharedNames.has(name) ? title : name);
+  const own = chat.sharedNames.has(looks(name))
+    ? [el("bdi", { title }, spelledOut(name)), key && [" (", el("bdi", {}, spelledOut(key)), ")"]]
+    : el("bdi", { title }, name);
+  return person && person !== name
+    ? [el("bdi", {}, person), el("span", { class: "to" }, " as ", own)]
+    : own;
+}
+
+const isolated = (names) => names.map((name, index) => [index > 0 && ", ", el("bdi", {}, name)]);
+const plainText = (pieces) => pieces.map((piece) => (typeof piece === "string" ? piece : piece[0])).join("");
+
+/** A conversation's messages, and its gaps by the line before them. */
+function readChat(chat) {
+  const origins = embedded(`origins-${chat.rank}`);
+  const messages = embedded(`messages-${chat.rank}`).map(([author, to, time, id, pieces, origin, row, rarer], index) => (
+    { line: index + 1, author, to, time, id, pieces, origin: origins[origin], row, earlier: [], ...rarer }));
+  const gaps = embedded(`gaps-${chat.rank}`).map(([line, author, time, kind, count, origin, row]) => (
+    { line, author, time, kind, count, origin: origins[origin], row }));
+  return { messages, gaps };
 }
 
 function textPiece(piece) {
@@ -32,28 +64,27 @@ function textPiece(piece) {
 /** One conversation's messages. Marked text enters the document only once it is asked for. */
 class Transcript {
   /** `root` holds all of this conversation's rows, and none of another's. */
-  constructor(chat, root = byId("detail")) {
-    this.chat = chat;
-    this.root = root;
+  constructor(chat, root = byId("detail"), { messages, gaps } = readChat(chat)) {
+    Object.assign(this, { chat, root, messages });
     this.signs = new Map(chat.lines.map(({ line, signs }) => [line, signs]));
     this.relayed = new Map(chat.lines.map(({ line, relayed }) => [line, relayed]));
     this.subjects = new Set(chat.leads.map((lead) => lead.author));
     this.revealed = new Set();
-    this.messages = embedded(`messages-${chat.rank}`).map(
-      ([author, to, time, id, pieces, earlier = [], origin, sender], index) => (
-        { line: index + 1, author, to, time, id, pieces, earlier, origin, sender }));
     this.gapsAfter = new Map();
-    for (const [line, author, time, kind, count] of embedded(`gaps-${chat.rank}`)) {
-      if (!this.gapsAfter.has(line)) this.gapsAfter.set(line, []);
-      this.gapsAfter.get(line).push({ author, time, kind, count });
+    for (const gap of gaps) {
+      if (!this.gapsAfter.has(gap.line)) this.gapsAfter.set(gap.line, []);
+      this.gapsAfter.get(gap.line).push(gap);
     }
+    this.sources = new Sources(chat.sources, [...messages, ...gaps]);
     this.list = el("ol", { class: "messages" });
-    this.pager = new Pager(this.list, MESSAGES_PER_PAGE, (message) => this.rowWithGaps(message));
+    this.pager = new Pager(this.list, perPage(MESSAGES_PER_PAGE), (message) => this.rowWithGaps(message));
     this.query = el("input", {
       type: "search", placeholder: "Find in messages", "aria-label": "Find in messages",
       autocomplete: "off", spellcheck: "false", input: () => this.filter(),
     });
     this.markedOnly = el("input", { type: "checkbox", change: () => this.filter() });
+    this.deletedOnly = el("input", { type: "checkbox", change: () => this.filter() });
+    this.deleted = messages.filter(({ deleted }) => deleted).length;
     this.filter();
   }
 
@@ -79,7 +110,8 @@ class Transcript {
         el("button", { class: "link screen-only", click: () => this.veilAgain() }, "Veil again"),
       ]),
       el("div", { class: "tools screen-only" },
-        this.query, goTo, el("label", {}, this.markedOnly, " Marked lines only")),
+        this.query, goTo, el("label", {}, this.markedOnly, " Marked lines only"),
+        this.deleted > 0 && el("label", {}, this.deletedOnly, " Deleted only")),
       this.pager.controls, this.list, this.onward);
     const showOnward = () => { this.onward.hidden = this.pager.next.ariaDisabled === "true"; };
     new MutationObserver(showOnward).observe(this.list, { childList: true });
@@ -90,20 +122,24 @@ class Transcript {
   filter() {
     const query = searchable(this.query.value.trim());
     const matches = (message) => {
-      message.searchable ??= searchable([message.pieces, ...message.earlier].flat().map(
-        (piece) => (typeof piece === "string" ? piece : piece[0])).join(""));
+      message.searchable ??= searchable([message.pieces, ...message.earlier].map(plainText).join("\n"));
       return message.searchable.includes(query);
     };
-    this.narrowed = query || this.markedOnly.checked;
-    this.pager.show(this.messages.filter((message) =>
+    this.narrowed = query || this.markedOnly.checked || this.deletedOnly.checked;
+    this.pager.show(this.messages.filter((message) => (!this.deletedOnly.checked || message.deleted) &&
       (!this.markedOnly.checked || this.signs.has(message.line)) && (!query || matches(message))));
+  }
+
+  find(phrase) {
+    this.query.value = phrase;
+    this.filter();
   }
 
   jump(line, keepFilter = false) {
     if (!this.messages[line - 1]) return;
     if (!keepFilter) {
       this.query.value = "";
-      this.markedOnly.checked = false;
+      this.markedOnly.checked = this.deletedOnly.checked = false;
       this.filter();
     }
     this.pager.show(this.pager.items, this.pager.items.indexOf(this.messages[line - 1]));
@@ -120,36 +156,46 @@ class Transcript {
     ];
   }
 
-  gap({ author, time, kind, count }) {
+  gap(gap) {
+    const { author, kind, count } = gap;
     return el("li", { class: "message gap" },
       el("span", { class: "number" }),
-      el("span", { class: "who clip" }, author !== null && personName(this.chat, author)),
+      el("span", { class: "who" }, author !== null && this.who(gap)),
       el("div", { class: "body" },
         el("span", { class: "badge" }, count > 1 ? `${kind} × ${thousands(count)}` : kind),
         el("span", { class: "muted" }, "not assessed")),
-      el("span", { class: "aside clip", title: time }, clockTime(time)));
+      el("span", { class: "aside" }, this.whenAndWhere(gap)));
+  }
+
+  who({ author, to = null }) {
+    return [personName(this.chat, author), to !== null && el("span", { class: "to" }, " to ", personName(this.chat, to))];
+  }
+
+  whenAndWhere(message) {
+    return [timeOf(message), this.sources.reference(message)];
   }
 
   /** A message. As `evidence` it shows those signs alone, and links to its place in the chat. */
-  row({ line, author, to, time, id, earlier, origin, sender }, evidence = null) {
+  row(message, evidence = null) {
+    const { line, author, id, earlier, passedOn, sender, deleted } = message;
     const signs = evidence ?? this.signs.get(line) ?? [];
     const isAlert = line === this.chat.alertLine;
-    const kind = `message${signs.length ? " marked" : ""}${isAlert ? " alert-point" : ""}`;
+    const who = el("span", { class: `who${this.subjects.has(author) ? " subject" : ""}` }, this.who(message));
+    const isLong = who.textContent.length > LONG_NAMES;
+    const kind = `message${isLong ? " stacked" : ""}${signs.length ? " marked" : ""}${isAlert ? " alert-point" : ""}`;
     return el("li", { class: kind, "data-line": line, tabindex: -1 },
       el("span", { class: "number", title: id && `Message id ${id}` }, thousands(line)),
-      el("span", { class: `who clip${this.subjects.has(author) ? " subject" : ""}` },
-        personName(this.chat, author),
-        to !== null && el("span", { class: "to" }, " to ", personName(this.chat, to))),
+      who,
       el("div", { class: "body" },
-        signs.length && !this.revealed.has(line) ? this.veil(line) : this.text(line),
-        origin && el("span", { class: "badge", title: "As the export claims" },
-          origin, sender && [" from ", el("bdi", {}, sender)]),
+        signs.length && !isPrinting && !this.revealed.has(line) ? this.veil(line) : this.text(line),
+        deleted && el("span", { class: "badge deleted", title: "The source still held its text" }, "Deleted"),
+        passedOn && el("span", { class: "badge", title: "As the export claims" },
+          passedOn, sender && [" from ", el("bdi", {}, sender)]),
         earlier.length > 0 && el("span", { class: "badge" }, "Edited"),
         signBadges(signs, this.relayed.get(line)),
         isAlert && el("span", { class: "badge urgent" }, "alert raised")),
-      el("span", { class: "aside clip", title: time }, evidence || this.narrowed
-        ? el("button", { class: "link screen-only", click: () => this.jump(line) }, "In context")
-        : clockTime(time)));
+      el("span", { class: "aside" }, this.whenAndWhere(message), (evidence || this.narrowed)
+        && el("button", { class: "link screen-only", click: () => this.jump(line) }, "In context")));
   }
 
   text(line) {

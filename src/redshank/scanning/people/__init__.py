@@ -1,0 +1,1 @@
+"""One person behind several accounts, as an analyst has confirmed. docs/people.md describes it."""
