@@ -93,16 +93,21 @@ def read_people(people: People, region: str) -> tuple[list[Listed], list[str]]:
     return _checked(rows, region), account.notices
 
 
-def _rows(file: InputFile, account: Account) -> Iterator[Listed]:
-    tables, options = [(file, preview(file, None))], DEFAULT_OPTIONS
+def _tables(file: InputFile) -> Iterator[tuple[InputFile, str, ReadOptions]]:
+    """Each table in `file`, with its start and the options for reading it."""
     if is_workbook(file):
-        tables = [(sheet.as_file(file), sheet.text) for sheet in sheets_in(file)]
-        options = sheet_options(options)
-    usable = [table for table, start in tables if find_header(start, _SCHEMA, options)]
-    if not usable:
-        raise file.error("lacks the columns person and account", "Start it with person,account")
-    unconfirmed = 0
-    for table in usable:
+        for sheet in sheets_in(file):
+            yield sheet.as_file(file), sheet.text, sheet_options(DEFAULT_OPTIONS)
+    else:
+        yield file, preview(file, None), DEFAULT_OPTIONS
+
+
+def _rows(file: InputFile, account: Account) -> Iterator[Listed]:
+    has_header, unconfirmed = False, 0
+    for table, start, options in _tables(file):
+        if not find_header(start, _SCHEMA, options):
+            continue
+        has_header = True
         for line, cells in table_rows(table, _SCHEMA, options, account):
             # An apostrophe is how a spreadsheet is told that a cell is text.
             person, written = (cells[name].removeprefix("'") for name in ("person", "account"))
@@ -119,6 +124,8 @@ def _rows(file: InputFile, account: Account) -> Iterator[Listed]:
                 raise row.error(problem, "Type it again with an apostrophe in front")
             else:
                 yield row
+    if not has_header:
+        raise file.error("lacks the columns person and account", "Start it with person,account")
     if unconfirmed:
         account.notices.append(
             f"{file.name}: rows not confirmed, and so not used: {unconfirmed:,}."
