@@ -43,7 +43,7 @@ def write_csv(stream: TextIO, links: Links) -> None:
     writer.writerow(_COLUMNS)
     for row in _csv_rows(links):
         row["note"] = CAUTION
-        writer.writerow([_cell(row.get(column)) for column in _COLUMNS])
+        writer.writerow([spreadsheet_cell(row.get(column)) for column in _COLUMNS])
 
 
 def _group_row(links: Links, group: Group) -> dict[str, Any]:
@@ -126,7 +126,7 @@ def _csv_rows(links: Links) -> Iterator[dict[str, Any]]:
         yield from mentions(hub.key, hub.records, link="hub (not a link)")
 
 
-def _cell(value: object) -> object:
+def spreadsheet_cell(value: object) -> object:
     """Escape a cell with an apostrophe, so that it cannot run as a formula or lose digits."""
     if not isinstance(value, str):
         return value

@@ -72,6 +72,8 @@ def messages_in(lines: Lines, account: Account) -> Iterator[Message]:
         if message is None or not _has_plain_numbers(message):
             message = _converted(lines, number, line, account)
         if message is not None:
+            if message.source_place is None:  # Set in place: a copy would double the time taken.
+                object.__setattr__(message, "source_place", f"line {number}")
             yield message
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from redshank.accounts.keys import untagged
-from redshank.links.rows import _cell as spreadsheet_cell
+from redshank.links.rows import spreadsheet_cell
 from redshank.readers.account import Account
 from redshank.readers.chats.drafts import OWNER
 from redshank.scanning.people.roster import Roster, Seen

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TextIO
 
 from redshank.accounts.keys import account_key, is_shared, untagged
-from redshank.links.rows import _cell as spreadsheet_cell
+from redshank.links.rows import spreadsheet_cell
 from redshank.records import INVITE, ScanResult
 from redshank.scanning.people.joining import Joining
 from redshank.scanning.people.roster import Seen

@@ -96,8 +96,9 @@ def read_people(people: People, region: str) -> tuple[list[Listed], list[str]]:
 def _tables(file: InputFile) -> Iterator[tuple[InputFile, str, ReadOptions]]:
     """Each table in `file`, with its start and the options for reading it."""
     if is_workbook(file):
-        for sheet in sheets_in(file):
-            yield sheet.as_file(file), sheet.text, sheet_options(DEFAULT_OPTIONS)
+        with sheets_in(file) as sheets:
+            for sheet in sheets:
+                yield sheet.as_file(file), sheet.text, sheet_options(DEFAULT_OPTIONS)
     else:
         yield file, preview(file, None), DEFAULT_OPTIONS
 
