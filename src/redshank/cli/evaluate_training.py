@@ -77,7 +77,7 @@ def training(
     from redshank.evaluate.chat import check_labels
     from redshank.evaluate.protocols import run_protocol
     from redshank.report.terminal.evaluation import protocol_text
-    from redshank.train.chat import ChatOptions, train_chat
+    from redshank.train.chat import ChatOptions, WorseModelError, train_chat
     from redshank.train.chat.labels import prepared
 
     refuse_overwriting([*paths, *test, *dev], output)
@@ -98,7 +98,11 @@ def training(
             f"Model {next(started)} of {total}: {', without '.join([f'seed {seed}', *without])}."
         )
         with tempfile.TemporaryDirectory(prefix="redshank-") as scratch:
-            folder = train_chat(chats, dev_chats, Path(scratch, "model"), chosen, notice)
+            try:
+                folder = train_chat(chats, dev_chats, Path(scratch, "model"), chosen, notice)
+            except WorseModelError as error:
+                notice(f"warning: {error} The built-in model is measured in its place.")
+                return ChatModel.load()
             return ChatModel.load(folder.path)
 
     def measured(*without: str) -> dict[str, Any]:

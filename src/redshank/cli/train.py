@@ -126,6 +126,9 @@ def chat(
     It learns from whichever of conversation_label, author_label and line_labels the messages
     have. If it is interrupted, the same command takes it up again.
 
+    The stream method starts from the built-in model. If the result is worse than that on held-out
+    chats, or on chats with innocent signs, it writes nothing and says what data would help.
+
     Example: redshank train chat train.jsonl --dev dev.jsonl --out my-model
     """
     from redshank.train.chat import ChatOptions, train_chat

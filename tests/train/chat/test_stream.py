@@ -1,3 +1,4 @@
+import copy
 import json
 import random
 import subprocess
@@ -93,12 +94,36 @@ def test_training_sees_the_scores_that_the_judge_is_given(model, monkeypatch):
     assert sheet.scores != model.scorer.score([message.text for message in messages])
 
 
-def test_it_assesses_its_own_languages_and_an_urgent_sign_alerts_in_the_sign_models(model):
-    talk = said("a", CHECKED["es"] * 2)
-    assert (model.languages, last(model, talk).assessed) == (("en",), False)
-    assert last(replace(model, decides=False), talk).assessed
+def on_its_own(model):
+    """As a model of 0.1.0 is, or one trained without the signs."""
+    judge = copy.copy(model.judge)
+    judge.signs_level = None
+    return replace(model, judge=judge)
+
+
+def test_the_signs_still_alert_in_all_their_languages_unless_it_stands_on_its_own(model):
+    talk, alone = said("a", CHECKED["es"] * 2), on_its_own(model)
+    assert (model.languages, last(alone, talk).assessed) == (("en",), False)
+    assert last(model, talk).assessed
+    texts = ["cuántos años tienes?", "no le digas a nadie que hablamos", "mándame una foto tuya"]
+    pattern = talk + spread(said("a", texts))
+    assert (last(model, pattern).author, last(alone, pattern).alert) == ("a", False)
     threat = said("a", ["hazlo o les mando tus fotos a todos tus amigos"])
     assert last(model, talk + threat).urgent
+    assert last(alone, talk + threat).urgent
+
+
+@pytest.mark.parametrize("threshold", [None, 0.01, 0.5, 0.999, 1.0])
+def test_one_threshold_decides_for_the_judge_and_the_signs(model, chat_model, threshold):
+    moved = replace(model, threshold=threshold or model.threshold)
+    parts = [FIVE[:1], FIVE[:2], FIVE[:3], FIVE[2:], FIVE, SELLING]
+    chats = [spread(said("a", texts, str(key))) for key, texts in enumerate(parts)]
+    for chat in chats:
+        steps = list(Monitor(moved).steps(chat))
+        reached = [step.line for step in steps if step.score >= moved.threshold]
+        assert [step.line for step in steps if step.new_alert] == reached[:1]
+        if threshold is None and (line := last(chat_model, chat).alert_line):
+            assert reached[0] <= line
 
 
 @pytest.mark.parametrize("name", ["en", "hi-Latn", "id", "vi", "zh", "bg"])
@@ -106,7 +131,7 @@ def test_a_model_assesses_the_language_that_it_learned_from(model, name):
     talk = said("a", (CHECKED | UNCHECKED)[name])
     languages = card.languages_seen(labelled_chats(talk), model)
     assert languages == [name[:2]]
-    assert last(replace(model, languages=tuple(languages)), talk).assessed
+    assert last(replace(on_its_own(model), languages=tuple(languages)), talk).assessed
 
 
 def test_memory_is_bounded_and_holds_no_text(model, monkeypatch):

@@ -1,7 +1,9 @@
 """Deciders with a trained judge, which either marks the lines or raises the alerts as well."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from redshank.chat.context.current import Context
@@ -12,6 +14,9 @@ from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.evidence.policy import Scale, judged_risk
 from redshank.chat.judge import Judge, Judgement, Memory
+
+_SIGN_POWER = 4
+"""The odds of a judge's score that stands for a score of the signs grow as this power of that."""
 
 
 @dataclass(frozen=True)
@@ -53,14 +58,40 @@ class MarkingDecider:
 
 @dataclass(frozen=True)
 class JudgingDecider(MarkingDecider):
-    """The judge raises the alerts, and the signs only the urgent ones."""
+    """The judge raises the alerts, and the signs only the urgent ones.
+
+    If the judge has a `signs_level`, the signs raise all of theirs. Their scores are then put on
+    the judge's scale, so that one threshold moves both.
+    """
 
     threshold: float
     judged_languages: tuple[str, ...]
 
-    @property
+    @cached_property
     def languages(self) -> Sequence[str]:
-        return self.judged_languages
+        also = self.signs.languages if self.sign_odds else ()
+        return tuple(dict.fromkeys((*self.judged_languages, *also)))
+
+    @cached_property
+    def by_signs(self) -> SignDecider:
+        """`signs`, at the threshold that answers to the judge's if they raise alerts."""
+        if not self.sign_odds:
+            return self.signs
+        policy, ratio = self.signs.policy, _odds(self.threshold) / self.sign_odds
+        threshold = policy.threshold * math.pow(ratio, 1 / _SIGN_POWER)
+        return replace(self.signs, threshold=max(threshold, policy.least_threshold))
+
+    def as_judged(self, sign_score: float) -> float:
+        policy = self.signs.policy
+        if not self.sign_odds or sign_score < policy.least_threshold:
+            return 0.0
+        odds = self.sign_odds * (sign_score / policy.threshold) ** _SIGN_POWER
+        return odds / (1 + odds)
+
+    @cached_property
+    def sign_odds(self) -> float:
+        """The odds of the judge's `signs_level`, or 0 if the signs raise only urgent alerts."""
+        return _odds(getattr(self.judge, "signs_level", None) or 0.0)
 
     @property
     def scale(self) -> Scale:
@@ -100,7 +131,7 @@ class _Judging:
     with_relayed: Memory | None
 
     def decide(self, chat: Conversation, line: Line) -> Step:
-        by_signs = self.decider.signs.decide(chat, line)
+        by_signs = self.decider.by_signs.decide(chat, line)
         judge = self.decider.judge
         own = [passage for passage in line.own_passages if not is_retold(passage.scores)]
         retold = [passage for passage in line.own_passages if is_retold(passage.scores)]
@@ -116,10 +147,11 @@ class _Judging:
             own_marks, relayed_marks = {**aside.labels, **judgement.labels}, dict(passed_on.labels)
             for marks, scores in ((own_marks, line.own), (relayed_marks, line.relayed)):
                 if by_signs.changed:
-                    marks.update({sign: scores.signs[sign] for sign in scores.urgency})
-        score, changed = 0.0, by_signs.changed
+                    shown_signs = scores.signs if self.decider.sign_odds else scores.urgency
+                    marks.update({sign: scores.signs[sign] for sign in shown_signs})
+        score, changed = self.decider.as_judged(by_signs.score), by_signs.changed
         if self._can_read(chat, own):
-            score = judgement.conversation
+            score = max(score, judgement.conversation)
             changed |= self._name(chat, line, judgement, own_marks)
         is_relaying = self._can_read(chat, retold + line.relayed_passages)
         if is_relaying:
@@ -140,7 +172,7 @@ class _Judging:
         return saved | ({"with_relayed": self.with_relayed.to_dict()} if self.with_relayed else {})
 
     def _can_read(self, chat: Conversation, passages: Sequence[Passage]) -> bool:
-        respell, known = self.decider.signs.respell, self.decider.languages
+        respell, known = self.decider.signs.respell, self.decider.judged_languages
         return any(chat.language.can_read(p.scores.plain_text, respell, known) for p in passages)
 
     def _name(
@@ -150,7 +182,7 @@ class _Judging:
         verdict.note(line.number, line.message.author, chat.addressee(line.message), marks)
         changed = verdict.decide(line.number, judgement, self.decider.threshold)
         self._rank(chat, judgement, relayed=False)
-        return changed
+        return changed and not chat.evidence.has_alerted(verdict.author or "")
 
     def _relay(self, chat: Conversation, line: Line, judgement: Judgement) -> bool:
         """Raise a relayed alert if one is due. Once the authors' own words have alerted, the score
@@ -172,6 +204,10 @@ class _Judging:
         priority = self.decider.signs.policy.priority(bond)
         risk = judged_risk(judgement.conversation, self.decider.threshold, priority)
         chat.reach(risk, author, toward)
+
+
+def _odds(chance: float) -> float:
+    return chance / (1 - chance) if chance < 1 else math.inf
 
 
 def _step(memory: Memory | None, passages: Sequence[Passage], context: Context) -> Judgement:

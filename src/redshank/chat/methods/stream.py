@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -37,11 +37,16 @@ Part = TypeVar("Part", Vocabulary, Scaler, Tower, Marker)
 
 @dataclass(frozen=True)
 class StreamSettings:
-    """The `settings` in the manifest of a `stream` model."""
+    """The `settings` in the manifest of a `stream` model.
+
+    With a `signs_level`, the signs raise their own alerts too, and reaching their threshold counts
+    as that score.
+    """
 
     exclusive: bool
     encoder: EncoderSettings | None
     decides: bool = True
+    signs_level: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
 
 
 class Encoded(NamedTuple):
@@ -68,6 +73,7 @@ class StreamJudge:
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.labels = folder.labels
         self.settings = settings = settings_of(folder, StreamSettings)
+        self.signs_level = settings.signs_level
         # Its traits follow the signs that it carries, whatever the built-in ones have become.
         self.policy = SignSettings.of(folder).weighed()
         arrays = np.load(io.BytesIO(folder.read(WEIGHTS)), allow_pickle=False)

@@ -8,6 +8,7 @@ from redshank.corpora.labelled import LabelledChat
 from redshank.lang import ENGLISH
 from redshank.lang.mixture import UNTOLD, mixture, spoken_words
 from redshank.output import printable
+from redshank.train.chat.comparison import Row
 from redshank.train.chat.job import Job, Trained
 from redshank.train.chat.labels import counts
 
@@ -45,21 +46,40 @@ def languages_seen(chats: Sequence[LabelledChat], signs: ChatModel) -> list[str]
     return [language for language, count in seen.most_common() if count >= enough] or [ENGLISH]
 
 
-def model_card(job: Job, trained: Trained, languages: Sequence[str], alerts: str) -> str:
-    train, dev = counts(job.train), counts(job.dev)
-    rows = "".join(f"| {name.capitalize()} | {train[name]:,} | {dev[name]:,} |\n" for name in train)
+def model_card(
+    job: Job, trained: Trained, languages: Sequence[str], alerts: str, comparison: Sequence[Row]
+) -> str:
     labels = ", ".join(f"`{printable(label).replace('`', ' ')}`" for label in trained.labels)
-    others = (
-        "Chats in any other are not assessed, but an urgent sign alerts in all of the sign model's."
-        if job.levels.conversations
-        else "It assesses all of the sign model's, but has not learned to mark lines in the others."
-    )
+    if not job.levels.conversations:
+        others = "It assesses all of the sign model's, but has not learned to mark the others."
+    elif job.options.builds_on_signs:
+        others = "In the sign model's others, only the signs raise alerts."
+    else:
+        others = "Others are not assessed, but an urgent sign alerts in all of the sign model's."
     return (
         f"# redshank-{job.options.method}\n\n{trained.about}\n\n"
-        f"- Label levels in its data: {job.levels}.\n"
+        f"- Label levels that it learned: {job.levels}.\n"
         f"- Line labels: {labels or 'the built-in signs'}.\n"
         f"- Languages: {', '.join(languages)}. {others}\n"
-        f"- {alerts}\n\n"
+        f"- {alerts}\n\n{_sections(job, comparison)}"
+    )
+
+
+def signs_card(job: Job, alerts: str, comparison: Sequence[Row]) -> str:
+    """What goes before the card of the sign model that was adjusted."""
+    return (
+        f"# redshank-adjusted\n\n{alerts} The built-in model's own card follows this one.\n\n"
+        f"{_sections(job, comparison)}\n"
+    )
+
+
+def _sections(job: Job, comparison: Sequence[Row]) -> str:
+    train, dev = counts(job.train), counts(job.dev)
+    rows = "".join(f"| {name.capitalize()} | {train[name]:,} | {dev[name]:,} |\n" for name in train)
+    errors = "".join(f"- {str(row).capitalize()}.\n" for row in comparison)
+    return (
         "## Data\n\nWhoever trained it supplied the data. `manifest.json` has the options.\n\n"
-        f"| | Train | Dev |\n|---|---|---|\n{rows}\n## Limits\n\n{_LIMITS}"
+        f"| | Train | Dev |\n|---|---|---|\n{rows}\n"
+        + (f"## Against the built-in model\n\n{errors}\n" if errors else "")
+        + f"## Limits\n\n{_LIMITS}"
     )

@@ -3,12 +3,15 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from redshank.corpora.labelled import LabelledChat, filled_in, levels_disagree
+from redshank.corpora.labelled import BY_MODEL, LabelledChat, filled_in, levels_disagree
 from redshank.errors import LabelError
 
 MAX_LINE_LABELS = 200
+_REVIEWER = "reviewer"
+ENOUGH_LINES = 300
+"""Lines with a label. With fewer, an encoder only learns them by heart."""
 _HELD_OUT = 0.1
 _FEWEST_HELD_OUT = 10
 """Of each class, so long as that leaves two in three for training."""
@@ -33,6 +36,9 @@ def prepared(
 ) -> tuple[list[LabelledChat], list[LabelledChat], Levels]:
     """Train and dev, completed and checked. If `dev` is empty, a part of `train` is held out."""
     train, dev = list(map(completed, train)), list(map(completed, dev))
+    if _corrections(train) < ENOUGH_LINES:
+        # Reviewers correct only what is wrong, so a few corrections are no sample of the lines.
+        train, dev = ([without_line_labels(c, _REVIEWER) for c in part] for part in (train, dev))
     levels = levels_of(train)
     if not dev:
         train, dev = hold_out(train, seed)
@@ -50,6 +56,41 @@ def completed(chat: LabelledChat) -> LabelledChat:
             f"{'no' if chat.label else 'an'} author with author_label 1. Make them agree."
         )
     return filled_in(chat)
+
+
+def without_line_labels(chat: LabelledChat, by: str | None = None) -> LabelledChat:
+    """A copy without its line labels, or only without those given `by` that source."""
+    messages = [
+        replace(line, line_labels=None) if by in (None, line.line_labels_by) else line
+        for line in chat.messages
+    ]
+    return replace(chat, messages=messages)
+
+
+def cleared_lines(chats: Sequence[LabelledChat]) -> set[tuple[str, int]]:
+    """The conversation and row of each line from which a reviewer took every mark."""
+    return {
+        (chat.key, row)
+        for chat in chats
+        for row, line in enumerate(chat.messages)
+        if line.line_labels_by == _REVIEWER and line.line_labels == ()
+    }
+
+
+def label_notes(chats: Sequence[LabelledChat]) -> Iterator[str]:
+    """Says which of the line labels `prepared` sets aside."""
+    if marks := sum(line.line_labels_by == BY_MODEL for chat in chats for line in chat.messages):
+        yield f"A model's own marks are no labels. Lines taken as unlabelled: {marks:,}."
+    if 0 < (corrections := _corrections(chats)) < ENOUGH_LINES:
+        yield (
+            f"Lines that reviewers gave a label: {corrections:,}, too few to mark lines by. "
+            "`redshank train signs` learns from a few dozen."
+        )
+
+
+def _corrections(chats: Sequence[LabelledChat]) -> int:
+    lines = (line for chat in chats for line in chat.messages)
+    return sum(line.line_labels_by == _REVIEWER and bool(line.line_labels) for line in lines)
 
 
 def line_labels(chats: Sequence[LabelledChat]) -> Iterator[frozenset[str]]:
@@ -73,7 +114,8 @@ def levels_of(train: Sequence[LabelledChat]) -> Levels:
     if not classes and not kinds:
         raise LabelError(
             "The training chats have no labels. "
-            "Give conversation_label, author_label or line_labels."
+            "Give conversation_label, author_label or line_labels. A model's marks do not count, "
+            "and a few corrections by reviewers are for `redshank train signs`."
         )
     if len(kinds) == 1 and (names or not classes):
         raise LabelError(
@@ -123,7 +165,7 @@ def check_dev(dev: Sequence[LabelledChat], levels: Levels) -> None:
 
 
 def hold_out(
-    chats: Sequence[LabelledChat], seed: int
+    chats: Sequence[LabelledChat], seed: int, share: float = _HELD_OUT
 ) -> tuple[list[LabelledChat], list[LabelledChat]]:
     """Train and dev, split by whole chats, each with its share of every kind of chat."""
     marked = [any(line_labels([chat])) for chat in chats]
@@ -136,7 +178,8 @@ def hold_out(
     for members in classes.values():
         kinds = [[index for index in members if marked[index] == kind] for kind in (True, False)]
         # A kind with only one chat cannot be split, though its class still must be.
-        held.update([index for kind in kinds for index in _some(kind, rng)] or _some(members, rng))
+        some = [index for kind in kinds for index in _some(kind, share, rng)]
+        held.update(some or _some(members, share, rng))
     train = [chat for index, chat in enumerate(chats) if index not in held]
     dev = [chat for index, chat in enumerate(chats) if index in held]
     try:
@@ -149,8 +192,8 @@ def hold_out(
     return train, dev
 
 
-def _some(members: Sequence[int], rng: random.Random) -> list[int]:
-    count = max(round(_HELD_OUT * len(members)), min(_FEWEST_HELD_OUT, len(members) // 3), 1)
+def _some(members: Sequence[int], share: float, rng: random.Random) -> list[int]:
+    count = max(round(share * len(members)), min(_FEWEST_HELD_OUT, len(members) // 3), 1)
     return rng.sample(members, count) if len(members) > 1 else []
 
 

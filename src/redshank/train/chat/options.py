@@ -30,6 +30,11 @@ class ChatOptions:
     line_method: str | None = None
     no_filter: bool = False
 
+    @property
+    def builds_on_signs(self) -> bool:
+        """Whether the model starts from the built-in one, and must be no worse."""
+        return self.method == "stream" and "signs" not in self.without
+
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise RedshankError(f'There is no method "{self.method}". Use {", ".join(METHODS)}.')

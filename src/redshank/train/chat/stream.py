@@ -13,10 +13,9 @@ from tqdm import tqdm
 from redshank.chat.methods.stream import WEIGHTS, StreamSettings
 from redshank.chat.methods.stream_encoder import EncoderSettings, TunedEncoder
 from redshank.chat.methods.stream_features import TRAIT_GROUPS
-from redshank.chat.model import KIND, ChatModel
+from redshank.chat.model import KIND, ChatModel, open_folder
 from redshank.errors import RedshankError
 from redshank.models.folder import (
-    BUILT_IN,
     MANIFEST,
     NETWORK,
     TOKENIZER,
@@ -25,7 +24,8 @@ from redshank.models.folder import (
 )
 from redshank.models.runtime import Encoder
 from redshank.train.chat.job import Job, Trained
-from redshank.train.chat.labels import line_labels
+from redshank.train.chat.labels import ENOUGH_LINES, line_labels
+from redshank.train.chat.options import ChatOptions
 from redshank.train.chat.stream_batches import Batch
 from redshank.train.chat.stream_data import (
     ChatSheet,
@@ -40,36 +40,37 @@ from redshank.train.chat.stream_towers import fit_authors, fit_lines, tower_logi
 GROUPS = ("vectors", "wording", *TRAIT_GROUPS, "context", "tuning")
 """What `without` can switch off."""
 
-_ENOUGH_TO_TUNE = 300
-"""Lines with a label. With fewer, an encoder only learns them by heart."""
 
-
-def train(job: Job) -> Trained:
-    without = job.options.without
-    if unknown := sorted(set(without) - set(GROUPS)):
+def check_options(options: ChatOptions) -> None:
+    if unknown := sorted(set(options.without) - set(GROUPS)):
         raise RedshankError(f'stream has no features "{unknown[0]}". Use {", ".join(GROUPS)}.')
-    if job.options.encoder and "tuning" in without:
+    if options.encoder and "tuning" in options.without:
         raise RedshankError("--encoder is for tuning. Leave out it or --without tuning.")
-    folder = ModelFolder.open(BUILT_IN / KIND, KIND)
+
+
+def train(job: Job, folder: ModelFolder | None = None) -> Trained:
+    """`folder` is the sign model to carry, by default the built-in one."""
+    without, folder = job.options.without, folder or open_folder(None)
     files = {f"{KIND}/{name}": folder.read(name) for name in folder.hashes}
     files[f"{KIND}/{MANIFEST}"] = (folder.path / MANIFEST).read_bytes()
     marked = sum(map(bool, line_labels(job.train)))
     start = None
-    if job.options.encoder or (marked >= _ENOUGH_TO_TUNE and "tuning" not in without):
+    if job.options.encoder or (marked >= ENOUGH_LINES and "tuning" not in without):
         # Imported only now, because transformers takes seconds to load.
         from redshank.train.chat import stream_encoder
 
         start = stream_encoder.starting_point(job.options.encoder, folder)
     job.say("Reading the chats with the sign model.")
     signs = ChatModel.load(folder.path)
-    train, dev = (read_sheets(part, job.levels.lines, signs) for part in (job.train, job.dev))
+    parts = job.train, job.dev, job.lessons
+    train, dev, lessons = (read_sheets(part, job.levels.lines, signs) for part in parts)
     if start:
         files |= stream_encoder.tuned_files(job, start, train, dev)
         job.say("Reading the chats with the fine-tuned encoder.")
-        add_encoder(files, start.settings, [*train, *dev])
+        add_encoder(files, start.settings, [*train, *dev, *lessons])
         # The epochs that suit an encoder are too few for the towers, which take only seconds.
         job = replace(job, options=replace(job.options, epochs=None))
-    files[WEIGHTS] = fit_weights(job, train, dev)
+    files[WEIGHTS] = fit_weights(job, train, dev, lessons)
     reading = start.settings if start else None
     settings = StreamSettings(job.levels.exclusive, reading, job.levels.conversations)
     return Trained(
@@ -97,7 +98,9 @@ def add_encoder(
         sheet.vectors.append(np.array(vectors, dtype=np.float16))
 
 
-def fit_weights(job: Job, train: Sequence[ChatSheet], dev: Sequence[ChatSheet]) -> bytes:
+def fit_weights(
+    job: Job, train: Sequence[ChatSheet], dev: Sequence[ChatSheet], lessons: Sequence[ChatSheet]
+) -> bytes:
     without = job.options.without
     vocabulary = fit_vocabulary(() if "wording" in without else train)
     signs, *tuned = zip(*(sheet.vectors for sheet in train), strict=True)
@@ -107,9 +110,9 @@ def fit_weights(job: Job, train: Sequence[ChatSheet], dev: Sequence[ChatSheet]) 
     }
     if tuned:
         scalers["tuned"] = vector_scaler(tuned[0])
-    train_chats, dev_chats = (
+    train_chats, dev_chats, lesson_chats = (
         [Batch.of(sheet, list(scalers.values()), vocabulary) for sheet in sheets]
-        for sheets in (train, dev)
+        for sheets in (train, dev, lessons)
     )
     grams = len(vocabulary.buckets)
     parts: dict[str, Any] = {"vocabulary": vocabulary, **scalers}
@@ -127,7 +130,7 @@ def fit_weights(job: Job, train: Sequence[ChatSheet], dev: Sequence[ChatSheet]) 
         parts["lines"] = network.export()
         parts["marker"] = fit_marker(lines[labelled], targets, lines, job.levels.exclusive)
     if job.levels.conversations:
-        network = fit_authors(job, train_chats, dev_chats, scalers["traits"], grams)
+        network = fit_authors(job, train_chats + lesson_chats, dev_chats, scalers["traits"], grams)
         parts["authors"] = network.export()
     arrays = {
         f"{name}.{key}": value for name, part in parts.items() for key, value in vars(part).items()

@@ -1,13 +1,7 @@
 """Chooses thresholds on dev data."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
-
-from redshank.chat.model import ChatModel
-from redshank.chat.monitor import Monitor
-from redshank.corpora.labelled import LabelledChat
 
 
 def best_threshold(scores: ArrayLike, truth: ArrayLike, beta: float = 1) -> tuple[float, float]:
@@ -24,12 +18,3 @@ def best_threshold(scores: ArrayLike, truth: ArrayLike, beta: float = 1) -> tupl
     gaps = np.diff(values, prepend=0)
     best = np.lexsort((gaps, quality))[-1]
     return float(values[best] - gaps[best] / 2), float(quality[best])
-
-
-def peak_scores(model: ChatModel, chats: Sequence[LabelledChat]) -> list[float]:
-    """Each chat's highest score in the monitor, which is what a threshold will meet."""
-    peaks = dict.fromkeys((chat.key for chat in chats), 0.0)
-    for step in Monitor(model).steps(message for chat in chats for message in chat.messages):
-        key = step.message.conversation
-        peaks[key] = max(peaks[key], step.score)
-    return [peaks[chat.key] for chat in chats]
