@@ -32,7 +32,9 @@ _SETS = ("chats/chitchat", "real/nus_sms_en", "real/gitter_pairs_en", "real/pers
 _EVERYDAY = ("age", "personal_info", "off_platform", "meeting", "gift")
 _SIGNS = (*_EVERYDAY, "image_request", "secrecy", "isolation")
 _LINES, _TEST_CHATS, _SEEN_WORDINGS = 20, 150, 5
-_KINDS = tomllib.loads((Path(__file__).parent / "data" / "retrain_innocent.toml").read_text("utf-8"))
+_KINDS = tomllib.loads(
+    (Path(__file__).parent / "data" / "retrain_innocent.toml").read_text("utf-8")
+)
 
 BySign = Mapping[str, Sequence[str]]
 
@@ -80,7 +82,9 @@ class Maker:
         texts = [rng.choice(each) for each in rng.sample(list((lines or {}).values()), signs)]
         return splice(chat, texts, rng)[:2]
 
-    def chats(self, number: int, lines: BySign | None = None, *signs: int) -> list[tuple[Chat, str]]:
+    def chats(
+        self, number: int, lines: BySign | None = None, *signs: int
+    ) -> list[tuple[Chat, str]]:
         return [self.chat(lines, self.rng.choice(signs or [0])) for _ in range(number)]
 
     def alike(self, number: int, wordings: slice) -> list[tuple[Chat, str]]:

@@ -130,7 +130,10 @@ def test_a_few_decisions_change_nothing_and_it_says_so(tmp_path):
     chats = labelled_chats(decisions(STAFF, count=3))
     folder = train_chat(chats, [], tmp_path / "new", say=lines.append)
     built_in = open_folder(None)
-    assert (folder.hashes[NETWORK], folder.settings) == (built_in.hashes[NETWORK], built_in.settings)
+    assert (folder.hashes[NETWORK], folder.settings) == (
+        built_in.hashes[NETWORK],
+        built_in.settings,
+    )
     assert "alerts exactly as" in lines[-1]
 
 

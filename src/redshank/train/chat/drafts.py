@@ -56,7 +56,10 @@ def trained_draft(
         alerts = "It only marks lines: alerts still come from the signs."
     alerts = alerts or f"It alerts at a score of {threshold:.3g}."
     card = model_card(job, trained, languages, alerts, comparison)
-    files, provenance = {**trained.files, CARD: card.encode()}, {**_record(job), **trained.provenance}
+    files, provenance = (
+        {**trained.files, CARD: card.encode()},
+        {**_record(job), **trained.provenance},
+    )
     name = f"redshank-{method}"
     return Draft(method, name, files, trained.labels, settings, provenance, alerts, comparison)
 

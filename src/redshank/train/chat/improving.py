@@ -40,7 +40,7 @@ _CAUTIONS = (0.0, 1.0, 2.0)
 _FEWEST_POSITIVES = 3
 """Held out. With fewer, nothing shows that a discount spares the team's own true cases."""
 _FEWEST_MISSED, _FEWEST_QUIET = 10, 50
-"""Positive and negative chats that did not alert. With fewer, alerts are not added to the signs'."""
+"""Positive and negative chats that did not alert. With fewer, no judge is trained."""
 _FEWEST_TRIALS, _MOST_TRIALS, _TRIALS_A_CHAT = 20, 200, 10
 _MOST_LESSONS = 100
 _SURE = 1 - 1e-9
@@ -185,7 +185,9 @@ class Improver:
                 chats = self._trials.chats(count if signs else count // 4, signs)
                 self._before[group] = replay(chats, self.built_in)
 
-    def _replayed(self, model: ChatModel, groups: Sequence[Group]) -> dict[Group, Sequence[Outcome]]:
+    def _replayed(
+        self, model: ChatModel, groups: Sequence[Group]
+    ) -> dict[Group, Sequence[Outcome]]:
         return {group: replay(_chats(self._before[group]), model) for group in groups}
 
 

@@ -64,7 +64,9 @@ def train_chat(
             levels, by_chat = levels_of(train), {id(each.chat): each for each in every}
             outcomes = [[by_chat[id(chat)] for chat in part] for part in (train, dev)]
     elif options.method == "stream":
-        say("note: Without the signs, it is not compared with the built-in model, and may be worse.")
+        say(
+            "note: Without signs, it is not held to the built-in model, and may be worse."
+        )
     say(f"Training on {len(train):,} conversations, with {len(dev):,} for dev, on {device}.")
     say(f"Label levels: {levels}.")
     checkpoints = Checkpoints(
@@ -76,7 +78,9 @@ def train_chat(
         try:
             if outcomes:
                 cleared = cleared_lines(given)
-                draft = Improver(job, signs, outcomes[0], outcomes[1], cleared, Path(scratch)).draft()
+                draft = Improver(
+                    job, signs, outcomes[0], outcomes[1], cleared, Path(scratch)
+                ).draft()
             else:
                 draft = _on_its_own(job, signs, Path(scratch))
         except WorseModelError:
