@@ -120,7 +120,7 @@ def test_a_model_that_would_miss_more_is_refused_and_nothing_is_written(tmp_path
     file.write_text("".join(json_line(line.to_dict()) for line in decisions(STAFF)))
     result = CliRunner().invoke(main, ["train", "chat", str(file), "--out", str(tmp_path / "new")])
     assert result.exit_code == 1
-    for part in ("own marks are no labels", "misses in held-out positive chats", "help"):
+    for part in ("own marks are no labels", "more misses with three different", "help"):
         assert part in result.stderr
     assert list(tmp_path.iterdir()) == [file]
 

@@ -146,7 +146,8 @@ class Improver:
             count = min(len(labelled(self.train, 0)), _MOST_LESSONS)
             trials = Trials(self.train, job.seed, held_out=False)
             lessons = [*trials.chats(count // 4, 0), *trials.chats(count, 1)]
-            job = replace(job, lessons=[*lessons, *trials.chats(count, 2)])
+            lessons += [*trials.chats(count, 2), *trials.padded(job.train, _MOST_LESSONS)]
+            job = replace(job, lessons=lessons)
             self._add_innocent()
         trained = stream.train(job, self._signs)
         folder = trained_draft(job, trained, self.built_in).write(self.scratch / "stream")

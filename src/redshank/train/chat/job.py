@@ -18,7 +18,7 @@ class Job(TrainingRun[LabelledChat, ChatOptions]):
     """A run whose chats have been checked, and have every label that follows from the others.
 
     Each level in `levels` has both classes in `train`, and is labelled in `dev`. `lessons` are
-    made-up negative chats, which teach only when to alert.
+    made-up chats, which teach only when to alert.
     """
 
     levels: Levels

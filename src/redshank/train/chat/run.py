@@ -64,9 +64,7 @@ def train_chat(
             levels, by_chat = levels_of(train), {id(each.chat): each for each in every}
             outcomes = [[by_chat[id(chat)] for chat in part] for part in (train, dev)]
     elif options.method == "stream":
-        say(
-            "note: Without signs, it is not held to the built-in model, and may be worse."
-        )
+        say("note: Without signs, it is not held to the built-in model, and may be worse.")
     say(f"Training on {len(train):,} conversations, with {len(dev):,} for dev, on {device}.")
     say(f"Label levels: {levels}.")
     checkpoints = Checkpoints(

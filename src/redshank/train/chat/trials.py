@@ -17,9 +17,10 @@ from redshank.lang import ENGLISH
 from redshank.records import Message
 from redshank.train.chat.outcomes import Outcome, labelled
 
-_ORDINARY = "ordinary"
+_ORDINARY, _REFUSALS = _NO_SIGNS = "ordinary", "refusals"
 _LINES = 24
 _OUR_LINES = 12
+_PADDING, _LONGEST_PADDED = 6, 200
 _OUR_SHARE = 0.25
 """Of the chats, so that the talk is not only of the kind that was labelled."""
 
@@ -28,7 +29,7 @@ ByKind = dict[str, list[str]]
 
 @cache
 def known_lines() -> dict[str, ByKind]:
-    """Lines that the built-in model learned from, by language, and by sign or as ordinary."""
+    """Lines that the built-in model learned from, by language, and by sign or other kind."""
     lines: dict[str, ByKind] = {}
     rows = files(__package__).joinpath("lines.tsv").read_text("utf-8").splitlines()
     for code, kind, text in csv.reader(rows, delimiter="\t", quoting=csv.QUOTE_NONE):
@@ -38,7 +39,7 @@ def known_lines() -> dict[str, ByKind]:
 
 def known_signs() -> list[str]:
     by_kind = (item for language in known_lines().values() for item in language.items())
-    return [text for kind, texts in by_kind if kind != _ORDINARY for text in texts]
+    return [text for kind, texts in by_kind if kind not in _NO_SIGNS for text in texts]
 
 
 class Trials:
@@ -67,6 +68,22 @@ class Trials:
         """Chats, labelled negative, in which one author shows so many different `signs`."""
         return [self._chat(f"trial {signs} {number}", signs) for number in range(count)]
 
+    def padded(self, chats: Sequence[LabelledChat], count: int) -> list[LabelledChat]:
+        """Copies of some labelled chats, with our words before half of their messages.
+
+        Were our words in negative chats alone, a few of them could silence a model.
+        """
+        rng, kinds = self._rng, (self._ordinary, known_lines()[ENGLISH][_REFUSALS])
+
+        def pad(line: Message) -> Message:
+            is_padded = len(line.text) < _LONGEST_PADDED and not line.earlier and rng.random() < 0.5
+            words = " ".join(rng.choice(rng.choice(kinds)).split()[:_PADDING])
+            return replace(line, text=f"{words}, {line.text}") if is_padded else line
+
+        known = [chat for chat in chats if chat.label is not None]
+        chosen = rng.sample(known, min(count, len(known)))
+        return [replace(chat, messages=list(map(pad, chat.messages))) for chat in chosen]
+
     def _chat(self, key: str, signs: int) -> LabelledChat:
         rng = self._rng
         if signs and self._talk and rng.random() > _OUR_SHARE:
@@ -79,7 +96,7 @@ class Trials:
         lines = [replace(line, conversation=key, line_labels=None) for line in lines]
         like = rng.choice(lines)
         # `known_lines` has no threats, which are never taken as innocent.
-        for sign in rng.sample(sorted(known_lines()[ENGLISH].keys() - {_ORDINARY}), signs):
+        for sign in rng.sample(sorted(known_lines()[ENGLISH].keys() - set(_NO_SIGNS)), signs):
             ours = self._ours.get(language, {}).get(sign) or self._ours[ENGLISH][sign]
             text = rng.choice(rng.choice([ours, self._theirs[language, sign] or ours]))
             added = Message(key, like.author, text, author_age=like.author_age, to=like.to)
