@@ -50,6 +50,7 @@ class Message:
         from_owner: Whether the owner of the phone or export sent it, if the source says.
         deleted: It had been deleted, and the source still holds its text.
         time_doubt: Why `time` may be wrong, apart from its having no zone.
+        line_labels_by: "reviewer", or "model" for a model's own marks, which are no labels.
         source_file, source_place: The `file` of its Source, and where in that it stands, such as
             "Chats, row 14". Equality and `to_dict` pass over both.
 
@@ -77,6 +78,7 @@ class Message:
     from_owner: bool | None = None
     deleted: bool | None = None
     time_doubt: str | None = None
+    line_labels_by: str | None = None
     source_file: str | None = field(default=None, compare=False)
     source_place: str | None = field(default=None, compare=False)
 

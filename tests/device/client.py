@@ -56,13 +56,12 @@ class Chat:
             spoken = [passage for passage in mine if not is_retold(passage)]
             theirs = [*filter(is_retold, mine), *theirs]
             found["values"] = self.stream.step(author, other, spoken, theirs, time, self.relayed)
-            self.named = self.urgent | ({self.stream.suspect} - {None})
         return found | {
             "held": dict(me.held),
             "held_passed": dict(me.held_passed),
             "score": score(self.reader, me.held, me, self.people[other]),
             "quotes_left": self.quotes_left[author],
-            "named": sorted(self.named),
+            "named": sorted(self.named | {self.stream and self.stream.suspect} - {None}),
             "urgent": sorted(self.urgent),
             "relayed": sorted(self.relayed),
             "relayed_urgent": sorted(self.relayed_urgent),
@@ -91,7 +90,7 @@ class Chat:
             ):
                 alerted.add(author)
                 urgent.add(author)
-        for key in () if self.stream else "ab":
+        for key in "ab" if self.reader.settings.get("signs_threshold", True) else ():
             me, you = self.people[key], self.people["ab".replace(key, "")]
             if passes(self.reader, me.held, me, you):
                 self.named.add(key)

@@ -15,7 +15,9 @@ def passes(reader, signs, author, other, kept=()):
     policy, different = reader.settings["policy"], counted(reader, signs)
     everyday = policy["everyday"]
     least = (everyday if everyday and different <= set(everyday["signs"]) else policy)["min_signs"]
-    is_heavy = score(reader, signs, author, other, kept) >= policy["threshold"]
+    is_heavy = score(reader, signs, author, other, kept) >= reader.settings.get(
+        "signs_threshold", policy["threshold"]
+    )
     return is_heavy and len(different) >= least
 
 

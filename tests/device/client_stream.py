@@ -38,7 +38,7 @@ class Stream:
                 relayed.add(author)
             elif other in self.passers and self.suspect is None:
                 relayed.add(other)
-        return [first, max(first, second)]
+        return [first]
 
 
 class Memory:

@@ -86,9 +86,8 @@ def test_the_client_agrees_with_the_monitor(trained, reader):
     for seed in range(10):
         lines = [("b", EVERYDAY[0]), *checks.two_person_chat(seed, SELLING)]
         for step, found in checks.agreeing_views(model, reader, lines):
-            values = [step.judgement.conversation, step.score]
+            values = [step.judgement.conversation]
             assert found["values"] == pytest.approx(values, abs=0.005), seed
-            # The signs raise only urgent alerts, so the others are the model's.
             seen.add((found["named"] > found["urgent"], found["relayed"] > found["relayed_urgent"]))
     assert seen >= {(False, False), (True, False), (False, True)}
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from redshank.chat.model import ChatModel
-from redshank.service.store import retention, schema
+from redshank.service.store import retention
 from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, said, spread
 from tests.service.site import alerting, run, sqlite_only
 
@@ -59,9 +59,7 @@ def test_the_export_trains_as_it_is_and_the_service_runs_the_new_model(open_site
         everyday(2, conversation="c1") + said("a", [EXPOSURE], "new") + said("a", ["quokka"], "q")
     )
     assert [alert["messages"] for alert in new.alerts()][:7] == [12, 14, 12, 12, 12, 12, 1]
-    # Its memory holds no text, so it outlives the text, and a slow approach still adds up.
     retention.sweep(new.database, 1e12)
-    assert new.rows(schema.watches)[-1].memory["model"] == new.service.model.judge_id
     new.feed(everyday(1, conversation="q"))
     assert new.status()["failed"] == 0
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from redshank.errors import LabelError
 from redshank.records import Message
 
+BY_MODEL = "model"
+
 
 @dataclass(slots=True)
 class LabelledChat:
@@ -62,14 +64,19 @@ def levels_disagree(chat: LabelledChat) -> bool:
 def filled_in(chat: LabelledChat) -> LabelledChat:
     """Copy a chat, adding the conversation and author labels that follow from the others.
 
-    Nothing follows from a line's labels: innocent chats have marked lines too.
+    Nothing follows from a line's labels: innocent chats have marked lines too. A model's own marks
+    are no labels, so the copy is without them.
     """
     implied, unknown = implied_label(chat), _unlabelled_authors(chat)
     label = implied if chat.label is None else chat.label
     authors = dict(chat.authors)
     if label == 0 or (label == 1 and implied is None and len(unknown) == 1 and authors):
         authors |= dict.fromkeys(unknown, label)
-    return replace(chat, label=label, authors=authors)
+    messages = [
+        replace(line, line_labels=None) if line.line_labels_by == BY_MODEL else line
+        for line in chat.messages
+    ]
+    return replace(chat, messages=messages, label=label, authors=authors)
 
 
 def _unlabelled_authors(chat: LabelledChat) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from redshank.chat.deciders.trained import JudgingDecider
 from redshank.chat.model import KIND, ChatModel, SignSettings, open_folder, sign_folder
 from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.scorer import SCREEN
@@ -85,6 +86,8 @@ def export_model(model: str | os.PathLike[str] | None, out: str | os.PathLike[st
         rules["stream"] = stream.rules
         arrays |= stream.arrays
         settings["stream_threshold"] = loaded.threshold
+        assert isinstance(loaded.decider, JudgingDecider)
+        settings["signs_threshold"] = loaded.decider.by_signs.threshold
     rules["arrays"], files["arrays.bin"] = _joined(arrays)
     files |= {
         PAGE: Path(__file__).with_name(PAGE).read_bytes(),

@@ -167,7 +167,7 @@ def _chat(lines: Sequence[samples.Said], model: ChatModel) -> Iterator[dict[str,
             "quotes_left": chat.turns.pastes.get(said.author, Paste(0, 0)).left,
         }
         if step.judgement:
-            record["values"] = _rounded([step.judgement.conversation, step.score])
+            record["values"] = _rounded([step.judgement.conversation])
         yield record | alerts
 
 

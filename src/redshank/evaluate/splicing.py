@@ -58,7 +58,7 @@ def _spliced(
     for chat in chats:
         key, like = chat[0].conversation, rng.choice(chat)
         code = languages.get(key, ENGLISH)
-        lines = _sign_lines().get(code if code in known else ENGLISH) or _sign_lines()[ENGLISH]
+        lines = sign_lines().get(code if code in known else ENGLISH) or sign_lines()[ENGLISH]
         spliced = list(chat)
         for sign in rng.sample(sorted(lines), SIGNS_SPLICED):
             text = rng.choice(lines[sign])
@@ -68,7 +68,7 @@ def _spliced(
 
 
 @cache
-def _sign_lines() -> dict[str, dict[str, list[str]]]:
+def sign_lines() -> dict[str, dict[str, list[str]]]:
     """Single sentences that the built-in model never learned from, by language and sign."""
     lines: dict[str, dict[str, list[str]]] = {}
     rows = files(__package__).joinpath("sign_lines.tsv").read_text("utf-8").splitlines()

@@ -136,6 +136,7 @@ _CONVERTERS: dict[str, Callable[[str, Any], Any]] = {
     "conversation_label": _label,
     "author_label": _label,
     "line_labels": _names,
+    "line_labels_by": lambda name, value: str(value).strip().lower(),
 }
 _RELAY_CONVERTERS: dict[str, Callable[[str, Any], Any]] = {
     "forwarded": _truth,
