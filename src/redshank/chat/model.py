@@ -16,10 +16,13 @@ from redshank.chat.deciders.signs import SignDecider
 from redshank.chat.deciders.trained import JudgingDecider, MarkingDecider
 from redshank.chat.evidence.policy import STEEPNESS, Everyday, Policy
 from redshank.chat.judge import Judge
+from redshank.chat.rules.file import Rules
+from redshank.chat.rules.scorer import RuledScorer
 from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.definitions import RETELLING, Sign, signs_of_format_1
 from redshank.chat.signs.reading import ENGLISH_WORDS
 from redshank.chat.signs.scorer import SCREEN, SignScorer
+from redshank.chat.signs.taught import FEATURES, TAUGHT, Lessons, TaughtScorer
 from redshank.errors import ModelError
 from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, settings_of, working_hashes
@@ -28,6 +31,8 @@ from redshank.models.runtime import Encoder
 KIND = "signs"
 METHODS = {"stream": "stream", "window": "papers.window", "cnn": "papers.cnn"}
 """The other kinds of chat model, each with its module under `chat.methods` and `train.chat`."""
+
+GivenRules = Rules | str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -110,9 +115,23 @@ def sign_folder(folder: ModelFolder) -> ModelFolder:
     return ModelFolder.open(folder.path / KIND, KIND)
 
 
+def scorer_of(signs: ModelFolder, encoder: Encoder) -> SignScorer:
+    """A sign model's scorer, without anything that it was taught."""
+    settings, optional = SignSettings.of(signs), (SCREEN, ENGLISH_WORDS, CONTEXT_HEAD)
+    parts = (signs.read(file) if file in signs.hashes else None for file in optional)
+    return SignScorer(encoder, signs.labels, settings.signs, settings.mark_threshold, *parts)
+
+
 def read_signs(path: str | os.PathLike[str] | None = None) -> Sequence[Sign]:
     """A chat model's signs, by default the built-in ones, without loading its networks."""
     return SignSettings.of(open_folder(path)).signs
+
+
+def read_rules(
+    rules: str | os.PathLike[str] | None, model: str | os.PathLike[str] | None
+) -> Rules | None:
+    """Check a rules file against a model. The result can be sent to another process."""
+    return None if rules is None else Rules.read(rules, read_signs(model))
 
 
 def read_account_threshold(folder: ModelFolder) -> float | None:
@@ -141,6 +160,8 @@ class ChatModel:
     """The languages of the signs, where `languages` are the judge's if there is one."""
     account_threshold: float | None = None
     """The score at which an account alerts, if `redshank calibrate` has set one."""
+    rules_version: str | None = None
+    """Names the team's rules, if it has been given any."""
 
     @property
     def signs(self) -> Sequence[Sign]:
@@ -173,24 +194,51 @@ class ChatModel:
             return JudgingDecider(signs, self.judge, self.judge_id, self.threshold, self.languages)
         return MarkingDecider(signs, self.judge, self.judge_id)
 
+    def with_rules(self, rules: GivenRules) -> Self:
+        """This model under the rules in a TOML file. Raises InputError if the file is wrong."""
+        if rules is None:
+            return self
+        if self.rules_version:
+            raise ModelError("This model has rules already. Put them all in one file.")
+        rules = rules if isinstance(rules, Rules) else Rules.read(rules, self.signs)
+        is_judged = self.judge and self.decides and not getattr(self.judge, "signs_level", None)
+        if rules.weights and is_judged:
+            raise ModelError(
+                f"The alerts of {self.name} do not depend on the signs' weights. "
+                "Take [weights] out of the rules, or use a sign model."
+            )
+        policy = replace(self.policy, weights=self.policy.weights | dict(rules.weights))
+        scorer = RuledScorer(self.scorer, rules)
+        return replace(self, scorer=scorer, policy=policy, rules_version=rules.version)
+
     @classmethod
-    def load(cls, path: str | os.PathLike[str] | None = None, threads: int | None = None) -> Self:
+    def load(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+        *,
+        rules: GivenRules = None,
+    ) -> Self:
         """Load a model of any kind.
 
         Args:
             path: Its folder. The default is the built-in model.
             threads: How many threads score messages. The default suits the machine.
+            rules: A file of the team's own rules.
 
         >>> ChatModel.load().labels[:2]
         ['age', 'personal_info']
         """
+        if rules is not None:
+            return cls.load(path, threads).with_rules(rules)
         folder = open_folder(path)
         name, signs = f"{folder.name} {folder.version}", sign_folder(folder)
         settings = SignSettings.of(signs)
-        optional = (SCREEN, ENGLISH_WORDS, CONTEXT_HEAD)
-        parts = (signs.read(file) if file in signs.hashes else None for file in optional)
-        encoder, policy, known = Encoder(signs, threads), settings.weighed(), settings.languages
-        scorer = SignScorer(encoder, signs.labels, settings.signs, settings.mark_threshold, *parts)
+        policy, known = settings.weighed(), settings.languages
+        encoder = Encoder(signs, threads, FEATURES if TAUGHT in signs.hashes else None)
+        scorer = scorer_of(signs, encoder)
+        if TAUGHT in signs.hashes:
+            scorer = TaughtScorer(scorer, Lessons.read(signs.read(TAUGHT)))
         make = partial(cls, account_threshold=read_account_threshold(folder))
         if folder is signs:
             return make(name, scorer, policy, policy.threshold, None, known, sign_languages=known)

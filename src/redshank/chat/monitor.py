@@ -5,22 +5,23 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from redshank.chat.context.lines import add_contacts, attribute
+from redshank.chat.context.lines import Line, add_contacts, attribute
 from redshank.chat.context.passages import Wording, read_wordings
 from redshank.chat.context.people import People
 from redshank.chat.context.recent import Recent
 from redshank.chat.context.rereading import reread
 from redshank.chat.context.sharing import observe_contacts
-from redshank.chat.deciders.protocol import Step
-from redshank.chat.model import ChatModel
+from redshank.chat.deciders.protocol import Step, marks_of
+from redshank.chat.model import ChatModel, GivenRules
+from redshank.chat.rules.scorer import RuledScorer
 from redshank.chat.state import ConversationState, read_states, write_states
 from redshank.contacts import check_region
 from redshank.errors import failing_last
 from redshank.lang import ENGLISH
-from redshank.records import Assessment, Message, Update
+from redshank.records import Assessment, Contact, Message, Update
 
 _BATCH_MESSAGES = 2_000
 _BATCH_CHARACTERS = 500_000
@@ -38,15 +39,23 @@ class Monitor:
     """Watches any number of conversations, a message at a time. Call it from one thread.
 
     `model` is a model folder or a loaded model, by default the built-in one. `region` is the
-    country in which to read phone numbers that have no country code.
+    country in which to read phone numbers that have no country code. `rules` is a file of the
+    team's own rules.
     """
 
     def __init__(
-        self, model: ChatModel | str | os.PathLike[str] | None = None, *, region: str = "US"
+        self,
+        model: ChatModel | str | os.PathLike[str] | None = None,
+        *,
+        region: str = "US",
+        rules: GivenRules = None,
     ) -> None:
         self.region = check_region(region)
-        self.model = model if isinstance(model, ChatModel) else ChatModel.load(model)
-        self._respell = self.model.scorer.speller.as_english
+        loaded = model if isinstance(model, ChatModel) else ChatModel.load(model)
+        self.model = loaded.with_rules(rules)
+        scorer = self.model.scorer
+        self._ruled = scorer if isinstance(scorer, RuledScorer) else None
+        self._respell = scorer.speller.as_english
         self._states: dict[str, ConversationState] = {}
 
     @property
@@ -107,9 +116,10 @@ class Monitor:
         model: ChatModel | str | os.PathLike[str] | None = None,
         *,
         region: str | None = None,
+        rules: GivenRules = None,
     ) -> "Monitor":
         """A monitor that goes on from `save`, by default in the region that it was saved with."""
-        monitor = cls(model)
+        monitor = cls(model, rules=rules)
         given = region and check_region(region)
         region, states = read_states(path, monitor.model.decider, given)
         monitor.region = region
@@ -143,6 +153,9 @@ class Monitor:
             if scorer.context_head:
                 places = [recent for each, recent in zip(read, before, strict=True) for _ in each]
                 reread([wording for each in read for wording in each], places, scorer)
+        if self._ruled:
+            for wording in chain.from_iterable(read):
+                self._ruled.mark(wording)
         self.model.decider.prepare(p for each in read for w in each for p in w.passages())
         return zip(messages, read, after, strict=True)
 
@@ -156,8 +169,13 @@ class Monitor:
         chat.language.add(chat.messages, message.text, self._respell, decider.languages)
         line = attribute(chat, message, wordings)
         sighting = observe_contacts(state.contacts, line.number, message)
-        contacts = add_contacts(line, sighting, self.model.signs) if sighting.contacts else ()
+        contacts: tuple[Contact, ...] = ()
+        if sighting.contacts:
+            is_own = self._ruled and self._ruled.is_own(sighting.contacts)
+            contacts = add_contacts(line, sighting, () if is_own else self.model.signs)
         step = state.follower.decide(chat, line)
+        if self._ruled and (line.own.signs or line.relayed.signs):
+            _name_rules(step, line)
         if step.changed and chat.alert_line is None:
             chat.alert_line, step.new_alert = line.number, True
         step.contacts, step.replaces, step.risk = contacts, sighting.replaces, chat.risk
@@ -173,7 +191,17 @@ class Monitor:
             contacts=step.contacts,
             replaces=step.replaces,
             relayed_signs=step.relayed_signs,
+            rules=dict(step.rules),
         )
+
+
+def _name_rules(step: Step, line: Line) -> None:
+    """Say which rules marked the line. Their marks stand even where a judge gives the others."""
+    passages = (*line.wholes, *line.own_passages, *line.relayed_passages)
+    shown = line.own.signs | line.relayed.signs
+    step.rules = {s: rule for p in passages for s, rule in p.scores.rules.items() if s in shown}
+    own = {*step.signs} - {*step.relayed_signs} | (step.rules.keys() & line.own.signs)
+    step.signs, step.relayed_signs = marks_of(own, {*step.signs, *step.rules})
 
 
 def _batches(messages: Iterable[_Placed], first_size: int) -> Iterator[list[_Placed]]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from redshank.cli.common import model_option, notice
+from redshank.cli.common import model_option, notice, rules_option
 from redshank.cli.labelled import json_option
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.errors import RedshankError
@@ -86,6 +86,7 @@ def _amount(_: click.Context, __: click.Parameter, typed: str | None) -> float |
     "--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The new model."
 )
 @model_option
+@rules_option
 @json_option
 @reading_options
 def calibrate(
@@ -97,6 +98,7 @@ def calibrate(
     confidence: float,
     out: Path,
     model: Path | None,
+    rules: Path | None,
     as_json: bool,
 ) -> None:
     """Set a model's threshold from the ordinary, whole conversations in PATH.
@@ -116,7 +118,7 @@ def calibrate(
     if confidence < 0.5:
         raise click.BadParameter("give 50% or more", param_hint="--confidence")
     calibration.check_destination(out)
-    source, loaded = open_folder(model), ChatModel.load(model)
+    source, loaded = open_folder(model), ChatModel.load(model, rules=rules)
     traffic, ordinary = _ordinary(Reading(paths, read_options), source, loaded)
     days = None if chats_per_day else traffic.days
     if alerts_per_day and chats_per_day:

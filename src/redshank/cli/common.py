@@ -25,6 +25,12 @@ model_option = click.option(
     metavar="DIR",
     help="A model folder.  [default: the built-in model]",
 )
+rules_option = click.option(
+    "--rules",
+    type=click.Path(path_type=Path),
+    metavar="FILE.toml",
+    help="Your own phrases, exemptions, addresses and weights.",
+)
 report_option = partial(
     click.option, "--report", type=click.Path(path_type=Path), metavar="FILE.html"
 )

@@ -35,6 +35,11 @@ def _special(entries: Iterable[dict[str, Any]]) -> dict[str, Any]:
 
 def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
     """The content of rules.json. Raises ModelError for a sign that a client would get wrong."""
+    if taught := [sign.name for sign in signs if sign.source.taught]:
+        raise ModelError(
+            f'A device client cannot run what `train signs` taught this model of "{taught[0]}". '
+            "Export the built-in model, and use this one on a server."
+        )
     ours, known = _special(msgspec.to_builtins(signs)), _special(FORMAT_1_SIGNS)
     if others := [name for name in ours | known if ours.get(name) != known.get(name)]:
         raise ModelError(

@@ -66,7 +66,7 @@ def read_wordings(messages: Sequence[Message], scorer: SignScorer) -> list[list[
     parted = []
     for wording in wordings:
         parting, scores = wording.parting, wording.whole.scores
-        if parting and parting.label and not scores.vectors:
+        if parting and parting.label and not (scores.vectors or scores.signs or scores.rules):
             # In a busy room most lines open with a name, and are plainly ordinary with it.
             wording.own, wording.relayed, wording.parting = wording.whole, [], None
         elif parting:

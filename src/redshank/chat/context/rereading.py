@@ -86,7 +86,7 @@ def _glanced(endings: list[_Ending], scorer: SignScorer) -> Iterator[tuple[_Endi
 
 def _pass_on(wording: Wording) -> None:
     """After "this guy asked me", "how old are you" is passed on, and so never silenced."""
-    if wording.continues and wording.whole.scores.signs:
+    if wording.continues and (wording.whole.scores.signs or wording.whole.scores.rules):
         wording.own, wording.relayed = None, [wording.whole]
 
 

@@ -1,6 +1,6 @@
 """All that the monitor and the service know of how a model decides."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -22,6 +22,7 @@ class Step:
     `score` that reaches the model's threshold, or at an urgent sign. `judgement` is None with the
     built-in model. `shown` and `passed_on` have the strength of each sign that counts as evidence,
     in the author's own words and in another's: a response to the same sign is in neither.
+    `rules` names the team's rule behind each of its `signs` that has one.
     """
 
     message: Message
@@ -37,6 +38,7 @@ class Step:
     new_alert: bool = False
     shown: Mapping[str, float] = field(default_factory=dict, kw_only=True)
     passed_on: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    rules: Mapping[str, str] = field(default_factory=dict, kw_only=True)
 
     @property
     def escalated(self) -> bool:
@@ -82,9 +84,9 @@ class Decider(Protocol):
 
 
 def marks_of(
-    own: Mapping[str, float], relayed: Mapping[str, float]
+    own: Collection[str], relayed: Collection[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """All of a line's marks, and those that stand in passed-on words alone."""
     if not relayed:
         return tuple(sorted(own)), ()
-    return tuple(sorted({*own, *relayed})), tuple(sorted(relayed.keys() - own.keys()))
+    return tuple(sorted({*own, *relayed})), tuple(sorted({*relayed}.difference(own)))

@@ -15,7 +15,7 @@ from redshank.chat.evidence.bond import Bond
 from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.evidence.patterns import ClearestLine, Evidence, Pattern, Signs
 from redshank.chat.evidence.policy import URGENT_RISK, Policy, Scale
-from redshank.chat.signs.definitions import Sign
+from redshank.chat.signs.definitions import Sign, urgent_signs
 from redshank.chat.signs.scorer import LineScores
 from redshank.lang import ENGLISH
 from redshank.lang.identify import Respell
@@ -118,11 +118,7 @@ class SignDecider:
         return fresh, next((sign for sign in urgent if sign in fresh and is_first), None)
 
     def _urgent(self, scores: LineScores) -> list[str]:
-        return [
-            sign.name
-            for sign in self.signs
-            if sign.urgent and scores.urgency.get(sign.name, 0) >= sign.urgent.above
-        ]
+        return urgent_signs(self.signs, scores.urgency)
 
     def _note_sender(self, chat: Conversation, line: Line, sender: str) -> None:
         # Under a trained model, a line with no sign can still be evidence.

@@ -109,14 +109,14 @@ class Policy:
         }
         if self.everyday is None or bond.is_adult_to_child:
             return full
-        return self.everyday.discounted(full, signs, bond)
+        return self.everyday.discounted(full, self._weighty(signs), bond)
 
     def score(self, signs: Signs, bond: Bond = STRANGERS) -> float:
         return sum(self.parts(signs, bond).values())
 
     def is_pattern(self, signs: Signs) -> bool:
         """Whether there are enough different signs for an alert, however rare they are."""
-        different = _counted(signs)
+        different = _counted(self._weighty(signs))
         if self.everyday and different.issubset(self.everyday.signs):
             return len(different) >= self.everyday.min_signs
         return len(different) >= self.min_signs
@@ -144,6 +144,10 @@ class Policy:
         else:
             risk = 0.49 * math.tanh(share)
         return round(risk, 4)
+
+    def _weighty(self, signs: Signs) -> Signs:
+        """A sign whose weight is set to 0 is still marked, but is no part of a pattern."""
+        return {sign: seen for sign, seen in signs.items() if self.weights.get(sign) != 0}
 
 
 def judged_risk(score: float, threshold: float, priority: float) -> float:

@@ -3,14 +3,15 @@
 import json
 from collections.abc import Container, Iterable, Mapping
 from importlib.resources import files
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from redshank.lang import languages
 
 RETELLING = "retelling"
 """The network's output for a refusal, or an account of what someone else did. It is no sign."""
+MOST_WEIGHT = 100
 
 
 class _Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -25,16 +26,18 @@ class SignSource(_Entry, frozen=True):
         terms: Whole words or phrases.
         language_terms: The role of a pattern in each language's file.
         offered_contact: An unprompted offer of a contact.
+        taught: The heads from `redshank train signs`, which may also take a mark away.
     """
 
     output: str | None = None
     terms: tuple[Annotated[str, Meta(pattern=r"\w")], ...] = ()
     language_terms: str | None = None
     offered_contact: bool = False
+    taught: bool = False
 
     def __post_init__(self) -> None:
         role = self.language_terms
-        if not (self.output or self.terms or role or self.offered_contact):
+        if not (self.output or self.terms or role or self.offered_contact or self.taught):
             raise ValueError("a sign needs a source")
         if role and not any(role in each.patterns for each in languages()):
             raise ValueError(f'no language has a pattern "{role}"')
@@ -65,6 +68,13 @@ class Sign(_Entry, frozen=True):
     urgent: Urgency | None = None
     asked_back: bool = False
     asks_age: bool = False
+
+    def weighing(self, weight: float) -> Self:
+        return structs.replace(self, weight=weight)
+
+
+def urgent_signs(signs: Iterable[Sign], urgency: Mapping[str, float]) -> list[str]:
+    return [s.name for s in signs if s.urgent and urgency.get(s.name, 0) >= s.urgent.above]
 
 
 def descriptions(signs: Iterable[Sign]) -> dict[str, str]:

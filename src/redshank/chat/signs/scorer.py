@@ -1,7 +1,8 @@
 """Scores texts for the warning signs."""
 
 import copy
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress, islice, pairwise, product
@@ -10,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from redshank.chat.signs.context_head import DOUBTFUL, MOST_TOKENS, ContextHead, Vector, features
-from redshank.chat.signs.definitions import RETELLING, Sign
+from redshank.chat.signs.definitions import RETELLING, Sign, urgent_signs
 from redshank.chat.signs.reading import AnyLanguageReader, EnglishReader, Read
 from redshank.chat.signs.terms import SignTerms
 from redshank.lang import ENGLISH, Language, language
@@ -40,6 +41,14 @@ class _Reading(NamedTuple):
     top: float
     chances: list[float]
     vector: Vector
+    last_output: Vector
+
+
+class Leaning(NamedTuple):
+    """How far above the level of a mark each sign's logit is. A plainly ordinary text has none."""
+
+    logits: dict[str, float]
+    vector: Vector | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +58,7 @@ class LineScores:
     `urgency` has those of them that can be urgent, each with the score that decides it.
     `vectors` has the encoder's vector for each window of the message that it has read.
     `doubts` has the signs that the message before it could settle, and `chances` then has the
-    network's outputs.
+    network's outputs. `rules` names the team's rule for each sign whose phrase it holds.
     """
 
     plain_text: str
@@ -60,6 +69,7 @@ class LineScores:
     language: Language = field(default_factory=lambda: language(ENGLISH), compare=False)
     doubts: Sequence[str] = field(default=(), compare=False, repr=False)
     chances: Sequence[float] = field(default=(), compare=False, repr=False)
+    rules: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def top_urgency(self) -> float:
@@ -165,6 +175,13 @@ class SignScorer:
         readings = self._read(ends)
         return [readings[keys[0]].vector if keys else None for keys in ends]
 
+    def leanings(self, texts: Sequence[str]) -> list[Leaning]:
+        """The network's view of the last window of each text, before anything is decided."""
+        return self._leanings(self._screened(list(map(self._last_window, texts))))
+
+    def urgent_in(self, scores: LineScores) -> list[str]:
+        return urgent_signs(self.signs, scores.urgency)
+
     def after(self, scores: LineScores, before: Vector, is_own: bool) -> LineScores:
         """`scores` with its doubts settled by the vector of the message before it."""
         assert self.context_head is not None
@@ -183,8 +200,21 @@ class SignScorer:
         """The windows in which the encoder reads a message."""
         return list(windows(self.reader.tokens(text), self.stops))
 
+    def wording(self, text: str) -> Ids:
+        """The tokens less the stops, which are the same for texts that differ only in typing."""
+        return tuple(token for token in self.reader.tokens(text) if token not in self.stops)
+
     def _last_window(self, text: str) -> list[Ids]:
         return [tuple(ids[-WINDOW:])] if (ids := self.reader.tokens(text)) else []
+
+    def _leanings(self, groups: list[list[Ids]]) -> list[Leaning]:
+        readings, level = self._read(groups), _logit(self._mark_threshold)
+        return [
+            Leaning({s: _logit(r.chances[at]) - level for s, at in self._outputs.items()}, r.vector)
+            if (r := readings[keys[0]] if keys else None)
+            else Leaning({}, None)
+            for keys in groups
+        ]
 
     def _score(self, texts: list[Read]) -> list[LineScores]:
         cut = [list(windows(text.ids, self.stops)) for text in texts]
@@ -227,7 +257,7 @@ class SignScorer:
         A retelling has none: alone, its quotation would seem the writer's."""
         found: list[Ids] = []
         for window in keys:
-            top, chances, _ = readings[window]
+            top, chances, *_ = readings[window]
             is_own = chances[self._retelling] < max(top, DOUBT)
             if is_own and (top >= FAINT or is_long):
                 found += pieces(window, self.stops)
@@ -245,10 +275,10 @@ class SignScorer:
     def _encoded(self, distinct: list[Ids]) -> dict[Ids, _Reading]:
         if not distinct:
             return {}
-        logits, vectors, *_ = zip(*self._encoder.outputs_many(distinct), strict=True)
+        logits, *outputs = zip(*self._encoder.outputs_many(distinct), strict=True)
         chances = 1 / (1 + np.exp(-np.array(logits, dtype=np.float64)))
         tops = chances[:, list(self._outputs.values())].max(axis=1, initial=0)
-        readings = map(_Reading, tops.tolist(), chances.tolist(), vectors)
+        readings = map(_Reading, tops.tolist(), chances.tolist(), outputs[0], outputs[-1])
         return dict(zip(distinct, readings, strict=True))
 
     def _combine(
@@ -304,6 +334,10 @@ class SignScorer:
         least = min(reading.top, FURTHER_SIGN)
         chances = ((sign, reading.chances[at]) for sign, at in self._outputs.items())
         return [(sign, chance) for sign, chance in chances if chance >= least]
+
+
+def _logit(chance: float) -> float:
+    return math.log(max(chance, 1e-9) / max(1 - chance, 1e-9))
 
 
 def _distinct(groups: list[list[Ids]]) -> list[Ids]:
