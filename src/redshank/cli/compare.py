@@ -1,22 +1,83 @@
-"""`redshank compare`: find which encoder suits your own labelled data."""
+"""`redshank compare`: two chat models on your traffic, or encoders on your labelled data."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from redshank.cli.common import notice, output_option, refuse_overwriting, results_stream
+from redshank.cli.common import (
+    notice,
+    output_option,
+    refuse_overwriting,
+    region_option,
+    results_stream,
+)
 from redshank.cli.entity_data import read_texts
+from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.train import tagger_options
 from redshank.corpora.annotations.merging import Merge
 from redshank.output import check_writable, json_line, private_file
+from redshank.readers import Reading, ReadOptions
 from redshank.report.html.comparison import comparison_text, write_comparison
 
 
 @click.group()
 def compare() -> None:
-    """Compare encoders on your own labelled data."""
+    """Compare two chat models or rule files, or encoders for entities."""
+
+
+_path_option = partial(click.option, type=click.Path(path_type=Path))
+
+
+@compare.command()
+@_path_option("--old-model", metavar="DIR", help="The model in use.  [default: the built-in one]")
+@_path_option("--old-rules", metavar="FILE.toml", help="The rules in use.  [default: none]")
+@_path_option("--new-model", metavar="DIR", help="The model to try.  [default: the built-in one]")
+@_path_option("--new-rules", metavar="FILE.toml", help="The rules to try.  [default: none]")
+@click.option("--all", "show_all", is_flag=True, help="List every change, with all its lines.")
+@click.option("--json", "as_json", is_flag=True, help="Give the figures and changes as JSON.")
+@output_option
+@region_option
+@reading_options
+@click.pass_context
+def chat(
+    ctx: click.Context,
+    paths: Sequence[str],
+    read_options: ReadOptions,
+    old_model: Path | None,
+    old_rules: Path | None,
+    new_model: Path | None,
+    new_rules: Path | None,
+    show_all: bool,
+    as_json: bool,
+    output: Path | None,
+    region: str,
+) -> None:
+    """Run two models or rule files on the chats in PATH, before you switch.
+
+    It shows the alerts gained and lost, with their lines, and the change in reviewers' load.
+
+    Example: redshank compare chat last-week.jsonl --new-model my-signs --new-rules rules.toml
+    """
+    from redshank.chat.monitor import Monitor
+    from redshank.evaluate.switching import compare_monitors
+    from redshank.report.terminal.switching import switching_text
+
+    if (old_model, old_rules) == (new_model, new_rules):
+        raise click.UsageError("Both sides are the same. Give another --new-model or --new-rules.")
+    given = filter(None, (old_model, old_rules, new_model, new_rules))
+    refuse_overwriting([*paths, *map(str, given)], output)
+    check_writable(output)
+    old = Monitor(old_model, region=region, rules=old_rules)
+    new = Monitor(new_model, region=region, rules=new_rules)
+    reading = Reading(paths, read_options)
+    found = compare_monitors((message for message, _ in with_progress(reading)), old, new)
+    if reading.account.messages:
+        with results_stream(output) as stream:
+            stream.write(json_line(found) if as_json else switching_text(found, show_all=show_all))
+    ctx.exit(finish(reading))
 
 
 @compare.command()
