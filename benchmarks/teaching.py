@@ -4,16 +4,20 @@ import argparse
 import gzip
 import json
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 from tabulate import tabulate
 
 from benchmarks.signs import share
 from redshank import Message, Monitor
 from redshank.chat.model import ChatModel
+from redshank.chat.signs.taught import TaughtScorer
 from redshank.readers.labelled_lines import LabelledLine
 from redshank.train.signs.background import sections
 from redshank.train.signs.run import teach_signs
@@ -34,6 +38,14 @@ def by_section(name: str) -> dict[str, list[str]]:
 def labelled(examples: dict[str, list[str]], sign: str) -> list[LabelledLine]:
     lines = [LabelledLine(text, (sign,)) for text in examples[sign]]
     return lines + [LabelledLine(text, ()) for text in examples[f"{sign}.near"]]
+
+
+def remembering(teacher: Teacher, folder: Path | None = None) -> ChatModel:
+    """The model in `folder`, on the teacher's encoder, so that each line is encoded only once."""
+    model = ChatModel.load(folder)
+    if not isinstance(model.scorer, TaughtScorer):
+        return replace(model, scorer=teacher.scorer)
+    return replace(model, scorer=TaughtScorer(teacher.scorer, model.scorer.lessons))
 
 
 def marks(model: ChatModel, messages: Iterable[Message]) -> list[tuple[str, ...]]:
@@ -62,12 +74,12 @@ def real_chats(data: Path, split: str, most: int) -> dict[bool, list[Message]]:
 def new_signs(teacher: Teacher, real: dict[bool, list[Message]], folder: Path) -> None:
     examples, unseen = by_section("examples.txt"), by_section("unseen.txt")
     names = [name for name in unseen if "." not in name]
-    built_in = ChatModel.load(threads=1)
+    built_in = remembering(teacher)
     before = {key: marks(built_in, messages) for key, messages in real.items()}
     columns: dict[str, list[list[bool]]] = {}
     for name in names:
         teach_signs(labelled(examples, name), folder / name, teacher=teacher)
-        model = ChatModel.load(folder / name, threads=1)
+        model = remembering(teacher, folder / name)
         after = {key: marks(model, messages) for key, messages in real.items()}
         pairs = (pair for key in real for pair in zip(before[key], after[key], strict=True))
         rivals = [text for other in names if other != name for text in unseen[other]]
@@ -80,6 +92,7 @@ def new_signs(teacher: Teacher, real: dict[bool, list[Message]], folder: Path) -
             "Other real lines marked": [name in signs for signs in after[False]],
             "Other signs changed": [set(was) != set(now) - {name} for was, now in pairs],
         }
+        print(name, *map(_share, row.values()), sep="; ", file=sys.stderr)
         for header, hits in row.items():
             columns.setdefault(header, []).append(hits)
     cells = {
@@ -96,7 +109,7 @@ def _share(hits: Sequence[bool]) -> str:
 def corrections(teacher: Teacher, folder: Path) -> None:
     """A game's talk of meeting on its map, and of trading its items, is taught as no sign."""
     examples, rows = by_section("corrections.txt"), []
-    test = written_lines("test")
+    test = [line for code in ("en", "es", "ja") for line in written_lines("test", code)]
     for sign in ("meeting", "gift"):
         teach_signs(labelled(examples, sign), folder / sign, teacher=teacher)
         groups = {
@@ -104,7 +117,7 @@ def corrections(teacher: Teacher, folder: Path) -> None:
             "true lines found": [line.text for line in test if sign in line.signs],
             "other near misses marked": [line.text for line in test if line.kind == f"{sign}.near"],
         }
-        models = ChatModel.load(threads=1), ChatModel.load(folder / sign, threads=1)
+        models = remembering(teacher), remembering(teacher, folder / sign)
         for name, texts in groups.items():
             rows.append((f"`{sign}`: {name}", *(share(alone(m, texts, sign)) for m in models)))
     print(tabulate(rows, ("Correction", "Built-in", "Corrected"), "github"), "\n", flush=True)
@@ -154,8 +167,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("calibration", "test"), default="test")
-    parser.add_argument("--lines", type=int, default=1_000, help="of each English set")
-    parser.add_argument("--only", choices=("signs", "corrections", "speed"))
+    parser.add_argument("--lines", type=int, default=300, help="of each English set")
+    parser.add_argument("--only", choices=("marks", "speed"))
     arguments = parser.parse_args()
     real = real_chats(arguments.data, arguments.split, arguments.lines)
     with tempfile.TemporaryDirectory() as scratch:
@@ -163,10 +176,10 @@ def main() -> None:
         teacher, lines = Teacher(), labelled(by_section("examples.txt"), "password")
         teach_signs(lines, folder / "first", teacher=teacher)
         print(f"Teaching one sign took {time.process_time() - began:.0f} s of CPU.\n", flush=True)
-        if arguments.only in (None, "signs"):
-            new_signs(teacher, real, folder)
-        if arguments.only in (None, "corrections"):
-            corrections(teacher, folder)
+        if arguments.only in (None, "marks"):
+            with patch("redshank.chat.signs.scorer._MOST_KEPT", 10**6):
+                new_signs(teacher, real, folder)
+                corrections(teacher, folder)
         if arguments.only in (None, "speed"):
             speed([*real[True], *real[False]], folder / "first", rules_file(folder / "rules.toml"))
 

@@ -24,6 +24,7 @@ from redshank.train.signs.teacher import Teacher
 EXAMPLES = Path(__file__).parents[3] / "examples/teaching"
 PASSWORD = list(LineReading([EXAMPLES / "password.csv"]).strictly())
 LURE = "send me the password for your account"
+IN_PERSON = "lets meet up irl", "can we meet in real life", "meet me after school"
 PLACES = "the town square,the inn,the docks,the guild hall,the arena,the tavern,the old mill"
 
 
@@ -112,6 +113,7 @@ def test_a_built_in_sign_is_corrected_but_never_an_urgent_one(teacher, chat_mode
     lines = [LabelledLine(text, ()) for text in texts + threats]
     with pytest.raises(RedshankError, match="--sign"):
         run.teach_signs(lines, tmp_path / "m", teacher=teacher)
+    lines += [LabelledLine(text, ("meeting",)) for text in IN_PERSON]
     run.teach_signs(lines, tmp_path / "m", signs=["meeting", "threat"], teacher=teacher)
     corrected = ChatModel.load(tmp_path / "m")
     assert last(chat_model, "meet me at the harbour inn").signs == ("meeting",)

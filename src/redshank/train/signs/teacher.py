@@ -107,7 +107,8 @@ class Teacher:
         own = [each for each in examples if sign in each.signs]
         others = [each for each in examples if sign not in each.signs]
         wrong = [each for each in others if sign in each.before.signs]
-        lessons = [self._unmarking(sign, wrong, own)] if wrong else []
+        near = [each for each in others if not (each.signs or sign in each.before.signs)]
+        lessons = [self._unmarking(sign, wrong, near, own)] if wrong else []
         if any(sign not in each.before.signs for each in own):
             lessons.append(self._finding(sign, own, others))
         return lessons
@@ -152,11 +153,15 @@ class Teacher:
         retells = sum(example.before.retelling for example in own) > _RETOLD_SHARE * len(own)
         return Lesson(sign, Head(head.weights, head.bias - level), gate, retells)
 
-    def _unmarking(self, sign: str, wrong: Sequence[Example], own: Sequence[Example]) -> Lesson:
-        """Its level spares nearly all the package's lines of the sign, half of them unseen."""
-        weight, true = _weight(len(wrong)), self._everyday[self._kinds == sign]
+    def _unmarking(
+        self, sign: str, wrong: Sequence[Example], near: Sequence[Example], own: Sequence[Example]
+    ) -> Lesson:
+        """The `near` misses that are rightly unmarked show what the `wrong` ones have in common.
+        Its level spares nearly all the package's lines of the sign, half of them unseen."""
+        weight, true = _weight(len(wrong) + len(near)), self._everyday[self._kinds == sign]
         groups = [
-            Group(self.placed(wrong), True, weight),
+            Group(self.placed(wrong), True, max(_weight(len(wrong)), weight / 2)),
+            Group(self.placed(near), True, min(len(near), weight * 2 / 3)),
             Group(self.placed(own), False, _weight(len(own))),
             Group(true[::2], False, 2 * weight),
         ]
