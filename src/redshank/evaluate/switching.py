@@ -118,7 +118,8 @@ def _change(old: ScanResult, new: ScanResult, texts: Iterable[str]) -> Record:
     evidence = {
         line
         for result in (old, new)
-        for alert in (*result.leads, *result.relays)
+        for alerts in (result.leads, result.relays)
+        for alert in alerts
         for line in alert.evidence.values()
     }
     lines = [

@@ -29,7 +29,7 @@ def _lines(found: dict[str, Any], most: int | None) -> Iterator[str]:
     for name, side in (("Old", old), ("New", new)):
         rules = f"rules {side['rules']}" if side["rules"] else "no rules"
         yield printable(f"{name}: {side['model']}, {rules}")
-    rows = [(name, old[key], new[key]) for key, name in _ROWS.items()]
+    rows: list[tuple[Any, ...]] = [(name, old[key], new[key]) for key, name in _ROWS.items()]
     cases = [side["alerts"] + side["account_alerts"] for side in (old, new)]
     rows.append(
         ("Alerts for each 1,000 chats", *(1_000 * n / found["conversations"] for n in cases))

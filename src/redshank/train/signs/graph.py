@@ -30,7 +30,7 @@ def features_head(model: onnx.ModelProto) -> bytes:
         head.graph.node.append(make("ReduceMean", [name, "taught_axis"], [mean], keepdims=0))
     head.graph.node.append(make("Concat", means, ["taught"], axis=1))
     head.graph.output.append(helper.make_tensor_value_info("taught", onnx.TensorProto.FLOAT, None))
-    return head.SerializeToString()
+    return bytes(head.SerializeToString())
 
 
 def token_vectors(model: onnx.ModelProto, size: int) -> Floats:
