@@ -81,7 +81,7 @@ def _entries(
     """The manifest's signs."""
     signs, new = dict(known), [name for name in taught if name not in known]
     for name in taught:
-        description = f'shows "{name.replace("_", " ")}", a sign that this team has taught'
+        description = f'shows the taught sign "{name.replace("_", " ")}"'
         sign = known.get(name) or Sign(name, description, DEFAULT_WEIGHT, SignSource(taught=True))
         signs[name] = structs.replace(sign, source=structs.replace(sign.source, taught=True))
     for field, values in (("weight", weights), ("description", descriptions)):
