@@ -226,15 +226,20 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class MarkedLine:
-    """A line that shows `signs`. Its `relayed_signs` stand only in words that were passed on."""
+    """A line that shows `signs`. Its `relayed_signs` stand only in words that were passed on.
+
+    `rules` names the team's rule behind each sign that has one.
+    """
 
     line: int
     author: str
     signs: tuple[str, ...]
     relayed_signs: tuple[str, ...] = ()
+    rules: dict[str, str] = field(default_factory=dict, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         record = {"line": self.line, "author": self.author, "signs": self.signs}
+        record |= {"rules": self.rules} if self.rules else {}
         return record | ({"relayed_signs": self.relayed_signs} if self.relayed_signs else {})
 
 
@@ -318,6 +323,7 @@ class Update(Assessment):
     contacts: tuple[Contact, ...] = ()
     replaces: Part | None = None
     relayed_signs: tuple[str, ...] = ()
+    rules: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)

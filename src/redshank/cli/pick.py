@@ -58,7 +58,7 @@ def pick(
     """
     from redshank.chat.model import ChatModel
     from redshank.evaluate.picking import pick_lines
-    from redshank.links.rows import as_cell
+    from redshank.links.rows import spreadsheet_cell
     from redshank.readers.labelled_lines import LineReading
 
     refuse_overwriting([*paths, *skip], output)
@@ -87,7 +87,9 @@ def pick(
         if separator := output and _SEPARATORS.get(output.suffix.lower()):
             stream.write("\ufeff")  # Or Excel would not read it as UTF-8.
             table = [_COLUMNS, *((text.replace("\n", ". "), *rest) for text, *rest in rows)]
-            csv.writer(stream, delimiter=separator).writerows(map(as_cell, row) for row in table)
+            csv.writer(stream, delimiter=separator).writerows(
+                map(spreadsheet_cell, row) for row in table
+            )
         else:
             stream.writelines(json_line(dict(zip(_COLUMNS, row, strict=True))) for row in rows)
     status = finish(reading)

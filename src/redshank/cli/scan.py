@@ -15,6 +15,7 @@ from redshank.cli.common import (
     region_option,
     report_option,
     results_stream,
+    rules_option,
 )
 from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_rows, rows_output_option, write_rows
@@ -71,6 +72,7 @@ if TYPE_CHECKING:
     help="Also list their marked lines: as XML if FILE ends in .xml, else as id, tab, line.",
 )
 @model_option
+@rules_option
 @region_option
 @cluster_options
 @reading_options
@@ -91,6 +93,7 @@ def scan(
     pan12_authors: Path | None,
     pan12_lines: Path | None,
     model: Path | None,
+    rules: Path | None,
     region: str,
     cluster: Cluster | None,
 ) -> None:
@@ -111,7 +114,7 @@ def scan(
     if (full or redact) and report is None:
         raise click.UsageError("--full and --redact change the report. Add --report FILE.html.")
     outputs = output, report, suggest_people, pan12_authors, pan12_lines
-    refuse_overwriting([*paths, *map(str, filter(None, (model, people)))], *outputs)
+    refuse_overwriting([*paths, *map(str, filter(None, (model, rules, people)))], *outputs)
     check_writable(*outputs)
     joining = Joining(people, region, read_options.timezone) if people or suggest_people else None
     reading = ReadingBeside(paths, read_options, people)
@@ -128,13 +131,22 @@ def scan(
         if joining:
             messages = joining.watch(messages)
         if cluster:
-            from redshank.chat.model import open_folder, read_account_threshold, read_signs
+            from redshank.chat.model import (
+                open_folder,
+                read_account_threshold,
+                read_rules,
+                read_signs,
+            )
             from redshank.cluster.jobs import Scan, shared_path
             from redshank.contacts import check_region
 
-            job = Scan(check_region(region), shared_path(model), by_account)
+            job = Scan(
+                check_region(region), shared_path(model), by_account, read_rules(rules, model)
+            )
             folder = open_folder(model)
             name, signs = f"{folder.name} {folder.version}", read_signs(model)
+            if job.rules:
+                name, signs = f"{name}, rules {job.rules.version}", job.rules.weighed(signs)
             rule = rule_for(signs, read_account_threshold(folder))
             run = stack.enter_context(cluster.running(job, output))
             reading.remote_parser = None if needs_text or joining else run
@@ -147,8 +159,9 @@ def scan(
             from redshank.chat.monitor import Monitor
             from redshank.scanning.spilling import scan_entries
 
-            monitor = Monitor(model, region=region)
+            monitor = Monitor(model, region=region, rules=rules)
             name, signs = monitor.model.name, monitor.model.signs
+            name += f", rules {monitor.model.rules_version}" if rules else ""
             rule = rule_for(signs, monitor.model.account_threshold)
             entries = scan_entries(enumerate(messages), monitor, by_account=by_account)
         if accounts is None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from redshank.cli.common import model_option, notice, region_option
+from redshank.cli.common import model_option, notice, region_option, rules_option
 from redshank.cli.database import db_option, opened, spelled
 from redshank.extras import require_extra
 
@@ -30,6 +30,7 @@ def _days(_: click.Context, __: click.Parameter, days: float | None) -> float | 
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N")
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS")
 @model_option
+@rules_option
 @region_option
 @click.option("--shadow", is_flag=True, help="Count what would alert, and open no cases.")
 @click.option(
@@ -96,6 +97,7 @@ def serve(
     port: int,
     host: str,
     model: Path | None,
+    rules: Path | None,
     region: str,
     shadow: bool,
     max_backlog: int,
@@ -114,14 +116,14 @@ def serve(
 
     Example: redshank serve --db redshank.db
     """
-    from redshank.chat.model import ChatModel
+    from redshank.chat.model import ChatModel, read_rules
     from redshank.contacts import check_region
     from redshank.service.running import Options, Service
     from redshank.service.sources.intake import Intake
     from redshank.service.store import retention
     from redshank.service.web import server
 
-    load = partial(ChatModel.load, model)
+    load = partial(ChatModel.load, model, rules=read_rules(rules, model))
     targets = _targets(webhook, coop, model)
     options = Options(check_region(region), shadow, max_backlog, targets, load, _provider(oidc))
     source = _kafka(kafka) if kafka else None

@@ -10,6 +10,7 @@ from redshank.cli.common import notice
 from redshank.cli.entity_data import merge_option, offsets_option, read_texts
 from redshank.cli.labelled import read_chats
 from redshank.cli.reading import reading_options
+from redshank.cli.train_signs import signs
 from redshank.corpora.annotations.merging import Merge
 from redshank.readers import ReadOptions
 
@@ -54,6 +55,9 @@ def tagger_options(command: Command) -> Command:
 @click.group()
 def train() -> None:
     """Train a model on your own labelled data."""
+
+
+train.add_command(signs)
 
 
 @train.command()

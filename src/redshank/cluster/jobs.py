@@ -5,10 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from redshank.records import Message, Source
 from redshank.scratch import Entry, packed_message
+
+if TYPE_CHECKING:
+    from redshank.chat.rules.file import Rules
 
 Sourced = Iterable[tuple[int, Any, Source]]
 """Packed records, each with its place in the input and its source."""
@@ -45,6 +48,7 @@ def shared_path(model: Path | None) -> str | None:
 @dataclass(frozen=True)
 class Scan(ClusterJob):
     by_account: bool = False
+    rules: "Rules | None" = None
 
     @staticmethod
     def load(model: str | None) -> Any:
@@ -57,4 +61,5 @@ class Scan(ClusterJob):
         from redshank.scanning.spilling import scan_entries
 
         placed = ((place, (Message(*row), source)) for place, row, source in sourced)
-        return scan_entries(placed, Monitor(model, region=self.region), by_account=self.by_account)
+        monitor = Monitor(model, region=self.region, rules=self.rules)
+        return scan_entries(placed, monitor, by_account=self.by_account)

@@ -23,6 +23,36 @@ _LEAST_DATED = 0.9
 
 
 @dataclass
+class Period:
+    """When a sample's messages were sent."""
+
+    _dated: set[str] = field(default_factory=set)
+    _dates: set[int] = field(default_factory=set)
+    _first: float = math.inf
+    _last: float = -math.inf
+
+    def days(self, chats: int) -> float | None:
+        """How long so many `chats` took to come in, or None if their times do not say.
+
+        Only days with messages count, so that one stray date in 1970 cannot loosen a budget.
+        """
+        span = (self._last - self._first) / _DAY_SECONDS
+        if span < _LEAST_DAYS or len(self._dated) < _LEAST_DATED * chats:
+            return None
+        return min(span, len(self._dates))
+
+    def add(self, message: Message) -> None:
+        try:
+            moment = datetime.fromisoformat(message.time or "")
+        except ValueError:
+            return
+        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        self._first, self._last = min(self._first, seconds), max(self._last, seconds)
+        self._dated.add(message.conversation)
+        self._dates.add(moment.toordinal())
+
+
+@dataclass
 class Traffic:
     """A sample's scores and dates, and a few of its chats. Those in `positive` are not ordinary."""
 
@@ -32,10 +62,7 @@ class Traffic:
     rises: defaultdict[str, Rise] = field(default_factory=lambda: defaultdict(Rise))
     positive: set[str] = field(default_factory=set)
     not_assessed: set[str] = field(default_factory=set)
-    _dated: set[str] = field(default_factory=set)
-    _dates: set[int] = field(default_factory=set)
-    _first: float = math.inf
-    _last: float = -math.inf
+    _period: Period = field(default_factory=Period)
 
     @classmethod
     def of(cls, messages: Iterable[Message], model: ChatModel) -> Self:
@@ -45,7 +72,7 @@ class Traffic:
             traffic.rises[message.conversation].add(step)
             traffic.accounts.add(message.conversation, sighting_of(step, monitor))
             traffic.sample.add(message, step.line)
-            traffic._note_time(message)
+            traffic._period.add(message)
             if message.conversation_label or message.author_label:
                 traffic.positive.add(message.conversation)
         traffic.not_assessed = {
@@ -65,21 +92,4 @@ class Traffic:
 
     @property
     def days(self) -> float | None:
-        """How long the sample took to come in, or None if its times do not say.
-
-        Only days with messages count, so that one stray date in 1970 cannot loosen a budget.
-        """
-        span = (self._last - self._first) / _DAY_SECONDS
-        if span < _LEAST_DAYS or len(self._dated) < _LEAST_DATED * len(self.rises):
-            return None
-        return min(span, len(self._dates))
-
-    def _note_time(self, message: Message) -> None:
-        try:
-            moment = datetime.fromisoformat(message.time or "")
-        except ValueError:
-            return
-        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        self._first, self._last = min(self._first, seconds), max(self._last, seconds)
-        self._dated.add(message.conversation)
-        self._dates.add(moment.toordinal())
+        return self._period.days(len(self.rises))

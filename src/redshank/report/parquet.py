@@ -69,7 +69,13 @@ _COLUMNS = {
         "languages": _TEXTS,
         "explanation": _TEXT,
         "sources": pa.list_(_SOURCE),
-        "lines": _rows(line=_COUNT, author=_TEXT, signs=_TEXTS, relayed_signs=_TEXTS),
+        "lines": _rows(
+            line=_COUNT,
+            author=_TEXT,
+            signs=_TEXTS,
+            relayed_signs=_TEXTS,
+            rules=pa.map_(_TEXT, _TEXT),
+        ),
         "contacts": _rows(
             **_ENTITY,
             line=_COUNT,

@@ -8,7 +8,7 @@ from typing import Any
 
 from redshank.accounts.results import AccountResult
 from redshank.accounts.rule import rule_for
-from redshank.chat.model import ChatModel
+from redshank.chat.model import ChatModel, GivenRules
 from redshank.chat.monitor import Monitor
 from redshank.readers import Reading, ReadOptions
 from redshank.records import Message, ScanResult, Source, by_priority
@@ -36,6 +36,7 @@ def scan(
     *paths: str | os.PathLike[str],
     model: ChatModel | str | os.PathLike[str] | None = None,
     region: str = "US",
+    rules: GivenRules = None,
     **options: Any,
 ) -> list[ScanResult]:
     """Scan the chats in files and folders, and rank them by risk.
@@ -46,13 +47,15 @@ def scan(
         paths: Files, folders and archives.
         model: A model folder or a loaded model, by default the built-in one.
         region: The country in which to read phone numbers that have no country code.
+        rules: A file of the team's own rules.
         options: The fields of ReadOptions, such as `date_order="dmy"`.
 
     >>> [result.alert for result in scan("examples/chats.jsonl")]
     [True, True, False, False, False]
     """
     reading = Reading(paths, ReadOptions(**options))
-    return scan_messages(reading.strictly_with_sources(), Monitor(model, region=region))
+    monitor = Monitor(model, region=region, rules=rules)
+    return scan_messages(reading.strictly_with_sources(), monitor)
 
 
 def rank_accounts(
@@ -78,6 +81,7 @@ def scan_accounts(
     model: ChatModel | str | os.PathLike[str] | None = None,
     region: str = "US",
     people: People | None = None,
+    rules: GivenRules = None,
     **options: Any,
 ) -> list[AccountResult]:
     """Scan chats as `scan` does, and rank their authors by the evidence across conversations.
@@ -91,7 +95,9 @@ def scan_accounts(
     """
     reading = ReadingBeside(paths, ReadOptions(**options), people)
     joining = None if people is None else Joining(people, region, reading.options.timezone)
-    return rank_accounts(reading.strictly_with_sources(), Monitor(model, region=region), joining)
+    return rank_accounts(
+        reading.strictly_with_sources(), Monitor(model, region=region, rules=rules), joining
+    )
 
 
 def suggest_people(
@@ -99,6 +105,7 @@ def suggest_people(
     model: ChatModel | str | os.PathLike[str] | None = None,
     region: str = "US",
     people: People | None = None,
+    rules: GivenRules = None,
     **options: Any,
 ) -> list[Suggestion]:
     """Scan chats as `scan_accounts` does, and give the accounts that may be one person's."""
@@ -106,6 +113,9 @@ def suggest_people(
     joining = Joining(people, region, reading.options.timezone)
     with Ranking() as chats:
         rank_accounts(
-            reading.strictly_with_sources(), Monitor(model, region=region), joining, chats
+            reading.strictly_with_sources(),
+            Monitor(model, region=region, rules=rules),
+            joining,
+            chats,
         )
         return suggestions(joining, chats)

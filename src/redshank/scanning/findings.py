@@ -52,7 +52,8 @@ class Findings:
         if message.author_name:
             self.names[message.author] = message.author_name
         if step.signs:
-            self.lines.append(MarkedLine(step.line, message.author, step.signs, step.relayed_signs))
+            marks = step.signs, step.relayed_signs, dict(step.rules)
+            self.lines.append(MarkedLine(step.line, message.author, *marks))
             added += 1
         if step.replaces and self.contacts.pop((step.replaces, None), None) is None:
             self.withdrawn.add(step.replaces)

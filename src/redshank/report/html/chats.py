@@ -35,6 +35,7 @@ def standing(result: ScanResult, person: Mapping[str, int], wording: Verbatim) -
                 "author": person[marked.author],
                 "signs": marked.signs,
                 "relayed": marked.relayed_signs,
+                "rules": marked.rules,
             }
             for marked in result.lines
         ],

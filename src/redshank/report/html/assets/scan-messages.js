@@ -7,12 +7,13 @@ const perPage = (rows) => (isPrinting ? Infinity : rows);
 const signName = (sign) => sign.replaceAll("_", " ");
 const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-function signBadges(signs, relayed = []) {
+function signBadges(signs, relayed = [], rules = {}) {
   return signs.map((sign) => {
     const isRelayed = relayed.includes(sign);
     const who = isRelayed ? "Whoever wrote the words" : "The author";
     const meaning = Object.hasOwn(settings.signs, sign) ? `${who} ${settings.signs[sign]}` : null;
-    return el("span", { class: "badge warn", title: meaning }, signName(sign), isRelayed && " (passed on)");
+    return el("span", { class: "badge warn", title: meaning }, signName(sign), isRelayed && " (passed on)",
+      Object.hasOwn(rules, sign) && ` (rule: ${rules[sign]})`);
   });
 }
 
@@ -68,6 +69,7 @@ class Transcript {
     Object.assign(this, { chat, root, messages });
     this.signs = new Map(chat.lines.map(({ line, signs }) => [line, signs]));
     this.relayed = new Map(chat.lines.map(({ line, relayed }) => [line, relayed]));
+    this.rules = new Map(chat.lines.map(({ line, rules }) => [line, rules]));
     this.subjects = new Set(chat.leads.map((lead) => lead.author));
     this.revealed = new Set();
     this.gapsAfter = new Map();
@@ -192,7 +194,7 @@ class Transcript {
         passedOn && el("span", { class: "badge", title: "As the export claims" },
           passedOn, sender && [" from ", el("bdi", {}, sender)]),
         earlier.length > 0 && el("span", { class: "badge" }, "Edited"),
-        signBadges(signs, this.relayed.get(line)),
+        signBadges(signs, this.relayed.get(line), this.rules.get(line)),
         isAlert && el("span", { class: "badge urgent" }, "alert raised")),
       el("span", { class: "aside" }, this.whenAndWhere(message), (evidence || this.narrowed)
         && el("button", { class: "link screen-only", click: () => this.jump(line) }, "In context")));
