@@ -60,6 +60,13 @@ class Outcome:
     extra: int
     events: int
     resent: int
+    errors: list[str]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all that was acknowledged was stored, scored and delivered, each once."""
+        faults = self.failed, self.missing, self.extra
+        return not any(faults) and (self.received, self.events) == (self.sent, self.alerts)
 
 
 def traffic(chats: Sequence[Sequence[Message]], rng: random.Random) -> list[Message]:
@@ -153,6 +160,7 @@ def run(
         extra=(ours - truth).total(),
         events=len(events),
         resent=resent,
+        errors=sorted({failure["error"] for failure in status["failures"]}),
     )
 
 
@@ -243,6 +251,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         outcome = run(f"{folder}/crash.db", messages, [kill_one] * arguments.kills, 1, seed)
         print(f"SQLite, {arguments.kills} kills: {outcome}", flush=True)
+    is_whole = outcome.is_whole
     if (programs := postgres_programs()) is None:
         raise SystemExit("The rest needs PostgreSQL's programs.")
     with Postgres.running(programs) as postgres:
@@ -251,6 +260,8 @@ def main() -> None:
         random.Random(seed).shuffle(faults)
         outcome = run(postgres.new_database(), messages, faults, 2, seed)
         print(f"PostgreSQL, two processes, {kills} kills and {restarts} restarts: {outcome}")
+    if not (is_whole and outcome.is_whole):
+        raise SystemExit("Something acknowledged was lost, doubled or never scored.")
 
 
 if __name__ == "__main__":

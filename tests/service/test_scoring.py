@@ -4,6 +4,7 @@ import contextlib
 import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from sqlalchemy import select, update
@@ -11,6 +12,7 @@ from sqlalchemy import select, update
 from redshank import Message
 from redshank.chat.judge import Judgement
 from redshank.service.delivery.webhook import Webhook
+from redshank.service.running import Service
 from redshank.service.store import inbox, lanes, outbox, retention, schema, work
 from redshank.service.store.opening import connect
 from tests.chat.talk import EXPOSURE, FIVE, everyday, said
@@ -77,6 +79,20 @@ def test_a_poison_message_costs_only_its_own_line(open_site, chat_model, monitor
     assert found == {"before": line, "c": line + 1, "after": line}
     assert "Line 2" in caplog.text
     assert not any(text in caplog.text for text in ("hemlock", FIVE[0]))
+
+
+def test_kills_at_each_start_get_no_innocent_line_given_up(open_site, monkeypatch):
+    site = open_site()
+    site.send(alerting() + alerting("other"))
+    # The test takes each process's turn itself, and kills it as soon as it has begun a round.
+    monkeypatch.setattr(Service, "_run", lambda *_: None)
+    for _ in range(12):
+        young = open_site().service
+        monkeypatch.setattr(young._scoring, "run", Mock(side_effect=Death))
+        with young.running(), contextlib.suppress(Death):
+            young.score_round()
+    site.score()
+    assert (site.status()["pending"], site.status()["failed"], len(site.alerts())) == (0, 0, 2)
 
 
 def test_one_crash_does_not_slow_what_follows(site):

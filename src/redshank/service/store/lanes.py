@@ -3,6 +3,7 @@
 A conversation is in exactly one lane at any moment, and is scored by one thread at a time.
 """
 
+import random
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
@@ -15,6 +16,8 @@ IN_ORDER = backlog.c.live.desc(), backlog.c.since
 _ROUND_CONVERSATIONS = 200
 _LOOKED_AT = 10 * _ROUND_CONVERSATIONS
 """Enough to spare for other processes."""
+ACCUSED_AFTER = 3
+"""Rounds that never ended, after which a line is tried only by a process that has settled."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +53,18 @@ BACKGROUND = Lane("background", ~_live)
 LANES = PROMPT, BULK, LONG, BACKGROUND
 
 
-def waiting(connection: Connection, lane: Lane, few: int) -> list[int]:
+def seconds_to_settle() -> float:
+    """How long a new process leaves accused lines alone.
+
+    Whatever kills a process at each start would otherwise always find the same line being scored,
+    and get it given up. The time varies, so that no timer keeps step with it.
+    """
+    return random.SystemRandom().uniform(10, 20)
+
+
+def waiting(connection: Connection, lane: Lane, few: int, is_settled: bool = True) -> list[int]:
     """The lane's conversations that have waited longest. Over `few` lines waiting are bulk."""
     query = select(backlog.c.conversation_id).where(lane.takes)
+    if not is_settled:
+        query = query.where(backlog.c.tries < ACCUSED_AFTER)
     return list(connection.scalars(query.order_by(*IN_ORDER).limit(_LOOKED_AT), {"few": few}))

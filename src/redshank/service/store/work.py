@@ -11,7 +11,7 @@ from redshank.chat.state import StoredState
 from redshank.records import Assessment, Message
 from redshank.service.store.database import lock_conversations
 from redshank.service.store.inbox import MESSAGE_COLUMNS, message_of
-from redshank.service.store.lanes import IN_ORDER, Lane
+from redshank.service.store.lanes import ACCUSED_AFTER, IN_ORDER, Lane
 from redshank.service.store.schema import backlog, conversations, messages, watches
 
 _ROUND_CHARACTERS = 200_000
@@ -19,7 +19,7 @@ _TURN = 100
 """Lines of one conversation in a round, so that a flood in one cannot hold up the others."""
 _SUSPECT_AFTER = 2
 """Rounds that never ended, after which their lines are tried one at a time."""
-_GIVE_UP_AFTER = _SUSPECT_AFTER + 3
+_GIVE_UP_AFTER = ACCUSED_AFTER + 3
 
 
 @dataclass(slots=True)
