@@ -84,22 +84,31 @@ def test_undo_keeps_both_in_the_history_and_the_last_word_stands(site):
 
 
 @sqlite_only
-def test_a_dismissal_that_was_undone_is_not_delivered_after_the_undo(open_site):
+@pytest.mark.parametrize(
+    ("decisions", "refused", "last"),
+    [
+        (["dismiss", "reopen"], "case.dismissed", "case.reopened"),
+        (["escalate", "reopen"], "case.escalated", "case.reopened"),
+        (["dismiss", "reopen", "escalate"], "case.reopened", "case.escalated"),
+    ],
+)
+def test_a_decision_that_was_undone_is_not_delivered_later(open_site, decisions, refused, last):
     heard = []
 
     def hear(_, __, body):
         heard.append(json.loads(body)["type"])
-        return 500 if heard[-1] == "case.dismissed" else 204
+        return 500 if heard[-1] == refused else 204
 
     with receiver(hear) as url:
         site = open_site(targets=[Webhook(url, NEW)])
         site.feed(alerting())
-        site.decide("c", "dismiss")
-        site.decide("c", "reopen")
         deliver(site)
-        with closing(Courier(site.database, site.service.options.targets[0])) as courier:
-            courier.deliver_one()
-    assert (heard[-1], site.status()["undelivered"]) == ("case.reopened", 0)
+        for decision in decisions:
+            site.decide("c", decision, role="admin", note="a slip")
+            deliver(site)
+            with closing(Courier(site.database, site.service.options.targets[0])) as courier:
+                courier.deliver_one()
+    assert (heard[-1], site.status()["undelivered"]) == (last, 0)
 
 
 @sqlite_only
@@ -109,6 +118,7 @@ def test_a_correction_never_overwrites_anothers_unseen(site):
 
     site.feed(lobby())
     seen = site.alerts()[0]["revision"]
+    site.get("/v1/cases/1"), site.get("/v1/cases/2")
     assert [correct("reviewer", revision=seen) for _ in range(2)] == [204, 204]
     assert [correct("admin", revision=seen), correct("admin"), correct("admin", 2)] == [409] * 3
     assert site.post("/v1/cases/1/decisions", "admin", decision="dismiss", revision=seen).is_error
@@ -116,3 +126,6 @@ def test_a_correction_never_overwrites_anothers_unseen(site):
     assert correct("admin", line=6, revision=seen) == 204
     assert site.get("/v1/cases/1")["corrections"][0] == {"line": 5, "labels": []}
     assert correct("admin") == 204
+    site.add_key("a program that never fetches a case", "reviewer")
+    assert correct("a program that never fetches a case", 2, revision=seen) == 409
+    assert correct("a program that never fetches a case") == 204

@@ -2,6 +2,7 @@
 
 import time
 
+from redshank.accounts.assessment import MOST_EVIDENCE
 from redshank.service.store import exemptions
 from tests.accounts.talk import to_many
 from tests.chat.talk import EXPOSURE, SIGN, said
@@ -31,6 +32,20 @@ def test_an_exemption_covers_routine_signs_alone(site):
     assert list(opened) == ["before", *grave, "urgent", "reported"]
     assert opened["reported"]["leads"]
     assert not any(exemptions.covers([sign], urgent=False) for sign in ("sexual", "a_teams_own"))
+
+
+@sqlite_only
+def test_routine_chats_neither_hide_a_grave_sign_nor_reopen_its_case(site):
+    def talk(numbers, texts=ROUTINE):
+        site.feed([m for n in numbers for m in alerting(f"c{n}", "Quillon", f"p{n}", texts)])
+        return [(one["status"], "secrecy" in one["signs"]) for one in site.alerts()]
+
+    exempt(site)
+    assert talk(range(MOST_EVIDENCE // len(ROUTINE) + 1)) == []
+    assert talk([100], [SIGN["secrecy"]]) == [("open", True)]
+    site.post("/v1/cases/1/decisions", decision="dismiss")
+    assert talk(range(101, 105)) == [("dismissed", True)]
+    assert talk([105], [SIGN["secrecy"]]) == [("open", True)]
 
 
 @sqlite_only

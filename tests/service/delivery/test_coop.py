@@ -53,7 +53,10 @@ def texts(job, ids=None):
 def test_an_alert_reaches_a_coop_whose_types_require_other_fields(reporting, coop):
     site = reporting()
     site.feed(spread(alerting()))
-    site.decide("c", "dismiss")
+    deliver(site)
+    site.feed(alerting("cleared before it could be sent", "z"))
+    for key in ("c", "cleared before it could be sent"):
+        site.decide(key, "dismiss")
     deliver(site)
     [report], job = coop.reports, coop.jobs["users", "a"]
     assert report["reportedItem"]["data"] == {"handle": "a"}

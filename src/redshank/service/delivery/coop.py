@@ -91,8 +91,10 @@ class Coop:
             )
 
     def pack(self, connection: Connection, entry: Row[Any]) -> Parcel | None:
-        """Build an event's report, or None if all that it was about has been erased."""
+        """Build an event's report, or None if what it was about has been erased or dismissed."""
         case = review.find(connection, entry.case_id)
+        if case.status == "dismissed":  # Coop is never told of a dismissal.
+            return None
         if case.account:
             return self._pack_account(connection, entry, case)
         assessment = assessment_of(case)

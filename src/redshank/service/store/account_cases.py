@@ -8,8 +8,9 @@ from sqlalchemy import Connection, Row, delete, select
 
 from redshank.accounts.assessment import CHAT, MOST_EVIDENCE, assess
 from redshank.accounts.patterns import MOVED
-from redshank.accounts.results import AccountResult
-from redshank.accounts.rule import rule_for
+from redshank.accounts.presence import Presence
+from redshank.accounts.results import AccountEvidence, AccountResult
+from redshank.accounts.rule import Rule, rule_for
 from redshank.chat.model import ChatModel
 from redshank.records import Assessment, Lead, Relay
 from redshank.service.store import citations, exemptions, filing, presences, queue, schema
@@ -51,17 +52,22 @@ def weigh(
         own = presences.of_account(connection, account)
         case = connection.execute(select(cases).where(cases.c.account == account)).first()
         result = assess(own, rule) if own else None
-        if (
-            result is None
-            or set(result.patterns) <= {CHAT}
-            or not (case or (_adds_a_chat(result) and not _is_excused(connection, result)))
-        ):
+        if result is None or set(result.patterns) <= {CHAT}:
             if not (case or shadow):
+                release(connection, account)
+            continue
+        is_exempt = not result.relayed and bool(
+            exemptions.exempt_among(connection, [result.account])
+        )
+        if is_exempt:
+            result = _gravest_first(result, own, rule)
+        if not case and (not _adds_a_chat(result) or (is_exempt and _is_routine(result))):
+            if not shadow:
                 release(connection, account)
             continue
         if case:
             result = _with_earlier(result, citations.result_of(case))
-            changed |= _update(connection, case, result, model, targets)
+            changed |= _update(connection, case, result, model, targets, is_exempt)
         elif not shadow:
             release(connection, account)
             values = {"kind": ACCOUNT, "account": account} | filing.versions(model)
@@ -113,10 +119,24 @@ def _adds_a_chat(result: AccountResult) -> bool:
     return any(one.conversation not in result.chat_alerts for one in result.evidence)
 
 
-def _is_excused(connection: Connection, result: AccountResult) -> bool:
-    signs = (one.sign for one in result.evidence)
-    is_routine = not result.relayed and exemptions.covers(signs, urgent=result.urgent)
-    return is_routine and bool(exemptions.exempt_among(connection, [result.account]))
+def _is_routine(result: AccountResult, judged: Collection[AccountEvidence] = ()) -> bool:
+    """Whether an exemption covers all of the evidence, beyond what a reviewer has `judged`."""
+    signs = (one.sign for one in set(result.evidence).difference(judged))
+    return exemptions.covers(signs, urgent=result.urgent and not judged)
+
+
+def _gravest_first(result: AccountResult, own: Sequence[Presence], rule: Rule) -> AccountResult:
+    """Evidence is cut short, and staff have so much that is routine that it could crowd out the
+    chats with a sign that no exemption covers."""
+
+    def is_grave(presence: Presence) -> bool:
+        marks = (mark for one in presence.encounters.values() for mark in one.marks)
+        return not exemptions.covers((x.sign for x in marks if not x.relayed), urgent=False)
+
+    if len(result.evidence) < MOST_EVIDENCE or not (grave := list(filter(is_grave, own))):
+        return result
+    evidence = dict.fromkeys((*assess(grave, rule).evidence, *result.evidence))
+    return replace(result, evidence=tuple(evidence)[:MOST_EVIDENCE])
 
 
 def _with_earlier(now: AccountResult, before: AccountResult) -> AccountResult:
@@ -135,6 +155,7 @@ def _update(
     now: AccountResult,
     model: ChatModel,
     targets: Collection[str],
+    is_exempt: bool,
 ) -> set[bytes]:
     before = citations.result_of(case)
     known = case.assessment.get("languages", ())
@@ -147,7 +168,8 @@ def _update(
         more = case.since_decision.get("people", 0) + max(0, now.approached - before.approached)
         changes["since_decision"] = case.since_decision | {"people": more}
         reopens = reopens or more >= _MORE_PEOPLE or _goes_further(now, before)
-        reopens = reopens and not _is_excused(connection, now)
+        if is_exempt:
+            reopens = graver or not _is_routine(now, before.evidence)
     if graver or reopens or set(now.evidence) != set(before.evidence):
         changes |= {"revision": case.revision + 1, **filing.versions(model)}
     detail: dict[str, Any] = {"people": now.approached, "model": model.name}

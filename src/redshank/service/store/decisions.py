@@ -117,6 +117,8 @@ def _conclude(
     lock(connection, Lock.CASES)
     if status == "open":
         event, changes = "case.reopened", filing.reopening()
+        # New evidence reopens a case with the same event, but undoes no escalation.
+        outbox.withdraw(connection, "case.escalated", case.id)
     else:
         since = {"risk": case.risk, "signs": {}, WRONG_PERSON: is_wrong}
         event, changes = f"case.{status}", {"status": status, "since_decision": since}

@@ -20,7 +20,8 @@ def relabel(
     revision: int | None = None,
 ) -> None:
     """Store a line's labels, unless that would overwrite another's that the reviewer has not seen.
-    What they have seen is `revision`, or without one the case as they last viewed it."""
+    What they have seen is `revision`, or without one the case as they last viewed it. A program
+    that gives none and never fetches the case has the last word, as it does with a decision."""
     case = review.own(connection, actor, number)
     if case.account:
         raise Refusal(409, "Lines are corrected in a chat's case, and this one is an account's.")
@@ -50,4 +51,5 @@ def _is_unseen(
 ) -> bool:
     if revision is not None and entry.case_id == case.id:
         return bool(entry.detail.get("revision", 0) > revision)
-    return all(view.id < entry.id for view in audit.done_by(connection, actor, case.id, "view"))
+    views = audit.done_by(connection, actor, case.id, "view")
+    return bool(views or revision) and all(view.id < entry.id for view in views)

@@ -29,7 +29,7 @@ _OF_AN_ACCOUNT = ("account", "patterns", "approached", "people")
 _OVERRULES = {
     "case.reopened": ("case.dismissed",),
     "case.dismissed": ("case.reopened", "case.escalated"),
-    "case.escalated": ("case.dismissed",),
+    "case.escalated": ("case.dismissed", "case.reopened"),
 }
 """Once an event has arrived, these earlier ones must not: they would pass for the last word."""
 
@@ -61,6 +61,13 @@ def announce(connection: Connection, targets: Collection[str], kind: str, case: 
                 attempts=0,
             )
             connection.execute(entry)
+
+
+def withdraw(connection: Connection, kind: str, case: int) -> None:
+    """Drop a case's events of this kind that wait for another try, and would come too late."""
+    failed = select(outbox).where(outbox.c.case_id == case, outbox.c.problem.is_not(None))
+    late = [row.id for row in connection.execute(failed) if row.event["type"] == kind]
+    connection.execute(delete(outbox).where(outbox.c.id.in_(late)))
 
 
 def reword(connection: Connection, case: int, author: str | None = None) -> None:
