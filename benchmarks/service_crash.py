@@ -22,6 +22,7 @@ import httpx
 
 from benchmarks.alerts import read_chats
 from benchmarks.service_rig import (
+    ForkedServer,
     Postgres,
     Server,
     make_keys,
@@ -107,7 +108,12 @@ def restart_of(postgres: Postgres) -> Fault:
 
 
 def run(
-    db: str, messages: Sequence[Message], faults: Sequence[Fault], processes: int, seed: int = 0
+    db: str,
+    messages: Sequence[Message],
+    faults: Sequence[Fault],
+    processes: int,
+    seed: int = 0,
+    kind: type[Server] = Server,
 ) -> Outcome:
     """Each fault strikes at a random moment while its own share of the batches is being sent."""
     rng = random.Random(seed)
@@ -127,7 +133,7 @@ def run(
         secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
         # All start at once on an empty database, so they race to create its schema.
         servers = [
-            stack.enter_context(closing(Server(db, hook, REDSHANK_WEBHOOK_SECRET=secret)))
+            stack.enter_context(closing(kind(db, hook, REDSHANK_WEBHOOK_SECRET=secret)))
             for _ in range(processes)
         ]
         keys = make_keys(db)
@@ -145,7 +151,7 @@ def run(
                 time.sleep(rng.uniform(0, 0.05))
                 fault(servers, rng)
                 resent += sender.result()
-        wait_for(lambda: not servers[0].settled(keys["admin"])["undelivered"], pause=0.2)
+        wait_for(lambda: not servers[0].settled(keys["admin"])["undelivered"], 600, pause=0.2)
         status, alerts = servers[0].settled(keys["admin"]), servers[0].alerts(keys["reviewer"])
         ours = _found(servers[0], keys["reviewer"], alerts)
     truth = _expected(messages, reports.values())
@@ -249,7 +255,8 @@ def main() -> None:
     chats = read_chats(arguments.data / "chats/chitchat/test.jsonl.gz")[: arguments.chats]
     messages, seed = traffic(chats, random.Random(arguments.seed)), arguments.seed
     with tempfile.TemporaryDirectory() as folder:
-        outcome = run(f"{folder}/crash.db", messages, [kill_one] * arguments.kills, 1, seed)
+        faults: list[Fault] = [kill_one] * arguments.kills
+        outcome = run(f"{folder}/crash.db", messages, faults, 1, seed, ForkedServer)
         print(f"SQLite, {arguments.kills} kills: {outcome}", flush=True)
     is_whole = outcome.is_whole
     if (programs := postgres_programs()) is None:
@@ -258,7 +265,7 @@ def main() -> None:
         kills = max(1, arguments.kills // 5)
         faults = [kill_one] * kills + [restart_of(postgres)] * (restarts := max(1, kills // 4))
         random.Random(seed).shuffle(faults)
-        outcome = run(postgres.new_database(), messages, faults, 2, seed)
+        outcome = run(postgres.new_database(), messages, faults, 2, seed, ForkedServer)
         print(f"PostgreSQL, two processes, {kills} kills and {restarts} restarts: {outcome}")
     if not (is_whole and outcome.is_whole):
         raise SystemExit("Something acknowledged was lost, doubled or never scored.")

@@ -1,6 +1,8 @@
 """Throw-away servers on loopback, for the service's benchmarks and tests."""
 
+import multiprocessing
 import os
+import runpy
 import shutil
 import socket
 import subprocess
@@ -111,9 +113,12 @@ class Server:
     def start(self) -> None:
         self.process = subprocess.Popen(self._command, env=self._environment, stderr=self._log)
 
+    def has_stopped(self) -> bool:
+        return self.process.poll() is not None
+
     def wait(self) -> None:
         def is_up() -> bool:
-            if self.process.poll() is not None:
+            if self.has_stopped():
                 raise RuntimeError(f"The server has stopped:\n{self.log()}")
             try:
                 return self.client.get("/healthz").is_success
@@ -143,7 +148,7 @@ class Server:
             cursor = page["next"]
         return found
 
-    def settled(self, headers: dict[str, str], seconds: float = 120) -> dict[str, Any]:
+    def settled(self, headers: dict[str, str], seconds: float = 600) -> dict[str, Any]:
         """The status, once nothing is left to score."""
 
         def status() -> dict[str, Any] | None:
@@ -151,6 +156,31 @@ class Server:
             return answer.json() if answer.is_success and not answer.json()["pending"] else None
 
         return wait_for(status, seconds, pause=0.1)
+
+
+class ForkedServer(Server):
+    """Each start is forked from a process that has done the imports, which are most of its cost.
+    It opens the database and the model for itself, and keeps no log."""
+
+    def start(self) -> None:
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(["benchmarks.service_warm", "benchmarks.alerts"])
+        self._fork = context.Process(target=_run, args=(self._command[2:], self._environment))
+        self._fork.start()
+
+    def has_stopped(self) -> bool:
+        return not self._fork.is_alive()
+
+    def kill(self) -> None:
+        self._fork.kill()
+        self._fork.join()
+
+
+def _run(command: list[str], environment: dict[str, str]) -> None:
+    os.environ.update(environment)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    sys.argv = command
+    runpy.run_module(command[0])
 
 
 @contextmanager

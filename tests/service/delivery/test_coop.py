@@ -125,8 +125,7 @@ def test_a_relay_beside_a_lead_is_reported_apart_with_its_urgency(reporting, coo
 def test_a_report_whose_subject_was_erased_is_dropped(reporting, coop):
     site = reporting()
     site.feed(alerting() + said("b", [EXPOSURE], forwarded=True))
-    site.decide("c", "dismiss")
-    assert run("erase", "--db", site.db, "--author", "a").exit_code == 0
+    assert run("erase", "--db", site.db, "--author", "a", "--overrule-cases").exit_code == 0
     deliver(site)
     assert (list(coop.jobs), site.status()["undelivered"]) == ([("rooms", "c")], 0)
 
