@@ -53,7 +53,10 @@ def texts(job, ids=None):
 def test_an_alert_reaches_a_coop_whose_types_require_other_fields(reporting, coop):
     site = reporting()
     site.feed(spread(alerting()))
-    site.decide("c", "dismiss")
+    deliver(site)
+    site.feed(alerting("cleared before it could be sent", "z"))
+    for key in ("c", "cleared before it could be sent"):
+        site.decide(key, "dismiss")
     deliver(site)
     [report], job = coop.reports, coop.jobs["users", "a"]
     assert report["reportedItem"]["data"] == {"handle": "a"}
@@ -122,8 +125,7 @@ def test_a_relay_beside_a_lead_is_reported_apart_with_its_urgency(reporting, coo
 def test_a_report_whose_subject_was_erased_is_dropped(reporting, coop):
     site = reporting()
     site.feed(alerting() + said("b", [EXPOSURE], forwarded=True))
-    site.decide("c", "dismiss")
-    assert run("erase", "--db", site.db, "--author", "a").exit_code == 0
+    assert run("erase", "--db", site.db, "--author", "a", "--overrule-cases").exit_code == 0
     deliver(site)
     assert (list(coop.jobs), site.status()["undelivered"]) == ([("rooms", "c")], 0)
 
