@@ -82,6 +82,7 @@ class Service:
         self._annex = Annex(self._scoring, load, options.region) if load else None
         self._round, self._few = model.round_size, model.burst_size
         self._has_expired, self._next_rebuild = False, 0.0
+        self._settles_at = 0.0
         self._alarms: list[threading.Event] = []
         self._stopping = threading.Event()
         self._end_shadow()
@@ -100,8 +101,9 @@ class Service:
         there was nothing for this thread to do."""
         if lane is None:
             return any(map(self.score_round, lanes.LANES))
+        is_settled = time.monotonic() >= self._settles_at
         with self.database.reading() as connection:
-            waiting = lanes.waiting(connection, lane, self._few)
+            waiting = lanes.waiting(connection, lane, self._few, is_settled)
         if not waiting:
             return False
         with self.database.claiming(waiting, lane.conversations) as claimed:
@@ -152,6 +154,7 @@ class Service:
             *(_Loop(task.name, task.turn, close=task.close) for task in self.tasks),
             _Loop("retention", self.sweep, kept.seconds_between_sweeps, 0),
         ]
+        self._settles_at = time.monotonic() + lanes.seconds_to_settle()
         self._alarms = [loop.alarm for loop in loops]
         threads = [threading.Thread(target=self._run, args=[loop], daemon=True) for loop in loops]
         for thread in threads:
