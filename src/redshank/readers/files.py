@@ -20,6 +20,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from redshank.errors import InputError
 from redshank.readers import limits
 from redshank.readers.account import JOURNAL, MEDIA_FILE, REPEATED, UNRECOGNISED, Account
+from redshank.readers.places import spelled
 from redshank.readers.streams import (
     CHUNK,
     Expansion,
@@ -72,7 +73,7 @@ class InputFile:
         return self.path.suffix.lower()
 
     def error(self, problem: str, remedy: str, line: int | None = None) -> InputError:
-        return InputError(self.name, problem, remedy, f"line {line}" if line else None)
+        return InputError(self.name, problem, remedy, f"line {spelled(line)}" if line else None)
 
     def read_all(self) -> bytes:
         whole = io.BytesIO()

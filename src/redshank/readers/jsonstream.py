@@ -12,6 +12,7 @@ from redshank.readers.decoding import unicode_chunks, without_surrogates
 from redshank.readers.files import InputFile
 from redshank.readers.jsonlines import TOO_DEEP, is_too_deep
 from redshank.readers.limits import MAX_DEPTH, MAX_LINE_LENGTH
+from redshank.readers.places import Places
 
 _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -32,6 +33,7 @@ class JsonStream:
         self._dropped = 0
         self._counted = 0
         self._line = 1
+        self._places = Places()
         self._depth = 0
         self._has_ended = False
 
@@ -66,7 +68,7 @@ class JsonStream:
         """The line and the value of each object in an array."""
         for _ in self._members("[", "]"):
             self.peek()
-            line, row = self.line, self.value()
+            line, row = self._places.on(self.line), self.value()
             if isinstance(row, dict):
                 yield line, row
             else:

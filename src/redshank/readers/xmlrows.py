@@ -11,6 +11,7 @@ from xml.parsers import expat
 from redshank.readers.decoding import ENCODING_REMEDY, text_stream
 from redshank.readers.files import InputFile
 from redshank.readers.limits import MAX_DEPTH, MAX_LINE_LENGTH
+from redshank.readers.places import Places
 from redshank.readers.streams import CHUNK
 
 Record = TypeVar("Record")
@@ -117,6 +118,7 @@ class _Rows(Gather[XmlRow]):
         super().__init__(file)
         self._depth = depth
         self._level = -1
+        self._places = Places()
         self._open: list[XmlRow] = []
         self._text: list[str] = []
         self.parser.CharacterDataHandler = self._characters
@@ -125,7 +127,9 @@ class _Rows(Gather[XmlRow]):
         self._level += 1
         if self._level <= self._depth:
             parent = self._open[-1] if self._open else None
-            self._open.append(XmlRow(self.parser.CurrentLineNumber, attributes, parent, tag=tag))
+            line = self.parser.CurrentLineNumber
+            line = self._places.on(line) if self._level == self._depth else line
+            self._open.append(XmlRow(line, attributes, parent, tag=tag))
         elif self._level > MAX_DEPTH:
             self._too_deep()
         elif attributes:

@@ -9,6 +9,7 @@ from pathlib import Path
 from redshank.corpora.files import Say, find, read_strictly, silent
 from redshank.corpora.labelled import LabelledChat
 from redshank.errors import InputError, RecordError
+from redshank.readers.places import spelled
 from redshank.readers.xmlrows import XmlRow, unescaped, xml_rows
 from redshank.records import Message
 
@@ -56,7 +57,8 @@ def read_chatcoder(
         try:
             chats[name].append(Message(name, user or name + UNKNOWN, text, line, time))
         except RecordError as error:
-            raise InputError(str(logs), str(error), "Correct it", f"line {row.line}") from None
+            place = f"line {spelled(row.line)}"
+            raise InputError(str(logs), str(error), "Correct it", place) from None
     if not chats:
         raise InputError(str(logs), "holds no row with name and lineNum", "Check the file")
     for name in list(chats):

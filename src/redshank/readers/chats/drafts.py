@@ -140,6 +140,8 @@ class Thread:
     # The rest is kept by the store.
     number: int = -1
     digest: int = 0
+    shift: int = 0
+    """How far `--timezone` moved the latest time. The digest leaves it out, so keys stay put."""
     rows: int = 0
     first: int = -EARLIEST
     last: int = EARLIEST

@@ -8,6 +8,7 @@ from redshank.readers.account import Account
 from redshank.readers.chats.drafts import NO_AUTHOR, OWNER, Export, Thread
 from redshank.readers.chats.timeline import Tally
 from redshank.readers.files import InputFile
+from redshank.readers.places import spelled
 from redshank.text import counted
 
 _APPS = (
@@ -60,6 +61,6 @@ class Phone:
             (self._undated, "with no time, kept in place."),
         ):
             if rows.count:
-                place = f"{file.name}, {unit} {rows.first}"
+                place = f"{file.name}, {unit} {spelled(rows.first)}"
                 account.notices.append(f"{place}: {counted(rows.count, 'message')} {remark}")
         self._unsigned, self._undated = Tally(), Tally()

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from redshank.errors import RecordError
 from redshank.readers.account import Account
 from redshank.readers.base import Format
-from redshank.readers.chats.drafts import Draft, Drafts, Origin, Thread, When, in_zone
+from redshank.readers.chats.drafts import Draft, Drafts, Origin, Thread
 from redshank.readers.chats.store import Store
 from redshank.readers.decoding import without_surrogates
 from redshank.readers.files import STDIN, InputFile, noting_failure
@@ -48,19 +48,14 @@ class ExportFormat(ChatFormat):
         for thread, given in self.drafts(file):
             if isinstance(given, Draft):
                 self._add(file, thread, given, zone)
-                continue
-            if zone:
-                given = given._replace(when=[in_zone(When(*each), zone) for each in given.when])
-            if not self.store.add_many(thread, given, self.origin):
+            elif not self.store.add_many(thread, given, self.origin, zone):
                 for draft in given.each():
-                    self._add(file, thread, draft, None)
+                    self._add(file, thread, draft, zone)
         return iter(())
 
     def _add(self, file: InputFile, thread: Thread, draft: Draft, zone: tzinfo | None) -> None:
-        if zone:
-            draft = draft._replace(when=in_zone(draft.when, zone))
         try:
-            self.store.add(thread, draft, self.origin)
+            self.store.add(thread, draft, self.origin, zone)
         except RecordError as error:
             remedy = "Correct it, or export the chat again"
             self.account.bad_row(file.error(str(error), remedy, draft.line))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -21,6 +22,8 @@ from redshank.readers.chats.drafts import (
     Export,
     Origin,
     Thread,
+    When,
+    in_zone,
 )
 from redshank.readers.chats.keys import Keys, scoped
 from redshank.readers.chats.members import in_order_read, keys_in, namesakes, split_shared
@@ -36,6 +39,7 @@ from redshank.readers.chats.stored_values import (
 )
 from redshank.readers.chats.unchecked import Unchecked
 from redshank.readers.chats.wordings import apply_edits, in_lots, reconcile_copies
+from redshank.readers.places import spelled
 from redshank.records import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, Message, Source
 from redshank.scratch import Database, DiskDict, disk_errors, scratch_database
 from redshank.text import counted
@@ -114,8 +118,11 @@ class Store:
             yield from self._messages() if self._threads else ()
             self.keys.close()
 
-    def add(self, thread: Thread, draft: Draft, origin: Origin) -> None:
-        """Keep a draft. Raises RecordError for one that could not become a Message."""
+    def add(self, thread: Thread, draft: Draft, origin: Origin, zone: tzinfo | None = None) -> None:
+        """Keep a draft, with a time that names no zone read in `zone`.
+
+        Raises RecordError for one that could not become a Message.
+        """
         if draft.extras and draft.extras.get("earlier") and not draft.text.strip():
             *earlier, last = draft.extras["earlier"]  # Edited to nothing, as good as deleted.
             draft = draft._replace(text=last, extras={**draft.extras, "earlier": earlier})
@@ -126,6 +133,9 @@ class Store:
             self._account.left_out[EMPTY] += 1
             return
         self._enter(thread, origin)
+        if zone and (written := draft.when.at) is not None:
+            draft = draft._replace(when=in_zone(draft.when, zone))
+            thread.shift = (draft.when.at or 0) - written
         at, time, _ = draft.when
         if thread.holds_many:
             member = _member(thread.number, draft.conversation)
@@ -149,7 +159,7 @@ class Store:
         if gap and thread.newest_first:
             self._insert(thread, draft, gap, "")
 
-    def add_many(self, thread: Thread, drafts: Drafts, origin: Origin) -> bool:
+    def add_many(self, thread: Thread, drafts: Drafts, origin: Origin, zone: tzinfo | None) -> bool:
         """Keep drafts as `add` would. False, with none kept, if any needs that one's care."""
         ats, times, doubts = zip(*drafts.when, strict=True)
         is_undated = thread.last == EARLIEST and ats.count(None) == len(ats)
@@ -157,9 +167,14 @@ class Store:
             return False
         self._flush()
         self._enter(thread, origin)
+        written = ats
         if is_undated:
-            ats = (EARLIEST,) * len(ats)
+            ats = written = (EARLIEST,) * len(ats)
         else:
+            if zone:
+                settled = (in_zone(When(*each), zone) for each in drafts.when)
+                ats, times, doubts = zip(*settled, strict=True)
+                thread.shift = ats[-1] - written[-1]
             thread.previous = ats[-1]
             thread.first, thread.last = min(thread.first, *ats), max(thread.last, *ats)
             thread.has_times = thread.has_times or any("T" in time for time in times)
@@ -169,17 +184,10 @@ class Store:
         nothing = [None] * len(ats)
         plain = {name: stored_name(name) for name in set(drafts.name)}
         names = list(map(plain.__getitem__, drafts.name))
-        prints = list(
-            map(
-                print_of,
-                drafts.author or nothing,
-                names or nothing,
-                ats,
-                drafts.gap or nothing,
-                drafts.text,
-            )
-        )
-        said = list(compress(prints, drafts.text))
+        who, what = (drafts.author or nothing, names or nothing), drafts.gap or nothing
+        prints = list(map(print_of, *who, ats, what, drafts.text))
+        unmoved = prints if written is ats else map(print_of, *who, written, what, drafts.text)
+        said = list(compress(unmoved, drafts.text))
         thread.digest += sum(said)
         thread.rows += len(said)
         self._account.gathered += len(said)
@@ -215,7 +223,9 @@ class Store:
         edits = ""
         if not gap:
             # A sum, so that a tag survives saving the same messages in another order or form.
-            thread.digest += print_
+            is_moved = thread.shift and at != EARLIEST
+            unmoved = print_of(author, name, at - thread.shift, gap, text) if is_moved else print_
+            thread.digest += unmoved
             thread.rows += 1
             self._account.gathered += 1
             if draft.edits:
@@ -378,7 +388,7 @@ class Store:
                 to_name = to if to in conversation.namesakes else to_name
                 to = scoped(to_name, conversation.scope) if to_name else to
                 app, reply_to = own_app or app, reply_to or None
-            place = f"{place} {line}"
+            place = f"{place} {spelled(line)}"
             if author in conversation.namesakes:
                 author, name = None, author
             if author is None and name == OWNER and conversation.owner:

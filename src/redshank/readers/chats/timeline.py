@@ -11,6 +11,7 @@ from redshank.readers.chats.drafts import When
 from redshank.readers.dates import Stamp
 from redshank.readers.files import InputFile
 from redshank.readers.moments import Days, Moment, Settled, settled
+from redshank.readers.places import spelled
 from redshank.readers.spool import Lots, Spool
 from redshank.scratch import DiskDict
 from redshank.text import counted
@@ -164,7 +165,7 @@ class Tally:
 def note_unread_times(file: InputFile, lines: Tally, account: Account) -> None:
     if lines.count:
         account.notices.append(
-            f"{file.name}, line {lines.first}: the date or time cannot be read. "
+            f"{file.name}, line {spelled(lines.first)}: the date or time cannot be read. "
             f"{counted(lines.count, 'message')} kept in place with no time. "
             "Check --date-order, or write times as 2024-03-14 21:05."
         )

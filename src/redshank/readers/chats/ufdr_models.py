@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from redshank.readers.files import InputFile
 from redshank.readers.limits import MAX_DEPTH
+from redshank.readers.places import Places
 from redshank.readers.xmlrows import Gather, gathered
 
 MESSAGES = ("InstantMessage", "SMS", "MMS")
@@ -37,6 +38,7 @@ class _Models(Gather[Model | None]):
     def __init__(self, file: InputFile) -> None:
         super().__init__(file)
         self._model: Model | None = None
+        self._places = Places()
         self._text: list[str] = []
         self._level = 0
         self._skipped_from = 0
@@ -51,7 +53,9 @@ class _Models(Gather[Model | None]):
         if tag == "model":
             type_ = attributes.get("type", "")
             if model or type_ in (CHAT, *MESSAGES):
-                self._model = Model(type_, self.parser.CurrentLineNumber, attributes, model)
+                line = self.parser.CurrentLineNumber
+                line = self._places.on(line) if type_ in MESSAGES else line
+                self._model = Model(type_, line, attributes, model)
             else:
                 self._skipped_from = self._level
         elif tag == "RelatedModels":  # Copies of models that stand elsewhere.

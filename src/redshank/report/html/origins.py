@@ -10,7 +10,7 @@ from redshank.readers.chats.extractions import known_app
 from redshank.records import Message, Source
 from redshank.report.html.wording import Verbatim
 
-_PLACE = re.compile(r"(?:(.*), )?(line|row) (\d{1,9})", re.DOTALL)
+_PLACE = re.compile(r"(?:(.*), )?(line \d{1,9}, record|line|row) (\d{1,9})", re.DOTALL)
 _DOUBTS = (None, zones.NO_TIME, zones.NO_ZONE, zones.DATE_ORDER, zones.CLOCK_CHANGE)
 _APPS = frozenset(getattr(each, "app", None) for each in FORMATS)
 

@@ -54,6 +54,8 @@ def match(rows: Sequence[Listed], roster: Roster, region: str, account: Account)
     for row in rows:
         if row not in used:
             remedy = "Check its spelling, and for a local number, --region"
+            if untagged(row.account) != row.account:
+                remedy = 'What follows "#" changes with the files and --date-order: copy it afresh'
             account.notices.append(str(row.error(f'"{row.account}" is found in no file', remedy)))
     doubted: defaultdict[Listed, dict[str, None]] = defaultdict(dict)
     for key in (*_namesakes(fits, roster), *_in_one_chat(fits, roster)):

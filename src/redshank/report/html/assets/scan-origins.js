@@ -42,8 +42,7 @@ class Sources {
   reference({ origin: { file, part, unit, app }, row, id }) {
     if (!file) return null;
     const { number, hash } = this.files.get(file);
-    // A file can be all on one line, and the id then finds the message.
-    const place = [part && pathOf(part), unit && `${unit} ${row}`, id && !(row > 1) && ["id ", el("bdi", {}, id)]]
+    const place = [part && pathOf(part), unit && `${unit} ${row}`, id && !unit && ["id ", el("bdi", {}, id)]]
       .filter(Boolean).map((each, index) => [index > 0 && ", ", each]);
     return el("span", { class: "trace", title: `${file}\n${hash ? `SHA-256 ${hash}` : "No hash was recorded"}` },
       app && [el("bdi", {}, app), " "], `[${number}] `, place);
