@@ -26,10 +26,13 @@ from redshank.report.redact.lines import WORD
 from redshank.report.scan import write_report
 from redshank.report.transcripts import Transcripts
 
-PLANTS = tomllib.loads((Path(__file__).parent / "data" / "redaction.toml").read_text("utf-8"))
+DATA = Path(__file__).parent / "data"
+PLANTS = tomllib.loads((DATA / "redaction.toml").read_text("utf-8"))
 KINDS = ("own name", "own pet name", "contact", "name", "handle", "address", "postcode", "school")
 REST = KINDS[3:]
-SMALL_WORDS = frozenset("de del la las los da das do du des dei della van der von".split())
+SMALL_WORDS = frozenset(
+    "the of and de del la las los da das do du des dei della van der von".split()
+)
 # Mentions, links, hashtags and the masks that some sets put in place of names.
 NOT_PROSE = r"[@#]\w\S*|http\S*|xxx\w+xxx|PRS-ORG|[A-Z]+NUMBER|[\n\t]"
 LINES_A_CHAT, LONGEST_LINE = 30, 300
@@ -135,6 +138,19 @@ class Planter:
         return self._chance.choice(PLANTS[self._code][role].split("|")[self._is_test :: 2])
 
 
+def typed_chats(split: str) -> Iterator[tuple[list[str], list[Plant]]]:
+    """Each chat's two people, and its plants, which were written whole."""
+    section = (DATA / "redaction_typed.txt").read_text("utf-8").split(f"[{split}]")[1]
+    for chat in section.split("\n\n")[0].split("\n= ")[1:]:
+        people, *rows = chat.splitlines()
+        plants = [
+            Plant(kind, re.sub("[<>]", "", line), secret, re.sub("<.*?>", " ", line))
+            for kind, line in (row.split("|") for row in rows)
+            for secret in [" ".join(re.findall("<(.*?)>", line))]
+        ]
+        yield people.split("|"), plants
+
+
 def redacted(messages: list[Message]) -> tuple[str, list[list[str]]]:
     """A conversation's page, and the stretches of each line that are left."""
     result = ScanResult(
@@ -184,7 +200,12 @@ def measure(code: str, arguments: argparse.Namespace) -> Counter[tuple[str, bool
     planter, counts = Planter(code, arguments.split == "test"), Counter[tuple[str, bool]]()
     chance = random.Random(arguments.split)
     chats = real_chats(arguments.data / "real", code, arguments.split, arguments.chats)
-    planned = [(real, *planter.chat(real)) for real in chats]
+    if arguments.typed:
+        planned = [
+            (real, *each) for each, real in zip(typed_chats(arguments.split), chats, strict=False)
+        ]
+    else:
+        planned = [(real, *planter.chat(real)) for real in chats]
     if arguments.unlisted:
         unlist(planter.names)
     for real, people, plants in planned:
@@ -254,6 +275,7 @@ def main() -> None:
     parser.add_argument("--split", choices=("calibration", "test"), default="test")
     parser.add_argument("--languages", nargs="+", default=list(PLANTS))
     parser.add_argument("--chats", type=int, default=24, help="for each language")
+    parser.add_argument("--typed", action="store_true", help="plant English lines written whole")
     parser.add_argument("--unlisted", action="store_true", help="take planted names off the lists")
     parser.add_argument(
         "--labelled", type=int, metavar="LINES", help="measure labelled names instead"
@@ -265,9 +287,8 @@ def main() -> None:
         print(tabulate(rows, ["Set", "Names left"], "github"))
         print(sign_lines(arguments.data / "real"))
         return
-    measured = defaultdict(
-        Counter, {code: measure(code, arguments) for code in arguments.languages}
-    )
+    codes = ["en"] if arguments.typed else arguments.languages
+    measured = defaultdict(Counter, {code: measure(code, arguments) for code in codes})
     measured["all"] = sum(measured.values(), Counter())
     rows = [
         (

@@ -18,13 +18,19 @@ CHATS = {
         "i go to <st bedes>|we are at <5 orchard way, flat 2>|see you in june|are you at school",
         "what school do you go to|on the way to the park|whats your address|send me a pic",
         "which high school|its <church avenue number 80>|meet me at the park at 5",
-        "everyone calls me <pickle>",
+        "everyone calls me <pickle>|<137 white way>, the red door|corner of <5th and pine>",
+        "its a 10 minute walk|its 50 robux each way|i want 2 get close|<pixelstar> is on",
+        "going to nan <pats>|<june> said its fine",
     ),
     "es": ("Francisco Prado", "oye <paco> ven|vivo en <calle mayor 54>|no se lo digas a nadie"),
     "pt": ("Pedro Campos", "oi <pedrinho>|moro na <rua das flores 12>|não conta pra ninguém"),
     "fr": ("Pierre Roux", "<pierrot> viens|j'habite au <12 rue des lilas>|ne le dis à personne"),
     "it": ("Chiara Monti", "ciao <chiaretta>|vado al <liceo della pace>|non dirlo a nessuno"),
-    "de": ("Sebastian Koch", "hi <basti>|ich wohne in der <lindenstrasse 4>|sag es niemandem"),
+    "de": (
+        "Sebastian Koch",
+        "hi <basti>|ich wohne in der <lindenstrasse 4>|sag es niemandem",
+        "Entschuldigung, der Versand dauert|Die Ärztin kommt morgen",
+    ),
     "nl": ("Annelies Bakker", "hoi <liesje>|ik woon op <kerkstraat 9>|zeg het tegen niemand"),
     "sv": ("Karl Berg", "hej <kalle>|jag bor på <storgatan 14>|berätta inte för någon"),
     "pl": ("Tomasz Wilk", "daj to <tomkowi>|mieszkam na <ul. dlugiej 5>|nie mów nikomu"),
@@ -51,6 +57,16 @@ def test_names_and_places_go_and_the_rest_stays(code):
     one = chat("room", [re.sub("[<>]", "", line) for line in lines], (("u1", name), ("u2", None)))
     shown = texts(render(one, full=True, redact=True))
     assert [re.sub(r"\[\w+ \d+\]", "_", line) for line in shown] == [
+        re.sub("<.*?>", "_", line) for line in lines
+    ]
+
+
+def test_a_participants_clipped_name_goes_and_the_same_word_stays():
+    lines = "is <will> with u|my friend will drive|hi <mo>|<els> pls|<pix> tp to me".split("|")
+    people = (("u1", "William Mosley"), ("u2", "Eleanor pixel_cat"))
+    one = chat("room", [re.sub("[<>]", "", line) for line in lines], people)
+    shown = texts(render(one, full=True, redact=True))
+    assert [re.sub(r"\[Person \d+\]", "_", line) for line in shown] == [
         re.sub("<.*?>", "_", line) for line in lines
     ]
 

@@ -12,7 +12,7 @@ from redshank.report.redact.names import find_names
 from redshank.report.redact.places import find_places
 from redshank.report.redact.shapes import find_shapes
 from redshank.report.redact.unspaced import RUN, find_unspaced
-from redshank.report.redact.vocabulary import Familiarity
+from redshank.report.redact.vocabulary import Familiarity, may_be_name
 
 _TEXTS_AT_ONCE = 256
 
@@ -30,6 +30,8 @@ def _in_line(line: Line, entities: list[Entity]) -> list[Entity]:
     for entity in entities:
         indices = line.within(entity.start, entity.end)
         is_unspaced = RUN.search(line.folded.original, entity.start, entity.end)
+        if entity.type in ("name", "location") and not is_unspaced and _is_german(line, indices):
+            continue
         is_common = all(line.words[each].familiarity >= Familiarity.COMMON for each in indices)
         is_capital = any(line.words[each].is_capital for each in indices)
         if entity.type == "name" and not is_unspaced:
@@ -44,6 +46,14 @@ def _in_line(line: Line, entities: list[Entity]) -> list[Entity]:
     )
     found = (Entity(start, end, kind, None, 0.0) for start, end, kind in spans)
     return [*kept, *(each for each in found if not _is_evidence(each, line))]
+
+
+def _is_german(line: Line, indices: range) -> bool:
+    """Whether they are plain German words, which the tagger takes for names by their capitals."""
+    return "de" in line.codes and all(
+        word.familiarity >= Familiarity.IN_DICTIONARY and not may_be_name(word.key, line.codes)
+        for word in map(line.words.__getitem__, indices)
+    )
 
 
 def _is_evidence(entity: Entity, line: Line) -> bool:

@@ -60,6 +60,8 @@ class Line:
         sample = self.text[:_SAMPLED_CHARACTERS]
         own = guess(split(sample.lower()))
         codes = {ENGLISH, *spoken, *[own.code] * (own.lead >= CLEAR or not spoken)}
+        if own.code == ENGLISH and own.lead >= 2 * CLEAR:
+            codes = {ENGLISH}  # Another language's word is no reason to keep "sage" here.
         if not self.text.isascii():
             for letters, written_in in _SCRIPTS.items():
                 if letters.search(self.text) and codes.isdisjoint(written_in):

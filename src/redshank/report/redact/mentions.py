@@ -38,6 +38,7 @@ class _Claim(Enum):
     """From another conversation."""
 
 
+_OWN_CLAIMS = (_Claim.OWN, _Claim.PART)
 _Term = tuple[str, tuple[Identity, _Claim]]
 
 
@@ -50,7 +51,7 @@ class Mentions:
         self._variants = names.Variants(
             (bare(key(plain(term))), identity)
             for term, (identity, claim) in terms
-            if identity.kind == "Person" and claim is _Claim.OWN and WORD.fullmatch(term)
+            if identity.kind == "Person" and claim in _OWN_CLAIMS and WORD.fullmatch(term)
         )
 
     def find(self, line: Line) -> Iterator[TextSpan[Identity]]:

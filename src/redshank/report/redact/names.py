@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from os.path import commonprefix
 from typing import Generic
 
+from redshank.lang import ENGLISH
 from redshank.report.html.page import Label, TextSpan
 from redshank.report.redact.cues import bare, cues
 from redshank.report.redact.lines import Line, Word
@@ -38,8 +39,12 @@ _CAPITAL = 5
 _AFTER_A_NAME, _BEFORE_A_NAME = 6, 3
 _USUAL_PAIR = -3
 _WEAK_CUE = 2
-_CUES = {-1: {"title": 7, "calls": 4, "before": 2}, 1: {"honorific": 6, "after": 2}}
-_SHORTEST_CLIPPING = 3
+_CLIPPED = 3
+_CUES = {
+    -1: {"title": 7, "calls": 4, "kin": 4, "before": 2},
+    1: {"honorific": 6, "does": 4, "after": 2},
+}
+_SHORTEST_CLIPPING, _SHORTEST_OPENING = 3, 2
 _LONG_STEM = 5
 _MOST_PARTICLES = 2
 
@@ -61,9 +66,12 @@ def points(line: Line, index: int, is_known: bool = False) -> int:
             continue
         cue = max(worth * line.has(index + step, role) for role, worth in roles.items())
         cue = roles["title"] if step < 0 and line.follows(index, "introduces") else cue
+        is_verb = word.familiarity == Familiarity.GRAMMAR and not is_capital
+        cue *= not (is_verb and step < 0 and line.has(index - 1, "kin"))
         pair = f"{other.key}_{word.key}" if step < 0 else f"{word.key}_{other.key}"
         is_usual = not is_capital and is_listed(pair, line.codes, "pairs")
-        counts = (could_be or is_rare) if cue > _WEAK_CUE else (could_be and not is_usual)
+        is_strong = cue > _WEAK_CUE
+        counts = (could_be or (is_rare and step < 0)) if is_strong else (could_be and not is_usual)
         if cue >= ENOUGH or (cue and counts):
             total += cue
         elif not cue and (is_usual or (step < 0 and line.has(index - 1, "not_before"))):
@@ -118,11 +126,15 @@ class Variants(Generic[Label]):
 
     def __init__(self, names: Iterable[tuple[str, Label]]) -> None:
         self._holding: defaultdict[str, dict[str, Label]] = defaultdict(dict)
+        self._opening: dict[str, Label] = {}
         for name, label in names:
+            for end in range(_SHORTEST_OPENING, len(name)):
+                self._opening.setdefault(name[:end], label)
             for start in range(len(name) - _SHORTEST_CLIPPING + 1):
                 self._holding[name[start : start + _SHORTEST_CLIPPING]].setdefault(name, label)
 
     def find(self, line: Line) -> Iterator[TextSpan[Label]]:
+        yield from self._clipped(line)
         for index, word in enumerate(line.words if self._holding else ()):
             written = bare(word.key)
             roots = {written, *stems(written, line.codes)}
@@ -142,6 +154,21 @@ class Variants(Generic[Label]):
                     yield TextSpan(*line.span(index, index, "")[:2], label)
                     break
 
+    def _clipped(self, line: Line) -> Iterator[TextSpan[Label]]:
+        """The start of a name that is too short or too common to go unasked: "hi mo", "els"."""
+        for index, word in enumerate(line.words if self._opening else ()):
+            written = bare(word.key)
+            label = self._opening.get(written, self._opening.get(written.removesuffix("s")))
+            if label is None:
+                continue
+            if word.familiarity >= Familiarity.COMMON:  # "is will there", to a William
+                is_name = is_given(word.key, line.codes) and points(line, index) >= _CLIPPED
+            else:
+                is_greeted = line.follows(index, "greets") and not line.beside(index, 1)
+                is_name = is_greeted or (len(written) == 3 and written not in self._opening)
+            if is_name:
+                yield TextSpan(*line.span(index, index, "")[:2], label)
+
 
 def _is_variant(word: str, roots: set[str], name: str, is_free: bool) -> bool:
     """A word that `is_free` of other meanings needs only to share a good part of the name."""
@@ -158,7 +185,10 @@ def _is_variant(word: str, roots: set[str], name: str, is_free: bool) -> bool:
 def _listing(word: Word, line: Line) -> int:
     if is_given(word.key, line.codes):
         return _GIVEN
-    if is_listed(word.key, line.codes, "family"):
+    is_possessive = word.familiarity <= Familiarity.IN_DICTIONARY and word.key.endswith("s")
+    if is_listed(word.key, line.codes, "family") or (
+        is_possessive and is_listed(word.key[:-1], (ENGLISH,), "given")
+    ):
         return _FAMILY
     if word.familiarity <= Familiarity.IN_DICTIONARY and may_be_name(word.key, line.codes):
         # A slip of the finger seldom lands on a name.

@@ -12,6 +12,7 @@ _LONGEST_NAME = 4
 _LIKE_A_NAME = 4
 _SHORTEST_STEM = 3
 _DISTINCT_ENDING = 5
+_NO_HOUSE = ("", "1", "2", "4")
 _BETWEEN_PARTS = frozenset({" ", ", ", ",", "/", "-", ".", ". ", " #", ":", ": ", " - "})
 
 
@@ -26,6 +27,8 @@ def find_places(line: Line) -> Iterator[TextSpan[str]]:
                 yield _with_numbers(line, index, index, kind)
         if line.has(index, "unit") and _is_number(line, index, 1):
             yield _with_numbers(line, index, index + 1, "location")
+        if _is_corner(line, index):
+            yield line.span(index, index + 2, "location")
         if run := _led_up_to(line, index):
             yield _with_numbers(line, run[0], run[-1], "location")
 
@@ -66,10 +69,23 @@ def _named_from(line: Line, index: int, step: int, role: str) -> tuple[int, int]
         is_family = any(is_listed(words[each].key, line.codes, "family") for each in run)
         is_named = is_telling or least <= Familiarity.IN_DICTIONARY + is_family
     elif has_number:
-        is_named = is_telling or is_led_to or least < Familiarity.COMMON
+        # "137 white way", but not "10 minute drive", or "2 get close" with "2" for "to".
+        number = words[run[-1] + step].key if _is_number(line, run[-1], step) else ""
+        is_house = step < 0 and number not in _NO_HOUSE
+        is_measure = line.has(run[-1], "measures")
+        is_likely = is_house or is_led_to or least < Familiarity.COMMON
+        is_named = is_telling or (is_likely and not is_measure)
+    elif line.has(index, "street_named") and line.has(first - 1, "at"):
+        is_named = True  # "off market square" has no "the", as a square in general would.
     else:
         is_named = is_telling and (is_led_to or step > 0 or words[index].is_capital)
     return (index, run[-1]) if is_named else None
+
+
+def _is_corner(line: Line, index: int) -> bool:
+    """Whether two streets' names start here, as after "corner of"."""
+    keys = [word.key for word in line.words[index + 1 : index + 3]]
+    return line.follows(index, "corner") and len(keys) == 2 and keys[0] in ("and", "n")
 
 
 def _led_up_to(line: Line, index: int) -> list[int]:
@@ -84,7 +100,8 @@ def _led_up_to(line: Line, index: int) -> list[int]:
     is_telling = any(_is_telling(line, each) for each in run)
     is_last = _is_number(line, run[-1], 1) and not line.beside(run[-1] + 1, 1)
     if is_home:
-        return run * (is_telling or is_last or start > index)
+        is_named = line.follows(index + 1, "home_named") or line.has(run[-1], "street_named")
+        return run * (is_telling or is_last or is_named or start > index)
     if is_last and having(line.codes, "number_last") and len(run) <= 2:
         return run * (is_telling or line.words[run[-1]].familiarity < Familiarity.COMMON)
     # "at 5 tom said" gives a time, so a small number does not count.

@@ -16,7 +16,7 @@ TABLE = "words.tsv.gz"
 """Rows of a language's code, a kind and its words. `training.redaction_words` writes it."""
 VOWELS = "aeiouyаеиоуыэюяіїєйь"
 _NO_DICTIONARY = frozenset({"ja", "ko", "th", "vi", "zh"})
-_PLURALS = ("e", "n", "en", "er", "es")
+_PLURALS = ("e", "n", "en", "er", "es", "nen", "se")
 _LONGEST_WORD = 40
 _SHORTEST_STEM = 3
 _SHORTEST_TYPO = 5
@@ -184,8 +184,10 @@ def _is_respelt(word: str, codes: Codes) -> bool:
         return True
     if any(in_dictionary(root, code) for root in roots for code in affixed):
         return True
-    if len(word) > _STEM and any(word[: max(_STEM, len(word) - 4)] in _openings(c) for c in codes):
-        return True
+    opening = word[: max(_STEM, len(word) - 4)]
+    opens_in = [code for code in codes if len(word) > _STEM and opening in _openings(code)]
+    if opens_in:
+        return opens_in != [ENGLISH] or not _is_two_words(word.rstrip("0123456789"))
     if any(_is_compound(word, code) for code in having(codes, "compounds")):
         return True
     if len(word) < _SHORTEST_TYPO:
@@ -200,10 +202,19 @@ def _is_respelt(word: str, codes: Codes) -> bool:
     )
 
 
+def _is_two_words(word: str) -> bool:
+    """Whether it is made as a handle is: "pixelstar" is no form of "pixels"."""
+    known = listed(ENGLISH, "everyday")
+    cuts = range(_SHORTEST_STEM + 1, len(word) - _SHORTEST_STEM)
+    return any(word[:cut] in known and word[cut:] in known for cut in cuts)
+
+
 def _is_compound(word: str, code: str) -> bool:
-    cuts = range(_SHORTEST_STEM, len(word) - _SHORTEST_STEM)
+    """Whether it is two words, with or without an "s" to join them."""
     return len(word) > 2 * _SHORTEST_TYPO and any(
-        in_dictionary(word[:cut], code) and in_dictionary(word[cut:], code) for cut in cuts
+        in_dictionary(word[cut:], code)
+        and any(in_dictionary(head, code) for head in {word[:cut], word[:cut].removesuffix("s")})
+        for cut in range(_SHORTEST_STEM, len(word) - _SHORTEST_STEM)
     )
 
 
