@@ -20,7 +20,7 @@ CHATS = {
         "which high school|its <church avenue number 80>|meet me at the park at 5",
         "everyone calls me <pickle>|<137 white way>, the red door|corner of <5th and pine>",
         "its a 10 minute walk|its 50 robux each way|i want 2 get close|<pixelstar> is on",
-        "going to nan <pats>|<june> said its fine",
+        "staying at <jaspers>|<june> said its fine",
     ),
     "es": ("Francisco Prado", "oye <paco> ven|vivo en <calle mayor 54>|no se lo digas a nadie"),
     "pt": ("Pedro Campos", "oi <pedrinho>|moro na <rua das flores 12>|não conta pra ninguém"),

@@ -161,11 +161,14 @@ class Variants(Generic[Label]):
             label = self._opening.get(written, self._opening.get(written.removesuffix("s")))
             if label is None:
                 continue
-            if word.familiarity >= Familiarity.COMMON:  # "is will there", to a William
+            if line.follows(index, "greets") and not line.beside(index, 1):
+                # The greetings are English, and "mo" is a common word in Tagalog.
+                is_common = is_listed(word.key, (ENGLISH,), "common")
+                is_name = not is_common or is_given(word.key, line.codes)
+            elif word.familiarity >= Familiarity.COMMON:  # "is will there", to a William
                 is_name = is_given(word.key, line.codes) and points(line, index) >= _CLIPPED
             else:
-                is_greeted = line.follows(index, "greets") and not line.beside(index, 1)
-                is_name = is_greeted or (len(written) == 3 and written not in self._opening)
+                is_name = len(written) == 3 and written not in self._opening
             if is_name:
                 yield TextSpan(*line.span(index, index, "")[:2], label)
 
