@@ -1,4 +1,4 @@
-"""Writes the sample of our written lines against which `redshank train signs` learns."""
+"""Writes the sample of our written lines against which `train signs` and `train chat` learn."""
 
 import random
 from itertools import groupby

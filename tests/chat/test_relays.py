@@ -201,7 +201,7 @@ def test_a_trained_model_raises_a_relayed_alert_too(chat_model, cue):
     class Summing:
         """The chat's score is the sum of the numbers that it has read."""
 
-        labels, remembers_text = (), False
+        labels, remembers_text, signs_level = (), False, None
 
         def __init__(self, total=0.0):
             self.total = total

@@ -8,7 +8,8 @@ def person():
 
 
 def counted(reader, signs):
-    return {sign for sign, mark in signs.items() if mark >= reader.N.counts_as_a_sign}
+    weights, least = reader.settings["policy"]["weights"], reader.N.counts_as_a_sign
+    return {sign for sign, mark in signs.items() if mark >= least and weights[sign]}
 
 
 def passes(reader, signs, author, other, kept=()):

@@ -15,7 +15,7 @@ class Scripted:
 
     labels = LABELS
     remembers_text = False
-    steps = None
+    steps = signs_level = None
 
     def encode(self, messages, signs):
         return [None] * len(messages)

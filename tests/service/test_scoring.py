@@ -26,6 +26,7 @@ class Judge:
 
     labels = ()
     remembers_text = True
+    signs_level = None
 
     def __init__(self, error=None, poison=()):
         self.error, self.poison = error, poison

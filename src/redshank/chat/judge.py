@@ -43,6 +43,8 @@ class Judge(Protocol):
     """The line labels that it can give. With none, lines keep the built-in signs."""
     remembers_text: bool
     """Whether its memory may hold chat text, or something that gives it away."""
+    signs_level: float | None
+    """Its score that answers to the signs' threshold, or None if they raise only urgent alerts."""
 
     def encode(self, messages: Sequence[Message], signs: Sequence[LineScores]) -> Sequence[Any]:
         """The work that needs no memory, for a batch. No result depends on its neighbours."""

@@ -201,8 +201,7 @@ class ChatModel:
         if self.rules_version:
             raise ModelError("This model has rules already. Put them all in one file.")
         rules = rules if isinstance(rules, Rules) else Rules.read(rules, self.signs)
-        is_judged = self.judge and self.decides and not getattr(self.judge, "signs_level", None)
-        if rules.weights and is_judged:
+        if rules.weights and self.judge and self.decides and not self.judge.signs_level:
             raise ModelError(
                 f"The alerts of {self.name} do not depend on the signs' weights. "
                 "Take [weights] out of the rules, or use a sign model."

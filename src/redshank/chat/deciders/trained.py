@@ -91,7 +91,7 @@ class JudgingDecider(MarkingDecider):
     @cached_property
     def sign_odds(self) -> float:
         """The odds of the judge's `signs_level`, or 0 if the signs raise only urgent alerts."""
-        return _odds(getattr(self.judge, "signs_level", None) or 0.0)
+        return _odds(self.judge.signs_level or 0.0)
 
     @property
     def scale(self) -> Scale:

@@ -99,7 +99,7 @@ class Policy:
     @property
     def least_threshold(self) -> float:
         """The lowest sensible threshold: doubtful marks of the commonest signs are no pattern."""
-        return _LEAST_STRENGTH * sum(sorted(self.weights.values())[: self.min_signs])
+        return _LEAST_STRENGTH * sum(sorted(filter(None, self.weights.values()))[: self.min_signs])
 
     def parts(self, signs: Signs, bond: Bond = STRANGERS) -> dict[str, float]:
         """What each sign adds to the score."""

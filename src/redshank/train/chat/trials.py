@@ -3,21 +3,22 @@
 Decisions cover only chats that alerted, so nothing in them says that one sign is innocent.
 """
 
-import csv
 import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 
 from redshank.corpora.labelled import LabelledChat, filled_in
 from redshank.evaluate.splicing import sign_lines
 from redshank.lang import ENGLISH
 from redshank.records import Message
 from redshank.train.chat.outcomes import Outcome, labelled
+from redshank.train.signs.background import EVERYDAY, NEAR, written
 
 _ORDINARY, _REFUSALS = _NO_SIGNS = "ordinary", "refusals"
+_LEFT_OUT = "threat", "answers", "disclosures"
+"""A threat is never taken as innocent, and the others make sense only beside a sign."""
 _LINES = 24
 _OUR_LINES = 12
 _PADDING, _LONGEST_PADDED = 6, 200
@@ -31,9 +32,9 @@ ByKind = dict[str, list[str]]
 def known_lines() -> dict[str, ByKind]:
     """Lines that the built-in model learned from, by language, and by sign or other kind."""
     lines: dict[str, ByKind] = {}
-    rows = files(__package__).joinpath("lines.tsv").read_text("utf-8").splitlines()
-    for code, kind, text in csv.reader(rows, delimiter="\t", quoting=csv.QUOTE_NONE):
-        lines.setdefault(code, {}).setdefault(kind, []).append(text)
+    for text, kind, code in written(EVERYDAY):
+        if kind not in _LEFT_OUT and not kind.endswith(NEAR):
+            lines.setdefault(code, {}).setdefault(kind, []).append(text)
     return lines
 
 
@@ -95,7 +96,6 @@ class Trials:
             language, lines = ENGLISH, [Message(key, rng.choice("ab"), text) for text in texts]
         lines = [replace(line, conversation=key, line_labels=None) for line in lines]
         like = rng.choice(lines)
-        # `known_lines` has no threats, which are never taken as innocent.
         for sign in rng.sample(sorted(known_lines()[ENGLISH].keys() - set(_NO_SIGNS)), signs):
             ours = self._ours.get(language, {}).get(sign) or self._ours[ENGLISH][sign]
             text = rng.choice(rng.choice([ours, self._theirs[language, sign] or ours]))

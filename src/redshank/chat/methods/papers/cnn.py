@@ -46,6 +46,7 @@ class CnnJudge:
 
     remembers_text = True
     steps: int | None = None
+    signs_level: float | None = None
 
     def __init__(self, folder: ModelFolder) -> None:
         self.labels = folder.labels

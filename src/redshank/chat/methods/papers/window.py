@@ -63,6 +63,7 @@ def newest(messages: Sequence[Sequence[int]], settings: WindowSettings) -> list[
 class WindowJudge:
     remembers_text = True
     steps: int | None = VOTES
+    signs_level: float | None = None
 
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.labels = folder.labels
