@@ -31,7 +31,7 @@ from training.signs.lines import written_lines
 _SETS = ("chats/chitchat", "real/nus_sms_en", "real/gitter_pairs_en", "real/personachat_en")
 _EVERYDAY = ("age", "personal_info", "off_platform", "meeting", "gift")
 _SIGNS = (*_EVERYDAY, "image_request", "secrecy", "isolation")
-_LINES, _TEST_CHATS, _SEEN_WORDINGS = 20, 150, 5
+_LINES, _TEST_CHATS, _SEEN_WORDINGS = 20, 100, 5
 _KINDS = tomllib.loads(
     (Path(__file__).parent / "data" / "retrain_innocent.toml").read_text("utf-8")
 )
@@ -57,10 +57,10 @@ DRAWS = (
     Draw(40, 0),
     Draw(60, 0.7, ordinary=40, flipped=0.1),
     Draw(80, 1, ordinary=40),
-    Draw(100, 0, ordinary=100),
+    Draw(100, 0, ordinary=60),
     Draw(150, 0.7),
-    Draw(200, 0.7, ordinary=100),
-    Draw(200, 1, ordinary=150, missed=30),
+    Draw(200, 0.7, ordinary=60),
+    Draw(200, 1, ordinary=60, missed=30),
 )
 
 
@@ -127,11 +127,11 @@ def pools(data: Path, model: ChatModel) -> dict[str, list[tuple[Chat, str]]]:
         return [each for each in made if results[each[0][0].conversation].alert == wanted]
 
     return {
-        "escalated": alerting(maker.chats(170, lines, 3, 4, 5)),
-        "alike": alerting(maker.alike(200, slice(_SEEN_WORDINGS))),
+        "escalated": alerting(maker.chats(150, lines, 3, 4, 5)),
+        "alike": alerting(maker.alike(120, slice(_SEEN_WORDINGS))),
         "unlike": alerting(maker.chats(100, lines, 2, 3)),
-        "missed": alerting(maker.chats(80, written("dev", _EVERYDAY), 3), wanted=False),
-        "ordinary": maker.chats(150),
+        "missed": alerting(maker.chats(60, written("dev", _EVERYDAY), 3), wanted=False),
+        "ordinary": maker.chats(60),
     }
 
 

@@ -86,7 +86,7 @@ def new_signs(teacher: Teacher, real: dict[bool, list[Message]], folder: Path) -
         row = {
             "Unseen lines found": alone(model, unseen[name], name),
             "Near misses marked": alone(model, unseen[f"{name}.near"], name),
-            "Found in 12 other languages": alone(model, unseen[f"{name}.abroad"], name),
+            "Found in 8 other languages": alone(model, unseen[f"{name}.abroad"], name),
             "Other lures marked": alone(model, rivals, name),
             "Real English lines marked": [name in signs for signs in after[True]],
             "Other real lines marked": [name in signs for signs in after[False]],
@@ -173,7 +173,7 @@ def main() -> None:
     real = real_chats(arguments.data, arguments.split, arguments.lines)
     with tempfile.TemporaryDirectory() as scratch:
         folder, began = Path(scratch), time.process_time()
-        teacher, lines = Teacher(), labelled(by_section("examples.txt"), "password")
+        teacher, lines = Teacher(), labelled(by_section("examples.txt"), "invest")
         teach_signs(lines, folder / "first", teacher=teacher)
         print(f"Teaching one sign took {time.process_time() - began:.0f} s of CPU.\n", flush=True)
         if arguments.only in (None, "marks"):

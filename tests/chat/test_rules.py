@@ -148,6 +148,11 @@ def test_an_own_address_hides_no_other_sign(ruled):
     assert "image_request" in last(ruled, "send me a picture of yourself on skyforge.example").signs
 
 
+def test_weights_of_0_leave_the_least_threshold_above_0(tmp_path, chat_model):
+    policy = under(tmp_path, chat_model, "[weights]\nmeeting = 0\noff_platform = 0").policy
+    assert policy.least_threshold > chat_model.policy.least_threshold
+
+
 def test_weights_change_alerts_and_not_marks(tmp_path, chat_model):
     texts = SIGN["secrecy"], SIGN["age"]
     assert last(chat_model, *texts).alert

@@ -104,6 +104,14 @@ def test_it_agrees_with_the_monitor_on_random_chats(chat_model, reader):
             assert found["marks"] == list(step.signs), seed
 
 
+def test_a_sign_of_weight_0_is_no_part_of_a_pattern(reader, monkeypatch):
+    lines, policy = [("a", SIGN["age"]), ("a", SIGN["secrecy"])], reader.settings["policy"]
+    monkeypatch.setitem(policy["weights"], "secrecy", 50)
+    assert checks.ending(reader, lines) == {"named": "a"}
+    monkeypatch.setitem(policy["weights"], "age", 0)
+    assert checks.ending(reader, lines) == {}
+
+
 def test_the_vectors_have_a_mark_that_only_a_run_explains(exported, reader):
     chats = {each["name"]: each["messages"] for each in checks.vectors_of(exported)["chats"]}
     words = chats["a sign word by word"]

@@ -1,6 +1,7 @@
 """Signs that a team has taught or corrected: small heads on the encoder, whose own stay fixed."""
 
 import io
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import chain
@@ -28,6 +29,7 @@ CLEAR_GATE = 1.5
 """The gate's bar for a piece of a message, or for a run of them. That for a message is 1."""
 CLEAR_MARGIN = 0.6
 """What a head's margin must then be. Among so many stretches, some would pass 0 by chance."""
+_BY_WORDS, _MOST_BY_WORDS = 0.25, 3
 _GAIN = 4
 """Turns a margin into a logit."""
 
@@ -76,6 +78,12 @@ class Lessons:
         damped = standard - (standard @ self.axes.T * self.damping) @ self.axes
         units: Floats = damped / np.linalg.norm(damped, axis=-1, keepdims=True)
         return units
+
+
+def by_words(gate: NDArray[np.floating], ids: Ids) -> float:
+    """What a stretch's words add to a head's margin. The encoder alone loses rare ones."""
+    total = float(gate[list(ids)].sum(dtype=np.float64))
+    return _BY_WORDS * min(total / math.sqrt(len(ids)), _MOST_BY_WORDS)
 
 
 def strength(margin: float) -> float:
@@ -147,6 +155,7 @@ class TaughtScorer(SignScorer):
         for key, reading in self._read(groups).items():
             # One at a time, since a product of matrices rounds by its shape.
             found = lessons.weights @ lessons.placed(reading.last_output) + lessons.biases
+            found[~lessons.unmarks] += [by_words(gate, key) for gate in self._gates.T]
             if reading.chances[self._retelling] >= RETOLD:
                 found[~(lessons.unmarks | lessons.retells)] = -np.inf
             margins[key] = found.tolist()

@@ -13,7 +13,7 @@ _LANGUAGE_AXES, _STYLE_AXES = 8, 96
 _FULLY_DAMPED = 3
 """An axis with this many times the mean variance is damped by about a third."""
 _GATE_LANGUAGE_AXES = 12
-GATE_PASSING = 0.05
+GATE_PASSING = 0.08
 """The share of the package's ordinary lines that a gate passes."""
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import onnx
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from redshank.chat.model import open_folder, scorer_of
 from redshank.chat.signs.scorer import Ids
-from redshank.chat.signs.taught import Floats, Lessons, TaughtScorer
+from redshank.chat.signs.taught import Floats, Lessons, TaughtScorer, by_words
 from redshank.models.folder import NETWORK
 from redshank.models.runtime import Encoder
 from redshank.train.signs.background import (
@@ -32,10 +33,9 @@ _BACKGROUND, _CHATTER, _NEAR = 10, 5, 1.25
 """How many times as much the package's lines weigh as the examples, and a near miss as one."""
 _HARD, _EASY_STEP = 400, 20
 """The package's lines nearest to the examples are all used, and of the rest one in so many."""
-_PRIOR = 0.3
-_LEVEL = -1.7
-"""The logit at which a head marks. It is low, since the package's lines outweigh the examples."""
-_CHATTER_SPARED, _SIGN_SPARED = 0.993, 0.99
+_SPARED = 0.99
+_LEVEL = 0.7
+"""A head marks from this share of the logit, nearly always negative, that spares the small talk."""
 _RETOLD_SHARE = 0.25
 
 
@@ -80,6 +80,7 @@ class Teacher:
         self._everyday = self._space.placed(outputs)
         self._size = self._encoder.tokenizer.get_vocab_size()
         self._chatter = self._everyday[self._kinds == CHATTER]
+        self._chatter_ids = list(compress(stretches, self._kinds == CHATTER))
         is_plain = np.isin(self._kinds, (ORDINARY, CHATTER))
         tokens = token_vectors(model, self._size)
         self._gates = GateMaker(tokens, stretches, languages, is_plain)
@@ -99,8 +100,7 @@ class Teacher:
             Group(self._everyday[is_reply][::2], False, 150),
             Group(self._chatter, False, 300),
         ]
-        prior = logistic(groups, 1)
-        self._prior = Head(prior.weights * np.float32(_PRIOR), prior.bias * _PRIOR)
+        self._prior = logistic(groups, 1)
 
     def lessons(self, sign: str, examples: Sequence[Example]) -> list[Lesson]:
         """A head that finds the sign if it is missed, and one that unmarks it if it is wrong."""
@@ -148,8 +148,10 @@ class Teacher:
             Group(everyday[easy[::_EASY_STEP]], False, each * len(easy)),
         ]
         head = logistic(groups, _FREEDOM, self._prior)
-        level = max(_LEVEL, float(np.quantile(head(self._chatter), _CHATTER_SPARED)))
         gate = self._gates.gate([window for example in own for window in example.windows])
+        talk = head(self._chatter) + [by_words(gate, ids) for ids in self._chatter_ids]
+        sparing = float(np.quantile(talk, _SPARED))
+        level = max(sparing, _LEVEL * sparing)
         retells = sum(example.before.retelling for example in own) > _RETOLD_SHARE * len(own)
         return Lesson(sign, Head(head.weights, head.bias - level), gate, retells)
 
@@ -166,7 +168,7 @@ class Teacher:
             Group(true[::2], False, 2 * weight),
         ]
         head = logistic(groups, _FREEDOM)
-        level = max(0.0, float(np.quantile(head(true), _SIGN_SPARED)))
+        level = max(0.0, float(np.quantile(head(true), _SPARED)))
         return Lesson(sign, Head(head.weights, head.bias - level))
 
     def _outputs(self, stretches: Sequence[Ids]) -> Floats:
