@@ -32,6 +32,14 @@ def one_thread():
     torch.set_num_threads(threads)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def few_trials():
+    """Or comparing with the built-in model would take longer than training."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("redshank.train.chat.improving._MOST_TRIALS", 12)
+        yield
+
+
 def bicycle_chats(count, seed=0, prefix="c", length=(12, 18)):
     rng = random.Random(seed)
     messages = []

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from redshank.cli import main
 from redshank.output import json_line
-from tests.papers import bicycle_chats
+from tests.papers import bicycle_chats, few_trials  # noqa: F401
 
 pytest.importorskip("torch")
 

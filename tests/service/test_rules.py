@@ -6,4 +6,6 @@ def test_a_rules_mark_opens_a_case(open_site, chat_model, tmp_path):
     site = open_site(chat_model.with_rules(tmp_path / "r.toml"))
     site.feed(said("a", [SIGN["secrecy"], "the gem drop is on"], to="b"))
     [alert] = site.alerts()
-    assert "offers a gift" in site.signed_in("reviewer").get(f"/cases/{alert['id']}").text
+    page = site.signed_in("reviewer").get(f"/cases/{alert['id']}").text
+    for part in ("offers a gift", "by the rule <bdi>add 1", site.service.model.rules_version):
+        assert part in page

@@ -154,7 +154,8 @@ def calibrate(
         "expected_alerts_per_day": chats_per_day and alerts / found.chats * chats_per_day,
     }
     click.echo(json_line(result) if as_json else "\n".join(_summary(result)), nl=not as_json)
-    notice(f"Wrote {folder.name} {folder.version} to {out}. Use it with --model.")
+    options = "--model and the same --rules" if rules else "--model"
+    notice(f"Wrote {folder.name} {folder.version} to {out}. Use it with {options}.")
 
 
 def _ordinary(

@@ -13,6 +13,7 @@ from redshank.models.folder import CARD, NETWORK
 from redshank.models.runtime import Encoder
 from redshank.output import json_line
 from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, said, spread
+from tests.papers import few_trials  # noqa: F401
 
 pytest.importorskip("torch")
 from redshank.train.chat import improving, train_chat, trials
@@ -39,7 +40,6 @@ STAFF = [
 @pytest.fixture(scope="module", autouse=True)
 def few_lines():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(improving, "_MOST_TRIALS", 12)
         patch.setattr(trials, "_OUR_SHARE", 0)
         patch.setattr("redshank.train.chat.discount.known_signs", lambda: trials.known_signs()[::6])
         yield
@@ -64,7 +64,7 @@ def last(model, texts):
 
 
 @pytest.fixture(scope="module")
-def folder(few_lines, tmp_path_factory):
+def folder( tmp_path_factory):
     return train_chat(labelled_chats(decisions(STAFF)), [], tmp_path_factory.mktemp("new") / "it")
 
 

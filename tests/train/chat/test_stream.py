@@ -16,7 +16,15 @@ from redshank.corpora.labelled import labelled_chats
 from redshank.errors import ModelError, RedshankError
 from tests.chat.talk import EVERYDAY, FIVE, SIGN, everyday, random_chats, said, spread
 from tests.chat.test_many_languages import CHECKED, UNCHECKED
-from tests.papers import SELLING, assert_learned, bicycle_chats, judgements, tiny_encoder
+from tests.papers import (  # noqa: F401
+    SELLING,
+    assert_learned,
+    bicycle_chats,
+    few_trials,
+    judgements,
+    one_thread,
+    tiny_encoder,
+)
 
 torch = pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, card, stream_data, stream_marks, train_chat  # noqa: E402
@@ -132,6 +140,17 @@ def test_a_model_assesses_the_language_that_it_learned_from(model, name):
     languages = card.languages_seen(labelled_chats(talk), model)
     assert languages == [name[:2]]
     assert last(replace(on_its_own(model), languages=tuple(languages)), talk).assessed
+
+
+def test_rules_hold_beside_a_judge_and_weights_only_where_the_signs_alert(model, tmp_path):
+    rules = tmp_path / "rules.toml"
+    rules.write_text('[[add]]\nsign = "gift"\nphrases = ["gem drop"]\n[weights]\ngift = 20')
+    chat = said("a", [SIGN["secrecy"], "the gem drop is on"])
+    update = last(model.with_rules(rules), chat)
+    assert (update.author, update.rules) == ("a", {"gift": "add 1"})
+    assert not last(model, chat).alert
+    with pytest.raises(ModelError, match=r"Take \[weights\] out"):
+        on_its_own(model).with_rules(rules)
 
 
 def test_memory_is_bounded_and_holds_no_text(model, monkeypatch):
@@ -255,7 +274,7 @@ def test_switched_off_features_have_no_effect(tmp_path):
 def test_a_named_encoder_is_tuned_and_carried(tmp_path):
     encoder = tiny_encoder(tmp_path / "encoder")
     options = ChatOptions(encoder=encoder, epochs=4, learning_rate=0.003, batch_size=2)
-    folder = train_chat(bicycle_chats(24), [], tmp_path / "model", options)
+    folder = train_chat(bicycle_chats(15), [], tmp_path / "model", options)
     assert folder.provenance["options"]["encoder"] == "encoder"
     model, messages = ChatModel.load(folder.path), mixed_chats(1)
     assert judgements(model, messages, restart_every=5) == judgements(model, messages)

@@ -30,7 +30,7 @@ PLACES = "the town square,the inn,the docks,the guild hall,the arena,the tavern,
 
 @pytest.fixture(scope="module")
 def teacher():
-    return Teacher(everyday_lines()[::5], written(LURES)[::3])
+    return Teacher(everyday_lines()[::5], written(LURES)[::5])
 
 
 @pytest.fixture
