@@ -27,7 +27,7 @@ FEATURES = "taught.pb"
 """Appended to the encoder, it adds the output that the heads read."""
 CLEAR_GATE = 1.5
 """The gate's bar for a piece of a message, or for a run of them. That for a message is 1."""
-CLEAR_MARGIN = 0.6
+CLEAR_MARGIN = 1.7
 """What a head's margin must then be. Among so many stretches, some would pass 0 by chance."""
 _BY_WORDS, _MOST_BY_WORDS = 0.25, 3
 _GAIN = 4

@@ -34,7 +34,7 @@ _BACKGROUND, _CHATTER, _NEAR = 10, 5, 1.25
 _HARD, _EASY_STEP = 400, 20
 """The package's lines nearest to the examples are all used, and of the rest one in so many."""
 _SPARED = 0.99
-_LEVEL = 0.7
+_LEVEL = 0.65
 """A head marks from this share of the logit, nearly always negative, that spares the small talk."""
 _RETOLD_SHARE = 0.25
 
