@@ -59,12 +59,13 @@ class _Workbook(Format[LabelledLine]):
         return is_workbook(file)
 
     def read(self, file: InputFile) -> Iterator[LabelledLine]:
-        options, sheets, refusals = sheet_options(self.options), sheets_in(file), []
-        for sheet in sheets:
-            if find_header(sheet.text, _SCHEMA, options):
-                yield from _table(sheet.as_file(file), options, self.account)
-            else:
-                refusals.append(header_error(sheet.as_file(file), sheet.text, _SCHEMA, options))
+        options, refusals = sheet_options(self.options), []
+        with sheets_in(file) as sheets:
+            for sheet in sheets:
+                if find_header(sheet.text, _SCHEMA, options):
+                    yield from _table(sheet.as_file(file), options, self.account)
+                else:
+                    refusals.append(header_error(sheet.as_file(file), sheet.text, _SCHEMA, options))
         leave_out(refusals, len(refusals) == len(sheets), self.account)
 
 

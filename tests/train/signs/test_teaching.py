@@ -4,6 +4,7 @@ import csv
 import json
 from pathlib import Path
 
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
@@ -141,6 +142,17 @@ def test_bad_examples_are_refused_with_their_row(teacher, tmp_path, lines, messa
     with pytest.raises(RedshankError, match=message):
         run.teach_signs(lines, tmp_path / "m", teacher=teacher)
     assert not (tmp_path / "m").exists()
+
+
+def test_a_workbook_gives_the_same_examples(tmp_path):
+    book = openpyxl.Workbook()
+    for row in csv.reader((EXAMPLES / "password.csv").read_text("utf-8").splitlines()):
+        book.active.append(row)
+    book.save(tmp_path / "password.xlsx")
+    read = LineReading([tmp_path / "password.xlsx"]).strictly()
+    assert [(e.text, e.labels, e.place) for e in read] == [
+        (e.text, e.labels, e.place) for e in PASSWORD
+    ]
 
 
 def test_picked_lines_are_read_back_once_they_are_filled_in(cli, folder):
