@@ -64,7 +64,7 @@ def last(model, texts):
 
 
 @pytest.fixture(scope="module")
-def folder( tmp_path_factory):
+def folder(tmp_path_factory):
     return train_chat(labelled_chats(decisions(STAFF)), [], tmp_path_factory.mktemp("new") / "it")
 
 

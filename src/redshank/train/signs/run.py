@@ -18,7 +18,7 @@ from redshank.train.signs.validation import FOLDS, Outcome, cross_validated
 
 NAME = "taught-signs"
 DEFAULT_WEIGHT = 4.0
-"""With it, a new sign alerts beside any clear one but `off_platform`."""
+"""With it, a new sign alerts beside any clear one but the commonest."""
 _NAME_HEAD = "name_head.pb"
 
 
