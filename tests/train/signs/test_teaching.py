@@ -157,7 +157,7 @@ def test_a_workbook_gives_the_same_examples(tmp_path):
 
 def test_picked_lines_are_read_back_once_they_are_filled_in(cli, folder):
     given = EXAMPLES / "password.csv"
-    extra = ["=check your login name", "=CHECK your login name!", PASSWORD[23].text]
+    extra = ["=check your password is right", "=CHECK your password is right!", PASSWORD[23].text]
     Path("more.jsonl").write_text("\n".join(json.dumps(m.to_dict()) for m in said("a", extra)))
     picking = "pick", EXAMPLES / "week.jsonl", "more.jsonl", "--model", folder, "--skip", given
     assert cli(*picking, "--count", 12, "-o", "picks.csv").exit_code == 0
@@ -165,7 +165,7 @@ def test_picked_lines_are_read_back_once_they_are_filled_in(cli, folder):
     with Path("picks.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     texts = [row[0] for row in rows]
-    assert [text for text in texts if "=" in text] == ["'=check your login name"]
+    assert [text for text in texts if "=" in text] == ["'=check your password is right"]
     assert "type your password slower lol" in texts
     assert {"i forgot my password again", PASSWORD[23].text, "omw"}.isdisjoint(texts)
     assert "filled in" in cli("train", "signs", given, "picks.csv", "--out", "m").stderr
