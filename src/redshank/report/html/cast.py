@@ -59,7 +59,7 @@ def with_listed_names(results: list[ScanResult], joining: Joining | None) -> lis
             spellings[row.person][row.account] = row.account
 
     def names_in(conversation: str) -> dict[str, str]:
-        names = {}
+        names: dict[str, str] = {}
         for key in joining.roster.members[conversation]:
             if person := joining.persons.get(key):
                 names |= spellings[person] | {joining.roster.accounts[key].key: person}

@@ -46,14 +46,14 @@ def _named_from(line: Line, index: int, step: int, role: str) -> tuple[int, int]
     if _is_number(line, index, step):  # "школа 57", "5th ave", "ngõ 14 hai bà trưng"
         number = index + step
         run = _run(line, number, step)
-        is_house = run and _is_number(line, run[-1], step)  # "1600 north 5th st"
+        is_house = bool(run) and _is_number(line, run[-1], step)  # "1600 north 5th st"
         run = run if having(line.codes, "syllables") or (is_house and step < 0) else []
         is_named = is_sure or (is_school and not words[index].key.isascii())
         return (index, [number, *run][-1]) if is_named else None
     run = _run(line, index, step)
     if not run:
         # "14 new road", but not "2 on the road".
-        is_house = other and _is_number(line, index + step, step)
+        is_house = other is not None and _is_number(line, index + step, step)
         return (index, index + step) if is_sure and is_house else None
     if all(f"{words[each].key}?" in keywords for each in run) and is_school:
         return None  # "which high school"

@@ -5,6 +5,7 @@ With no spaces to go by, ordinary text is known by its runs of a few characters.
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import regex
 
@@ -127,7 +128,7 @@ def _unknown(run: str, code: str) -> Iterator[tuple[int, int]]:
 def _patterns(code: str) -> list[tuple[str, "regex.Pattern[str]"]]:
     def compiled(source: str) -> "regex.Pattern[str]":
         source = plain(source).replace("{han}", _CHINESE_NAME)
-        lists = {
+        lists: dict[str, Any] = {
             kind: listed(code, kind) for kind in ("given", "family") if f"{{{kind}}}" in source
         }
         for kind in lists:

@@ -144,9 +144,8 @@ class Joining:
         """`result` under its person's name, with what their pairs showed."""
         key, pairs = result.account, self._pairs_of.get(result.account, [])
         alerts = [alert for pair in pairs for alert in _alerts(pair, key)]
-        cited = {
-            (one.conversation, one.line) for each in (result, *alerts) for one in each.evidence
-        }
+        evidence = [*result.evidence, *(one for alert in alerts for one in alert.evidence)]
+        cited = {(one.conversation, one.line) for one in evidence}
         order = {
             line[1:3]: position
             for pair in (pairs if cited else ())
