@@ -11,12 +11,13 @@ from typing import Generic
 
 from redshank.lang import ENGLISH
 from redshank.report.html.page import Label, TextSpan
-from redshank.report.redact.cues import bare, cues
+from redshank.report.redact.cues import bare, cues, having
 from redshank.report.redact.lines import Line, Word
 from redshank.report.redact.vocabulary import (
     VOWELS,
     Familiarity,
     is_given,
+    is_inflected_name,
     is_listed,
     is_uninflected,
     may_be_name,
@@ -194,8 +195,9 @@ def _listing(word: Word, line: Line) -> int:
     ):
         return _FAMILY
     if word.familiarity <= Familiarity.IN_DICTIONARY and may_be_name(word.key, line.codes):
-        # A slip of the finger seldom lands on a name.
-        return _PERHAPS_GIVEN + (word.familiarity <= Familiarity.MISSPELT)
+        # A slip of the finger seldom lands on a name, and few words decline as one does.
+        is_declined = is_inflected_name(word.key, having(line.codes, "declines"))
+        return _PERHAPS_GIVEN + (word.familiarity <= Familiarity.MISSPELT or is_declined)
     return 0
 
 

@@ -70,8 +70,8 @@ def _named_from(line: Line, index: int, step: int, role: str) -> tuple[int, int]
         is_named = is_telling or least <= Familiarity.IN_DICTIONARY + is_family
     elif has_number:
         # "137 white way", but not "10 minute drive", or "2 get close" with "2" for "to".
-        number = words[run[-1] + step].key if _is_number(line, run[-1], step) else ""
-        is_house = step < 0 and number not in _NO_HOUSE
+        written = words[run[-1] + step].key if _is_number(line, run[-1], step) else ""
+        is_house = step < 0 and written not in _NO_HOUSE
         is_measure = line.has(run[-1], "measures")
         is_likely = is_house or is_led_to or least < Familiarity.COMMON
         is_named = is_telling or (is_likely and not is_measure)
