@@ -274,7 +274,7 @@ def test_switched_off_features_have_no_effect(tmp_path):
 def test_a_named_encoder_is_tuned_and_carried(tmp_path):
     encoder = tiny_encoder(tmp_path / "encoder")
     options = ChatOptions(encoder=encoder, epochs=4, learning_rate=0.003, batch_size=2)
-    folder = train_chat(bicycle_chats(15), [], tmp_path / "model", options)
+    folder = train_chat(bicycle_chats(24), [], tmp_path / "model", options)
     assert folder.provenance["options"]["encoder"] == "encoder"
     model, messages = ChatModel.load(folder.path), mixed_chats(1)
     assert judgements(model, messages, restart_every=5) == judgements(model, messages)

@@ -22,6 +22,7 @@ _OPENING = re.compile(r'\s*\{[^\n\[{]*"(conversation|author|text)"\s*:')
 _SMALL_LINE = 4_000
 _PLAIN_AGE = 200
 _PLAIN_LABELS = (None, 0, 1)
+_PLAIN_LABELLERS = (None, "model", "reviewer")
 # A stream may use these names for other things, so a value of another type is passed over.
 _ABOUT = {
     **dict.fromkeys(("app", "time_doubt", "source_file", "source_place"), str),
@@ -69,7 +70,7 @@ def messages_in(lines: Lines, account: Account) -> Iterator[Message]:
                 message.__post_init__()
         except (msgspec.DecodeError, UnicodeError, RecordError):
             message = None
-        if message is None or not _has_plain_numbers(message):
+        if message is None or not _is_plain(message):
             message = _converted(lines, number, line, account)
         if message is not None:
             if message.source_place is None:  # Set in place: a copy would double the time taken.
@@ -82,11 +83,12 @@ def _is_small(line: str) -> bool:
     return len(line) <= _SMALL_LINE and line.count("[") + line.count("{") <= MAX_DEPTH
 
 
-def _has_plain_numbers(message: Message) -> bool:
+def _is_plain(message: Message) -> bool:
     return (
         0 <= (message.author_age or 0) <= _PLAIN_AGE
         and message.conversation_label in _PLAIN_LABELS
         and message.author_label in _PLAIN_LABELS
+        and message.line_labels_by in _PLAIN_LABELLERS
     )
 
 
