@@ -42,9 +42,11 @@ from training.names import DECODING
 from training.names.examples import SPLITS, NameLessons
 from training.signs.calibrate import refit
 from training.signs.context import context_lines, fit_context_head
+from training.signs.english import english_teacher
 from training.signs.everyday import EverydayLessons
 from training.signs.examples import SignLessons
 from training.signs.lines import MODEL_LABELS, SIGNS
+from training.signs.polish import Polishing, polished, viewed
 from training.signs.screen import distil, set_bar
 from training.signs.screen_data import teach
 
@@ -79,7 +81,8 @@ class Build:
     @cached_property
     def student(self) -> SharedNetwork:
         student = distilled(self.teacher, self.lessons, self.recipe, self.work)
-        student = settled(student, self.everyday, self.recipe, self.work)
+        everyday = replace(self.lessons, signs=self.everyday, names_share=0.35)
+        student = settled(student, everyday, self.recipe, self.work)
         return with_name_layers(student, self.lessons, self.recipe, self.work)
 
     @cached_property
@@ -87,10 +90,10 @@ class Build:
         return split_off_names(exported(self.student, self.lessons))
 
     @cached_property
-    def everyday(self) -> Lessons:
+    def everyday(self) -> EverydayLessons:
         tokens = sorted(self.lessons.tokenizer.get_vocab())
         words = [token[1:] for token in tokens if token.startswith(WORD_START)]
-        return replace(self.lessons, signs=EverydayLessons(self.signs, words), names_share=0.35)
+        return EverydayLessons(self.signs, words)
 
     @cached_property
     def chats(self) -> list[Message]:
@@ -106,8 +109,8 @@ class Build:
 
     def write(self, out: Path) -> None:
         makers: dict[str, Callable[[], bytes]] = {
-            NETWORK: lambda: self.networks[0],
             NAME_HEAD: lambda: self.networks[1],
+            NETWORK: self._polished,
             CONTEXT_HEAD: self._context_head,
             SCREEN: self._screen,
         }
@@ -135,6 +138,18 @@ class Build:
         pretrained = NamedEncoder.open(self.recipe.encoder).tokenizer.backend_tokenizer
         vocabulary = pruned(pretrained, chain(self.signs.texts(), self.names.texts()))
         return json.dumps([vocabulary.tokenizer.to_str(), vocabulary.rows]).encode()
+
+    def _polished(self) -> bytes:
+        network = self.files[NETWORK] = self.kept("unpolished.onnx", lambda: self.networks[0])
+        encoder, _ = self.draft()
+
+        def views() -> bytes:
+            teacher = english_teacher(self.signs, self.recipe, self.work)
+            return pickle.dumps(viewed(self.signs, teacher, encoder, self.recipe))
+
+        seen = pickle.loads(self.kept("views", views))
+        polishing = Polishing(self.signs, self.everyday, seen, encoder)
+        return polished(network, polishing, self.recipe, self.work)
 
     def _context_head(self) -> bytes:
         unrelated = list(chain.from_iterable(self.signs.filler.values()))

@@ -17,6 +17,7 @@ Batch = TypeVar("Batch")
 
 _WARM_UP = 0.04
 _SAVE_SECONDS = 180
+_LAYER_DECAY = 0.9
 AT_ONCE = 4
 """Batches to a step. Each has a thread to itself, since one this small gains little from more."""
 
@@ -35,6 +36,26 @@ def equal_lengths(
         batches += [group[start::count] for start in range(count)]
     rng.shuffle(batches)
     return batches
+
+
+def quick_products() -> torch.autocast:
+    """Multiplies in bfloat16 where the processor can, which is four times as fast."""
+    return torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
+def layered_optimiser(
+    layers: Iterable[torch.nn.Module],
+    rate: float,
+    heads: Iterable[torch.nn.Module],
+    head_rate: float,
+) -> torch.optim.Optimizer:
+    """Lower layers learn more slowly, and so keep more of what they knew."""
+    groups = [
+        {"params": layer.parameters(), "lr": rate * _LAYER_DECAY**depth}
+        for depth, layer in enumerate(reversed(list(layers)))
+    ]
+    groups += ({"params": head.parameters(), "lr": head_rate} for head in heads)
+    return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
 
 
 def fit_every_epoch(

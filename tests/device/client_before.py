@@ -96,7 +96,7 @@ class Before:
             if gained(mark, known.marks.get(sign, 0)) or (exposes and sign == "threat")
         }
         new.exposure = found.exposure if "threat" in new.marks else 0
-        if new.marks and is_passed:
+        if new.marks and (is_passed or is_retold(passage)):
             wording.passed.append(new)
         elif new.marks:
             vars(passage).update(vars(merge([passage, new])))

@@ -12,7 +12,7 @@ from redshank.models.folder import write_model_folder
 from tests.chat.talk import EVERYDAY
 from tests.device import checks
 from tests.device.client_reader import Reader
-from tests.papers import SELLING, bicycle_chats, few_trials  # noqa: F401
+from tests.papers import SELLING, bicycle_chats
 
 pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, stream_data, train_chat

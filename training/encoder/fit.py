@@ -25,7 +25,11 @@ from training.epochs import AT_ONCE, equal_lengths, fit_every_epoch
 from training.names.examples import UNLABELLED, NameLessons, unlabelled_tokens
 from training.signs.everyday import EverydayLessons
 from training.signs.examples import SignLessons
-from training.signs.lines import MODEL_LABELS, SIGN_OUTPUTS
+from training.signs.lines import MODEL_LABELS
+
+Shifts = tuple[tuple[str, float, float], ...]
+"""Outputs, each with what is added to its logit in English, and in the other languages."""
+_EVERYDAY = ("age", "personal_info", "off_platform", "meeting", "gift")
 
 
 @dataclass(frozen=True)
@@ -47,16 +51,24 @@ class Recipe:
     student_unlabelled: int = 6_000
     everyday_epochs: int = 3
     everyday_rate: float = 1.2e-4
-    english_shifts: tuple[tuple[str, float], ...] = (
-        *((sign, 0.9) for sign in ("age", "personal_info", "off_platform", "meeting", "gift")),
-        *(("image_request", -1.0), ("secrecy", -1.0), ("threat", -2.0)),
+    shifts: Shifts = (
+        *((sign, 0.9, -1.7) for sign in _EVERYDAY),
+        *(("image_request", -1.0, -1.7), ("secrecy", -1.0, -1.7), ("threat", -2.0, -1.7)),
+        ("isolation", 0.0, -1.7),
     )
-    """Added to the logits, as set on real calibration lines. A wrong grave mark costs most."""
-    foreign_shift: float = -1.7
-    """The same for every sign outside English, where little real text has corrected the model."""
+    """As set on real calibration lines. A wrong grave mark costs most, and outside English little
+    real text has corrected the model."""
     name_layers: int = 3
     names_epochs: int = 12
     names_rate: float = 3e-4
+    english_encoder: str = "sentence-transformers/all-mpnet-base-v2"
+    english_epochs: int = 2
+    polish_epochs: int = 4
+    last_shifts: Shifts = (
+        *((sign, 0.3, -1.4) for sign in _EVERYDAY),
+        *(("image_request", -0.2, -1.4), ("secrecy", -0.3, -1.4), ("isolation", 0.0, -1.4)),
+        *(("threat", -0.7, -1.4), ("exposure", -0.3, -1.0)),
+    )
     seed: int = 0
 
 
@@ -180,24 +192,27 @@ def distilled(
 def settled(student: SharedNetwork, lessons: Lessons, recipe: Recipe, work: Path) -> SharedNetwork:
     """The student after `EverydayLessons`. An extra output learns whether a line is outside
     English, and so chooses between the recipe's shifts."""
-    network, head = copy.deepcopy(student), student.head
-    network.head = torch.nn.Linear(head.in_features, head.out_features + 1)
-    weight, bias = network.head.weight.data, network.head.bias.data
-    weight[:-1], bias[:-1], weight[-1], bias[-1] = head.weight.data, head.bias.data, 0, 0.5
+    network = copy.deepcopy(student)
+    foreign = torch.nn.Linear(student.head.in_features, 1)
+    foreign.weight.data[:], foreign.bias.data[:] = 0, 0.5
+    network.head.add_module("foreign", foreign)
 
     def loss(batch: Batch) -> Tensor:
         states = network.states(batch.ids)
         if not batch.is_for_signs:
             return _task_loss(network, states, batch)
-        logits, targets = network.head(states.mean(dim=1)), batch.targets
+        vector, targets = states.mean(dim=1), batch.targets
         signs = functional.binary_cross_entropy_with_logits(
-            logits[:, :-1], targets[:, :-1], reduction="sum"
+            network.head(vector), targets[:, :-1], reduction="sum"
         )
-        return (signs + (logits[:, -1] - targets[:, -1]).square().sum()) / 32
+        gap: Tensor = foreign(vector)[:, 0] - targets[:, -1]
+        return (signs + gap.square().sum()) / 32
 
     rate, epochs = recipe.everyday_rate, recipe.everyday_epochs
     _fit(network, lessons, recipe, rate, epochs, loss, work / "everyday.pt")
-    return shifted(network, recipe)
+    del network.head.foreign
+    shift(network.head, foreign, recipe.shifts)
+    return network
 
 
 def with_name_layers(
@@ -217,18 +232,12 @@ def with_name_layers(
     return network
 
 
-def shifted(network: SharedNetwork, recipe: Recipe) -> SharedNetwork:
-    """Fold the head's last output, which says whether a line is outside English, into the rest."""
-    weight, bias = network.head.weight.data, network.head.bias.data
-    english = torch.tensor([dict(recipe.english_shifts).get(name, 0.0) for name in MODEL_LABELS])
-    gap = (
-        torch.tensor([recipe.foreign_shift * (name in SIGN_OUTPUTS) for name in MODEL_LABELS])
-        - english
-    )
-    network.head = torch.nn.Linear(weight.shape[1], len(MODEL_LABELS))
-    network.head.weight.data = weight[:-1] + gap[:, None] * weight[-1]
-    network.head.bias.data = bias[:-1] + english + gap * bias[-1]
-    return network
+def shift(head: torch.nn.Linear, foreign: torch.nn.Linear, shifts: Shifts) -> None:
+    """Fold the shifts into the head. `foreign` gives 0 for English, and 1 for other languages."""
+    for name, in_english, elsewhere in shifts:
+        at, gap = MODEL_LABELS.index(name), elsewhere - in_english
+        head.weight.data[at] += gap * foreign.weight.data[0]
+        head.bias.data[at] += in_english + gap * foreign.bias.data[0]
 
 
 def _names_gap(logits: Tensor, taught: Tensor) -> Tensor:

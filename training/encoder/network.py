@@ -13,7 +13,7 @@ from redshank.train.encoders import NamedEncoder
 from training.signs.lines import MODEL_LABELS
 
 POSITIONS = 128
-_GROUP, _CODES = 3, 256
+_CODES = 256
 
 
 class Words(nn.Module):
@@ -43,9 +43,10 @@ class Words(nn.Module):
 
 
 class PackedTable(nn.Module):
-    """A table factorised by product quantisation: a byte picks three numbers from a codebook.
+    """A table factorised by product quantisation: a byte picks `group` numbers from a codebook.
 
-    It keeps 96% of this table's variance. A low-rank table of the same size keeps about half.
+    With three, the encoder's table keeps 96% of its variance. A low-rank table of the same size
+    keeps about half.
     """
 
     codes: Tensor
@@ -53,11 +54,11 @@ class PackedTable(nn.Module):
     scales: Tensor
     mean: Tensor
 
-    def __init__(self, table: Tensor) -> None:
+    def __init__(self, table: Tensor, group: int = 3) -> None:
         super().__init__()
         mean = table.mean(dim=0)
         scales = (table - mean).std(dim=1, keepdim=True)
-        groups = ((table - mean) / scales).reshape(-1, _GROUP)
+        groups = ((table - mean) / scales).reshape(-1, group)
         codebook = _centres(groups[:: max(len(groups) // 60_000, 1)])
         codes = torch.cat([_nearest(part, codebook) for part in groups.split(20_000)])
         self.register_buffer("codes", codes.reshape(len(table), -1).to(torch.uint8))

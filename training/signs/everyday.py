@@ -43,7 +43,7 @@ def jumbles(lines: Iterable[Line], vocabulary: Iterable[str], rng: random.Random
     return found
 
 
-def _fragment(line: Line, rng: random.Random) -> Line:
+def fragment(line: Line, rng: random.Random) -> Line:
     """The scorer also reads a long line in pieces."""
     words = line.text.split()
     if len(words) < 12 or (len(line.text) < _LONGEST and rng.random() < 0.6):
@@ -79,6 +79,6 @@ class EverydayLessons:
         plain = jumbles(signs.written, self._vocabulary, rng)
         for corpus, lines in signs.ordinary.items():
             drawn = rng.sample(lines, min(len(lines), _REAL.get(corpus, _REAL_OTHERWISE)))
-            plain += (_fragment(line, rng) for line in drawn)
+            plain += (fragment(line, rng) for line in drawn)
         for line, target in (*usual, *((line, nothing) for line in plain)):
             yield _posted(line, rng), [*target, float(line.language != ENGLISH)]

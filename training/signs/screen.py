@@ -14,15 +14,16 @@ from torch.nn import functional
 from redshank.chat.signs.definitions import RETELLING
 from redshank.chat.signs.scorer import Ids
 from training.encoder.network import PackedTable, Words
-from training.epochs import equal_lengths, fit_every_epoch
+from training.epochs import equal_lengths, fit_every_epoch, quick_products
 from training.signs.lines import MODEL_LABELS
 
-PASSING = 0.2
+PASSING = 0.09
 """The share of ordinary English chat that the encoder still reads."""
-_WORD, _HIDDEN = 48, 192
-_EPOCHS, _TOKENS, _RATE = 4, 2_500, 4e-3
+_WORD, _HIDDEN = 72, 192
+_EPOCHS, _TOKENS, _RATE = 7, 2_500, 4e-3
 _SOFTNESS = 1.5
 _MISS_WEIGHT = 3.0
+_UNMET = 0.15
 # The encoder's logits at which a sign is marked, and a retelling starts to count.
 _LEVELS = torch.tensor([0.0 if label == RETELLING else -1.5 for label in MODEL_LABELS])
 
@@ -81,9 +82,13 @@ def distil(
 
     def loss(batch: list[Ids]) -> Tensor:
         rows, places = words.rows[_tensor(batch, ends)].unique(return_inverse=True)
-        vectors = functional.embedding(places, projection(table[rows]) + own(rows))
+        # Now and then a word goes without its correction, as a word that it never met will.
+        corrections = own(rows) * (torch.rand(len(rows), 1) > _UNMET)
+        vectors = functional.embedding(places, projection(table[rows]) + corrections)
         targets = torch.from_numpy(np.array([taught[ids] for ids in batch]))
-        return _loss(screen.leanings(vectors), (targets - _LEVELS) / _SOFTNESS) / 256
+        with quick_products():
+            leanings = screen.leanings(vectors)
+        return _loss(leanings.float(), (targets - _LEVELS) / _SOFTNESS) / 256
 
     dense = [*projection.parameters(), *screen.parameters()]
     optimisers = [
@@ -92,7 +97,8 @@ def distil(
     ]
     parts = nn.ModuleList([projection, own, screen])
     fit_every_epoch(parts, optimisers, _EPOCHS, batches, loss, checkpoint)
-    screen.words = PackedTable((projection(table) + own.weight).detach())
+    # With fewer numbers to a byte, a device export would pass its limit.
+    screen.words = PackedTable((projection(table) + own.weight).detach(), group=4)
     return screen
 
 

@@ -14,13 +14,13 @@ from training.encoder.network import Words
 from training.signs.everyday import jumbles
 from training.signs.examples import SignLessons
 
-_RETYPINGS, _REWORDINGS, _JUMBLINGS = 1, 2, 2
+_RETYPINGS, _REWORDINGS, _JUMBLINGS = 2, 6, 2
 _NEIGHBOURS = 20
-_MOST_OF_A_CORPUS = {"chitchat": 45_000}
+_MOST_OF_A_CORPUS = {"chitchat": 60_000, "nus_sms_en": 4_000, "personachat_en": 5_000}
 _MOST_OTHERWISE = 2_500
 _RUNS = 25_000
 _PLAIN = -5.3
-_CAUTION = 1.0
+_CAUTION = 3.5
 """Added to the logits of text in other languages. The screen has seen less of each of them, so
 it must pass more."""
 

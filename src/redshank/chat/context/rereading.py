@@ -14,7 +14,7 @@ from redshank.lang.scripts import UNSPACED
 LONGEST_ENDING = 2 * LONGEST_PIECE
 GAIN, SETTLED = 0.1, 0.9
 """A line completes a sign if it adds GAIN to the run's chance of it, unless that was SETTLED."""
-RUN_BAR = 1.5
+RUN_BAR = 0.8
 """The screen's bar for a run. It is above a message's, since only a clear mark counts."""
 NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 
@@ -105,9 +105,12 @@ def _shown_by(runs: Sequence[tuple[str, ...]], scorer: SignScorer) -> list[LineS
 
 
 def _mark(ending: _Ending, new: LineScores) -> None:
-    """Give the wording the signs that it completes, as passed on if the run retells or quotes."""
+    """Give the wording the signs that it completes, as passed on if it or the run retells or
+    quotes. Small talk before a retelling can drown its cue, and must not make its writer a suspect.
+    """
     whole = ending.wording.whole
-    if ending.is_retold or any(map(part, (*ending.pieces, ending.text))):
+    is_passed_on = ending.is_retold or is_retold(whole.scores)
+    if is_passed_on or any(map(part, (*ending.pieces, ending.text))):
         ending.wording.relayed.append(Passage(whole.message, _with(whole.scores, new)))
     else:
         whole.scores = _with(whole.scores, merged([whole.scores, new]))
