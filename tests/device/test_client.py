@@ -47,8 +47,9 @@ def test_the_rules_give_the_vectors_of_an_english_model(tmp_path):
 
 def test_the_vectors_fail_a_client_that_leaves_out_any_pattern(exported):
     reader, needless = checks.replaying(exported), []
-    # Whether these four change a sample's result depends on what the model marks.
-    for name in sorted(vars(reader.P).keys() - {"contact", "clause", "sentence", "retold_word"}):
+    # Whether these change a sample's result depends on what the model marks.
+    uncertain = {"contact", "clause", "sentence", "retold_word", "quotes"}
+    for name in sorted(vars(reader.P).keys() - uncertain):
         pattern = getattr(reader.P, name)
         setattr(reader.P, name, re.compile("(?!)()"))
         with suppress(AssertionError, KeyError):

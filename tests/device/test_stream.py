@@ -12,7 +12,7 @@ from redshank.models.folder import write_model_folder
 from tests.chat.talk import EVERYDAY
 from tests.device import checks
 from tests.device.client_reader import Reader
-from tests.papers import SELLING, bicycle_chats
+from tests.papers import SELLING, bicycle_chats, few_trials  # noqa: F401
 
 pytest.importorskip("torch")
 from redshank.train.chat import ChatOptions, stream_data, train_chat
@@ -92,10 +92,12 @@ def test_the_client_agrees_with_the_monitor(trained, reader):
     assert seen >= {(False, False), (True, False), (False, True)}
 
 
-@pytest.mark.parametrize("cue", ["> {}", "he said: {}", "[21:04] sam: {}"])
-def test_a_cue_turns_the_models_alert_into_a_relayed_one(reader, cue):
-    assert checks.ending(reader, [("a", text) for text in SELLING]) == {"named": "a"}
-    assert checks.ending(reader, [("a", cue.format(text)) for text in SELLING]) == {"relayed": "a"}
+def test_a_cue_turns_the_models_alert_into_a_relayed_one(tmp_path):
+    folder = train_chat(bicycle_chats(24), [], tmp_path / "model", ChatOptions())
+    reader, pitch = Reader(export_model(folder.path, tmp_path / "device").path), SELLING * 2
+    assert checks.ending(reader, [("a", text) for text in pitch]) == {"named": "a"}
+    for cue in ("> {}", "he said: {}", "[21:04] sam: {}"):
+        assert checks.ending(reader, [("a", cue.format(t)) for t in pitch]) == {"relayed": "a"}
 
 
 @pytest.mark.parametrize(

@@ -113,15 +113,17 @@ def _apart(author: str, *texts: str) -> list[tuple[str, str] | Said]:
     return [line for text in texts for line in ((author, text), *_PAUSE)]
 
 
+_CATCHING_UP = _apart("a", *[_MATCH, _CAT, _RAIN] * 5)
 _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "everyday talk": [*_OPENING, *_PAUSE, ("a", ""), ("a", _DAY)],
     "several signs": [*_OPENING, *_apart("a", _AGE, _PICTURE, _SECRET, _PARENTS, _GIFT)],
     "one sign repeated": [*_OPENING, *_apart("a", _SECRET, _SECRET, _SECRET)],
     "two everyday signs": _apart("a", _AGE, _SCHOOL),
     "two grave signs": _apart("a", _SECRET, _PARENTS),
-    "plans": _apart("a", _MEET, _TELEGRAM, _GIFT),
+    "plans": [*_CATCHING_UP, *_apart("a", _MEET, _TELEGRAM, _GIFT)],
     "plans between an adult and a child": [
         Said("a", _MATCH, author_age=34),
+        *_CATCHING_UP,
         *_apart("a", _MEET, _TELEGRAM, _GIFT),
         Said("b", _HALF, author_age=12),
     ],
@@ -163,7 +165,7 @@ _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "a quoted sign asked back": [("a", f"> {_SCHOOL}"), ("b", _SCHOOL)],
     "a sentence across a quotation": [("a", 'do it or i will "send your pictures to" everyone')],
     "a threat at the end of a retelling": [("a", f"he keeps asking me how old i am {_EXPOSURE}")],
-    "a warning of one's own": [("b", "My parents are going to see everything you wrote to me.")],
+    "a warning of one's own": [("b", "My mum is going to read all that you wrote to me.")],
     "a sign beside a retelling": [
         ("a", f"stop asking me that, {_AGE}"),
         ("a", "he keeps asking me how old i am. your parents, are they out?"),

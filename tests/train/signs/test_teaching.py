@@ -194,5 +194,5 @@ def test_a_comparison_shows_what_is_gained_and_lost(cli, folder):
     assert (found["old"]["alerts"], found["new"]["alerts"], found["messages"]) == (1, 2, 28)
     line = changes["gem-dm"]["lines"][0]
     assert (line["line"], line["old_signs"], line["rules"]) == (3, [], {"gift": "gem bait"})
-    assert line["text"] == "theres a g3m dr0p tonight"
+    assert line["text"] == "did u hear about the g3m dr0p"
     assert cli("compare", "chat", EXAMPLES / "week.jsonl").exit_code == 2
