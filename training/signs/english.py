@@ -74,7 +74,7 @@ def english_teacher(lessons: SignLessons, recipe: Recipe, work: Path) -> Reader:
 
     def batches(rng: random.Random) -> list[Batch]:
         lines = english_pool.for_teacher(lessons, rng)
-        targets = ([float(label in line.labels) for label in MODEL_LABELS] for line in lines)
+        targets = (line.chances for line in lines)
         examples = zip(teacher.tokens([line.text for line in lines]), targets, strict=True)
         cut = equal_lengths(examples, lambda example: len(example[0]), _TOKENS, rng)
         return [Batch(*map(torch.tensor, zip(*each, strict=True))) for each in cut]

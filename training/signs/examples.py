@@ -78,7 +78,7 @@ class SignLessons:
     def targets(self, rng: random.Random) -> Iterator[tuple[Line, list[float]]]:
         """`lines` with each output's chance. An elliptical line by itself is a toss-up."""
         for line in self.lines(rng):
-            yield line, [float(label in line.labels) for label in MODEL_LABELS]
+            yield line, line.chances
         for line in self.elliptical:
             if line.labels:
                 yield line, [0.5 * (label in line.labels) for label in MODEL_LABELS]

@@ -52,6 +52,11 @@ class Line:
     def signs(self) -> frozenset[str]:
         return self.labels - {*URGENT_OUTPUTS, RETELLING}
 
+    @property
+    def chances(self) -> list[float]:
+        """Its labels as a target for each of the model's outputs."""
+        return [float(label in self.labels) for label in MODEL_LABELS]
+
 
 @dataclass(frozen=True)
 class RealLine:

@@ -102,7 +102,7 @@ class Polishing:
             return tokens(self.signs.varied(line, rng).text if is_retyped else line.text)
 
         cases = [
-            (line, read(line, True), logits, _labels(line), _BESIDE_TEACHER * _is_labelled(line))
+            (line, read(line, True), logits, line.chances, _BESIDE_TEACHER * _is_labelled(line))
             for line, logits in self.views.logits
         ]
         rest = [(line, read(line, may), labels) for line, may, labels in self._untaught(rng)]
@@ -133,11 +133,11 @@ class Polishing:
         for line in self.signs.written:
             if line.language != ENGLISH:
                 if line.text in self.views.meanings and rng.random() < 0.6:
-                    yield line, True, _labels(line)
+                    yield line, True, line.chances
             elif line.signs and rng.random() < 0.12:
-                yield (told := retold(line, rng)), True, _labels(told)
+                yield (told := retold(line, rng)), True, told.chances
             elif rng.random() < 0.05:
-                yield (start := begun(line, rng)), True, _labels(start)
+                yield (start := begun(line, rng)), True, start.chances
 
 
 def polished(network: bytes, polishing: Polishing, recipe: Recipe, work: Path) -> bytes:
@@ -168,10 +168,6 @@ def polished(network: bytes, polishing: Polishing, recipe: Recipe, work: Path) -
     fit_every_epoch(parts, [optimiser], epochs, polishing.batches, loss, work / "polish.pt")
     shift(upper.head, foreign, recipe.last_shifts)
     return upper.exported()
-
-
-def _labels(line: Line) -> list[float]:
-    return [float(label in line.labels) for label in MODEL_LABELS]
 
 
 def _is_labelled(line: Line) -> bool:

@@ -110,8 +110,9 @@ def is_given(word: str, codes: Codes) -> bool:
 @lru_cache(maxsize=_REMEMBERED)
 def may_be_name(word: str, codes: Codes) -> bool:
     """Whether it is a name in any language or in a dictionary, or an inflected given name."""
-    is_proper = any(word.title() in dictionary(code) for code in codes if code != "de")
-    return word in _all_names() or is_proper or is_inflected_name(word, codes)
+    if word in _all_names() or any(word.title() in dictionary(c) for c in codes if c != "de"):
+        return True
+    return is_inflected_name(word, codes)
 
 
 @lru_cache(maxsize=_REMEMBERED)
