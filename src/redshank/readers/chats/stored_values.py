@@ -57,3 +57,8 @@ def check(thread: Thread, draft: Draft) -> None:
     for key in (thread.id, draft.conversation, draft.author, draft.id, draft.reply_to, draft.to):
         if key and len(key) > MAX_KEY_LENGTH:
             raise RecordError(f"has an id of more than {MAX_KEY_LENGTH:,} characters")
+
+
+def member(thread: int, key: str | None) -> str:
+    """The entry, in a table on disk, of one conversation in a thread that holds many."""
+    return f"{thread} {key}"
