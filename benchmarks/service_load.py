@@ -1,4 +1,4 @@
-"""The service on SQLite: its rate beside `scan`'s, its latency, and 100,000 conversations.
+"""The service: its rate beside `scan`'s, and on SQLite its latency and 100,000 conversations.
 
 Peak memory is read from /proc, so this runs on Linux only.
 """
@@ -12,16 +12,18 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
+from tabulate import tabulate
 
 from benchmarks.alerts import read_chats
 from benchmarks.scan_speed import time_scan
 from benchmarks.service_crash import traffic
-from benchmarks.service_rig import Server, make_keys, wait_for
+from benchmarks.service_rig import Postgres, Server, make_keys, postgres_programs, wait_for
 from redshank import Message
 from redshank.output import json_line
 
@@ -50,24 +52,46 @@ def send(server: Server, keys: Keys, batch: Sequence[Message]) -> None:
     wait_for(accepted, pause=1)
 
 
-def rates(messages: Sequence[Message]) -> float:
-    """Prints both rates, and gives the service's. `scan`'s start-up time is not counted."""
+def scan_rate(messages: Sequence[Message]) -> float:
+    """Messages a second, start-up aside."""
     with tempfile.TemporaryDirectory() as folder:
         seconds = []
         for some in (messages[:BATCH], messages):
             file = Path(folder, "chats.jsonl")
             file.write_text("".join(json_line(m.to_dict()) for m in some), encoding="utf-8")
             seconds.append(time_scan(file).seconds)
-    scan_rate = (len(messages) - BATCH) / (seconds[1] - seconds[0])
-    with fresh_server() as (server, keys):
+    return (len(messages) - BATCH) / (seconds[1] - seconds[0])
+
+
+def service_rate(messages: Sequence[Message], db: str, processes: int) -> float:
+    """Messages stored and scored a second. The processes take the batches in turn."""
+    keys = make_keys(db)
+    with ExitStack() as stack:
+        servers = [stack.enter_context(closing(Server(db))) for _ in range(processes)]
+        for server in servers:
+            server.wait()
         start = time.perf_counter()
-        for first in range(0, len(messages), BATCH):
+        for server, first in zip(cycle(servers), range(0, len(messages), BATCH)):
             send(server, keys, messages[first : first + BATCH])
-        server.settled(keys["admin"], 600)
-        rate = len(messages) / (time.perf_counter() - start)
-    print(f"{len(messages):,} messages: scan {scan_rate:,.0f}/s, serve {rate:,.0f}/s")
-    print(f"Ratio: {rate / scan_rate:.2f}", flush=True)
-    return rate
+        servers[0].settled(keys["admin"], 600)
+        return len(messages) / (time.perf_counter() - start)
+
+
+def rates(messages: Sequence[Message], with_postgresql: bool) -> float:
+    """Prints each store's rate beside `scan`'s, and gives SQLite's."""
+    found = {"scan": scan_rate(messages)}
+    with tempfile.TemporaryDirectory() as folder:
+        found["SQLite"] = service_rate(messages, f"{folder}/load.db", 1)
+    if with_postgresql:
+        if (programs := postgres_programs()) is None:
+            raise SystemExit("PostgreSQL is not installed.")
+        with Postgres.running(programs) as postgres:
+            for name, count in (("PostgreSQL", 1), ("PostgreSQL, two processes", 2)):
+                found[name] = service_rate(messages, postgres.new_database(), count)
+    rows = [(name, f"{rate:,.0f}", f"{rate / found['scan']:.2f}") for name, rate in found.items()]
+    headers = f"{len(messages):,} messages", "A second", "Against `scan`"
+    print(tabulate(rows, headers, "github"), flush=True)
+    return found["SQLite"]
 
 
 def storage(messages: Sequence[Message]) -> None:
@@ -169,11 +193,12 @@ def main() -> None:
     parser.add_argument("--chats", type=int, default=300)
     parser.add_argument("--conversations", type=int, default=100_000)
     parser.add_argument("--only", choices=["speed", "replies", "size", "storage"])
+    parser.add_argument("--postgresql", action="store_true", help="also measure its rate")
     arguments = parser.parse_args()
     chats = read_chats(arguments.data / "chats/chitchat/test.jsonl.gz")[: arguments.chats]
     messages = traffic(chats, random.Random(0))
     if arguments.only in (None, "speed"):
-        latency(messages, rates(messages) / 2)
+        latency(messages, rates(messages, arguments.postgresql) / 2)
     if arguments.only in (None, "replies"):
         reply_times()
     if arguments.only in (None, "storage"):
