@@ -53,12 +53,7 @@ CHATS = {
 @pytest.mark.parametrize("code", CHATS)
 def test_names_and_places_go_and_the_rest_stays(code):
     name, *groups = CHATS[code]
-    lines = "|".join(groups).split("|")
-    one = chat("room", [re.sub("[<>]", "", line) for line in lines], (("u1", name), ("u2", None)))
-    shown = texts(render(one, full=True, redact=True))
-    assert [re.sub(r"\[\w+ \d+\]", "_", line) for line in shown] == [
-        re.sub("<.*?>", "_", line) for line in lines
-    ]
+    assert_only_the_marked_go("|".join(groups).split("|"), (("u1", name), ("u2", None)))
 
 
 def test_a_participants_clipped_name_goes_and_the_same_word_stays():
@@ -69,6 +64,60 @@ def test_a_participants_clipped_name_goes_and_the_same_word_stays():
     assert [re.sub(r"\[Person \d+\]", "_", line) for line in shown] == [
         re.sub("<.*?>", "_", line) for line in lines
     ]
+
+
+# Two participants, then lines as above. Each is a kind of pet name, beside words that are like it.
+PET_NAMES = {
+    "custom": ("Robert Ashdown|Margaret Ellery", "hi <bob>|<madge> lol|hang it on the peg"),
+    "parents": ("Martin Ashdown|Paul Ellery", "mama said no|papa is home|daddy says bed"),
+    "r to z": ("Gareth Ellery|Ann Ashdown", "<gaz> ur on|i am so sorry"),
+    "doubled": ("Dominique Roux|Christophe Roux", "salut <dodo>|<cricri> tu viens avec nous"),
+    "copied": ("Enrico Monti|Ludovica Neri", "<chicco> dove sei|non so che cosa dire"),
+    "shared": ("Roos Visser|Roos Bakker", "<roosje> antwoord|zeg het tegen niemand"),
+    "root": ("سلمى الحداد|مريم الخطيب", "<سلوم> تعالي|<مرمر> فينك|لا تخبر أحدا"),
+    "grammar": ("Lê Văn Nào|Trần Quốc Tuấn", "đi với <nào>|thì đừng nói với ai"),
+    "syllable": ("ณัฐพล ใจงาม|สมชาย ใจดี", "<พล>ไปไหน|ขอบคุณ<พล>|ไม่มีพลัง|พลาดแล้ว"),
+    "reading": (
+        "山本 翔太|高橋 結衣",
+        "<しょう>ちゃんおはよう|おやすみ<ゆい>|しょうがない|ちゃんと食べて",
+    ),
+    "honorific": ("田中美咲|佐藤花子", "<みっ>ちゃんどこ|おばあちゃんと行く"),
+    "last syllable": ("박서준|김하나", "<준>이가 그랬어|나이가 몇이야|준비 됐어"),
+}
+
+
+def assert_only_the_marked_go(lines, people):
+    one = chat("room", [re.sub("[<>]", "", line) for line in lines], people)
+    shown = texts(render(one, full=True, redact=True))
+    assert [re.sub(r"\[\w+ \d+\]", "_", line) for line in shown] == [
+        re.sub("<.*?>", "_", line) for line in lines
+    ]
+
+
+@pytest.mark.parametrize("kind", PET_NAMES)
+def test_pet_names_go_and_words_like_them_stay(kind):
+    names, lines = PET_NAMES[kind]
+    people = tuple(zip(("u1", "u2"), names.split("|"), strict=True))
+    assert_only_the_marked_go(lines.split("|"), people)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "my cousin <rain> has one|the rain has stopped",
+        "<marsh> was on the bus",
+        "im with <larkspur>|tell <lucky> to ring|you are so lucky",
+        "<larkspur>, are you up|how old are you|how old r u|what size are you",
+        "<Harvest Okonkwo> won|i see <Priya> Friday",
+        "my alt is <butterfly>|hes <sunflower12> on there",
+        "im outside <3 mill bank>|i go to <all saints>|i went to the bank",
+        "<ascensión> dijo que sí|no se lo digas a nadie",
+        "내 사촌 <영환도> 있어|아무한테도 말하지 마",
+        "อยู่กับ<ณัฐศักดิ์>|อย่าบอกใครนะ",
+    ],
+)
+def test_a_word_goes_where_it_stands_as_a_name_would(lines):
+    assert_only_the_marked_go(lines.split("|"), (("u1", None), ("u2", None)))
 
 
 def test_every_language_has_its_cues_and_its_names():

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from redshank.contacts import extract_many
-from redshank.lang import language
 from redshank.records import Entity
 from redshank.report.redact.cues import Codes
 from redshank.report.redact.lines import Line
@@ -12,7 +11,7 @@ from redshank.report.redact.names import find_names
 from redshank.report.redact.places import find_places
 from redshank.report.redact.shapes import find_shapes
 from redshank.report.redact.unspaced import RUN, find_unspaced
-from redshank.report.redact.vocabulary import Familiarity, may_be_name
+from redshank.report.redact.vocabulary import Familiarity, is_sexual, may_be_name
 
 _TEXTS_AT_ONCE = 256
 
@@ -26,7 +25,7 @@ def findings(texts: Iterable[str], spoken: Codes) -> Iterator[list[Entity]]:
 
 
 def _in_line(line: Line, entities: list[Entity]) -> list[Entity]:
-    kept, tagged = [], set[int]()
+    kept, tagged = [], dict[int, float]()
     for entity in entities:
         indices = line.within(entity.start, entity.end)
         is_unspaced = RUN.search(line.folded.original, entity.start, entity.end)
@@ -35,7 +34,7 @@ def _in_line(line: Line, entities: list[Entity]) -> list[Entity]:
         is_common = all(line.words[each].familiarity >= Familiarity.COMMON for each in indices)
         is_capital = any(line.words[each].is_capital for each in indices)
         if entity.type == "name" and not is_unspaced:
-            tagged.update(indices)
+            tagged.update(dict.fromkeys(indices, entity.score))
         elif entity.type != "location" or is_unspaced or not is_common or is_capital:
             kept.append(entity)
     spans = (
@@ -58,7 +57,5 @@ def _is_german(line: Line, indices: range) -> bool:
 
 def _is_evidence(entity: Entity, line: Line) -> bool:
     """Whether it is only an unknown word, and one of the terms that mark a line."""
-    written = line.folded.original[entity.start : entity.end].lower()
-    return entity.type == "word" and any(
-        language(code).has("sexual_term", written) for code in line.codes
-    )
+    written = line.folded.original[entity.start : entity.end]
+    return entity.type == "word" and is_sexual(written, line.codes)

@@ -76,8 +76,21 @@ class Line:
 
     def follows(self, index: int, role: str) -> bool:
         """Whether the words before `index` are one of the languages' phrases for `role`."""
-        keys = [word.key for word in self.words[max(0, index - _LONGEST_PHRASE) : index]]
-        return any("_".join(keys[start:]) in cues(self.codes, role) for start in range(len(keys)))
+        return not cues(self.codes, role).isdisjoint(self.phrases(index, -1))
+
+    def phrases(self, index: int, step: int) -> list[str]:
+        """The nearest word in this direction, the nearest two and so on, as the cues have them."""
+        start = max(0, index - _LONGEST_PHRASE) if step < 0 else index + 1
+        end = index if step < 0 else start + _LONGEST_PHRASE
+        keys = [word.key for word in self.words[start:end]]
+        return ["_".join(keys[-n:] if step < 0 else keys[:n]) for n in range(1, len(keys) + 1)]
+
+    def is_edge(self, index: int, step: int) -> bool:
+        """Whether a clause starts or ends with this word, on this side."""
+        other = index + step
+        if not 0 <= other < len(self.words):
+            return True
+        return bool(self.words[max(index, other)].gap.strip(" '-"))
 
     def beside(self, index: int, step: int) -> Word | None:
         """The next word in this direction, if only a space or a hyphen's worth stands between."""

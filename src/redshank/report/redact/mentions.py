@@ -2,18 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from enum import Enum, auto
 
 from redshank.platforms.names import NAMES
 from redshank.readers.chats.drafts import OWNER
 from redshank.report.html.page import TextSpan
 from redshank.report.redact import names
-from redshank.report.redact.cues import bare, key, plain, rules
+from redshank.report.redact.cues import bare, having, key, plain, rules
 from redshank.report.redact.lines import WORD, Line
+from redshank.report.redact.pets import Clippings
 from redshank.report.redact.survey import LOCAL_NUMBER_DIGITS, Identity, Known, local_numbers
 from redshank.report.redact.terms import Terms, spelling, words
-from redshank.report.redact.unspaced import RUN, is_familiar, language_of
+from redshank.report.redact.unspaced import RUN, is_familiar, language_of, to_hiragana, to_katakana
+from redshank.report.redact.variants import Variants
 from redshank.report.redact.vocabulary import Familiarity, familiarity, is_given, is_listed
 
 # A UUID or a hash, whose runs of letters ("be", "face") are nobody's name.
@@ -21,8 +23,6 @@ _GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
 _SHORTEST_NUMBER = 3
 _SHORTEST_ELSEWHERE = 3
 _LONGEST_JOINED_NAME = 8
-_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
-_HIRAGANA = {other: code for code, other in _KATAKANA.items()}
 
 
 class _Claim(Enum):
@@ -43,15 +43,27 @@ _Term = tuple[str, tuple[Identity, _Claim]]
 
 
 class Mentions:
-    """Finds a set of terms, and leaves an everyday word alone where it is used as one."""
+    """Finds a set of terms, and leaves an everyday word alone where it is used as one.
 
-    def __init__(self, terms: Iterable[_Term]) -> None:
+    `full` has the words of participants' full names, which no mere label such as "Me" is among.
+    """
+
+    def __init__(self, terms: Iterable[_Term], full: Container[str] = ()) -> None:
+        self._full = full
         terms = [each for each in terms if _is_telling(each[0])]
         self._terms = Terms(terms)
-        self._variants = names.Variants(
-            (bare(key(plain(term))), identity)
+        own = [
+            (plain(term), identity, claim)
             for term, (identity, claim) in terms
-            if identity.kind == "Person" and claim in _OWN_CLAIMS and WORD.fullmatch(term)
+            if identity.kind in ("Person", "Name") and claim in _OWN_CLAIMS
+        ]
+        self._variants = Variants(
+            (bare(key(term)), identity) for term, identity, _ in own if WORD.fullmatch(term)
+        )
+        self._clippings = Clippings(
+            (term, identity)
+            for term, identity, claim in own
+            if claim is _Claim.OWN and RUN.fullmatch(term)
         )
 
     def find(self, line: Line) -> Iterator[TextSpan[Identity]]:
@@ -59,17 +71,19 @@ class Mentions:
             return familiarity(key(word), line.codes) >= Familiarity.IN_DICTIONARY
 
         for start, end, (identity, claim) in self._terms.find(line.folded.original, is_ordinary):
-            if _is_meant(line, line.within(start, end), claim):
+            if _is_meant(line, line.within(start, end), claim, self._full):
                 yield TextSpan(start, end, identity)
         yield from self._variants.find(line)
+        yield from self._clippings.find(line)
 
 
 def people_of(known: Known) -> Mentions:
     """A conversation's own people."""
     people = [(key, name) for key, name in known.people if name != OWNER]
     whole = [(part, key) for key, name in people for part in (name, *_parts(name))]
-    pieces = [(part, key) for key, name in people for part in _pieces(name)]
-    return Mentions([*_attribute(whole, _Claim.OWN), *_attribute(pieces, _Claim.PART)])
+    pieces = [(part, key) for key, name in people for part in (*_pieces(name), *_forms(name))]
+    full = {part for _, name in people if " " in name for part in plain(name).casefold().split()}
+    return Mentions([*_attribute(whole, _Claim.OWN), *_attribute(pieces, _Claim.PART)], full)
 
 
 def found_in(known: Known, conversation: str) -> Mentions:
@@ -96,8 +110,9 @@ def found_anywhere(conversations: Collection[Known]) -> Mentions:
     """
     people = [person for known in conversations for person in known.people if person[1] != OWNER]
     full_names = [(name, key) for key, name in people if len(words(name)) > 1]
+    parts = (part for _, name in people for part in (*_parts(name), *_forms(name)))
     others = [
-        *((part, Identity("Name", spelling(part))) for _, name in people for part in _parts(name)),
+        *((part, Identity("Name", spelling(part))) for part in parts),
         # Contacts first: the tagger takes many a bare handle for a name.
         *sorted(
             (entity for known in conversations for entity in known.entities.items()),
@@ -109,7 +124,7 @@ def found_anywhere(conversations: Collection[Known]) -> Mentions:
     return Mentions(each for each in terms if _is_long(each[0]) and not _is_everyday_run(each[0]))
 
 
-def _is_meant(line: Line, indices: range, claim: _Claim) -> bool:
+def _is_meant(line: Line, indices: range, claim: _Claim, full: Container[str]) -> bool:
     """Whether these words, which read as a term, stand for it here."""
     found = [line.words[index] for index in indices]
     if not found or any(word.familiarity < Familiarity.EVERYDAY for word in found):
@@ -120,6 +135,8 @@ def _is_meant(line: Line, indices: range, claim: _Claim) -> bool:
         return claim is _Claim.OWN or is_spelled or is_rare or is_given(found[0].key, line.codes)
     word = found[0]
     is_name = is_given(word.key, line.codes) or is_listed(word.key, line.codes, "family")
+    if word.written.casefold() in full:
+        is_name |= is_listed(word.key, having(line.codes, "word_names"), "grammar")
     if claim is _Claim.ELSEWHERE:
         return names.points(line, indices[0]) >= names.ENOUGH
     if claim is _Claim.FOUND:
@@ -158,16 +175,25 @@ def _parts(name: str) -> list[str]:
 def _unspaced_parts(run: str) -> list[str]:
     """Chinese, Japanese and Korean names join a short family name to a short given name."""
     code = language_of(run)
-    parts = [run, run.translate(_KATAKANA), run.translate(_HIRAGANA)]
+    parts = [run, to_katakana(run), to_hiragana(run)]
     if code == "th" or len(run) > _LONGEST_JOINED_NAME:
         return parts
     cuts = range(2, len(run)) if len(run) > 3 else [2] * (len(run) == 3 and code != "ko")
     parts += (part for cut in cuts for part in (run[:cut], run[-cut:]))
     parts += [run[1:]] * (len(run) == 3)
-    # Han alone may be Chinese or Japanese.
-    forms = " ".join(rules()[each]["forms"] for each in ({code} if code != "zh" else ("zh", "ja")))
-    parts += (form.replace("{}", letter) for form in forms.split() for letter in (run[0], run[-1]))
     return [part for part in parts if len(part) > 1 or code != "ko"]
+
+
+def _forms(name: str) -> Iterator[str]:
+    """One character of a name in the ways that it is used alone, such as "小王"."""
+    for run in RUN.findall(plain(name)):
+        code = language_of(run)
+        if code == "th" or len(run) > _LONGEST_JOINED_NAME:
+            continue
+        letters = run if code == "zh" and len(run) == 3 else (run[0], run[-1])
+        for each in ("zh", "ja") if code == "zh" else (code,):  # Han alone may be either.
+            for form in rules()[each]["forms"].split():
+                yield from (form.replace("{}", letter) for letter in letters)
 
 
 def _pieces(name: str) -> list[str]:

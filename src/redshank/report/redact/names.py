@@ -4,29 +4,29 @@ No list or tagger knows every name, so the question is turned round: a word stay
 knows it, and nothing around it says that it is a name here. Each signal adds or takes off points.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from os.path import commonprefix
-from typing import Generic
+from collections.abc import Container, Iterator, Mapping
+from functools import cache
 
 from redshank.lang import ENGLISH
-from redshank.report.html.page import Label, TextSpan
-from redshank.report.redact.cues import bare, cues, having
+from redshank.report.html.page import TextSpan
+from redshank.report.redact.cues import Codes, cues, having
 from redshank.report.redact.lines import Line, Word
 from redshank.report.redact.vocabulary import (
-    VOWELS,
     Familiarity,
+    is_bare,
     is_given,
     is_inflected_name,
     is_listed,
+    is_named_anywhere,
+    is_sexual,
     is_uninflected,
     may_be_name,
-    stems,
 )
 
 ENOUGH = 6
-OWN, TAGGED, FOUND_NEARBY = 5, 4, 2
-"""Points for being a participant's name, for the tagger's word, and for a name on another line."""
+OWN, FOUND_NEARBY = 5, 2
+"""Points for being a participant's name, and for being taken for a name on another line."""
+_TAGGED, _SURELY_TAGGED, _SURE = 4, 6, 0.8
 _START = {
     Familiarity.UNKNOWN: 6,
     Familiarity.MISSPELT: 3,
@@ -40,13 +40,13 @@ _CAPITAL = 5
 _AFTER_A_NAME, _BEFORE_A_NAME = 6, 3
 _USUAL_PAIR = -3
 _WEAK_CUE = 2
-_CLIPPED = 3
+_AT_AN_EDGE = 2
+_ALONE = _ASKED = 4
+_BEFORE_AN_ADDRESS, _AFTER_AN_ADDRESS = frozenset(",.!?।؟،"), frozenset(",،")
 _CUES = {
-    -1: {"title": 7, "calls": 4, "kin": 4, "before": 2},
+    -1: {"introduces": 7, "title": 7, "calls": 4, "kin": 4, "company": 2, "before": 2},
     1: {"honorific": 6, "does": 4, "after": 2},
 }
-_SHORTEST_CLIPPING, _SHORTEST_OPENING = 3, 2
-_LONG_STEM = 5
 _MOST_PARTICLES = 2
 
 
@@ -62,29 +62,92 @@ def points(line: Line, index: int, is_known: bool = False) -> int:
     is_odd = is_capital or word.familiarity <= Familiarity.MISSPELT
     could_be = is_odd or as_name > _PERHAPS_GIVEN
     is_rare = word.familiarity <= Familiarity.IN_DICTIONARY
-    for step, roles in _CUES.items():
+    sides = {step: _cue(line, index, step) for step in _CUES}
+    is_framed = all(sides.values()) and max(sides.values()) > _WEAK_CUE
+    for step, cue in sides.items():
         if not (other := line.beside(index, step)):
             continue
-        cue = max(worth * line.has(index + step, role) for role, worth in roles.items())
-        cue = roles["title"] if step < 0 and line.follows(index, "introduces") else cue
-        is_verb = word.familiarity == Familiarity.GRAMMAR and not is_capital
-        cue *= not (is_verb and step < 0 and line.has(index - 1, "kin"))
         pair = f"{other.key}_{word.key}" if step < 0 else f"{word.key}_{other.key}"
         is_usual = not is_capital and is_listed(pair, line.codes, "pairs")
-        is_strong = cue > _WEAK_CUE
-        counts = (could_be or (is_rare and step < 0)) if is_strong else (could_be and not is_usual)
-        if cue >= ENOUGH or (cue and counts):
-            total += cue
-        elif not cue and (is_usual or (step < 0 and line.has(index - 1, "not_before"))):
-            total += _USUAL_PAIR * (word.familiarity > Familiarity.MISSPELT)
+        if not cue:
+            if is_usual or (step < 0 and line.has(index - 1, "not_before")):
+                total += _USUAL_PAIR * (word.familiarity > Familiarity.MISSPELT)
+        elif cue > _WEAK_CUE:
+            if cue >= ENOUGH or could_be or (is_rare and step < 0):
+                total += cue
+            elif _is_bare(line, index):
+                is_perhaps = not is_rare and is_named_anywhere(word.key, line.codes)
+                total += (cue + _PERHAPS_GIVEN * is_perhaps) * (is_rare or is_perhaps or is_framed)
+        elif not is_usual:
+            total += cue * (could_be or (is_framed and _is_bare(line, index)))
+            # A noun with no article, as a clause's subject or after its closing "with".
+            is_placed = line.is_edge(index, -step) and (step > 0 or line.has(index - 1, "company"))
+            if is_placed and (could_be or is_rare) and _is_bare(line, index):
+                total += _AT_AN_EDGE + cue * (not could_be)
+    if is_rare and _is_alone(line, index) and _is_bare(line, index):
+        total += _ALONE
     return total
 
 
-def find_names(line: Line, tagged: Collection[int] = ()) -> Iterator[TextSpan[str]]:
-    """Each run of words that is a "name", or only a "word" that the languages do not know."""
+def _cue(line: Line, index: int, step: int) -> int:
+    """The worth of the words on one side."""
+    word = line.words[index]
+    is_verb = word.familiarity == Familiarity.GRAMMAR and not word.is_capital
+    if not line.beside(index, step) or (is_verb and step < 0 and line.has(index - 1, "kin")):
+        return 0
+    phrases, worths = line.phrases(index, step), _worths(line.codes, step)
+    may_be_asked = step > 0 and line.is_edge(index, -1) and word.familiarity < Familiarity.COMMON
+    is_asked = may_be_asked and not cues(line.codes, "asks").isdisjoint(phrases)
+    return max(_ASKED * is_asked, *(worths.get(phrase, 0) for phrase in phrases))
+
+
+@cache
+def _worths(codes: Codes, step: int) -> dict[str, int]:
+    roles = reversed(_CUES[step].items())
+    return {phrase: worth for role, worth in roles for phrase in cues(codes, role)}
+
+
+def _is_bare(line: Line, index: int) -> bool:
+    """Whether its place alone may make a name of it, which it never does of the evidence."""
+    word = line.words[index]
+    if word.familiarity > Familiarity.EVERYDAY or line.has(index, "stays"):
+        return False
+    return is_bare(word.key, line.codes) and not is_sexual(word.written, line.codes)
+
+
+def _is_alone(line: Line, index: int) -> bool:
+    """Whether it stands apart at either end of a line, as the name of someone addressed does."""
+    if len(line.words) == 1 or 0 < index < len(line.words) - 1:
+        return False
+    if index:
+        return line.words[index].gap.strip()[-1:] in _BEFORE_AN_ADDRESS
+    after = line.words[1]
+    starts_anew = after.is_capital and after.familiarity >= Familiarity.COMMON
+    return starts_anew or after.gap[:1] in _AFTER_AN_ADDRESS
+
+
+def _is_full_name(line: Line, index: int) -> bool:
+    """Whether two words that are each in doubt start here, and read as given and family name."""
+    pair = line.words[index : index + 2]
+    if len(pair) < 2 or pair[1].gap != " " or not all(_is_bare(line, index + n) for n in (0, 1)):
+        return False
+    is_family = is_listed(pair[1].key, line.codes, "family")
+    if is_family and pair[0].familiarity <= Familiarity.IN_DICTIONARY:
+        return True
+    if having(line.codes, "affixed"):  # Too many of their inflected forms are unknown.
+        return False
+    least, most = sorted(word.familiarity for word in pair)
+    return least == Familiarity.UNKNOWN and most <= Familiarity.IN_DICTIONARY
+
+
+def find_names(line: Line, tagged: Mapping[int, float]) -> Iterator[TextSpan[str]]:
+    """Each run of words that is a "name", or only a "word" that the languages do not know.
+
+    `tagged` has the tagger's chance for each word that it takes for a name.
+    """
     words = line.words
     scores = {
-        index: points(line, index) + TAGGED * (index in tagged)
+        index: points(line, index) + _tagged(tagged.get(index, 0))
         for index in range(len(words))
         if not _is_never_a_name(line, index)
     }
@@ -93,8 +156,12 @@ def find_names(line: Line, tagged: Collection[int] = ()) -> Iterator[TextSpan[st
         for index, score in scores.items()
         if score >= ENOUGH + (words[index].familiarity == Familiarity.UNKNOWN)
     }
-    for step, worth in ((1, _AFTER_A_NAME), (1, _AFTER_A_NAME), (-1, _BEFORE_A_NAME)):
-        named |= {part for each in named for part in _next_part(line, each, step, scores, worth)}
+    for index in scores:
+        if index + 1 in scores and _is_full_name(line, index):
+            named |= {index, index + 1}
+    sure = {index for index, chance in tagged.items() if chance >= _SURE}
+    for step in (1, 1, -1):
+        named |= {part for each in named for part in _next_part(line, each, step, scores, sure)}
     first = None
     for index in range(len(words)):
         if index in named:
@@ -106,9 +173,20 @@ def find_names(line: Line, tagged: Collection[int] = ()) -> Iterator[TextSpan[st
             yield line.span(index, index, "word")
 
 
-def _next_part(line: Line, index: int, step: int, scores: dict[int, int], worth: int) -> list[int]:
-    """The word beside a name if it is more of that name, with any "van" or "de" on the way."""
+def _tagged(chance: float) -> int:
+    return _SURELY_TAGGED if chance >= _SURE else _TAGGED * (chance > 0)
+
+
+def _next_part(
+    line: Line, index: int, step: int, scores: dict[int, int], sure: Container[int]
+) -> list[int]:
+    """The word beside a name if it is more of that name, with any "van" or "de" on the way.
+
+    `sure` has the words that the tagger is sure of.
+    """
     passed: list[int] = []
+    name, is_sure = line.words[index], index in sure
+    worth = _AFTER_A_NAME if step > 0 else _BEFORE_A_NAME
     while len(passed) <= _MOST_PARTICLES and (word := line.beside(index, step)):
         index += step
         passed.append(index)
@@ -117,73 +195,16 @@ def _next_part(line: Line, index: int, step: int, scores: dict[int, int], worth:
                 return passed
             continue
         is_rare = word.familiarity <= Familiarity.IN_DICTIONARY
+        if index in scores and not line.is_edge(index, -step):
+            # Beside a name with a capital, even a sentence's first capital tells.
+            is_title = name.written.istitle() and word.written.istitle() and "de" not in line.codes
+            if is_title and _is_bare(line, index):
+                return passed
+            if is_sure and index in sure and word.familiarity < Familiarity.GRAMMAR:
+                return passed
         could_be = _listing(word, line) or (is_rare and is_uninflected(word.key, line.codes))
         return passed * bool(could_be and index in scores and scores[index] + worth >= ENOUGH)
     return []
-
-
-class Variants(Generic[Label]):
-    """Inflected, clipped and pet forms of some names: "Kasi", "becca", "hols"."""
-
-    def __init__(self, names: Iterable[tuple[str, Label]]) -> None:
-        self._holding: defaultdict[str, dict[str, Label]] = defaultdict(dict)
-        self._opening: dict[str, Label] = {}
-        for name, label in names:
-            for end in range(_SHORTEST_OPENING, len(name)):
-                self._opening.setdefault(name[:end], label)
-            for start in range(len(name) - _SHORTEST_CLIPPING + 1):
-                self._holding[name[start : start + _SHORTEST_CLIPPING]].setdefault(name, label)
-
-    def find(self, line: Line) -> Iterator[TextSpan[Label]]:
-        yield from self._clipped(line)
-        for index, word in enumerate(line.words if self._holding else ()):
-            written = bare(word.key)
-            roots = {written, *stems(written, line.codes)}
-            openings = sorted(root[:_SHORTEST_CLIPPING] for root in roots)
-            near = [pair for each in openings for pair in self._holding.get(each, {}).items()]
-            if not near or word.is_number:
-                continue
-            if word.familiarity == Familiarity.GRAMMAR or points(line, index, True) < ENOUGH:
-                continue
-            is_free = word.familiarity == Familiarity.UNKNOWN or is_given(word.key, line.codes)
-            is_rare = word.familiarity <= Familiarity.IN_DICTIONARY
-            is_no_word = word.familiarity <= Familiarity.MISSPELT
-            for name, label in near:
-                is_longer = is_no_word and written.startswith(name)
-                is_inside = is_rare and any(root in name for root in roots - {written})
-                if is_longer or is_inside or _is_variant(written, roots, name, is_free):
-                    yield TextSpan(*line.span(index, index, "")[:2], label)
-                    break
-
-    def _clipped(self, line: Line) -> Iterator[TextSpan[Label]]:
-        """The start of a name that is too short or too common to go unasked: "hi mo", "els"."""
-        for index, word in enumerate(line.words if self._opening else ()):
-            written = bare(word.key)
-            label = self._opening.get(written, self._opening.get(written.removesuffix("s")))
-            if label is None:
-                continue
-            if line.follows(index, "greets") and not line.beside(index, 1):
-                # The greetings are English, and "mo" is a common word in Tagalog.
-                is_common = is_listed(word.key, (ENGLISH,), "common")
-                is_name = not is_common or is_given(word.key, line.codes)
-            elif word.familiarity >= Familiarity.COMMON:  # "is will there", to a William
-                is_name = is_given(word.key, line.codes) and points(line, index) >= _CLIPPED
-            else:
-                is_name = len(written) == 3 and written not in self._opening
-            if is_name:
-                yield TextSpan(*line.span(index, index, "")[:2], label)
-
-
-def _is_variant(word: str, roots: set[str], name: str, is_free: bool) -> bool:
-    """A word that `is_free` of other meanings needs only to share a good part of the name."""
-    if name in roots or name.rstrip(VOWELS) in roots:
-        return True
-    shared = len(commonprefix([word, name]))  # noqa: RUF071  (they are no paths)
-    if is_free:
-        return word in name or shared >= max(_SHORTEST_CLIPPING, min(len(word), len(name)) - 2)
-    if shared >= max(_LONG_STEM, len(name) - 1, len(word) - 3):
-        return True
-    return len(word) <= len(name) and any(name.startswith(r) or name.endswith(r) for r in roots)
 
 
 def _listing(word: Word, line: Line) -> int:
@@ -204,5 +225,5 @@ def _listing(word: Word, line: Line) -> int:
 def _is_never_a_name(line: Line, index: int) -> bool:
     word = line.words[index]
     is_suffix = word.gap == "'" and not word.written[0].isupper() and len(word.key) <= 4
-    is_cue = word.key in cues(line.codes, "title") or word.key in cues(line.codes, "honorific")
+    is_cue = any(line.has(index, role) for role in ("title", "honorific", "asks"))
     return word.key[0].isdigit() or len(word.key) < 2 or is_suffix or is_cue

@@ -27,6 +27,9 @@ def find_places(line: Line) -> Iterator[TextSpan[str]]:
                 yield _with_numbers(line, index, index, kind)
         if line.has(index, "unit") and _is_number(line, index, 1):
             yield _with_numbers(line, index, index + 1, "location")
+        for length, phrase in enumerate(line.phrases(index - 1, 1)):
+            if phrase in cues(line.codes, "school_names"):
+                yield line.span(index, index + length, "school")
         if _is_corner(line, index):
             yield line.span(index, index + 2, "location")
         if run := _led_up_to(line, index):

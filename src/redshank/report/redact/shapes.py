@@ -40,6 +40,7 @@ _DUTCH_POSTCODE = re.compile(r"[1-9]\d{3} [a-z]{2}")
 _TIED = re.compile(r"[._]+")
 _LETTERS_OR_DIGITS = re.compile(r"[^\W\d]+|\d+")
 _HUMP = re.compile("[a-z]{2}[A-Z][a-z]")
+_NUMBERED = re.compile(r"[a-z]{6,}\d+")
 _LONGEST_AGE = 2
 
 
@@ -78,6 +79,8 @@ def _is_handle(line: Line, indices: range) -> bool:
         if word.familiarity <= Familiarity.IN_DICTIONARY and _HUMP.search(word.written):
             return True
         if word.familiarity == Familiarity.UNKNOWN and not _is_word_and_number(word.key, line):
+            return True
+        if word.familiarity == Familiarity.MISSPELT and _NUMBERED.fullmatch(word.key):
             return True
     # "ok.see you" lacks a space, and "n.u.d.e" is spelled out.
     return (

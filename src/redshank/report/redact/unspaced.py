@@ -24,23 +24,35 @@ _SCRIPTS = {
 }
 _HIRAGANA = regex.compile(r"\p{Han}?[\p{Hiragana}ー]+")
 _KATAKANA = regex.compile(r"[\p{Katakana}ー]")
+_TO_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
+_TO_HIRAGANA = {other: code for code, other in _TO_KATAKANA.items()}
 _LONGEST_NAME = 14
+_LONGEST_THAI_PHRASE = 22
+_ROLES = {"names": "name", "sure_names": "name", "places": "location"}
 _SHORTEST_UNKNOWN = {"ja": 2, "ko": 2, "th": 3, "zh": 2}
 # Any character but the small words that come before a name: "在", "我", "的" and their like.
 _CHINESE_NAME = r"(?:(?![在我你他她的是了去到上住家们这那哪个读念和就也都吗呢么有没])\p{Han}|上海)"
 
 
-def language_of(run: str, line: Line | None = None) -> str:
-    """The language of a run of such characters. Han alone is Japanese only among Japanese."""
+def to_katakana(text: str) -> str:
+    return text.translate(_TO_KATAKANA)
+
+
+def to_hiragana(text: str) -> str:
+    return text.translate(_TO_HIRAGANA)
+
+
+def language_of(run: str, han: str = "zh") -> str:
+    """The language of a run of such characters, which is `han` if they are all Han."""
     for code, letters in _SCRIPTS.items():
         if letters.search(run):
             return code
-    return "ja" if line and "ja" in line.codes and "zh" not in line.codes else "zh"
+    return han
 
 
-def is_familiar(run: str, line: Line | None = None) -> bool:
+def is_familiar(run: str) -> bool:
     """Whether all of it is ordinary text, and no part of it a listed name."""
-    code = language_of(run, line)
+    code = language_of(run)
     size = GRAM[code]
     if any(_listed_names(run, code)):
         return False
@@ -52,20 +64,32 @@ def is_familiar(run: str, line: Line | None = None) -> bool:
 def find_unspaced(line: Line) -> Iterator[TextSpan[str]]:
     """Each "name" and "location", and each "word" that the language does not know."""
     codes = set()
+    han = "ja" if "ja" in line.codes and "zh" not in line.codes else "zh"
     for run in RUN.finditer(line.text):
-        codes.add(code := language_of(run[0], line))
+        codes.add(code := language_of(run[0], han))
         for kind, found in (
             ("name", _listed_names(run[0], code)),
             ("word", _unknown(run[0], code)),
         ):
-            for start, end in found:
+            for span in found:
+                start, end = _widened(run[0], *span) if code == "th" else span
                 yield TextSpan(*line.folded.span(run.start() + start, run.start() + end), kind)
     for code in sorted(codes):
-        for kind, pattern in _patterns(code):
-            for match in pattern.finditer(line.text):
-                group = match.lastindex or 0
-                if not _is_commonplace(match[0], code):
-                    yield TextSpan(*line.folded.span(*match.span(group)), kind)
+        for role, kind in _ROLES.items():
+            for pattern in _patterns(code, role):
+                for match in pattern.finditer(line.text):
+                    if role == "sure_names" or not _is_commonplace(match[0], code):
+                        yield TextSpan(*line.folded.span(*match.span(match.lastindex or 0)), kind)
+
+
+def _widened(run: str, start: int, end: int) -> tuple[int, int]:
+    """A stretch of Thai, out to any frequent text nearby, as a name's syllables are words too."""
+    size, frequent = GRAM["th"], listed("th", "words")
+    if len(run) > _LONGEST_THAI_PHRASE:
+        return start, end
+    starts = (n for n in range(start, size - 1, -1) if run[n - size : n] in frequent)
+    ends = (n for n in range(end, len(run)) if run[n : n + size] in frequent)
+    return next(starts, 0), next(ends, len(run))
 
 
 def _is_commonplace(text: str, code: str) -> bool:
@@ -125,7 +149,7 @@ def _unknown(run: str, code: str) -> Iterator[tuple[int, int]]:
 
 
 @cache
-def _patterns(code: str) -> list[tuple[str, "regex.Pattern[str]"]]:
+def _patterns(code: str, role: str) -> list["regex.Pattern[str]"]:
     def compiled(source: str) -> "regex.Pattern[str]":
         source = plain(source).replace("{han}", _CHINESE_NAME)
         lists: dict[str, Any] = {
@@ -135,5 +159,4 @@ def _patterns(code: str) -> list[tuple[str, "regex.Pattern[str]"]]:
             source = source.replace(f"{{{kind}}}", rf"\L<{kind}>")
         return regex.compile(source, **lists)
 
-    roles = {"names": "name", "places": "location"}
-    return [(kind, compiled(each)) for role, kind in roles.items() for each in rules()[code][role]]
+    return [compiled(each) for each in rules()[code].get(role, ())]

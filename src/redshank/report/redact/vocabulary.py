@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import combinations, islice, product
 
-from redshank.lang import ENGLISH
+from redshank.lang import ENGLISH, language
 from redshank.lang.lookalikes import as_letters
 from redshank.report.redact.cues import DATA, Codes, bare, cues, having, key, rules
 
@@ -17,13 +17,14 @@ TABLE = "words.tsv.gz"
 VOWELS = "aeiouyаеиоуыэюяіїєйь"
 _NO_DICTIONARY = frozenset({"ja", "ko", "th", "vi", "zh"})
 _PLURALS = ("e", "n", "en", "er", "es", "nen", "se")
-_LONGEST_WORD = 40
+_LONGEST_WORD, _LONGEST_BARE = 40, 11
 _SHORTEST_STEM = 3
 _SHORTEST_TYPO = 5
 _STEM = 6
 _MOST_ACCENTINGS = 80
 _REMEMBERED = 100_000
 _STRETCH = re.compile(r"(.)\1+")
+_NO_NAME = re.compile(r"\d|(.)\1\1|([aeiouhwy])\2$")
 _NOISE = re.compile(
     r"(..?.?)\1{2,}.?|[aeiouhjkw]?(?:[hjkw]+[aeiou]+){3,}[hjkw]*|[ахпы]{4,}|[^\W\d_]"
 )
@@ -110,9 +111,13 @@ def is_given(word: str, codes: Codes) -> bool:
 @lru_cache(maxsize=_REMEMBERED)
 def may_be_name(word: str, codes: Codes) -> bool:
     """Whether it is a name in any language or in a dictionary, or an inflected given name."""
-    if word in _all_names() or any(word.title() in dictionary(c) for c in codes if c != "de"):
-        return True
-    return is_inflected_name(word, codes)
+    return is_named_anywhere(word, codes) or is_inflected_name(word, codes)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def is_named_anywhere(word: str, codes: Codes) -> bool:
+    """Whether it is a name in any language's lists, or in one of these languages' dictionaries."""
+    return word in _all_names() or any(word.title() in dictionary(c) for c in codes if c != "de")
 
 
 @lru_cache(maxsize=_REMEMBERED)
@@ -126,9 +131,26 @@ def is_inflected_name(word: str, codes: Codes) -> bool:
     )
 
 
+def is_sexual(text: str, codes: Codes) -> bool:
+    """Whether it has one of the terms that mark a line."""
+    return any(language(code).has("sexual_term", text.lower()) for code in codes)
+
+
 def is_uninflected(word: str, codes: Codes) -> bool:
     """Whether it is no dictionary's inflected form, as the verb after a name would be."""
     return all(dictionary(code).get(word, word).lower() == word for code in codes)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def is_bare(word: str, codes: Codes) -> bool:
+    """Whether it has the form of a name: no endings, digits or laughter, and not drawn out."""
+    if not _SHORTEST_STEM <= len(word) <= _LONGEST_BARE or _NO_NAME.search(word):
+        return False
+    if _NOISE.fullmatch(word) or _NO_VOWELS.fullmatch(word):
+        return False
+    if any(is_listed(stem, codes, "common") for stem in stems(word, having(codes, "affixed"))):
+        return False
+    return all(is_uninflected(each, (code,)) for code in codes for each in _accented(word, code))
 
 
 def stems(word: str, codes: Codes) -> Iterator[str]:

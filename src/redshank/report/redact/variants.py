@@ -1,0 +1,116 @@
+"""The other forms of a participant's name, in scripts with spaces."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+from typing import Generic
+
+from redshank.lang import ENGLISH
+from redshank.report.html.page import Label, TextSpan
+from redshank.report.redact.cues import bare
+from redshank.report.redact.lines import Line
+from redshank.report.redact.names import ENOUGH, points
+from redshank.report.redact.pets import LONGEST_NAME, known_pets, made_pets
+from redshank.report.redact.vocabulary import VOWELS, Familiarity, is_given, is_listed, stems
+
+_CLIPPED = 3
+_SHORTEST_CLIPPING, _SHORTEST_OPENING = 3, 2
+_LONG_STEM = 5
+
+
+class Variants(Generic[Label]):
+    """Inflected, clipped and pet forms of some names: "Kasi", "becca", "hols"."""
+
+    def __init__(self, names: Iterable[tuple[str, Label]]) -> None:
+        self._holding: defaultdict[str, dict[str, Label]] = defaultdict(dict)
+        self._opening: dict[str, Label] = {}
+        self._names: dict[str, Label] = {}
+        self._known: dict[str, Label] = {}
+        self._made: dict[str, dict[str, Label]] = {}
+        for name, label in names:
+            if _SHORTEST_CLIPPING <= len(name) <= LONGEST_NAME:
+                self._names.setdefault(name, label)
+            for pet in known_pets(name):
+                self._known.setdefault(pet, label)
+            for end in range(_SHORTEST_OPENING, len(name)):
+                self._opening.setdefault(name[:end], label)
+            for start in range(len(name) - _SHORTEST_CLIPPING + 1):
+                self._holding[name[start : start + _SHORTEST_CLIPPING]].setdefault(name, label)
+
+    def find(self, line: Line) -> Iterator[TextSpan[Label]]:
+        yield from self._clipped(line)
+        yield from self._pets(line)
+        for index, word in enumerate(line.words if self._holding else ()):
+            written = bare(word.key)
+            roots = {written, *stems(written, line.codes)}
+            openings = sorted(root[:_SHORTEST_CLIPPING] for root in roots)
+            near = [pair for each in openings for pair in self._holding.get(each, {}).items()]
+            if not near or word.is_number:
+                continue
+            if word.familiarity == Familiarity.GRAMMAR or points(line, index, True) < ENOUGH:
+                continue
+            is_free = word.familiarity == Familiarity.UNKNOWN or is_given(word.key, line.codes)
+            is_rare = word.familiarity <= Familiarity.IN_DICTIONARY
+            is_no_word = word.familiarity <= Familiarity.MISSPELT
+            for name, label in near:
+                is_longer = is_no_word and written.startswith(name)
+                is_inside = is_rare and any(root in name for root in roots - {written})
+                if is_longer or is_inside or _is_variant(written, roots, name, is_free):
+                    yield TextSpan(*line.span(index, index, "")[:2], label)
+                    break
+
+    def _pets(self, line: Line) -> Iterator[TextSpan[Label]]:
+        """The pet names of custom. One that is an everyday word goes where it reads as a name."""
+        tables = [self._known, *map(self._made_in, line.codes)]
+        for index, word in enumerate(line.words if self._names else ()):
+            written = bare(word.key)
+            for table in tables:
+                if (
+                    written not in table
+                    or word.familiarity == Familiarity.GRAMMAR
+                    or line.has(index, "stays")
+                ):
+                    continue
+                is_everyday = word.familiarity >= Familiarity.EVERYDAY
+                needs_cue = is_everyday and table is not self._known
+                if points(line, index, True) >= ENOUGH + needs_cue:
+                    yield TextSpan(*line.span(index, index, "")[:2], table[written])
+                    break
+
+    def _made_in(self, code: str) -> dict[str, Label]:
+        if code not in self._made:
+            names = reversed(self._names.items())
+            self._made[code] = {
+                pet: label for name, label in names for pet in made_pets(name, code)
+            }
+        return self._made[code]
+
+    def _clipped(self, line: Line) -> Iterator[TextSpan[Label]]:
+        """The start of a name that is too short or too common to go unasked: "hi mo", "els"."""
+        for index, word in enumerate(line.words if self._opening else ()):
+            written = bare(word.key)
+            label = self._opening.get(written, self._opening.get(written.removesuffix("s")))
+            if label is None:
+                continue
+            if line.follows(index, "greets") and not line.beside(index, 1):
+                # The greetings are English, and "mo" is a common word in Tagalog.
+                is_common = is_listed(word.key, (ENGLISH,), "common")
+                is_name = not is_common or is_given(word.key, line.codes)
+            elif word.familiarity >= Familiarity.COMMON:  # "is will there", to a William
+                is_name = is_given(word.key, line.codes) and points(line, index) >= _CLIPPED
+            else:
+                is_name = len(written) == 3 and written not in self._opening
+            if is_name:
+                yield TextSpan(*line.span(index, index, "")[:2], label)
+
+
+def _is_variant(word: str, roots: set[str], name: str, is_free: bool) -> bool:
+    """A word that `is_free` of other meanings needs only to share a good part of the name."""
+    if name in roots or name.rstrip(VOWELS) in roots:
+        return True
+    shared = len(commonprefix([word, name]))  # noqa: RUF071  (they are no paths)
+    if is_free:
+        return word in name or shared >= max(_SHORTEST_CLIPPING, min(len(word), len(name)) - 2)
+    if shared >= max(_LONG_STEM, len(name) - 1, len(word) - 3):
+        return True
+    return len(word) <= len(name) and any(name.startswith(r) or name.endswith(r) for r in roots)
