@@ -108,6 +108,7 @@ def test_pet_names_go_and_words_like_them_stay(kind):
         "<marsh> was on the bus",
         "im with <larkspur>|tell <lucky> to ring|you are so lucky",
         "<larkspur>, are you up|how old are you|how old r u|what size are you",
+        "<larkspur tansy> said so|<sorrel okonkwo> won the race",
         "<Harvest Okonkwo> won|i see <Priya> Friday",
         "my alt is <butterfly>|hes <sunflower12> on there",
         "im outside <3 mill bank>|i go to <all saints>|i went to the bank",

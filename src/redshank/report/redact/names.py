@@ -84,6 +84,9 @@ def points(line: Line, index: int, is_known: bool = False) -> int:
             is_placed = line.is_edge(index, -step) and (step > 0 or line.has(index - 1, "company"))
             if is_placed and (could_be or is_rare) and _is_bare(line, index):
                 total += _AT_AN_EDGE + cue * (not could_be)
+    # A sentence's first capital says little, but enough of a rare word that is a name somewhere.
+    if is_rare and as_name and word.written.istitle() and "de" not in line.codes:
+        total += _AT_AN_EDGE * (line.is_edge(index, -1) and _is_bare(line, index))
     if is_rare and _is_alone(line, index) and _is_bare(line, index):
         total += _ALONE
     return total
@@ -129,14 +132,20 @@ def _is_alone(line: Line, index: int) -> bool:
 def _is_full_name(line: Line, index: int) -> bool:
     """Whether two words that are each in doubt start here, and read as given and family name."""
     pair = line.words[index : index + 2]
-    if len(pair) < 2 or pair[1].gap != " " or not all(_is_bare(line, index + n) for n in (0, 1)):
+    if len(pair) < 2 or pair[1].gap != " " or not _is_bare(line, index):
+        return False
+    least, most = sorted(word.familiarity for word in pair)
+    closes = line.has(index - 1, "company") and line.is_edge(index + 1, 1)
+    opens = line.is_edge(index, -1) and _cue(line, index + 1, 1) > _WEAK_CUE
+    if most <= Familiarity.IN_DICTIONARY and (opens or closes):
+        return True
+    if not _is_bare(line, index + 1):
         return False
     is_family = is_listed(pair[1].key, line.codes, "family")
     if is_family and pair[0].familiarity <= Familiarity.IN_DICTIONARY:
         return True
     if having(line.codes, "affixed"):  # Too many of their inflected forms are unknown.
         return False
-    least, most = sorted(word.familiarity for word in pair)
     return least == Familiarity.UNKNOWN and most <= Familiarity.IN_DICTIONARY
 
 
@@ -198,7 +207,8 @@ def _next_part(
         if index in scores and not line.is_edge(index, -step):
             # Beside a name with a capital, even a sentence's first capital tells.
             is_title = name.written.istitle() and word.written.istitle() and "de" not in line.codes
-            if is_title and _is_bare(line, index):
+            opens = is_rare and step < 0 and line.is_edge(index, -1)
+            if (is_title or opens) and _is_bare(line, index):
                 return passed
             if is_sure and index in sure and word.familiarity < Familiarity.GRAMMAR:
                 return passed
