@@ -70,6 +70,8 @@ def test_a_participants_clipped_name_goes_and_the_same_word_stays():
 PET_NAMES = {
     "custom": ("Robert Ashdown|Margaret Ellery", "hi <bob>|<madge> lol|hang it on the peg"),
     "parents": ("Martin Ashdown|Paul Ellery", "mama said no|papa is home|daddy says bed"),
+    "greeted": ("Valentina Neri|Stefano Monti", "dai <vale>|non vale la pena|grazie mille"),
+    "thanked": ("Dirk Koch|Annika Winter", "danke dir|sag es niemandem"),
     "r to z": ("Gareth Ellery|Ann Ashdown", "<gaz> ur on|i am so sorry"),
     "doubled": ("Dominique Roux|Christophe Roux", "salut <dodo>|<cricri> tu viens avec nous"),
     "copied": ("Enrico Monti|Ludovica Neri", "<chicco> dove sei|non so che cosa dire"),
@@ -109,6 +111,7 @@ def test_pet_names_go_and_words_like_them_stay(kind):
         "im with <larkspur>|tell <lucky> to ring|you are so lucky",
         "<larkspur>, are you up|how old are you|how old r u|what size are you",
         "<larkspur tansy> said so|<sorrel okonkwo> won the race",
+        "nha em o <27 le van sy>|toi 15 tuoi|dung noi voi ai nhe",
         "<Harvest Okonkwo> won|i see <Priya> Friday",
         "my alt is <butterfly>|hes <sunflower12> on there",
         "im outside <3 mill bank>|i go to <all saints>|i went to the bank",

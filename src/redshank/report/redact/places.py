@@ -109,7 +109,9 @@ def _led_up_to(line: Line, index: int) -> list[int]:
         return run * (is_telling or line.words[run[-1]].familiarity < Familiarity.COMMON)
     # "at 5 tom said" gives a time, so a small number does not count.
     is_house = start > index and line.words[start].key.isdigit() and len(line.words[start].key) > 1
-    return run * (is_house and points(line, run[0]) >= ENOUGH)
+    # Vietnamese streets bear people's names, and go without the word for "street".
+    is_family = is_listed(line.words[run[0]].key, having(line.codes, "syllables"), "family")
+    return run * (is_house and (is_family or points(line, run[0]) >= ENOUGH))
 
 
 def _run(line: Line, index: int, step: int) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Generic
 
 from redshank.lang import ENGLISH
 from redshank.report.html.page import Label, TextSpan
-from redshank.report.redact.cues import bare
+from redshank.report.redact.cues import bare, cues
 from redshank.report.redact.lines import Line
 from redshank.report.redact.names import ENOUGH, points
 from redshank.report.redact.pets import LONGEST_NAME, known_pets, made_pets
@@ -86,22 +86,30 @@ class Variants(Generic[Label]):
         return self._made[code]
 
     def _clipped(self, line: Line) -> Iterator[TextSpan[Label]]:
-        """The start of a name that is too short or too common to go unasked: "hi mo", "els"."""
+        """A part of a name that is too short or too common to go unasked: "hi mo", "els"."""
         for index, word in enumerate(line.words if self._opening else ()):
             written = bare(word.key)
             label = self._opening.get(written, self._opening.get(written.removesuffix("s")))
-            if label is None:
+            if line.follows(index, "greets") and line.is_edge(index, 1):
+                holding = self._holding.get(written[:_SHORTEST_CLIPPING], {})
+                label = next((holding[name] for name in holding if written in name), label)
+                is_name = _may_be_greeted(line, index)
+            elif label is None:
                 continue
-            if line.follows(index, "greets") and not line.beside(index, 1):
-                # The greetings are English, and "mo" is a common word in Tagalog.
-                is_common = is_listed(word.key, (ENGLISH,), "common")
-                is_name = not is_common or is_given(word.key, line.codes)
             elif word.familiarity >= Familiarity.COMMON:  # "is will there", to a William
                 is_name = is_given(word.key, line.codes) and points(line, index) >= _CLIPPED
             else:
                 is_name = len(written) == 3 and written not in self._opening
-            if is_name:
+            if is_name and label is not None:
                 yield TextSpan(*line.span(index, index, "")[:2], label)
+
+
+def _may_be_greeted(line: Line, index: int) -> bool:
+    """Whether it is no common word of the greeting's own language, as in "danke dir"."""
+    word, phrases = line.words[index].key, line.phrases(index, -1)
+    codes = tuple(code for code in line.codes if not cues((code,), "greets").isdisjoint(phrases))
+    is_common = is_listed(word, codes, "common" if ENGLISH in codes else "grammar")
+    return is_given(word, line.codes) or not (is_common or line.has(index, "stays"))
 
 
 def _is_variant(word: str, roots: set[str], name: str, is_free: bool) -> bool:
