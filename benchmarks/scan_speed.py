@@ -4,6 +4,7 @@ Each one runs in a process of its own. Peak memory is read with `os.wait4`, so L
 """
 
 import argparse
+import compileall
 import json
 import os
 import random
@@ -19,6 +20,7 @@ from typing import Any, NamedTuple
 
 from tabulate import tabulate
 
+import redshank
 from benchmarks.alerts import Chat, read_chats
 from redshank import Monitor
 from redshank.chat.model import ChatModel
@@ -146,6 +148,8 @@ def main() -> None:
         print(json.dumps(CONTENDERS[arguments.contender](read_chats(path), arguments.samples)))
         return
 
+    # As pip does for a wheel. A checkout may have no bytecode, and would compile at every start.
+    compileall.compile_dir(Path(redshank.__file__).parent, quiet=1)
     scan = median_scan(path)
     ours = sum(json.loads(line)["messages"] for line in scan.output.splitlines()) / scan.seconds
     rows: list[list[Any]] = []

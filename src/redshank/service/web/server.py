@@ -57,5 +57,5 @@ def server_for(service: Service, proxies: Sequence[str] = ()) -> uvicorn.Server:
 def run(service: Service, listener: socket.socket, proxies: Sequence[str]) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     # A request gives up the interpreter at every row, and would wait 5 ms each time for scoring.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     server_for(service, proxies).run([listener])
