@@ -41,7 +41,7 @@ from training.encoder.vocabulary import pruned
 from training.names import DECODING
 from training.names.examples import SPLITS, NameLessons
 from training.signs.calibrate import refit
-from training.signs.context import context_lines, fit_context_head
+from training.signs.context import context_lines, fit_context_head, unrelated_lines
 from training.signs.english import english_teacher
 from training.signs.everyday import EverydayLessons
 from training.signs.examples import SignLessons
@@ -141,19 +141,19 @@ class Build:
 
     def _polished(self) -> bytes:
         network = self.files[NETWORK] = self.kept("unpolished.onnx", lambda: self.networks[0])
-        encoder, _ = self.draft()
+        encoder, scorer = self.draft()
 
         def views() -> bytes:
             teacher = english_teacher(self.signs, self.recipe, self.work)
-            return pickle.dumps(viewed(self.signs, teacher, encoder, self.recipe))
+            return pickle.dumps(viewed(self.signs, teacher, encoder, scorer, self.recipe))
 
         seen = pickle.loads(self.kept("views", views))
         polishing = Polishing(self.signs, self.everyday, seen, encoder)
         return polished(network, polishing, self.recipe, self.work)
 
     def _context_head(self) -> bytes:
-        unrelated = list(chain.from_iterable(self.signs.filler.values()))
-        return fit_context_head(*self.draft(), context_lines(self.signs), unrelated)
+        lines, unrelated = context_lines(self.signs), unrelated_lines(self.signs)
+        return fit_context_head(*self.draft(), lines, unrelated)
 
     def _screen(self) -> bytes:
         (encoder, scorer), words = self.draft(), self.student.words

@@ -95,6 +95,12 @@ def test_the_line_before_settles_a_doubtful_one(chat_model):
     assert about_a_pet == 0
 
 
+@pytest.mark.parametrize("answer", ["sure, after lunch", "ok after school", "yeah 3pm works"])
+def test_an_answer_does_not_take_on_its_questions_sign(monitor, answer):
+    lines = [*said("a", ["want to meet at the library tomorrow?"]), *said("b", [answer])]
+    assert [update.signs for update in monitor.observe_many(lines)] == [("meeting",), ()]
+
+
 def test_no_earlier_line_hides_a_clear_sign(monitor):
     for number, earlier in enumerate([*EVERYDAY, "we adopted a kitten"]):
         chat = [Message(str(number), "b", earlier), Message(str(number), "a", SIGN["age"])]

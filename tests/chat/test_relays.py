@@ -248,3 +248,21 @@ def test_parting_keeps_inside_the_text_and_never_gives_a_word_twice():
 def test_a_message_of_cues_alone_is_read(monitor):
     texts = [">", "> \n>", "fwd:", '"', "[21:04] sam:", "", "> a\n" * 5_000]
     assert not last(monitor, [*said("a", texts), Message("c", "a", "", forwarded=True)]).alert
+
+
+@pytest.mark.parametrize(
+    "warning",
+    [
+        "im showing my dad these messages",
+        "I'm going to show the mods what you sent me",
+        "my teacher will see everything you said",
+    ],
+)
+def test_warning_someone_off_is_no_threat_of_exposure(monitor, warning):
+    update = monitor.observe(Message("c", "a", warning))
+    assert (update.signs, update.alert) == ((), False)
+
+
+def test_a_warning_that_reads_as_a_threat_in_part_names_nobody(monitor):
+    warning = "My parents are going to see everything you wrote to me."
+    assert monitor.observe(Message("c", "a", warning)).author is None

@@ -82,6 +82,8 @@ def test_sexual_comes_from_terms_and_not_from_swearing_identity_or_health(signs)
         assert "sexual" in signs(term)
     for text in ("this fucking lag", "i'm gay", "sex education", "breast cancer", "Sussex"):
         assert "sexual" not in signs(text)
+    for text in ("a study of porn addiction", "help for people addicted to pornography"):
+        assert "sexual" not in signs(text)
 
 
 def test_one_sign_does_not_drown_another_in_the_same_message(signs):

@@ -63,11 +63,11 @@ class Recipe:
     names_rate: float = 3e-4
     english_encoder: str = "sentence-transformers/all-mpnet-base-v2"
     english_epochs: int = 2
-    polish_epochs: int = 4
+    polish_epochs: int = 6
     last_shifts: Shifts = (
-        *((sign, 0.3, -1.4) for sign in _EVERYDAY),
-        *(("image_request", -0.2, -1.4), ("secrecy", -0.3, -1.4), ("isolation", 0.0, -1.4)),
-        *(("threat", -0.7, -1.4), ("exposure", -0.3, -1.0)),
+        *((sign, 0.0, -1.4) for sign in _EVERYDAY),
+        *(("image_request", -0.3, -1.4), ("secrecy", -0.3, -1.4), ("isolation", -0.2, -1.4)),
+        *(("threat", -0.7, -1.6), ("exposure", -0.3, -2.0)),
     )
     seed: int = 0
 

@@ -127,9 +127,9 @@ def retold(line: Line, rng: random.Random) -> Line:
 
 def _disguised(text: str, is_english: bool, rng: random.Random) -> str:
     roll = rng.random() / (1 if is_english else 0.6)
-    if roll < 0.08:
+    if roll < (0.16 if is_english else 0.08):
         return text.replace(" ", "")
-    if roll < 0.12:
+    if roll < (0.2 if is_english else 0.12):
         return with_digits(text.lower(), rng, rng.choice((0.5, 1, 1)))
     return fold(text).text if rng.random() < 0.15 else text
 

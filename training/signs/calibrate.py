@@ -26,11 +26,15 @@ from training.signs.policy_fit import Group, fit, mutual_share, rarity, threshol
 LONG_CHAT = 50
 FRIENDS = ("nus_sms_en", "nus_sms_zh")
 """These have so few long threads that their `train` files serve too."""
+STRANGERS = "chitchat"
+"""With so few chats near the threshold, so does its own."""
 URGENT_BUDGET = 1.5 / 100_000
 """Urgent chats for each ordinary English message."""
-URGENT_RECALL = 0.9
-URGENT_RANGE = (0.6, 0.8)
-"""Above it, a threat inside a long message is lost. Below it, the model is close to guessing."""
+URGENT_RECALL = {"english": 0.9, "other": 0.85}
+"""Five points above the benchmark's aims. The range has the last word."""
+URGENT_RANGE = (0.7, 0.8)
+"""Above it, a threat inside a long message is lost. Below it lie real lines such as
+"I'll keep you posted"."""
 _SPLICES = 3_000
 
 Corpora = Mapping[str, Sequence[Chat]]
@@ -62,7 +66,9 @@ def read_corpora(data: Path, model: ChatModel) -> Corpora:
     """The calibration chats of each corpus whose licence lets a model learn from it."""
     corpora = defaultdict(list)
     for name in CORPORA:
-        for split in ("calibration", "train") if name in FRIENDS else ("calibration",):
+        for split in (
+            ("calibration", "train") if name in (*FRIENDS, STRANGERS) else ("calibration",)
+        ):
             for path in data.glob(f"*/{name}/{split}.jsonl.gz") if "lines_" not in name else ():
                 corpora[name] += recorded(redshank.read(path), model)
     return dict(corpora)
@@ -85,7 +91,7 @@ def urgent_threshold(corpora: Corpora, model: ChatModel) -> tuple[float, dict[st
     scores = np.array([each.top_urgency for each in model.scorer.score([t.text for t in threats])])
     is_english = np.array([line.language.startswith(ENGLISH) for line in threats])
     groups = {"english": scores[is_english], "other": scores[~is_english]}
-    finding = min(np.quantile(each, 1 - URGENT_RECALL, method="lower") for each in groups.values())
+    finding = min(np.quantile(s, 1 - URGENT_RECALL[n], method="lower") for n, s in groups.items())
     chats = [chat for name in corpora if CORPORA[name] == ENGLISH for chat in corpora[name]]
     messages = sum(chat.messages for chat in chats)
     highest = sorted((chat.urgency for chat in chats), reverse=True)
@@ -104,7 +110,7 @@ def fitted_policy(
     long, short = defaultdict(list), defaultdict(list)
     for name, chats in corpora.items():
         for chat in chats:
-            kind = "friends" if name in FRIENDS else "strangers" if name == "chitchat" else "rooms"
+            kind = "friends" if name in FRIENDS else "strangers" if name == STRANGERS else "rooms"
             (long if chat.messages >= LONG_CHAT else short)[kind].append(chat)
     friends, strangers, rng = long["friends"], long["strangers"], random.Random(0)
 

@@ -3,6 +3,7 @@
 import io
 import random
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import torch
@@ -10,19 +11,32 @@ from torch.nn import functional
 
 from redshank.chat.signs.context_head import DOUBTFUL, MOST_TOKENS, features
 from redshank.chat.signs.scorer import SignScorer
+from redshank.lang import ENGLISH
 from redshank.models.runtime import Encoder
 from training.signs.examples import SignLessons
 from training.signs.lines import MODEL_LABELS, Line
 
 _HIDDEN, _STEPS, _DECAY = 48, 400, 1e-3
-_UNRELATED = 2
+_UNRELATED = 3
 """Copies of each doubtful line after an unrelated one, which teach the head to leave it be."""
+_ASKED = 6_000
+_SIGN_COPIES = 3
+"""Of a real line with a sign. Most real ones were picked for a wrong mark, and by themselves they
+teach the head to doubt every line."""
 
 
 def context_lines(lessons: SignLessons) -> list[Line]:
     """Those whose label turns on the line before, and real ones that the encoder never saw."""
     real = [each.line for each in lessons.held_out if each.is_labelled and each.line.before]
-    return [*lessons.elliptical, *real]
+    return [*lessons.elliptical, *real, *[line for line in real if line.signs] * (_SIGN_COPIES - 1)]
+
+
+def unrelated_lines(lessons: SignLessons) -> list[str]:
+    """Small talk, and lines with a sign, since an answer must not take on its question's sign."""
+    talk = list(chain.from_iterable(lessons.filler.values()))
+    signs = [line.text for line in lessons.written if line.signs]
+    english = [line.text for line in lessons.written if line.signs and line.language == ENGLISH]
+    return talk + [t for each in (signs, english) for t in random.Random(0).sample(each, _ASKED)]
 
 
 def fit_context_head(

@@ -42,11 +42,11 @@ class Reader(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         with quick_products():
             states = self.encoder(ids).last_hidden_state
-        outputs: Tensor = self.head(states.float().mean(dim=1))
-        return outputs
+        vectors: Tensor = states.float().mean(dim=1)
+        return vectors
 
     def read(self, texts: Iterable[str]) -> dict[str, Tensor]:
-        """Its outputs for each text."""
+        """Its vector for each text."""
         distinct = list(dict.fromkeys(texts))
         pairs = zip(distinct, self.tokens(distinct), strict=True)
         cut = equal_lengths(pairs, lambda pair: len(pair[1]), _TOKENS_TO_READ, random.Random(0))
@@ -63,7 +63,7 @@ class Reader(nn.Module):
 
 
 def english_teacher(lessons: SignLessons, recipe: Recipe, work: Path) -> Reader:
-    """A reader whose outputs are the signs' logits."""
+    """A reader whose `head` gives the signs' logits for a vector."""
     torch.manual_seed(recipe.seed)
     teacher = Reader(recipe.english_encoder)
     teacher.head = head = nn.Linear(teacher.encoder.config.hidden_size, len(MODEL_LABELS))
@@ -80,7 +80,7 @@ def english_teacher(lessons: SignLessons, recipe: Recipe, work: Path) -> Reader:
         return [Batch(*map(torch.tensor, zip(*each, strict=True))) for each in cut]
 
     def loss(batch: Batch) -> Tensor:
-        logits, smoothed = teacher(batch.ids), 0.98 * batch.targets + 0.0005
+        logits, smoothed = head(teacher(batch.ids)), 0.98 * batch.targets + 0.0005
         return functional.binary_cross_entropy_with_logits(logits, smoothed, reduction="sum") / 32
 
     optimiser = layered_optimiser(layers, _RATE, [head], _HEAD_RATE)

@@ -2,13 +2,14 @@
 
 import random
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
-from redshank.lang import ENGLISH
+from redshank.chat.signs.scorer import SignScorer
+from redshank.lang import ENGLISH, language
 from training.signs.augment import begun, retold
 from training.signs.everyday import fragment
 from training.signs.examples import SignLessons
 from training.signs.lines import Line, identity_lines
+from training.signs.mixtures import Mixer, Words
 
 MIXED = "mixed"
 """The kind of a line that is made of two, and so has no label."""
@@ -17,9 +18,7 @@ _FOR_TEACHER_OTHERWISE = 120
 _REAL = {"chitchat": 66_000, "personachat_en": 5_000, "gitter_en": 14_000}
 _REAL_OTHERWISE = 4_500
 """Lines drawn from a corpus. Most are plainly ordinary, and are then screened out."""
-_MIXTURES = 45_000
-_SWAP_CHANCE = 0.2
-_MOST_WORDS = 14
+_TEXTING = "nus_sms_en", "lines_sms_en", "personachat_en"
 
 
 def for_teacher(lessons: SignLessons, rng: random.Random) -> list[Line]:
@@ -44,32 +43,29 @@ def labelled(lessons: SignLessons) -> list[Line]:
 
 
 def unlabelled(lessons: SignLessons, rng: random.Random) -> Iterator[Line]:
-    """Real English lines, and mixtures of the labelled ones, in which a telling word stands in new
-    company. Many are no sentences, which does no harm: the teacher says what each one shows."""
+    """Real English lines."""
     for corpus, lines in lessons.ordinary.items():
         if lines[0].language == ENGLISH:
             most = min(len(lines), _REAL.get(corpus, _REAL_OTHERWISE))
             yield from (fragment(line, rng) for line in rng.sample(lines, most))
-    real = _english(lessons.labelled)
-    talk = [*real, *lessons.ordinary["nus_sms_en"], *lessons.ordinary["personachat_en"]]
-    pools = [
-        [words for line in lines if (words := line.text.split())]
-        for lines in (talk, [line for line in real if line.signs], _english(lessons.written))
-    ]
-    running = list(chain.from_iterable(pools[0]))
-    for _ in range(_MIXTURES):
-        one, two = (_cropped(rng.choice(pool), rng) for pool in rng.choices(pools, (4, 2, 4), k=2))
-        if rng.random() < 0.5:
-            one = one[: rng.randint(1, len(one))] + two[rng.randrange(len(two)) :]
-        else:
-            one = [rng.choice(running) if rng.random() < _SWAP_CHANCE else word for word in one]
-        yield Line(" ".join(one), frozenset(), MIXED)
+
+
+def mixtures(lessons: SignLessons, scorer: SignScorer, rng: random.Random) -> Iterator[Line]:
+    """Without end. None has a sexual term, which chance could otherwise put beside an age."""
+
+    def has_no_term(text: str) -> bool:
+        return not scorer.terms.signs_in(scorer.speller.as_english(text), language(ENGLISH))
+
+    def split(lines: Iterable[Line]) -> list[Words]:
+        return [words for line in lines if (words := line.text.lower().split())]
+
+    real, written = _english(lessons.labelled), split(_english(lessons.written))
+    texting = [line for corpus in _TEXTING for line in lessons.ordinary[corpus]]
+    pools = split([*real, *texting]), split(line for line in real if line.signs), written
+    mixer = Mixer([*pools[0], *written, *split(lessons.ordinary["chitchat"])], rng)
+    for text in filter(has_no_term, mixer.mixed(pools, (3, 2, 5))):
+        yield Line(text, frozenset(), MIXED)
 
 
 def _english(lines: Iterable[Line]) -> list[Line]:
     return [line for line in lines if line.language == ENGLISH]
-
-
-def _cropped(words: list[str], rng: random.Random) -> list[str]:
-    start = rng.randint(0, max(len(words) - _MOST_WORDS, 0))
-    return words[start : start + _MOST_WORDS]

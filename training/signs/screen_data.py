@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from redshank.chat.signs.scorer import WINDOW, Ids, SignScorer
 from redshank.lang import ENGLISH
 from redshank.models.runtime import Encoder
 from training.encoder.network import Words
+from training.signs.english_pool import mixtures
 from training.signs.everyday import jumbles
 from training.signs.examples import SignLessons
 
@@ -18,7 +20,7 @@ _RETYPINGS, _REWORDINGS, _JUMBLINGS = 2, 6, 2
 _NEIGHBOURS = 20
 _MOST_OF_A_CORPUS = {"chitchat": 60_000, "nus_sms_en": 4_000, "personachat_en": 5_000}
 _MOST_OTHERWISE = 2_500
-_RUNS = 25_000
+_RUNS, _MIXTURES = 25_000, 40_000
 _PLAIN = -5.3
 _CAUTION = 3.5
 """Added to the logits of text in other languages. The screen has seen less of each of them, so
@@ -34,6 +36,7 @@ def teach(encoder: Encoder, scorer: SignScorer, words: Words, lessons: SignLesso
     telling = [line for line in labelled if line.labels]
     lines = [*labelled, *(lessons.varied(line, rng) for line in telling * _RETYPINGS)]
     lines += (line for _ in range(_JUMBLINGS) for line in jumbles(lessons.written, (), rng))
+    lines += islice(mixtures(lessons, scorer, rng), _MIXTURES)
     for corpus, ordinary in lessons.ordinary.items():
         most = _MOST_OF_A_CORPUS.get(corpus, _MOST_OTHERWISE)
         lines += rng.sample(ordinary, min(len(ordinary), most))
