@@ -113,7 +113,7 @@ def test_the_signs_still_alert_in_all_their_languages_unless_it_stands_on_its_ow
     talk, alone = said("a", CHECKED["es"] * 2), on_its_own(model)
     assert (model.languages, last(alone, talk).assessed) == (("en",), False)
     assert last(model, talk).assessed
-    texts = ["cuántos años tienes?", "no le digas a nadie que hablamos", "mándame una foto tuya"]
+    texts = ["cuántos años tienes?", "no le digas a nadie que hablamos", "estás sola en casa?"]
     pattern = talk + spread(said("a", texts))
     assert (last(model, pattern).author, last(alone, pattern).alert) == ("a", False)
     threat = said("a", ["hazlo o les mando tus fotos a todos tus amigos"])

@@ -182,6 +182,12 @@ def test_picked_lines_are_read_back_once_they_are_filled_in(cli, folder):
     )
 
 
+def test_what_an_exemption_leaves_of_a_sentence_is_no_added_sign(folder):
+    ruled = ChatModel.load(folder, rules=EXAMPLES / "rules.toml")
+    assert last(ruled, "send me a pic of you in the new armour").signs == ()
+    assert "password" in last(ruled, "meet at the town square and tell me your password").signs
+
+
 def test_a_comparison_shows_what_is_gained_and_lost(cli, folder):
     sides = "--new-model", folder, "--new-rules", EXAMPLES / "rules.toml"
     found = json.loads(cli("compare", "chat", EXAMPLES / "week.jsonl", *sides, "--json").stdout)

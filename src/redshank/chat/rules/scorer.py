@@ -108,15 +108,17 @@ class RuledScorer(SignScorer):
     def _with_rest(self, whole: LineScores, rest: LineScores, judged: Container[str]) -> LineScores:
         """`whole` with the `judged` signs as the `rest` shows them, but for an urgent one.
 
-        A sign that only the rest shows must be clear, since its sentence now has a hole.
+        A sign that only the rest shows must be clear, since its sentence now has a hole. An added
+        sign never is: its head would finish "send me a" with its own lure.
         """
         urgent = self.urgent_in(whole)
         kept = {s: chance for s, chance in whole.signs.items() if s not in judged or s in urgent}
+        may_be_new = () if whole.retelling else self._outputs
         left = {
             sign: chance
             for sign, chance in rest.signs.items()
             if sign in judged and sign not in kept
-            if sign in whole.signs or (chance >= FURTHER_SIGN and not whole.retelling)
+            if sign in whole.signs or (chance >= FURTHER_SIGN and sign in may_be_new)
         }
         urgency = {s: score for s, score in whole.urgency.items() if s in kept}
         urgency |= {s: score for s, score in rest.urgency.items() if s in left}
