@@ -24,10 +24,9 @@ from training.signs.moments import Chat, Marks, recorded, spliced
 from training.signs.policy_fit import Group, fit, mutual_share, rarity, threshold_for
 
 LONG_CHAT = 50
-FRIENDS = ("nus_sms_en", "nus_sms_zh")
-"""These have so few long threads that their `train` files serve too."""
-STRANGERS = "chitchat"
-"""With so few chats near the threshold, so does its own."""
+FRIENDS, STRANGERS = ("nus_sms_en", "nus_sms_zh"), "chitchat"
+_WITH_TRAIN = (*FRIENDS, STRANGERS)
+"""These have so few long chats near the threshold that their `train` files serve too."""
 URGENT_BUDGET = 1.5 / 100_000
 """Urgent chats for each ordinary English message."""
 URGENT_RECALL = {"english": 0.9, "other": 0.85}
@@ -66,9 +65,7 @@ def read_corpora(data: Path, model: ChatModel) -> Corpora:
     """The calibration chats of each corpus whose licence lets a model learn from it."""
     corpora = defaultdict(list)
     for name in CORPORA:
-        for split in (
-            ("calibration", "train") if name in (*FRIENDS, STRANGERS) else ("calibration",)
-        ):
+        for split in ("calibration", "train") if name in _WITH_TRAIN else ("calibration",):
             for path in data.glob(f"*/{name}/{split}.jsonl.gz") if "lines_" not in name else ():
                 corpora[name] += recorded(redshank.read(path), model)
     return dict(corpora)

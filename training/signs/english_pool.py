@@ -12,7 +12,7 @@ from training.signs.lines import Line, identity_lines
 from training.signs.mixtures import Mixer, Words
 
 MIXED = "mixed"
-"""The kind of a line that is made of two, and so has no label."""
+"""The kind of a line that the mixer made, and so has no label."""
 _FOR_TEACHER = {"chitchat": 1_500, "nus_sms_en": 1_400, "personachat_en": 600}
 _FOR_TEACHER_OTHERWISE = 120
 _REAL = {"chitchat": 66_000, "personachat_en": 5_000, "gitter_en": 14_000}

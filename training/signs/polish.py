@@ -87,12 +87,12 @@ def viewed(
         logits = [own.lerp(teacher.head(gists[line.text]), _TEACHER_SHARE) for line, own in pool]
     return Views(
         [(line, row.numpy()) for (line, _), row in zip(pool, logits, strict=True)],
-        directions(gists),
-        directions(Reader(recipe.encoder).read(line.text for line in meant)),
+        _directions(gists),
+        _directions(Reader(recipe.encoder).read(line.text for line in meant)),
     )
 
 
-def directions(vectors: dict[str, Tensor]) -> dict[str, Logits]:
+def _directions(vectors: dict[str, Tensor]) -> dict[str, Logits]:
     """Each vector less what they all share, at unit length."""
     rows = torch.stack(list(vectors.values()))
     return dict(zip(vectors, functional.normalize(rows - rows.mean(dim=0)).numpy(), strict=True))
