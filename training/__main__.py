@@ -2,16 +2,14 @@
 
 import argparse
 import json
-import pickle
 from collections.abc import Callable
-from dataclasses import asdict, replace
-from functools import cached_property
+from dataclasses import asdict
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from tokenizers import Tokenizer
 
 import redshank
 from redshank.chat.model import KIND, AlertRule, SignSettings
@@ -19,36 +17,30 @@ from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.reading import ENGLISH_WORDS
 from redshank.chat.signs.scorer import SCREEN, SignScorer
 from redshank.contacts.tagging.names import HEAD_SETTINGS, NAME_HEAD
-from redshank.lang.pieces import WORD_START
+from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
-from redshank.models.runtime import Encoder
-from redshank.records import Message
+from redshank.models.runtime import Encoder, plain_tokenizer
 from redshank.train.encoders import NamedEncoder
-from redshank.train.export import export_int8
-from redshank.train.fixed_scales import fix_scales
-from training.encoder.export import split_off_names
-from training.encoder.fit import (
-    Lessons,
-    Recipe,
-    distilled,
-    exported,
-    fit_teacher,
-    settled,
-    with_name_layers,
-)
-from training.encoder.network import POSITIONS, SharedNetwork
+from training.encoder.export import exported, split_off_last
+from training.encoder.lessons import Lessons
+from training.encoder.meaning import Meaning, intent_lines
+from training.encoder.network import SharedNetwork
+from training.encoder.reader import Reader
+from training.encoder.student import Distilling, Student
+from training.encoder.teacher import fit_teacher
 from training.encoder.vocabulary import pruned
+from training.loop import on_device, stacked
 from training.names import DECODING
 from training.names.examples import SPLITS, NameLessons
+from training.recipe import Recipe
 from training.signs.calibrate import refit
 from training.signs.context import context_lines, fit_context_head, unrelated_lines
-from training.signs.english import english_teacher
-from training.signs.everyday import EverydayLessons
+from training.signs.english import english_views
 from training.signs.examples import SignLessons
 from training.signs.lines import MODEL_LABELS, SIGNS
-from training.signs.polish import Polishing, polished, viewed
-from training.signs.screen import distil, set_bar
-from training.signs.screen_data import teach
+from training.signs.mixtures import Mixtures
+from training.signs.screen import Screen, distil
+from training.signs.sources import Sources
 
 MARK_THRESHOLD = 0.3
 _ABOUT: dict[str, Any] = {"kind": KIND, "name": "redshank-signs", "labels": MODEL_LABELS}
@@ -60,9 +52,8 @@ class Build:
     def __init__(self, data: Path, work: Path, recipe: Recipe) -> None:
         self.data, self.work, self.recipe = data, work, recipe
         work.mkdir(parents=True, exist_ok=True)
-        self.signs, self.names = SignLessons(data), NameLessons(data)
+        self.signs, self.names, self.intents = SignLessons(data), NameLessons(data), intent_lines()
         definition, self.rows = json.loads(self.kept("vocabulary.json", self._vocabulary))
-        self.lessons = Lessons(self.signs, self.names, Tokenizer.from_str(definition))
         self.files = {TOKENIZER: definition.encode()} | {
             name: (BUILT_IN / KIND / name).read_bytes() for name in (ENGLISH_WORDS, LICENSE)
         }
@@ -73,31 +64,53 @@ class Build:
         return file.read_bytes()
 
     @cached_property
-    def teacher(self) -> SharedNetwork:
+    def lessons(self) -> Lessons:
+        tokenizer, english = (
+            plain_tokenizer(self.files[n].decode()) for n in (TOKENIZER, ENGLISH_WORDS)
+        )
+        mixtures = Mixtures(self.signs, self.intents, tokenizer, english)
+
+        def views() -> bytes:
+            sources = Sources(self.signs, mixtures, {})
+            return msgspec.json.encode(english_views(sources, self.recipe, self.work))
+
+        sources = Sources(self.signs, mixtures, msgspec.json.decode(self.kept("views.json", views)))
+        return Lessons(sources, self.names, tokenizer)
+
+    def teacher(self, number: int) -> SharedNetwork:
         network = SharedNetwork(self.recipe.encoder, self.rows)
-        fit_teacher(network, self.lessons, self.recipe, self.work)
+        fit_teacher(network, self.lessons, self.recipe.teacher, self.work / f"teacher{number}.pt")
         return network
 
-    @cached_property
-    def student(self) -> SharedNetwork:
-        student = distilled(self.teacher, self.lessons, self.recipe, self.work)
-        everyday = replace(self.lessons, signs=self.everyday, names_share=0.35)
-        student = settled(student, everyday, self.recipe, self.work)
-        return with_name_layers(student, self.lessons, self.recipe, self.work)
+    def meanings(self) -> tuple[Meaning, Meaning]:
+        """The English teacher of meaning, and the multilingual one."""
+        reader = Reader(self.recipe.meaning_encoder)
+        network = SharedNetwork(self.recipe.encoder, self.rows)
+        both = Meaning(reader, reader.tokens), Meaning(network, self.lessons.tokens)
+        english = [line for line in self.intents if line.language == ENGLISH]
+        for number, (meaning, lines) in enumerate(zip(both, (english, self.intents), strict=True)):
+            checkpoint = self.work / f"meaning{number}.pt"
+            meaning.learn(lines, self.lessons.sources, self.recipe.meaning, checkpoint)
+        return both
 
     @cached_property
-    def networks(self) -> tuple[bytes, bytes]:
-        return split_off_names(exported(self.student, self.lessons))
+    def student(self) -> Student:
+        """It ends with its word vectors packed, and so learns to read them as they ship."""
+        recipe, lessons = self.recipe, self.lessons
+        teachers = list(map(self.teacher, range(recipe.teachers)))
+        sample = on_device(stacked([{"ids": ids} for ids in lessons.sample(with_names=True)]))
+        shape = recipe.student_layers, recipe.student_width, recipe.name_layers
+        student = Student(teachers[0].smaller(*shape, sample["ids"]))
+        distilling = partial(Distilling, student, teachers, *self.meanings(), lessons)
+        distilling(recipe.student).fit(self.work / "student.pt")
+        student.network.pack()
+        distilling(recipe.packed_student).fit(self.work / "packed_student.pt")
+        student.shift(recipe.shifts)
+        return student
 
     @cached_property
-    def everyday(self) -> EverydayLessons:
-        tokens = sorted(self.lessons.tokenizer.get_vocab())
-        words = [token[1:] for token in tokens if token.startswith(WORD_START)]
-        return EverydayLessons(self.signs, words)
-
-    @cached_property
-    def chats(self) -> list[Message]:
-        return list(redshank.read(self.data / "chats/chitchat/calibration.jsonl.gz"))
+    def screen(self) -> Screen:
+        return distil(self.student, self.lessons, self.recipe.screen, self.work / "screen.pt")
 
     def draft(self) -> tuple[Encoder, SignScorer]:
         """The model as far as it is made."""
@@ -108,14 +121,11 @@ class Build:
         return encoder, SignScorer(encoder, MODEL_LABELS, SIGNS, MARK_THRESHOLD, *parts)
 
     def write(self, out: Path) -> None:
-        makers: dict[str, Callable[[], bytes]] = {
-            NAME_HEAD: lambda: self.networks[1],
-            NETWORK: self._polished,
-            CONTEXT_HEAD: self._context_head,
-            SCREEN: self._screen,
-        }
-        for name, make in makers.items():
-            self.files[name] = self.kept(name, make)
+        self.files[NETWORK], self.files[NAME_HEAD] = split_off_last(
+            self.kept("encoder", self._encoder)
+        )
+        self.files[CONTEXT_HEAD] = self.kept("context", self._context_head)
+        self.files[SCREEN], _ = split_off_last(self.kept("screen", self._screen))
         # The thresholds are set on the int8 networks, since those are the ones that run.
         languages = tuple(sorted({line.language.partition("-")[0] for line in self.signs.written}))
         # `refit` replaces this rule, and the weights that SIGNS came with.
@@ -136,35 +146,23 @@ class Build:
 
     def _vocabulary(self) -> bytes:
         pretrained = NamedEncoder.open(self.recipe.encoder).tokenizer.backend_tokenizer
-        vocabulary = pruned(pretrained, chain(self.signs.texts(), self.names.texts()))
+        texts = chain(self.signs.texts(), self.names.texts(), (line.text for line in self.intents))
+        vocabulary = pruned(pretrained, texts)
         return json.dumps([vocabulary.tokenizer.to_str(), vocabulary.rows]).encode()
 
-    def _polished(self) -> bytes:
-        network = self.files[NETWORK] = self.kept("unpolished.onnx", lambda: self.networks[0])
-        encoder, scorer = self.draft()
-
-        def views() -> bytes:
-            teacher = english_teacher(self.signs, self.recipe, self.work)
-            return pickle.dumps(viewed(self.signs, teacher, encoder, scorer, self.recipe))
-
-        seen = pickle.loads(self.kept("views", views))
-        polishing = Polishing(self.signs, self.everyday, seen, encoder)
-        return polished(network, polishing, self.recipe, self.work)
+    def _encoder(self) -> bytes:
+        return exported(self.student.network, self.lessons.sample(with_names=True))
 
     def _context_head(self) -> bytes:
         lines, unrelated = context_lines(self.signs), unrelated_lines(self.signs)
         return fit_context_head(*self.draft(), lines, unrelated)
 
     def _screen(self) -> bytes:
-        (encoder, scorer), words = self.draft(), self.student.words
-        ends = tuple(encoder.tokenizer.encode("").ids)
-        taught = self.kept(
-            "taught", lambda: pickle.dumps(teach(encoder, scorer, words, self.signs))
-        )
-        screen = distil(words, pickle.loads(taught), ends, self.work / "screen.pt")
-        set_bar(screen, [ids for one in self.chats for ids in scorer.cut(one.text)], ends)
-        sample = [[token % len(self.rows) for token in ids] for ids in self.lessons.scale_sample()]
-        return fix_scales(export_int8(screen, POSITIONS), sample)
+        (encoder, scorer) = self.draft()
+        first, last = encoder.tokenizer.encode("").ids
+        chats = redshank.read(self.data / "chats/chitchat/calibration.jsonl.gz")
+        self.screen.set_bar([first, *ids, last] for one in chats for ids in scorer.cut(one.text))
+        return exported(self.screen, self.lessons.sample(with_names=False))
 
 
 def main() -> None:

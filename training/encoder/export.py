@@ -1,9 +1,18 @@
-"""Writes the student as two files: the encoder with its sign head, and the name head."""
+"""Writes a network as int8 ONNX, with its last output in a file apart."""
 
 import onnx
+from torch import nn
+
+from redshank.train.export import export_int8, split_skip_norms
+from redshank.train.fixed_scales import fix_scales
+from training.encoder.network import POSITIONS
 
 
-def split_off_names(content: bytes) -> tuple[bytes, bytes]:
+def exported(network: nn.Module, sample: list[list[int]]) -> bytes:
+    return fix_scales(split_skip_norms(export_int8(network, POSITIONS)), sample)
+
+
+def split_off_last(content: bytes) -> tuple[bytes, bytes]:
     """An exported network without its last output, and the rest. The first runs alone, and the
     two end to end."""
     whole = onnx.load_from_string(content)

@@ -6,10 +6,12 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers.models.bert.modeling_bert import BertLayer
 
 from redshank.contacts.tagging.decoding import LABELS
 from redshank.contacts.tagging.words import CASES
 from redshank.train.encoders import NamedEncoder
+from training.loop import PAD, mean_of_tokens
 from training.signs.lines import MODEL_LABELS
 
 POSITIONS = 128
@@ -26,7 +28,7 @@ class Words(nn.Module):
         super().__init__()
         kept, places = torch.tensor(rows).unique(return_inverse=True)
         self.register_buffer("rows", places.int())
-        self.table: nn.Module = nn.Embedding.from_pretrained(table[kept], False, sparse=True)
+        self.table: nn.Module = nn.Embedding.from_pretrained(table[kept], False)
         self.cases = nn.Parameter(torch.zeros(1 + CASES, table.shape[1]))
 
     def forward(self, input_ids: Tensor) -> Tensor:
@@ -38,7 +40,7 @@ class Words(nn.Module):
     @torch.no_grad()
     def vectors(self) -> Tensor:
         """The whole table, whether it is packed or not."""
-        table: Tensor = self.table(torch.arange(int(self.rows.max()) + 1))
+        table: Tensor = self.table(torch.arange(int(self.rows.max()) + 1).to(self.rows))
         return table
 
 
@@ -87,15 +89,12 @@ def _centres(points: Tensor) -> Tensor:
 
 
 class SharedNetwork(nn.Module):
-    """Gives the signs' logits, the message's vector, and each token's logits for names.
-
-    It takes texts of one length, and so needs no mask.
-    """
+    """Gives the signs' logits, the message's vector, and each token's logits for names."""
 
     def __init__(self, pretrained: str, rows: list[int]) -> None:
         super().__init__()
         self.encoder = NamedEncoder.open(pretrained).load_encoder(
-            add_pooling_layer=False, attention_probs_dropout_prob=0.0, attn_implementation="eager"
+            add_pooling_layer=False, attention_probs_dropout_prob=0.0, attn_implementation="sdpa"
         )
         embeddings = self.encoder.embeddings
         embeddings.word_embeddings = Words(embeddings.word_embeddings.weight.detach(), rows)
@@ -113,40 +112,63 @@ class SharedNetwork(nn.Module):
         words: Words = self.encoder.embeddings.word_embeddings
         return words
 
-    def states(self, input_ids: Tensor, for_names: bool = False) -> Tensor:
-        return self._upper(self._lower(input_ids), for_names)
+    def states(self, ids: Tensor, for_names: bool = False) -> Tensor:
+        """For a padded batch."""
+        mask = (ids != PAD)[:, None, None]
+        return self._upper(self._lower(ids.clamp(min=0), mask), for_names, mask)
+
+    def vectors(self, ids: Tensor) -> Tensor:
+        return mean_of_tokens(self.states(ids), ids)
 
     def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """For export, which has no padding."""
         shared = self._lower(input_ids)
         vector = self._upper(shared, for_names=False).mean(dim=1)
         return self.head(vector), vector, self.names(self._upper(shared, for_names=True))
-
-    def fork(self, layers: int) -> None:
-        """Give the name head its own copy of the top layers, which a scan then never runs."""
-        self.name_layers = copy.deepcopy(self.encoder.encoder.layer[-layers:])
 
     @property
     def _shared(self) -> int:
         return len(self.encoder.encoder.layer) - len(self.name_layers)
 
-    def _lower(self, input_ids: Tensor) -> Tensor:
+    def _lower(self, input_ids: Tensor, mask: Tensor | None = None) -> Tensor:
         states: Tensor = self.encoder.embeddings(input_ids=input_ids)
         for layer in self.encoder.encoder.layer[: self._shared]:
-            states = layer(states)
+            states = layer(states, mask)
         return states
 
-    def _upper(self, states: Tensor, for_names: bool) -> Tensor:
+    def _upper(self, states: Tensor, for_names: bool, mask: Tensor | None = None) -> Tensor:
         for layer in self.name_layers if for_names else self.encoder.encoder.layer[self._shared :]:
-            states = layer(states)
+            states = layer(states, mask)
         return states
 
-    def with_layers(self, kept: tuple[int, ...]) -> Self:
-        other = copy.deepcopy(self)
-        stack = other.encoder.encoder
+    @torch.no_grad()
+    def smaller(self, kept: tuple[int, ...], width: int, name_layers: int, sample: Tensor) -> Self:
+        """A copy with the `kept` layers, each with the `width` units that do most for the `sample`.
+
+        The name head has its own copy of the top `name_layers`, which a scan never runs.
+        """
+        other, is_real = copy.deepcopy(self).eval(), sample != PAD
+        stack, states = other.encoder.encoder, other.encoder.embeddings(sample.clamp(min=0))
+        for layer in stack.layer:
+            attended = layer.attention(states, is_real[:, None, None])[0]
+            states = layer(states, is_real[:, None, None])
+            _narrow(layer, layer.intermediate(attended)[is_real], width)
         stack.layer = nn.ModuleList(stack.layer[at] for at in kept)
+        for module in other.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0  # It never sees the same text twice.
+        other.name_layers = copy.deepcopy(stack.layer[-name_layers:])
         return other
 
-    def packed(self) -> Self:
-        other = copy.deepcopy(self)
-        other.words.table = PackedTable(self.words.table.get_parameter("weight").detach())
-        return other
+    def pack(self) -> None:
+        self.words.table = PackedTable(self.words.vectors())
+
+
+def _narrow(layer: BertLayer, activity: Tensor, width: int) -> None:
+    """Keep the units whose output varies most. The others' mean output joins the bias."""
+    widen, narrow = layer.intermediate.dense, layer.output.dense
+    order = (activity.std(dim=0) * narrow.weight.norm(dim=0)).argsort(descending=True)
+    kept, dropped = order[:width], order[width:]
+    narrow.bias += narrow.weight[:, dropped] @ activity.mean(dim=0)[dropped]
+    narrow.weight = nn.Parameter(narrow.weight[:, kept].contiguous())
+    widen.weight, widen.bias = nn.Parameter(widen.weight[kept]), nn.Parameter(widen.bias[kept])

@@ -13,11 +13,11 @@ from redshank.contacts.tagging.names import WINDOW
 from redshank.contacts.tagging.words import WordReader
 from redshank.lang import ENGLISH
 from redshank.text import fold
+from training.loop import PAD
 from training.names.corpus import Text, read_split
 from training.names.invent import Inventor
 from training.signs.lines import CORPORA, LINES, referenced, written_lines
 
-UNLABELLED = -100
 SPLITS = [("wnut17", "train"), ("wnut17", "dev"), ("btc", "train")]
 _EMPTY_SHARE, _RENAMED_SHARE, _JOINED_SHARE = 0.5, 0.3, 0.08
 _INVENTED = 1_000
@@ -58,7 +58,7 @@ def labelled_tokens(text: Text, reader: WordReader) -> tuple[list[int], list[int
     folded = fold(text.text)
     words = reader.words(folded.text)
     ids, firsts = reader.encode(words)
-    labels = [UNLABELLED] * len(ids)
+    labels = [PAD] * len(ids)
     previous = None
     for word, first in zip(words, firsts, strict=True):
         start, end = folded.span(word.start, word.end)
@@ -70,7 +70,7 @@ def labelled_tokens(text: Text, reader: WordReader) -> tuple[list[int], list[int
 
 def unlabelled_tokens(text: str, reader: WordReader) -> tuple[list[int], list[int]]:
     ids = reader.encode(reader.words(fold(text).text))[0][:WINDOW]
-    return ids, [UNLABELLED] * len(ids)
+    return ids, [PAD] * len(ids)
 
 
 class NameLessons:
@@ -95,7 +95,7 @@ class NameLessons:
         rows = (marked_text(row) for rows in self.written.values() for row in rows)
         return (fold(text.text).text for text in (*self.english, *rows))
 
-    def examples(self, reader: WordReader, rng: random.Random) -> list[tuple[list[int], list[int]]]:
+    def examples(self, reader: WordReader, rng: random.Random) -> Iterator[tuple[list[int], list[int]]]:
         """Every text with an entity and a share of the rest, varied afresh, with invented ones."""
         inventor = Inventor(rng)
         chosen = [text for text in self.english if text.spans or rng.random() < _EMPTY_SHARE]
@@ -108,16 +108,15 @@ class NameLessons:
         for text in rng.sample(self.nameless, _NAMELESS):
             chosen.append(Text(text.capitalize() if rng.random() < 0.5 else text, []))
         rng.shuffle(chosen)
-        examples: list[tuple[list[int], list[int]]] = []
+        ids: list[int] = []
+        labels: list[int] = []
         for text in chosen:
-            ids, labels = labelled_tokens(inventor.recased(text), reader)
+            more_ids, more_labels = labelled_tokens(inventor.recased(text), reader)
+            ids, labels = ids + more_ids, labels + more_labels
             # Posts are short, and the far end of a window needs training too.
-            if examples and rng.random() < _JOINED_SHARE:
-                earlier_ids, earlier_labels = examples.pop()
-                ids, labels = earlier_ids + ids, earlier_labels + labels
-            if ids:
-                examples.append((ids[:WINDOW], labels[:WINDOW]))
-        return examples
+            if ids and rng.random() > _JOINED_SHARE:
+                yield ids[:WINDOW], labels[:WINDOW]
+                ids, labels = [], []
 
 
 def _some_renamed(code: str, rows: list[str], rng: random.Random) -> list[str]:

@@ -2,6 +2,7 @@
 
 import random
 import re
+import string
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -62,6 +63,7 @@ _ALIKE = [
 _SWAPS = {word: group for group in _ALIKE for word in group}
 _APPS = dict.fromkeys(_ALIKE[0], _ALIKE[0])
 _SWAP_CHANCE = 0.3
+_LONGEST = 200
 
 
 @cache
@@ -158,3 +160,21 @@ def begun(line: Line, rng: random.Random) -> Line:
     most = len(words) // 3 if line.labels else len(words) - 1
     text = " ".join(words[: rng.randint(1, max(most, 1))])
     return replace(line, text=text, labels=frozenset())
+
+
+def fragment(line: Line, rng: random.Random) -> Line:
+    """The scorer also reads a long line in pieces."""
+    words = line.text.split()
+    if len(words) < 12 or (len(line.text) < _LONGEST and rng.random() < 0.6):
+        return line
+    start = rng.randrange(len(words) - 8)
+    return replace(line, text=" ".join(words[start : start + rng.choice((6, 9, 12, 24, 40))]))
+
+
+def posted(text: str, rng: random.Random) -> str:
+    """Now and then with a mention or a link."""
+    if rng.random() > 0.05:
+        return text
+    noise = "".join(rng.choices(string.ascii_lowercase + "_079", k=rng.randint(5, 10)))
+    form = rng.choice(("@user {0}", "@{1} {0}", "@{1} {0}", "{0} https://t.co/{1}", "{0} #{1}"))
+    return form.format(text, noise)

@@ -1,31 +1,44 @@
-"""Distils the sign head into the screen, which spares the encoder the plainly ordinary messages."""
+"""Distils the encoder into the screen, which spares it the plainly ordinary messages."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from redshank.chat.signs.definitions import RETELLING
-from redshank.chat.signs.scorer import Ids
-from training.encoder.network import PackedTable, Words
-from training.epochs import equal_lengths, fit_every_epoch, quick_products
+from training.encoder.lessons import Lessons
+from training.encoder.network import PackedTable
+from training.encoder.student import SOFTNESS, Student
+from training.encoder.teacher import per_line, smoothed
+from training.loop import (
+    DEVICE,
+    PAD,
+    Arrays,
+    Batch,
+    Task,
+    batched,
+    fit,
+    mean_of_tokens,
+    on_device,
+)
+from training.recipe import Stage
 from training.signs.lines import MODEL_LABELS
+from training.signs.sources import LABELLED, UNLABELLED
 
-PASSING = 0.09
+PASSING = 0.05
 """The share of ordinary English chat that the encoder still reads."""
-_WORD, _HIDDEN = 72, 192
-_EPOCHS, _TOKENS, _RATE = 7, 2_500, 4e-3
-_SOFTNESS = 1.5
-_MISS_WEIGHT = 3.0
-_UNMET = 0.15
+_WORD, _HIDDEN, _NARROW, _TOP = 112, 224, 96, 320
+_MIX = {**LABELLED, **UNLABELLED, "real": 50, "mixed": 40, "mixed_abroad": 50, "buried": 8}
+_MISS_WEIGHT, _MEANING_WEIGHT = 3.0, 1.5
+_UNMET, _REWORDED, _NEIGHBOURS = 0.1, 0.25, 20
+_CAUTION = 2.5
+"""Added to the logits of text in other languages. The screen has seen less of each of them, so
+it must pass more."""
 # The encoder's logits at which a sign is marked, and a retelling starts to count.
-_LEVELS = torch.tensor([0.0 if label == RETELLING else -1.5 for label in MODEL_LABELS])
+_LEVELS = [0.0 if label == RETELLING else -1.5 for label in MODEL_LABELS]
 
 
 def _with_neighbours(states: Tensor, gap: int) -> Tensor:
@@ -34,92 +47,116 @@ def _with_neighbours(states: Tensor, gap: int) -> Tensor:
 
 
 class Screen(nn.Module):
-    """Two convolutions that see seven tokens, and a small head on their peaks.
+    """Two convolutions that see seven tokens, and small heads on their peaks: one for the signs,
+    and one for the line's meaning, by which a taught sign picks what the encoder reads.
 
     Every product is a plain linear layer, so that it exports as integers, which add up exactly.
     """
 
     rows: Tensor
 
-    def __init__(self, rows: Tensor) -> None:
+    def __init__(self, rows: Tensor, meanings: int) -> None:
         super().__init__()
         self.register_buffer("rows", rows[:, None])
         self.words: nn.Module = nn.Identity()
         self.near = nn.Linear(3 * _WORD, _HIDDEN)
-        self.narrow = nn.Linear(_HIDDEN, _HIDDEN // 2)
-        self.far = nn.Linear(3 * _HIDDEN // 2, _HIDDEN)
-        self.hidden = nn.Linear(2 * _HIDDEN, _HIDDEN)
-        self.head = nn.Linear(_HIDDEN, len(MODEL_LABELS))
+        self.narrow = nn.Linear(_HIDDEN, _NARROW)
+        self.far = nn.Linear(3 * _NARROW, _HIDDEN)
+        self.hidden = nn.Linear(2 * _HIDDEN + _WORD, _TOP)
+        self.head = nn.Linear(_TOP, len(MODEL_LABELS))
+        self.meaning = nn.Linear(_TOP + 2 * _HIDDEN + _WORD, meanings)
 
-    def leanings(self, words: Tensor) -> Tensor:
-        near = self.near(_with_neighbours(words, 1)).relu()
-        far = self.far(_with_neighbours(self.narrow(near), 2)).relu()
-        peaks = torch.cat([near.amax(1), far.amax(1)], dim=1)
-        leanings: Tensor = self.head(self.hidden(peaks).relu())
-        return leanings
+    def read(self, words: Tensor, ids: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The signs' leanings, and the meaning. `ids` is for a padded batch."""
 
-    def forward(self, input_ids: Tensor) -> Tensor:
-        words = self.words(functional.embedding(input_ids, self.rows)[..., 0])
-        return self.leanings(words).amax(dim=1, keepdim=True)
+        def real(states: Tensor) -> Tensor:
+            return states if ids is None else states * (ids != PAD)[..., None]
+
+        near = real(self.near(_with_neighbours(real(words), 1)).relu())
+        far = real(self.far(_with_neighbours(real(self.narrow(near)), 2)).relu())
+        bag = words.mean(dim=1) if ids is None else mean_of_tokens(words, ids)
+        peaks = torch.cat([near.amax(1), far.amax(1), bag], dim=1)
+        top = self.hidden(peaks).relu()
+        return self.head(top), self.meaning(torch.cat([top, peaks], dim=1))
+
+    def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor]:
+        leanings, meaning = self.read(self.looked_up(input_ids))
+        return leanings.amax(dim=1, keepdim=True), meaning
+
+    def looked_up(self, ids: Tensor) -> Tensor:
+        words: Tensor = self.words(functional.embedding(ids, self.rows)[..., 0])
+        return words
+
+    @torch.no_grad()
+    def set_bar(self, ordinary: Iterable[list[int]]) -> None:
+        """Shift the scores so that PASSING of these texts, which it has not learned, reach 0."""
+        scores = []
+        for batch in batched(({"ids": ids} for ids in ordinary), 20_000, random.Random(0)):
+            ids = on_device(batch)["ids"]
+            scores.append(self.read(self.looked_up(ids.clamp(min=0)), ids)[0].amax(dim=1))
+        self.head.bias -= torch.cat(scores).quantile(1 - PASSING)
 
 
-def distil(
-    words: Words, taught: Mapping[Ids, NDArray[np.float32]], ends: Ids, checkpoint: Path
-) -> Screen:
-    """`words` has the encoder's vector for each token, and `ends` its two special tokens.
-
-    The screen's vectors are a projection of those, so a word that it has never met reads like
-    its synonyms in any language. A word that it has met also has a correction of its own.
-    """
-    torch.manual_seed(0)
-    table = words.vectors()
+def distil(student: Student, lessons: Lessons, stage: Stage, checkpoint: Path) -> Screen:
+    """The screen's word vectors are a projection of the encoder's, so a word that it has never met
+    reads like its synonyms in any language. A word that it has met also has a correction."""
+    network, levels = student.network, torch.tensor(_LEVELS, device=DEVICE)
+    rows, table = network.words.rows.long(), network.words.vectors()
     table = functional.layer_norm(table - table.mean(dim=0), table.shape[1:])
-    screen, projection = Screen(words.rows), nn.Linear(table.shape[1], _WORD, bias=False)
-    own = nn.Embedding.from_pretrained(torch.zeros(len(table), _WORD), False, sparse=True)
+    screen = Screen(network.words.rows, student.meaning.out_features)
+    projection = nn.Linear(table.shape[1], _WORD, bias=False)
+    own = nn.Embedding.from_pretrained(torch.zeros(len(table), _WORD), freeze=False)
+    neighbours = _neighbours(table, rows)
 
-    def batches(rng: random.Random) -> list[list[Ids]]:
-        return equal_lengths(taught, lambda ids: len(ids) + 2, _TOKENS, rng)
+    def batches(rng: random.Random) -> Iterator[Arrays]:
+        return batched((example for _, example in lessons.signs(_MIX, rng)), stage.tokens, rng)
 
-    def loss(batch: list[Ids]) -> Tensor:
-        rows, places = words.rows[_tensor(batch, ends)].unique(return_inverse=True)
+    def losses(batch: Batch) -> dict[str, Tensor]:
+        ids, is_reworded = _reworded(batch["ids"], neighbours)
+        with torch.no_grad():
+            vector = network.vectors(ids)
+            # Small talk can drown a sign for the encoder, which then finds it in a piece.
+            known = smoothed(batch["chances"] * (batch["trust"] > 0) * ~is_reworded).logit()
+            logits = torch.maximum(network.head(vector).float(), known - 3)
+            targets = (logits + _CAUTION * batch["abroad"] - levels) / SOFTNESS
+            meant = student.meaning(vector).float()
+        places = rows[ids.clamp(min=0)]
         # Now and then a word goes without its correction, as a word that it never met will.
-        corrections = own(rows) * (torch.rand(len(rows), 1) > _UNMET)
-        vectors = functional.embedding(places, projection(table[rows]) + corrections)
-        targets = torch.from_numpy(np.array([taught[ids] for ids in batch]))
-        with quick_products():
-            leanings = screen.leanings(vectors)
-        return _loss(leanings.float(), (targets - _LEVELS) / _SOFTNESS) / 256
+        is_met = torch.rand(*places.shape, 1, device=DEVICE) > _UNMET
+        leanings, meaning = screen.read(projection(table[places]) + own(places) * is_met, ids)
+        likeness = functional.cosine_similarity(meaning.float(), meant)
+        return {
+            "signs": per_line(_loss(leanings.float(), targets), stage),
+            "meaning": per_line(_MEANING_WEIGHT * (1 - likeness), stage),
+        }
 
-    dense = [*projection.parameters(), *screen.parameters()]
-    optimisers = [
-        torch.optim.AdamW(dense, _RATE, weight_decay=0.05, fused=True),
-        torch.optim.SparseAdam(list(own.parameters()), 0.015, betas=(0.5, 0.95), eps=1e-4),
-    ]
+    rates = (screen, stage.rate), (projection, stage.rate), (own, 3 * stage.rate)
     parts = nn.ModuleList([projection, own, screen])
-    fit_every_epoch(parts, optimisers, _EPOCHS, batches, loss, checkpoint)
-    # With fewer numbers to a byte, a device export would pass its limit.
-    screen.words = PackedTable((projection(table) + own.weight).detach(), group=4)
+    fit(parts, rates, [Task(batches, losses)], stage, checkpoint)
+    screen.words = PackedTable((projection(table) + own.weight).detach(), group=2)
     return screen
 
 
-def set_bar(screen: Screen, ordinary: Sequence[Ids], ends: Ids) -> None:
-    """Shift the scores so that PASSING of these stretches, which it has not learned, reach 0."""
-    with torch.no_grad():
-        scores = torch.cat([screen(_tensor(texts, ends)) for texts in _by_length(ordinary)])
-        screen.head.bias -= scores.quantile(1 - PASSING)
+def _neighbours(table: Tensor, rows: Tensor) -> Tensor:
+    """The tokens nearest to each, which are its other forms, synonyms and translations."""
+    token_of = torch.zeros_like(rows).scatter_(0, rows, torch.arange(len(rows), device=DEVICE))
+    nearest = [(part @ table.T).topk(_NEIGHBOURS).indices for part in table.split(2_000)]
+    return token_of[torch.cat(nearest)][rows]
 
 
-def _by_length(texts: Iterable[Ids]) -> list[list[Ids]]:
-    return [list(group) for _, group in groupby(sorted(texts, key=len), len)]
-
-
-def _tensor(texts: Sequence[Ids], ends: Ids) -> Tensor:
-    return torch.from_numpy(np.array([(ends[0], *ids, ends[1]) for ids in texts]))
+def _reworded(ids: Tensor, neighbours: Tensor) -> tuple[Tensor, Tensor]:
+    """The texts, some with tokens swapped for their neighbours, and which those are. Few of them
+    are sentences, which does no harm: the encoder says what each one shows."""
+    is_reworded = torch.rand(len(ids), 1, device=DEVICE) < _REWORDED
+    is_swapped = is_reworded & (torch.rand(ids.shape, device=DEVICE) < _REWORDED) & (ids > 3)
+    others = neighbours[ids.clamp(min=0), torch.randint_like(ids, _NEIGHBOURS)]
+    return torch.where(is_swapped, others, ids), is_reworded
 
 
 def _loss(leanings: Tensor, targets: Tensor) -> Tensor:
     """The squared error teaches how far an ordinary line is from each sign."""
+    weight = leanings.new_full((), _MISS_WEIGHT)
     chances = functional.binary_cross_entropy_with_logits(
-        leanings, targets.sigmoid(), pos_weight=torch.tensor(_MISS_WEIGHT), reduction="sum"
+        leanings, targets.sigmoid(), pos_weight=weight, reduction="none"
     )
-    return chances + 0.02 * (leanings - targets - np.log(_MISS_WEIGHT)).square().sum()
+    return chances + 0.02 * (leanings - targets - weight.log()).square()
