@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from redshank.memo import Memo, Translation
 
@@ -133,17 +133,25 @@ def look_alike(char: str) -> str:
         return _FANCY_LETTERS[char]
     if _FIRST_IDEOGRAPH <= char <= _LAST_IDEOGRAPH:
         return ""
-    # Imported here because it parses a large table, which plain text never needs.
-    from confusable_homoglyphs.confusables import confusables_data
-
     for form in (char, char.swapcase()):
-        for entry in confusables_data.get(form, ()):
+        for entry in _confusables().get(form, ()):
             letter = "".join(map(plain_character, entry["c"]))
             if _ASCII_LETTER.fullmatch(letter):
                 # Unicode files every upright stroke under "l", capitals included.
                 letter = "I" if letter == "l" and form.isupper() else letter
                 return letter if form == char else letter.swapcase()
     return ""
+
+
+@cache
+def _confusables() -> dict[str, list[dict[str, str]]]:
+    """Unicode's list, from the package's file. Its own loader would import an HTTP client too."""
+    from importlib.resources import files
+
+    import msgspec
+
+    content = files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
+    return msgspec.json.decode(content, type=dict[str, list[dict[str, str]]])
 
 
 _ACCENTED, _UNACCENTED = Translation(_accented_or_plain), Translation(plain_character)

@@ -117,7 +117,7 @@ def test_runs_read_the_same_in_any_batch_and_across_a_restart(chat_model, monkey
             monitor.restore(json.loads(state))
         expected += monitor.steps([message])
         state = json.dumps(monitor.export("c"))
-    monkeypatch.setattr("redshank.chat.monitor._BATCH_MESSAGES", batch)
+    monkeypatch.setattr("redshank.chat.batches.MOST_ITEMS", batch)
     assert list(Monitor(chat_model).steps(chat)) == expected
 
 

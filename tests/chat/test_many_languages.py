@@ -9,7 +9,7 @@ import pytest
 
 from redshank import Message, Monitor
 from redshank.chat.context.people import states_minor_age
-from redshank.chat.context.tally import LanguageTally
+from redshank.chat.context.tally import LanguageTally, words_reader
 from redshank.lang.mixture import spoken_words
 from tests.chat.talk import EXPOSURE, FIVE, said, spread
 
@@ -31,7 +31,7 @@ def assess(monitor, texts):
 def readable(speller, chat, texts):
     tally = LanguageTally()
     for line, text in enumerate(chat, 1):
-        tally.add(line, text, speller.as_english, KNOWN)
+        tally.add(line, words_reader(KNOWN)(text), speller.as_english, KNOWN)
     return [
         text for text in texts if tally.can_read(speller.plain(text), speller.as_english, KNOWN)
     ]

@@ -104,7 +104,7 @@ def test_ctrl_c_does_not_wait_for_the_other_threads_to_do_the_rest():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_reading_ahead_changes_no_step_and_loses_none_to_a_failing_input(monkeypatch, threads):
-    monkeypatch.setattr("redshank.chat.monitor._BATCH_MESSAGES", 4)
+    monkeypatch.setattr("redshank.chat.batches.MOST_ITEMS", 4)
     messages = spread(said("a", FIVE), 3)[:18]
     expected = list(Monitor(ChatModel.load(threads=1)).steps(messages))
 

@@ -1,38 +1,35 @@
 """The one loop that every way of watching chats goes through."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
+from redshank.chat.batches import ahead, batches
 from redshank.chat.context.lines import Line, add_contacts, attribute
 from redshank.chat.context.passages import Wording, read_wordings
 from redshank.chat.context.people import People
 from redshank.chat.context.recent import Recent
 from redshank.chat.context.rereading import reread
 from redshank.chat.context.sharing import observe_contacts
+from redshank.chat.context.tally import words_reader
 from redshank.chat.deciders.protocol import Step, marks_of
 from redshank.chat.model import ChatModel, GivenRules
 from redshank.chat.rules.scorer import RuledScorer
 from redshank.chat.state import ConversationState, read_states, write_states
 from redshank.contacts import check_region
+from redshank.contacts.prefilter import Hints, hints
 from redshank.errors import failing_last
 from redshank.lang import ENGLISH
 from redshank.records import Assessment, Contact, Message, Update
 
-_BATCH_MESSAGES = 2_000
-_BATCH_CHARACTERS = 500_000
-_FIRST_BATCH = 250
-"""On several threads, batches start at this size and double, so the networks soon have work."""
-_BATCHES_AHEAD = 3
 _NOTHING_RECENT = Recent()
 
 _Placed = tuple[Message, Recent, Recent]
 """A message, with what was recent before it and what is after it."""
-_Encoded = Iterator[tuple[Message, list[Wording], Recent]]
+_Encoded = Iterator[tuple[Message, list[Wording], Recent, str, Hints]]
+"""A message, its wordings, what is recent after it, its words for the tally, and its hints."""
 
 
 class Monitor:
@@ -73,16 +70,15 @@ class Monitor:
 
     def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
-        is_alone = self.model.scorer.threads == 1
-        each, size = (map, _BATCH_MESSAGES) if is_alone else (_ahead, _FIRST_BATCH)
+        each = map if self.model.scorer.threads == 1 else ahead
         read_ahead: dict[str, Recent] = {}
         with failing_last(messages, Exception) as given:
             placed = (self._place(message, read_ahead) for message in given)
-            for batch in each(self._encode, _batches(placed, size)):
-                for message, wordings, recent in batch:
+            for batch in each(self._encode, batches(placed, lambda one: len(one[0].text))):
+                for message, wordings, recent, words, found in batch:
                     if read_ahead.get(message.conversation) is recent:
                         del read_ahead[message.conversation]
-                    yield self._step(message, wordings, recent)
+                    yield self._step(message, wordings, recent, words, found)
 
     def assessment(self, conversation: str) -> Assessment:
         """The latest assessment. Raises KeyError for a conversation that it has not seen."""
@@ -157,18 +153,23 @@ class Monitor:
             for wording in chain.from_iterable(read):
                 self._ruled.mark(wording)
         self.model.decider.prepare(p for each in read for w in each for p in w.passages())
-        return zip(messages, read, after, strict=True)
+        # One job at a time over the whole batch keeps its tables in the processor's cache.
+        texts = [message.text for message in messages]
+        words = list(map(words_reader(self.model.decider.languages), texts))
+        return zip(messages, read, after, words, list(map(hints, texts)), strict=True)
 
-    def _step(self, message: Message, wordings: list[Wording], recent: Recent) -> Step:
+    def _step(
+        self, message: Message, wordings: list[Wording], recent: Recent, words: str, found: Hints
+    ) -> Step:
         key, decider = message.conversation, self.model.decider
         if (state := self._states.get(key)) is None:
             state = self._states[key] = ConversationState.start(key, decider, self.region)
         state.recent = recent
         chat = state.conversation
         chat.admit(message)
-        chat.language.add(chat.messages, message.text, self._respell, decider.languages)
+        chat.language.add(chat.messages, words, self._respell, decider.languages)
         line = attribute(chat, message, wordings)
-        sighting = observe_contacts(state.contacts, line.number, message)
+        sighting = observe_contacts(state.contacts, line.number, message, found)
         contacts: tuple[Contact, ...] = ()
         if sighting.contacts:
             is_own = self._ruled and self._ruled.is_own(sighting.contacts)
@@ -202,38 +203,3 @@ def _name_rules(step: Step, line: Line) -> None:
     step.rules = {s: rule for p in passages for s, rule in p.scores.rules.items() if s in shown}
     own = {*step.signs} - {*step.relayed_signs} | (step.rules.keys() & line.own.signs)
     step.signs, step.relayed_signs = marks_of(own, {*step.signs, *step.rules})
-
-
-def _batches(messages: Iterable[_Placed], first_size: int) -> Iterator[list[_Placed]]:
-    batch: list[_Placed] = []
-    characters, size = 0, min(first_size, _BATCH_MESSAGES)
-    for placed in messages:
-        batch.append(placed)
-        characters += len(placed[0].text)
-        if len(batch) >= size or characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters, size = [], 0, min(2 * size, _BATCH_MESSAGES)
-    if batch:
-        yield batch
-
-
-def _ahead(
-    encode: Callable[[list[_Placed]], _Encoded], batches: Iterator[list[_Placed]]
-) -> Iterator[_Encoded]:
-    """`map`, with the next batches encoded on other cores while the caller steps through this one.
-
-    Several are under way, so that one's text is prepared while the others are in the network.
-    """
-    if (first := next(batches, None)) is None:
-        return
-    # Alone, or each thread would compile the same patterns and read the same tables.
-    current = encode(first)
-    # The pool starts no thread until there is a second batch.
-    with ThreadPoolExecutor(_BATCHES_AHEAD) as pool:
-        started = (pool.submit(encode, batch) for batch in batches)
-        coming = deque(islice(started, _BATCHES_AHEAD))
-        yield current
-        while coming:
-            current = coming.popleft().result()
-            coming.extend(islice(started, 1))
-            yield current

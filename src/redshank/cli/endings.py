@@ -1,12 +1,23 @@
-"""Ending a command as tidily by `kill` or a closed terminal as by Ctrl-C."""
+"""Ending a command promptly, and as tidily by `kill` or a closed terminal as by Ctrl-C."""
 
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+Loaded = TypeVar("Loaded")
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_KEPT: list[object] = []
+
+
+def keep_past_exit(loaded: Loaded) -> Loaded:
+    """Leave the latest such object for the system to free, which is far quicker than Python."""
+    # Only the collector frees a list that holds itself, and `main` freezes that at the exit.
+    _KEPT[:] = loaded, _KEPT
+    return loaded
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """`redshank scan`: rank chats by their warning signs."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,7 +18,8 @@ from redshank.cli.common import (
     results_stream,
     rules_option,
 )
-from redshank.cli.reading import finish, reading_options, with_progress
+from redshank.cli.endings import keep_past_exit
+from redshank.cli.reading import finish, reading_options, total_size, with_progress
 from redshank.cli.results import names_rows, rows_output_option, write_rows
 from redshank.output import check_writable, json_line, private_file
 from redshank.readers import ReadOptions
@@ -29,6 +31,9 @@ from redshank.text import counted
 if TYPE_CHECKING:
     from redshank.report.transcripts import Transcripts
     from redshank.scanning.people.joining import Joining
+
+_FEW_MESSAGES = 20_000
+"""Bytes of input that hold a hundred messages or so."""
 
 
 @click.command()
@@ -104,10 +109,16 @@ def scan(
 
     Example: redshank scan exports/ --report report.html
     """
+    # NumPy reads this as it loads. Its threads would spin between the few small products here.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not cluster and (total_size(paths) or _FEW_MESSAGES) >= _FEW_MESSAGES:
+        from redshank.lang.identify import load_identifier
+
+        # Nearly any longer input needs it, and the second core is idle while the rest loads.
+        load_identifier()
     from redshank.accounts.rule import rule_for
     from redshank.report.transcripts import Transcripts
     from redshank.scanning.accounts import AccountRanking
-    from redshank.scanning.people.joining import Joining
     from redshank.scanning.people.table import ReadingBeside
     from redshank.scanning.ranking import Ranking
 
@@ -116,7 +127,11 @@ def scan(
     outputs = output, report, suggest_people, pan12_authors, pan12_lines
     refuse_overwriting([*paths, *map(str, filter(None, (model, rules, people)))], *outputs)
     check_writable(*outputs)
-    joining = Joining(people, region, read_options.timezone) if people or suggest_people else None
+    joining = None
+    if people or suggest_people:
+        from redshank.scanning.people.joining import Joining
+
+        joining = Joining(people, region, read_options.timezone)
     reading = ReadingBeside(paths, read_options, people)
     messages = with_progress(reading)
     with ExitStack() as stack:
@@ -152,14 +167,10 @@ def scan(
             reading.remote_parser = None if needs_text or joining else run
             entries = run.entries(reading, messages)
         else:
-            from redshank.lang.identify import load_identifier
-
-            # Nearly any input needs it, and the second core is idle while the model loads.
-            load_identifier()
             from redshank.chat.monitor import Monitor
             from redshank.scanning.spilling import scan_entries
 
-            monitor = Monitor(model, region=region, rules=rules)
+            monitor = keep_past_exit(Monitor(model, region=region, rules=rules))
             name, signs = monitor.model.name, monitor.model.signs
             name += f", rules {monitor.model.rules_version}" if rules else ""
             rule = rule_for(signs, monitor.model.account_threshold)

@@ -20,6 +20,7 @@ from redshank.contacts.scripts import (
 )
 from redshank.lang import compiled, languages, pooled_pattern, pooled_words
 from redshank.lang.scripts import CYRILLIC
+from redshank.memo import Memo
 from redshank.platforms.names import NAME_PARTS, NAMES, skeleton
 from redshank.platforms.profiles import names_platform
 from redshank.text import fold, look_alike
@@ -125,8 +126,7 @@ class Hints(str):
 
 def hints(text: str) -> Hints:
     """The hints of all the words in `text`. Each word's are worked out once, and remembered."""
-    read = _chunk_hints if len(text) <= _LONGEST_CHUNK else _any_chunk_hints
-    found = "".join(map(read, text.split()))
+    found = "".join(_CHUNKS.of(text.split()))
     if found.count(_LETTER) > 1 and not _SPACED_LETTERS.search(text):
         found = found.replace(_LETTER, "")
     if _OTHER_SCRIPT in found:
@@ -153,7 +153,7 @@ def _talk_by_script() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
 
 
 def _any_chunk_hints(chunk: str) -> str:
-    """A chunk's hints. Long ones stay out of the cache, which counts entries, not characters."""
+    """A chunk's hints. A long one is not read closely."""
     if len(chunk) <= _LONGEST_CHUNK:
         return _chunk_hints(chunk)
     if _is_other_site(chunk):
@@ -161,7 +161,9 @@ def _any_chunk_hints(chunk: str) -> str:
     return _EVERYTHING if chunk.strip(_NUMERIC) else _NUMBER
 
 
-@lru_cache(maxsize=65_536)
+_CHUNKS = Memo(_any_chunk_hints)
+
+
 def _chunk_hints(chunk: str) -> str:
     word = chunk.strip(_PLAIN_ENDS).replace("’", "'")
     if word.isascii():

@@ -114,15 +114,16 @@ class ContactTracker:
             raise ValueError("The contact tracker's state names an unknown kind of contact")
         return tracker
 
-    def observe(self, line: int, author: str, text: str) -> Sighting:
+    def observe(self, line: int, author: str, text: str, found: Hints | None = None) -> Sighting:
         """Read the next message, and say what contacts it gives. Pass every message, in order.
 
         Args:
             line: The message's place in the conversation.
             author: Who wrote it.
             text: What it says.
+            found: Its `hints`, if they have been worked out already.
         """
-        found, state = hints(text), self._state
+        found, state = hints(text) if found is None else found, self._state
         if author not in state.authors:
             state.authors[:] = [*state.authors[1 - _MOST_AUTHORS :], author]
         if state.prompts or state.drafts:

@@ -1,12 +1,12 @@
 """Telling everyday words from made-up names."""
 
+import gzip
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from importlib.resources import files
+
+import msgspec
 
 from redshank.lang import ENGLISH, languages, pooled_words
-
-if TYPE_CHECKING:
-    from spellchecker import SpellChecker
 
 SMALL_WORDS = pooled_words("small_words")
 _DICTIONARIES = {
@@ -17,11 +17,20 @@ _LONGEST_WORD = 30
 
 
 @cache
-def _dictionary(language: str) -> "SpellChecker":
-    # Imported and read on first use, because most texts never raise the question.
-    from spellchecker import SpellChecker
+def _counts(language: str) -> dict[str, int]:
+    """pyspellchecker's count of each word. Its own loader takes three times as long."""
+    packed = files("spellchecker").joinpath("resources", f"{language}.json.gz").read_bytes()
+    return msgspec.json.decode(gzip.decompress(packed).decode().lower(), type=dict[str, int])
 
-    return SpellChecker(language=language)
+
+@cache
+def _all_english() -> int:
+    return sum(_counts(ENGLISH).values())
+
+
+@cache
+def _english_letters() -> frozenset[str]:
+    return frozenset("".join(_counts(ENGLISH)))
 
 
 def dictionary_for(words: list[str]) -> str:
@@ -30,16 +39,23 @@ def dictionary_for(words: list[str]) -> str:
 
 
 def is_word(word: str, language: str = ENGLISH) -> bool:
-    return word in SMALL_WORDS or word in _dictionary(ENGLISH) or word in _dictionary(language)
+    lower = word.lower()
+    return word in SMALL_WORDS or lower in _counts(ENGLISH) or lower in _counts(language)
 
 
 def is_common(word: str) -> bool:
-    return word in SMALL_WORDS or _dictionary(ENGLISH).word_usage_frequency(word) >= _COMMON
+    return word in SMALL_WORDS or _counts(ENGLISH).get(word.lower(), 0) / _all_english() >= _COMMON
 
 
 def is_misspelt(word: str) -> bool:
-    dictionary = _dictionary(ENGLISH)
-    return bool(dictionary.known(dictionary.edit_distance_1(word[:_LONGEST_WORD])))
+    """Whether one slip of the fingers could make `word` of an English one."""
+    lower = word[:_LONGEST_WORD].lower()
+    cuts = [(lower[:at], lower[at:]) for at in range(len(lower) + 1)]
+    slips = [head + tail[1:] for head, tail in cuts if tail]
+    slips += (head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if len(tail) > 1)
+    for letter in _english_letters():
+        slips += (head + letter + rest for head, tail in cuts for rest in (tail, tail[1:]))
+    return not _counts(ENGLISH).keys().isdisjoint(slips)
 
 
 @lru_cache(maxsize=4096)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from redshank.models.folder import NETWORK, TOKENIZER, ModelFolder
+from redshank.models.turns import aside
 
 # ONNX Runtime uploads usage events by default, and reads this switch once, as it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -97,29 +98,9 @@ class Encoder:
     def outputs_many(self, texts: Sequence[Sequence[int]]) -> list[list[Logits]]:
         """`outputs` for each text, on all the threads."""
         results: list[list[Logits]] = [[]] * len(texts)
-        calls = self._calls(texts)
-        # One shared iterator balances the work without a future for every call.
-        waiting = iter(calls)
-
-        def work() -> None:
-            for places in waiting:
-                ids = np.array([(self._first, *texts[at], self._last) for at in places], np.int64)
-                found = self._session.run(None, {"input_ids": ids})
-                for at, *outputs in zip(places, *found, strict=True):
-                    results[at] = outputs
-
-        share = math.ceil(self.threads / (len(self._sharers) or 1))
-        if (others := min(share, len(calls)) - 1) < 1:
-            work()
-            return results
-        with ThreadPoolExecutor(others) as pool:
-            helpers = [pool.submit(work) for _ in range(others)]
-            try:
-                work()
-            finally:
-                deque(waiting, maxlen=0)  # Or Ctrl-C would wait while the helpers did the rest.
-            for helper in helpers:
-                helper.result()
+        for places, found in self._run(texts):
+            for at, *outputs in zip(places, *found, strict=True):
+                results[at] = outputs
         return results
 
     def run(self, ids: Sequence[int]) -> Logits:
@@ -127,6 +108,47 @@ class Encoder:
 
     def run_many(self, texts: Sequence[Sequence[int]]) -> list[Logits]:
         return [logits for logits, *_ in self.outputs_many(texts)]
+
+    def scores(self, texts: Sequence[Sequence[int]]) -> Logits:
+        """`run_many` as one array, for a network that gives each text a single logit."""
+        scores = np.empty(len(texts), np.float32)
+        for places, (logits, *_) in self._run(texts):
+            scores[places] = logits.ravel()
+        return scores
+
+    def _run(self, texts: Sequence[Sequence[int]]) -> list[tuple[list[int], list[Logits]]]:
+        """Each call's texts, by their places, and its outputs."""
+        if not texts:
+            return []
+        calls = [(places, self._input(texts, places)) for places in self._calls(texts)]
+        done: list[tuple[list[int], list[Logits]]] = []
+        # One shared iterator balances the work without a future for every call.
+        waiting = iter(calls)
+
+        def work() -> None:
+            for places, ids in waiting:
+                done.append((places, self._session.run(None, {"input_ids": ids})))
+
+        share = math.ceil(self.threads / (len(self._sharers) or 1))
+        with aside():
+            if (others := min(share, len(calls)) - 1) < 1:
+                work()
+                return done
+            with ThreadPoolExecutor(others) as pool:
+                helpers = [pool.submit(work) for _ in range(others)]
+                try:
+                    work()
+                finally:
+                    deque(waiting, maxlen=0)  # Or Ctrl-C would wait while the helpers did the rest.
+                for helper in helpers:
+                    helper.result()
+        return done
+
+    def _input(self, texts: Sequence[Sequence[int]], places: list[int]) -> NDArray[np.int64]:
+        ids: list[int] = []
+        for at in places:
+            ids += (self._first, *texts[at], self._last)
+        return np.fromiter(ids, np.int64, len(ids)).reshape(len(places), -1)
 
     def _open(self, network: bytes) -> None:
         self._session = open_session(network)

@@ -1,7 +1,7 @@
 """A scan's accounts, gathered and ranked on disk, so that there can be any number of them."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -9,9 +9,11 @@ from redshank.accounts.assessment import assess_all
 from redshank.accounts.presence import Presence
 from redshank.accounts.results import AccountResult, PersonResult
 from redshank.accounts.rule import Rule
-from redshank.scanning.people.joining import Joining
 from redshank.scanning.ranking import Ranking
 from redshank.scratch import Entry, Shelf, text_key
+
+if TYPE_CHECKING:
+    from redshank.scanning.people.joining import Joining
 
 
 def presence_entry(presence: Presence, first: int) -> Entry:
@@ -22,7 +24,7 @@ def presence_entry(presence: Presence, first: int) -> Entry:
 class AccountRanking(Shelf[Any]):
     """The accounts, highest risk first, as often as needed. Only one is in memory at a time."""
 
-    def __init__(self, joining: Joining | None = None) -> None:
+    def __init__(self, joining: "Joining | None" = None) -> None:
         """With a `joining` that has watched the scan's messages, it ranks people."""
         super().__init__(width=2)
         self._joining = joining

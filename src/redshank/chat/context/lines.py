@@ -1,7 +1,9 @@
 """A message once its conversation has settled whose words are whose."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from redshank.chat.context.current import Context
 from redshank.chat.context.passages import Passage, Wording, is_retold, merged
@@ -16,8 +18,7 @@ _LEAD_IN = 100
 _NOTHING = LineScores("", {}, {}, False)
 
 
-@dataclass(slots=True)
-class Line:
+class Line(Struct):
     """A message, parted by whose words they are. `own` and `relayed` have the signs of all its
     `own_passages` and `relayed_passages`.
 

@@ -3,8 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
+
+from msgspec import Struct
 
 from redshank.chat.context.quotations import Parting, Span, part
 from redshank.chat.signs.scorer import LineScores, SignScorer
@@ -24,8 +26,7 @@ MOST_WORDS_AROUND, SHORTEST_END, LONGEST_RETELLING = 6, 5, 300
 _UNREAD = LineScores("", {}, {}, False)
 
 
-@dataclass(slots=True)
-class Passage:
+class Passage(Struct):
     """Some of a message's words, as a message of their own. `encoded` is a trained model's."""
 
     message: Message
@@ -33,8 +34,7 @@ class Passage:
     encoded: Any = None
 
 
-@dataclass(slots=True)
-class Wording:
+class Wording(Struct):
     """One wording of a message: the current one, or one from before an edit.
 
     With no `parting`, `own` is the `whole`. With a label, the conversation must settle whether
@@ -43,7 +43,7 @@ class Wording:
 
     whole: Passage
     own: Passage | None
-    relayed: list[Passage] = field(default_factory=list)
+    relayed: list[Passage] = []
     parting: Parting | None = None
     continues: bool = False
 
@@ -60,7 +60,12 @@ class Wording:
 
 def read_wordings(messages: Sequence[Message], scorer: SignScorer) -> list[list[Wording]]:
     """Each message's wordings, oldest first. No message's result depends on another's."""
-    read = [[unscored(message, text) for text in message.wordings] for message in messages]
+    read = [
+        [unscored(message, text) for text in message.wordings]
+        if message.earlier
+        else [unscored(message, message.text)]
+        for message in messages
+    ]
     wordings = [wording for each in read for wording in each]
     _score((wording.whole for wording in wordings), scorer)
     parted = []
@@ -142,6 +147,7 @@ def _recover_retold(wordings: Sequence[Wording], scorer: SignScorer) -> None:
     found = [
         (wording, Passage(_saying(passage.message, text)), least)
         for wording in wordings
+        if wording.parting or wording.whole.scores.retelling
         for passage in (wording.own, *wording.relayed)
         if passage and is_retold(passage.scores)
         for text, least in _parts_of_retelling(passage.message.text).items()

@@ -50,7 +50,9 @@ IN_QUOTES = re.compile(
     rf"""|"([{UNSPACED}][^"]{{8,}})["]"""
 )
 _LINE = re.compile(r"[^\r\n]+")
-_MAY_QUOTE = re.compile(r"""[:"`\n\r>|]|^\s*['&(\[]|\d\.\d\d""")
+_MAY_QUOTE = re.compile(r"""[:"`\n\r>|.](?:(?<!\.)|(?<=\d\.)\d\d)""")
+"""A mark, or a time such as 5.30. With the marks first, `re` skips the letters quickly."""
+_OPENS_QUOTE = tuple("'&([")
 
 
 @dataclass(slots=True)
@@ -87,7 +89,9 @@ def part(text: str) -> Parting | None:
 
 def _is_plainly_own(text: str) -> bool:
     return text.isascii() and not (
-        _MAY_QUOTE.search(text) or pooled_quick("speech").search(text.lower())
+        _MAY_QUOTE.search(text)
+        or text.lstrip().startswith(_OPENS_QUOTE)
+        or pooled_quick("speech").search(text.lower())
     )
 
 
@@ -144,10 +148,11 @@ def _cue(text: str) -> Span | None:
     start = text[:INTRODUCTION_REACH].replace("\n", ".").replace("\r", " ")
     end = max(len(text) - AFTERWORD_REACH, 1)
     # Every language is tried, since a cue need not be in that of the words passed on.
-    for each in languages() if pooled_quick("speech").search(start) else ():
-        found = each.pattern("introduces_quote").search(start)
-        if found and each.pattern("speech").search(start):
-            return found.span()
+    if speech := pooled_quick("speech").search(start):
+        for each in languages():
+            speaks = each.pattern("speech").search(start, speech.start())
+            if speaks and (found := each.pattern("introduces_quote").search(start)):
+                return found.span()
     found = pooled_pattern("closes_quote").search(text, end)
     return found.span() if found else None
 

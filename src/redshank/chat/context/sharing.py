@@ -3,14 +3,17 @@
 from dataclasses import replace
 
 from redshank.chat.context.passages import parting_of
+from redshank.contacts.prefilter import Hints
 from redshank.contacts.tracker import ContactTracker, Sighting
 from redshank.records import Contact, Message
 
 
-def observe_contacts(tracker: ContactTracker, line: int, message: Message) -> Sighting:
+def observe_contacts(
+    tracker: ContactTracker, line: int, message: Message, found: Hints | None = None
+) -> Sighting:
     """`tracker.observe` for a whole message. A contact that an edit removed is kept."""
     before = tracker.to_dict() if message.earlier else {}
-    sighting = tracker.observe(line, message.author, message.text)
+    sighting = tracker.observe(line, message.author, message.text, found)
     if not (sighting.contacts or message.earlier):
         return sighting
     contacts = _attributed(sighting.contacts, message, message.text)

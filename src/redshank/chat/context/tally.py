@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
@@ -50,9 +50,10 @@ class LanguageTally:
     read_in: tuple[str, ...] = ()
     missed: str | None = None
 
-    def add(self, line: int, text: str, respell: Respell, known: Sequence[str]) -> None:
+    def add(self, line: int, words: str, respell: Respell, known: Sequence[str]) -> None:
+        """Count a line's `words`, as `words_reader` gives them."""
         self.read_in = tuple(known)
-        if words := words_of(text) if _is_english_only(known) else spoken_words(text):
+        if words:
             self.pending.append((line, words))
             if _size(self.pending) >= _BLOCK:
                 self._judge_pending(respell, known)
@@ -150,14 +151,13 @@ class LanguageTally:
         self, sizes: dict[str, int], respell: Respell, known: Sequence[str]
     ) -> str | None:
         """Add the pending lines to `sizes`, and give their main language."""
-        text = "".join(f"{words} " for _, words in self.pending)
-        # A word or two, however often repeated, as in a lobby's "gg", is no language.
-        if len(" ".join(set(text.split())).encode()) <= _ENOUGH // 2:
+        lines = [words for _, words in self.pending]
+        if not _is_varied(text := " ".join([*lines, ""])):
             return None
         if _is_english_only(known):
             found = {code: len(text.encode())} if (code := identify(text, respell)) else {}
         else:
-            found = mixture([words for _, words in self.pending], respell, known)
+            found = mixture(lines, respell, known)
         for code, size in found.items():
             sizes[code] = sizes.get(code, 0) + size
         return max(found, key=found.__getitem__, default=None)
@@ -188,13 +188,31 @@ class LanguageTally:
         self.is_lost = True
 
 
+def words_reader(known: Sequence[str]) -> Callable[[str], str]:
+    """What gives a message's words for a tally, under a model that reads `known`."""
+    return words_of if _is_english_only(known) else spoken_words
+
+
+def _is_varied(text: str) -> bool:
+    """A word or two, however often repeated, as in a lobby's "gg", is no language."""
+    distinct: set[str] = set()
+    for word in text.split():
+        distinct.add(word)
+        if len(" ".join(distinct).encode()) > _ENOUGH // 2:
+            return True
+    return False
+
+
 def _is_english_only(known: Sequence[str]) -> bool:
     """Such a model needs to tell only English from the rest, and gives it the benefit of doubt."""
     return tuple(known) == (ENGLISH,)
 
 
 def _size(lines: Sequence[Words]) -> int:
-    return len("".join([words for _, words in lines]).encode()) + len(lines)
+    size = len(lines)
+    for _, words in lines:
+        size += len(words.encode())
+    return size
 
 
 def _is_long(stretch: tuple[int, int]) -> bool:

@@ -6,7 +6,8 @@ from redshank.chat.context.lines import Line
 from redshank.chat.context.people import Person, states_minor_age
 from redshank.records import ADULT_AGE
 
-_ADULT_YEARS = re.compile(r"(?<!\d)(?:1[89]|[2-7]\d)(?!\d)")
+_ADULT_YEARS = re.compile(r"[1-7](?<!\d\d)(?!(?<=1)[^89])\d(?!\d)")
+"""18 to 79. With the digit first, `re` skips the letters of a text quickly."""
 _CHILD_YEARS = "12"
 
 

@@ -51,10 +51,12 @@ class Leaning(NamedTuple):
     vector: Vector | None
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make one four times as slow to build.
+@dataclass(slots=True)
 class LineScores:
     """What one text shows. `signs` has the marked signs only, each with a strength up to 1.
 
+    Equal texts share one, so revise it only with `replace`.
     `urgency` has those of them that can be urgent, each with the score that decides it.
     `vectors` has the encoder's vector for each window of the message that it has read.
     `doubts` has the signs that the message before it could settle, and `chances` then has the
@@ -198,7 +200,7 @@ class SignScorer:
 
     def cut(self, text: str) -> list[Ids]:
         """The windows in which the encoder reads a message."""
-        return list(windows(self.reader.tokens(text), self.stops))
+        return self._windows(self.reader.tokens(text))
 
     def wording(self, text: str) -> Ids:
         """The tokens less the stops, which are the same for texts that differ only in typing."""
@@ -217,37 +219,41 @@ class SignScorer:
         ]
 
     def _score(self, texts: list[Read]) -> list[LineScores]:
-        cut = [list(windows(text.ids, self.stops)) for text in texts]
+        cut = [self._windows(text.ids) for text in texts]
         terms = [self.terms.signs_in(text.for_terms, text.language) for text in texts]
+        scores = [LineScores(text.plain, {}, {}, False, (), text.language) for text in texts]
         # Only the encoder can tell whether a listed term is the writer's own or retold.
-        notable = [
-            keys if term else passed
-            for keys, term, passed in zip(cut, terms, self._screened(cut), strict=True)
-        ]
-        readings = self._read(notable)
-        pairs = zip(notable, cut, strict=True)
+        notable = {
+            at: cut[at] if terms[at] else passed
+            for at, passed in enumerate(self._screened(cut))
+            if passed or (terms[at] and cut[at])
+        }
+        readings = self._read(list(notable.values()))
         closer = self._screened(
             [
-                self._pieces_to_rescore(keys, readings, is_long=len(every) > 1)
-                for keys, every in pairs
+                self._pieces_to_rescore(keys, readings, is_long=len(cut[at]) > 1)
+                for at, keys in notable.items()
             ]
         )
         readings |= self._read(closer)
-        return [
-            self._combine(text, term, [readings[k] for k in whole], [readings[k] for k in parts])
-            if whole
-            else LineScores(text.plain, {}, {}, False, (), text.language)
-            for text, term, whole, parts in zip(texts, terms, notable, closer, strict=True)
-        ]
+        for (at, whole), parts in zip(notable.items(), closer, strict=True):
+            looks = [readings[key] for key in whole], [readings[key] for key in parts]
+            scores[at] = self._combine(texts[at], terms[at], *looks)
+        return scores
+
+    def _windows(self, ids: Sequence[int]) -> list[Ids]:
+        return [tuple(ids)] if 0 < len(ids) <= WINDOW else list(windows(ids, self.stops))
 
     def _screened(self, groups: list[list[Ids]], bar: float = 0) -> list[list[Ids]]:
         """Each group without its plainly ordinary stretches."""
         if self._screen is None:
             return groups
         distinct = _distinct(groups)
-        scores = self._screen.run_many(distinct)
-        passed = set(compress(distinct, (np.ravel(scores) >= bar).tolist()))
-        return [list(filter(passed.__contains__, keys)) for keys in groups]
+        passed = set(compress(distinct, (self._screen.scores(distinct) >= bar).tolist()))
+        return [
+            [] if passed.isdisjoint(keys) else [key for key in keys if key in passed]
+            for keys in groups
+        ]
 
     def _pieces_to_rescore(
         self, keys: list[Ids], readings: dict[Ids, _Reading], is_long: bool
