@@ -99,7 +99,7 @@ def with_progress(reading: BaseReading[Record]) -> Iterator[tuple[Record, Source
         leave=False,
         miniters=0,
     ) as bar:
-        size = total_size(reading.paths)
+        size = _total_size(reading.paths)
         position = 0
 
         def show_gathered() -> None:  # An export gives no record until all of it is sorted.
@@ -119,7 +119,7 @@ def with_progress(reading: BaseReading[Record]) -> Iterator[tuple[Record, Source
             yield item
 
 
-def total_size(paths: Sequence[str]) -> int | None:
+def _total_size(paths: Sequence[str]) -> int | None:
     """The bytes to read, or None unless all are files: a folder may be mostly unread photos."""
     files = [Path(path) for path in paths]
     try:

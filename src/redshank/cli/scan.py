@@ -19,7 +19,7 @@ from redshank.cli.common import (
     rules_option,
 )
 from redshank.cli.endings import keep_past_exit
-from redshank.cli.reading import finish, reading_options, total_size, with_progress
+from redshank.cli.reading import finish, reading_options, with_progress
 from redshank.cli.results import names_rows, rows_output_option, write_rows
 from redshank.output import check_writable, json_line, private_file
 from redshank.readers import ReadOptions
@@ -31,9 +31,6 @@ from redshank.text import counted
 if TYPE_CHECKING:
     from redshank.report.transcripts import Transcripts
     from redshank.scanning.people.joining import Joining
-
-_FEW_MESSAGES = 20_000
-"""Bytes of input that hold a hundred messages or so."""
 
 
 @click.command()
@@ -111,10 +108,10 @@ def scan(
     """
     # NumPy reads this as it loads. Its threads would spin between the few small products here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if not cluster and (total_size(paths) or _FEW_MESSAGES) >= _FEW_MESSAGES:
+    if not cluster:
         from redshank.lang.identify import load_identifier
 
-        # Nearly any longer input needs it, and the second core is idle while the rest loads.
+        # Nearly any input needs it, and the second core is idle while the rest loads.
         load_identifier()
     from redshank.accounts.rule import rule_for
     from redshank.report.transcripts import Transcripts

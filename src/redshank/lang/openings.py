@@ -30,15 +30,22 @@ class QuickSearch:
         openings = set(_openings(parts, _LETTERS))
         self._opening = None if "" in openings else re.compile(_tree(openings))
 
-    def search(self, text: str) -> re.Match[str] | None:
+    def search(self, text: str, start: int = 0) -> re.Match[str] | None:
         if self._opening is None:
-            return self._pattern.search(text)
-        start = 0
+            return self._pattern.search(text, start)
         while opening := self._opening.search(text, start):
             if found := self._pattern.match(text, opening.start()):
                 return found
             start = opening.start() + 1
         return None
+
+    def starts(self, text: str) -> list[int]:
+        """Every place at which the pattern matches."""
+        places, start = [], 0
+        while start <= len(text) and (found := self.search(text, start)):
+            places.append(found.start())
+            start = found.start() + 1
+        return places
 
 
 def _openings(parts: Sequence[Any], letters: int) -> Iterator[str]:

@@ -67,6 +67,8 @@ def tidied(text: str) -> str:
 
 def spellings(word: str) -> list[str]:
     """What a word of `tidied` text may stand for, the closest to its own spelling first."""
+    if word.isascii() and word.isalpha() and not STRETCH.search(word):
+        return [word]
     word = REPEATED_MARK.sub(itemgetter(1), word)
     found = [word]
     if STRETCH.search(word):

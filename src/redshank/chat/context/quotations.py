@@ -7,8 +7,9 @@ still alert. One that is missed can name a child, so the patterns lean toward qu
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
-from redshank.lang import languages, pooled_pattern, pooled_quick, pooled_words
+from redshank.lang import Language, languages, pooled_pattern, pooled_quick, pooled_words
 from redshank.lang.scripts import UNSPACED
 from redshank.text import fold
 
@@ -148,13 +149,20 @@ def _cue(text: str) -> Span | None:
     start = text[:INTRODUCTION_REACH].replace("\n", ".").replace("\r", " ")
     end = max(len(text) - AFTERWORD_REACH, 1)
     # Every language is tried, since a cue need not be in that of the words passed on.
-    if speech := pooled_quick("speech").search(start):
-        for each in languages():
-            speaks = each.pattern("speech").search(start, speech.start())
-            if speaks and (found := each.pattern("introduces_quote").search(start)):
-                return found.span()
+    places = pooled_quick("speech").starts(start)
+    for speech, each in _speech_patterns() if places else ():
+        for at in places:
+            if speech.match(start, at):
+                if found := each.pattern("introduces_quote").search(start):
+                    return found.span()
+                break
     found = pooled_pattern("closes_quote").search(text, end)
     return found.span() if found else None
+
+
+@cache
+def _speech_patterns() -> list[tuple[re.Pattern[str], Language]]:
+    return [(each.pattern("speech"), each) for each in languages()]
 
 
 def _lines_of(text: str, start: int, end: int) -> Iterator[Span]:

@@ -152,7 +152,9 @@ class LanguageTally:
     ) -> str | None:
         """Add the pending lines to `sizes`, and give their main language."""
         lines = [words for _, words in self.pending]
-        if not _is_varied(text := " ".join([*lines, ""])):
+        text = " ".join([*lines, ""])
+        # The first few words nearly always show it.
+        if not (_is_varied(text[:_ENOUGH].rpartition(" ")[0]) or _is_varied(text)):
             return None
         if _is_english_only(known):
             found = {code: len(text.encode())} if (code := identify(text, respell)) else {}
@@ -195,12 +197,7 @@ def words_reader(known: Sequence[str]) -> Callable[[str], str]:
 
 def _is_varied(text: str) -> bool:
     """A word or two, however often repeated, as in a lobby's "gg", is no language."""
-    distinct: set[str] = set()
-    for word in text.split():
-        distinct.add(word)
-        if len(" ".join(distinct).encode()) > _ENOUGH // 2:
-            return True
-    return False
+    return len(" ".join(set(text.split())).encode()) > _ENOUGH // 2
 
 
 def _is_english_only(known: Sequence[str]) -> bool:

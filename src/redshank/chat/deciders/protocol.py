@@ -88,5 +88,5 @@ def marks_of(
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """All of a line's marks, and those that stand in passed-on words alone."""
     if not relayed:
-        return tuple(sorted(own)), ()
+        return tuple(sorted(own)) if own else (), ()
     return tuple(sorted({*own, *relayed})), tuple(sorted({*relayed}.difference(own)))

@@ -1,6 +1,7 @@
 """How a sign model turns a message into tokens, and into the plain text that the rules read."""
 
 import re
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -34,14 +35,22 @@ class AnyLanguageReader:
         self.stops = self._pieces.stops
 
     def read(self, text: str) -> Read:
-        plain, spoken = self.speller.read(text)
-        # Only English is respelled, and two foreign words must not hide a disguised term.
-        is_disguised = not spoken.respell and DISGUISE.search(plain)
-        for_terms = f"{plain}. {self.speller.as_english(text)}" if is_disguised else plain
-        return Read(plain, spoken, for_terms, self.tokens(text))
+        return self.read_many([text])[0]
+
+    def read_many(self, texts: Sequence[str]) -> list[Read]:
+        # One job at a time over all the texts keeps its tables in the processor's cache.
+        spoken = list(map(self.speller.language_in, texts))
+        plain = list(map(self.speller.spelt_in, texts, spoken))
+        ids = list(map(self._pieces.of_text, texts))
+        return list(map(Read, plain, spoken, map(self._for_terms, texts, plain, spoken), ids))
 
     def tokens(self, text: str) -> list[int]:
         return self._pieces.of_text(text)
+
+    def _for_terms(self, text: str, plain: str, spoken: Language) -> str:
+        # Only English is respelled, and two foreign words must not hide a disguised term.
+        is_disguised = not spoken.respell and DISGUISE.search(plain)
+        return f"{plain}. {self.speller.as_english(text)}" if is_disguised else plain
 
 
 class EnglishReader:
@@ -59,6 +68,9 @@ class EnglishReader:
         # WordPiece splits each word alone, so the words can be remembered.
         ids = list(chain.from_iterable(self._remembered.of(encoded.split(" "))))
         return Read(plain, spoken, plain if plain is encoded else f"{plain}. {encoded}", ids)
+
+    def read_many(self, texts: Sequence[str]) -> list[Read]:
+        return list(map(self.read, texts))
 
     def tokens(self, text: str) -> list[int]:
         return self.read(text).ids

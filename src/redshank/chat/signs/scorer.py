@@ -157,8 +157,8 @@ class SignScorer:
         return other
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
-        read = {text: self.reader.read(text) for text in dict.fromkeys(texts)}
-        scores = dict(zip(read, self._score(list(read.values())), strict=True))
+        distinct = list(dict.fromkeys(texts))
+        scores = dict(zip(distinct, self._score(self.reader.read_many(distinct)), strict=True))
         return [scores[text] for text in texts]
 
     def glance(self, texts: Sequence[str], bar: float = 0) -> list[LineScores]:

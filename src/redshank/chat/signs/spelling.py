@@ -26,6 +26,7 @@ REPEATED_MARK = re.compile(r"([^\w\s])\1+")
 SPACED_LETTERS = re.compile(r"(?<![\w'])[a-z]([ .*_-])(?:[a-z]\1){1,20}[a-z](?![\w'])")
 WORD = re.compile(r"[a-z0-9]+(?:['@$][a-z0-9]+)*")
 STRETCH = re.compile(r"([a-z])\1{2,}")
+_DOUBLE = re.compile(r"([a-z])\1")
 _SURE, _LIKELY, _ENOUGH_WORDS = 0.9, 0.5, 3
 _ANY_WORD = re.compile(r"[^\W_]+")
 WHOLE_WORD = re.compile(rf"[\w{_VOWEL_MARKS}]+")
@@ -47,7 +48,7 @@ class Speller:
         self._tokenizer = tokenizer
         self._english = language(ENGLISH)
         self._commonest = tokenizer.token_to_id("the") or 0
-        self._remembered = Memo(lambda chunk: self._respell(_squeezed(chunk)))
+        self._remembered = Memo(self._respell_chunk)
 
     def plain(self, text: str) -> str:
         """`text` in lower case and plain spelling."""
@@ -60,7 +61,11 @@ class Speller:
             plain = self.as_english(text)
             if (spoken := self._other_language(text, plain)) is None:
                 return plain, self._english
-        return self.as_english(text) if spoken.respell else _tidied(text, spoken), spoken
+        return self.spelt_in(text, spoken), spoken
+
+    def spelt_in(self, text: str, spoken: Language) -> str:
+        """`plain`, for text that is taken to be in this language."""
+        return self.as_english(text) if spoken.respell else _tidied(text, spoken)
 
     def for_encoder(self, text: str, plain: str, spoken: Language) -> str:
         """What the English encoder should read, given what `read` gave.
@@ -116,6 +121,11 @@ class Speller:
         word = match[0][::2]
         return word if self._known(word) or len(word) > 5 else match[0]
 
+    def _respell_chunk(self, chunk: str) -> str:
+        if chunk.isascii() and chunk.isalpha() and not STRETCH.search(chunk):
+            return self._respell_word(chunk)
+        return self._respell(_squeezed(chunk))
+
     def _respell(self, text: str) -> str:
         return WORD.sub(lambda match: self._respell_word(match[0]), text)
 
@@ -126,7 +136,7 @@ class Speller:
             # The letter count keeps amounts such as "5am" and "10k" as they are.
             if letters >= (3 if word[0].isdigit() else 2) and self._known(unleeted):
                 word = unleeted
-            elif word.isascii() and letters:
+            elif word.isascii() and letters and _DOUBLE.search(word):
                 word = self._unstretch(word)
         return self._english.shorthand.get(word, word)
 
@@ -160,10 +170,10 @@ class AnyLanguageSpeller(Speller):
     """For a model that reads many languages, so that each line gets its own language's rules."""
 
     def read(self, text: str) -> tuple[str, Language]:
-        spoken = self._language(text)
-        return self.as_english(text) if spoken.respell else _tidied(text, spoken), spoken
+        spoken = self.language_in(text)
+        return self.spelt_in(text, spoken), spoken
 
-    def _language(self, text: str) -> Language:
+    def language_in(self, text: str) -> Language:
         """Goes by the line's chat words, then by its telltales, then by a rule that it matches."""
         lower = text[:_SAMPLE].lower()
         if not lower.isascii():
