@@ -1,8 +1,9 @@
 import pytest
+from confusable_homoglyphs.confusables import confusables_data
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redshank.text import fold
+from redshank.text import _confusables, fold
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,7 @@ def test_spans_lead_back_to_the_original(before, after):
     start = list(folded.origins).index(len(before) + 1)
     assert folded.text[start : start + 3] == "qx7"
     assert text[slice(*folded.span(start, start + 3))] == "𝐪𝐱𝟕"
+
+
+def test_the_confusables_are_those_that_their_package_loads():
+    assert _confusables() == confusables_data

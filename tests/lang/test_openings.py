@@ -34,7 +34,9 @@ def span(found):
 @given(st.text("abcA \n", max_size=12))
 def test_it_finds_what_a_plain_search_does(source, text):
     pattern = re.compile(source)
-    assert span(QuickSearch(pattern).search(text)) == span(pattern.search(text))
+    quick = QuickSearch(pattern)
+    assert span(quick.search(text)) == span(pattern.search(text))
+    assert quick.starts(text) == [at for at in range(len(text) + 1) if pattern.match(text, at)]
 
 
 @pytest.mark.parametrize("role", ["speech", "sexual_term"])

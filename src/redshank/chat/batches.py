@@ -16,13 +16,15 @@ MOST_ITEMS = 4_000
 """A network reads texts of one length together, so a larger batch takes few more calls."""
 _MOST_CHARACTERS = 500_000
 _FIRST_SIZE = 500
-"""Batches start at this size and double, so the networks soon have work."""
 _AHEAD = 3
 
 
-def batches(items: Iterable[Item], characters_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+def batches(
+    items: Iterable[Item], characters_of: Callable[[Item], int], *, start_small: bool
+) -> Iterator[list[Item]]:
+    """`items` in lists. Those that `start_small` double in size, so other cores soon have work."""
     batch: list[Item] = []
-    characters, size = 0, min(_FIRST_SIZE, MOST_ITEMS)
+    characters, size = 0, min(_FIRST_SIZE, MOST_ITEMS) if start_small else MOST_ITEMS
     for item in items:
         batch.append(item)
         characters += characters_of(item)

@@ -70,11 +70,13 @@ class Monitor:
 
     def steps(self, messages: Iterable[Message]) -> Iterator[Step]:
         """Replay recorded messages. It reads ahead, so a live feed needs `observe`."""
-        each = map if self.model.scorer.threads == 1 else ahead
+        is_alone = self.model.scorer.threads == 1
+        each = map if is_alone else ahead
         read_ahead: dict[str, Recent] = {}
         with failing_last(messages, Exception) as given:
             placed = (self._place(message, read_ahead) for message in given)
-            for batch in each(self._encode, batches(placed, lambda one: len(one[0].text))):
+            waiting = batches(placed, lambda one: len(one[0].text), start_small=not is_alone)
+            for batch in each(self._encode, waiting):
                 for message, wordings, recent, words, found in batch:
                     if read_ahead.get(message.conversation) is recent:
                         del read_ahead[message.conversation]

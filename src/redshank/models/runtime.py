@@ -29,6 +29,8 @@ Logits = NDArray[np.float32]
 MANY_TEXTS = "texts"
 """What a network with fixed scales calls the first axis of its input."""
 _TOKENS_IN_CALL = 768
+_TOKENS_IN_SMALL_CALL = 2_048
+"""For a small network, whose calls are over so soon that it pays to make fewer."""
 
 
 def plain_tokenizer(definition: str) -> Tokenizer:
@@ -98,7 +100,7 @@ class Encoder:
     def outputs_many(self, texts: Sequence[Sequence[int]]) -> list[list[Logits]]:
         """`outputs` for each text, on all the threads."""
         results: list[list[Logits]] = [[]] * len(texts)
-        for places, found in self._run(texts):
+        for places, found in self._run(texts, _TOKENS_IN_CALL):
             for at, *outputs in zip(places, *found, strict=True):
                 results[at] = outputs
         return results
@@ -110,17 +112,19 @@ class Encoder:
         return [logits for logits, *_ in self.outputs_many(texts)]
 
     def scores(self, texts: Sequence[Sequence[int]]) -> Logits:
-        """`run_many` as one array, for a network that gives each text a single logit."""
+        """`run_many` as one array, for a small network that gives each text a single logit."""
         scores = np.empty(len(texts), np.float32)
-        for places, (logits, *_) in self._run(texts):
+        for places, (logits, *_) in self._run(texts, _TOKENS_IN_SMALL_CALL):
             scores[places] = logits.ravel()
         return scores
 
-    def _run(self, texts: Sequence[Sequence[int]]) -> list[tuple[list[int], list[Logits]]]:
+    def _run(
+        self, texts: Sequence[Sequence[int]], tokens: int
+    ) -> list[tuple[list[int], list[Logits]]]:
         """Each call's texts, by their places, and its outputs."""
         if not texts:
             return []
-        calls = [(places, self._input(texts, places)) for places in self._calls(texts)]
+        calls = [(places, self._input(texts, places)) for places in self._calls(texts, tokens)]
         done: list[tuple[list[int], list[Logits]]] = []
         # One shared iterator balances the work without a future for every call.
         waiting = iter(calls)
@@ -154,8 +158,8 @@ class Encoder:
         self._session = open_session(network)
         self._takes_many = self._session.get_inputs()[0].shape[0] == MANY_TEXTS
 
-    def _calls(self, texts: Sequence[Sequence[int]]) -> list[list[int]]:
-        """Which texts go into each call."""
+    def _calls(self, texts: Sequence[Sequence[int]], tokens: int) -> list[list[int]]:
+        """Which texts go into each call, of about that many `tokens` at most."""
         if not self._takes_many:
             return [[at] for at in range(len(texts))]
         by_length: defaultdict[int, list[int]] = defaultdict(list)
@@ -164,6 +168,6 @@ class Encoder:
         return [
             places[start : start + size]
             for length, places in by_length.items()
-            for size in [max(_TOKENS_IN_CALL // length, 1)]
+            for size in [max(tokens // length, 1)]
             for start in range(0, len(places), size)
         ]
