@@ -76,7 +76,7 @@ def main(ctx: click.Context) -> None:
         ctx.with_resource(tidy_endings())
     # By default the collector keeps walking the word lists and caches, for a tenth of the time.
     # This is more objects than the batches in hand have, so it runs only if garbage piles up.
-    gc.set_threshold(300_000)
+    gc.set_threshold(500_000)
     # Taking them apart at the exit would only keep the user waiting.
     atexit.register(gc.freeze)
     # A network's call lasts a few milliseconds, and by default waits 5 more to start the next.
