@@ -1,5 +1,7 @@
 """The identifier, and how a model that reads only English asks it for a text's language."""
 
+import io
+import lzma
 import re
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -27,13 +29,35 @@ Respell = Callable[[str], str]
 
 @cache
 def load_identifier() -> "Future[LanguageIdentifier]":
-    """Start to unpack the identifier, which takes most of a second, on a thread of its own."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    """Start to unpack the identifier, which takes half a second, on a thread of its own."""
+    # Imported by this thread, so that two never import NumPy at once.
+    import py3langid  # noqa: F401
 
     pool = ThreadPoolExecutor(1)
-    loading = pool.submit(LanguageIdentifier.from_model_file, MODEL_FILE, norm_probs=True)
+    loading = pool.submit(_unpacked)
     pool.shutdown(wait=False)
     return loading
+
+
+def _unpacked() -> "LanguageIdentifier":
+    """The identifier, unpacked in one call. Its own loader takes a thousand small steps, and
+    beside a busy thread each of them waits for the interpreter."""
+    import numpy as np
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
+
+    try:
+        with np.load(io.BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as arrays:
+            return LanguageIdentifier(
+                nb_ptc=arrays["ptc"],
+                nb_pc=arrays["pc"],
+                nb_classes=arrays["classes"].tolist(),
+                tk_nextmove=arrays["nextmove"].data,
+                tk_output=arrays["out_feat"].tolist(),
+                tk_row=arrays["nextmove_row"].tolist(),
+                norm_probs=True,
+            )
+    except (KeyError, TypeError, ValueError, lzma.LZMAError):  # A later release's layout.
+        return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def likeliest(text: str) -> tuple[str, float]:
