@@ -3,10 +3,11 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Protocol
 
 from redshank.chat.model import ChatModel
@@ -27,6 +28,8 @@ _POLL_SECONDS = 0.2
 """How soon work that another process has left is noticed."""
 _BETWEEN_LOOKS_SECONDS = 0.05
 """An idle loop rests this long, so that it does not look for work at every message."""
+_UNCALLED_SECONDS = 2
+"""A side lane looks for itself this often, if nothing wakes it."""
 _REBUILD_SECONDS = 24 * 60 * 60
 _AFTER_A_FAULT_SECONDS = 1
 _STOP_SECONDS = 5
@@ -101,9 +104,8 @@ class Service:
         there was nothing for this thread to do."""
         if lane is None:
             return any(map(self.score_round, lanes.LANES))
-        is_settled = time.monotonic() >= self._settles_at
         with self.database.reading() as connection:
-            waiting = lanes.waiting(connection, lane, self._few, is_settled)
+            waiting = lanes.waiting(connection, lane, self._few, self._is_settled)
         if not waiting:
             return False
         with self.database.claiming(waiting, lane.conversations) as claimed:
@@ -140,22 +142,20 @@ class Service:
         with self.database.reading() as connection:
             kept = retention.current(connection)
         couriers = {target.name: Courier(self.database, target) for target in self.options.targets}
+        side = {lane: self._side_loops(lane) for lane in lanes.SIDE_LANES}
         loops = [
             *(
-                _Loop(
-                    f"{lane.name} scoring",
-                    partial(self.score_round, lane),
-                    least_rest=0 if lane is lanes.PROMPT else _BETWEEN_LOOKS_SECONDS,
-                )
-                for lane in lanes.LANES
-                for _ in range(lane.threads)
+                _Loop("prompt scoring", partial(self.score_round, lanes.PROMPT), least_rest=0)
+                for _ in range(lanes.PROMPT.threads)
             ),
+            _Loop("search for other scoring", partial(self._call_side_lanes, side)),
             *(_Loop(name, courier.deliver_one) for name, courier in couriers.items()),
             *(_Loop(task.name, task.turn, close=task.close) for task in self.tasks),
             _Loop("retention", self.sweep, kept.seconds_between_sweeps, 0),
         ]
         self._settles_at = time.monotonic() + lanes.seconds_to_settle()
         self._alarms = [loop.alarm for loop in loops]
+        loops += chain.from_iterable(side.values())
         threads = [threading.Thread(target=self._run, args=[loop], daemon=True) for loop in loops]
         for thread in threads:
             thread.start()
@@ -163,7 +163,8 @@ class Service:
             yield
         finally:
             self._stopping.set()
-            self.wake()
+            for loop in loops:
+                loop.alarm.set()
             # Whatever is cut short is still in the store, and is taken up at the next start.
             deadline = time.monotonic() + _STOP_SECONDS
             for thread in threads:
@@ -172,6 +173,24 @@ class Service:
                 courier.close()
             if self._annex:
                 self._annex.close()
+
+    @property
+    def _is_settled(self) -> bool:
+        return time.monotonic() >= self._settles_at
+
+    def _side_loops(self, lane: lanes.Lane) -> list[_Loop]:
+        turn = partial(self.score_round, lane)
+        return [
+            _Loop(f"{lane.name} scoring", turn, 0, _UNCALLED_SECONDS) for _ in range(lane.threads)
+        ]
+
+    def _call_side_lanes(self, loops: Mapping[lanes.Lane, Sequence[_Loop]]) -> bool:
+        """Wake the side lanes that have work. They are mostly idle, so one look serves them all."""
+        with self.database.reading() as connection:
+            for lane in lanes.with_work(connection, self._few, self._is_settled):
+                for loop in loops[lane]:
+                    loop.alarm.set()
+        return False
 
     def _save(self, results: Sequence[work.ScoringResult]) -> None:
         """Save a round. States, marks, accounts, cases and the outbox change together or never."""

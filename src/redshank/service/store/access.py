@@ -10,7 +10,7 @@ import secrets
 import time
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from redshank.errors import RedshankError
 from redshank.service.store import audit
@@ -30,6 +30,7 @@ THROTTLE_SECONDS = 5 * 60
 
 _ACTIVE = access_keys.c.revoked_at.is_(None)
 _HOLDER = select(access_keys.c.name, access_keys.c.role, access_keys.c.id).where(_ACTIVE)
+_KEY_HOLDER = _HOLDER.where(access_keys.c.hash == bindparam("hash"))
 
 
 class Person(NamedTuple):
@@ -104,16 +105,16 @@ def _end_sessions(connection: Connection, number: int) -> None:
 
 
 def key_holder(connection: Connection, key: str) -> Actor | None:
-    return _actor(connection, _HOLDER.where(access_keys.c.hash == _hash(key)))
+    return _actor(connection.execute(_KEY_HOLDER, {"hash": _hash(key)}).first())
 
 
 def session_holder(connection: Connection, token: str) -> Actor | None:
     current = sessions.c.hash == _hash(token), sessions.c.expires_at > time.time()
-    return _actor(connection, _HOLDER.join_from(access_keys, sessions).where(*current))
+    query = _HOLDER.join_from(access_keys, sessions).where(*current)
+    return _actor(connection.execute(query).first())
 
 
-def _actor(connection: Connection, query: Select[*tuple[Any, ...]]) -> Actor | None:
-    row = connection.execute(query).first()
+def _actor(row: Row[Any] | None) -> Actor | None:
     return Actor(*row) if row else None
 
 

@@ -1,6 +1,6 @@
 """Opens a case for each account whose signs form a pattern across conversations, and follows it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,12 +14,15 @@ from redshank.accounts.rule import Rule, rule_for
 from redshank.chat.model import ChatModel
 from redshank.records import Assessment, Lead, Relay
 from redshank.service.store import citations, exemptions, filing, presences, queue, schema
-from redshank.service.store.database import Lock, lock
+from redshank.service.store.database import Lock, chunks, lock
+from redshank.service.store.lookup import Lookup
 from redshank.service.store.schema import ACCOUNT, cases, digest
 from redshank.service.store.work import ScoringResult
 
 _MORE_PEOPLE = 3
 """People approached since a decision who reopen the case: as many as a pattern needs."""
+_READ = "id account status subject revision since_decision assessment account_result".split()
+_KNOWN = Lookup.by(cases.c.account, select(*(cases.c[name] for name in _READ)))
 
 
 def follow(
@@ -32,12 +35,12 @@ def follow(
 ) -> None:
     """Add a round to its authors' accounts, and weigh those that showed a sign."""
     if accounts := presences.save(connection, results):
-        weigh(connection, map(digest, accounts), model, targets, shadow=shadow)
+        weigh(connection, list(map(digest, accounts)), model, targets, shadow=shadow)
 
 
 def weigh(
     connection: Connection,
-    accounts: Iterable[bytes],
+    accounts: Sequence[bytes],
     model: ChatModel,
     targets: Collection[str],
     *,
@@ -47,14 +50,14 @@ def weigh(
     # Whoever gets the lock next reads what this transaction wrote, so no chat goes uncounted.
     lock(connection, Lock.CASES)
     rule = rule_for(model.signs, model.account_threshold)
+    known = {case.account: case for case in _KNOWN(connection, accounts)}
     changed: set[bytes] = set()
-    for account in accounts:
-        own = presences.of_account(connection, account)
-        case = connection.execute(select(cases).where(cases.c.account == account)).first()
+    written, without_case = [], []
+    for account, own in presences.of_accounts(connection, accounts):
+        case = known.get(account)
         result = assess(own, rule) if own else None
         if result is None or set(result.patterns) <= {CHAT}:
-            if not (case or shadow):
-                release(connection, account)
+            without_case += [] if case else [account]
             continue
         is_exempt = not result.relayed and bool(
             exemptions.exempt_among(connection, [result.account])
@@ -62,25 +65,28 @@ def weigh(
         if is_exempt:
             result = _gravest_first(result, own, rule)
         if not case and (not _adds_a_chat(result) or (is_exempt and _is_routine(result))):
-            if not shadow:
-                release(connection, account)
+            without_case.append(account)
             continue
         if case:
             result = _with_earlier(result, citations.result_of(case))
-            changed |= _update(connection, case, result, model, targets, is_exempt)
+            _update(connection, case, result, model, targets, is_exempt)
+            written.append(case.id)
+            changed.add(case.subject)
         elif not shadow:
-            release(connection, account)
+            release(connection, [account])
             values = {"kind": ACCOUNT, "account": account} | filing.versions(model)
             values |= columns(result, citations.languages(connection, result))
-            opened = filing.open_case(connection, values, targets, people=result.approached)
-            changed |= opened.changed
+            written.append(filing.open_case(connection, values, targets, people=result.approached))
         citations.cite(connection, account, (one.conversation for one in result.evidence))
-    queue.rank(connection, changed)
+    if not shadow:
+        release(connection, without_case)
+    queue.rank(connection, changed | filing.reindex(connection, written))
 
 
-def release(connection: Connection, account: bytes) -> None:
-    """Stop keeping any conversation for this account's sake."""
-    connection.execute(delete(schema.citations).where(schema.citations.c.account == account))
+def release(connection: Connection, accounts: Sequence[bytes]) -> None:
+    """Stop keeping any conversation for these accounts' sake."""
+    for some in chunks(accounts):
+        connection.execute(delete(schema.citations).where(schema.citations.c.account.in_(some)))
 
 
 def columns(result: AccountResult, languages: Sequence[str]) -> dict[str, Any]:
@@ -156,7 +162,7 @@ def _update(
     model: ChatModel,
     targets: Collection[str],
     is_exempt: bool,
-) -> set[bytes]:
+) -> None:
     before = citations.result_of(case)
     known = case.assessment.get("languages", ())
     changes = columns(
@@ -172,9 +178,8 @@ def _update(
             reopens = graver or not _is_routine(now, before.evidence)
     if graver or reopens or set(now.evidence) != set(before.evidence):
         changes |= {"revision": case.revision + 1, **filing.versions(model)}
-    detail: dict[str, Any] = {"people": now.approached, "model": model.name}
-    filing.advance(connection, case, changes, targets, reopens=reopens, graver=graver, **detail)
-    return {case.subject} | filing.reindex(connection, case.id, changes["assessment"])
+    detail = {"people": now.approached, "model": model.name}
+    filing.advance(connection, [filing.Advance(case.id, changes, reopens, graver, detail)], targets)
 
 
 def _goes_further(now: AccountResult, before: AccountResult) -> bool:

@@ -36,7 +36,7 @@ def amend(
             continue
         lost = {key for key, chat in cited_by(connection, account).items() if chat in gone}
         if (left := _without(result_of(case), lost, stand_ins)) is None:
-            account_cases.release(connection, account)
+            account_cases.release(connection, [account])
             emptied.append(case.id)
             continue
         values = account_cases.columns(left, case.assessment.get("languages", ()))
@@ -45,9 +45,8 @@ def amend(
         connection.execute(delete(notes).where(notes.c.case_id == case.id))
         outbox.reword(connection, case.id)
         audit.record(connection, audit.COMMAND_LINE, "erase.evidence", case.id)
-        changed |= {case.subject} | filing.reindex(connection, case.id, values["assessment"])
-    for author in stand_ins:
-        account_cases.release(connection, digest(author))
+        changed |= {case.subject} | filing.reindex(connection, [case.id])
+    account_cases.release(connection, list(map(digest, stand_ins)))
     for some in chunks(sorted(gone)):
         connection.execute(delete(citations).where(citations.c.conversation_id.in_(some)))
     return emptied, changed

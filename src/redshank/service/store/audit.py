@@ -23,6 +23,7 @@ class Actor:
 MONITOR = Actor("monitor")
 RETENTION = Actor("retention")
 COMMAND_LINE = Actor("command line")
+_ENTRY = insert(audit).returning(audit.c.id)
 
 
 def iso(seconds: float) -> str:
@@ -33,15 +34,9 @@ def record(
     connection: Connection, actor: Actor, action: str, case: int | None = None, **detail: Any
 ) -> int:
     """Add an entry. `detail` is never erased, so it takes no chat text or participant's key."""
-    row = insert(audit).values(
-        at=time.time(),
-        actor=actor.name,
-        key_id=actor.key_id,
-        action=action,
-        case_id=case,
-        detail=detail,
-    )
-    return int(connection.execute(row.returning(audit.c.id)).scalar_one())
+    who = {"actor": actor.name, "key_id": actor.key_id}
+    row = {"at": time.time(), **who, "action": action, "case_id": case, "detail": detail}
+    return int(connection.execute(_ENTRY, row).scalar_one())
 
 
 def entries(connection: Connection, before: int | None, limit: int) -> list[dict[str, Any]]:

@@ -10,6 +10,7 @@ from redshank.chat.model import ChatModel
 from redshank.records import Assessment
 from redshank.service.store import exemptions, filing, queue, suspects
 from redshank.service.store.database import Lock, lock
+from redshank.service.store.lookup import Lookup
 from redshank.service.store.schema import cases, watches
 from redshank.service.store.work import ScoringResult
 
@@ -19,6 +20,8 @@ _RISE = 0.1
 """The rise in risk that reopens a case, which is all there is when a model marks no lines."""
 _UNKNOWN = ""
 """The writer of lines that were passed on. No author has this key."""
+_READ = "id", "conversation_id", "status", "revision", "reporters", "since_decision", "assessment"
+_KNOWN = Lookup.by(cases.c.conversation_id, select(*cases.c[_READ]).order_by(cases.c.id))
 
 HELD_BACK = select(watches.c.conversation_id).where(watches.c.held_back.is_not(None))
 """The conversations with an alert from shadow mode that has no case yet."""
@@ -34,8 +37,7 @@ def follow(
 ) -> None:
     """Update each result's cases, and open those that are due, unless in shadow mode."""
     known: defaultdict[int, list[Row[Any]]] = defaultdict(list)
-    ours = cases.c.conversation_id.in_([result.job.id for result in results])
-    for row in connection.execute(select(cases).where(ours).order_by(cases.c.id)):
+    for row in _KNOWN(connection, [result.job.id for result in results]):
         known[row.conversation_id].append(row)
     assessed = ((result, result.assessment) for result in results if result.assessment)
     if not (due := [(r, whole) for r, whole in assessed if whole.alert or r.job.id in known]):
@@ -44,28 +46,33 @@ def follow(
     lock(connection, Lock.CASES)
     exempt = exemptions.exempt_among(connection, {x.author for _, one in due for x in one.leads})
     changed: set[bytes] = set()
-    held_back = []
+    held_back, advances, to_reindex = [], [], []
     for result, whole in due:
         excused = {author for author in exempt if _is_routine(whole, author)}
         shares = suspects.divide(whole, known[result.job.id], excused)
         parts = suspects.assessments_for(shares, result, model.policy)
         for share, now in zip(shares, parts, strict=True):
-            if share.case:
+            if (case := share.case) and (before := share.before):
                 is_excused = not now.relays and excused.issuperset(share.authors)
-                changed |= _update(connection, share.case, result, now, model, targets, is_excused)
+                advances.append(advance := _advance(case, before, now, result, model, is_excused))
+                if advance.reopens or _indexed(now) != _indexed(before):
+                    to_reindex.append(case.id)
+                elif now.risk != before.risk:
+                    changed.add(advance.changes["subject"])
             elif shadow:
                 held_back.append(result.job.id)
             else:
                 values = filing.columns(now) | filing.versions(model)
                 values["conversation_id"] = result.job.id
-                opened = filing.open_case(connection, values, targets, line=now.alert_line)
-                changed |= opened.changed
+                number = filing.open_case(connection, values, targets, line=now.alert_line)
+                to_reindex.append(number)
+    filing.advance(connection, advances, targets)
     chat = watches.c.conversation_id
     settled = chat.in_([result.job.id for result, _ in due]), watches.c.held_back.is_not(None)
     connection.execute(update(watches).where(*settled).values(held_back=None))
     if held_back:
         connection.execute(update(watches).where(chat.in_(held_back)).values(held_back=True))
-    queue.rank(connection, changed)
+    queue.rank(connection, changed | filing.reindex(connection, to_reindex))
 
 
 def _is_routine(whole: Assessment, author: str) -> bool:
@@ -73,16 +80,15 @@ def _is_routine(whole: Assessment, author: str) -> bool:
     return bool(theirs) and all(exemptions.covers(x.evidence, urgent=x.urgent) for x in theirs)
 
 
-def _update(
-    connection: Connection,
+def _advance(
     case: Row[Any],
-    result: ScoringResult,
+    before: Assessment,
     now: Assessment,
+    result: ScoringResult,
     model: ChatModel,
-    targets: Collection[str],
     is_excused: bool,
-) -> set[bytes]:
-    before, changes = filing.assessment_of(case), filing.columns(now)
+) -> filing.Advance:
+    changes = filing.columns(now)
     new_sign = bool(_shown(now) - _shown(before))
     grew = any(new > old for new, old in zip(_gravity(now), _gravity(before), strict=True))
     graver = grew or now.author != before.author
@@ -99,12 +105,13 @@ def _update(
             reopens = graver = False
     if reopens or graver or new_sign or marked:
         changes |= {"revision": case.revision + 1, **filing.versions(model)}
-    detail: dict[str, Any] = {"line": now.messages, "model": model.name}
-    filing.advance(connection, case, changes, targets, reopens=reopens, graver=graver, **detail)
-    looked_up = ("leads", "relays", "risk", "languages")
-    if reopens or any(getattr(now, name) != getattr(before, name) for name in looked_up):
-        return filing.reindex(connection, case.id, now)
-    return set()
+    detail = {"line": now.messages, "model": model.name}
+    return filing.Advance(case.id, changes, reopens, graver, detail)
+
+
+def _indexed(assessment: Assessment) -> tuple[object, ...]:
+    """What a case's leads and facets are made from."""
+    return assessment.leads, assessment.relays, assessment.languages
 
 
 def _gravity(assessment: Assessment) -> list[int]:

@@ -10,12 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, select, text
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
-
-from redshank.service.store.schema import conversations
 
 Item = TypeVar("Item")
 
@@ -26,6 +24,9 @@ _WAIT_SECONDS = 30
 _QUICK_REBUILD_BYTES = 500_000_000
 _LOCKS = 0x5265_6473 << 32
 """Sets our advisory locks apart from those of other programs in the same database."""
+_LOCK_CONVERSATIONS = text(
+    "SELECT id FROM conversations WHERE id = ANY(CAST(:ids AS bigint[])) ORDER BY id FOR UPDATE"
+)
 
 
 class Lock(IntEnum):
@@ -206,9 +207,7 @@ def lock(connection: Connection, name: Lock) -> None:
 
 def lock_conversations(connection: Connection, ids: Iterable[int]) -> None:
     if connection.dialect.name == "postgresql":
-        for some in chunks(sorted(ids)):
-            chosen = select(conversations.c.id).where(conversations.c.id.in_(some))
-            connection.execute(chosen.order_by(conversations.c.id).with_for_update())
+        connection.execute(_LOCK_CONVERSATIONS, {"ids": list(ids)})
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
@@ -216,6 +215,6 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
-def chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    """Cut `items` into runs that are short enough for one statement's parameters."""
-    return (items[start : start + 5_000] for start in range(0, len(items), 5_000))
+def chunks(items: Sequence[Item], size: int = 5_000) -> Iterator[Sequence[Item]]:
+    """Cut `items` into runs, by default short enough for one statement's parameters."""
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -124,7 +124,7 @@ def _conclude(
         event, changes = f"case.{status}", {"status": status, "since_decision": since}
         changes |= {"changed_at": time.time(), "decided_line": assessment.messages, **UNCLAIMED}
     filing.change(connection, case.id, revision=case.revision + 1, **changes)
-    queue.rank(connection, filing.reindex(connection, case.id, assessment))
+    queue.rank(connection, filing.reindex(connection, [case.id]))
     outbox.announce(connection, targets, event, case.id)
 
 
@@ -143,13 +143,12 @@ def _open_on(
     if case:
         changes = filing.columns(now) | {"revision": case.revision + 1}
         reopens = case.status == "dismissed"
-        filing.advance(
-            connection, case, changes, targets, reopens=reopens, graver=True, wrong_case=wrong.id
-        )
-        number, changed = case.id, filing.reindex(connection, case.id, now)
+        number, detail = case.id, {"wrong_case": wrong.id}
+        advance = filing.Advance(number, changes, reopens, graver=True, detail=detail)
+        filing.advance(connection, [advance], targets)
     else:
         values = {"conversation_id": chat, "model": wrong.model, "rules": wrong.rules}
         values |= filing.columns(now)
-        number, changed = filing.open_case(connection, values, targets, actor, wrong_case=wrong.id)
-    queue.rank(connection, changed)
+        number = filing.open_case(connection, values, targets, actor, wrong_case=wrong.id)
+    queue.rank(connection, filing.reindex(connection, [number]))
     return int(number)

@@ -245,7 +245,7 @@ def _remove_from_case(
     connection.execute(delete(notes).where(notes.c.case_id == case.id))
     outbox.reword(connection, case.id, author)
     audit.record(connection, audit.COMMAND_LINE, "erase.author", case.id)
-    return filing.reindex(connection, case.id, assessment)
+    return filing.reindex(connection, [case.id])
 
 
 def _without(assessment: Assessment, author: str, stand_in: str) -> Assessment | None:

@@ -1,11 +1,19 @@
 """What a case can be found by. Facets are stored, so any change to them needs a migration."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, Row, bindparam, delete, select
 
+from redshank.service.store import bulk
 from redshank.service.store.hashes import untagged
-from redshank.service.store.schema import cases, digest, facets
+from redshank.service.store.lookup import Lookup
+from redshank.service.store.schema import digest, facets
+
+_STORED = Lookup.by(facets.c.case_id, select(*facets.c["case_id", "facet"]))
+_REMOVAL = delete(facets).where(
+    facets.c.case_id == bindparam("number"), facets.c.facet == bindparam("stale")
+)
 
 
 def signs_of(case: Row[Any]) -> list[str]:
@@ -34,11 +42,11 @@ def facets_of(case: Row[Any]) -> set[bytes]:
     return {digest(name, value) for name, some in values.items() for value in some if value}
 
 
-def refresh(connection: Connection, number: int) -> None:
-    wanted = facets_of(connection.execute(select(cases).where(cases.c.id == number)).one())
-    its = facets.c.case_id == number
-    stored = set(connection.scalars(select(facets.c.facet).where(its)))
+def refresh(connection: Connection, written: Sequence[Row[Any]]) -> None:
+    """Store the facets of these cases, as they now are."""
+    wanted = {(case.id, facet) for case in written for facet in facets_of(case)}
+    stored = set(map(tuple, _STORED(connection, [case.id for case in written])))
     if stale := stored - wanted:
-        connection.execute(delete(facets).where(its, facets.c.facet.in_(stale)))
-    if new := wanted - stored:
-        connection.execute(insert(facets), [{"facet": one, "case_id": number} for one in new])
+        connection.execute(_REMOVAL, [{"number": case, "stale": facet} for case, facet in stale])
+    new = [{"case_id": case, "facet": facet} for case, facet in wanted - stored]
+    bulk.insert(connection, facets, new)

@@ -5,16 +5,26 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Row, func, select
 
 from redshank.records import Message, Source
-from redshank.service.store import hashes
-from redshank.service.store.database import chunks, upsert
+from redshank.service.store import bulk, hashes
+from redshank.service.store.lookup import Lookup
 from redshank.service.store.schema import backlog, conversations, digest, messages
 
 CLAIMED_SENDERS = ("forwarded_from", "quoted_from")
 _DETAILS = ("id", "time", "author_name", "author_age", "reply_to", "forwarded", *CLAIMED_SENDERS)
 _KNOWN = select(*messages.c["conversation_id", "line", "digest", "author", "size", "wordings"])
+_KNOWN_BY_MARK = Lookup.by(messages.c.digest, _KNOWN)
+_CHAT = select(*conversations.c["id", "key", "received", "sources"])
+_CHATS = Lookup.by(conversations.c.digest, _CHAT)
+_LOCKED_CHATS = Lookup.by(
+    conversations.c.digest, _CHAT.order_by(conversations.c.id).with_for_update()
+)
+_EXTEND_BACKLOG = (
+    "ON CONFLICT (conversation_id) "
+    "DO UPDATE SET last = excluded.last, live = backlog.live OR excluded.live"
+)
 MESSAGE_COLUMNS = messages.c["author", "recipient", "text", "earlier", "details"]
 WAITING = select(func.coalesce(func.sum(backlog.c.last - backlog.c.done), 0))
 
@@ -100,7 +110,7 @@ def receive(
             lines.add(sent, None)
             continue
         message: Message | None = sent
-        for past in (mark, *(tabled(sent, text) for text in sent.wordings if in_files)):
+        for past in (mark, *(tabled(sent, t) for t in sent.wordings)) if in_files else (mark,):
             if message and past in known:
                 message = known[past].unerased(message)
         if message is None:
@@ -133,13 +143,11 @@ def add_source(connection: Connection, keys: Collection[str], source: Source) ->
     """Name the file that these conversations were imported from."""
     entry = {"file": source.file.encode(errors="replace").decode(), "sha256": source.sha256}
     changes = [
-        {"chat": chat.id, "sources": [*(chat.sources or ()), entry]}
+        {"id": chat.id, "sources": [*(chat.sources or ()), entry]}
         for chat in locked(connection, keys).values()
         if entry not in (chat.sources or ())
     ]
-    if changes:
-        this = conversations.c.id == bindparam("chat")
-        connection.execute(update(conversations).where(this), changes)
+    bulk.update(connection, conversations, changes)
 
 
 def message_of(key: str, row: Row[Any]) -> Message:
@@ -163,8 +171,8 @@ class _Lines:
     def add(self, message: Message, mark: bytes | None, edits: int | None = None) -> Known:
         chat = self.chats[message.conversation]
         line = self._last[chat.key] = self._last.get(chat.key, chat.received) + 1
-        wordings = hashes.wordings(message.author, reversed(message.wordings))
-        size = sum(map(len, message.wordings))
+        texts = message.wordings
+        wordings, size = hashes.wordings(message.author, reversed(texts)), sum(map(len, texts))
         details = {name: v for name in _DETAILS if (v := getattr(message, name)) is not None}
         self._rows.append(
             {
@@ -201,15 +209,13 @@ class _Lines:
 
     def store(self, live: bool) -> int:
         connection = self._connection
-        if self._rows:
-            # With something to return it is one statement, which waits for the interpreter once.
-            connection.execute(insert(messages).returning(messages.c.line), self._rows)
-            _enqueue(connection, [(self.chats[k], line) for k, line in self._last.items()], live)
-        if self._edited:
-            this = messages.c.conversation_id == bindparam("c"), messages.c.line == bindparam("at")
-            edited = self._edited.values()
-            changes = [{"c": one.chat, "at": one.line, "wordings": one.wordings} for one in edited]
-            connection.execute(update(messages).where(*this), changes)
+        bulk.insert(connection, messages, self._rows)
+        _enqueue(connection, [(self.chats[key], line) for key, line in self._last.items()], live)
+        changes = [
+            {"conversation_id": one.chat, "line": one.line, "wordings": one.wordings}
+            for one in self._edited.values()
+        ]
+        bulk.update(connection, messages, changes)
         return len(self._rows)
 
 
@@ -218,43 +224,37 @@ def _by_author(mark: bytes, message: Message) -> bytes:
 
 
 def _known(connection: Connection, marks: Sequence[bytes]) -> dict[bytes, Known]:
-    queries = (_KNOWN.where(messages.c.digest.in_(some)) for some in chunks(marks))
-    return {row.digest: Known.of(row) for query in queries for row in connection.execute(query)}
+    return {row.digest: Known.of(row) for row in _KNOWN_BY_MARK(connection, marks)}
 
 
 def locked(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
-    """The conversations' rows, made where missing, and locked."""
-    blank = {"received": 0, "held": False}
-    rows = [{"digest": digest(key), "key": key, "tag": hashes.tag_of(key), **blank} for key in keys]
-    wanted = conversations.c.digest.in_([row["digest"] for row in rows])
-    found: list[Row[Any]] = []
-    # A second turn is needed only if a conversation is erased between these statements.
-    while len(found) < len(rows):
-        known = set(connection.scalars(select(conversations.c.digest).where(wanted)))
-        if new := [row for row in rows if row["digest"] not in known]:
-            # In one order, so that two batches cannot each wait for the other.
-            new.sort(key=lambda row: str(row["key"]))
-            connection.execute(upsert(connection, conversations).on_conflict_do_nothing(), new)
-        query = select(conversations).where(wanted).order_by(conversations.c.id)
-        found = list(connection.execute(query.with_for_update()))
-    return {row.key: row for row in found}
+    """Each conversation's `id`, `key`, `received` and `sources`. Its row is made if it is missing,
+    and locked."""
+    wanted = {key: digest(key) for key in keys}
+    while True:
+        found = {row.key: row for row in _CHATS(connection, wanted.values())}
+        # In one order, so that two batches cannot each wait for the other.
+        new = [
+            {"digest": wanted[key], "key": key, "tag": hashes.tag_of(key)}
+            | {"received": 0, "held": False}
+            for key in sorted(wanted.keys() - found.keys())
+        ]
+        bulk.insert(connection, conversations, new, "ON CONFLICT DO NOTHING")
+        if new or connection.dialect.name != "sqlite":  # SQLite's writer is alone already.
+            found = {row.key: row for row in _LOCKED_CHATS(connection, wanted.values())}
+        # A second turn is needed only if a conversation is erased between these statements.
+        if len(found) == len(wanted):
+            return found
 
 
 def _enqueue(connection: Connection, grown: list[tuple[Row[Any], int]], live: bool) -> None:
-    heard = {"heard_at": time.time()} if live else {}
-    connection.execute(
-        update(conversations).where(conversations.c.id == bindparam("chat")),
-        [{"chat": chat.id, "received": last, **heard} for chat, last in grown],
-    )
-    entry = upsert(connection, backlog)
-    fresh = {"live": live, "since": time.time(), "tries": 0, "suspect_until": 0}
-    connection.execute(
-        entry.on_conflict_do_update(
-            index_elements=[backlog.c.conversation_id],
-            set_={"last": entry.excluded.last, "live": backlog.c.live | entry.excluded.live},
-        ),
-        [
-            {"conversation_id": chat.id, "done": chat.received, "last": last, **fresh}
-            for chat, last in grown
-        ],
-    )
+    now = time.time()
+    heard = {"heard_at": now} if live else {}
+    counts = [{"id": chat.id, "received": last, **heard} for chat, last in grown]
+    bulk.update(connection, conversations, counts)
+    fresh = {"live": live, "since": now, "tries": 0, "suspect_until": 0}
+    waiting = [
+        {"conversation_id": chat.id, "done": chat.received, "last": last, **fresh}
+        for chat, last in grown
+    ]
+    bulk.insert(connection, backlog, waiting, _EXTEND_BACKLOG)

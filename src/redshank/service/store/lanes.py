@@ -5,9 +5,11 @@ A conversation is in exactly one lane at any moment, and is scored by one thread
 
 import random
 from dataclasses import dataclass
+from itertools import compress
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, func, select
 
+from redshank.service.store.lookup import Lookup
 from redshank.service.store.schema import backlog, messages
 
 LONG_LINE = 4_000
@@ -50,7 +52,20 @@ PROMPT = Lane("prompt", _live & _few & ~_long, characters=LONG_LINE)
 BULK = Lane("bulk", _at_front & _live & ~_few & ~_long, characters=LONG_LINE)
 LONG = Lane("long", _at_front & _live & _long, conversations=1, threads=2)
 BACKGROUND = Lane("background", ~_live)
-LANES = PROMPT, BULK, LONG, BACKGROUND
+SIDE_LANES = BULK, LONG, BACKGROUND
+LANES = PROMPT, *SIDE_LANES
+
+_due = select(backlog.c.conversation_id).where(
+    bindparam("is_settled", type_=Boolean) | (backlog.c.tries < ACCUSED_AFTER)
+)
+_HAVE_WORK = select(*(_due.where(lane.takes).exists() for lane in SIDE_LANES))
+
+
+def _longest_waiting(lane: Lane) -> Lookup:
+    return Lookup(lambda _: _due.where(lane.takes).order_by(*IN_ORDER).limit(_LOOKED_AT))
+
+
+_WAITING = {lane: _longest_waiting(lane) for lane in LANES}
 
 
 def seconds_to_settle() -> float:
@@ -64,7 +79,10 @@ def seconds_to_settle() -> float:
 
 def waiting(connection: Connection, lane: Lane, few: int, is_settled: bool = True) -> list[int]:
     """The lane's conversations that have waited longest. Over `few` lines waiting are bulk."""
-    query = select(backlog.c.conversation_id).where(lane.takes)
-    if not is_settled:
-        query = query.where(backlog.c.tries < ACCUSED_AFTER)
-    return list(connection.scalars(query.order_by(*IN_ORDER).limit(_LOOKED_AT), {"few": few}))
+    return [chat for (chat,) in _WAITING[lane](connection, few=few, is_settled=is_settled)]
+
+
+def with_work(connection: Connection, few: int, is_settled: bool) -> list[Lane]:
+    """Those of the `SIDE_LANES` in which a conversation waits."""
+    found = connection.execute(_HAVE_WORK, {"few": few, "is_settled": is_settled}).one()
+    return list(compress(SIDE_LANES, found))

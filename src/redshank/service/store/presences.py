@@ -5,19 +5,36 @@ A row belongs to its conversation: it is written under that one's lock, and goes
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, delete, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, tuple_, update
 
 from redshank.accounts.assessment import MOST_CONVERSATIONS
 from redshank.accounts.keys import is_shared, keys_of
 from redshank.accounts.presence import FORMAT, Ledger, Presence
-from redshank.service.store.database import chunks, upsert
+from redshank.service.store import bulk
+from redshank.service.store.database import chunks
+from redshank.service.store.lookup import Among, Lookup, Query
 from redshank.service.store.schema import digest, presences
 from redshank.service.store.work import ScoringResult
 
-_NEWEST_FIRST = presences.c.seen_at.desc(), presences.c.conversation_id.desc()
+_ACCOUNTS_AT_ONCE = 50
+
+
+@Lookup
+def _in_chats(among: Among) -> Query:
+    # On the bare column, the index would be searched for each account in each conversation.
+    account = func.substr(presences.c.account, 1, type_=presences.c.account.type)
+    query = select(*presences.c["conversation_id", "presence"])
+    return query.where(among(presences.c.conversation_id), among(account, "accounts"))
+
+
+@Lookup
+def _latest(among: Among) -> Query:
+    query = select(*presences.c["account", "conversation_id", "presence"])
+    order = (one.desc() for one in presences.c["account", "seen_at", "conversation_id"])
+    return query.where(among(presences.c.account)).order_by(*order).limit(bindparam("most"))
 
 
 def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, None]:
@@ -26,8 +43,7 @@ def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, 
     wanted = {key: digest(key) for some in keys.values() for key in some if key}
     found: defaultdict[int, list[Presence]] = defaultdict(list)
     for accounts in chunks(list(wanted.values())):
-        ours = presences.c.conversation_id.in_(keys), presences.c.account.in_(accounts)
-        for row in connection.execute(select(presences).where(*ours)):
+        for row in _in_chats(connection, keys, accounts=accounts):
             found[row.conversation_id].append(msgspec.convert(row.presence, Presence))
     rows, now = [], time.time()
     for result in results:
@@ -41,11 +57,7 @@ def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, 
                 presence.trim()
                 place = {"conversation_id": result.job.id, "account": wanted[account]}
                 rows.append(place | {"seen_at": now, "format": FORMAT, "presence": presence})
-    if rows:
-        entry = upsert(connection, presences)
-        changes = {name: entry.excluded[name] for name in ("seen_at", "format", "presence")}
-        key = list(presences.primary_key)
-        connection.execute(entry.on_conflict_do_update(index_elements=key, set_=changes), rows)
+    bulk.put(connection, presences, rows)
     return dict.fromkeys(
         sighting.author
         for result in results
@@ -54,13 +66,19 @@ def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, 
     )
 
 
-def of_account(connection: Connection, account: bytes) -> list[Presence]:
-    """The latest conversations of an account, as many as are weighed, in the order they began."""
-    query = select(*presences.c["conversation_id", "presence"]).where(
-        presences.c.account == account
-    )
-    rows = connection.execute(query.order_by(*_NEWEST_FIRST).limit(MOST_CONVERSATIONS)).all()
-    return [msgspec.convert(row.presence, Presence) for row in sorted(rows, key=lambda r: r[0])]
+def of_accounts(
+    connection: Connection, accounts: Sequence[bytes], at_once: int = _ACCOUNTS_AT_ONCE
+) -> Iterator[tuple[bytes, list[Presence]]]:
+    """Each account with its latest conversations, as many as are weighed, as they began."""
+    for some in chunks(accounts, at_once):
+        rows = _latest(connection, some, most=MOST_CONVERSATIONS)
+        if len(rows) == MOST_CONVERSATIONS and len(some) > 1:  # The limit may have cut any short.
+            yield from of_accounts(connection, some, 1)
+            continue
+        own: dict[bytes, list[Presence]] = {account: [] for account in some}
+        for row in sorted(rows, key=lambda row: row.conversation_id):
+            own[row.account].append(msgspec.convert(row.presence, Presence))
+        yield from own.items()
 
 
 def forget(connection: Connection, chat: int, author: str, stand_in: str) -> None:

@@ -7,12 +7,25 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, Select, delete, distinct, exists, func, insert, or_, select
+from sqlalchemy import (
+    Connection,
+    Row,
+    Select,
+    bindparam,
+    delete,
+    distinct,
+    exists,
+    func,
+    or_,
+    select,
+)
 
 from redshank.records import Assessment
+from redshank.service.store import bulk
 from redshank.service.store.audit import iso
 from redshank.service.store.database import chunks
 from redshank.service.store.facets import signs_of
+from redshank.service.store.lookup import Lookup
 from redshank.service.store.schema import (
     access_keys,
     cases,
@@ -34,6 +47,29 @@ _AUTHOR_ORDER = subjects.c.priority.desc(), subjects.c.first_case
 _CASE_ORDER = cases.c.urgent.desc(), cases.c.risk.desc(), cases.c.id
 _OPEN = cases.c.status == "open"
 _COUNTS = cases.c.status != "dismissed"
+
+_UNRANKING = delete(subjects).where(subjects.c.subject.in_(bindparam("keys", expanding=True)))
+_FIGURES = (
+    select(cases.c.subject, func.count(), func.count().filter(cases.c.urgent))
+    .add_columns(func.max(cases.c.risk), func.min(cases.c.id))
+    .where(cases.c.subject.in_(bindparam("keys", expanding=True)), _OPEN)
+    .group_by(cases.c.subject)
+)
+# A dismissed alert counts against nobody.
+_PEOPLE = Lookup.by(
+    leads.c.subject,
+    select(leads.c.subject, func.count(distinct(leads.c.toward)).label("people"))
+    .join_from(leads, cases)
+    .where(_COUNTS)
+    .group_by(leads.c.subject),
+)
+_REPORTERS = Lookup.by(
+    cases.c.subject,
+    select(cases.c.subject, func.count(distinct(reports.c.reporter)).label("reporters"))
+    .join_from(cases, reports)
+    .where(_OPEN)
+    .group_by(cases.c.subject),
+)
 
 _OF_AN_ACCOUNT = "account approached people minors conversations patterns evidence".split()
 
@@ -101,44 +137,21 @@ def summary(case: Row[Any]) -> dict[str, Any]:
 
 def rank(connection: Connection, changed: Iterable[bytes]) -> None:
     """Put these authors in their places. The caller holds the lock on cases."""
-    for subject in _queued(connection, list(changed)):
-        connection.execute(delete(subjects).where(subjects.c.subject == subject))
-        figures = select(
-            func.count(),
-            func.count().filter(cases.c.urgent),
-            func.max(cases.c.risk),
-            func.min(cases.c.id),
-        )
-        own = figures.where(cases.c.subject == subject, _OPEN)
-        count, urgent, risk, first = connection.execute(own).one()
-        if count:
-            people = max(1, people_addressed(connection, subject))  # A relayed case has no lead.
-            reach = math.log2(people * (1 + _reporters(connection, subject)))
+    for some in chunks(list(changed)):
+        connection.execute(_UNRANKING, {"keys": some})
+        if not (figures := connection.execute(_FIGURES, {"keys": some}).all()):
+            continue
+        ranked = [row.subject for row in figures]
+        addressed = dict(_PEOPLE(connection, ranked))
+        reporters = dict(_REPORTERS(connection, ranked))
+        rows = []
+        for subject, count, urgent, risk, first in figures:
+            people = addressed.get(subject, 1)  # A relayed case has no lead.
+            reach = math.log2(people * (1 + reporters.get(subject, 0)))
             priority = _URGENT_PRIORITY * bool(urgent) + risk + _DOUBLING * reach
             place = {"priority": priority, "first_case": first, "open_cases": count}
-            connection.execute(insert(subjects).values(subject=subject, people=people, **place))
-
-
-def _queued(connection: Connection, authors: list[bytes]) -> set[bytes]:
-    """The authors who have or are due a place in the queue, as few of a crowded case's do."""
-    found: set[bytes] = set()
-    for some in chunks(authors):
-        placed = select(subjects.c.subject).where(subjects.c.subject.in_(some))
-        due = select(cases.c.subject).where(cases.c.subject.in_(some), _OPEN)
-        found.update(connection.scalars(placed.union(due)))
-    return found
-
-
-def people_addressed(connection: Connection, subject: bytes) -> int:
-    """How many people an author's alerts are toward. A dismissed alert counts against nobody."""
-    query = select(func.count(distinct(leads.c.toward))).join_from(leads, cases)
-    return connection.execute(query.where(leads.c.subject == subject, _COUNTS)).scalar_one()
-
-
-def _reporters(connection: Connection, subject: bytes) -> int:
-    """How many people have reported an author, in all of their open cases."""
-    query = select(func.count(distinct(reports.c.reporter))).join_from(cases, reports)
-    return connection.execute(query.where(cases.c.subject == subject, _OPEN)).scalar_one()
+            rows.append({"subject": subject, "people": people, **place})
+        bulk.insert(connection, subjects, rows)
 
 
 def groups(connection: Connection, skip: int, most: int) -> list[AlertGroup]:

@@ -47,7 +47,8 @@ def receive(
         assessment = _assessment(standing(chat.id), reported, model)
         values = {"kind": REPORT, "conversation_id": chat.id, "reporters": 1}
         values |= filing.columns(assessment) | filing.versions(model)
-        number, changed = filing.open_case(connection, values, targets, actor)
+        number = filing.open_case(connection, values, targets, actor)
+        changed = filing.reindex(connection, [number])
     row = insert(reports).values(
         case_id=number,
         digest=mark,
@@ -112,12 +113,9 @@ def _join(
     again = exists().where(reports.c.case_id == case.id, reports.c.reporter == reporter)
     is_new, reopens = not connection.scalar(select(again)), case.status != "open"
     changes = {"revision": case.revision + 1, "reporters": case.reporters + is_new}
-    filing.advance(
-        connection, case, changes, targets, reopens=reopens, graver=is_new, cause="report"
-    )
-    if is_new or reopens:
-        return filing.reindex(connection, case.id, filing.assessment_of(case))
-    return set()
+    advance = filing.Advance(case.id, changes, reopens, graver=is_new, detail={"cause": "report"})
+    filing.advance(connection, [advance], targets)
+    return filing.reindex(connection, [case.id]) if is_new or reopens else set()
 
 
 def _assessment(result: ScoringResult, reported: str, model: ChatModel) -> Assessment:

@@ -8,14 +8,22 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, select
 
 from redshank.records import INVITE, Contact
-from redshank.service.store.database import lock_conversations, upsert
+from redshank.service.store import bulk
+from redshank.service.store.database import lock_conversations
+from redshank.service.store.lookup import Lookup
 from redshank.service.store.schema import backlog, contacts, digest, messages, watches
-from redshank.service.store.work import ScoringResult
+from redshank.service.store.work import ScoringJob, ScoringResult
 
 _OF_A_MARK = ("signs", "relayed_signs", "rules", "risk", "failure")
+_STANDING = Lookup.by(
+    backlog.c.conversation_id,
+    select(*backlog.c["conversation_id", "last"], watches.c.version).outerjoin_from(
+        backlog, watches, watches.c.conversation_id == backlog.c.conversation_id
+    ),
+)
 
 
 def save(
@@ -24,18 +32,13 @@ def save(
     """Save the results that are still current, and give those back."""
     ids = [result.job.id for result in results]
     lock_conversations(connection, ids)
-    query = (
-        select(backlog.c.conversation_id, watches.c.version)
-        .outerjoin(watches, watches.c.conversation_id == backlog.c.conversation_id)
-        .where(backlog.c.conversation_id.in_(ids))
-    )
-    current = {tuple(row) for row in connection.execute(query)}
-    results = [result for result in results if (result.job.id, result.job.version) in current]
+    last = {(row.conversation_id, row.version): row.last for row in _STANDING(connection, ids)}
+    results = [result for result in results if (result.job.id, result.job.version) in last]
     if results:
         _save_states(connection, results, shadow)
         _save_lines(connection, results)
         _save_contacts(connection, results)
-        _advance(connection, results)
+        _advance(connection, [(r.job, last[r.job.id, r.job.version]) for r in results])
     return list(results)
 
 
@@ -57,12 +60,8 @@ def _save_states(connection: Connection, results: Sequence[ScoringResult], shado
                 "cache": state.cache,
             }
         )
-    entry = upsert(connection, watches)
-    changes: dict[str, Any] = {name: entry.excluded[name] for name in list(rows[0])[1:]}
-    changes["shadow_risk"] = func.coalesce(entry.excluded.shadow_risk, watches.c.shadow_risk)
-    connection.execute(
-        entry.on_conflict_do_update(index_elements=[watches.c.conversation_id], set_=changes), rows
-    )
+    ever = "coalesce(excluded.shadow_risk, watches.shadow_risk)"
+    bulk.put(connection, watches, rows, shadow_risk=ever)
 
 
 def _save_lines(connection: Connection, results: Sequence[ScoringResult]) -> None:
@@ -71,23 +70,21 @@ def _save_lines(connection: Connection, results: Sequence[ScoringResult]) -> Non
     for result in results:
         job = result.job
         risk = job.state.risk
-        blank = {"chat": job.id, **dict.fromkeys(_OF_A_MARK)}
+        blank = {"conversation_id": job.id, **dict.fromkeys(_OF_A_MARK)}
         for step in result.steps:
             rose, risk = step.risk if step.risk != risk else None, step.risk
             if step.signs or rose:
                 signs = {"signs": step.signs or None, "relayed_signs": step.relayed_signs or None}
-                more = {"at": step.line, "risk": rose, "rules": dict(step.rules) or None}
+                more = {"line": step.line, "risk": rose, "rules": dict(step.rules) or None}
                 marks.append(blank | signs | more)
-        marks += (blank | {"at": line, "failure": why} for line, why in result.failures.items())
-    if marks:
-        this = messages.c.conversation_id == bindparam("chat"), messages.c.line == bindparam("at")
-        connection.execute(update(messages).where(*this), marks)
+        marks += (blank | {"line": line, "failure": why} for line, why in result.failures.items())
+    bulk.update(connection, messages, marks)
 
 
 def _save_contacts(connection: Connection, results: Sequence[ScoringResult]) -> None:
     steps = [(result.job.id, step) for result in results for step in result.steps]
-    if found := [_contact_row(chat, contact) for chat, step in steps for contact in step.contacts]:
-        connection.execute(insert(contacts), found)
+    found = [_contact_row(chat, contact) for chat, step in steps for contact in step.contacts]
+    bulk.insert(connection, contacts, found)
     for chat, step in steps:
         if part := step.replaces:
             there = contacts.c.line == part.line, contacts.c.start == part.start
@@ -111,9 +108,14 @@ def _contact_row(conversation: int, contact: Contact) -> dict[str, Any]:
     }
 
 
-def _advance(connection: Connection, results: Sequence[ScoringResult]) -> None:
-    done = [{"chat": r.job.id, "done": r.job.done + len(r.job.lines)} for r in results]
-    this = backlog.c.conversation_id == bindparam("chat")
-    connection.execute(update(backlog).where(this).values(tries=0, since=time.time()), done)
-    ours = backlog.c.conversation_id.in_([result.job.id for result in results])
-    connection.execute(delete(backlog).where(ours, backlog.c.done >= backlog.c.last))
+def _advance(connection: Connection, scored: Sequence[tuple[ScoringJob, int]]) -> None:
+    """Take each job's lines out of the backlog, given the last line that waits in its chat."""
+    now, behind, finished = time.time(), [], []
+    for job, last in scored:
+        if (done := job.done + len(job.lines)) < last:
+            behind.append({"conversation_id": job.id, "done": done, "tries": 0, "since": now})
+        else:
+            finished.append(job.id)
+    bulk.update(connection, backlog, behind)
+    if finished:
+        connection.execute(delete(backlog).where(backlog.c.conversation_id.in_(finished)))

@@ -13,32 +13,36 @@ from redshank.service.store.schema import backlog, conversations, messages, watc
 _FAILED = messages.c.failure.is_not(None)
 _FAILURES_LISTED = 50
 
+_count = select(func.count())
+_shadowed = _count.where(watches.c.shadow_risk.is_not(None))
+_COUNTS: dict[str, Select[Any]] = {
+    "received": select(func.sum(conversations.c.received)),
+    "pending": WAITING,
+    "failed": _count.where(_FAILED),
+    "conversations": _count.select_from(conversations),
+    "not_assessed": _count.where(watches.c.unassessed.is_not(None)),
+    "shadow_alerts": _shadowed,
+    "shadow_urgent": _shadowed.where(watches.c.shadow_risk >= URGENT_RISK),
+    "shadow_accounts": _count.select_from(citations.HELD_BACK.subquery()),
+}
+_NUMBERS = select(
+    *(one.scalar_subquery() for one in (select(func.min(backlog.c.since)), *_COUNTS.values()))
+)
+
 
 def figures(connection: Connection) -> dict[str, Any]:
-    def number(query: Select[Any]) -> int:
-        return int(connection.scalar(query) or 0)
-
-    count = select(func.count())
-    chats = number(count.select_from(conversations))
-    not_assessed = number(count.where(watches.c.unassessed.is_not(None)))
-    shadowed = count.where(watches.c.shadow_risk.is_not(None))
-    oldest = connection.scalar(select(func.min(backlog.c.since)))
+    oldest, *numbers = connection.execute(_NUMBERS).one()
+    counts = {name: int(number or 0) for name, number in zip(_COUNTS, numbers, strict=True)}
+    chats = counts["conversations"]
     return {
-        "received": number(select(func.sum(conversations.c.received))),
-        "pending": number(WAITING),
+        **counts,
         "longest_wait_seconds": round(max(0, time.time() - oldest), 3) if oldest else 0,
-        "failed": number(count.where(_FAILED)),
-        "failures": _failures(connection),
+        "failures": _failures(connection) if counts["failed"] else [],
         "set_aside": set_aside.total(connection),
-        "conversations": chats,
-        "not_assessed": not_assessed,
-        "not_assessed_share": not_assessed / chats if chats else 0,
+        "not_assessed_share": counts["not_assessed"] / chats if chats else 0,
         "cases": queue.counts(connection),
-        "shadow_alerts": number(shadowed),
-        "shadow_urgent": number(shadowed.where(watches.c.shadow_risk >= URGENT_RISK)),
-        "shadow_accounts": number(count.select_from(citations.HELD_BACK.subquery())),
-        "undelivered": outbox.size(connection),
-        "delivery_problem": outbox.trouble(connection),
+        "undelivered": (undelivered := outbox.size(connection)),
+        "delivery_problem": outbox.trouble(connection) if undelivered else None,
         "retention": vars(retention.current(connection)),
     }
 

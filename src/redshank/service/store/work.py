@@ -1,17 +1,20 @@
 """Hands out the backlog for scoring. `saving` stores what comes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, func, select, update
+from sqlalchemy import Connection, Row, bindparam, func, select, update
 
 from redshank.accounts.sightings import Sighting
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.state import StoredState
 from redshank.records import Assessment, Message
+from redshank.service.store import bulk
 from redshank.service.store.database import lock_conversations
 from redshank.service.store.inbox import MESSAGE_COLUMNS, message_of
 from redshank.service.store.lanes import ACCUSED_AFTER, IN_ORDER, Lane
+from redshank.service.store.lookup import Among, Lookup, Query
 from redshank.service.store.schema import backlog, conversations, messages, watches
 
 _ROUND_CHARACTERS = 200_000
@@ -20,6 +23,20 @@ _TURN = 100
 _SUSPECT_AFTER = 2
 """Rounds that never ended, after which their lines are tried one at a time."""
 _GIVE_UP_AFTER = ACCUSED_AFTER + 3
+_NO_LIMIT = 2**31 - 1
+
+_BACKLOG = Lookup.by(
+    backlog.c.conversation_id,
+    select(*backlog.c["conversation_id", "done", "last", "tries", "suspect_until"]).order_by(
+        *IN_ORDER
+    ),
+)
+_STATES = Lookup.by(
+    conversations.c.id,
+    select(*conversations.c["id", "key"], *watches.c["version", "evidence", "memory", "cache"])
+    .outerjoin_from(conversations, watches)
+    .order_by(conversations.c.id),
+)
 
 
 @dataclass(slots=True)
@@ -55,17 +72,9 @@ def begin(
 ) -> list[ScoringJob]:
     """Read a round of about `room` messages, and count the try, in case one stops the process."""
     lock_conversations(connection, claimed)
-    turns, alone = _choose(connection, claimed, room)
-    if jobs := _jobs(connection, turns, 1 if alone else _TURN, lane.characters):
-        repeated = backlog.c.tries + 1 >= _SUSPECT_AFTER
-        until = backlog.c.suspect_until
-        suspect = case((repeated & (until <= backlog.c.done), bindparam("end")), else_=until)
-        connection.execute(
-            update(backlog)
-            .where(backlog.c.conversation_id == bindparam("chat"))
-            .values(tries=backlog.c.tries + 1, suspect_until=suspect),
-            [{"chat": job.id, "end": job.done + len(job.lines)} for job in jobs],
-        )
+    chosen, alone = _choose(connection, claimed, room)
+    jobs = _jobs(connection, chosen, 1 if alone else _TURN, lane.characters)
+    bulk.update(connection, backlog, [_tried(job, chosen[job.id]) for job in jobs])
     return jobs
 
 
@@ -77,60 +86,67 @@ def refund_attempt(connection: Connection, jobs: Sequence[ScoringJob]) -> None:
     connection.execute(update(backlog).where(*tried).values(tries=backlog.c.tries - 1))
 
 
-def _choose(connection: Connection, claimed: Sequence[int], room: int) -> tuple[list[int], bool]:
-    """The conversations for one round, and whether that is a suspect one alone."""
-    query = select(backlog).where(backlog.c.conversation_id.in_(claimed)).order_by(*IN_ORDER)
-    chosen: list[int] = []
-    for row in connection.execute(query).all():
+def _choose(
+    connection: Connection, claimed: Sequence[int], room: int
+) -> tuple[dict[int, Row[Any]], bool]:
+    """The backlog's rows for one round, by conversation, and whether that is a suspect alone."""
+    chosen: dict[int, Row[Any]] = {}
+    for row in _BACKLOG(connection, claimed):
         if row.suspect_until > row.done:
-            return (chosen, False) if chosen else ([row.conversation_id], True)
-        chosen.append(row.conversation_id)
+            return (chosen, False) if chosen else ({row.conversation_id: row}, True)
+        chosen[row.conversation_id] = row
         if (room := room - min(row.last - row.done, _TURN)) <= 0:
             break
     return chosen, False
 
 
+def _tried(job: ScoringJob, waiting: Row[Any]) -> dict[str, int]:
+    tries, until = waiting.tries + 1, waiting.suspect_until
+    if tries >= _SUSPECT_AFTER and until <= job.done:
+        until = job.done + len(job.lines)
+    return {"conversation_id": job.id, "tries": tries, "suspect_until": until}
+
+
 def _jobs(
-    connection: Connection, ids: Sequence[int], turn: int, characters: int | None
+    connection: Connection, chosen: Mapping[int, Row[Any]], turn: int, characters: int | None
 ) -> list[ScoringJob]:
-    states = (
-        select(backlog, conversations.c.key, *watches.c["version", "evidence", "memory", "cache"])
-        .join_from(backlog, conversations)
-        .outerjoin(watches, watches.c.conversation_id == backlog.c.conversation_id)
-        .where(backlog.c.conversation_id.in_(ids))
-    )
     jobs = {
-        row.conversation_id: ScoringJob(
-            row.conversation_id,
+        row.id: ScoringJob(
+            row.id,
             row.key,
             row.version,
-            row.done,
+            chosen[row.id].done,
             StoredState(row.evidence, row.memory, row.cache),
-            is_poison=turn == 1 and row.tries >= _GIVE_UP_AFTER,
+            is_poison=turn == 1 and chosen[row.id].tries >= _GIVE_UP_AFTER,
         )
-        for row in connection.execute(states)
+        for row in _STATES(connection, chosen)
     }
+    for row in _lines(connection, chosen, turn=turn, characters=characters or _NO_LIMIT):
+        job = jobs[row.conversation_id]
+        job.lines.append(None if row.text is None else message_of(job.key, row))
+    return [job for job in jobs.values() if job.lines]
+
+
+@Lookup
+def _lines(among: Among) -> Query:
+    """Each conversation's next lines, up to a `turn` and its `characters`, that fit in a round."""
     chat, line, size = messages.c["conversation_id", "line", "size"]
     so_far = func.sum(size).over(partition_by=chat, order_by=line)
     turns = (
         select(backlog.c.since, chat, line, size, so_far.label("so_far"))
         .join_from(backlog, messages, chat == backlog.c.conversation_id)
-        .where(backlog.c.conversation_id.in_(ids))
-        .where(line > backlog.c.done, line <= backlog.c.done + turn)
+        .where(among(backlog.c.conversation_id))
+        .where(line > backlog.c.done, line <= backlog.c.done + bindparam("turn"))
         .subquery()
     )
     order = list(turns.c["since", "conversation_id", "line"])
     before = func.sum(turns.c.size).over(order_by=order) - turns.c.size
     fitting = select(*turns.c["conversation_id", "line"], before.label("before"))
-    due = (fitting.where(turns.c.so_far <= characters) if characters else fitting).subquery()
+    due = fitting.where(turns.c.so_far <= bindparam("characters")).subquery()
     same = (messages.c.conversation_id == due.c.conversation_id) & (messages.c.line == due.c.line)
-    lines = (
+    return (
         select(messages.c.conversation_id, *MESSAGE_COLUMNS)
         .join_from(due, messages, same)
         .where(due.c.before < _ROUND_CHARACTERS)
         .order_by(due.c.conversation_id, due.c.line)
     )
-    for row in connection.execute(lines):
-        job = jobs[row.conversation_id]
-        job.lines.append(None if row.text is None else message_of(job.key, row))
-    return [job for job in jobs.values() if job.lines]
