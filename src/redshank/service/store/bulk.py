@@ -63,7 +63,7 @@ def _execute(connection: Connection, sql: str, table: Table, rows: Rows) -> None
         else:
             given = _from_json(table, names, dialect)
             records = [dict(zip(names, row, strict=True)) for row in stored]
-            values = (msgspec.json.encode(records).decode(),)
+            values = msgspec.json.encode(records).decode(), len(some)
         connection.exec_driver_sql(f"WITH given AS ({given}) {sql}", values)
 
 
@@ -92,7 +92,8 @@ def _from_json(table: Table, names: tuple[str, ...], dialect: Dialect) -> str:
         columns.append(f'{value} AS "{name}"')
         types.append(f'"{name}" {"text" if is_binary else kind.compile(dialect)}')
     records = f"json_to_recordset(CAST(%s AS json)) AS records({', '.join(types)})"
-    return f"SELECT {', '.join(columns)} FROM {records}"
+    # The limit cuts nothing. It tells the planner how few rows there are.
+    return f"SELECT {', '.join(columns)} FROM {records} LIMIT %s"
 
 
 def _listed(form: str, names: Iterable[str]) -> str:

@@ -22,6 +22,13 @@ UNAVAILABLE = (OperationalError, InterfaceError, PoolTimeout, Timeout)
 
 _WAIT_SECONDS = 30
 _QUICK_REBUILD_BYTES = 500_000_000
+_WRITER_PRAGMAS = (
+    # A statement with many rows keeps the pages that it changes, by default in a temporary file.
+    "temp_store=MEMORY",
+    "cache_size=-16000",
+    # A batch changes hundreds of index pages, and the next one changes many of them again.
+    "wal_autocheckpoint=8000",
+)
 _LOCKS = 0x5265_6473 << 32
 """Sets our advisory locks apart from those of other programs in the same database."""
 _LOCK_CONVERSATIONS = text(
@@ -90,11 +97,24 @@ class SQLite(Database):
             max_overflow=-1,
         )
         event.listen(self.engine, "connect", self._prepare)
+        self._writer: Connection | None = None
 
     @staticmethod
     def _prepare(connection: Any, _: Any) -> None:
         for pragma in ("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
+
+    def _open_writer(self) -> Connection:
+        """One connection does all the writing, since each write empties the others' caches."""
+        connection = self.engine.connect()
+        try:
+            with connection.begin():
+                for pragma in _WRITER_PRAGMAS:
+                    connection.exec_driver_sql(f"PRAGMA {pragma}")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
     @contextmanager
     def alone(self) -> Iterator[Connection]:
@@ -102,9 +122,10 @@ class SQLite(Database):
         if not self._threads.acquire(timeout=_WAIT_SECONDS):
             raise Timeout(self.name)
         try:
-            turn = self._processes.acquire(timeout=_WAIT_SECONDS, poll_interval=0.002)
-            with turn, self.engine.begin() as connection:
-                yield connection
+            with self._processes.acquire(timeout=_WAIT_SECONDS, poll_interval=0.002):
+                self._writer = self._writer or self._open_writer()
+                with self._writer.begin():
+                    yield self._writer
         finally:
             self._threads.release()
 
@@ -140,7 +161,11 @@ class SQLite(Database):
         with self.alone() as connection:
             if rebuild:
                 # secure_delete misses the copies that a row left behind when its page was split.
-                connection.exec_driver_sql("VACUUM")
+                connection.exec_driver_sql("PRAGMA temp_store=FILE")  # It makes a whole copy.
+                try:
+                    connection.exec_driver_sql("VACUUM")
+                finally:
+                    connection.exec_driver_sql("PRAGMA temp_store=MEMORY")
             connection.exec_driver_sql(f"PRAGMA busy_timeout={10_000 if rebuild else 1_000}")
             busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
             connection.exec_driver_sql(f"PRAGMA busy_timeout={_WAIT_SECONDS * 1000}")
@@ -148,6 +173,14 @@ class SQLite(Database):
 
     def is_quick_to_rebuild(self) -> bool:
         return self.path.stat().st_size <= _QUICK_REBUILD_BYTES
+
+    def close(self) -> None:
+        if self._threads.acquire(timeout=1):  # A thread that is still writing keeps its connection.
+            if self._writer:
+                self._writer.close()
+            self._writer = None
+            self._threads.release()
+        super().close()
 
 
 class PostgreSQL(Database):
@@ -174,6 +207,8 @@ class PostgreSQL(Database):
         )
         # A frozen process must not keep its locks and claims for ever.
         connection.execute("SET idle_in_transaction_session_timeout = '5min'")
+        # The rows in use are in memory. The default would read a young table whole for a few keys.
+        connection.execute("SET random_page_cost = 1.1")
         connection.commit()
 
     @contextmanager

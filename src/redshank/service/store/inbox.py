@@ -101,7 +101,8 @@ def receive(
         return 0
     lines = _Lines(connection, [message for message, _ in batch], time.time())
     known = _known(connection, [mark for _, mark in batch if mark])
-    rarer = [_by_author(mark, message) for message, mark in batch if mark and mark in known]
+    seen = ((message, mark) for message, mark in batch if mark and mark in known)
+    rarer = [_by_author(mark, one) for one, mark in seen if known[mark].author != one.author]
     in_files = [m for m, mark in batch if mark and lines.chats[m.conversation].sources]
     rarer += [tabled(message, text) for message in in_files for text in message.wordings]
     known |= _known(connection, rarer)

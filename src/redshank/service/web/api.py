@@ -4,9 +4,11 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Path, Query, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from redshank.service import case_access, case_file, exports, unopened
+from redshank.service.running import Service
 from redshank.service.scoring import Scoring
 from redshank.service.store import (
     access,
@@ -43,11 +45,17 @@ def _refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 @ingest.post("/v1/messages", status_code=202, responses=_refusals(400, 413, 429))
-def send_messages(batch: shapes.MessageBatch, service: TheService) -> shapes.Accepted:
+async def send_messages(batch: shapes.MessageBatch, service: TheService) -> shapes.Accepted:
     """Answers once all of the messages are on disk.
 
     A known conversation, id and author with new text is an edit. An exact repeat is ignored.
     """
+    # A plain function would be handed to a thread twice: to run, and to check its answer.
+    await run_in_threadpool(_store, batch, service)
+    return shapes.Accepted(accepted=len(batch.messages))
+
+
+def _store(batch: shapes.MessageBatch, service: Service) -> None:
     messages = [one.message() for one in batch.messages]
     keys = {message.conversation for message in messages}
     with service.database.reading() as connection:
@@ -58,7 +66,6 @@ def send_messages(batch: shapes.MessageBatch, service: TheService) -> shapes.Acc
     with service.database.writing() as connection:
         inbox.receive(connection, identified)
     service.wake()
-    return shapes.Accepted(accepted=len(messages))
 
 
 @ingest.post("/v1/reports", status_code=202, responses=_refusals(400, 413))
