@@ -10,7 +10,7 @@ from redshank.service.delivery.courier import Courier
 from redshank.service.delivery.webhook import Webhook
 from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, said
 from tests.service.delivery.test_delivery import NEW, deliver
-from tests.service.site import alerting, sqlite_only
+from tests.service.site import alerting, csrf_in, sqlite_only
 from tests.service.test_exports import training_rows
 
 
@@ -61,6 +61,18 @@ def test_the_wrong_person_is_cleared_and_the_right_one_gets_the_case(site):
     assert labels(site) == {("a", 1, 0), ("b", 1, 1)}
     draft = site.call("admin", "GET", "/v1/cases/1/file?format=xml").text
     assert "<personOrUserReported>" not in draft
+
+
+def test_undo_in_the_console_releases_the_next_case_and_no_earlier_claim(site):
+    for key in ("slip", "next", "earlier"):
+        site.feed(alerting(key, key))
+    browser = site.signed_in("reviewer")
+    form = {"csrf": csrf_in(browser.get("/"))}
+    browser.post("/cases/3/claim", data=form)
+    site.decide("slip", "dismiss")
+    assert browser.post("/next", data=form).headers["location"] == "/cases/2"
+    assert browser.post("/cases/1/undo", data=form).status_code == 303
+    assert [one["claimed_by"] for one in site.alerts()] == ["reviewer", None, "reviewer"]
 
 
 def test_undo_keeps_both_in_the_history_and_the_last_word_stands(site):

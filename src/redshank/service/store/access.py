@@ -114,7 +114,7 @@ def session_holder(connection: Connection, token: str) -> Actor | None:
     return _actor(connection.execute(query).first())
 
 
-def _actor(row: Row[Any] | None) -> Actor | None:
+def _actor(row: Row[*tuple[Any, ...]] | None) -> Actor | None:
     return Actor(*row) if row else None
 
 

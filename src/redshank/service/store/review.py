@@ -52,6 +52,16 @@ def release(connection: Connection, actor: Actor, number: int) -> None:
     change(connection, number, **UNCLAIMED)
 
 
+def release_next(connection: Connection, actor: Actor, after: Row[Any]) -> None:
+    """Give up the claim that a reviewer was handed on deciding the case `after`, if any."""
+    since = cases.c.claimed_until >= after.changed_at + CLAIM_SECONDS
+    later = select(cases.c.id).where(cases.c.claimed_by == actor.key_id, since)
+    first = later.where(cases.c.id != after.id).order_by(cases.c.claimed_until).limit(1)
+    number = connection.scalar(first)
+    if number and locked(connection, number).claimed_by == actor.key_id:
+        release(connection, actor, number)
+
+
 def conversation_id(connection: Connection, key: str) -> int:
     found = connection.scalar(
         select(conversations.c.id).where(conversations.c.digest == digest(key))

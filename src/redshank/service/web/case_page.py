@@ -206,10 +206,14 @@ def decide(
 
 @router.post("/cases/{case}/undo")
 def undo(case: CaseNumber, service: TheService, actor: TheActor) -> Response:
-    """Reopen a case that was dismissed by a slip, and give it back to the reviewer."""
+    """Reopen a case that was dismissed by a slip, and give it back in place of the next one."""
     with service.database.writing() as connection:
+        dismissed = review.find(connection, case)
         decisions.decide(connection, actor, case, "reopen", targets=service.target_names)
         review.claim(connection, actor, case)
+    # Apart, since a conversation must not be locked by whoever holds the lock on cases.
+    with service.database.writing() as connection:
+        review.release_next(connection, actor, after=dismissed)
     return _back(case)
 
 
