@@ -21,7 +21,7 @@ import numpy as np
 from tabulate import tabulate
 
 from benchmarks.alerts import read_chats
-from benchmarks.scan_speed import time_scan
+from benchmarks.scan_speed import timed
 from benchmarks.service_crash import traffic
 from benchmarks.service_rig import Postgres, Server, make_keys, postgres_programs, wait_for
 from redshank import Message
@@ -52,14 +52,14 @@ def send(server: Server, keys: Keys, batch: Sequence[Message]) -> None:
     wait_for(accepted, pause=1)
 
 
-def scan_rate(messages: Sequence[Message]) -> float:
+def scan_rate(messages: Sequence[Message], *options: str) -> float:
     """Messages a second, start-up aside."""
     with tempfile.TemporaryDirectory() as folder:
         seconds = []
         for some in (messages[:BATCH], messages):
             file = Path(folder, "chats.jsonl")
             file.write_text("".join(json_line(m.to_dict()) for m in some), encoding="utf-8")
-            seconds.append(time_scan(file).seconds)
+            seconds.append(timed("-m", "redshank", "scan", file, "--jsonl", *options).seconds)
     return (len(messages) - BATCH) / (seconds[1] - seconds[0])
 
 
@@ -79,7 +79,11 @@ def service_rate(messages: Sequence[Message], db: str, processes: int) -> float:
 
 def rates(messages: Sequence[Message], with_postgresql: bool) -> float:
     """Prints each store's rate beside `scan`'s, and gives SQLite's."""
-    found = {"scan": scan_rate(messages)}
+    # The service also weighs accounts, which `scan` does only when it is asked to.
+    found = {
+        "scan": scan_rate(messages),
+        "scan --by account": scan_rate(messages, "--by", "account"),
+    }
     with tempfile.TemporaryDirectory() as folder:
         found["SQLite"] = service_rate(messages, f"{folder}/load.db", 1)
     if with_postgresql:

@@ -140,6 +140,14 @@ def test_an_account_keeps_only_its_latest_conversations(site, monkeypatch):
     assert [row.presence["conversation"] for row in own] == [f"spreader-{n}" for n in (5, 6, 7)]
 
 
+def test_an_account_with_many_conversations_crowds_no_other_out_of_a_round(site, monkeypatch):
+    site.feed(to_many("one", texts=[]) + to_many("other", 2, texts=[]))
+    monkeypatch.setattr(presences, "MOST_CONVERSATIONS", 3)
+    with site.database.reading() as connection:
+        found = presences.of_accounts(connection, list(map(schema.digest, ("one", "no", "other"))))
+        assert [len(own) for _, own in found] == [3, 0, 2]
+
+
 def test_erasure_waits_for_the_review_and_then_leaves_nothing(open_site):
     site = open_site(targets=[Webhook("http://127.0.0.1:1", NEW)])
     site.feed(renamed(renamed(to_many(), "spreader", "Wendlesham"), "kid0", "Quillon"))
