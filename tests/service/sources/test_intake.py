@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import pytest
 
 from benchmarks.service_kafka import lines_of, stored_lines
 from redshank.service.sources.intake import Intake, Record
-from redshank.service.store import inbox, set_aside
+from redshank.service.store import inbox, receipts, set_aside
 from tests.chat.talk import everyday, said
 from tests.service.site import alerting, erase, expire, sqlite_only
 
@@ -21,8 +22,8 @@ class Listed:
 
     def __init__(self, values, stamp="1"):
         values = [v if isinstance(v, bytes) else json.dumps(v.to_dict()).encode() for v in values]
-        self.records = [Record(f"place {n}", stamp, value) for n, value in enumerate(values)]
-        self.taken = self.acknowledged = self.pauses = 0
+        self.records = [Record(f"place {n}", stamp, v, "one", n) for n, v in enumerate(values)]
+        self.taken = self.acknowledged = self.pauses = self.dropped = 0
 
     def take(self, most):
         some = self.records[self.taken : self.taken + most]
@@ -34,6 +35,9 @@ class Listed:
 
     def pause(self):
         self.pauses += 1
+
+    def oldest(self):
+        return {"one": self.dropped, "another": 99}
 
 
 def drain(site, source):
@@ -99,6 +103,25 @@ def test_a_redelivery_brings_back_nothing_erased_or_expired(site):
     expire(site, 200)
     drain(site, Listed(sent))
     assert (site.status()["received"], PRIVATE.encode() in site.stored()) == (1, False)
+
+
+def test_a_receipt_goes_a_day_on_and_only_if_the_queue_has_dropped_its_record(site, monkeypatch):
+    def kept():
+        drain(site, source)
+        return sorted(row.position for row in site.rows(receipts.receipts))
+
+    monkeypatch.setattr(receipts, "_PRUNED_AT_ONCE", 2)
+    source = Listed([record(text=str(number)) for number in range(8)])
+    drain(site, source)
+    source.dropped = 5
+    assert kept() == list(range(8))
+    later = time.time() + 25 * 60 * 60
+    monkeypatch.setattr(time, "time", lambda: later)
+    intake = Intake(site.service, source)
+    for _ in range(4):
+        intake.turn()
+    source.taken = source.dropped
+    assert (kept(), site.status()["received"]) == ([5, 6, 7], 8)
 
 
 def test_bad_records_are_counted_and_nothing_of_them_is_kept(site, caplog, monkeypatch):

@@ -54,6 +54,16 @@ def test_only_what_was_acknowledged_is_committed_and_the_rest_comes_again(topic,
         assert wait_for(lambda: second.take(1)) == undone
 
 
+def test_the_oldest_position_is_that_of_the_first_record_that_the_broker_has_kept(topic, tmp_path):
+    for _ in range(12):  # The mock keeps 5 MB of a partition.
+        topic.send([b"x" * 500_000], partition=1)
+    with closing(Kafka(topic.settings(tmp_path))) as source:
+        [first] = wait_for(lambda: source.take(1))
+        oldest = source.oldest()
+    assert oldest.pop(first.stream) == first.position > 0
+    assert list(oldest.values()) == [0, 0, 0]
+
+
 def test_a_pause_skips_nothing_though_partitions_leave_and_come_back(topic, tmp_path):
     for partition in range(4):
         topic.send(everyday(5), partition=partition)

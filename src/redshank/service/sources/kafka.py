@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 PASSWORD_VARIABLE = "REDSHANK_KAFKA_PASSWORD"
 _WAIT_SECONDS = 0.1
+_ASKING_SECONDS = 2
 _DEFAULTS = {
     "client.id": "redshank",
     # librdkafka would skip all that was written before the group's first start.
@@ -81,6 +82,18 @@ class Kafka:
         # The group drops a member that stops asking. Only a newly given partition can answer.
         self._fetch(1, 0)
 
+    def oldest(self) -> dict[str, int]:
+        found = {}
+        for one in self._consumer.assignment():
+            try:
+                offsets = self._consumer.get_watermark_offsets(one, timeout=_ASKING_SECONDS)
+            except KafkaException:
+                offsets = None
+            if offsets is None:
+                break  # Or a broker that is down would keep it waiting at each of its partitions.
+            found[_stream(one.topic, one.partition)] = offsets[0]
+        return found
+
     def close(self) -> None:
         self._consumer.close()
 
@@ -93,8 +106,13 @@ class Kafka:
 
 
 def _record(message: Message) -> Record:
-    place = f"topic {message.topic()}, partition {message.partition()}, offset {message.offset()}"
-    return Record(place, str(message.timestamp()[1]), message.value() or b"")
+    stream, offset = _stream(message.topic(), message.partition()), message.offset() or 0
+    stamp = str(message.timestamp()[1])
+    return Record(f"{stream}, offset {offset}", stamp, message.value() or b"", stream, offset)
+
+
+def _stream(topic: str | None, partition: int | None) -> str:
+    return f"topic {topic}, partition {partition}"
 
 
 def _unpause(consumer: Consumer, partitions: list[TopicPartition]) -> None:

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any
 
 import msgspec
-from sqlalchemy import Column, Connection, Dialect, LargeBinary, Table, TypeDecorator
+from sqlalchemy import Column, Connection, Dialect, LargeBinary, Row, Table, TypeDecorator
 
 from redshank.service.store.database import chunks
 
@@ -20,13 +20,15 @@ Rows = Sequence[Mapping[str, Any]]
 _ROWS_AT_ONCE = 512
 
 
-def insert(connection: Connection, table: Table, rows: Rows, on_conflict: str = "") -> None:
-    """Insert the rows in their order. `on_conflict` is the clause, in SQL that both stores read."""
-    if rows:
-        names = _listed('"{0}"', rows[0])
-        # Without a WHERE, SQLite would take ON CONFLICT for the start of a join's condition.
-        sql = f"INSERT INTO {table.name} ({names}) SELECT * FROM given WHERE true {on_conflict}"
-        _execute(connection, sql, table, rows)
+def insert(connection: Connection, table: Table, rows: Rows, ending: str = "") -> list[Row[Any]]:
+    """Insert the rows in their order. `ending` is any ON CONFLICT and RETURNING clauses, in SQL
+    that both stores read. Gives what it returns, as it is stored."""
+    if not rows:
+        return []
+    names = _listed('"{0}"', rows[0])
+    # Without a WHERE, SQLite would take ON CONFLICT for the start of a join's condition.
+    sql = f"INSERT INTO {table.name} ({names}) SELECT * FROM given WHERE true {ending}"
+    return _execute(connection, sql, table, rows)
 
 
 def put(connection: Connection, table: Table, rows: Rows, **merged: str) -> None:
@@ -49,9 +51,10 @@ def update(connection: Connection, table: Table, rows: Rows) -> None:
         _execute(connection, sql, table, rows)
 
 
-def _execute(connection: Connection, sql: str, table: Table, rows: Rows) -> None:
+def _execute(connection: Connection, sql: str, table: Table, rows: Rows) -> list[Row[Any]]:
     """Run `sql`, in which the rows are a table named `given`."""
     dialect, names = connection.dialect, tuple(rows[0])
+    returned: list[Row[Any]] = []
     for some in chunks(rows, _ROWS_AT_ONCE):
         stored = zip(*(_stored(table.c[name], some, dialect) for name in names), strict=True)
         if dialect.name == "sqlite":
@@ -64,7 +67,9 @@ def _execute(connection: Connection, sql: str, table: Table, rows: Rows) -> None
             given = _from_json(table, names, dialect)
             records = [dict(zip(names, row, strict=True)) for row in stored]
             values = msgspec.json.encode(records).decode(), len(some)
-        connection.exec_driver_sql(f"WITH given AS ({given}) {sql}", values)
+        result = connection.exec_driver_sql(f"WITH given AS ({given}) {sql}", values)
+        returned += result if result.returns_rows else ()
+    return returned
 
 
 def _stored(column: Column[Any], rows: Rows, dialect: Dialect) -> list[Any]:

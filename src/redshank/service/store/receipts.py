@@ -1,23 +1,67 @@
 """Which of a queue's records have been dealt with.
 
 A receipt belongs to no conversation and outlives erasure, so that reading a topic again brings
-nothing back.
+nothing back. It goes once the queue itself has dropped the record.
 """
 
+import time
 from collections.abc import Collection
+from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, LargeBinary, Table
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Double,
+    Index,
+    LargeBinary,
+    Table,
+    delete,
+    select,
+)
 
-from redshank.service.store.database import upsert
+from redshank.service.store import bulk
 from redshank.service.store.schema import metadata
 
+_LEAST_SECONDS = 24 * 60 * 60
+"""A stalled process may still hold a record that the queue has dropped since."""
+_PRUNED_AT_ONCE = 5_000
+
 receipts = Table(
-    "receipts", metadata, Column("digest", LargeBinary, primary_key=True), sqlite_with_rowid=False
+    "receipts",
+    metadata,
+    Column("digest", LargeBinary, primary_key=True),
+    Column("stream", LargeBinary),
+    Column("position", BigInteger),
+    Column("issued_at", Double),
+    Index("receipts_in_order", "stream", "position"),
+    sqlite_with_rowid=False,
 )
 
 
-def issue(connection: Connection, digests: Collection[bytes]) -> set[bytes]:
-    """Those that are new. Another transaction with the same ones waits for this one to end."""
-    entry = upsert(connection, receipts).on_conflict_do_nothing().returning(receipts.c.digest)
+class Receipt(NamedTuple):
+    """`digest` tells its record from all others, and `stream` is a hash of the stream's name."""
+
+    digest: bytes
+    stream: bytes
+    position: int
+
+
+def issue(connection: Connection, wanted: Collection[Receipt]) -> set[bytes]:
+    """The digests that are new. Another transaction with the same ones waits for this to end."""
+    now = time.time()
     # In one order, so that two batches cannot each wait for the other.
-    return set(connection.scalars(entry, [{"digest": one} for one in sorted(set(digests))]))
+    rows = [one._asdict() | {"issued_at": now} for one in sorted(wanted)]
+    new = bulk.insert(connection, receipts, rows, "ON CONFLICT DO NOTHING RETURNING digest")
+    return {digest for (digest,) in new}
+
+
+def prune(connection: Connection, stream: bytes, oldest: int) -> bool:
+    """Drop some of a stream's receipts from before the position `oldest`. True if more may wait."""
+    gone = select(receipts.c.digest).where(
+        receipts.c.stream == stream,
+        receipts.c.position < oldest,
+        receipts.c.issued_at < time.time() - _LEAST_SECONDS,
+    )
+    some = receipts.c.digest.in_(gone.limit(_PRUNED_AT_ONCE).correlate(None))
+    return connection.execute(delete(receipts).where(some)).rowcount == _PRUNED_AT_ONCE
