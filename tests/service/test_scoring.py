@@ -7,7 +7,8 @@ from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import insert, select, update
+from sqlalchemy.exc import IntegrityError
 
 from redshank import Message
 from redshank.chat.judge import Judgement
@@ -148,6 +149,17 @@ def test_state_marks_case_and_outbox_commit_together(open_site, monkeypatch):
     assert not any(row.signs for row in site.rows(schema.messages))
     site.score()
     assert [len(site.rows(table)) for table in tables] == [1, 1, 1]
+
+
+def test_a_commit_that_fails_leaves_no_lock_behind(open_site):
+    site, other = open_site(), open_site()
+    with pytest.raises(IntegrityError), site.database.writing() as connection:
+        if connection.dialect.name == "sqlite":
+            connection.exec_driver_sql("PRAGMA defer_foreign_keys=ON")
+        connection.execute(insert(schema.facets).values(facet=b"of no case", case_id=7))
+    other.feed(alerting("other"))
+    site.feed(alerting())
+    assert len(site.alerts()) == 2
 
 
 def test_work_that_another_process_has_overtaken_is_thrown_away(site):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 Item = TypeVar("Item")
@@ -104,17 +104,26 @@ class SQLite(Database):
         for pragma in ("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
-    def _open_writer(self) -> Connection:
+    @contextmanager
+    def _with_writer(self) -> Iterator[Connection]:
         """One connection does all the writing, since each write empties the others' caches."""
-        connection = self.engine.connect()
+        is_new = self._writer is None
+        writer = self._writer = self._writer or self.engine.connect()
         try:
-            with connection.begin():
-                for pragma in _WRITER_PRAGMAS:
-                    connection.exec_driver_sql(f"PRAGMA {pragma}")
-        except BaseException:
-            connection.close()
+            with writer.begin():
+                for pragma in _WRITER_PRAGMAS if is_new else ():
+                    writer.exec_driver_sql(f"PRAGMA {pragma}")
+                yield writer
+        except DBAPIError:
+            # After a failed commit, SQLAlchemy sends no rollback, and SQLite may still be locked.
+            self._close_writer()
             raise
-        return connection
+
+    def _close_writer(self) -> None:
+        if writer := self._writer:
+            self._writer = None
+            writer.invalidate()
+            writer.close()
 
     @contextmanager
     def alone(self) -> Iterator[Connection]:
@@ -122,10 +131,9 @@ class SQLite(Database):
         if not self._threads.acquire(timeout=_WAIT_SECONDS):
             raise Timeout(self.name)
         try:
-            with self._processes.acquire(timeout=_WAIT_SECONDS, poll_interval=0.002):
-                self._writer = self._writer or self._open_writer()
-                with self._writer.begin():
-                    yield self._writer
+            turn = self._processes.acquire(timeout=_WAIT_SECONDS, poll_interval=0.002)
+            with turn, self._with_writer() as connection:
+                yield connection
         finally:
             self._threads.release()
 
@@ -176,9 +184,7 @@ class SQLite(Database):
 
     def close(self) -> None:
         if self._threads.acquire(timeout=1):  # A thread that is still writing keeps its connection.
-            if self._writer:
-                self._writer.close()
-            self._writer = None
+            self._close_writer()
             self._threads.release()
         super().close()
 
