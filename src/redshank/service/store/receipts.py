@@ -8,35 +8,14 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import (
-    BigInteger,
-    Column,
-    Connection,
-    Double,
-    Index,
-    LargeBinary,
-    Table,
-    delete,
-    select,
-)
+from sqlalchemy import Connection, delete, select
 
 from redshank.service.store import bulk
-from redshank.service.store.schema import metadata
+from redshank.service.store.schema import receipts
 
 _LEAST_SECONDS = 24 * 60 * 60
 """A stalled process may still hold a record that the queue has dropped since."""
 _PRUNED_AT_ONCE = 5_000
-
-receipts = Table(
-    "receipts",
-    metadata,
-    Column("digest", LargeBinary, primary_key=True),
-    Column("stream", LargeBinary),
-    Column("position", BigInteger),
-    Column("issued_at", Double),
-    Index("receipts_in_order", "stream", "position"),
-    sqlite_with_rowid=False,
-)
 
 
 class Receipt(NamedTuple):

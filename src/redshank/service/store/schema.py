@@ -338,6 +338,17 @@ sign_in_failures = Table(
     _required("at", Double),
 )
 
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("digest", LargeBinary, primary_key=True),
+    Column("stream", LargeBinary),
+    Column("position", BigInteger),
+    Column("issued_at", Double),
+    Index("receipts_in_order", "stream", "position"),
+    sqlite_with_rowid=False,
+)
+
 settings = Table(
     "settings", metadata, Column("name", Text, primary_key=True), _required("value", Json)
 )
