@@ -153,7 +153,13 @@ def run(db: str, sent: Sequence[Message], kills: int, processes: int, seed: int 
         ours, truth = stored_lines(database), lines_of(sent)
     have, want = (Counter((k, one) for k in by for one in by[k]) for by in (ours, truth))
     scanned = scan_messages(((message, None) for message in sent), Monitor())
-    alerted = {(one.conversation, one.alert_line, one.author) for one in scanned if one.alert}
+    # Each suspect in a chat has a case, which is from their first lead.
+    alerted = {
+        (one.conversation, min(x.line for x in one.leads if x.author == lead.author), lead.author)
+        for one in scanned
+        for lead in one.leads
+    }
+    alerted |= {(one.conversation, one.alert_line, one.author) for one in scanned if one.alert}
     cases = {(one["conversation"], one["alert_line"], one["author"]) for one in alerts}
     return Outcome(
         sent=len(sent),
