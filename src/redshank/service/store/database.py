@@ -10,12 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, select, text
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
-
-from redshank.service.store.schema import conversations
 
 Item = TypeVar("Item")
 
@@ -24,8 +22,18 @@ UNAVAILABLE = (OperationalError, InterfaceError, PoolTimeout, Timeout)
 
 _WAIT_SECONDS = 30
 _QUICK_REBUILD_BYTES = 500_000_000
+_WRITER_PRAGMAS = (
+    # A statement with many rows keeps the pages that it changes, by default in a temporary file.
+    "temp_store=MEMORY",
+    "cache_size=-16000",
+    # A batch changes hundreds of index pages, and the next one changes many of them again.
+    "wal_autocheckpoint=8000",
+)
 _LOCKS = 0x5265_6473 << 32
 """Sets our advisory locks apart from those of other programs in the same database."""
+_LOCK_CONVERSATIONS = text(
+    "SELECT id FROM conversations WHERE id = ANY(CAST(:ids AS bigint[])) ORDER BY id FOR UPDATE"
+)
 
 
 class Lock(IntEnum):
@@ -89,11 +97,33 @@ class SQLite(Database):
             max_overflow=-1,
         )
         event.listen(self.engine, "connect", self._prepare)
+        self._writer: Connection | None = None
 
     @staticmethod
     def _prepare(connection: Any, _: Any) -> None:
         for pragma in ("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
+
+    @contextmanager
+    def _with_writer(self) -> Iterator[Connection]:
+        """One connection does all the writing, since each write empties the others' caches."""
+        is_new = self._writer is None
+        writer = self._writer = self._writer or self.engine.connect()
+        try:
+            with writer.begin():
+                for pragma in _WRITER_PRAGMAS if is_new else ():
+                    writer.exec_driver_sql(f"PRAGMA {pragma}")
+                yield writer
+        except DBAPIError:
+            # After a failed commit, SQLAlchemy sends no rollback, and SQLite may still be locked.
+            self._close_writer()
+            raise
+
+    def _close_writer(self) -> None:
+        if writer := self._writer:
+            self._writer = None
+            writer.invalidate()
+            writer.close()
 
     @contextmanager
     def alone(self) -> Iterator[Connection]:
@@ -102,7 +132,7 @@ class SQLite(Database):
             raise Timeout(self.name)
         try:
             turn = self._processes.acquire(timeout=_WAIT_SECONDS, poll_interval=0.002)
-            with turn, self.engine.begin() as connection:
+            with turn, self._with_writer() as connection:
                 yield connection
         finally:
             self._threads.release()
@@ -139,7 +169,11 @@ class SQLite(Database):
         with self.alone() as connection:
             if rebuild:
                 # secure_delete misses the copies that a row left behind when its page was split.
-                connection.exec_driver_sql("VACUUM")
+                connection.exec_driver_sql("PRAGMA temp_store=FILE")  # It makes a whole copy.
+                try:
+                    connection.exec_driver_sql("VACUUM")
+                finally:
+                    connection.exec_driver_sql("PRAGMA temp_store=MEMORY")
             connection.exec_driver_sql(f"PRAGMA busy_timeout={10_000 if rebuild else 1_000}")
             busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
             connection.exec_driver_sql(f"PRAGMA busy_timeout={_WAIT_SECONDS * 1000}")
@@ -147,6 +181,12 @@ class SQLite(Database):
 
     def is_quick_to_rebuild(self) -> bool:
         return self.path.stat().st_size <= _QUICK_REBUILD_BYTES
+
+    def close(self) -> None:
+        if self._threads.acquire(timeout=1):  # A thread that is still writing keeps its connection.
+            self._close_writer()
+            self._threads.release()
+        super().close()
 
 
 class PostgreSQL(Database):
@@ -173,6 +213,8 @@ class PostgreSQL(Database):
         )
         # A frozen process must not keep its locks and claims for ever.
         connection.execute("SET idle_in_transaction_session_timeout = '5min'")
+        # The rows in use are in memory. The default would read a young table whole for a few keys.
+        connection.execute("SET random_page_cost = 1.1")
         connection.commit()
 
     @contextmanager
@@ -206,9 +248,7 @@ def lock(connection: Connection, name: Lock) -> None:
 
 def lock_conversations(connection: Connection, ids: Iterable[int]) -> None:
     if connection.dialect.name == "postgresql":
-        for some in chunks(sorted(ids)):
-            chosen = select(conversations.c.id).where(conversations.c.id.in_(some))
-            connection.execute(chosen.order_by(conversations.c.id).with_for_update())
+        connection.execute(_LOCK_CONVERSATIONS, {"ids": list(ids)})
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
@@ -216,6 +256,6 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
-def chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    """Cut `items` into runs that are short enough for one statement's parameters."""
-    return (items[start : start + 5_000] for start in range(0, len(items), 5_000))
+def chunks(items: Sequence[Item], size: int = 5_000) -> Iterator[Sequence[Item]]:
+    """Cut `items` into runs, by default short enough for one statement's parameters."""
+    return (items[start : start + size] for start in range(0, len(items), size))
