@@ -9,7 +9,7 @@ import json
 import random
 import re
 import tomllib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -138,17 +138,18 @@ class Planter:
         return self._chance.choice(PLANTS[self._code][role].split("|")[self._is_test :: 2])
 
 
-def typed_chats(split: str) -> Iterator[tuple[list[str], list[Plant]]]:
-    """Each chat's two people, and its plants, which were written whole."""
-    section = (DATA / "redaction_typed.txt").read_text("utf-8").split(f"[{split}]")[1]
-    for chat in section.split("\n\n")[0].split("\n= ")[1:]:
-        people, *rows = chat.splitlines()
+def typed_chats(code: str, split: str) -> Iterator[tuple[list[str], list[Plant]]]:
+    """The two people of each of a language's chats, and its plants, which were written whole."""
+    for chat in (DATA / f"redaction_typed_{split}.txt").read_text("utf-8").split("\n= ")[1:]:
+        heading, *rows = chat.splitlines()
+        language, *people = heading.split("|")
         plants = [
             Plant(kind, re.sub("[<>]", "", line), secret, re.sub("<.*?>", " ", line))
             for kind, line in (row.split("|") for row in rows)
             for secret in [" ".join(re.findall("<(.*?)>", line))]
         ]
-        yield people.split("|"), plants
+        if language == code:
+            yield people, plants
 
 
 def redacted(messages: list[Message]) -> tuple[str, list[list[str]]]:
@@ -201,9 +202,8 @@ def measure(code: str, arguments: argparse.Namespace) -> Counter[tuple[str, bool
     chance = random.Random(arguments.split)
     chats = real_chats(arguments.data / "real", code, arguments.split, arguments.chats)
     if arguments.typed:
-        planned = [
-            (real, *each) for each, real in zip(typed_chats(arguments.split), chats, strict=False)
-        ]
+        typed = typed_chats(code, arguments.split)
+        planned = [(real, *each) for each, real in zip(typed, chats, strict=False)]
     else:
         planned = [(real, *planter.chat(real)) for real in chats]
     if arguments.unlisted:
@@ -238,7 +238,7 @@ def measure(code: str, arguments: argparse.Namespace) -> Counter[tuple[str, bool
 def share(counts: Counter[tuple[str, bool]], *kinds: str) -> str:
     left = sum(counts[kind, True] for kind in kinds)
     total = left + sum(counts[kind, False] for kind in kinds)
-    return f"{left}/{total}" + f" ({left / total:.1%})" * (len(kinds) > 1)
+    return f"{left}/{total}" + (f" ({left / total:.1%})" if len(kinds) > 1 else "")
 
 
 def labelled_names(real: Path, lines: int) -> Iterator[tuple[str, str]]:
@@ -275,7 +275,7 @@ def main() -> None:
     parser.add_argument("--split", choices=("calibration", "test"), default="test")
     parser.add_argument("--languages", nargs="+", default=list(PLANTS))
     parser.add_argument("--chats", type=int, default=24, help="for each language")
-    parser.add_argument("--typed", action="store_true", help="plant English lines written whole")
+    parser.add_argument("--typed", action="store_true", help="plant lines written whole")
     parser.add_argument("--unlisted", action="store_true", help="take planted names off the lists")
     parser.add_argument(
         "--labelled", type=int, metavar="LINES", help="measure labelled names instead"
@@ -287,8 +287,7 @@ def main() -> None:
         print(tabulate(rows, ["Set", "Names left"], "github"))
         print(sign_lines(arguments.data / "real"))
         return
-    codes = ["en"] if arguments.typed else arguments.languages
-    measured = defaultdict(Counter, {code: measure(code, arguments) for code in codes})
+    measured = {code: measure(code, arguments) for code in arguments.languages}
     measured["all"] = sum(measured.values(), Counter())
     rows = [
         (
