@@ -20,7 +20,7 @@ from tabulate import tabulate
 
 import redshank
 from redshank.records import Message, ScanResult, Source
-from redshank.report.redact import unspaced, vocabulary
+from redshank.report.redact import spelling, table, unspaced, vocabulary
 from redshank.report.redact.cues import bare, key, plain
 from redshank.report.redact.lines import WORD
 from redshank.report.scan import write_report
@@ -181,14 +181,14 @@ def real_chats(real: Path, code: str, split: str, count: int) -> Iterator[list[s
 
 def unlist(names: set[str]) -> None:
     """Take names off the redactor's lists, so that they are as rare as any can be."""
-    vocabulary._rows.cache_clear()
-    rows, gone = vocabulary._rows(), names | set(map(bare, names))
+    table.rows.cache_clear()
+    rows, gone = table.rows(), names | set(map(bare, names))
     for code, kind in rows:
-        if kind in ("given", "family", "distinct"):
+        if kind in (*table.NAME_KINDS, "distinct"):
             rows[code, kind] = " ".join(set(rows[code, kind].split()) - gone)
-    for module in (vocabulary, unspaced):
+    for module in (table, spelling, vocabulary, unspaced):
         for name, each in vars(module).items():
-            if hasattr(each, "cache_clear") and name not in ("_rows", "dictionary"):
+            if hasattr(each, "cache_clear") and name not in ("rows", "dictionary", "ranks"):
                 each.cache_clear()
 
 
@@ -204,6 +204,8 @@ def measure(code: str, arguments: argparse.Namespace) -> Counter[tuple[str, bool
     if arguments.typed:
         typed = typed_chats(code, arguments.split)
         planned = [(real, *each) for each, real in zip(typed, chats, strict=False)]
+        for plant in (plant for _, _, plants in planned for plant in plants):
+            planter.names.update(key(plain(plant.secret)).split())
     else:
         planned = [(real, *planter.chat(real)) for real in chats]
     if arguments.unlisted:

@@ -1,4 +1,4 @@
-"""Lists each language's ordinary words and names, for `redshank.report.redact.vocabulary`.
+"""Lists each language's ordinary words and names, for `redshank.report.redact.table`.
 
     pip install faker mimesis
     python -m training.redaction_words REAL
@@ -25,9 +25,14 @@ from redshank.platforms.names import NAMES
 from redshank.report.redact.cues import DATA, bare, key, plain, rules
 from redshank.report.redact.lines import WORD
 from redshank.report.redact.unspaced import GRAM, RUN, language_of
-from redshank.report.redact.vocabulary import TABLE, in_dictionary
+from redshank.report.redact.dictionaries import in_dictionary
+from redshank.report.redact.table import TABLE
 
 LINES = Path(__file__).parent / "lines"
+NICKNAMES, EVERYDAY_WORDS = (
+    tomllib.loads((LINES / name).read_text("utf-8"))
+    for name in ("nicknames.toml", "everyday_words.toml")
+)
 MOST_LINES = 40_000
 FEWEST_WRITERS = 3
 """A real word needs this many, which keeps out one person's names and habits."""
@@ -85,7 +90,7 @@ class Tally:
 
 
 def keys(names: Iterable[str]) -> set[str]:
-    parts = (part for name in names for part in re.split("[ -]", key(plain(name))))
+    parts = (part for name in names for part in re.split(r"[\s-]", key(plain(name))))
     return {
         form for part in parts for form in (part, bare(part)) if len(part) > 1 or RUN.match(part)
     }
@@ -97,7 +102,7 @@ def flat(value: Any) -> list[str]:
 
 def names_in(code: str) -> tuple[set[str], set[str], set[str]]:
     """Usual given names, rarer ones, and family names."""
-    usual = tomllib.loads((LINES / "nicknames.toml").read_text("utf-8"))[code].split()
+    usual = NICKNAMES["usual"][code].split()
     family: list[str] = []
     for locale in FAKER[code].split():
         provider = import_module(f"faker.providers.person.{locale}").Provider
@@ -107,7 +112,7 @@ def names_in(code: str) -> tuple[set[str], set[str], set[str]]:
                 usual += value if re.match("first_(kana_)?names", name) else ()
                 family += value if re.search("last_(kana_)?names", name) else ()
     marks = (mark for line in written(code, "entities") for mark in MARKED.findall(line))
-    rarer = [name for kind, name in marks if kind == "P"]
+    rarer = [name for kind, name in marks if kind == "P"] + NICKNAMES["rarer"][code].split()
     if (path := files("mimesis") / "datasets" / code / "person.json").is_file():
         people = json.loads(path.read_text("utf-8"))
         rarer += flat(people.get("names", []))
@@ -151,7 +156,7 @@ def spaced(code: str, real: Path) -> dict[str, set[str]]:
         for kind, rate in RATES.items()
     }
     shorthand = " ".join([*language(code).shorthand, *(NAMES if code == ENGLISH else ())])
-    everyday = rows["everyday"] = rows["everyday"] | (keys([shorthand]) - usual)
+    everyday = rows["everyday"] = rows["everyday"] | (keys([shorthand, EVERYDAY_WORDS.get(code, "")]) - usual)
     usual_pairs = {
         form
         for pair, count in pairs.counts().items()
@@ -159,10 +164,11 @@ def spaced(code: str, real: Path) -> dict[str, set[str]]:
         and everyday.issuperset(pair.split("_"))
         for form in (pair, bare(pair))
     }
-    # A rare given name that is also a word counts for as little as a family name does.
-    words_too = {name for name in rarer - everyday if in_dictionary(name, code)}
+    chosen = keys([NICKNAMES["rarer"][code]])
+    entries = {name for name in rarer - everyday if in_dictionary(name, code)}
+    words_too = (entries | (chosen & everyday)) - usual
     given = usual | (rarer - everyday - words_too)
-    return rows | {"given": given, "family": family | words_too, "pairs": usual_pairs}
+    return rows | {"given": given, "words_too": words_too, "family": family, "pairs": usual_pairs}
 
 
 def encoder_grams(code: str, names: set[str]) -> set[str]:
@@ -175,8 +181,9 @@ def encoder_grams(code: str, names: set[str]) -> set[str]:
 
 def unspaced(code: str, real: Path) -> dict[str, set[str]]:
     usual, rarer, family = names_in(code)
+    chosen = keys([NICKNAMES["rarer"][code]])
     if code == "ja":
-        usual |= {name.translate(TO_KATAKANA) for name in usual}
+        usual |= {name.translate(TO_KATAKANA) for name in usual | chosen}
     size, grams, seen = GRAM[code], Tally(), Counter[str]()
     names = {name for name in usual | rarer | family if RUN.fullmatch(name) and len(name) >= size}
     for writer, text in ordinary(code, real):
@@ -191,14 +198,13 @@ def unspaced(code: str, real: Path) -> dict[str, set[str]]:
     counts = grams.counts()
     often = 2e-5 * counts.total()
     hiragana = {name for name in names if re.fullmatch("[ぁ-ゖ]{2,3}", name)}
-    distinct = {
-        name for name in names if seen[name] <= (max(often, 2) if name in usual | family else 0)
-    }
+    trusted = usual | chosen | family
+    distinct = {name for name in names if seen[name] <= (max(often, 2) if name in trusted else 0)}
     letters = Counter(letter for name in usual | rarer if len(name) <= 2 for letter in name)
     return {
         "grams": set(counts) | encoder_grams(code, names),
         "words": {gram for gram, count in counts.items() if count > max(often, 3 * FEWEST_WRITERS)},
-        "given": usual,
+        "given": usual | chosen,
         "family": {name for name in family if len(name) == 1},
         "distinct": distinct - (hiragana - {name for name in usual if len(name) > 2}),
         "letters": set(letters) if code in ("zh", "ko") else set(),

@@ -6,7 +6,7 @@ import pytest
 
 from redshank.lang.chat_words import codes
 from redshank.report.redact.cues import rules
-from redshank.report.redact.vocabulary import listed
+from redshank.report.redact.table import listed
 from tests.report.scans import chat, render, texts
 
 # A participant, then lines in which whatever stands in <> must go and the rest must stay.

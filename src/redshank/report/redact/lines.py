@@ -47,6 +47,10 @@ class Word:
         return self.key[0].isdigit() and sum(map(str.isalpha, self.key)) <= 2
 
     @property
+    def is_rare(self) -> bool:
+        return self.familiarity <= Familiarity.IN_DICTIONARY
+
+    @property
     def is_joined(self) -> bool:
         return self.gap in _JOINS
 

@@ -8,15 +8,16 @@ from enum import Enum, auto
 from redshank.platforms.names import NAMES
 from redshank.readers.chats.drafts import OWNER
 from redshank.report.html.page import TextSpan
-from redshank.report.redact import names
 from redshank.report.redact.cues import bare, having, key, plain, rules
 from redshank.report.redact.lines import WORD, Line
 from redshank.report.redact.pets import Clippings
+from redshank.report.redact.points import ENOUGH, FOUND_NEARBY, OWN, points
+from redshank.report.redact.table import NAME_KINDS, is_listed
 from redshank.report.redact.survey import LOCAL_NUMBER_DIGITS, Identity, Known, local_numbers
 from redshank.report.redact.terms import Terms, spelling, words
 from redshank.report.redact.unspaced import RUN, is_familiar, language_of, to_hiragana, to_katakana
 from redshank.report.redact.variants import Variants
-from redshank.report.redact.vocabulary import Familiarity, familiarity, is_given, is_listed
+from redshank.report.redact.vocabulary import Familiarity, familiarity, is_given
 
 # A UUID or a hash, whose runs of letters ("be", "face") are nobody's name.
 _GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
@@ -134,18 +135,18 @@ def _is_meant(line: Line, indices: range, claim: _Claim, full: Container[str]) -
         is_rare = any(word.familiarity < Familiarity.COMMON for word in found)
         return claim is _Claim.OWN or is_spelled or is_rare or is_given(found[0].key, line.codes)
     word = found[0]
-    is_name = is_given(word.key, line.codes) or is_listed(word.key, line.codes, "family")
+    is_name = any(is_listed(word.key, line.codes, kind) for kind in NAME_KINDS)
     if word.written.casefold() in full:
         is_name |= is_listed(word.key, having(line.codes, "word_names"), "grammar")
     if claim is _Claim.ELSEWHERE:
-        return names.points(line, indices[0]) >= names.ENOUGH
+        return points(line, indices[0]) >= ENOUGH
     if claim is _Claim.FOUND:
-        return names.points(line, indices[0]) + names.FOUND_NEARBY >= names.ENOUGH
+        return points(line, indices[0]) + FOUND_NEARBY >= ENOUGH
     # Someone who is saved as "Me" or "Mum" does not take that word out of the evidence.
     if word.familiarity == Familiarity.GRAMMAR and not is_name:
         return word.is_capital or line.has(indices[0] + 1, "honorific")
-    extra = names.OWN * (claim is _Claim.OWN or is_name)
-    return names.points(line, indices[0], is_known=True) + extra >= names.ENOUGH
+    extra = OWN * (claim is _Claim.OWN or is_name)
+    return points(line, indices[0], is_known=True) + extra >= ENOUGH
 
 
 def _attribute(terms: list[tuple[str, str]], claim: _Claim) -> list[_Term]:

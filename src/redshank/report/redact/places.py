@@ -1,12 +1,14 @@
 """Street addresses and schools, in scripts with spaces."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from redshank.report.html.page import TextSpan
 from redshank.report.redact.cues import cues, having
 from redshank.report.redact.lines import Line, Word
-from redshank.report.redact.names import ENOUGH, points
-from redshank.report.redact.vocabulary import Familiarity, is_listed
+from redshank.report.redact.points import ENOUGH, is_bare_at, may_stand_as_name, points
+from redshank.report.redact.table import is_listed
+from redshank.report.redact.vocabulary import Familiarity
 
 _LONGEST_NAME = 4
 _LIKE_A_NAME = 4
@@ -24,9 +26,10 @@ def find_places(line: Line) -> Iterator[TextSpan[str]]:
                 if ends := _named_from(line, index, step, f"{role}_{side}"):
                     yield _with_numbers(line, min(ends), max(ends), kind)
             if _has_ending(line, index, role):
-                yield _with_numbers(line, index, index, kind)
-        if line.has(index, "unit") and _is_number(line, index, 1):
-            yield _with_numbers(line, index, index + 1, "location")
+                is_qualified = line.has(index - 1, "qualifies")
+                yield _with_numbers(line, index - is_qualified, index, kind)
+        if line.follows(index + 1, "unit") and _is_number(line, index, 1):
+            yield _with_numbers(line, index + (not line.has(index, "unit")), index + 1, "location")
         for length, phrase in enumerate(line.phrases(index - 1, 1)):
             if phrase in cues(line.codes, "school_names"):
                 yield line.span(index, index + length, "school")
@@ -50,7 +53,8 @@ def _named_from(line: Line, index: int, step: int, role: str) -> tuple[int, int]
         number = index + step
         run = _run(line, number, step)
         is_house = bool(run) and _is_number(line, run[-1], step)  # "1600 north 5th st"
-        run = run if having(line.codes, "syllables") or (is_house and step < 0) else []
+        if not having(line.codes, "syllables") and not (is_house and step < 0):
+            run = list(takewhile(lambda each: step > 0 and _is_telling(line, each), run))
         is_named = is_sure or (is_school and not words[index].key.isascii())
         return (index, [number, *run][-1]) if is_named else None
     run = _run(line, index, step)
@@ -65,12 +69,16 @@ def _named_from(line: Line, index: int, step: int, role: str) -> tuple[int, int]
     is_telling = any(_is_telling(line, each) for each in run)
     has_number = _is_number(line, run[-1], step) or _is_number(line, index, -step)
     is_led_to = any(line.has(first - back, "at") for back in range(1, 2 + has_number))
-    if is_sure:
+    if line.follows(first, "home") and step > 0 and (is_sure or not is_school):
+        is_named = True
+    elif is_sure:
         is_plain = step > 0 and not line.has(run[0], "links") and least >= Familiarity.COMMON
         is_named = is_telling or has_number or not is_plain or (is_school and is_led_to)
     elif is_school:
         is_family = any(is_listed(words[each].key, line.codes, "family") for each in run)
         is_named = is_telling or least <= Familiarity.IN_DICTIONARY + is_family
+        is_proper = is_bare_at(line, run[0]) and _is_proper(line, run[0])
+        is_named |= step < 0 and is_proper and (is_led_to or line.is_edge(first, -1))
     elif has_number:
         # "137 white way", but not "10 minute drive", or "2 get close" with "2" for "to".
         written = words[run[-1] + step].key if _is_number(line, run[-1], step) else ""
@@ -104,6 +112,8 @@ def _led_up_to(line: Line, index: int) -> list[int]:
     is_last = _is_number(line, run[-1], 1) and not line.beside(run[-1] + 1, 1)
     if is_home:
         is_named = line.follows(index + 1, "home_named") or line.has(run[-1], "street_named")
+        # With no article, "i go to kings" is no mere noun.
+        is_named |= line.is_edge(run[-1], 1) and all(_is_proper(line, each) for each in run)
         return run * (is_telling or is_last or is_named or start > index)
     if is_last and having(line.codes, "number_last") and len(run) <= 2:
         return run * (is_telling or line.words[run[-1]].familiarity < Familiarity.COMMON)
@@ -133,6 +143,14 @@ def _run(line: Line, index: int, step: int) -> list[int]:
     while run and line.has(run[-1], "links") and not _is_number(line, run[-1], step):
         run.pop()
     return run
+
+
+def _is_proper(line: Line, index: int) -> bool:
+    """Whether it is an uncommon word, and none for a kind of school."""
+    kinds = cues(line.codes, "school_first") | cues(line.codes, "school_last")
+    word = line.words[index].key
+    is_kind = word in kinds or f"{word}?" in kinds or line.has(index, "school_kinds")
+    return may_stand_as_name(line, index) and not is_kind
 
 
 def _is_telling(line: Line, index: int) -> bool:

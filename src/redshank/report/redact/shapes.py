@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from redshank.report.html.page import TextSpan
 from redshank.report.redact.lines import Line
-from redshank.report.redact.names import ENOUGH, points
+from redshank.report.redact.points import ENOUGH, points
 from redshank.report.redact.vocabulary import Familiarity, familiarity
 from redshank.text import fold
 
@@ -32,8 +32,8 @@ _SHAPES = [
     ("location", r"\b[1-9]\d{3}(?:(?-i: [A-Z]{2})|(?!am|pm|th|[mkg][bmgl]|px)[a-z]{2})\b"),
     ("location", r"(?<![\d.,-])(?:\d\d-\d{3}|[1-9]\d\d (?!00)\d\d)(?![\d-]|[.,:]\d)"),
     ("number", r"\+?\d(?:[ .()/_-]{0,3}\d){6,}"),
-    # Most other postcodes, and halves of phone numbers. Round amounts stay.
-    ("number", r"(?<!\d)\d{5,6}(?<!000)(?!\d)"),
+    # Most other postcodes, and halves of phone numbers. Round amounts and Thai's "55555" stay.
+    ("number", r"(?<!\d)(?!5+\b)\d{5,6}(?<!000)(?!\d)"),
 ]
 _PATTERNS = [(kind, re.compile(shape, re.IGNORECASE)) for kind, shape in _SHAPES]
 _DUTCH_POSTCODE = re.compile(r"[1-9]\d{3} [a-z]{2}")

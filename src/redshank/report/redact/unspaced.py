@@ -12,7 +12,7 @@ import regex
 from redshank.report.html.page import TextSpan
 from redshank.report.redact.cues import plain, rules
 from redshank.report.redact.lines import UNSPACED, Line
-from redshank.report.redact.vocabulary import listed
+from redshank.report.redact.table import listed
 
 RUN = regex.compile(f"[{UNSPACED}]+")
 GRAM = {"ja": 2, "ko": 2, "th": 4, "zh": 2}
@@ -95,8 +95,9 @@ def _widened(run: str, start: int, end: int) -> tuple[int, int]:
 def _is_commonplace(text: str, code: str) -> bool:
     """Whether a pattern has met a phrase such as "お母さん" or "우리 언니"."""
     text = text.replace(" ", "")
-    pairs = (text[start : start + 2] for start in range(len(text) - 1))
-    return code != "th" and listed(code, "words").issuperset(pairs)
+    size = GRAM[code]
+    grams = [text[start : start + size] for start in range(len(text) - size + 1)]
+    return bool(grams) and listed(code, "words").issuperset(grams)
 
 
 def _listed_names(run: str, code: str) -> Iterator[tuple[int, int]]:

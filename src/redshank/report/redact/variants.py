@@ -9,9 +9,10 @@ from redshank.lang import ENGLISH
 from redshank.report.html.page import Label, TextSpan
 from redshank.report.redact.cues import bare, cues
 from redshank.report.redact.lines import Line
-from redshank.report.redact.names import ENOUGH, points
+from redshank.report.redact.points import ENOUGH, points
 from redshank.report.redact.pets import LONGEST_NAME, known_pets, made_pets
-from redshank.report.redact.vocabulary import VOWELS, Familiarity, is_given, is_listed, stems
+from redshank.report.redact.table import is_listed
+from redshank.report.redact.vocabulary import VOWELS, Familiarity, is_given, stems
 
 _CLIPPED = 3
 _SHORTEST_CLIPPING, _SHORTEST_OPENING = 3, 2
@@ -50,11 +51,12 @@ class Variants(Generic[Label]):
             if word.familiarity == Familiarity.GRAMMAR or points(line, index, True) < ENOUGH:
                 continue
             is_free = word.familiarity == Familiarity.UNKNOWN or is_given(word.key, line.codes)
-            is_rare = word.familiarity <= Familiarity.IN_DICTIONARY
+            is_at_an_end = index in (0, len(line.words) - 1)
             is_no_word = word.familiarity <= Familiarity.MISSPELT
             for name, label in near:
                 is_longer = is_no_word and written.startswith(name)
-                is_inside = is_rare and any(root in name for root in roots - {written})
+                is_inside = word.is_rare and any(root in name for root in roots - {written})
+                is_inside |= is_at_an_end and written in name
                 if is_longer or is_inside or _is_variant(written, roots, name, is_free):
                     yield TextSpan(*line.span(index, index, "")[:2], label)
                     break
@@ -93,6 +95,7 @@ class Variants(Generic[Label]):
             if line.follows(index, "greets") and line.is_edge(index, 1):
                 holding = self._holding.get(written[:_SHORTEST_CLIPPING], {})
                 label = next((holding[name] for name in holding if written in name), label)
+                label = self._known.get(written, label)
                 is_name = _may_be_greeted(line, index)
             elif label is None:
                 continue

@@ -1,27 +1,27 @@
 """Which words are ordinary in a language, and which are listed as names."""
 
-import gzip
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import combinations, islice, product
+from math import inf
 
 from redshank.lang import ENGLISH, language
 from redshank.lang.lookalikes import as_letters
-from redshank.report.redact.cues import DATA, Codes, bare, cues, having, key, rules
+from redshank.report.redact.cues import Codes, bare, cues, having, key, rules
+from redshank.report.redact.dictionaries import dictionary, in_dictionary, ranks
+from redshank.report.redact.spelling import likeness
+from redshank.report.redact.table import all_names, is_listed, listed
 
-TABLE = "words.tsv.gz"
-"""Rows of a language's code, a kind and its words. `training.redaction_words` writes it."""
 VOWELS = "aeiouyаеиоуыэюяіїєйь"
-_NO_DICTIONARY = frozenset({"ja", "ko", "th", "vi", "zh"})
-_PLURALS = ("e", "n", "en", "er", "es", "nen", "se")
 _LONGEST_WORD, _LONGEST_BARE = 40, 11
 _SHORTEST_STEM = 3
 _SHORTEST_TYPO = 5
 _STEM = 6
 _MOST_ACCENTINGS = 80
+_EVERYDAY_RANKS = 15_000
 _REMEMBERED = 100_000
 _STRETCH = re.compile(r"(.)\1+")
 _NO_NAME = re.compile(r"\d|(.)\1\1|([aeiouhwy])\2$")
@@ -42,44 +42,6 @@ class Familiarity(IntEnum):
     """At least one in 1,000."""
 
 
-@cache
-def _rows() -> dict[tuple[str, str], str]:
-    lines = gzip.decompress((DATA / TABLE).read_bytes()).decode().splitlines()
-    return {(code, kind): words for code, kind, words in (line.split("\t") for line in lines)}
-
-
-@cache
-def listed(code: str, kind: str) -> frozenset[str]:
-    """One row of the table."""
-    return frozenset(_rows().get((code, kind), "").split())
-
-
-def is_listed(word: str, codes: Codes, kind: str) -> bool:
-    return any(word in listed(code, kind) for code in codes)
-
-
-@cache
-def dictionary(code: str) -> Mapping[str, str]:
-    """Each inflected form with its lemma."""
-    # Imported here because only redaction needs it.
-    from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
-
-    return {} if code in _NO_DICTIONARY else LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(code)
-
-
-def in_dictionary(word: str, code: str) -> bool:
-    """Whether it is there as other than a proper noun."""
-    words = dictionary(code)
-    if code == "de" and word not in words:
-        # Every noun has a capital, and a name has no plural.
-        noun = word.title()
-        is_inflected = words.get(noun, noun) != noun or any(noun + end in words for end in _PLURALS)
-        return is_inflected or ("ss" in word and in_dictionary(word.replace("ss", "ß"), code))
-    if code == "ar":
-        return any(each in words for each in _arabic_spellings(word))
-    return not words.get(word, "A")[0].isupper()
-
-
 @lru_cache(maxsize=_REMEMBERED)
 def familiarity(word: str, codes: Codes) -> Familiarity:
     """How well any of these languages knows a word, which is given as its `key`.
@@ -92,7 +54,13 @@ def familiarity(word: str, codes: Codes) -> Familiarity:
     for level in (Familiarity.GRAMMAR, Familiarity.COMMON, Familiarity.EVERYDAY):
         if is_listed(word, codes, level.name.lower()):
             return level
-    if any(in_dictionary(each, code) for code in codes for each in _accented(word, code)):
+    is_entry = any(in_dictionary(each, code) for code in codes for each in _accented(word, code))
+    rank = min((ranks(code).get(word, inf) for code in codes), default=inf)
+    # Subtitles have their characters' names too.
+    is_spoken = rank < inf and word not in all_names() and likeness(word, codes) < 0
+    if is_spoken and is_entry and rank < _EVERYDAY_RANKS:
+        return Familiarity.EVERYDAY
+    if is_entry or (is_spoken and not is_named_anywhere(word, codes)):
         return Familiarity.IN_DICTIONARY
     if _NOISE.fullmatch(word) or _NO_VOWELS.fullmatch(word) or _is_respelt(word, codes):
         return Familiarity.MISSPELT
@@ -117,7 +85,7 @@ def may_be_name(word: str, codes: Codes) -> bool:
 @lru_cache(maxsize=_REMEMBERED)
 def is_named_anywhere(word: str, codes: Codes) -> bool:
     """Whether it is a name in any language's lists, or in one of these languages' dictionaries."""
-    return word in _all_names() or any(word.title() in dictionary(c) for c in codes if c != "de")
+    return word in all_names() or any(word.title() in dictionary(c) for c in codes if c != "de")
 
 
 @lru_cache(maxsize=_REMEMBERED)
@@ -128,6 +96,17 @@ def is_inflected_name(word: str, codes: Codes) -> bool:
         for code in codes
         if code != ENGLISH
         for stem in stems(word, (code,))
+    )
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def has_given_lemma(word: str, codes: Codes) -> bool:
+    """Whether a dictionary has it as a form of a listed given name: "wojtkiem" of "wojtek"."""
+    return any(
+        key(dictionary(code).get(form, "")) in listed(code, "given")
+        for code in codes
+        if code != ENGLISH
+        for form in (word, word.title())
     )
 
 
@@ -163,20 +142,8 @@ def stems(word: str, codes: Codes) -> Iterator[str]:
 
 
 @cache
-def _all_names() -> frozenset[str]:
-    rows = (row for (_, kind), row in _rows().items() if kind in ("given", "family"))
-    return frozenset(word for row in rows for word in row.split())
-
-
-@cache
 def _given_stems(code: str) -> frozenset[str]:
     return frozenset(name.rstrip(VOWELS) for name in listed(code, "given"))
-
-
-def _arabic_spellings(word: str) -> Iterator[str]:
-    firsts = "اأإ" if word[0] == "ا" else word[0]
-    lasts = {"ه": "هة", "ي": "يى"}.get(word[-1], word[-1])
-    return (first + word[1:-1] + last for first in firsts for last in lasts)
 
 
 @cache
