@@ -23,10 +23,10 @@ from redshank.lang import ENGLISH, language
 from redshank.models.folder import BUILT_IN
 from redshank.platforms.names import NAMES
 from redshank.report.redact.cues import DATA, bare, key, plain, rules
-from redshank.report.redact.lines import WORD
-from redshank.report.redact.unspaced import GRAM, RUN, language_of
 from redshank.report.redact.dictionaries import in_dictionary
+from redshank.report.redact.lines import WORD
 from redshank.report.redact.table import TABLE
+from redshank.report.redact.unspaced import GRAM, RUN, language_of
 
 LINES = Path(__file__).parent / "lines"
 NICKNAMES, EVERYDAY_WORDS = (
@@ -156,7 +156,9 @@ def spaced(code: str, real: Path) -> dict[str, set[str]]:
         for kind, rate in RATES.items()
     }
     shorthand = " ".join([*language(code).shorthand, *(NAMES if code == ENGLISH else ())])
-    everyday = rows["everyday"] = rows["everyday"] | (keys([shorthand, EVERYDAY_WORDS.get(code, "")]) - usual)
+    everyday = rows["everyday"] = rows["everyday"] | (
+        keys([shorthand, EVERYDAY_WORDS.get(code, "")]) - usual
+    )
     usual_pairs = {
         form
         for pair, count in pairs.counts().items()
@@ -189,11 +191,9 @@ def unspaced(code: str, real: Path) -> dict[str, set[str]]:
     for writer, text in ordinary(code, real):
         for run in RUN.findall(text.replace(" ", "") if code == "ko" else text):
             grams.add(writer, [run[n : n + size] for n in range(len(run) - size + 1)])
-            pieces = (
-                run[n : n + length]
-                for length in range(size, size + 4)
-                for n in range(len(run) - length + 1)
-            )
+        for run in RUN.findall(text):
+            starts = range(1 if code == "ko" else len(run))  # A Korean name opens its word.
+            pieces = (run[n : n + length] for length in range(size, size + 4) for n in starts)
             seen.update(names.intersection(pieces))
     counts = grams.counts()
     often = 2e-5 * counts.total()

@@ -12,8 +12,8 @@ from redshank.report.redact.cues import bare, having, key, plain, rules
 from redshank.report.redact.lines import WORD, Line
 from redshank.report.redact.pets import Clippings
 from redshank.report.redact.points import ENOUGH, FOUND_NEARBY, OWN, points
-from redshank.report.redact.table import NAME_KINDS, is_listed
 from redshank.report.redact.survey import LOCAL_NUMBER_DIGITS, Identity, Known, local_numbers
+from redshank.report.redact.table import NAME_KINDS, is_listed
 from redshank.report.redact.terms import Terms, spelling, words
 from redshank.report.redact.unspaced import RUN, is_familiar, language_of, to_hiragana, to_katakana
 from redshank.report.redact.variants import Variants

@@ -5,7 +5,16 @@ from collections.abc import Container, Iterator, Mapping
 from redshank.report.html.page import TextSpan
 from redshank.report.redact.cues import having
 from redshank.report.redact.lines import Line
-from redshank.report.redact.points import ENOUGH, WEAK_CUE, cue, is_bare_at, is_usual_pair, listing, may_stand_as_name, points
+from redshank.report.redact.points import (
+    ENOUGH,
+    WEAK_CUE,
+    cue,
+    is_bare_at,
+    is_usual_pair,
+    listing,
+    may_stand_as_name,
+    points,
+)
 from redshank.report.redact.spelling import UNLIKE_A_NAME, likeness
 from redshank.report.redact.table import is_listed
 from redshank.report.redact.vocabulary import Familiarity, is_uninflected
@@ -86,8 +95,8 @@ def _next_part(
     other = index
     while len(passed) <= _MOST_PARTICLES and line.beside(other, step):
         passed.append(other := other + step)
-        if line.has(other, "particles") and line.has(other, "title"):
-            return passed  # "Abd" and "Abu" belong to the name.
+        if line.has(other, "name_parts"):
+            return passed
         if not line.has(other, "particles"):
             is_tagged = index in sure and other in sure
             is_part = other in scores and _is_part(line, index, other, scores[other], is_tagged)
@@ -103,7 +112,10 @@ def _is_part(line: Line, name: int, index: int, score: int, is_tagged: bool) -> 
         # Beside a name with a capital, even a sentence's first capital tells.
         is_title = line.words[name].written.istitle() and word.written.istitle()
         opens = word.is_rare and step < 0 and line.is_edge(index, -1) and odds > UNLIKE_A_NAME
-        if ((is_title and "de" not in line.codes) or opens) and is_bare_at(line, index):
+        is_title &= "de" not in line.codes
+        if (is_title or opens) and is_bare_at(line, index):
+            return True
+        if is_title and word.is_capital and may_stand_as_name(line, index):
             return True
         if is_tagged and word.familiarity < Familiarity.GRAMMAR:
             return True

@@ -69,7 +69,8 @@ def _named_from(line: Line, index: int, step: int, role: str) -> tuple[int, int]
     is_telling = any(_is_telling(line, each) for each in run)
     has_number = _is_number(line, run[-1], step) or _is_number(line, index, -step)
     is_led_to = any(line.has(first - back, "at") for back in range(1, 2 + has_number))
-    if line.follows(first, "home") and step > 0 and (is_sure or not is_school):
+    is_home = line.follows(first, "home") or line.follows(first - 1, "home")
+    if is_home and step > 0 and (is_sure or not is_school):
         is_named = True
     elif is_sure:
         is_plain = step > 0 and not line.has(run[0], "links") and least >= Familiarity.COMMON
@@ -77,8 +78,8 @@ def _named_from(line: Line, index: int, step: int, role: str) -> tuple[int, int]
     elif is_school:
         is_family = any(is_listed(words[each].key, line.codes, "family") for each in run)
         is_named = is_telling or least <= Familiarity.IN_DICTIONARY + is_family
-        is_proper = is_bare_at(line, run[0]) and _is_proper(line, run[0])
-        is_named |= step < 0 and is_proper and (is_led_to or line.is_edge(first, -1))
+        opens = line.is_edge(first, -1) and is_bare_at(line, first)
+        is_named |= step < 0 and _is_proper(line, first) and (is_led_to or opens)
     elif has_number:
         # "137 white way", but not "10 minute drive", or "2 get close" with "2" for "to".
         written = words[run[-1] + step].key if _is_number(line, run[-1], step) else ""
@@ -128,12 +129,15 @@ def _run(line: Line, index: int, step: int) -> list[int]:
     """The words from `index` on that could be part of a name, nearest first."""
     run: list[int] = []
     # Vietnamese names are made of the commonest syllables.
-    is_open = having(line.codes, "syllables") and any(
-        _is_number(line, index, side) or line.words[index].is_number for side in (-1, 1)
+    is_open = having(line.codes, "syllables") and (
+        any(_is_number(line, index, side) or line.words[index].is_number for side in (-1, 1))
+        or (step > 0 and line.follows(index + 1, "home_named"))
     )
     taken = 0
     while taken < _LONGEST_NAME and (word := line.beside(index, step)) and not word.is_number:
         index += step
+        if is_open and line.has(index, "school_kinds"):
+            break
         if not line.has(index, "links") or len(run) > _LONGEST_NAME:
             is_small = word.familiarity == Familiarity.GRAMMAR or line.has(index, "at")
             if is_small and not is_open and not _is_telling(line, index):

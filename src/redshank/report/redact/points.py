@@ -10,7 +10,7 @@ from redshank.lang import ENGLISH
 from redshank.report.redact.cues import Codes, cues, having
 from redshank.report.redact.lines import Line, Word
 from redshank.report.redact.spelling import MUCH_LIKE_A_NAME, UNLIKE_A_NAME, likeness
-from redshank.report.redact.table import NAME_KINDS, is_listed
+from redshank.report.redact.table import is_listed
 from redshank.report.redact.vocabulary import (
     Familiarity,
     has_given_lemma,
@@ -82,7 +82,7 @@ class _Candidate:
         if odds < UNLIKE_A_NAME:
             # A handle is spelled as words are, but nearly always in plain Latin letters.
             return -_SPELLED_SO * (not word.key.isascii() and not self._listing)
-        if odds < 0 or not self._is_bare:
+        if odds < 0 or line.has(self._index - 1, "not_before") or not self._is_bare:
             return 0
         is_at_an_end = self._index in (0, len(line.words) - 1)
         return _SPELLED_SO * (is_at_an_end + (is_at_an_end or odds > MUCH_LIKE_A_NAME))
@@ -91,7 +91,9 @@ class _Candidate:
         word, line = self._word, self._line
         if not word.is_rare:
             is_subject = self._index == 0 and not is_usual_pair(line, 0, 1)
-            return _AS_SUBJECT * (is_subject and is_listed(word.key, line.codes, "words_too"))
+            is_name = is_listed(word.key, line.codes, "words_too")
+            is_name |= is_listed(word.key, having(line.codes, "word_names"), "given")
+            return _AS_SUBJECT * (is_subject and is_name)
         # A sentence's first capital says little, but enough of a word that is a name somewhere.
         is_titled = bool(self._listing) and word.written.istitle() and "de" not in line.codes
         opens = is_titled and line.is_edge(self._index, -1)
@@ -103,7 +105,9 @@ class _Candidate:
             return 0
         if self._cues[step] > WEAK_CUE:
             return self._for_strong_cue(step)
-        is_usual = not self._is_capital and is_usual_pair(self._line, self._index, step)
+        # "lucky to" is a usual pair, but not after "tell".
+        is_cued = self._cues[-step] > WEAK_CUE and self._word.familiarity < Familiarity.COMMON
+        is_usual = not (self._is_capital or is_cued) and is_usual_pair(self._line, self._index, step)
         if self._cues[step]:
             return 0 if is_usual else self._for_weak_cue(step)
         is_ruled_out = is_usual or (step < 0 and self._line.has(self._index - 1, "not_before"))
@@ -133,7 +137,7 @@ def listing(word: Word, line: Line) -> int:
     if is_given(word.key, line.codes) or (word.is_rare and has_given_lemma(word.key, line.codes)):
         return _GIVEN
     is_possessive = word.is_rare and word.key.endswith("s")
-    if any(is_listed(word.key, line.codes, kind) for kind in NAME_KINDS) or (
+    if any(is_listed(word.key, line.codes, kind) for kind in ("words_too", "family")) or (
         is_possessive and is_listed(word.key[:-1], (ENGLISH,), "given")
     ):
         return _FAMILY

@@ -10,6 +10,9 @@ from redshank.report.redact.table import NAME_KINDS, listed
 
 MUCH_LIKE_A_NAME, UNLIKE_A_NAME = 4, -6
 """Values of `likeness`."""
+_OTHER_SCRIPT = -3
+"""A value that says nothing either way."""
+_NAMES, _WORDS = (*NAME_KINDS, "distinct"), ("everyday", "grams")
 _ORDER = 4
 _SMOOTHING = 6
 _ANY_LETTER = 1 / 50
@@ -25,6 +28,9 @@ class _Spellings:
         self._runs = Counter({"": len(text)})
         for size in range(1, _ORDER + 1):
             self._runs.update(text[n : n + size] for n in range(len(text) - size + 1))
+
+    def has(self, letter: str) -> bool:
+        return letter in self._runs
 
     def log_chance(self, word: str) -> float:
         text, total = f" {word} ", 0.0
@@ -50,5 +56,7 @@ def likeness(word: str, codes: Codes) -> float:
     True
     """
     word = word[:_LONGEST_WORD]
-    as_name = max(_spellings(code, *NAME_KINDS).log_chance(word) for code in codes)
-    return as_name - max(_spellings(code, "everyday").log_chance(word) for code in codes)
+    if not any(_spellings(code, *_WORDS).has(word[0]) for code in codes):
+        return _OTHER_SCRIPT
+    as_name = max(_spellings(code, *_NAMES).log_chance(word) for code in codes)
+    return as_name - max(_spellings(code, *_WORDS).log_chance(word) for code in codes)

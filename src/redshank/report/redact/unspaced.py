@@ -5,6 +5,7 @@ With no spaces to go by, ordinary text is known by its runs of a few characters.
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 import regex
@@ -12,6 +13,7 @@ import regex
 from redshank.report.html.page import TextSpan
 from redshank.report.redact.cues import plain, rules
 from redshank.report.redact.lines import UNSPACED, Line
+from redshank.report.redact.spelling import UNLIKE_A_NAME, likeness
 from redshank.report.redact.table import listed
 
 RUN = regex.compile(f"[{UNSPACED}]+")
@@ -27,8 +29,9 @@ _KATAKANA = regex.compile(r"[\p{Katakana}ー]")
 _TO_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 _TO_HIRAGANA = {other: code for code, other in _TO_KATAKANA.items()}
 _LONGEST_NAME = 14
+_LIKE_A_NAME = 2
 _LONGEST_THAI_PHRASE = 22
-_ROLES = {"names": "name", "sure_names": "name", "places": "location"}
+_ROLES = {"names": "name", "sure_names": "name", "perhaps_names": "name", "places": "location"}
 _SHORTEST_UNKNOWN = {"ja": 2, "ko": 2, "th": 3, "zh": 2}
 # Any character but the small words that come before a name: "在", "我", "的" and their like.
 _CHINESE_NAME = r"(?:(?![在我你他她的是了去到上住家们这那哪个读念和就也都吗呢么有没])\p{Han}|上海)"
@@ -63,23 +66,30 @@ def is_familiar(run: str) -> bool:
 
 def find_unspaced(line: Line) -> Iterator[TextSpan[str]]:
     """Each "name" and "location", and each "word" that the language does not know."""
-    codes = set()
     han = "ja" if "ja" in line.codes and "zh" not in line.codes else "zh"
-    for run in RUN.finditer(line.text):
-        codes.add(code := language_of(run[0], han))
-        for kind, found in (
-            ("name", _listed_names(run[0], code)),
-            ("word", _unknown(run[0], code)),
-        ):
-            for span in found:
-                start, end = _widened(run[0], *span) if code == "th" else span
-                yield TextSpan(*line.folded.span(run.start() + start, run.start() + end), kind)
-    for code in sorted(codes):
-        for role, kind in _ROLES.items():
-            for pattern in _patterns(code, role):
-                for match in pattern.finditer(line.text):
-                    if role == "sure_names" or not _is_commonplace(match[0], code):
-                        yield TextSpan(*line.folded.span(*match.span(match.lastindex or 0)), kind)
+    runs = [(run, language_of(run[0], han)) for run in RUN.finditer(line.text)]
+    for run, code in runs:
+        for start, end, kind in _in_run(run[0], code):
+            yield TextSpan(*line.folded.span(run.start() + start, run.start() + end), kind)
+    for code, role in product(sorted({code for _, code in runs}), _ROLES):
+        matches = (match for each in _patterns(code, role) for match in each.finditer(line.text))
+        for match in (match for match in matches if _holds(match, code, role)):
+            yield TextSpan(*line.folded.span(*match.span(match.lastindex or 0)), _ROLES[role])
+
+
+def _in_run(run: str, code: str) -> Iterator[tuple[int, int, str]]:
+    for span in _listed_names(run, code):
+        yield *(_widened(run, *span) if code == "th" else span), "name"
+    for span in _unknown(run, code):
+        start, end = _widened(run, *span) if code == "th" else span
+        if code != "th" or likeness(run[start:end], (code,)) > UNLIKE_A_NAME:
+            yield start, end, "word"
+
+
+def _holds(match: "regex.Match[str]", code: str, role: str) -> bool:
+    if role == "perhaps_names" and likeness(match[match.lastindex or 0], (code,)) < _LIKE_A_NAME:
+        return False
+    return role == "sure_names" or not _is_commonplace(match[0], code)
 
 
 def _widened(run: str, start: int, end: int) -> tuple[int, int]:
@@ -115,7 +125,10 @@ def _listed_names(run: str, code: str) -> Iterator[tuple[int, int]]:
 def _stands_alone(run: str, start: int, end: int, code: str) -> bool:
     """Whether a listed name is not just part of a longer word."""
     if code == "ko":
-        return start == 0 or (start == 1 and run[0] in listed(code, "family"))
+        # Many people leave out the spaces, so a full name may start anywhere.
+        is_word = run[start - 1 : start + 1] in listed(code, "words")
+        is_word &= start > 1 or run[start:end] in listed(code, "words")
+        return start == 0 or (run[start - 1] in listed(code, "family") and not is_word)
     if code == "ja" and _KATAKANA.match(run, start):
         return not _KATAKANA.search(run[max(start - 1, 0) : start] + run[end : end + 1])
     return True
@@ -124,10 +137,12 @@ def _stands_alone(run: str, start: int, end: int, code: str) -> bool:
 def _after_family(run: str, start: int, code: str) -> Iterator[tuple[int, int]]:
     """A family name and one or two of the characters that given names are made of."""
     grams, letters = listed(code, "grams"), listed(code, "letters")
-    if start and (code == "ko" or run[start - 1 : start + 1] in listed(code, "words")):
-        return
     given = run[start + 1 : start + 3]
     is_new = run[start : start + 2] not in grams
+    if start and (
+        run[start - 1 : start + 1] in listed(code, "words") or (code == "ko" and not is_new)
+    ):
+        return
     if len(given) == 2 and letters.issuperset(given) and (is_new or given not in grams):
         if code == "zh" or given not in grams:
             yield start, start + 3

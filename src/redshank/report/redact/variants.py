@@ -9,8 +9,8 @@ from redshank.lang import ENGLISH
 from redshank.report.html.page import Label, TextSpan
 from redshank.report.redact.cues import bare, cues
 from redshank.report.redact.lines import Line
-from redshank.report.redact.points import ENOUGH, points
 from redshank.report.redact.pets import LONGEST_NAME, known_pets, made_pets
+from redshank.report.redact.points import ENOUGH, points
 from redshank.report.redact.table import is_listed
 from redshank.report.redact.vocabulary import VOWELS, Familiarity, is_given, stems
 

@@ -12,8 +12,8 @@ from redshank.lang import ENGLISH, language
 from redshank.lang.lookalikes import as_letters
 from redshank.report.redact.cues import Codes, bare, cues, having, key, rules
 from redshank.report.redact.dictionaries import dictionary, in_dictionary, ranks
-from redshank.report.redact.spelling import likeness
-from redshank.report.redact.table import all_names, is_listed, listed
+from redshank.report.redact.spelling import MUCH_LIKE_A_NAME, likeness
+from redshank.report.redact.table import NAME_KINDS, all_names, is_listed, listed
 
 VOWELS = "aeiouyаеиоуыэюяіїєйь"
 _LONGEST_WORD, _LONGEST_BARE = 40, 11
@@ -54,13 +54,12 @@ def familiarity(word: str, codes: Codes) -> Familiarity:
     for level in (Familiarity.GRAMMAR, Familiarity.COMMON, Familiarity.EVERYDAY):
         if is_listed(word, codes, level.name.lower()):
             return level
-    is_entry = any(in_dictionary(each, code) for code in codes for each in _accented(word, code))
     rank = min((ranks(code).get(word, inf) for code in codes), default=inf)
+    if any(in_dictionary(each, code) for code in codes for each in _accented(word, code)):
+        is_everyday = rank < _EVERYDAY_RANKS and not _could_be_named(word, codes)
+        return Familiarity.EVERYDAY if is_everyday else Familiarity.IN_DICTIONARY
     # Subtitles have their characters' names too.
-    is_spoken = rank < inf and word not in all_names() and likeness(word, codes) < 0
-    if is_spoken and is_entry and rank < _EVERYDAY_RANKS:
-        return Familiarity.EVERYDAY
-    if is_entry or (is_spoken and not is_named_anywhere(word, codes)):
+    if rank < inf and likeness(word, codes) < 0 and not is_named_anywhere(word, codes):
         return Familiarity.IN_DICTIONARY
     if _NOISE.fullmatch(word) or _NO_VOWELS.fullmatch(word) or _is_respelt(word, codes):
         return Familiarity.MISSPELT
@@ -103,7 +102,7 @@ def is_inflected_name(word: str, codes: Codes) -> bool:
 def has_given_lemma(word: str, codes: Codes) -> bool:
     """Whether a dictionary has it as a form of a listed given name: "wojtkiem" of "wojtek"."""
     return any(
-        key(dictionary(code).get(form, "")) in listed(code, "given")
+        (lemma := key(dictionary(code).get(form, ""))) != word and lemma in _given(code)
         for code in codes
         if code != ENGLISH
         for form in (word, word.title())
@@ -141,9 +140,23 @@ def stems(word: str, codes: Codes) -> Iterator[str]:
             yield word[start : len(word) - end]
 
 
+def _could_be_named(word: str, codes: Codes) -> bool:
+    """Whether someone may be called so, however frequent a word it is."""
+    is_name = any(is_listed(word, codes, kind) for kind in NAME_KINDS)
+    return is_name or likeness(word, codes) > (
+        0 if having(codes, "word_names") else MUCH_LIKE_A_NAME
+    )
+
+
 @cache
 def _given_stems(code: str) -> frozenset[str]:
-    return frozenset(name.rstrip(VOWELS) for name in listed(code, "given"))
+    return frozenset(name.rstrip(VOWELS) for name in _given(code))
+
+
+@cache
+def _given(code: str) -> frozenset[str]:
+    """The given names whose inflected forms are seldom anything else."""
+    return listed(code, "given") | (listed(code, "words_too") - listed(code, "everyday"))
 
 
 @cache
