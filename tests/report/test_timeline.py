@@ -178,6 +178,23 @@ def test_names_are_never_cut_or_mixed_up_and_times_share_one_zone(show):
     ]
 
 
+def test_a_right_to_left_name_leaves_the_tag_of_its_key_whole(show):
+    page = show(chat("Chat with שרה#578175b50f", ["hi"]), full=True)
+    lefts = """node => {
+      const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT), range = new Range();
+      while (walker.nextNode() && !walker.currentNode.data.includes("#"));
+      const text = walker.currentNode, start = text.data.indexOf("#");
+      return Array.from(text.data.slice(start), (_, at) => {
+        range.setStart(text, start + at);
+        range.setEnd(text, start + at + 1);
+        return range.getBoundingClientRect().left;
+      });
+    }"""
+    for place in ("#chats strong", "#detail h2"):
+        positions = page.locator(place).first.evaluate(lefts)
+        assert (len(positions), positions) == (11, sorted(positions))
+
+
 def test_the_list_finds_a_phrase_in_any_conversation(show):
     page = show(alerted("loud"), chat("calm", ["hi", "the Marmalade is out"]), full=True)
     page.fill("#search", "marmalade is")

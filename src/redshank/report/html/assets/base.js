@@ -28,6 +28,10 @@ function svg(tag, attributes = {}, ...children) {
   return fill(configure(node, attributes), children);
 }
 
+/** A key. Its closing tag is isolated, or a right-to-left name would draw in the tag's first digits. */
+const keyed = (key, attributes = {}) =>
+  el("bdi", { dir: "ltr", ...attributes }, key.split(/(?=#[\da-f]+$)/).map((part) => el("bdi", {}, part)));
+
 const byId = (id) => document.getElementById(id);
 const embedded = (id) => JSON.parse(byId(id).textContent);
 const thousands = (number) => number.toLocaleString("en");

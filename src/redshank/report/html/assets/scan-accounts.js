@@ -30,7 +30,7 @@ function accountItem(account) {
   };
   return el("li", {}, el("button", { click, "aria-current": account === selectedAccount },
     el("span", {}, el("strong", {}, el("bdi", {}, account.name)),
-      account.account && el("span", { class: "muted own-line" }, el("bdi", {}, account.account))),
+      account.account && el("span", { class: "muted own-line" }, keyed(account.account))),
     el("span", { class: "risk" }, account.assessed || account.alert ? riskText(account.risk) : "–"),
     el("span", { class: "standing" }, accountStanding(account), el("span", { class: "muted" }, reach(account)))));
 }
@@ -86,7 +86,7 @@ function citedSection([id, evidence]) {
   }
   return fill(section,
     el("div", { class: "heading" },
-      el("h3", {}, el("bdi", {}, chat.id), " ", (chat.alert || !chat.assessed) && standing(chat)),
+      el("h3", {}, keyed(chat.id), " ", (chat.alert || !chat.assessed) && standing(chat)),
       reveal,
       el("button", { class: "link screen-only", click: () => openChat(chat) }, "Open the conversation")),
     chat.oneSided && oneSideNote(chat),
@@ -104,7 +104,7 @@ function accountHeader(account) {
   return el("header", {},
     backButton(),
     el("div", { class: "heading" }, el("h2", { class: "text" }, account.name),
-      account.account && el("bdi", { class: "muted" }, account.account), accountStanding(account), printButton()),
+      account.account && keyed(account.account, { class: "muted" }), accountStanding(account), printButton()),
     el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
     account.accounts.length > 0 && el("p", { id: "joined" },
       `The people file joins ${counted(account.accounts.length, "account")}`,

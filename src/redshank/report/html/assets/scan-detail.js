@@ -47,7 +47,7 @@ function detailHeader(chat, transcript) {
   return el("header", {},
     backButton(),
     el("div", { class: "heading" },
-      chat.title?.() ?? el("h2", { class: "text" }, chat.id), standing(chat), printButton()),
+      chat.title?.() ?? el("h2", { class: "text" }, keyed(chat.id)), standing(chat), printButton()),
     el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
     oneSideNote(chat, transcript),
     transcript?.sources.doubts(Boolean(chat.chats)),

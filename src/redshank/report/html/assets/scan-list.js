@@ -45,7 +45,7 @@ function chatItem(chat) {
     if (isByText) transcript.find(byId("search").value);
   };
   return el("li", {}, el("button", { click, "aria-current": chat === selected },
-    el("strong", {}, el("bdi", {}, chat.id)),
+    el("strong", {}, keyed(chat.id)),
     el("span", { class: "risk" }, chat.assessed || chat.alert ? riskText(chat.risk) : "–"),
     el("span", { class: "standing" }, standing(chat), el("span", { class: "muted" }, isByText ? "found in its messages" : gist(chat)))));
 }

@@ -32,14 +32,14 @@ function personName(chat, position) {
   const [name, key, person] = chat.people[position];
   const title = key ? `${name} (${key})` : name;
   const own = chat.sharedNames.has(looks(name))
-    ? [el("bdi", { title }, spelledOut(name)), key && [" (", el("bdi", {}, spelledOut(key)), ")"]]
+    ? [el("bdi", { title }, spelledOut(name)), key && [" (", keyed(spelledOut(key)), ")"]]
     : el("bdi", { title }, name);
   return person && person !== name
     ? [el("bdi", {}, person), el("span", { class: "to" }, " as ", own)]
     : own;
 }
 
-const isolated = (names) => names.map((name, index) => [index > 0 && ", ", el("bdi", {}, name)]);
+const isolated = (names) => names.map((name, index) => [index > 0 && ", ", keyed(name)]);
 const plainText = (pieces) => pieces.map((piece) => (typeof piece === "string" ? piece : piece[0])).join("");
 
 /** A conversation's messages, and its gaps by the line before them. */

@@ -60,7 +60,7 @@ function timelineLinks(account) {
 
 function chatsSection(pair) {
   return pagedTable("Conversations", ["Conversation", "Lines", "On its own"], pair.chats, (chat) => [
-    el("button", { class: "link", click: () => openChat(chat) }, el("bdi", {}, chat.id)),
+    el("button", { class: "link", click: () => openChat(chat) }, keyed(chat.id)),
     pair.whole.includes(chat)
       ? `all ${thousands(chat.messages)}`
       : `${thousands(pair.lineCounts.get(chat))} that one addressed to the other, in a group`,

@@ -75,7 +75,7 @@ class Timeline extends Transcript {
     const move = el("li", { class: "move" },
       el("strong", {}, appOf(before) === appOf(message) ? ["Moves to another conversation in ", to] : ["Moves from ", from, " to ", to]),
       (before.origin.doubt || message.origin.doubt) && el("em", { class: "doubt" }, " order uncertain"), " · ",
-      el("button", { class: "link", click: () => openChat(message.chat, message.ownLine) }, el("bdi", {}, message.chat.id)));
+      el("button", { class: "link", click: () => openChat(message.chat, message.ownLine) }, keyed(message.chat.id)));
     const theirs = (this.gapsAfter.get(before.line) ?? []).findIndex((gap) => gap.chat === message.chat);
     return theirs < 0 ? [gaps, move, rest] : [gaps.slice(0, theirs), move, gaps.slice(theirs), rest];
   }
