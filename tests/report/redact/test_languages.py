@@ -5,9 +5,17 @@ import re
 import pytest
 
 from redshank.lang.chat_words import codes
+from redshank.report.redact import findings
 from redshank.report.redact.cues import rules
 from redshank.report.redact.table import listed
 from tests.report.scans import chat, render, texts
+
+
+@pytest.fixture(autouse=True)
+def no_tagger(monkeypatch):
+    """These hold by the lists and cues alone, whatever a retrained tagger says."""
+    monkeypatch.setattr(findings, "extract_many", lambda texts: [[] for _ in texts])
+
 
 # A participant, then lines in which whatever stands in <> must go and the rest must stay.
 CHATS = {
@@ -45,7 +53,7 @@ CHATS = {
     "zh": ("王晓雯", "<晓雯>你在吗|<小王>快来|我住在<幸福路12号>|不要告诉别人"),
     "ja": ("田中美咲", "ありがとう<美咲>|<青葉中学校>に通ってる|誰にも言わないで"),
     "ko": ("김지민", "고마워 <지민>|<한빛중학교> 다녀|아무한테도 말하지 마"),
-    "th": ("สมชาย ใจดี", "พี่<สมชาย>อยู่ไหม|อยู่<ซอยสุขใจ 12>|อย่าบอกใครนะ"),
+    "th": ("สมชาย ใจดี", "<พี่สมชาย>อยู่ไหม|อยู่<ซอยสุขใจ 12>|อย่าบอกใครนะ"),
     "he": ("נועה כהן", "שלום <ולנועה>|מה שלומך"),
 }
 
@@ -84,6 +92,11 @@ PET_NAMES = {
         "<しょう>ちゃんおはよう|おやすみ<ゆい>|しょうがない|ちゃんと食べて",
     ),
     "honorific": ("田中美咲|佐藤花子", "<みっ>ちゃんどこ|おばあちゃんと行く"),
+    "middle": ("Angelica Reyes|Jerome Cruz", "<gel> gising ka pa|wag mo sabihin sa iba"),
+    "short": ("Muhammad Ellery|Ann Ashdown", "hi <mo>|wait a bit"),
+    "opening": ("Anindya Putri|Rodrigo Paz", "<put> pinjem buku dong|jangan bilang siapa siapa"),
+    "initials": ("Maximilian Goodall|Ann Strand", "<mg> where r u|as you like|good luck"),
+    "kana": ("中村優奈|佐藤花子", "<ゆうな>おきてる|誰にも言わないで"),
     "last syllable": ("박서준|김하나", "<준>이가 그랬어|나이가 몇이야|준비 됐어"),
 }
 
@@ -122,6 +135,31 @@ def test_pet_names_go_and_words_like_them_stay(kind):
 )
 def test_a_word_goes_where_it_stands_as_a_name_would(lines):
     assert_only_the_marked_go(lines.split("|"), (("u1", None), ("u2", None)))
+
+
+# Each kind of signal, beside ordinary words that are like what it finds.
+SIGNALS = {
+    "word as subject": "<chance> said he cant come|there is no chance|<heaven> sits by me",
+    "joined to a name": "<hope> n <kezia> are twins|tea and cake",
+    "spelling": "<aygutalp> yarın gelecek mi|kimseye söyleme",
+    "spelling, Thai": "กลับบ้านแล้ว <กานต์ธิดา>|อย่าบอกใครนะ|ตลก 55555",
+    "inflected": "gram z <wojtkiem> w to|nie mów nikomu",
+    "inflected, Turkish": "<emirhanın> topu bende|kimseye söyleme",
+    "family name": "<piotr lang> ma taki|nie mów nikomu",
+    "part of a name": "<صلاح الدين> قال نعم|مع السلامة",
+    "no spaces": "어제<김도현>봤는데|강아지 몇 살이야",
+    "frequent words": "heureusement il vient immédiatement|je prends une bière",
+    "slang": "ngl that was lowkey cringe|wdym",
+    "postcode": "post code is <4122>|my score is 5310",
+    "school": "i go to <kings>|i go to bed|i go to therapy|she went to law school",
+    "school, Vietnamese": "em học <trường hai bà trưng>|em học trường nào|đừng nói với ai",
+    "street": "ich wohne <Alte Dorfstraße 12>|sag es niemandem",
+}
+
+
+@pytest.mark.parametrize("kind", SIGNALS)
+def test_each_signal_finds_its_kind_and_no_more(kind):
+    assert_only_the_marked_go(SIGNALS[kind].split("|"), (("u1", None), ("u2", None)))
 
 
 def test_every_language_has_its_cues_and_its_names():

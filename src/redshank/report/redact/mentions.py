@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator
 from enum import Enum, auto
 
+from redshank.lang import ENGLISH
 from redshank.platforms.names import NAMES
 from redshank.readers.chats.drafts import OWNER
 from redshank.report.html.page import TextSpan
@@ -82,7 +83,11 @@ def people_of(known: Known) -> Mentions:
     """A conversation's own people."""
     people = [(key, name) for key, name in known.people if name != OWNER]
     whole = [(part, key) for key, name in people for part in (name, *_parts(name))]
-    pieces = [(part, key) for key, name in people for part in (*_pieces(name), *_forms(name))]
+    pieces = [
+        (part, key)
+        for key, name in people
+        for part in (*_pieces(name), *_forms(name), *_initials(name))
+    ]
     full = {part for _, name in people if " " in name for part in plain(name).casefold().split()}
     return Mentions([*_attribute(whole, _Claim.OWN), *_attribute(pieces, _Claim.PART)], full)
 
@@ -204,6 +209,13 @@ def _pieces(name: str) -> list[str]:
     spaced = RUN.sub(" ", name)
     found = (*words(spaced), *re.findall(r"[^\W\d_]+", spaced) * spaced.isascii())
     return [piece for piece in found if piece.lower() not in NAMES]
+
+
+def _initials(name: str) -> list[str]:
+    """Those of a full name, unless they spell a word."""
+    initials = "".join(part[0] for part in plain(name).casefold().split())
+    is_word = is_listed(initials, (ENGLISH,), "common")
+    return [initials] * (initials.isascii() and initials.isalpha() and not is_word)
 
 
 def _is_guess(identity: Identity) -> bool:

@@ -107,24 +107,34 @@ def _next_part(
 def _is_part(line: Line, name: int, index: int, score: int, is_tagged: bool) -> bool:
     """Whether the word at `index`, which has this score by itself, belongs to the one at `name`."""
     word, step = line.words[index], 1 if index > name else -1
-    odds = likeness(word.key, line.codes)
     if not line.is_edge(index, -step):
-        # Beside a name with a capital, even a sentence's first capital tells.
-        is_title = line.words[name].written.istitle() and word.written.istitle()
-        opens = word.is_rare and step < 0 and line.is_edge(index, -1) and odds > UNLIKE_A_NAME
-        is_title &= "de" not in line.codes
-        if (is_title or opens) and is_bare_at(line, index):
+        is_tagged &= word.familiarity < Familiarity.GRAMMAR
+        if is_tagged or _is_titled(line, name, index) or _bounds_a_name(line, index, step):
             return True
-        if is_title and word.is_capital and may_stand_as_name(line, index):
-            return True
-        if is_tagged and word.familiarity < Familiarity.GRAMMAR:
-            return True
-        closes = line.is_edge(index, step) or cue(line, index, step) > 0
-        if closes and odds > _BESIDE_A_NAME and may_stand_as_name(line, index):
-            return True
-    is_noun = word.is_rare and is_uninflected(word.key, line.codes) and odds > _BESIDE_A_NAME
+    is_noun = word.is_rare and is_uninflected(word.key, line.codes) and _is_spelled_so(line, index)
     worth = _AFTER_A_NAME if step > 0 else _BEFORE_A_NAME
     return (is_noun or listing(word, line) > 0) and score + worth >= ENOUGH
+
+
+def _is_titled(line: Line, name: int, index: int) -> bool:
+    """Whether both have capitals. Beside a name, even a sentence's first capital tells."""
+    word = line.words[index]
+    if "de" in line.codes or not (word.written.istitle() and line.words[name].written.istitle()):
+        return False
+    return may_stand_as_name(line, index) if word.is_capital else is_bare_at(line, index)
+
+
+def _bounds_a_name(line: Line, index: int, step: int) -> bool:
+    """Whether a name would end well with it, on this side: at the clause's edge, or by a cue."""
+    word, is_edge = line.words[index], line.is_edge(index, step)
+    if step < 0 and is_edge and word.is_rare and is_bare_at(line, index):
+        return likeness(word.key, line.codes) > UNLIKE_A_NAME
+    is_bound = is_edge or cue(line, index, step) > 0
+    return is_bound and _is_spelled_so(line, index) and may_stand_as_name(line, index)
+
+
+def _is_spelled_so(line: Line, index: int) -> bool:
+    return likeness(line.words[index].key, line.codes) > _BESIDE_A_NAME
 
 
 def _joined_to(line: Line, index: int) -> Iterator[int]:

@@ -29,7 +29,8 @@ def find_places(line: Line) -> Iterator[TextSpan[str]]:
                 is_qualified = line.has(index - 1, "qualifies")
                 yield _with_numbers(line, index - is_qualified, index, kind)
         if line.follows(index + 1, "unit") and _is_number(line, index, 1):
-            yield _with_numbers(line, index + (not line.has(index, "unit")), index + 1, "location")
+            first = index if line.has(index, "unit") else index + 1  # "is", in "zip code is"
+            yield _with_numbers(line, first, index + 1, "location")
         for length, phrase in enumerate(line.phrases(index - 1, 1)):
             if phrase in cues(line.codes, "school_names"):
                 yield line.span(index, index + length, "school")

@@ -107,7 +107,9 @@ class _Candidate:
             return self._for_strong_cue(step)
         # "lucky to" is a usual pair, but not after "tell".
         is_cued = self._cues[-step] > WEAK_CUE and self._word.familiarity < Familiarity.COMMON
-        is_usual = not (self._is_capital or is_cued) and is_usual_pair(self._line, self._index, step)
+        is_usual = not (self._is_capital or is_cued) and is_usual_pair(
+            self._line, self._index, step
+        )
         if self._cues[step]:
             return 0 if is_usual else self._for_weak_cue(step)
         is_ruled_out = is_usual or (step < 0 and self._line.has(self._index - 1, "not_before"))

@@ -10,9 +10,9 @@ from redshank.report.html.page import Label, TextSpan
 from redshank.report.redact.cues import bare, cues
 from redshank.report.redact.lines import Line
 from redshank.report.redact.pets import LONGEST_NAME, known_pets, made_pets
-from redshank.report.redact.points import ENOUGH, points
+from redshank.report.redact.points import ENOUGH, is_usual_pair, points
 from redshank.report.redact.table import is_listed
-from redshank.report.redact.vocabulary import VOWELS, Familiarity, is_given, stems
+from redshank.report.redact.vocabulary import VOWELS, Familiarity, is_given, is_sexual, stems
 
 _CLIPPED = 3
 _SHORTEST_CLIPPING, _SHORTEST_OPENING = 3, 2
@@ -40,6 +40,7 @@ class Variants(Generic[Label]):
 
     def find(self, line: Line) -> Iterator[TextSpan[Label]]:
         yield from self._clipped(line)
+        yield from self._addressed(line)
         yield from self._pets(line)
         for index, word in enumerate(line.words if self._holding else ()):
             written = bare(word.key)
@@ -51,12 +52,10 @@ class Variants(Generic[Label]):
             if word.familiarity == Familiarity.GRAMMAR or points(line, index, True) < ENOUGH:
                 continue
             is_free = word.familiarity == Familiarity.UNKNOWN or is_given(word.key, line.codes)
-            is_at_an_end = index in (0, len(line.words) - 1)
             is_no_word = word.familiarity <= Familiarity.MISSPELT
             for name, label in near:
                 is_longer = is_no_word and written.startswith(name)
                 is_inside = word.is_rare and any(root in name for root in roots - {written})
-                is_inside |= is_at_an_end and written in name
                 if is_longer or is_inside or _is_variant(written, roots, name, is_free):
                     yield TextSpan(*line.span(index, index, "")[:2], label)
                     break
@@ -78,6 +77,16 @@ class Variants(Generic[Label]):
                 if points(line, index, True) >= ENOUGH + needs_cue:
                     yield TextSpan(*line.span(index, index, "")[:2], table[written])
                     break
+
+    def _addressed(self, line: Line) -> Iterator[TextSpan[Label]]:
+        """A piece of a name that opens or closes a line, as that of whoever is addressed does."""
+        for index in sorted({0, len(line.words) - 1}) if line.words else ():
+            written = bare(line.words[index].key)
+            holding = self._holding.get(written[:_SHORTEST_CLIPPING], {})
+            pieces = (holding[name] for name in holding if written in name)
+            label = self._opening.get(written, next(pieces, None))
+            if label is not None and _may_be_addressed(line, index):
+                yield TextSpan(*line.span(index, index, "")[:2], label)
 
     def _made_in(self, code: str) -> dict[str, Label]:
         if code not in self._made:
@@ -105,6 +114,17 @@ class Variants(Generic[Label]):
                 is_name = len(written) == 3 and written not in self._opening
             if is_name and label is not None:
                 yield TextSpan(*line.span(index, index, "")[:2], label)
+
+
+def _may_be_addressed(line: Line, index: int) -> bool:
+    """Whether it is no common word here. English "put" is none in an Indonesian line."""
+    word = line.words[index]
+    if word.familiarity == Familiarity.GRAMMAR or line.has(index, "stays"):
+        return False
+    if line.has(index - 1, "not_before") or is_usual_pair(line, index, -1 if index else 1):
+        return False
+    codes = tuple(code for code in line.codes if code != ENGLISH) or line.codes
+    return not is_listed(word.key, codes, "common") and not is_sexual(word.written, line.codes)
 
 
 def _may_be_greeted(line: Line, index: int) -> bool:
