@@ -96,6 +96,7 @@ PET_NAMES = {
     "short": ("Muhammad Ellery|Ann Ashdown", "hi <mo>|wait a bit"),
     "opening": ("Anindya Putri|Rodrigo Paz", "<put> pinjem buku dong|jangan bilang siapa siapa"),
     "initials": ("Maximilian Goodall|Ann Strand", "<mg> where r u|as you like|good luck"),
+    "other script": ("सिद्धार्थ मेहता|प्रियंका सिंह", "<sid> bhai sun|kisi ko mat batana"),
     "kana": ("中村優奈|佐藤花子", "<ゆうな>おきてる|誰にも言わないで"),
     "last syllable": ("박서준|김하나", "<준>이가 그랬어|나이가 몇이야|준비 됐어"),
 }
@@ -153,6 +154,7 @@ SIGNALS = {
     "postcode": "post code is <4122>|my score is 5310",
     "school": "i go to <kings>|i go to bed|i go to therapy|she went to law school",
     "school, Vietnamese": "em học <trường hai bà trưng>|em học trường nào|đừng nói với ai",
+    "street, Vietnamese": "ở đường <bà triệu>|t dang o <17 hang bac>|tới 15 phút nữa|ở đường nào",
     "street": "ich wohne <Alte Dorfstraße 12>|sag es niemandem",
 }
 

@@ -1,6 +1,7 @@
 """The pet names that follow from a person's name, by the customs in `data/pet_names.toml`."""
 
 import tomllib
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -16,6 +17,10 @@ from redshank.report.redact.unspaced import language_of, to_katakana
 
 LONGEST_NAME = 20
 _MOST_READINGS = 50
+_DEVANAGARI, _VIRAMA = regex.compile(r"\p{Devanagari}+"), "\u094d"
+_SOUNDS = {"ssa": "sha", "ca": "cha", "r": "ri", "anusvara": "n", "virama": "", "nukta": ""}
+"""By the last word of a letter's Unicode name, which otherwise is its sound."""
+_DOUBLED = regex.compile(r"(.)\1")
 _FIRST_SYLLABLE = regex.compile("[^aeiou]*[aeiou]")
 
 
@@ -50,6 +55,24 @@ def made_pets(name: str, code: str) -> Iterator[str]:
     for pattern, forms in _customs().get(code, {}).get("rules", ()):
         if match := regex.fullmatch(pattern, name):
             yield from match.expandf(forms).split()
+
+
+def in_latin(name: str) -> str:
+    """A name in Devanagari as chat spells it in Latin letters. Any other is left as it is.
+
+    >>> in_latin("सिद्धार्थ"), in_latin("पूजा")
+    ('siddharth', 'puja')
+    """
+    if not _DEVANAGARI.fullmatch(name):
+        return name
+    spelled = ""
+    for letter in name:
+        *kind, sound = unicodedata.name(letter, "").lower().split() or [""]
+        sound = _SOUNDS.get(sound, _DOUBLED.sub(r"\1", sound))
+        # A consonant has its own "a", unless a vowel's sign or a virama takes that away.
+        is_bound = "vowel" in kind or letter == _VIRAMA
+        spelled = spelled.removesuffix("a" * is_bound) + sound
+    return spelled.removesuffix("a" * name[-1].isalpha())
 
 
 class Clippings(Generic[Label]):

@@ -7,7 +7,7 @@ from redshank.report.html.page import TextSpan
 from redshank.report.redact.cues import cues, having
 from redshank.report.redact.lines import Line, Word
 from redshank.report.redact.points import ENOUGH, is_bare_at, may_stand_as_name, points
-from redshank.report.redact.table import is_listed
+from redshank.report.redact.table import NAME_KINDS, is_listed
 from redshank.report.redact.vocabulary import Familiarity
 
 _LONGEST_NAME = 4
@@ -121,9 +121,9 @@ def _led_up_to(line: Line, index: int) -> list[int]:
         return run * (is_telling or line.words[run[-1]].familiarity < Familiarity.COMMON)
     # "at 5 tom said" gives a time, so a small number does not count.
     is_house = start > index and line.words[start].key.isdigit() and len(line.words[start].key) > 1
-    # Vietnamese streets bear people's names, and go without the word for "street".
-    is_family = is_listed(line.words[run[0]].key, having(line.codes, "syllables"), "family")
-    return run * (is_house and (is_family or points(line, run[0]) >= ENOUGH))
+    # Vietnamese streets go without the word for "street".
+    is_street = bool(having(line.codes, "syllables")) and not line.has(run[0], "measures")
+    return run * (is_house and (is_street or points(line, run[0]) >= ENOUGH))
 
 
 def _run(line: Line, index: int, step: int) -> list[int]:
@@ -161,7 +161,10 @@ def _is_proper(line: Line, index: int) -> bool:
 def _is_telling(line: Line, index: int) -> bool:
     word = line.words[index]
     least = _LIKE_A_NAME - 3 * (word.is_capital or word.familiarity <= Familiarity.MISSPELT)
-    return len(word.key) > 1 and points(line, index) >= least
+    # Two syllables in a row that people are named with, as in "quang trung".
+    pair, codes = line.words[index : index + 2], having(line.codes, "syllables")
+    listed = sum(any(is_listed(each.key, codes, kind) for kind in NAME_KINDS) for each in pair)
+    return listed == 2 or (len(word.key) > 1 and points(line, index) >= least)
 
 
 def _has_ending(line: Line, index: int, role: str) -> bool:

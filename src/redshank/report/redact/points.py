@@ -62,8 +62,13 @@ class _Candidate:
         # German gives every noun a capital.
         self._is_capital = word.is_capital and ("de" not in line.codes or self._listing == _GIVEN)
         is_odd = self._is_capital or word.familiarity <= Familiarity.MISSPELT
-        self._could_be = is_odd or self._listing > _PERHAPS_GIVEN
         self._cues = {step: cue(line, index, step) for step in _CUES}
+        closes = line.has(index - 1, "company") and line.is_edge(index, 1)
+        is_cued = closes or max(self._cues.values()) > WEAK_CUE
+        self._is_cued_and_spelled_so = (
+            is_cued and self._is_bare and likeness(word.key, line.codes) > 0
+        )
+        self._could_be = is_odd or self._listing > _PERHAPS_GIVEN or self._is_cued_and_spelled_so
         self._is_framed = all(self._cues.values()) and max(self._cues.values()) > WEAK_CUE
 
     def points(self) -> int:
@@ -77,7 +82,7 @@ class _Candidate:
     def _for_spelling(self) -> int:
         word, line = self._word, self._line
         if not word.is_rare:
-            return 0
+            return _SPELLED_SO * self._is_cued_and_spelled_so
         odds = likeness(word.key, line.codes)
         if odds < UNLIKE_A_NAME:
             # A handle is spelled as words are, but nearly always in plain Latin letters.
@@ -179,7 +184,13 @@ def may_stand_as_name(line: Line, index: int) -> bool:
 
 def is_bare_at(line: Line, index: int) -> bool:
     """Whether it `may_stand_as_name`, and has the form of one."""
-    return is_bare(line.words[index].key, line.codes) and may_stand_as_name(line, index)
+    if not may_stand_as_name(line, index):
+        return False
+    word = line.words[index]
+    # A dictionary takes many a name for some word's inflected form.
+    has_case = word.key != word.key.title()
+    is_named = word.is_rare and has_case and is_named_anywhere(word.key, line.codes)
+    return is_bare(word.key, line.codes) or (is_named and likeness(word.key, line.codes) > 0)
 
 
 @cache

@@ -9,7 +9,7 @@ from redshank.lang import ENGLISH
 from redshank.report.html.page import Label, TextSpan
 from redshank.report.redact.cues import bare, cues
 from redshank.report.redact.lines import Line
-from redshank.report.redact.pets import LONGEST_NAME, known_pets, made_pets
+from redshank.report.redact.pets import LONGEST_NAME, in_latin, known_pets, made_pets
 from redshank.report.redact.points import ENOUGH, is_usual_pair, points
 from redshank.report.redact.table import is_listed
 from redshank.report.redact.vocabulary import VOWELS, Familiarity, is_given, is_sexual, stems
@@ -28,7 +28,8 @@ class Variants(Generic[Label]):
         self._names: dict[str, Label] = {}
         self._known: dict[str, Label] = {}
         self._made: dict[str, dict[str, Label]] = {}
-        for name, label in names:
+        spellings = ((each, label) for name, label in names for each in (name, in_latin(name)))
+        for name, label in spellings:
             if _SHORTEST_CLIPPING <= len(name) <= LONGEST_NAME:
                 self._names.setdefault(name, label)
             for pet in known_pets(name):
@@ -119,6 +120,8 @@ class Variants(Generic[Label]):
 def _may_be_addressed(line: Line, index: int) -> bool:
     """Whether it is no common word here. English "put" is none in an Indonesian line."""
     word = line.words[index]
+    if len(word.key) >= _SHORTEST_CLIPPING and line.has(index + 1, "familiar"):
+        return True
     if word.familiarity == Familiarity.GRAMMAR or line.has(index, "stays"):
         return False
     if line.has(index - 1, "not_before") or is_usual_pair(line, index, -1 if index else 1):
