@@ -5,18 +5,20 @@ from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator
 from enum import Enum, auto
 
+from redshank.lang import ENGLISH
 from redshank.platforms.names import NAMES
 from redshank.readers.chats.drafts import OWNER
 from redshank.report.html.page import TextSpan
-from redshank.report.redact import names
 from redshank.report.redact.cues import bare, having, key, plain, rules
 from redshank.report.redact.lines import WORD, Line
 from redshank.report.redact.pets import Clippings
+from redshank.report.redact.points import ENOUGH, FOUND_NEARBY, OWN, points
 from redshank.report.redact.survey import LOCAL_NUMBER_DIGITS, Identity, Known, local_numbers
+from redshank.report.redact.table import NAME_KINDS, is_listed
 from redshank.report.redact.terms import Terms, spelling, words
 from redshank.report.redact.unspaced import RUN, is_familiar, language_of, to_hiragana, to_katakana
 from redshank.report.redact.variants import Variants
-from redshank.report.redact.vocabulary import Familiarity, familiarity, is_given, is_listed
+from redshank.report.redact.vocabulary import Familiarity, familiarity, is_given
 
 # A UUID or a hash, whose runs of letters ("be", "face") are nobody's name.
 _GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
@@ -81,7 +83,11 @@ def people_of(known: Known) -> Mentions:
     """A conversation's own people."""
     people = [(key, name) for key, name in known.people if name != OWNER]
     whole = [(part, key) for key, name in people for part in (name, *_parts(name))]
-    pieces = [(part, key) for key, name in people for part in (*_pieces(name), *_forms(name))]
+    pieces = [
+        (part, key)
+        for key, name in people
+        for part in (*_pieces(name), *_forms(name), *_initials(name))
+    ]
     full = {part for _, name in people if " " in name for part in plain(name).casefold().split()}
     return Mentions([*_attribute(whole, _Claim.OWN), *_attribute(pieces, _Claim.PART)], full)
 
@@ -134,18 +140,18 @@ def _is_meant(line: Line, indices: range, claim: _Claim, full: Container[str]) -
         is_rare = any(word.familiarity < Familiarity.COMMON for word in found)
         return claim is _Claim.OWN or is_spelled or is_rare or is_given(found[0].key, line.codes)
     word = found[0]
-    is_name = is_given(word.key, line.codes) or is_listed(word.key, line.codes, "family")
+    is_name = any(is_listed(word.key, line.codes, kind) for kind in NAME_KINDS)
     if word.written.casefold() in full:
         is_name |= is_listed(word.key, having(line.codes, "word_names"), "grammar")
     if claim is _Claim.ELSEWHERE:
-        return names.points(line, indices[0]) >= names.ENOUGH
+        return points(line, indices[0]) >= ENOUGH
     if claim is _Claim.FOUND:
-        return names.points(line, indices[0]) + names.FOUND_NEARBY >= names.ENOUGH
+        return points(line, indices[0]) + FOUND_NEARBY >= ENOUGH
     # Someone who is saved as "Me" or "Mum" does not take that word out of the evidence.
     if word.familiarity == Familiarity.GRAMMAR and not is_name:
         return word.is_capital or line.has(indices[0] + 1, "honorific")
-    extra = names.OWN * (claim is _Claim.OWN or is_name)
-    return names.points(line, indices[0], is_known=True) + extra >= names.ENOUGH
+    extra = OWN * (claim is _Claim.OWN or is_name)
+    return points(line, indices[0], is_known=True) + extra >= ENOUGH
 
 
 def _attribute(terms: list[tuple[str, str]], claim: _Claim) -> list[_Term]:
@@ -203,6 +209,13 @@ def _pieces(name: str) -> list[str]:
     spaced = RUN.sub(" ", name)
     found = (*words(spaced), *re.findall(r"[^\W\d_]+", spaced) * spaced.isascii())
     return [piece for piece in found if piece.lower() not in NAMES]
+
+
+def _initials(name: str) -> list[str]:
+    """Those of a full name, unless they spell a word."""
+    initials = "".join(part[0] for part in plain(name).casefold().split())
+    is_word = is_listed(initials, (ENGLISH,), "common")
+    return [initials] * (initials.isascii() and initials.isalpha() and not is_word)
 
 
 def _is_guess(identity: Identity) -> bool:
