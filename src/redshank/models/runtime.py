@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from redshank.models.folder import NETWORK, TOKENIZER, ModelFolder
+from redshank.models.turns import aside
 
 # ONNX Runtime uploads usage events by default, and reads this switch once, as it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -28,6 +29,8 @@ Logits = NDArray[np.float32]
 MANY_TEXTS = "texts"
 """What a network with fixed scales calls the first axis of its input."""
 _TOKENS_IN_CALL = 768
+_TOKENS_IN_SMALL_CALL = 2_048
+"""For a small network, whose calls are over so soon that it pays to make fewer."""
 
 
 def plain_tokenizer(definition: str) -> Tokenizer:
@@ -97,29 +100,9 @@ class Encoder:
     def outputs_many(self, texts: Sequence[Sequence[int]]) -> list[list[Logits]]:
         """`outputs` for each text, on all the threads."""
         results: list[list[Logits]] = [[]] * len(texts)
-        calls = self._calls(texts)
-        # One shared iterator balances the work without a future for every call.
-        waiting = iter(calls)
-
-        def work() -> None:
-            for places in waiting:
-                ids = np.array([(self._first, *texts[at], self._last) for at in places], np.int64)
-                found = self._session.run(None, {"input_ids": ids})
-                for at, *outputs in zip(places, *found, strict=True):
-                    results[at] = outputs
-
-        share = math.ceil(self.threads / (len(self._sharers) or 1))
-        if (others := min(share, len(calls)) - 1) < 1:
-            work()
-            return results
-        with ThreadPoolExecutor(others) as pool:
-            helpers = [pool.submit(work) for _ in range(others)]
-            try:
-                work()
-            finally:
-                deque(waiting, maxlen=0)  # Or Ctrl-C would wait while the helpers did the rest.
-            for helper in helpers:
-                helper.result()
+        for places, found in self._run(texts, _TOKENS_IN_CALL):
+            for at, *outputs in zip(places, *found, strict=True):
+                results[at] = outputs
         return results
 
     def run(self, ids: Sequence[int]) -> Logits:
@@ -128,12 +111,55 @@ class Encoder:
     def run_many(self, texts: Sequence[Sequence[int]]) -> list[Logits]:
         return [logits for logits, *_ in self.outputs_many(texts)]
 
+    def scores(self, texts: Sequence[Sequence[int]]) -> Logits:
+        """`run_many` as one array, for a small network that gives each text a single logit."""
+        scores = np.empty(len(texts), np.float32)
+        for places, (logits, *_) in self._run(texts, _TOKENS_IN_SMALL_CALL):
+            scores[places] = logits.ravel()
+        return scores
+
+    def _run(
+        self, texts: Sequence[Sequence[int]], tokens: int
+    ) -> list[tuple[list[int], list[Logits]]]:
+        """Each call's texts, by their places, and its outputs."""
+        if not texts:
+            return []
+        calls = [(places, self._input(texts, places)) for places in self._calls(texts, tokens)]
+        done: list[tuple[list[int], list[Logits]]] = []
+        # One shared iterator balances the work without a future for every call.
+        waiting = iter(calls)
+
+        def work() -> None:
+            for places, ids in waiting:
+                done.append((places, self._session.run(None, {"input_ids": ids})))
+
+        share = math.ceil(self.threads / (len(self._sharers) or 1))
+        with aside():
+            if (others := min(share, len(calls)) - 1) < 1:
+                work()
+                return done
+            with ThreadPoolExecutor(others) as pool:
+                helpers = [pool.submit(work) for _ in range(others)]
+                try:
+                    work()
+                finally:
+                    deque(waiting, maxlen=0)  # Or Ctrl-C would wait while the helpers did the rest.
+                for helper in helpers:
+                    helper.result()
+        return done
+
+    def _input(self, texts: Sequence[Sequence[int]], places: list[int]) -> NDArray[np.int64]:
+        ids: list[int] = []
+        for at in places:
+            ids += (self._first, *texts[at], self._last)
+        return np.fromiter(ids, np.int64, len(ids)).reshape(len(places), -1)
+
     def _open(self, network: bytes) -> None:
         self._session = open_session(network)
         self._takes_many = self._session.get_inputs()[0].shape[0] == MANY_TEXTS
 
-    def _calls(self, texts: Sequence[Sequence[int]]) -> list[list[int]]:
-        """Which texts go into each call."""
+    def _calls(self, texts: Sequence[Sequence[int]], tokens: int) -> list[list[int]]:
+        """Which texts go into each call, of about that many `tokens` at most."""
         if not self._takes_many:
             return [[at] for at in range(len(texts))]
         by_length: defaultdict[int, list[int]] = defaultdict(list)
@@ -142,6 +168,6 @@ class Encoder:
         return [
             places[start : start + size]
             for length, places in by_length.items()
-            for size in [max(_TOKENS_IN_CALL // length, 1)]
+            for size in [max(tokens // length, 1)]
             for start in range(0, len(places), size)
         ]

@@ -7,8 +7,9 @@ still alert. One that is missed can name a child, so the patterns lean toward qu
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
-from redshank.lang import languages, pooled_pattern, pooled_quick, pooled_words
+from redshank.lang import Language, languages, pooled_pattern, pooled_quick, pooled_words
 from redshank.lang.scripts import UNSPACED
 from redshank.text import fold
 
@@ -50,7 +51,9 @@ IN_QUOTES = re.compile(
     rf"""|"([{UNSPACED}][^"]{{8,}})["]"""
 )
 _LINE = re.compile(r"[^\r\n]+")
-_MAY_QUOTE = re.compile(r"""[:"`\n\r>|]|^\s*['&(\[]|\d\.\d\d""")
+_MAY_QUOTE = re.compile(r"""[:"`\n\r>|.](?:(?<!\.)|(?<=\d\.)\d\d)""")
+"""A mark, or a time such as 5.30. With the marks first, `re` skips the letters quickly."""
+_OPENS_QUOTE = tuple("'&([")
 
 
 @dataclass(slots=True)
@@ -87,7 +90,9 @@ def part(text: str) -> Parting | None:
 
 def _is_plainly_own(text: str) -> bool:
     return text.isascii() and not (
-        _MAY_QUOTE.search(text) or pooled_quick("speech").search(text.lower())
+        _MAY_QUOTE.search(text)
+        or text.lstrip().startswith(_OPENS_QUOTE)
+        or pooled_quick("speech").search(text.lower())
     )
 
 
@@ -144,12 +149,20 @@ def _cue(text: str) -> Span | None:
     start = text[:INTRODUCTION_REACH].replace("\n", ".").replace("\r", " ")
     end = max(len(text) - AFTERWORD_REACH, 1)
     # Every language is tried, since a cue need not be in that of the words passed on.
-    for each in languages() if pooled_quick("speech").search(start) else ():
-        found = each.pattern("introduces_quote").search(start)
-        if found and each.pattern("speech").search(start):
-            return found.span()
+    places = pooled_quick("speech").starts(start)
+    for speech, each in _speech_patterns() if places else ():
+        for at in places:
+            if speech.match(start, at):
+                if found := each.pattern("introduces_quote").search(start):
+                    return found.span()
+                break
     found = pooled_pattern("closes_quote").search(text, end)
     return found.span() if found else None
+
+
+@cache
+def _speech_patterns() -> list[tuple[re.Pattern[str], Language]]:
+    return [(each.pattern("speech"), each) for each in languages()]
 
 
 def _lines_of(text: str, start: int, end: int) -> Iterator[Span]:
