@@ -16,6 +16,7 @@ from redshank.chat.model import KIND, AlertRule, SignSettings
 from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.reading import ENGLISH_WORDS
 from redshank.chat.signs.scorer import SCREEN, SignScorer
+from redshank.chat.signs.taught import MEANING
 from redshank.contacts.tagging.names import HEAD_SETTINGS, NAME_HEAD
 from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, CARD, LICENSE, NETWORK, TOKENIZER, write_model_folder
@@ -125,7 +126,7 @@ class Build:
             self.kept("encoder", self._encoder)
         )
         self.files[CONTEXT_HEAD] = self.kept("context", self._context_head)
-        self.files[SCREEN], _ = split_off_last(self.kept("screen", self._screen))
+        self.files[SCREEN], self.files[MEANING] = split_off_last(self.kept("screen", self._screen))
         # The thresholds are set on the int8 networks, since those are the ones that run.
         languages = tuple(sorted({line.language.partition("-")[0] for line in self.signs.written}))
         # `refit` replaces this rule, and the weights that SIGNS came with.

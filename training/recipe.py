@@ -32,12 +32,12 @@ class Recipe:
     """The units that each layer's feed-forward block keeps."""
     name_layers: int = 3
     student: Stage = Stage(7_000, 26_000, 6e-4)
-    packed_student: Stage = Stage(1_300, 26_000, 1.5e-4)
-    screen: Stage = Stage(4_000, 64_000, 3e-3)
+    packed_student: Stage = Stage(1_100, 26_000, 1.5e-4)
+    screen: Stage = Stage(3_600, 64_000, 3e-3)
     shifts: Shifts = (
-        *((sign, 0.0, 0.0) for sign in _EVERYDAY),
-        *(("image_request", 0.0, 0.0), ("secrecy", 0.0, 0.0), ("isolation", 0.0, 0.0)),
-        *(("threat", 0.0, 0.0), ("exposure", 0.0, 0.0)),
+        *((sign, -0.25, -2.0) for sign in _EVERYDAY),
+        *(("image_request", -0.4, -2.0), ("secrecy", -0.5, -2.0), ("isolation", -0.6, -2.2)),
+        *(("threat", -0.7, -2.0), ("exposure", -0.5, -2.4)),
     )
     """As set on development and real calibration lines. A wrong grave mark costs most, and outside
     English little real text has corrected the model."""

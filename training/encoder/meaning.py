@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from redshank.lang import ENGLISH
-from redshank.train.signs.background import LURES, NEAR, sections, written
+from redshank.train.signs.background import NEAR, sections
 from training.encoder.network import SharedNetwork
 from training.encoder.reader import Reader
 from training.loop import Arrays, Batch, Task, by_depth, fit, on_device, stacked
@@ -35,7 +35,7 @@ _FOR_CENTRE = 1_500
 
 def intent_lines() -> list[Line]:
     """Each has its intent as its kind, with NEAR after it if it is only a near miss."""
-    lines = [*sections((LINES / "intents.txt").read_text("utf-8")), *written(LURES)]
+    lines = sections((LINES / "intents.txt").read_text("utf-8"))
     return [
         Line(text, frozenset(), kind.replace(_ABROAD, ""), "" if _ABROAD in kind else ENGLISH)
         for text, kind, _ in lines

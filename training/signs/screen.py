@@ -28,7 +28,7 @@ from training.recipe import Stage
 from training.signs.lines import MODEL_LABELS
 from training.signs.sources import LABELLED, UNLABELLED
 
-PASSING = 0.05
+PASSING = 0.06
 """The share of ordinary English chat that the encoder still reads."""
 _WORD, _HIDDEN, _NARROW, _TOP = 112, 224, 96, 320
 _MIX = {**LABELLED, **UNLABELLED, "real": 50, "mixed": 40, "mixed_abroad": 50, "buried": 8}

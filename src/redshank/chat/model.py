@@ -22,7 +22,7 @@ from redshank.chat.signs.context_head import CONTEXT_HEAD
 from redshank.chat.signs.definitions import RETELLING, Sign, signs_of_format_1
 from redshank.chat.signs.reading import ENGLISH_WORDS
 from redshank.chat.signs.scorer import SCREEN, SignScorer
-from redshank.chat.signs.taught import FEATURES, TAUGHT, Lessons, TaughtScorer
+from redshank.chat.signs.taught import FEATURES, MEANING, TAUGHT, Lessons, TaughtScorer
 from redshank.errors import ModelError
 from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, MANIFEST, ModelFolder, settings_of, working_hashes
@@ -115,10 +115,12 @@ def sign_folder(folder: ModelFolder) -> ModelFolder:
     return ModelFolder.open(folder.path / KIND, KIND)
 
 
-def scorer_of(signs: ModelFolder, encoder: Encoder) -> SignScorer:
+def scorer_of(signs: ModelFolder, encoder: Encoder, for_teaching: bool = False) -> SignScorer:
     """A sign model's scorer, without anything that it was taught."""
     settings, optional = SignSettings.of(signs), (SCREEN, ENGLISH_WORDS, CONTEXT_HEAD)
-    parts = (signs.read(file) if file in signs.hashes else None for file in optional)
+    parts = [signs.read(file) if file in signs.hashes else None for file in optional]
+    if for_teaching and parts[0]:
+        parts[0] += signs.read(MEANING)
     return SignScorer(encoder, signs.labels, settings.signs, settings.mark_threshold, *parts)
 
 
@@ -234,9 +236,9 @@ class ChatModel:
         name, signs = f"{folder.name} {folder.version}", sign_folder(folder)
         settings = SignSettings.of(signs)
         policy, known = settings.weighed(), settings.languages
-        encoder = Encoder(signs, threads, FEATURES if TAUGHT in signs.hashes else None)
-        scorer = scorer_of(signs, encoder)
-        if TAUGHT in signs.hashes:
+        is_taught = TAUGHT in signs.hashes
+        scorer = scorer_of(signs, Encoder(signs, threads, FEATURES if is_taught else None), is_taught)
+        if is_taught:
             scorer = TaughtScorer(scorer, Lessons.read(signs.read(TAUGHT)))
         make = partial(cls, account_threshold=read_account_threshold(folder))
         if folder is signs:

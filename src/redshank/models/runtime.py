@@ -111,12 +111,12 @@ class Encoder:
     def run_many(self, texts: Sequence[Sequence[int]]) -> list[Logits]:
         return [logits for logits, *_ in self.outputs_many(texts)]
 
-    def scores(self, texts: Sequence[Sequence[int]]) -> Logits:
-        """`run_many` as one array, for a small network that gives each text a single logit."""
-        scores = np.empty(len(texts), np.float32)
-        for places, (logits, *_) in self._run(texts, _TOKENS_IN_SMALL_CALL):
-            scores[places] = logits.ravel()
-        return scores
+    def arrays(self, texts: Sequence[Sequence[int]]) -> list[Logits]:
+        """Each output for one or more texts, as an array with a row for each text. It is for a
+        small network."""
+        places, outputs = zip(*self._run(texts, _TOKENS_IN_SMALL_CALL), strict=True)
+        order = np.concatenate(places).argsort()
+        return [np.concatenate(parts)[order] for parts in zip(*outputs, strict=True)]
 
     def _run(
         self, texts: Sequence[Sequence[int]], tokens: int

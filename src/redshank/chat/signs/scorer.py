@@ -9,6 +9,7 @@ from itertools import chain, compress, islice, pairwise, product
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redshank.chat.signs.context_head import DOUBTFUL, MOST_TOKENS, ContextHead, Vector, features
 from redshank.chat.signs.definitions import RETELLING, Sign, urgent_signs
@@ -164,12 +165,7 @@ class SignScorer:
     def glance(self, texts: Sequence[str], bar: float = 0) -> list[LineScores]:
         """What the network alone sees in the last window of each text, read whole. A text that the
         screen scores under `bar` shows nothing."""
-        notable = self._screened([self._last_window(text) for text in texts], bar)
-        readings = self._read(notable)
-        return [
-            self._combine(_UNSPELT, [], [readings[keys[0]]], []) if keys else _NOTHING
-            for keys in notable
-        ]
+        return self._glanced(self._screened([self._last_window(text) for text in texts], bar))
 
     def vectors(self, texts: Sequence[str]) -> list[Vector | None]:
         """The encoder's vector for the last window of each text, or None if it has no words."""
@@ -209,6 +205,13 @@ class SignScorer:
     def _last_window(self, text: str) -> list[Ids]:
         return [tuple(ids[-WINDOW:])] if (ids := self.reader.tokens(text)) else []
 
+    def _glanced(self, groups: list[list[Ids]]) -> list[LineScores]:
+        readings = self._read(groups)
+        return [
+            self._combine(_UNSPELT, [], [readings[keys[0]]], []) if keys else _NOTHING
+            for keys in groups
+        ]
+
     def _leanings(self, groups: list[list[Ids]]) -> list[Leaning]:
         readings, level = self._read(groups), _logit(self._mark_threshold)
         return [
@@ -220,12 +223,17 @@ class SignScorer:
 
     def _score(self, texts: list[Read]) -> list[LineScores]:
         cut = [self._windows(text.ids) for text in texts]
+        return self._scored(texts, cut, self._screened(cut))
+
+    def _scored(
+        self, texts: list[Read], cut: list[list[Ids]], screened: list[list[Ids]]
+    ) -> list[LineScores]:
         terms = [self.terms.signs_in(text.for_terms, text.language) for text in texts]
         scores = [LineScores(text.plain, {}, {}, False, (), text.language) for text in texts]
         # Only the encoder can tell whether a listed term is the writer's own or retold.
         notable = {
             at: cut[at] if terms[at] else passed
-            for at, passed in enumerate(self._screened(cut))
+            for at, passed in enumerate(screened)
             if passed or (terms[at] and cut[at])
         }
         readings = self._read(list(notable.values()))
@@ -246,14 +254,9 @@ class SignScorer:
 
     def _screened(self, groups: list[list[Ids]], bar: float = 0) -> list[list[Ids]]:
         """Each group without its plainly ordinary stretches."""
-        if self._screen is None:
+        if self._screen is None or not (distinct := distinct_in(groups)):
             return groups
-        distinct = _distinct(groups)
-        passed = set(compress(distinct, (self._screen.scores(distinct) >= bar).tolist()))
-        return [
-            [] if passed.isdisjoint(keys) else [key for key in keys if key in passed]
-            for keys in groups
-        ]
+        return passing(groups, distinct, self._screen.arrays(distinct)[0].ravel() >= bar)
 
     def _pieces_to_rescore(
         self, keys: list[Ids], readings: dict[Ids, _Reading], is_long: bool
@@ -270,7 +273,7 @@ class SignScorer:
         return found
 
     def _read(self, groups: list[list[Ids]]) -> dict[Ids, _Reading]:
-        distinct = _distinct(groups)
+        distinct = distinct_in(groups)
         known = {key: reading for key in distinct if (reading := self._kept.get(key))}
         new = self._encoded([key for key in distinct if key not in known])
         if len(self._kept) + len(new) > _MOST_KEPT:
@@ -346,5 +349,11 @@ def _logit(chance: float) -> float:
     return math.log(max(chance, 1e-9) / max(1 - chance, 1e-9))
 
 
-def _distinct(groups: list[list[Ids]]) -> list[Ids]:
+def distinct_in(groups: list[list[Ids]]) -> list[Ids]:
     return list(dict.fromkeys(chain.from_iterable(groups)))
+
+
+def passing(groups: list[list[Ids]], keys: list[Ids], passes: NDArray[np.bool_]) -> list[list[Ids]]:
+    """Each group with only those of the `keys` that pass."""
+    passed = set(compress(keys, passes.tolist()))
+    return [[] if passed.isdisjoint(own) else [k for k in own if k in passed] for own in groups]

@@ -1,10 +1,8 @@
 """Signs that a team has taught or corrected: small heads on the encoder, whose own stay fixed."""
 
 import io
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -12,24 +10,26 @@ from numpy.typing import NDArray
 
 from redshank.chat.signs.reading import Read
 from redshank.chat.signs.scorer import (
-    PIECE,
     RETOLD,
     Ids,
     Leaning,
     LineScores,
     SignScorer,
+    distinct_in,
+    passing,
     pieces,
-    windows,
 )
 
 TAUGHT = "taught.npz"
 FEATURES = "taught.pb"
 """Appended to the encoder, it adds the output that the heads read."""
-CLEAR_GATE = 1.5
-"""The gate's bar for a piece of a message, or for a run of them. That for a message is 1."""
+MEANING = "screen_meaning.pb"
+"""Appended to the screen, it adds the output that the gates read: a guess at the line's meaning."""
+FAINT_GATE, GATE, CLEAR_GATE = 0, 1, 2
+"""The gates' bars: for a message to be cut into pieces, for it to be read, and for a piece or a run
+of messages to be read."""
 CLEAR_MARGIN = 1.7
 """What a head's margin must then be. Among so many stretches, some would pass 0 by chance."""
-_BY_WORDS, _MOST_BY_WORDS = 0.25, 3
 _GAIN = 4
 """Turns a margin into a logit."""
 
@@ -47,8 +47,8 @@ class Lessons:
         signs: The sign of each head.
         unmarks: Whether a head takes its sign away from the encoder's marks, and does not add it.
         retells: Whether a head's sign is one that people show in retelling.
-        gates: For each token, how much it speaks for each sign that is added. Only a stretch that
-            a gate or the screen passes is worth the encoder's time.
+        gate_centre, gates, gate_biases: A like head on the screen, for each sign that is added.
+            Only a stretch that a gate or the screen passes is worth the encoder's time.
     """
 
     centre: Floats
@@ -60,7 +60,9 @@ class Lessons:
     retells: NDArray[np.bool_]
     weights: Floats
     biases: Floats
-    gates: NDArray[np.float16]
+    gate_centre: Floats
+    gates: Floats
+    gate_biases: Floats
 
     @classmethod
     def read(cls, content: bytes) -> Self:
@@ -79,11 +81,13 @@ class Lessons:
         units: Floats = damped / np.linalg.norm(damped, axis=-1, keepdims=True)
         return units
 
-
-def by_words(gate: NDArray[np.floating], ids: Ids) -> float:
-    """What a stretch's words add to a head's margin. The encoder alone loses rare ones."""
-    total = float(gate[list(ids)].sum(dtype=np.float64))
-    return _BY_WORDS * min(total / math.sqrt(len(ids)), _MOST_BY_WORDS)
+    def gated(self, meanings: Floats) -> Floats:
+        """The highest gate's score for each of the screen's outputs."""
+        centred = meanings - self.gate_centre
+        # Unlike a product of matrices, these round the same for any number of rows.
+        lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))[:, None]
+        scores: Floats = np.einsum("ij,kj->ik", centred, self.gates) / lengths + self.gate_biases
+        return scores.max(axis=1, initial=-np.inf)
 
 
 def strength(margin: float) -> float:
@@ -92,26 +96,30 @@ def strength(margin: float) -> float:
 
 
 class TaughtScorer(SignScorer):
-    """Scores as `base` does, and then lets the heads add their signs or take them away."""
+    """Scores as `base` does, and then lets the heads add their signs or take them away.
+
+    The encoder of `base` must have FEATURES, and its screen MEANING.
+    """
 
     def __init__(self, base: SignScorer, lessons: Lessons) -> None:
         vars(self).update(vars(base))
         self.lessons = lessons
-        self._gates = lessons.gates.astype(np.float64)  # So its sums are exact, in any order.
+        assert base._screen is not None
+        self._gating = base._screen
         self._heads = list(zip(lessons.signs.tolist(), lessons.unmarks.tolist(), strict=True))
 
     def glance(self, texts: Sequence[str], bar: float = 0) -> list[LineScores]:
         """Only a run, which has a `bar`, loses a sign. If its earlier pieces did too, its last
         line could seem to bring what they had shown."""
         ends = list(map(self._last_window, texts))
-        notable = self._gated(ends, CLEAR_GATE if bar else 1)
-        scores = super().glance(texts, bar)
+        screened, notable = self._sifted(ends, bar, CLEAR_GATE if bar else GATE)
+        scores = self._glanced(screened)
         read = [keys if found.signs else [] for keys, found in zip(ends, scores, strict=True)]
         return self._amended(scores, notable if not bar else [], notable, read if bar else [])
 
     def leanings(self, texts: Sequence[str]) -> list[Leaning]:
         ends = list(map(self._last_window, texts))
-        notable = [a or b for a, b in zip(self._screened(ends), self._gated(ends), strict=True)]
+        notable = [a or b for a, b in zip(*self._sifted(ends, 0, GATE), strict=True)]
         leanings, margins = self._leanings(notable), self._margins(notable)
         for (logits, _), keys in zip(leanings, notable, strict=True):
             heads = zip(self._heads, margins[keys[0]], strict=True) if keys else ()
@@ -123,31 +131,26 @@ class TaughtScorer(SignScorer):
         return leanings
 
     def _score(self, texts: list[Read]) -> list[LineScores]:
-        scores = super()._score(texts)
-        cut = [list(windows(text.ids, self.stops)) for text in texts]
-        gated = self._gated(cut)
+        cut = [self._windows(text.ids) for text in texts]
+        screened, gated, faint = self._sifted(cut, 0, GATE, FAINT_GATE)
+        scores = self._scored(texts, cut, screened)
         whole = [
             keys if len(found.vectors) == len(keys) else passed
             for keys, found, passed in zip(cut, scores, gated, strict=True)
         ]
         # As with the encoder's own signs, small talk can drown one that a piece shows.
-        parts = [
-            [piece for key in keys for piece in pieces(key, self.stops)]
-            for keys in self._gated(cut, longest=PIECE)
-        ]
+        parts = [keys and [p for key in keys for p in pieces(key, self.stops)] for keys in faint]
         read = [keys if s.signs or s.doubts else [] for keys, s in zip(cut, scores, strict=True)]
-        return self._amended(scores, whole, self._gated(parts, CLEAR_GATE), read)
+        return self._amended(scores, whole, self._sifted(parts, 0, CLEAR_GATE)[1], read)
 
-    def _gated(self, groups: list[list[Ids]], bar: float = 1, longest: int = 0) -> list[list[Ids]]:
-        """Each group's stretches that some gate passes. None counts as longer than `longest`."""
-        keys = list(chain.from_iterable(groups))
-        if not (keys and self._gates.size):
-            return [[] for _ in groups]
-        lengths = np.fromiter(map(len, keys), np.intp)
-        tokens = np.fromiter(chain.from_iterable(keys), np.intp)
-        sums = np.add.reduceat(self._gates[tokens], lengths.cumsum() - lengths).max(axis=1)
-        passes = iter((sums >= bar * np.sqrt(lengths.clip(max=longest or lengths.max()))).tolist())
-        return [[key for key in group if next(passes)] for group in groups]
+    def _sifted(self, groups: list[list[Ids]], bar: float, *gates: float) -> list[list[list[Ids]]]:
+        """The groups as `_screened` leaves them, and then as each of these gates' bars does."""
+        if not (keys := distinct_in(groups)):
+            return [groups] * (1 + len(gates))
+        scores, meanings = self._gating.arrays(keys)
+        screened = passing(groups, keys, scores.ravel() >= bar) if self._screen else groups
+        highest = self.lessons.gated(meanings)
+        return [screened, *(passing(groups, keys, highest >= least) for least in gates)]
 
     def _margins(self, groups: list[list[Ids]]) -> dict[Ids, list[float]]:
         """Each head's margin for each stretch, which is low for a sign that is only retold."""
@@ -155,7 +158,6 @@ class TaughtScorer(SignScorer):
         for key, reading in self._read(groups).items():
             # One at a time, since a product of matrices rounds by its shape.
             found = lessons.weights @ lessons.placed(reading.last_output) + lessons.biases
-            found[~lessons.unmarks] += [by_words(gate, key) for gate in self._gates.T]
             if reading.chances[self._retelling] >= RETOLD:
                 found[~(lessons.unmarks | lessons.retells)] = -np.inf
             margins[key] = found.tolist()

@@ -9,8 +9,6 @@ EVERYDAY = "everyday.txt"
 """Ordinary talk, replies, and the built-in signs with their near misses, in each language."""
 TALK = "talk.txt"
 """Small talk that is full of "you" and "I", of requests and of offers, as real chat is."""
-LURES = "lures.txt"
-"""Other lures and their near misses. They only show how a lure differs from talk about one."""
 ORDINARY, CHATTER, NEAR = "ordinary", "talk", ".near"
 _RUN_ON = 400
 

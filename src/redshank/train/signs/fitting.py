@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from redshank.chat.signs.taught import Floats
+from redshank.chat.signs.taught import FAINT_GATE, GATE, Floats
 
 _LANGUAGE_AXES, _STYLE_AXES = 8, 96
 _FULLY_DAMPED = 3
 """An axis with this many times the mean variance is damped by about a third."""
-_GATE_LANGUAGE_AXES = 12
-GATE_PASSING = 0.08
-"""The share of the package's ordinary lines that a gate passes."""
+_FAINT_SHARE, _PASSED_SHARE = 0.1, 0.025
+"""How many of the package's ordinary lines reach FAINT_GATE, and GATE."""
 
 
 class Head(NamedTuple):
@@ -33,8 +32,8 @@ class Group(NamedTuple):
     weight: float
 
 
-def logistic(groups: Sequence[Group], freedom: float, prior: Head | None = None) -> Head:
-    """Logistic regression on rows of unit length, drawn toward the `prior`'s weights.
+def logistic(groups: Sequence[Group], freedom: float) -> Head:
+    """Logistic regression on rows of unit length.
 
     `freedom` is the variance of each weight. It is solved by Nesterov's method.
     """
@@ -43,18 +42,16 @@ def logistic(groups: Sequence[Group], freedom: float, prior: Head | None = None)
     rows = np.concatenate([group.rows for group in groups])
     labels = np.repeat([group.label for group in groups], sizes).astype(np.float32)
     shares = np.repeat([g.weight / len(g.rows) for g in groups], sizes).astype(np.float32)
-    prior = prior or Head(np.zeros(rows.shape[1], np.float32), 0)
-    offsets = prior(rows)
     rows = np.column_stack([rows, np.ones(len(rows), np.float32)])
     pull = np.append(np.full(rows.shape[1] - 1, 1 / freedom), 0).astype(np.float32)
     curvature = float(shares.sum()) * 0.3 + 1 / freedom
     root = math.sqrt(curvature * freedom)
     now = ahead = np.zeros(rows.shape[1], np.float32)
     for _ in range(round(5 * root)):
-        errors = (np.tanh((rows @ ahead + offsets) / 2) + 1) / 2 - labels
+        errors = (np.tanh(rows @ ahead / 2) + 1) / 2 - labels
         moved = ahead - ((shares * errors) @ rows + pull * ahead) / curvature
         now, ahead = moved, moved + (moved - now) * ((root - 1) / (root + 1))
-    return Head(now[:-1] + prior.weights, float(now[-1]) + prior.bias)
+    return Head(now[:-1], float(now[-1]))
 
 
 def units(rows: Floats) -> Floats:
@@ -79,32 +76,25 @@ def nuisance(standard: Floats, languages: NDArray[np.str_]) -> tuple[Floats, Flo
     return np.vstack([by_language, axes.T[-_STYLE_AXES:]]), damping.astype(np.float32)
 
 
-class GateMaker:
-    """Scores each token by a linear discriminant between some examples and everyday talk."""
+class GateSpace:
+    """The screen's outputs, damped as the encoder's are. A row keeps the length that damping leaves
+    it, so the damping folds into a gate's weights and costs a scan nothing."""
 
-    def __init__(
-        self,
-        tokens: Floats,
-        everyday: Sequence[Sequence[int]],
-        languages: NDArray[np.str_],
-        is_ordinary: NDArray[np.bool_],
-    ) -> None:
-        self._tokens = tokens
-        bags = self.bags(everyday)
-        axes = _language_axes(bags, languages, _GATE_LANGUAGE_AXES)
-        axes = np.linalg.qr(np.vstack([axes, bags.mean(axis=0)]).T)[0].T
-        identity = np.eye(tokens.shape[1])
-        neutral = identity - axes.T @ axes
-        spread = neutral @ np.cov(bags.T) @ neutral
-        inverse = np.linalg.inv(spread + identity * spread.diagonal().mean())
-        self._discriminant, self._ordinary = neutral @ inverse @ neutral, bags[is_ordinary]
+    def __init__(self, everyday: Floats, languages: NDArray[np.str_]) -> None:
+        self.centre: Floats = everyday.mean(axis=0)
+        self._axes, self._damping = nuisance(everyday - self.centre, languages)
+        self._gain = 1.0
+        self._gain /= float(np.linalg.norm(self.placed(everyday), axis=1).mean())
 
-    def bags(self, texts: Sequence[Sequence[int]]) -> Floats:
-        sums = [self._tokens[list(ids)].sum(axis=0) / math.sqrt(len(ids)) for ids in texts]
-        return np.array(sums, np.float32)
+    def placed(self, meanings: Floats) -> Floats:
+        return self._damped(units(meanings - self.centre))
 
-    def gate(self, examples: Sequence[Sequence[int]]) -> NDArray[np.float16]:
-        """A column of `Lessons.gates`, scaled so that its bar is 1."""
-        direction = (self._discriminant @ self.bags(examples).mean(axis=0)).astype(np.float32)
-        bar = np.quantile(self._ordinary @ direction, 1 - GATE_PASSING)
-        return np.asarray(self._tokens @ direction / bar, np.float16)
+    def gate(self, head: Head, ordinary: Floats) -> Head:
+        """A `head` in this space as one of `Lessons.gates`, with its bars set on placed rows."""
+        faint, passed = np.quantile(head(ordinary), [1 - _FAINT_SHARE, 1 - _PASSED_SHARE]).tolist()
+        scale = (GATE - FAINT_GATE) / (passed - faint)
+        return Head(self._damped(head.weights) * scale, (head.bias - faint) * scale + FAINT_GATE)
+
+    def _damped(self, rows: Floats) -> Floats:
+        damped: Floats = rows - (rows @ self._axes.T * self._damping) @ self._axes
+        return damped * self._gain

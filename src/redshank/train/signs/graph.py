@@ -1,17 +1,11 @@
 """What teaching needs from the encoder beyond its own outputs."""
 
-import numpy as np
 import onnx
 from onnx import helper
-from onnx.utils import Extractor
-
-from redshank.chat.signs.taught import Floats
-from redshank.models.runtime import open_session
 
 LAYERS = 3
-"""The last alone has kept little but the built-in signs, and the first ones know only words."""
+"""With the last alone, fewer unseen lines are found. The first ones know only words."""
 _NORMS_IN_A_LAYER = 2
-_ROW = 64
 
 
 def _norms(model: onnx.ModelProto) -> list[onnx.NodeProto]:
@@ -31,19 +25,3 @@ def features_head(model: onnx.ModelProto) -> bytes:
     head.graph.node.append(make("Concat", means, ["taught"], axis=1))
     head.graph.output.append(helper.make_tensor_value_info("taught", onnx.TensorProto.FLOAT, None))
     return bytes(head.SerializeToString())
-
-
-def token_vectors(model: onnx.ModelProto, size: int) -> Floats:
-    """Each token's vector, centred and at unit length. Like words in any language are near."""
-    made_by = {name: node for node in model.graph.node for name in node.output}
-    # The embeddings' last sum adds the position.
-    name = made_by[_norms(model)[0].input[0]].input[0]
-    model.graph.value_info.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
-    lookup = Extractor(model).extract_model(["input_ids"], [name])
-    session, ids = open_session(lookup.SerializeToString()), np.arange(size + -size % _ROW) % size
-    parts = np.array_split(ids.reshape(-1, _ROW), 20)
-    table: Floats = np.concatenate([session.run(None, {"input_ids": part})[0] for part in parts])
-    table = table.reshape(len(ids), -1)[:size]
-    table -= table.mean(axis=0)
-    table /= np.sqrt(np.einsum("ij,ij->i", table, table))[:, None]
-    return table

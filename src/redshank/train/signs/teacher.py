@@ -3,38 +3,28 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
 
 from redshank.chat.model import open_folder, scorer_of
-from redshank.chat.signs.scorer import Ids
-from redshank.chat.signs.taught import Floats, Lessons, TaughtScorer, by_words
+from redshank.chat.signs.scorer import SCREEN, Ids
+from redshank.chat.signs.taught import MEANING, Floats, Lessons, TaughtScorer
 from redshank.models.folder import NETWORK
 from redshank.models.runtime import Encoder
-from redshank.train.signs.background import (
-    CHATTER,
-    LURES,
-    NEAR,
-    ORDINARY,
-    Written,
-    everyday_lines,
-    written,
-)
+from redshank.train.signs.background import CHATTER, ORDINARY, Written, everyday_lines
 from redshank.train.signs.examples import Example
-from redshank.train.signs.fitting import GateMaker, Group, Head, logistic, nuisance
-from redshank.train.signs.graph import LAYERS, features_head, token_vectors
+from redshank.train.signs.fitting import GateSpace, Group, Head, logistic, nuisance
+from redshank.train.signs.graph import LAYERS, features_head
 
 _USUAL_EXAMPLES = 20
-_FREEDOM = 10
-_BACKGROUND, _CHATTER, _NEAR = 10, 5, 1.25
+_FREEDOM = 20
+_BACKGROUND, _CHATTER, _NEAR = 10, 5, 2.5
 """How many times as much the package's lines weigh as the examples, and a near miss as one."""
 _HARD, _EASY_STEP = 400, 20
 """The package's lines nearest to the examples are all used, and of the rest one in so many."""
 _SPARED = 0.99
-_LEVEL = 0.65
+_LEVEL = 0.58
 """A head marks from this share of the logit, nearly always negative, that spares the small talk."""
 _RETOLD_SHARE = 0.25
 
@@ -45,30 +35,28 @@ class Lesson:
 
     sign: str
     head: Head
-    gate: NDArray[np.float16] | None = None
+    gate: Head | None = None
     retells: bool = False
 
 
 class Teacher:
     """The built-in model, with the package's lines read. That takes most of the time of teaching.
 
-    `everyday` and `lures` replace those lines.
+    `everyday` replaces those lines.
     """
 
-    def __init__(
-        self, everyday: Sequence[Written] | None = None, lures: Sequence[Written] | None = None
-    ) -> None:
-        self.folder = open_folder(None)
-        network = self.folder.read(NETWORK)
-        model = onnx.load_from_string(network)
-        self.features_head = features_head(model)
-        self._encoder = Encoder(self.folder).with_network(network + self.features_head)
-        self.scorer = scorer_of(self.folder, self._encoder)
+    def __init__(self, everyday: Sequence[Written] | None = None) -> None:
+        self.folder = folder = open_folder(None)
+        network = folder.read(NETWORK)
+        self.features_head = features_head(onnx.load_from_string(network))
+        self._encoder = Encoder(folder).with_network(network + self.features_head)
+        self._screen = self._encoder.with_network(folder.read(SCREEN) + folder.read(MEANING))
+        self.scorer = scorer_of(folder, self._encoder, for_teaching=True)
         self.signs = {sign.name: sign for sign in self.scorer.signs}
 
         everyday = everyday or everyday_lines()
         stretches = [self.scorer.cut(line.text)[0] for line in everyday]
-        outputs = self._outputs(stretches)
+        outputs, meanings = self._outputs(stretches), self._screen.arrays(stretches)[-1]
         self._kinds = np.array([line.kind for line in everyday])
         languages = np.array([line.language for line in everyday])
         centre = outputs.mean(axis=0)
@@ -76,31 +64,11 @@ class Teacher:
         scale = np.repeat(1 / spreads.mean(axis=1), spreads.shape[1])
         none = np.empty(0, np.float32)
         axes, damping = nuisance((outputs - centre) * scale, languages)
-        self._space = Lessons(centre, scale, axes, damping, *[none] * 6)  # type: ignore[arg-type]
+        self._space = Lessons(centre, scale, axes, damping, *[none] * 8)  # type: ignore[arg-type]
         self._everyday = self._space.placed(outputs)
-        self._size = self._encoder.tokenizer.get_vocab_size()
-        self._chatter = self._everyday[self._kinds == CHATTER]
-        self._chatter_ids = list(compress(stretches, self._kinds == CHATTER))
-        is_plain = np.isin(self._kinds, (ORDINARY, CHATTER))
-        tokens = token_vectors(model, self._size)
-        self._gates = GateMaker(tokens, stretches, languages, is_plain)
+        self._gate_space = GateSpace(meanings, languages)
+        self._meanings = self._gate_space.placed(meanings)
         self._placed: dict[Ids, Floats] = {}
-        self.learn_prior(lures or written(LURES))
-
-    def learn_prior(self, lures: Sequence[Written]) -> None:
-        """Learn what lures have in common, which ten near misses are too few to show."""
-        rows = self._rows([self.scorer.cut(line.text) for line in lures])
-        is_near = np.array([line.kind.endswith(NEAR) for line in lures])
-        is_sign = np.isin(self._kinds, list(self.signs))
-        is_reply = ~np.isin(self._kinds, [*self.signs, ORDINARY, CHATTER])
-        groups = [
-            Group(rows[~is_near], True, 550),
-            Group(rows[is_near], False, 550),
-            Group(self._everyday[is_sign][::2], True, 150),
-            Group(self._everyday[is_reply][::2], False, 150),
-            Group(self._chatter, False, 300),
-        ]
-        self._prior = logistic(groups, 1)
 
     def lessons(self, sign: str, examples: Sequence[Example]) -> list[Lesson]:
         """A head that finds the sign if it is missed, and one that unmarks it if it is wrong."""
@@ -126,34 +94,43 @@ class Teacher:
             retells=np.array([each.retells for each in lessons], np.bool_),
             weights=weights.reshape(len(lessons), len(self._space.centre)),
             biases=np.array([each.head.bias for each in lessons], np.float32),
-            gates=np.array(gates, np.float16).reshape(len(gates), self._size).T.copy(),
+            gate_centre=(centre := self._gate_space.centre),
+            gates=np.array([gate.weights for gate in gates], np.float32).reshape(-1, len(centre)),
+            gate_biases=np.array([gate.bias for gate in gates], np.float32),
         )
 
     def taught(self, lessons: Sequence[Lesson]) -> TaughtScorer:
         return TaughtScorer(self.scorer, self.arrays(lessons))
 
     def _finding(self, sign: str, own: Sequence[Example], others: Sequence[Example]) -> Lesson:
-        rows, weight = self.placed(own), _weight(len(own))
         near = self.placed([each for each in others if not each.signs])
         rivals = self.placed([each for each in others if each.signs])
-        everyday = self._everyday[~np.isin(self._kinds, (sign, CHATTER))]
-        order = np.argsort(-(everyday @ (rows.mean(axis=0) + self._prior.weights / 10)))
-        hard, easy, each = order[:_HARD], order[_HARD:], _BACKGROUND * weight / len(order)
-        groups = [
-            Group(rows, True, weight),
-            Group(near, False, _NEAR * _weight(len(near))),
-            Group(self._chatter, False, _CHATTER * weight),
-            Group(rivals, False, _weight(len(rivals)) / 2),
-            Group(everyday[hard], False, each * len(hard)),
-            Group(everyday[easy[::_EASY_STEP]], False, each * len(easy)),
-        ]
-        head = logistic(groups, _FREEDOM, self._prior)
-        gate = self._gates.gate([window for example in own for window in example.windows])
-        talk = head(self._chatter) + [by_words(gate, ids) for ids in self._chatter_ids]
-        sparing = float(np.quantile(talk, _SPARED))
+        groups = self._against(self._everyday, sign, self.placed(own))
+        groups.append(Group(near, False, _NEAR * _weight(len(near))))
+        head = logistic([*groups, Group(rivals, False, _weight(len(rivals)) / 2)], _FREEDOM)
+        sparing = float(np.quantile(head(self._everyday[self._kinds == CHATTER]), _SPARED))
         level = max(sparing, _LEVEL * sparing)
         retells = sum(example.before.retelling for example in own) > _RETOLD_SHARE * len(own)
-        return Lesson(sign, Head(head.weights, head.bias - level), gate, retells)
+        return Lesson(sign, Head(head.weights, head.bias - level), self._gate(sign, own), retells)
+
+    def _gate(self, sign: str, own: Sequence[Example]) -> Head:
+        """It learns no near misses, which only the encoder can tell apart."""
+        meanings = self._screen.arrays([window for each in own for window in each.windows])[-1]
+        groups = self._against(self._meanings, sign, self._gate_space.placed(meanings))
+        ordinary = self._meanings[np.isin(self._kinds, (ORDINARY, CHATTER))]
+        return self._gate_space.gate(logistic(groups, _FREEDOM), ordinary)
+
+    def _against(self, everyday: Floats, sign: str, own: Floats) -> list[Group]:
+        """A sign's `own` rows, and those of the package's lines that do not show it."""
+        weight, rest = _weight(len(own)), everyday[~np.isin(self._kinds, (sign, CHATTER))]
+        order = np.argsort(-(rest @ own.mean(axis=0)))
+        hard, easy, each = order[:_HARD], order[_HARD:], _BACKGROUND * weight / len(order)
+        return [
+            Group(own, True, weight),
+            Group(everyday[self._kinds == CHATTER], False, _CHATTER * weight),
+            Group(rest[hard], False, each * len(hard)),
+            Group(rest[easy[::_EASY_STEP]], False, each * len(easy)),
+        ]
 
     def _unmarking(
         self, sign: str, wrong: Sequence[Example], near: Sequence[Example], own: Sequence[Example]
