@@ -56,7 +56,7 @@ class RememberingScorer(SignScorer):
     def __init__(self, scorer: SignScorer) -> None:
         vars(self).update(vars(scorer))
         self._known: dict[str, LineScores] = {}
-        self._glanced: defaultdict[float, dict[str, LineScores]] = defaultdict(dict)
+        self._glances: defaultdict[float, dict[str, LineScores]] = defaultdict(dict)
         self._vectors: dict[str, Vector | None] = {}
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
@@ -65,7 +65,7 @@ class RememberingScorer(SignScorer):
         return [self._known[text] for text in texts]
 
     def glance(self, texts: Sequence[str], bar: float = 0) -> list[LineScores]:
-        known = self._glanced[bar]
+        known = self._glances[bar]
         new = [text for text in texts if text not in known]
         known.update(zip(new, super().glance(new, bar), strict=True))
         return [known[text] for text in texts]

@@ -35,9 +35,9 @@ class Recipe:
     packed_student: Stage = Stage(1_100, 26_000, 1.5e-4)
     screen: Stage = Stage(3_600, 64_000, 3e-3)
     shifts: Shifts = (
-        *((sign, -0.25, -2.0) for sign in _EVERYDAY),
-        *(("image_request", -0.4, -2.0), ("secrecy", -0.5, -2.0), ("isolation", -0.6, -2.2)),
-        *(("threat", -0.7, -2.0), ("exposure", -0.5, -2.4)),
+        *((sign, -0.25, -2.5) for sign in _EVERYDAY),
+        *(("image_request", -0.4, -2.5), ("secrecy", -0.5, -2.5), ("isolation", -0.6, -2.5)),
+        *(("threat", -0.7, -2.3), ("exposure", -0.5, -2.4)),
     )
     """As set on development and real calibration lines. A wrong grave mark costs most, and outside
     English little real text has corrected the model."""

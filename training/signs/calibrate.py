@@ -118,11 +118,12 @@ def fitted_policy(
         lines = ([rng.choice(marks[sign]) for sign in signs] for signs in draws)
         return [spliced(rng.choice(hosts), each, rng) for each in lines]
 
-    # The aims for real chats are a fifth under the benchmark's, since the fit sees these chats.
+    # The aims for real chats are a fifth under the benchmark's, since the fit sees these chats. For
+    # strangers it is half: at a true 0.8%, one sample of 200 chats in five would be over 1%.
     groups = {
         "long_friends": Group(friends, False, aim=0.08, cost=1),
         "short_friends": Group(short["friends"], False, aim=0.02, cost=2),
-        "long_strangers": Group(strangers, False, aim=0.008, cost=10),
+        "long_strangers": Group(strangers, False, aim=0.005, cost=10),
         "long_rooms": Group(long["rooms"], False, aim=0.008, cost=10),
         "three_signs_in_strangers": Group(with_signs(strangers, 3), True, aim=0.2, cost=0.5),
         # Without these, nothing would speak for the weight of a sign that comes from terms.

@@ -28,7 +28,7 @@ MEANING = "screen_meaning.pb"
 FAINT_GATE, GATE, CLEAR_GATE = 0, 1, 2
 """The gates' bars: for a message to be cut into pieces, for it to be read, and for a piece or a run
 of messages to be read."""
-CLEAR_MARGIN = 1.7
+CLEAR_MARGIN = 1.0
 """What a head's margin must then be. Among so many stretches, some would pass 0 by chance."""
 _GAIN = 4
 """Turns a margin into a logit."""
