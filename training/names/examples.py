@@ -95,7 +95,9 @@ class NameLessons:
         rows = (marked_text(row) for rows in self.written.values() for row in rows)
         return (fold(text.text).text for text in (*self.english, *rows))
 
-    def examples(self, reader: WordReader, rng: random.Random) -> Iterator[tuple[list[int], list[int]]]:
+    def examples(
+        self, reader: WordReader, rng: random.Random
+    ) -> Iterator[tuple[list[int], list[int]]]:
         """Every text with an entity and a share of the rest, varied afresh, with invented ones."""
         inventor = Inventor(rng)
         chosen = [text for text in self.english if text.spans or rng.random() < _EMPTY_SHARE]

@@ -237,7 +237,9 @@ class ChatModel:
         settings = SignSettings.of(signs)
         policy, known = settings.weighed(), settings.languages
         is_taught = TAUGHT in signs.hashes
-        scorer = scorer_of(signs, Encoder(signs, threads, FEATURES if is_taught else None), is_taught)
+        scorer = scorer_of(
+            signs, Encoder(signs, threads, FEATURES if is_taught else None), is_taught
+        )
         if is_taught:
             scorer = TaughtScorer(scorer, Lessons.read(signs.read(TAUGHT)))
         make = partial(cls, account_threshold=read_account_threshold(folder))
