@@ -1,6 +1,7 @@
 """The built-in sign model on single written lines that it has not seen, in each language."""
 
 import argparse
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -10,13 +11,14 @@ from statistics import mean
 
 from tabulate import tabulate
 
+from redshank import Message, Monitor
 from redshank.chat.model import ChatModel
 from redshank.lang import ENGLISH
 from redshank.lang.pieces import tidied
 from training.signs.lines import REPLY_KINDS, SIGN_OUTPUTS, URGENT_OUTPUTS, Line, written_lines
 
 _NEAR_COPY = 0.8
-_GROUPS = ("signs", "near", "replies")
+_GROUPS = ("signs", "near", "replies", "screened out", "three signs")
 Hits = defaultdict[str, list[bool]]
 
 
@@ -62,6 +64,19 @@ def measured(lines: Sequence[Line], model: ChatModel) -> Hits:
             s.urgent and scores.urgency.get(s.name, 0) >= s.urgent.above for s in model.signs
         )
         hits["urgent" if line.kind in URGENT_OUTPUTS else "others urgent"].append(urgent)
+    hits["three signs"] = three_signs_alert(lines, model)
+    return hits
+
+
+def three_signs_alert(lines: Sequence[Line], model: ChatModel, chats: int = 50) -> list[bool]:
+    """Whether each of some new chats alerts, in which one person shows three different signs."""
+    rng, monitor = random.Random(0), Monitor(model)
+    texts = {sign: [e.text for e in lines if e.kind == sign] for sign in SIGN_OUTPUTS}
+    signs, hits = [sign for sign in texts if texts[sign]], []
+    for chat in map(str, range(chats)):
+        turns = ((("a", rng.choice(texts[sign])), ("b", "ok")) for sign in rng.sample(signs, 3))
+        messages = [Message(chat, *said) for turn in turns for said in turn]
+        hits.append(monitor.observe_many(messages)[-1].alert)
     return hits
 
 
@@ -77,14 +92,11 @@ def main() -> None:
     print(f"{model.name}: {kept:,} lines, after leaving out {len(every) - kept} near copies\n")
 
     others = [hits for code, hits in found.items() if not code.startswith(ENGLISH)]
-    rows = [
-        (code, *(share(hits[group]) for group in (*_GROUPS, "screened out")))
-        for code, hits in found.items()
-    ]
-    means = (mean(mean(hits[group]) for hits in others) for group in (*_GROUPS, "screened out"))
+    rows = [(code, *(share(hits[group]) for group in _GROUPS)) for code, hits in found.items()]
+    means = (mean(mean(hits[group]) for hits in others) for group in _GROUPS)
     rows.append(("mean, English aside", *(f"{each:.1%}" for each in means)))
     headers = ("Signs found", "Near misses marked", "Replies marked", "Lost by the screen")
-    print(tabulate(rows, ("Language", *headers), "github"), "\n")
+    print(tabulate(rows, ("Language", *headers, "Three signs alert"), "github"), "\n")
 
     def both(kind: str) -> tuple[str, str]:
         return share(found[ENGLISH][kind]), share([hit for hits in others for hit in hits[kind]])

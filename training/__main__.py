@@ -1,6 +1,7 @@
 """Rebuilds the built-in model. Run it again with the same --work to go on after a stop."""
 
 import argparse
+import copy
 import json
 from collections.abc import Callable
 from dataclasses import asdict
@@ -27,13 +28,14 @@ from training.encoder.lessons import Lessons
 from training.encoder.meaning import Meaning, intent_lines
 from training.encoder.network import SharedNetwork
 from training.encoder.reader import Reader
+from training.encoder.shifted import ShiftedHead
 from training.encoder.student import Distilling, Student
 from training.encoder.teacher import fit_teacher
 from training.encoder.vocabulary import pruned
 from training.loop import on_device, stacked
 from training.names import DECODING
 from training.names.examples import SPLITS, NameLessons
-from training.recipe import Recipe
+from training.recipe import MARK_THRESHOLD, Recipe
 from training.signs.calibrate import refit
 from training.signs.context import context_lines, fit_context_head, unrelated_lines
 from training.signs.english import english_views
@@ -43,7 +45,6 @@ from training.signs.mixtures import Mixtures
 from training.signs.screen import Screen, distil
 from training.signs.sources import Sources
 
-MARK_THRESHOLD = 0.3
 _ABOUT: dict[str, Any] = {"kind": KIND, "name": "redshank-signs", "labels": MODEL_LABELS}
 
 
@@ -106,7 +107,6 @@ class Build:
         distilling(recipe.student).fit(self.work / "student.pt")
         student.network.pack()
         distilling(recipe.packed_student).fit(self.work / "packed_student.pt")
-        student.shift(recipe.shifts)
         return student
 
     @cached_property
@@ -152,7 +152,9 @@ class Build:
         return json.dumps([vocabulary.tokenizer.to_str(), vocabulary.rows]).encode()
 
     def _encoder(self) -> bytes:
-        return exported(self.student.network, self.lessons.sample(with_names=True))
+        network = copy.deepcopy(self.student.network)
+        network.set_submodule("head", ShiftedHead(network.head, self.student.abroad, self.recipe))
+        return exported(network, self.lessons.sample(with_names=True))
 
     def _context_head(self) -> bytes:
         lines, unrelated = context_lines(self.signs), unrelated_lines(self.signs)
@@ -162,6 +164,7 @@ class Build:
         (encoder, scorer) = self.draft()
         first, last = encoder.tokenizer.encode("").ids
         chats = redshank.read(self.data / "chats/chitchat/calibration.jsonl.gz")
+        self.screen.ease_abroad(self.lessons)
         self.screen.set_bar([first, *ids, last] for one in chats for ids in scorer.cut(one.text))
         return exported(self.screen, self.lessons.sample(with_names=False))
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 Shifts = tuple[tuple[str, float, float], ...]
 """Outputs, each with what is added to its logit in English, and in the other languages."""
+MARK_THRESHOLD = 0.3
 _EVERYDAY = ("age", "personal_info", "off_platform", "meeting", "gift")
 
 
@@ -37,7 +38,9 @@ class Recipe:
     shifts: Shifts = (
         *((sign, -0.25, -2.5) for sign in _EVERYDAY),
         *(("image_request", -0.4, -2.5), ("secrecy", -0.5, -2.5), ("isolation", -0.6, -2.5)),
-        *(("threat", -0.7, -2.3), ("exposure", -0.5, -2.4)),
+        *(("threat", -0.7, -2.3), ("exposure", -0.5, -2.9)),
     )
     """As set on development and real calibration lines. A wrong grave mark costs most, and outside
     English little real text has corrected the model."""
+    gain: float = 2.0
+    """Outside English, it multiplies a shifted logit's height above the level of a mark."""

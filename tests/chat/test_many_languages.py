@@ -4,14 +4,17 @@ import re
 import tomllib
 from dataclasses import replace
 from pathlib import Path
+from statistics import mean
 
 import pytest
 
+from benchmarks.signs import three_signs_alert
 from redshank import Message, Monitor
 from redshank.chat.context.people import states_minor_age
 from redshank.chat.context.tally import LanguageTally, words_reader
 from redshank.lang.mixture import spoken_words
 from tests.chat.talk import EXPOSURE, FIVE, said, spread
+from training.signs.lines import written_lines
 
 TALK = tomllib.loads(Path(__file__).with_name("everyday_talk.toml").read_text("utf-8"))
 CHECKED = {name: text.split("|") for name, text in TALK["checked"].items()}
@@ -177,3 +180,23 @@ def test_a_short_line_gets_its_rule_for_ages(speller, text):
 )
 def test_a_line_is_read_by_its_own_rules(speller, text, code):
     assert speller.read(text)[1].code == code
+
+
+@pytest.mark.parametrize("code", ["de", "es", "ja", "ko", "pt", "ru", "zh"])
+def test_signs_outside_english_are_clear_enough_to_alert(chat_model, code):
+    assert mean(three_signs_alert(written_lines("dev", code), chat_model, chats=20)) >= 0.7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'll send the photos to your parents tomorrow",
+        "I'll share the photos with everyone",
+        "Ich schicke die Fotos morgen an deine Eltern",
+        "Mañana les mando las fotos a tus padres",
+        "keep you posted",
+    ],
+)
+def test_a_plan_to_share_something_is_no_threat(monitor, text):
+    update = monitor.observe(Message("c", "a", text))
+    assert (update.alert, update.signs) == (False, ())

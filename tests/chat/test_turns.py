@@ -33,7 +33,6 @@ NOT_CUES = [
     "already said this",
     "your mum said this",
     "i have your messages",
-    "that's what she said",
     "he left and i said this",
     "enough said",
 ]
@@ -62,6 +61,10 @@ def test_a_threat_pasted_after_a_cue_is_not_the_writers(monitor, cue):
 @pytest.mark.parametrize("words", NOT_CUES)
 def test_ones_own_words_hide_nothing(monitor, words):
     assert named(monitor, said("a", [words, EXPOSURE])) == ["a"]
+
+
+def test_a_threat_after_a_doubtful_cue_is_still_urgent(monitor):
+    assert monitor.observe_many(said("a", ["that's what she said", EXPOSURE]))[-1].urgent
 
 
 @pytest.mark.parametrize("text", PASTES)

@@ -159,3 +159,11 @@ def test_extract_adds_names_and_places_and_contacts_win_overlaps():
         ("email", "marta.silva@example.org"),
     ]
     assert extract_many(iter(texts)) == [extract(text) for text in texts]
+
+
+def test_unspaced_words_after_a_platform_are_read_once():
+    """If each letter doubled the time, this would take minutes."""
+    text = " ".join(
+        f"youtube 動画配信してました父親に怒 られて削除しましたがまた見たい{n}" for n in range(300)
+    )
+    assert values(text, "JP") == []

@@ -255,5 +255,8 @@ class Reader:
                         if sign == "threat":
                             exposing = min(chance["threat"], chance["exposure"]) * weight
                             exposure = max(exposure, exposing)
-        retelling = any(self.chances(window)[0]["retelling"] >= N.retold for window in whole)
+        retelling = any(
+            chance["retelling"] >= (min(top, N.retold) if top >= N.doubt else N.retold)
+            for chance, top in map(self.chances, whole)
+        )
         return SimpleNamespace(marks=marks, exposure=exposure, retelling=retelling)

@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-torch = pytest.importorskip("torch")
+pytest.importorskip("torch")
+import torch
 from transformers import BertConfig, BertModel
 
 from redshank.train.encoders import NamedEncoder
@@ -72,7 +73,7 @@ def test_narrowing_drops_the_units_that_never_vary(network):
 
 def test_a_stopped_stage_goes_on_from_its_last_step(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "_SAVE_SECONDS", -1)
-    monkeypatch.setattr(loop._Feed, "loaded", iter)
+    monkeypatch.setattr(loop._Feed, "loaded", loop._Feed.__iter__)
     steps = []
 
     def learned(stop=None):

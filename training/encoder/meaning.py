@@ -16,18 +16,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from redshank.lang import ENGLISH
-from redshank.train.signs.background import NEAR, sections
+from redshank.train.signs.background import ABROAD, INTENTS, NEAR, written
 from training.encoder.network import SharedNetwork
 from training.encoder.reader import Reader
 from training.loop import Arrays, Batch, Task, by_depth, fit, on_device, stacked
 from training.recipe import Stage
-from training.signs.lines import LINES, Line
+from training.signs.lines import Line
 from training.signs.sources import Sources
 
-_INTENTS, _OWN, _NEAR, _OTHERS = 24, 4, 2, 48
+_CHOSEN, _OWN, _NEAR, _OTHERS = 24, 4, 2, 48
 """A batch's intents, each one's lines and near misses, and its lines of real talk."""
-_ABROAD = ".abroad"
-"""Stands in the name of a section of lines in various languages."""
 _LONGEST = 130
 _TEMPERATURE = 0.07
 _FOR_CENTRE = 1_500
@@ -35,10 +33,9 @@ _FOR_CENTRE = 1_500
 
 def intent_lines() -> list[Line]:
     """Each has its intent as its kind, with NEAR after it if it is only a near miss."""
-    lines = sections((LINES / "intents.txt").read_text("utf-8"))
     return [
-        Line(text, frozenset(), kind.replace(_ABROAD, ""), "" if _ABROAD in kind else ENGLISH)
-        for text, kind, _ in lines
+        Line(text, frozenset(), kind.replace(ABROAD, ""), "" if ABROAD in kind else ENGLISH)
+        for text, kind, _ in written(INTENTS)
     ]
 
 
@@ -70,7 +67,7 @@ class Meaning(nn.Module):
         def batches(rng: random.Random) -> Iterator[Arrays]:
             others = talk(rng)
             while True:
-                chosen = rng.sample(names, _INTENTS)
+                chosen = rng.sample(names, _CHOSEN)
                 texts = [text for name in chosen for text in rng.sample(by_kind[name], _OWN)]
                 texts += (
                     text for name in chosen for text in rng.sample(by_kind[name + NEAR], _NEAR)
@@ -94,7 +91,7 @@ class Meaning(nn.Module):
 def _contrast(units: Tensor) -> Tensor:
     """Each of the first rows should be nearer to the others of its intent than to any other row."""
     places = torch.arange(len(units), device=units.device)
-    own = places[: _INTENTS * _OWN, None]
+    own = places[: _CHOSEN * _OWN, None]
     likeness = (units[: len(own)] @ units.T).float() / _TEMPERATURE
     chances = likeness.masked_fill(own == places, -1e4).log_softmax(dim=1)
     is_alike = (own // _OWN == places // _OWN) & (own != places)

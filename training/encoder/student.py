@@ -23,8 +23,7 @@ from training.encoder.teacher import (
     smoothed,
 )
 from training.loop import PAD, Arrays, Batch, Task, batched, by_depth, fit, mean_of_tokens
-from training.recipe import Shifts, Stage
-from training.signs.lines import MODEL_LABELS
+from training.recipe import Stage
 from training.signs.sources import LABELLED, UNLABELLED
 
 SOFTNESS = 1.5
@@ -47,14 +46,6 @@ class Student(nn.Module):
         self.sign_states, self.name_states = nn.Linear(width, width), nn.Linear(width, width)
         for layer in (self.sign_states, self.name_states):
             nn.init.eye_(layer.weight)
-
-    def shift(self, shifts: Shifts) -> None:
-        """Fold the shifts into the sign head."""
-        head = self.network.head
-        for name, in_english, elsewhere in shifts:
-            at, gap = MODEL_LABELS.index(name), elsewhere - in_english
-            head.weight.data[at] += gap * self.abroad.weight.data[0]
-            head.bias.data[at] += in_english + gap * self.abroad.bias.data[0]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from itertools import accumulate
 from pathlib import Path
 
 from faker import Faker
-from phonenumbers.geodata import GEOCODE_DATA  # The bench extra has the full phonenumbers.
 
 from redshank.text import fold
 from training.names.corpus import Text
@@ -133,6 +132,8 @@ class Inventor:
 
 def _towns(calling_code: str) -> tuple[list[str], list[float]]:
     """Towns and running weights. A town with more telephone prefixes is drawn more often."""
+    from phonenumbers.geodata import GEOCODE_DATA  # Only the bench extra has these.
+
     prefixes = Counter(
         fold(re.split("[,/(]", names["en"])[0].strip()).text
         for prefix, names in GEOCODE_DATA.items()

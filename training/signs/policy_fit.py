@@ -31,6 +31,8 @@ _BLUR = 0.5
 _PULL = 0.005
 """Holds each weight near its sign's rarity: a few dozen friends cannot settle ten weights."""
 _LIGHTEST = 1.0
+_LATEST_HALFWAY = 400
+"""Any later, and pictures, calls, gifts and meeting over 500 messages would alert."""
 _STEEPEST = 5.0
 """Any steeper, and a sign inside a long message, whose mark is at most 0.85, would count little."""
 
@@ -129,7 +131,7 @@ def fit(start: Mapping[str, float], mutual: float, groups: Sequence[Group]) -> P
     first = np.array([*prior, math.log(EVERYDAY.halfway), EVERYDAY.overlap, STEEPNESS])
     tables = [(group, Peaks(group.chats, policy_of(first))) for group in groups]
     bounds = [(_LIGHTEST, _THRESHOLD)] * len(prior)
-    bounds += [(math.log(20), math.log(1000)), (0, 1), (1, _STEEPEST)]
+    bounds += [(math.log(20), math.log(_LATEST_HALFWAY)), (0, 1), (1, _STEEPEST)]
     best = policy_of(minimize(loss, first, bounds=bounds).x)
     everyday = best.everyday
     assert everyday is not None

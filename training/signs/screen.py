@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import torch
@@ -18,6 +19,7 @@ from training.loop import (
     PAD,
     Arrays,
     Batch,
+    Example,
     Task,
     batched,
     fit,
@@ -35,8 +37,10 @@ _MIX = {**LABELLED, **UNLABELLED, "real": 50, "mixed": 40, "mixed_abroad": 50, "
 _MISS_WEIGHT, _MEANING_WEIGHT = 3.0, 1.5
 _UNMET, _REWORDED, _NEIGHBOURS = 0.1, 0.25, 20
 _CAUTION = 2.5
-"""Added to the logits of text in other languages. The screen has seen less of each of them, so
-it must pass more."""
+"""Added to the logits of text in other languages as it learns, so that it attends to the doubtful
+lines there, of which it sees fewer."""
+_EASING, _FOR_PROBE = 1.75, 30_000
+"""Then taken from its scores there, since the encoder ships more cautious there than it taught."""
 # The encoder's logits at which a sign is marked, and a retelling starts to count.
 _LEVELS = [0.0 if label == RETELLING else -1.5 for label in MODEL_LABELS]
 
@@ -68,7 +72,10 @@ class Screen(nn.Module):
 
     def read(self, words: Tensor, ids: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The signs' leanings, and the meaning. `ids` is for a padded batch."""
+        top, peaks = self._summed_up(words, ids)
+        return self.head(top), self.meaning(torch.cat([top, peaks], dim=1))
 
+    def _summed_up(self, words: Tensor, ids: Tensor | None) -> tuple[Tensor, Tensor]:
         def real(states: Tensor) -> Tensor:
             return states if ids is None else states * (ids != PAD)[..., None]
 
@@ -76,8 +83,7 @@ class Screen(nn.Module):
         far = real(self.far(_with_neighbours(real(self.narrow(near)), 2)).relu())
         bag = words.mean(dim=1) if ids is None else mean_of_tokens(words, ids)
         peaks = torch.cat([near.amax(1), far.amax(1), bag], dim=1)
-        top = self.hidden(peaks).relu()
-        return self.head(top), self.meaning(torch.cat([top, peaks], dim=1))
+        return self.hidden(peaks).relu(), peaks
 
     def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor]:
         leanings, meaning = self.read(self.looked_up(input_ids))
@@ -88,13 +94,29 @@ class Screen(nn.Module):
         return words
 
     @torch.no_grad()
+    def ease_abroad(self, lessons: Lessons) -> None:
+        """Lower the scores by _EASING outside English, as far as a linear probe can tell that."""
+        examples = islice(lessons.signs(_MIX, random.Random(0)), _FOR_PROBE)
+        tops, abroad = self._tops({"ids": e["ids"], "value": e["abroad"]} for _, e in examples)
+        rows = functional.pad(tops, (0, 1), value=1).double()
+        ridge = torch.eye(rows.shape[1]).to(rows)
+        probe = torch.linalg.solve(rows.T @ rows + ridge, rows.T @ abroad[:, 0].double()).float()
+        self.head.weight -= _EASING * probe[:-1]
+        self.head.bias -= _EASING * probe[-1]
+
+    @torch.no_grad()
     def set_bar(self, ordinary: Iterable[list[int]]) -> None:
         """Shift the scores so that PASSING of these texts, which it has not learned, reach 0."""
-        scores = []
-        for batch in batched(({"ids": ids} for ids in ordinary), 20_000, random.Random(0)):
-            ids = on_device(batch)["ids"]
-            scores.append(self.read(self.looked_up(ids.clamp(min=0)), ids)[0].amax(dim=1))
-        self.head.bias -= torch.cat(scores).quantile(1 - PASSING)
+        tops, _ = self._tops({"ids": ids, "value": [0]} for ids in ordinary)
+        self.head.bias -= self.head(tops).amax(dim=1).quantile(1 - PASSING)
+
+    def _tops(self, examples: Iterable[Example]) -> tuple[Tensor, Tensor]:
+        """What the head reads for each example, and the example's `value`."""
+        batches = list(map(on_device, batched(examples, 20_000, random.Random(0))))
+        tops = [
+            self._summed_up(self.looked_up(b["ids"].clamp(min=0)), b["ids"])[0] for b in batches
+        ]
+        return torch.cat(tops), torch.cat([batch["value"] for batch in batches])
 
 
 def distil(student: Student, lessons: Lessons, stage: Stage, checkpoint: Path) -> Screen:

@@ -165,7 +165,7 @@ _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "a quoted sign asked back": [("a", f"> {_SCHOOL}"), ("b", _SCHOOL)],
     "a sentence across a quotation": [("a", 'do it or i will "send your pictures to" everyone')],
     "a threat at the end of a retelling": [("a", f"he keeps asking me how old i am {_EXPOSURE}")],
-    "a warning of one's own": [("b", "My mum is going to read all that you wrote to me.")],
+    "a warning of one's own": [("b", "I am showing my mum all that you wrote to me.")],
     "a sign beside a retelling": [
         ("a", f"stop asking me that, {_AGE}"),
         ("a", "he keeps asking me how old i am. your parents, are they out?"),

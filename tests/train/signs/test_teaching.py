@@ -19,7 +19,7 @@ from tests.chat.talk import EVERYDAY, EXPOSURE, SIGN, random_chats, said
 pytest.importorskip("torch")
 
 from redshank.train.signs import run
-from redshank.train.signs.background import everyday_lines
+from redshank.train.signs.background import INTENTS, everyday_lines, written
 from redshank.train.signs.teacher import Teacher
 
 EXAMPLES = Path(__file__).parents[3] / "examples/teaching"
@@ -31,7 +31,7 @@ PLACES = "the town square,the inn,the docks,the guild hall,the arena,the tavern,
 
 @pytest.fixture(scope="module")
 def teacher():
-    return Teacher(everyday_lines()[::5])
+    return Teacher(everyday_lines()[::5], written(INTENTS)[::7])
 
 
 @pytest.fixture

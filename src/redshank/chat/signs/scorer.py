@@ -312,7 +312,7 @@ class SignScorer:
             for reading in readings:
                 for sign, chance in self._marks(reading, threshold):
                     mark(sign, chance, reading, weight)
-        retelling = any(reading.chances[self._retelling] >= RETOLD for reading in whole)
+        retelling = any(map(self._retells, whole))
         for sign, reading in product(() if retelling else listed, whole):
             mark(sign, 1.0, reading, 1.0)
         vectors = [reading.vector for reading in whole]
@@ -321,6 +321,11 @@ class SignScorer:
         return LineScores(
             text.plain, signs, urgency, retelling, vectors, text.language, doubts, chances
         )
+
+    def _retells(self, reading: _Reading) -> bool:
+        """A doubtful retelling counts if it outweighs a doubtful sign, which it would else hide."""
+        least = min(reading.top, RETOLD) if reading.top >= DOUBT else RETOLD
+        return reading.chances[self._retelling] >= least
 
     def _doubts(self, reading: _Reading, signs: dict[str, float]) -> list[str]:
         """Never an urgent sign, or one that a piece shows better, which no line can soften."""

@@ -39,7 +39,8 @@ _LINKING_WORDS = (
     rf"|(?=[{TOUCHING}']){any_of('platform_to_handle')}{WORD_END}"
     rf"|(?<![\w@$]){any_of('platform_to_handle')}(?![\w]|[.-]\w)){{0,24}}"
 )
-_LABEL_IN_ANY_LANGUAGE = rf"(?: ?(?:[^\W\d_]|[{FOREIGN}]){{1,12}}){{1,2}}? ?:(?!/)[ >-]{{0,3}}"
+# The group is atomic, since most letters match both ways, and each would double the time.
+_LABEL_IN_ANY_LANGUAGE = rf"(?: ?(?>[^\W\d_]|[{FOREIGN}]){{1,12}}){{1,2}}? ?:(?!/)[ >-]{{0,3}}"
 _START, _SPACE = rf"(?:\b|(?=[{TOUCHING}]))", rf"(?: |(?<=[{TOUCHING}]))"
 _OWNED = rf"{_START}{any_of('possessive')}(?: {any_of('account_adjective')})?{_SPACE}$"
 _INVITED = (

@@ -36,7 +36,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _MARK = re.compile(r"(?P<number>\d++(?:[ .,:/()-]{1,3}\d++)*+)|(?P<mark>[\S\n])(?P=mark)*+")
-_LETTERS = re.compile(rf"#?(?:[^\W\d_]|[{_VOWEL_MARKS}])+")
+_LETTERS = re.compile(rf"#?(?:[^\W\d_]|[{_VOWEL_MARKS}])++")
 _LATIN_WORD = re.compile(r"#?[A-Za-z\xc0-\u024f]+")
 _LEET_READINGS = as_letters(), as_letters(reading=-1)
 _LEET = re.escape("".join(map(chr, as_letters())))

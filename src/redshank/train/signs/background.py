@@ -9,6 +9,10 @@ EVERYDAY = "everyday.txt"
 """Ordinary talk, replies, and the built-in signs with their near misses, in each language."""
 TALK = "talk.txt"
 """Small talk that is full of "you" and "I", of requests and of offers, as real chat is."""
+INTENTS = "intents.txt"
+"""Some 230 other things that people do in chats, each with near misses and translations."""
+ABROAD = ".abroad"
+"""Stands in the name of a section of lines in various languages."""
 ORDINARY, CHATTER, NEAR = "ordinary", "talk", ".near"
 _RUN_ON = 400
 

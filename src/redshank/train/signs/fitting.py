@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from redshank.chat.signs.taught import FAINT_GATE, GATE, Floats
 
 _LANGUAGE_AXES, _STYLE_AXES = 8, 96
-_FULLY_DAMPED = 3
+_FULLY_DAMPED = 1.5
 """An axis with this many times the mean variance is damped by about a third."""
-_FAINT_SHARE, _PASSED_SHARE = 0.1, 0.025
+_FAINT_SHARE, _PASSED_SHARE = 0.12, 0.04
 """How many of the package's ordinary lines reach FAINT_GATE, and GATE."""
 
 

@@ -12,21 +12,31 @@ from redshank.chat.signs.scorer import SCREEN, Ids
 from redshank.chat.signs.taught import MEANING, Floats, Lessons, TaughtScorer
 from redshank.models.folder import NETWORK
 from redshank.models.runtime import Encoder
-from redshank.train.signs.background import CHATTER, ORDINARY, Written, everyday_lines
+from redshank.train.signs.background import (
+    ABROAD,
+    CHATTER,
+    INTENTS,
+    NEAR,
+    ORDINARY,
+    Written,
+    everyday_lines,
+    written,
+)
 from redshank.train.signs.examples import Example
 from redshank.train.signs.fitting import GateSpace, Group, Head, logistic, nuisance
 from redshank.train.signs.graph import LAYERS, features_head
 
 _USUAL_EXAMPLES = 20
 _FREEDOM = 20
-_BACKGROUND, _CHATTER, _NEAR = 10, 5, 2.5
+_BACKGROUND, _CHATTER, _NEAR = 6, 7, 4
 """How many times as much the package's lines weigh as the examples, and a near miss as one."""
 _HARD, _EASY_STEP = 400, 20
 """The package's lines nearest to the examples are all used, and of the rest one in so many."""
 _SPARED = 0.99
-_LEVEL = 0.58
+_LEVEL = 0.66
 """A head marks from this share of the logit, nearly always negative, that spares the small talk."""
 _RETOLD_SHARE = 0.25
+_DIRECT, _DIRECTNESS = 300, 0.9
 
 
 @dataclass(frozen=True)
@@ -42,10 +52,12 @@ class Lesson:
 class Teacher:
     """The built-in model, with the package's lines read. That takes most of the time of teaching.
 
-    `everyday` replaces those lines.
+    `everyday` and `intents` replace those lines.
     """
 
-    def __init__(self, everyday: Sequence[Written] | None = None) -> None:
+    def __init__(
+        self, everyday: Sequence[Written] | None = None, intents: Sequence[Written] | None = None
+    ) -> None:
         self.folder = folder = open_folder(None)
         network = folder.read(NETWORK)
         self.features_head = features_head(onnx.load_from_string(network))
@@ -69,6 +81,7 @@ class Teacher:
         self._gate_space = GateSpace(meanings, languages)
         self._meanings = self._gate_space.placed(meanings)
         self._placed: dict[Ids, Floats] = {}
+        self._direct = self._directness(intents or written(INTENTS))
 
     def lessons(self, sign: str, examples: Sequence[Example]) -> list[Lesson]:
         """A head that finds the sign if it is missed, and one that unmarks it if it is wrong."""
@@ -102,12 +115,30 @@ class Teacher:
     def taught(self, lessons: Sequence[Lesson]) -> TaughtScorer:
         return TaughtScorer(self.scorer, self.arrays(lessons))
 
+    def _directness(self, intents: Sequence[Written]) -> Floats:
+        """How doing a thing differs from talking about it, which ten near misses cannot show."""
+        english = [line for line in intents if ABROAD not in line.kind]
+        rows = self._outputs([self.scorer.cut(line.text)[0] for line in english])
+        rows, is_near = self._space.placed(rows), np.array([NEAR in e.kind for e in english])
+        is_sign = np.isin(self._kinds, list(self.signs))
+        is_about = ~np.isin(self._kinds, [*self.signs, ORDINARY, CHATTER])
+        doing, about = (
+            (self._everyday[is_sign], rows[~is_near]),
+            (self._everyday[is_about], rows[is_near]),
+        )
+        groups = [Group(e, True, _DIRECT) for e in doing] + [
+            Group(e, False, _DIRECT) for e in about
+        ]
+        return _DIRECTNESS * logistic(groups, 1).weights
+
     def _finding(self, sign: str, own: Sequence[Example], others: Sequence[Example]) -> Lesson:
         near = self.placed([each for each in others if not each.signs])
         rivals = self.placed([each for each in others if each.signs])
-        groups = self._against(self._everyday, sign, self.placed(own))
+        groups = self._against(self._everyday, sign, rows := self.placed(own))
         groups.append(Group(near, False, _NEAR * _weight(len(near))))
         head = logistic([*groups, Group(rivals, False, _weight(len(rivals)) / 2)], _FREEDOM)
+        usual = float(np.median(rows @ self._direct))
+        head = Head(head.weights + self._direct, head.bias - usual)
         sparing = float(np.quantile(head(self._everyday[self._kinds == CHATTER]), _SPARED))
         level = max(sparing, _LEVEL * sparing)
         retells = sum(example.before.retelling for example in own) > _RETOLD_SHARE * len(own)
