@@ -167,7 +167,7 @@ _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "a threat at the end of a retelling": [("a", f"he keeps asking me how old i am {_EXPOSURE}")],
     "a warning of one's own": [("b", "I am showing my mum all that you wrote to me.")],
     "a sign beside a retelling": [
-        ("a", f"stop asking me that, {_AGE}"),
+        ("a", f"he keeps on bothering me about it. {_AGE}"),
         ("a", "he keeps asking me how old i am. your parents, are they out?"),
     ],
     "a forward": [*_OPENING, Said("b", _EXPOSURE, forwarded=True)],

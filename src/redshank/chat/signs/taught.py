@@ -86,8 +86,9 @@ class Lessons:
         centred = meanings - self.gate_centre
         # Unlike a product of matrices, these round the same for any number of rows.
         lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))[:, None]
-        scores: Floats = np.einsum("ij,kj->ik", centred, self.gates) / lengths + self.gate_biases
-        return scores.max(axis=1, initial=-np.inf)
+        scores = np.einsum("ij,kj->ik", centred, self.gates) / lengths + self.gate_biases
+        highest: Floats = scores.max(axis=1, initial=-np.inf)
+        return highest
 
 
 def strength(margin: float) -> float:

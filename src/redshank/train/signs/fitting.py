@@ -96,5 +96,5 @@ class GateSpace:
         return Head(self._damped(head.weights) * scale, (head.bias - faint) * scale + FAINT_GATE)
 
     def _damped(self, rows: Floats) -> Floats:
-        damped: Floats = rows - (rows @ self._axes.T * self._damping) @ self._axes
-        return damped * self._gain
+        damped = rows - (rows @ self._axes.T * self._damping) @ self._axes
+        return np.asarray(damped * self._gain, np.float32)
