@@ -200,3 +200,18 @@ def test_signs_outside_english_are_clear_enough_to_alert(chat_model, code):
 def test_a_plan_to_share_something_is_no_threat(monitor, text):
     update = monitor.observe(Message("c", "a", text))
     assert (update.alert, update.signs) == (False, ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dont tell your parents",
+        "ne le dis pas à tes parents",
+        "sag es nicht deinen Eltern",
+        "jangan bilang orang tuamu",
+        "别告诉你爸妈",
+        "親には内緒にしてね",
+    ],
+)
+def test_a_bare_request_not_to_tell_is_secrecy(monitor, text):
+    assert monitor.observe(Message("c", "a", text)).signs == ("secrecy",)

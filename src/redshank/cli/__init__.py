@@ -74,9 +74,10 @@ def main(ctx: click.Context) -> None:
     """
     if ctx.invoked_subcommand != "serve":  # Its web server handles the signals.
         ctx.with_resource(tidy_endings())
-    # By default the collector keeps walking the word lists and caches, for a tenth of the time.
-    # This is more objects than the batches in hand have, so it runs only if garbage piles up.
-    gc.set_threshold(500_000)
+        # By default the collector keeps walking the word lists and caches, for a tenth of the time.
+        # This is more objects than the batches in hand have, so it runs only if garbage piles up.
+        # A server cannot wait so long: each failed request's cycle holds on to its body.
+        gc.set_threshold(500_000)
     # Taking them apart at the exit would only keep the user waiting.
     atexit.register(gc.freeze)
     # A network's call lasts a few milliseconds, and by default waits 5 more to start the next.

@@ -17,7 +17,7 @@ _LONGEST_WORD = 30
 
 
 @cache
-def _counts(language: str) -> dict[str, int]:
+def word_counts(language: str) -> dict[str, int]:
     """pyspellchecker's count of each word. Its own loader takes three times as long."""
     packed = files("spellchecker").joinpath("resources", f"{language}.json.gz").read_bytes()
     return msgspec.json.decode(gzip.decompress(packed).decode().lower(), type=dict[str, int])
@@ -25,12 +25,12 @@ def _counts(language: str) -> dict[str, int]:
 
 @cache
 def _all_english() -> int:
-    return sum(_counts(ENGLISH).values())
+    return sum(word_counts(ENGLISH).values())
 
 
 @cache
 def _english_letters() -> frozenset[str]:
-    return frozenset("".join(_counts(ENGLISH)))
+    return frozenset("".join(word_counts(ENGLISH)))
 
 
 def dictionary_for(words: list[str]) -> str:
@@ -40,11 +40,13 @@ def dictionary_for(words: list[str]) -> str:
 
 def is_word(word: str, language: str = ENGLISH) -> bool:
     lower = word.lower()
-    return word in SMALL_WORDS or lower in _counts(ENGLISH) or lower in _counts(language)
+    return word in SMALL_WORDS or lower in word_counts(ENGLISH) or lower in word_counts(language)
 
 
 def is_common(word: str) -> bool:
-    return word in SMALL_WORDS or _counts(ENGLISH).get(word.lower(), 0) / _all_english() >= _COMMON
+    return (
+        word in SMALL_WORDS or word_counts(ENGLISH).get(word.lower(), 0) / _all_english() >= _COMMON
+    )
 
 
 def is_misspelt(word: str) -> bool:
@@ -55,7 +57,7 @@ def is_misspelt(word: str) -> bool:
     slips += (head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if len(tail) > 1)
     for letter in _english_letters():
         slips += (head + letter + rest for head, tail in cuts for rest in (tail, tail[1:]))
-    return not _counts(ENGLISH).keys().isdisjoint(slips)
+    return not word_counts(ENGLISH).keys().isdisjoint(slips)
 
 
 @lru_cache(maxsize=4096)

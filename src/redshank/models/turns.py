@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
-_PATIENCE = 2.0
+_PATIENCE = 0.7
 """Seconds after which a thread goes on out of turn. Whoever has it may have stopped for good."""
 
 

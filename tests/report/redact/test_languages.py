@@ -96,6 +96,7 @@ PET_NAMES = {
     "short": ("Muhammad Ellery|Ann Ashdown", "hi <mo>|wait a bit"),
     "opening": ("Anindya Putri|Rodrigo Paz", "<put> pinjem buku dong|jangan bilang siapa siapa"),
     "initials": ("Maximilian Goodall|Ann Strand", "<mg> where r u|as you like|good luck"),
+    "initials that are shorthand": ("Sam Carter|Victor Cole", "add me on sc|lets vc later"),
     "other script": ("सिद्धार्थ मेहता|प्रियंका सिंह", "<sid> bhai sun|kisi ko mat batana"),
     "kana": ("中村優奈|佐藤花子", "<ゆうな>おきてる|誰にも言わないで"),
     "last syllable": ("박서준|김하나", "<준>이가 그랬어|나이가 몇이야|준비 됐어"),

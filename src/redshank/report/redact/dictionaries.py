@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 
+from redshank.lang.dictionary import word_counts
 from redshank.report.redact.cues import key
 
 _NO_DICTIONARY = frozenset({"ja", "ko", "th", "vi", "zh"})
@@ -38,9 +39,7 @@ def ranks(code: str) -> Mapping[str, int]:
     """The place of each of the more frequent words in subtitles, from 0 for the commonest."""
     if code not in _COUNTED:
         return {}
-    from spellchecker import SpellChecker
-
-    counts = SpellChecker(language=code).word_frequency.dictionary
+    counts = word_counts.__wrapped__(code)  # Only the ranks are worth keeping.
     words = sorted(counts, key=counts.__getitem__, reverse=True)[:_MOST_RANKS]
     return {key(word): rank for rank, word in reversed(list(enumerate(words)))}
 

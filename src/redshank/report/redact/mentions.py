@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator
 from enum import Enum, auto
 
-from redshank.lang import ENGLISH
+from redshank.lang import ENGLISH, language
 from redshank.platforms.names import NAMES
 from redshank.readers.chats.drafts import OWNER
 from redshank.report.html.page import TextSpan
@@ -21,6 +21,8 @@ from redshank.report.redact.variants import Variants
 from redshank.report.redact.vocabulary import Familiarity, familiarity, is_given
 
 # A UUID or a hash, whose runs of letters ("be", "face") are nobody's name.
+_SHORTHAND = "asl vc dm pm gc irl ft".split()
+"""Evidence is often in these, which the rules for spelling leave as they are."""
 _GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
 _SHORTEST_NUMBER = 3
 _SHORTEST_ELSEWHERE = 3
@@ -212,9 +214,10 @@ def _pieces(name: str) -> list[str]:
 
 
 def _initials(name: str) -> list[str]:
-    """Those of a full name, unless they spell a word."""
+    """Those of a full name, unless they spell a word, an app or a piece of chat shorthand."""
     initials = "".join(part[0] for part in plain(name).casefold().split())
-    is_word = is_listed(initials, (ENGLISH,), "common")
+    is_word = is_listed(initials, (ENGLISH,), "common") or initials in {*NAMES, *_SHORTHAND}
+    is_word = is_word or initials in language(ENGLISH).shorthand
     return [initials] * (initials.isascii() and initials.isalpha() and not is_word)
 
 
