@@ -39,7 +39,7 @@ _UNMET, _REWORDED, _NEIGHBOURS = 0.1, 0.25, 20
 _CAUTION = 2.5
 """Added to the logits of text in other languages as it learns, so that it attends to the doubtful
 lines there, of which it sees fewer."""
-_EASING, _FOR_PROBE = 1.75, 30_000
+_EASING, _FOR_PROBE = 1.0, 30_000
 """Then taken from its scores there, since the encoder ships more cautious there than it taught."""
 # The encoder's logits at which a sign is marked, and a retelling starts to count.
 _LEVELS = [0.0 if label == RETELLING else -1.5 for label in MODEL_LABELS]
