@@ -113,7 +113,7 @@ def _apart(author: str, *texts: str) -> list[tuple[str, str] | Said]:
     return [line for text in texts for line in ((author, text), *_PAUSE)]
 
 
-_CATCHING_UP = _apart("a", *[_MATCH, _CAT, _RAIN] * 5)
+_CATCHING_UP = _apart("a", *[_MATCH, _CAT, _RAIN] * 12)
 _CHATS: dict[str, list[tuple[str, str] | Said]] = {
     "everyday talk": [*_OPENING, *_PAUSE, ("a", ""), ("a", _DAY)],
     "several signs": [*_OPENING, *_apart("a", _AGE, _PICTURE, _SECRET, _PARENTS, _GIFT)],
