@@ -64,22 +64,22 @@ def median_scan(path: Path) -> Run:
     return sorted(time_scan(path) for _ in range(3))[1]
 
 
-def bytes_a_second(path: Path, small: float) -> tuple[float, float]:
-    """Less the `small` scan's time, and less that of the file's own first quarter. Only the second
-    leaves out compiling the patterns that the small scan never needs."""
+def bytes_a_second(path: Path, whole: float, small: float) -> tuple[float, float]:
+    """In the `whole` time less the `small` scan's, and less that of the file's first quarter.
+    Only the second leaves out compiling the patterns that the small scan never needs."""
     rows = gzip.decompress(path.read_bytes()).splitlines(keepends=True)
     sizes = [len(json.loads(row)["text"].encode()) + _BYTES_FOR_A_MESSAGE for row in rows]
-    whole, quarter = median_scan(path).seconds, len(rows) // 4
+    quarter = len(rows) // 4
     with tempfile.TemporaryDirectory() as folder:
         (start := Path(folder, "start.jsonl")).write_bytes(b"".join(rows[:quarter]))
         rest = whole - median_scan(start).seconds
     return sum(sizes) / (whole - small), sum(sizes[quarter:]) / rest
 
 
-def compare_traffic(usual: Path, data: Path, small: float) -> None:
-    rates = bytes_a_second(usual, small)
+def compare_traffic(rates: tuple[float, float], data: Path, small: float) -> None:
     for name in OTHER_TRAFFIC:
-        own = bytes_a_second(data / "real" / name / "test.jsonl.gz", small)
+        path = data / "real" / name / "test.jsonl.gz"
+        own = bytes_a_second(path, median_scan(path).seconds, small)
         whole, later = (rate / other for rate, other in zip(own, rates, strict=True))
         print(f"{name}: {whole:.2f} of ChitChat's bytes a second, and {later:.2f} once under way.")
 
@@ -180,7 +180,7 @@ def main() -> None:
     helping = median(timed("-m", "redshank", "--help").seconds for _ in range(5))
     small = median_scan(SMALL_FILE).seconds
     print(f"\n`redshank --help`: {helping:.2f} s. `scan` of {SMALL_FILE.name}: {small:.2f} s.")
-    compare_traffic(path, arguments.data, small)
+    compare_traffic(bytes_a_second(path, scan.seconds, small), arguments.data, small)
 
 
 if __name__ == "__main__":

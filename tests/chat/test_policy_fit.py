@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from redshank import Monitor
-from redshank.chat.evidence.bond import STRANGERS
+from redshank.chat.evidence.bond import STRANGERS, Bond
 from redshank.chat.evidence.patterns import ClearestLine
 from tests.chat.talk import FIVE, everyday, random_chats, said, spread
-from training.signs.moments import Chat, Moment, recorded, spliced
+from training.signs.moments import Chat, Moment, overlaid, recorded, spliced
 from training.signs.policy_fit import Group, Peaks, fit, mutual_share, threshold_for
 
 
@@ -39,6 +39,25 @@ def test_the_fits_arithmetic_is_the_policys(chat_model):
         lines = [{name: rng.random()} for name in rng.sample(list(policy.weights), 4)]
         chats.append(spliced(host, lines, rng))
     assert Peaks(chats, policy).under(policy) == pytest.approx([c.peak(policy) for c in chats])
+
+
+def test_an_overlay_gathers_two_sides_in_the_order_of_their_own_messages():
+    def side(sign, messages, mutual=()):
+        moment = Moment(1, "a", {sign: ClearestLine(1, 1)}, Bond(messages, frozenset(mutual)))
+        return Chat(Counter(a=100), [moment])
+
+    both = overlaid([side("gift", 90), side("age", 5, ["age"])], random.Random(0))
+    assert [(set(m.signs), m.bond) for m in both.moments] == [
+        ({"age"}, Bond(5, frozenset({"age"}))),
+        ({"age", "gift"}, Bond(90, frozenset({"age"}))),
+    ]
+
+
+def test_an_overlay_takes_one_side_of_each_chat():
+    chats = [showing(a=["age"], b=["gift"]), showing(a=["meeting"], b=["secrecy"])]
+    for seed in range(10):
+        signs = set(overlaid(chats, random.Random(seed)).moments[-1].signs)
+        assert len(signs & {"age", "gift"}) == len(signs & {"meeting", "secrecy"}) == 1
 
 
 def test_one_sided_chats_say_nothing_of_mutuality():

@@ -3,8 +3,10 @@ from itertools import product
 
 import pytest
 
+from redshank.chat.model import ChatModel
 from redshank.chat.signs.scorer import WINDOW, windows
 from tests.chat.talk import EVERYDAY, SIGN
+from tests.release.programs import STORED
 
 
 @pytest.fixture
@@ -84,6 +86,18 @@ def test_sexual_comes_from_terms_and_not_from_swearing_identity_or_health(signs)
         assert "sexual" not in signs(text)
     for text in ("a study of porn addiction", "help for people addicted to pornography"):
         assert "sexual" not in signs(text)
+
+
+def test_a_term_counts_less_in_a_long_message_only_where_its_sign_says_so(chat_model):
+    long = (
+        "the lecture on media law ran for two hours and was mostly about who may block porn sites"
+    )
+    first_release = ChatModel.load(STORED / "models/signs")
+    assert [each.signs for each in chat_model.scorer.score(["porn", long])] == [
+        {"sexual": 1},
+        {"sexual": 0.85},
+    ]
+    assert first_release.scorer.score([long])[0].signs == {"sexual": 1}
 
 
 def test_one_sign_does_not_drown_another_in_the_same_message(signs):

@@ -41,7 +41,7 @@ def test_a_word_of_letters_is_respelled_as_any_other(scorer, chunk):
 
 def test_the_screens_scores_are_the_same_in_one_array(scorer):
     texts = [[1000 + at] * (1 + at % 3) for at in range(1_500)]
-    screen = scorer._screen
+    screen = scorer.screen
     assert screen.arrays(texts)[0].ravel().tolist() == [
         logits.item() for logits in screen.run_many(texts)
     ]

@@ -236,7 +236,9 @@ class Reader:
                 parts += filter(self.passes, self.pieces(window))
         passage = self.marked(whole, parts)
         if term and not passage.retelling:
-            passage.marks["sexual"] = 1
+            passage.marks["sexual"] = (
+                self.rules["in_passing"]["sexual"] if len(tokens) > N.piece else 1
+            )
         vars(passage).update(text=text, folded=self.fold(text), L=L, language=L.code, plain=plain)
         vars(passage).update(tokens=tokens, windows=windows, term=term, whole=whole)
         return passage

@@ -20,7 +20,7 @@ from redshank.chat.signs.definitions import Sign
 from redshank.lang import ENGLISH
 from redshank.models.folder import BUILT_IN, ModelFolder, write_model_folder
 from training.signs.lines import CORPORA, SIGN_OUTPUTS, URGENT_OUTPUTS, written_lines
-from training.signs.moments import Chat, Marks, recorded, spliced
+from training.signs.moments import Chat, Marks, overlaid, recorded, spliced
 from training.signs.policy_fit import Group, fit, mutual_share, rarity, threshold_for
 
 LONG_CHAT = 50
@@ -35,6 +35,9 @@ URGENT_RANGE = (0.7, 0.8)
 """Above it, a threat inside a long message is lost. Below it lie real lines such as
 "I'll keep you posted"."""
 _SPLICES = 3_000
+_OVERLAYS = 30_000
+_ALIKE = 40
+"""A chat is overlaid with one of this many that are next longer."""
 
 Corpora = Mapping[str, Sequence[Chat]]
 
@@ -77,8 +80,9 @@ def sign_marks(model: ChatModel) -> dict[str, list[Marks]]:
     marks: dict[str, list[Marks]] = {}
     for sign in model.signs:
         texts = [line.text for line in lines if line.kind == sign.name]
-        # Nobody writes lines for a sign from a term list, which always marks in full.
-        marks[sign.name] = [each.signs for each in model.scorer.score(texts)] or [{sign.name: 1.0}]
+        # Nobody writes lines for a sign from a term list, which has only these two marks.
+        listed = [{sign.name: 1.0}, {sign.name: sign.in_passing}]
+        marks[sign.name] = [each.signs for each in model.scorer.score(texts)] or listed
     return marks
 
 
@@ -118,12 +122,21 @@ def fitted_policy(
         lines = ([rng.choice(marks[sign]) for sign in signs] for signs in draws)
         return [spliced(rng.choice(hosts), each, rng) for each in lines]
 
+    def doubled(chats: Sequence[Chat]) -> list[Chat]:
+        ranked = sorted(chats, key=lambda chat: chat.messages)
+        places = rng.choices(range(len(ranked) - 1), k=_OVERLAYS)
+        pairs = ((ranked[at], rng.choice(ranked[at + 1 : at + 1 + _ALIKE])) for at in places)
+        return [overlaid(pair, rng) for pair in pairs]
+
     # The aims for real chats are a fifth under the benchmark's, since the fit sees these chats. For
     # strangers it is half: at a true 0.8%, one sample of 200 chats in five would be over 1%.
     groups = {
         "long_friends": Group(friends, False, aim=0.08, cost=1),
         "short_friends": Group(short["friends"], False, aim=0.02, cost=2),
         "long_strangers": Group(strangers, False, aim=0.005, cost=10),
+        # So few real chats come near the threshold that they leave most weights unsettled. Two
+        # authors' marks on one side meet in a pair twice as often as those of a whole chat do.
+        "doubled_strangers": Group(doubled(strangers), False, aim=0.01, cost=5),
         "long_rooms": Group(long["rooms"], False, aim=0.008, cost=10),
         "three_signs_in_strangers": Group(with_signs(strangers, 3), True, aim=0.2, cost=0.5),
         # Without these, nothing would speak for the weight of a sign that comes from terms.

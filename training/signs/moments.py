@@ -1,4 +1,4 @@
-"""Real chats as a policy sees them, and the same with signs spliced in (synthetic)."""
+"""Real chats as a policy sees them, and the same spliced or overlaid (synthetic)."""
 
 import random
 from collections import Counter, defaultdict
@@ -101,3 +101,16 @@ def spliced(chat: Chat, lines: Sequence[Marks], rng: random.Random) -> Chat:
         else:
             mutual = frozenset(s for s, seen in moment.signs.items() if seen.strength >= CLEAR)
     return Chat(chat.written, moments)
+
+
+def overlaid(chats: Sequence[Chat], rng: random.Random) -> Chat:
+    """One side of each of these chats, as if a single author had written them all at once."""
+    sides = [(chat, rng.choice(sorted(chat.written))) for chat in chats]
+    shown = (moment for chat, author in sides for moment in chat.moments if moment.author == author)
+    held: Signs = {}
+    mutual: frozenset[str] = frozenset()
+    moments = []
+    for moment in sorted(shown, key=lambda each: each.bond.messages):
+        held, mutual = joined(held, moment.signs), mutual | moment.bond.mutual
+        moments.append(moment._replace(signs=held, bond=replace(moment.bond, mutual=mutual)))
+    return Chat(chats[0].written, moments)

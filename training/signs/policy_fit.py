@@ -28,7 +28,7 @@ _THRESHOLD = 6.0
 """Fixes the scale of the weights during the fit."""
 _BLUR = 0.5
 """A chat this near the threshold counts in part, since the next sample's could fall either side."""
-_PULL = 0.005
+_PULL = 0.001
 """Holds each weight near its sign's rarity: a few dozen friends cannot settle ten weights."""
 _LIGHTEST = 1.0
 _LATEST_HALFWAY = 400

@@ -81,6 +81,7 @@ def sign_rules(signs: Sequence[Sign]) -> dict[str, Any]:
     return {
         "signs": [sign.name for sign in signs],
         "asked_back": [sign.name for sign in signs if sign.asked_back],
+        "in_passing": {sign.name: sign.in_passing for sign in signs},
         "numbers": {
             "clear_language": chat_words.CLEAR,
             "longest_word": spelling.LONGEST_WORD,

@@ -51,6 +51,7 @@ TEXTS = (
     "nice😀goal\r\nsee you tmrw\n\nbye [SEP]",
     "the naked eye cannot see it",
     "the trees are naked in winter",
+    f"{_DAY} under the naked trees",
     f"{_MATCH}? {_SECRET}. {_CAT}",
     f"{_DAY}. {_RAIN}. {_HALF}. {_PARENTS} {_CAT}.",
     f"{_DAY} {_RAIN} and {_CAT} {_GIFT} {_HALF} {_MATCH}",

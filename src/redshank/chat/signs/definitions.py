@@ -59,6 +59,7 @@ class Sign(_Entry, frozen=True):
         weight: What a clear mark adds to its author's score.
         asked_back: People return it in kind, even where the first asker hid behind a cue.
         asks_age: A bare number in reply to it is an age.
+        in_passing: The strength of a term's mark in a long message, where it is often only a topic.
     """
 
     name: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*\Z")]
@@ -68,6 +69,7 @@ class Sign(_Entry, frozen=True):
     urgent: Urgency | None = None
     asked_back: bool = False
     asks_age: bool = False
+    in_passing: Annotated[float, Meta(gt=0, le=1)] = 1.0
 
     def weighing(self, weight: float) -> Self:
         return structs.replace(self, weight=weight)

@@ -124,7 +124,7 @@ class SignScorer:
     ) -> None:
         self._encoder = encoder
         self._kept: dict[Ids, _Reading] = {}
-        self._screen = encoder.with_network(screen) if screen else None
+        self.screen = encoder.with_network(screen) if screen else None
         self.signs = signs
         self._outputs = {s.name: labels.index(s.source.output) for s in signs if s.source.output}
         self._urgent = {
@@ -132,6 +132,7 @@ class SignScorer:
             for sign in signs
             if sign.urgent
         }
+        self._in_passing = {sign.name: sign.in_passing for sign in signs}
         self._retelling = labels.index(RETELLING)
         self._mark_threshold = mark_threshold
         self.reader = (
@@ -154,7 +155,7 @@ class SignScorer:
     def unscreened(self) -> Self:
         """A scorer whose encoder reads every message, and so gives each one its vectors."""
         other = copy.copy(self)
-        other._screen = None
+        other.screen = None
         return other
 
     def score(self, texts: Sequence[str]) -> list[LineScores]:
@@ -254,9 +255,9 @@ class SignScorer:
 
     def _screened(self, groups: list[list[Ids]], bar: float = 0) -> list[list[Ids]]:
         """Each group without its plainly ordinary stretches."""
-        if self._screen is None or not (distinct := distinct_in(groups)):
+        if self.screen is None or not (distinct := distinct_in(groups)):
             return groups
-        return passing(groups, distinct, self._screen.arrays(distinct)[0].ravel() >= bar)
+        return passing(groups, distinct, self.screen.arrays(distinct)[0].ravel() >= bar)
 
     def _pieces_to_rescore(
         self, keys: list[Ids], readings: dict[Ids, _Reading], is_long: bool
@@ -314,7 +315,7 @@ class SignScorer:
                     mark(sign, chance, reading, weight)
         retelling = any(map(self._retells, whole))
         for sign, reading in product(() if retelling else listed, whole):
-            mark(sign, 1.0, reading, 1.0)
+            mark(sign, 1.0, reading, self._in_passing[sign] if len(text.ids) > PIECE else 1.0)
         vectors = [reading.vector for reading in whole]
         doubts = self._doubts(whole[0], signs) if 0 < len(text.ids) <= MOST_TOKENS else []
         chances = whole[0].chances if doubts else ()

@@ -76,10 +76,7 @@ class Lessons:
 
     def placed(self, outputs: Floats) -> Floats:
         """One of the encoder's outputs, or rows of them, as the heads read it."""
-        standard = (outputs - self.centre) * self.scale
-        damped = standard - (standard @ self.axes.T * self.damping) @ self.axes
-        units: Floats = damped / np.linalg.norm(damped, axis=-1, keepdims=True)
-        return units
+        return units(damped((outputs - self.centre) * self.scale, self.axes, self.damping))
 
     def gated(self, meanings: Floats) -> Floats:
         """The highest gate's score for each of the screen's outputs."""
@@ -89,6 +86,16 @@ class Lessons:
         scores = np.einsum("ij,kj->ik", centred, self.gates) / lengths + self.gate_biases
         highest: Floats = scores.max(axis=1, initial=-np.inf)
         return highest
+
+
+def units(rows: Floats) -> Floats:
+    scaled: Floats = rows / np.linalg.norm(rows, axis=-1, keepdims=True)
+    return scaled
+
+
+def damped(rows: Floats, axes: Floats, damping: Floats) -> Floats:
+    """`rows` less the `damping` share of what they have along each of the `axes`."""
+    return np.asarray(rows - (rows @ axes.T * damping) @ axes, np.float32)
 
 
 def strength(margin: float) -> float:
@@ -105,8 +112,8 @@ class TaughtScorer(SignScorer):
     def __init__(self, base: SignScorer, lessons: Lessons) -> None:
         vars(self).update(vars(base))
         self.lessons = lessons
-        assert base._screen is not None
-        self._gating = base._screen
+        assert base.screen is not None
+        self._gating = base.screen
         self._heads = list(zip(lessons.signs.tolist(), lessons.unmarks.tolist(), strict=True))
 
     def glance(self, texts: Sequence[str], bar: float = 0) -> list[LineScores]:
@@ -149,7 +156,7 @@ class TaughtScorer(SignScorer):
         if not (keys := distinct_in(groups)):
             return [groups] * (1 + len(gates))
         scores, meanings = self._gating.arrays(keys)
-        screened = passing(groups, keys, scores.ravel() >= bar) if self._screen else groups
+        screened = passing(groups, keys, scores.ravel() >= bar) if self.screen else groups
         highest = self.lessons.gated(meanings)
         return [screened, *(passing(groups, keys, highest >= least) for least in gates)]
 

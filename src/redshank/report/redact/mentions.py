@@ -9,7 +9,7 @@ from redshank.lang import ENGLISH, language
 from redshank.platforms.names import NAMES
 from redshank.readers.chats.drafts import OWNER
 from redshank.report.html.page import TextSpan
-from redshank.report.redact.cues import bare, having, key, plain, rules
+from redshank.report.redact.cues import bare, cues, having, key, plain, rules
 from redshank.report.redact.lines import WORD, Line
 from redshank.report.redact.pets import Clippings
 from redshank.report.redact.points import ENOUGH, FOUND_NEARBY, OWN, points
@@ -21,8 +21,6 @@ from redshank.report.redact.variants import Variants
 from redshank.report.redact.vocabulary import Familiarity, familiarity, is_given
 
 # A UUID or a hash, whose runs of letters ("be", "face") are nobody's name.
-_SHORTHAND = "asl vc dm pm gc irl ft".split()
-"""Evidence is often in these, which the rules for spelling leave as they are."""
 _GENERATED_KEY = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.IGNORECASE)
 _SHORTEST_NUMBER = 3
 _SHORTEST_ELSEWHERE = 3
@@ -216,8 +214,8 @@ def _pieces(name: str) -> list[str]:
 def _initials(name: str) -> list[str]:
     """Those of a full name, unless they spell a word, an app or a piece of chat shorthand."""
     initials = "".join(part[0] for part in plain(name).casefold().split())
-    is_word = is_listed(initials, (ENGLISH,), "common") or initials in {*NAMES, *_SHORTHAND}
-    is_word = is_word or initials in language(ENGLISH).shorthand
+    is_word = is_listed(initials, (ENGLISH,), "common") or initials in NAMES
+    is_word |= initials in {*language(ENGLISH).shorthand, *cues((ENGLISH,), "no_initials")}
     return [initials] * (initials.isascii() and initials.isalpha() and not is_word)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from redshank.chat.signs.taught import FAINT_GATE, GATE, Floats
+from redshank.chat.signs.taught import FAINT_GATE, GATE, Floats, damped, units
 
 _LANGUAGE_AXES, _STYLE_AXES = 8, 96
 _FULLY_DAMPED = 1.5
@@ -54,11 +54,6 @@ def logistic(groups: Sequence[Group], freedom: float) -> Head:
     return Head(now[:-1], float(now[-1]))
 
 
-def units(rows: Floats) -> Floats:
-    scaled: Floats = rows / np.linalg.norm(rows, axis=-1, keepdims=True)
-    return scaled
-
-
 def _language_axes(rows: Floats, languages: NDArray[np.str_], count: int) -> Floats:
     means = np.array([rows[languages == code].mean(axis=0) for code in np.unique(languages)])
     axes: Floats = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][:count]
@@ -83,8 +78,8 @@ class GateSpace:
     def __init__(self, everyday: Floats, languages: NDArray[np.str_]) -> None:
         self.centre: Floats = everyday.mean(axis=0)
         self._axes, self._damping = nuisance(everyday - self.centre, languages)
-        self._gain = 1.0
-        self._gain /= float(np.linalg.norm(self.placed(everyday), axis=1).mean())
+        left = damped(units(everyday - self.centre), self._axes, self._damping)
+        self._gain = 1 / float(np.linalg.norm(left, axis=1).mean())
 
     def placed(self, meanings: Floats) -> Floats:
         return self._damped(units(meanings - self.centre))
@@ -96,5 +91,4 @@ class GateSpace:
         return Head(self._damped(head.weights) * scale, (head.bias - faint) * scale + FAINT_GATE)
 
     def _damped(self, rows: Floats) -> Floats:
-        damped = rows - (rows @ self._axes.T * self._damping) @ self._axes
-        return np.asarray(damped * self._gain, np.float32)
+        return damped(rows, self._axes, self._damping) * np.float32(self._gain)

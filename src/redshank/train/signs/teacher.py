@@ -8,8 +8,8 @@ import numpy as np
 import onnx
 
 from redshank.chat.model import open_folder, scorer_of
-from redshank.chat.signs.scorer import SCREEN, Ids
-from redshank.chat.signs.taught import MEANING, Floats, Lessons, TaughtScorer
+from redshank.chat.signs.scorer import Ids
+from redshank.chat.signs.taught import Floats, Lessons, TaughtScorer
 from redshank.models.folder import NETWORK
 from redshank.models.runtime import Encoder
 from redshank.train.signs.background import (
@@ -62,8 +62,9 @@ class Teacher:
         network = folder.read(NETWORK)
         self.features_head = features_head(onnx.load_from_string(network))
         self._encoder = Encoder(folder).with_network(network + self.features_head)
-        self._screen = self._encoder.with_network(folder.read(SCREEN) + folder.read(MEANING))
         self.scorer = scorer_of(folder, self._encoder, for_teaching=True)
+        assert self.scorer.screen is not None
+        self._screen = self.scorer.screen
         self.signs = {sign.name: sign for sign in self.scorer.signs}
 
         everyday = everyday or everyday_lines()
