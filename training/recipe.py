@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from redshank.chat.signs.definitions import EVERYDAY_SIGNS
+
 Shifts = tuple[tuple[str, float, float], ...]
 """Outputs, each with what is added to its logit in English, and in the other languages."""
 MARK_THRESHOLD = 0.3
-_EVERYDAY = ("age", "personal_info", "off_platform", "meeting", "gift")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Recipe:
     packed_student: Stage = Stage(1_100, 26_000, 1.5e-4)
     screen: Stage = Stage(3_600, 64_000, 3e-3)
     shifts: Shifts = (
-        *((sign, -0.25, -2.5) for sign in _EVERYDAY),
+        *((sign, -0.25, -2.5) for sign in EVERYDAY_SIGNS),
         *(("image_request", -0.4, -2.5), ("secrecy", -0.5, -2.5), ("isolation", -0.6, -2.5)),
         *(("threat", -0.7, -2.3), ("exposure", -0.5, -2.9)),
     )

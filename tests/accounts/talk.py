@@ -43,3 +43,18 @@ def ranked(messages, monitor):
 
 def flagged(messages, monitor):
     return {key: result for key, result in ranked(messages, monitor).items() if result.alert}
+
+
+def greeted(greeter="bot", people=8):
+    """Private chats in which `greeter` announces each of the two, and the adult writes first."""
+    return [
+        message
+        for number in range(people)
+        for key in [f"dm{number}"]
+        for message in (
+            Message(key, greeter, "You are now connected"),
+            *said("spreader", TWO, key, author_age=30),
+            Message(key, greeter, "Someone has joined"),
+            Message(key, f"kid{number}", "lol", author_age=12),
+        )
+    ]

@@ -13,7 +13,7 @@ from redshank.accounts.rule import fitted
 from redshank.accounts.sightings import Mark
 from redshank.output import json_line
 from redshank.scanning import spilling
-from tests.accounts.talk import TWO, flagged, lobby_then_private, ranked, renamed, to_many
+from tests.accounts.talk import TWO, flagged, greeted, lobby_then_private, ranked, renamed, to_many
 from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, random_chats, said
 from tests.cluster.runs import run
 
@@ -33,6 +33,19 @@ def test_it_allows_for_how_many_people_an_account_writes_to(monitor):
     assert not flagged(to_many(texts=TWO[:1]), monitor)
     assert flagged(to_many(people=5), monitor)
     assert not flagged(to_many(people=5) + to_many(people=100, texts=[], start=5), monitor)
+
+
+@pytest.mark.parametrize("greeter", ["bot", "system"])
+def test_whoever_greets_every_chat_is_not_the_one_person_approached(monitor, greeter):
+    [result] = flagged(greeted(greeter), monitor).values()
+    assert (result.account, result.people, result.minors) == ("spreader", 8, 8)
+    assert "as a stated adult to 8 stated children, but the ages are" in result.explanation
+
+
+def test_a_late_notice_leaves_a_private_chat_one_persons(monitor):
+    chats = lobby_then_private() + everyday(4, ["mover", "pip"], "private")
+    chats.append(Message("private", "bot", "This chat has ended"))
+    assert flagged(chats, monitor)["mover"].patterns[0] == "moved"
 
 
 def test_signs_to_one_person_add_up_over_a_lobby_and_a_private_chat(monitor):
@@ -55,6 +68,25 @@ def test_one_contact_offered_to_many_counts_and_one_that_was_asked_for_does_not(
         for line in ((f"fan{n}", "whats your snap"), ("star", offer))
     ]
     assert not flagged(asked, monitor)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["where should i send the invoice?", "where can i find you", "¿a dónde mando la factura?"],
+)
+def test_a_contact_that_always_answers_a_question_flags_nobody(monitor, question):
+    def chats(asked):
+        return [
+            Message(f"c{n}", *line)
+            for n in range(8)
+            for line in (
+                (f"buyer{n}", question if n < asked else "nice goal"),
+                ("seller", "my email is pat@example.com"),
+            )
+        ]
+
+    assert not flagged(chats(asked=8), monitor)
+    assert flagged(chats(asked=2), monitor)["seller"].patterns == ("contact",)
 
 
 @pytest.mark.parametrize("cue", ["> ", "he said: ", "my coach said ", "he sent me this: "])
@@ -104,6 +136,17 @@ def test_only_the_urgent_chats_are_called_urgent(monitor):
     assert "an urgent alert in 1 of its 2 chats" in flagged(chats, monitor)["a"].explanation
 
 
+def test_no_everyday_reason_is_offered_for_grave_signs(monitor):
+    def why(*texts, people):
+        return flagged(to_many(people=people, texts=texts), monitor)["spreader"].explanation
+
+    unexplained = "but words alone do not show intent."
+    assert why(SIGN["secrecy"], SIGN["image_request"], people=8).endswith(unexplained)
+    assert why(EXPOSURE, people=30).endswith(f"an urgent alert in 30 chats, {unexplained}")
+    assert why(EXPOSURE, people=2).endswith(f"in 2 of its 2 chats, {unexplained}")
+    assert "but staff" in why(*TWO, people=8)
+
+
 def test_a_chats_own_alert_shows_on_its_account(monitor):
     busy = to_many("a", 30, [])
     assert flagged(said("a", FIVE, to="b"), monitor)["a"].patterns == ("chat",)
@@ -148,13 +191,21 @@ def test_what_length_discounts(signs, is_adult_to_child, fades):
 
 @pytest.mark.parametrize(
     "key",
-    ["(account owner)", "[deleted]", "Deleted User#0123456789", "(no author)#0123456789", " ", "?"],
+    [
+        *("(account owner)", "[deleted]", "Deleted User#0123456789", "(no author)#0123456789"),
+        *(" ", "?", "\\N", "<NA>", "-1", "No Caller ID", "(other party)", "已注销用户"),
+    ],
 )
 def test_a_key_for_many_people_is_no_account(monitor, key):
     results = ranked(renamed(to_many(), "spreader", key), monitor)
     assert set(results) == {f"kid{number}" for number in range(8)}
     assert not flagged(renamed(lobby_then_private(person=key), "pip", key), monitor)
     assert list(flagged(said(key, [EXPOSURE], to="b"), monitor)) == [f"{key} in c"]
+
+
+@pytest.mark.parametrize("key", ["1", "Na", "N"])
+def test_a_key_that_only_looks_like_a_missing_value_is_an_account(monitor, key):
+    assert list(flagged(to_many(key), monitor)) == [key]
 
 
 def test_a_display_name_hides_nobody(monitor):

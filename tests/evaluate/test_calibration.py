@@ -111,6 +111,8 @@ def test_a_folder_that_cannot_be_written_is_found_before_the_scoring(tmp_path):
         (["2024-03-01T12:00", "2024-03-01T15:00"], None),
         (["2024-03-01T12:00", "2024-03-05T12:00", None], None),
         (["00:10", "23:50"], None),
+        (["1970-01-01T00:00Z", *["2024-03-01T10:00", "2024-03-01T15:00"] * 5], None),
+        ([*(f"2024-02-{day}" for day in range(10, 29)), *["2024-03-01", "2024-03-02"] * 50], 1),
     ],
 )
 def test_days_of_traffic(chat_model, times, days):

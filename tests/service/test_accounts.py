@@ -10,7 +10,7 @@ from benchmarks.service_rig import receiver
 from redshank.chat.context import people, traces
 from redshank.service.delivery.webhook import Webhook
 from redshank.service.store import presences, schema
-from tests.accounts.talk import TWO, flagged, lobby_then_private, renamed, to_many
+from tests.accounts.talk import TWO, flagged, greeted, lobby_then_private, renamed, to_many
 from tests.chat.talk import EXPOSURE, everyday, said
 from tests.service.coop import FakeCoop
 from tests.service.delivery.test_coop import target
@@ -40,6 +40,24 @@ def test_the_state_is_in_the_store_and_gives_what_a_scan_gives(open_site, monito
             result.explanation,
         )
         assert sorted(map(str, alert["evidence"])) == sorted(map(str, result.to_dict()["evidence"]))
+
+
+def test_lines_that_were_stored_as_toward_a_greeter_move_when_the_other_person_writes(site):
+    chats = greeted()
+    for place in range(5):
+        site.feed(chats[place::5])
+    [alert] = site.alerts()
+    assert alert["kind"] == "account"
+    assert "as a stated adult to" in alert["explanation"]
+    assert {line["toward"] for line in alert["evidence"]} == {None}
+
+
+def test_a_move_is_seen_when_the_other_person_first_answers(site):
+    *signs, answer = lobby_then_private()
+    site.feed(signs)
+    assert not site.alerts()
+    site.feed([answer])
+    assert [alert["account"] for alert in site.alerts()] == ["mover"]
 
 
 def test_scorers_that_work_side_by_side_open_one_case(open_site):

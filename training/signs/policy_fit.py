@@ -11,11 +11,12 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from redshank.chat.evidence.policy import STEEPNESS, Everyday, Policy, certainty
+from redshank.chat.signs.definitions import EVERYDAY_SIGNS
 from training.signs.moments import Chat
 
 MIN_SIGNS = 2
 EVERYDAY = Everyday(
-    signs=("age", "personal_info", "off_platform", "meeting", "gift"),
+    signs=EVERYDAY_SIGNS,
     min_signs=3,
     unless_grave=("image_request",),
     halfway=150,

@@ -78,7 +78,9 @@ def assess(presences: Sequence[Presence], rule: Rule) -> AccountResult:
     why = None
     if passing:
         own = sum(not chat.relayed for chat in chats.values())
-        why = explanation.of_pattern(passing[0], len(people), relayed=relayed, own_alerts=own)
+        why = explanation.of_pattern(
+            passing[0], len(people), relayed=relayed, own_alerts=own, urgent=urgent_chats
+        )
     elif by_chat:
         why = explanation.of_chats(urgent_chats or len(chats), conversations, urgent=urgent)
     behind = [approach for one in passing for approach in one.approaches] or approaches

@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 
 from redshank.accounts.patterns import CONTACT, MOVED, Found
+from redshank.chat.signs.definitions import EVERYDAY_SIGNS
 from redshank.text import counted
 
 _MOST_SIGNS = 3
 _LONG_CHAT = 100
 _DOUBTFUL = 0.6
+_WORDS_ALONE = "words alone do not show intent"
 _PASSED_ON = "some of the lines were passed on, so their writer is unknown"
 
 
-def of_pattern(found: Found, people: int, *, relayed: bool, own_alerts: int) -> str:
+def of_pattern(found: Found, people: int, *, relayed: bool, own_alerts: int, urgent: int) -> str:
+    """`own_alerts` and `urgent` count the chats that alerted by themselves."""
     approaches, verb = found.approaches, "sent" if relayed else "showed"
     share = f"{len(approaches):,} of the {people:,} people it wrote to"
     if found.name == MOVED:
@@ -32,16 +35,20 @@ def of_pattern(found: Found, people: int, *, relayed: bool, own_alerts: int) -> 
             f"This account {reason}, and its own words raised an alert in "
             f"{counted(own_alerts, 'chat')}, but {_PASSED_ON}."
         )
-    against = f"{_PASSED_ON} and its owner may need help" if relayed else _against(found, people)
-    return f"This account {reason}, but {against}."
+    if relayed:
+        return f"This account {reason}, but {_PASSED_ON} and its owner may need help."
+    if children := sum(one.person.is_adult_to_child for one in approaches):
+        reason += f", as a stated adult to {children:,} stated child{'ren' * (children > 1)}"
+    if urgent:
+        reason += f", and raised an urgent alert in {counted(urgent, 'chat')}"
+    return f"This account {reason}, but {_against(found, people, is_urgent=urgent > 0)}."
 
 
 def of_chats(alerts: int, conversations: int, *, urgent: bool) -> str:
     where = f"{alerts:,} of its {conversations:,} chats" if conversations > 1 else "its only chat"
-    return (
-        f"This account's lines raised {'an urgent' if urgent else 'an'} alert in {where}, "
-        "but no pattern runs across chats."
-    )
+    against = "no pattern runs across chats" if alerts == 1 else _WORDS_ALONE
+    kind = "an urgent" if urgent else "an"
+    return f"This account's lines raised {kind} alert in {where}, but {against}."
 
 
 def of_pair(conversations: int, as_a_chat: str | None) -> str:
@@ -51,12 +58,18 @@ def of_pair(conversations: int, as_a_chat: str | None) -> str:
     return f"{joined}: {as_a_chat[0].lower()}{as_a_chat[1:]}" if as_a_chat else f"{joined}."
 
 
-def _against(found: Found, people: int) -> str:
+def _against(found: Found, people: int, *, is_urgent: bool) -> str:
     """The strongest point in the account's favour."""
     approaches = found.approaches
     strengths = [placed.mark.strength for one in approaches for placed in one.lines]
     if _most(strength < _DOUBTFUL for strength in strengths):
         return "the model is unsure of most of those lines"
+    # Friendship, trade and a day's work explain only the everyday signs.
+    if any(one.person.is_adult_to_child for one in approaches):
+        return "the ages are unverified"
+    shown = ({placed.mark.sign for placed in one.lines} for one in approaches)
+    if is_urgent or _most(not signs.issubset(EVERYDAY_SIGNS) for signs in shown):
+        return _WORDS_ALONE
     if _most(one.person.messages >= _LONG_CHAT for one in approaches):
         return "they wrote at length, as friends do"
     if found.name == MOVED:

@@ -8,7 +8,7 @@ from importlib.resources import files
 from redshank.chat.context.traces import fingerprint, stand_in
 
 _SHARED = tomllib.loads(files(__package__).joinpath("shared_keys.toml").read_text("utf-8"))
-_OWNER, _ANYONE = frozenset(_SHARED["owner"]), frozenset(_SHARED["anyone"])
+_OWNER, _MISSING, _ANYONE = (frozenset(_SHARED[kind]) for kind in ("owner", "missing", "anyone"))
 _TAG = re.compile(r"(?:#[0-9a-f]{10})+\Z")
 _FILLER = re.compile(r"[\s()\[\]<>_\u200b-\u200f\u2060\ufeff-]+")
 
@@ -23,7 +23,7 @@ def is_shared(key: str) -> bool:
     [True, True, True, False]
     """
     words = _words(name := untagged(key))
-    return not words or words in _ANYONE or (words in _OWNER and name == key)
+    return not words or name in _MISSING or words in _ANYONE or (words in _OWNER and name == key)
 
 
 def is_anyones(name: str) -> bool:

@@ -85,5 +85,13 @@ def _contact(people: Sequence[Addressed], rule: Rule, relayed: bool) -> _Weighed
         for contact, placed in {one.mark.contact: one for one in counted}.items():
             if contact:
                 offers[contact].append(Approach(person, [placed], weight))
-    if len(most := max(offers.values(), key=len, default=[])) >= _LEAST_OFFERS:
+    most = max(map(_volunteered, offers.values()), key=len, default=[])
+    if len(most) >= _LEAST_OFFERS:
         yield CONTACT, rule.breadth([weight] * len(most), len(people)), most
+
+
+def _volunteered(offers: list[Approach]) -> list[Approach]:
+    """One contact's offers, less those after a question if they are the greater part. People ask
+    for a contact in more ways than can be listed, but a few questions fall there by chance."""
+    unasked = [one for one in offers if not one.lines[0].mark.follows_question]
+    return offers if 2 * len(unasked) >= len(offers) else unasked

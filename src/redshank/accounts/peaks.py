@@ -23,10 +23,10 @@ class Peaks:
 
     def add(self, conversation: str, sighting: Sighting) -> None:
         ledger = self._ledgers.setdefault(conversation, Ledger(conversation))
-        ledger.add(sighting)
-        if is_shared(account := sighting.author):
-            return
-        own = self.presences[account]
-        own[conversation] = ledger.presences[account]
-        now = score(list(own.values())[-MOST_CONVERSATIONS:], self._rule) if sighting.marks else 0
-        self.highest[account] = max(now, self.highest.get(account, 0))
+        changed = ledger.add(sighting)
+        for account in dict.fromkeys((sighting.author, *changed)):
+            if not is_shared(account):
+                own = self.presences[account]
+                own[conversation] = ledger.presences[account]
+                latest = list(own.values())[-MOST_CONVERSATIONS:] if account in changed else ()
+                self.highest[account] = max(score(latest, self._rule), self.highest.get(account, 0))

@@ -62,9 +62,17 @@ class Presence(Struct, omit_defaults=True):
             encounter = self.encounters[person] = Encounter()
         return encounter
 
-    def rename(self, person: str, new_key: str) -> None:
+    def rename(self, person: str, new_key: str) -> bool:
+        """Whether that moved any sign."""
         if old := self.encounters.pop(person, None):
             self.toward(new_key).add(old.messages, old.marks, old.minor)
+        return bool(old and old.marks)
+
+    def note_minor(self, person: str) -> bool:
+        """Whether that is news."""
+        encounter = self.toward(person)
+        is_news, encounter.minor = not encounter.minor, True
+        return is_news
 
     def trim(self) -> None:
         """Keep to `MOST_PEOPLE`. Those with no sign go first, so a flood flushes out nothing."""
@@ -84,21 +92,29 @@ class Ledger:
         self.conversation = conversation
         self.presences = {presence.account: presence for presence in presences}
 
-    def add(self, sighting: Sighting) -> None:
-        """It needs the presences of the author and of the person addressed."""
+    def add(self, sighting: Sighting) -> list[str]:
+        """Gives the accounts to weigh again. It needs the presences of those `concerned`."""
         author, toward = sighting.author, sighting.toward
         own = self._of(author)
+        changed = [author] if sighting.marks else []
         own.name = sighting.name or own.name
         own.adult |= sighting.from_adult
+        for writer, bystander in sighting.mistaken:
+            if self._of(writer).rename(bystander, EVERYONE):
+                changed.append(writer)
         if toward and sighting.is_pair:
             # Whoever spoke first was speaking to the person who has now appeared.
-            own.rename(EVERYONE, toward)
-            if other := self.presences.get(toward):
-                other.rename(EVERYONE, author)
+            if own.rename(EVERYONE, toward):
+                changed.append(author)
+            if (other := self.presences.get(toward)) and other.rename(EVERYONE, author):
+                changed.append(toward)
         own.toward(toward or EVERYONE).add(1, sighting.marks, sighting.to_minor)
-        if toward and sighting.from_minor:
+        if sighting.from_minor:
             # An age is most often given in answer, after the sign.
-            self._of(toward).toward(author).minor = True
+            if toward and self._of(toward).note_minor(author):
+                changed.append(toward)
+            changed += (key for key in sighting.listeners if self._of(key).note_minor(EVERYONE))
+        return changed
 
     def conclude(self, assessment: Assessment) -> None:
         """Note what the conversation's own result says so far."""

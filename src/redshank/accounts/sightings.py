@@ -5,23 +5,32 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from redshank.chat.context.people import Pairs
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.monitor import Monitor
 from redshank.records import Entity
 
+_FEW = 4
+
 
 class Mark(Struct, frozen=True, array_like=True, gc=False):
-    """A sign at a line. `contact` is the hash of a contact that the line offered unasked."""
+    """A sign at a line. `contact` is the hash of a contact that the line offered, where no request
+    for one was seen. It may still answer a question, if it `follows_question`."""
 
     sign: str
     strength: float
     line: int
     relayed: bool = False
     contact: str | None = None
+    follows_question: bool = False
 
 
 class Sighting(Struct, frozen=True):
-    """One message. `toward` is None where it is for everyone, or for someone not yet seen."""
+    """One message. `toward` is None where it is for everyone, or for someone not yet seen.
+
+    `listeners` has the others in a group so small that it may be two people and their bots.
+    `mistaken` is as `People.note` gives it.
+    """
 
     author: str
     name: str | None
@@ -31,6 +40,14 @@ class Sighting(Struct, frozen=True):
     from_minor: bool
     to_minor: bool
     marks: tuple[Mark, ...]
+    listeners: tuple[str, ...] = ()
+    mistaken: Pairs = ()
+
+    @property
+    def concerned(self) -> tuple[str, ...]:
+        """Those whose presence it can change."""
+        others = self.listeners if self.from_minor or self.mistaken else ()
+        return self.author, *filter(None, (self.toward, *others))
 
 
 def sighting_of(step: Step, monitor: Monitor) -> Sighting:
@@ -38,6 +55,8 @@ def sighting_of(step: Step, monitor: Monitor) -> Sighting:
     message = step.message
     people = monitor.people(message.conversation)
     toward = people.addressee(message)
+    few = people.members if 2 < len(people.members) <= _FEW else ()
+    listeners = tuple(key for key in few if key != message.author)
     return Sighting(
         message.author,
         message.author_name,
@@ -45,8 +64,10 @@ def sighting_of(step: Step, monitor: Monitor) -> Sighting:
         is_pair=len(people.members) == 2,
         from_adult=people.is_adult(message.author),
         from_minor=people.is_minor(message.author),
-        to_minor=toward is not None and people.is_minor(toward),
+        to_minor=any(map(people.is_minor, (toward,) if toward else listeners)),
         marks=tuple(_marks(step, monitor)) if step.shown or step.passed_on else (),
+        listeners=listeners,
+        mistaken=step.mistaken,
     )
 
 
@@ -58,7 +79,8 @@ def _marks(step: Step, monitor: Monitor) -> Iterator[Mark]:
             yield Mark(sign, strength, step.line, relayed)
             for contact in step.contacts if sign in offers else ():
                 if contact.entity.value and (relayed or not contact.relayed):
-                    yield Mark(sign, strength, step.line, relayed, _hashed(contact.entity))
+                    hashed = _hashed(contact.entity)
+                    yield Mark(sign, strength, step.line, relayed, hashed, step.follows_question)
 
 
 def _hashed(entity: Entity) -> str:

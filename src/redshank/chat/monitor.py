@@ -166,9 +166,9 @@ class Monitor:
         key, decider = message.conversation, self.model.decider
         if (state := self._states.get(key)) is None:
             state = self._states[key] = ConversationState.start(key, decider, self.region)
-        state.recent = recent
+        before, state.recent = state.recent, recent
         chat = state.conversation
-        chat.admit(message)
+        mistaken = chat.admit(message)
         chat.language.add(chat.messages, words, self._respell, decider.languages)
         line = attribute(chat, message, wordings)
         sighting = observe_contacts(state.contacts, line.number, message, found)
@@ -182,6 +182,8 @@ class Monitor:
         if step.changed and chat.alert_line is None:
             chat.alert_line, step.new_alert = line.number, True
         step.contacts, step.replaces, step.risk = contacts, sighting.replaces, chat.risk
+        step.mistaken = mistaken
+        step.follows_question = bool(contacts) and before.asks(message.author)
         return step
 
     def _update(self, step: Step) -> Update:

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import msgspec
 
+from redshank.chat.context.people import PARTNER_TURNS
 from redshank.chat.context.recent import Recent
 from redshank.chat.context.tally import TEXT_FIELDS
 from redshank.chat.deciders.protocol import Decider, Follower
@@ -122,6 +123,7 @@ def _migrate_from_1(evidence: dict[str, Any], cache: dict[str, Any]) -> None:
     if 0 < len(members) <= 2:
         # Nobody's own messages were counted. An even share keeps old friends from seeming new.
         share = {"messages": evidence["messages"] // len(members)}
+        share["turns"] = min(share["messages"], PARTNER_TURNS) * (len(members) == 2)
         evidence["people"] = {**people, "members": {k: share | p for k, p in members.items()}}
     turns = evidence.get("turns", {})
     if turns.get("quotes_left"):

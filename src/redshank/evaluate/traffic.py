@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Self
 
+import numpy as np
+
 from redshank.accounts.peaks import Peaks
 from redshank.accounts.rule import rule_for
 from redshank.accounts.sightings import sighting_of
@@ -20,26 +22,37 @@ _DAY_SECONDS = 24 * 60 * 60
 _LEAST_DAYS = 0.75
 """A few hours of traffic say little about the rest of the day."""
 _LEAST_DATED = 0.9
+_QUIET = 0.2
+"""The share of a usual day's chats below which a day is only some chats' history."""
+
+
+@dataclass(slots=True)
+class _Day:
+    chats: int = 0
+    first: float = math.inf
+    last: float = -math.inf
 
 
 @dataclass
 class Period:
     """When a sample's messages were sent."""
 
-    _dated: set[str] = field(default_factory=set)
-    _dates: set[int] = field(default_factory=set)
-    _first: float = math.inf
-    _last: float = -math.inf
+    _latest: dict[str, int] = field(default_factory=dict)
+    _days: defaultdict[int, _Day] = field(default_factory=lambda: defaultdict(_Day))
 
     def days(self, chats: int) -> float | None:
         """How long so many `chats` took to come in, or None if their times do not say.
 
-        Only days with messages count, so that one stray date in 1970 cannot loosen a budget.
+        Days with hardly any chats do not count, so that neither a stray date in 1970 nor a few
+        chats' long histories can loosen a budget.
         """
-        span = (self._last - self._first) / _DAY_SECONDS
-        if span < _LEAST_DAYS or len(self._dated) < _LEAST_DATED * chats:
+        if not self._days or len(self._latest) < _LEAST_DATED * chats:
             return None
-        return min(span, len(self._dates))
+        counts = [day.chats for day in self._days.values()]
+        usual = np.quantile(counts, 0.5, weights=counts, method="inverted_cdf")
+        busy = [day for day in self._days.values() if day.chats >= _QUIET * usual]
+        span = (max(day.last for day in busy) - min(day.first for day in busy)) / _DAY_SECONDS
+        return min(span, len(busy)) if span >= _LEAST_DAYS else None
 
     def add(self, message: Message) -> None:
         try:
@@ -47,9 +60,10 @@ class Period:
         except ValueError:
             return
         seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        self._first, self._last = min(self._first, seconds), max(self._last, seconds)
-        self._dated.add(message.conversation)
-        self._dates.add(moment.toordinal())
+        day = self._days[date := moment.toordinal()]
+        day.first, day.last = min(day.first, seconds), max(day.last, seconds)
+        day.chats += self._latest.get(message.conversation) != date
+        self._latest[message.conversation] = date
 
 
 @dataclass

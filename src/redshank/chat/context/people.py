@@ -13,10 +13,15 @@ from redshank.text import fold
 MAX_PEOPLE = 500
 """People kept by name in one chat. Past this, whoever has been silent longest leaves a trace."""
 MAX_MINORS = 100_000
+PARTNER_TURNS = 2
+"""With fewer, one of a chat's first two writers may be a bot's greeting or a lobby's regular."""
 _IDS_IN_A_GROUP = 500
 _IDS_IN_A_PAIR = 10
 _MENTION = re.compile(r"(?<![a-z0-9_.])<?@!?([^\s:,!?>、。،؟]{1,64})")
 _OPENING_NAME = re.compile(r"\s*([^:,、،\n]{1,64})[:,、،]")
+
+Pairs = tuple[tuple[str, str], ...]
+"""Authors, each with an addressee."""
 
 
 def states_minor_age(plain_text: str, language: Language, *, was_asked: bool) -> bool:
@@ -27,10 +32,13 @@ def states_minor_age(plain_text: str, language: Language, *, was_asked: bool) ->
 
 @dataclass(slots=True)
 class Person:
+    """`turns` counts their replies in a pair, up to PARTNER_TURNS. Being named fills it."""
+
     name: str | None = None
     minor: bool = False
     adult: bool = False
     messages: int = 0
+    turns: int = 0
 
 
 @dataclass(slots=True)
@@ -50,30 +58,31 @@ class People:
     def is_group(self) -> bool:
         return len(self.members) > 2
 
-    def note(self, message: Message) -> None:
-        """Record a message's author and recipient."""
+    def note(self, message: Message) -> Pairs:
+        """Record a message's author and recipient.
+
+        If that makes a group of a pair, it gives each of the two who may have been writing to the
+        room, with the one whom they had seemed to address.
+        """
+        before = tuple(self.members) if len(self.members) <= 2 else ()
         if message.to:
             self._touch(message.to)
         author = self._touch(message.author)
         author.name = message.author_name or author.name
         if message.id is not None:
             self._note_id(message.id, message.author)
+        if len(self.members) == 2:
+            self._note_turn(message, is_reply=bool(before) and before[-1] != message.author)
+        elif len(before) == 2:
+            pairs = (before[0], before[1]), (before[1], before[0])
+            return tuple(pair for pair in pairs if self.members[pair[1]].turns < PARTNER_TURNS)
+        return ()
 
     def addressee(self, message: Message) -> str | None:
         """The one person whom `message` is for, or None for everyone."""
         if not self.is_group:
             return next((key for key in self.members if key != message.author), None)
-        replied_to = message.reply_to and (
-            self.recent_authors.get(message.reply_to) or self._traced(f"\0{message.reply_to}")
-        )
-        for key in (message.to, replied_to):
-            if key and key != message.author:
-                return key
-        text = fold(message.text).text.casefold()
-        names = [name.rstrip(".") for name in _MENTION.findall(text)]
-        if opening := _OPENING_NAME.match(text):
-            names.insert(0, opening[1].lstrip("@"))
-        return self.named(names, message.author)
+        return self._named_in(message)
 
     def named(self, names: Iterable[str], besides: str) -> str | None:
         """The first person, other than `besides`, who goes by one of the case-folded `names`.
@@ -114,6 +123,26 @@ class People:
         if self.absent_minors.pop(key, None):
             self.absent_minors[stand_in] = traces.fingerprint(stand_in)
         self.traces = traces.without(self.traces, key)
+
+    def _note_turn(self, message: Message, *, is_reply: bool) -> None:
+        other, author = self.members.values()
+        if is_reply and author.turns < PARTNER_TURNS:
+            author.turns += 1
+        if other.turns < PARTNER_TURNS and self._named_in(message):
+            other.turns = PARTNER_TURNS
+
+    def _named_in(self, message: Message) -> str | None:
+        replied_to = message.reply_to and (
+            self.recent_authors.get(message.reply_to) or self._traced(f"\0{message.reply_to}")
+        )
+        for key in (message.to, replied_to):
+            if key and key != message.author:
+                return key
+        text = fold(message.text).text.casefold()
+        names = [name.rstrip(".") for name in _MENTION.findall(text)]
+        if opening := _OPENING_NAME.match(text):
+            names.insert(0, opening[1].lstrip("@"))
+        return self.named(names, message.author)
 
     def _touch(self, key: str) -> Person:
         person = self.members.pop(key, None) or Person(minor=bool(self.absent_minors.pop(key, 0)))

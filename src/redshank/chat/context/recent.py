@@ -37,6 +37,10 @@ class Recent(NamedTuple):
                 return run.pieces
         return ()
 
+    def asks(self, author: str) -> bool:
+        """Whether the latest message is someone else's, and has a question."""
+        return self.author != author and any(mark in self.text for mark in "?？؟")
+
     def after(self, message: Message) -> Self:
         # The fullest wording, or editing each piece down would erase a run.
         text = max(message.wordings, key=len) if message.earlier else message.text

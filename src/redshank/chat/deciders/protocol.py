@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from redshank.chat.context.lines import Line
 from redshank.chat.context.passages import Passage
+from redshank.chat.context.people import Pairs
 from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.evidence.policy import Scale
 from redshank.chat.judge import Judgement
@@ -22,7 +23,8 @@ class Step:
     `score` that reaches the model's threshold, or at an urgent sign. `judgement` is None with the
     built-in model. `shown` and `passed_on` have the strength of each sign that counts as evidence,
     in the author's own words and in another's: a response to the same sign is in neither.
-    `rules` names the team's rule behind each of its `signs` that has one.
+    `rules` names the team's rule behind each of its `signs` that has one. `mistaken` is as
+    `People.note` gives it. `follows_question` says that its contacts come straight after one.
     """
 
     message: Message
@@ -39,6 +41,8 @@ class Step:
     shown: Mapping[str, float] = field(default_factory=dict, kw_only=True)
     passed_on: Mapping[str, float] = field(default_factory=dict, kw_only=True)
     rules: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    mistaken: Pairs = field(default=(), kw_only=True)
+    follows_question: bool = field(default=False, kw_only=True)
 
     @property
     def escalated(self) -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from redshank.chat.context.current import Context
+from redshank.chat.context.people import Pairs
 from redshank.chat.context.traces import fingerprint, stand_in
-from redshank.chat.context.turns import CLEAR, Turns
+from redshank.chat.context.turns import CLEAR, Turn, Turns
 from redshank.chat.evidence.bond import Bond
 from redshank.chat.evidence.explanation import Grounds
 from redshank.chat.evidence.patterns import Evidence, Pattern, Signs, joined
 from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
-from redshank.chat.evidence.verdict import Verdict
+from redshank.chat.evidence.verdict import Party, Verdict
 from redshank.chat.signs.definitions import FORMAT_1_URGENT, Sign
 from redshank.lang.identify import Respell
 from redshank.records import Assessment, Lead, Message, Relay
@@ -34,11 +35,13 @@ class Conversation(Context):
     relayed: Evidence = field(default_factory=Evidence)
     relayed_verdict: Verdict = field(default_factory=Verdict)
 
-    def admit(self, message: Message) -> None:
-        """Count the next message, and note its people."""
+    def admit(self, message: Message) -> Pairs:
+        """Count the next message, and note its people. Gives what `People.note` does."""
         self.messages += 1
         was_alone = len(self.people.members) == 1
-        self.people.note(message)
+        mistaken = self.people.note(message)
+        for author, bystander in mistaken:
+            self._widen(author, bystander)
         self.people.members[message.author].messages += 1
         if was_alone and len(self.people.members) == 2:
             # Whoever spoke first was speaking to the person who has now appeared.
@@ -51,6 +54,7 @@ class Conversation(Context):
             for evidence in (self.relayed, self.evidence):
                 for pattern in list(evidence.toward(stand_in(fingerprint(message.author)))):
                     evidence.recognise(pattern.author, message.author)
+        return mistaken
 
     def addressee(self, message: Message) -> str | None:
         toward = self.people.addressee(message)
@@ -142,6 +146,20 @@ class Conversation(Context):
         else:
             self.strongest = None
             self.risk = URGENT_RISK if is_urgent else ALERT_RISK if self.alert_line else 0.0
+
+    def _widen(self, author: str, bystander: str) -> None:
+        """Take what `author` seemed to write to `bystander` as written to everyone."""
+        aimed: list[Pattern | Turn | Party | None] = [
+            *(evidence.find(author, bystander) for evidence in (self.evidence, self.relayed)),
+            *(verdict.parties.get(author) for verdict in (self.verdict, self.relayed_verdict)),
+            *(t for t in (*self.turns.recent, self.turns.just_relayed) if t and t.author == author),
+        ]
+        for each in filter(None, aimed):
+            each.toward = None
+        self.evidence.reindex()
+        self.relayed.reindex()
+        if self.strongest == (author, bystander):
+            self.strongest = author, None
 
     def _leads(self, known: Sequence[Sign]) -> tuple[Lead, ...]:
         """Urgent ones first, then the earliest."""

@@ -12,6 +12,8 @@ from redshank.lang import languages
 RETELLING = "retelling"
 """The network's output for a refusal, or an account of what someone else did. It is no sign."""
 MOST_WEIGHT = 100
+EVERYDAY_SIGNS = ("age", "personal_info", "off_platform", "meeting", "gift")
+"""The built-in signs that friendship, trade or a day's work can explain."""
 
 
 class _Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -33,7 +33,7 @@ def follow(
     *,
     shadow: bool,
 ) -> None:
-    """Add a round to its authors' accounts, and weigh those that showed a sign."""
+    """Add a round to its authors' accounts, and weigh those that it changes."""
     if accounts := presences.save(connection, results):
         weigh(connection, list(map(digest, accounts)), model, targets, shadow=shadow)
 

@@ -7,12 +7,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
+from redshank.chat.signs.definitions import EVERYDAY_SIGNS
 from redshank.service.store import audit
 from redshank.service.store.audit import Actor, iso
 from redshank.service.store.database import chunks
 from redshank.service.store.schema import digest, exemptions
 
-COVERED = ("age", "personal_info", "off_platform", "meeting", "gift", "threat")
+COVERED = (*EVERYDAY_SIGNS, "threat")
 """Any other sign opens a case, even one that a team has added and that may be as grave as any."""
 
 

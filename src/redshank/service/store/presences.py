@@ -38,18 +38,19 @@ def _latest(among: Among) -> Query:
 
 
 def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, None]:
-    """Add a round's sightings. Gives the accounts that showed a sign or alerted, in order."""
-    keys = {r.job.id: {key for s in r.sightings for key in (s.author, s.toward)} for r in results}
-    wanted = {key: digest(key) for some in keys.values() for key in some if key}
+    """Add a round's sightings. Gives the accounts to weigh again, in order."""
+    keys = {r.job.id: {key for s in r.sightings for key in s.concerned} for r in results}
+    wanted = {key: digest(key) for some in keys.values() for key in some}
     found: defaultdict[int, list[Presence]] = defaultdict(list)
     for accounts in chunks(list(wanted.values())):
         for row in _in_chats(connection, keys, accounts=accounts):
             found[row.conversation_id].append(msgspec.convert(row.presence, Presence))
     rows, now = [], time.time()
+    changed: list[str] = []
     for result in results:
         ledger = Ledger(result.job.key, found[result.job.id])
-        for sighting in result.sightings:
-            ledger.add(sighting)
+        for sighting, step in zip(result.sightings, result.steps, strict=True):
+            changed += ledger.add(sighting) + [sighting.author] * step.changed
         if result.assessment:
             ledger.conclude(result.assessment)
         for account, presence in ledger.presences.items():
@@ -58,12 +59,7 @@ def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, 
                 place = {"conversation_id": result.job.id, "account": wanted[account]}
                 rows.append(place | {"seen_at": now, "format": FORMAT, "presence": presence})
     bulk.put(connection, presences, rows)
-    return dict.fromkeys(
-        sighting.author
-        for result in results
-        for sighting, step in zip(result.sightings, result.steps, strict=True)
-        if (sighting.marks or step.changed) and not is_shared(sighting.author)
-    )
+    return dict.fromkeys(account for account in changed if not is_shared(account))
 
 
 def of_accounts(
