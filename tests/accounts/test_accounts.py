@@ -37,15 +37,34 @@ def test_it_allows_for_how_many_people_an_account_writes_to(monitor):
 
 @pytest.mark.parametrize("greeter", ["bot", "system"])
 def test_whoever_greets_every_chat_is_not_the_one_person_approached(monitor, greeter):
-    [result] = flagged(greeted(greeter), monitor).values()
-    assert (result.account, result.people, result.minors) == ("spreader", 8, 8)
+    unanswered = said(greeter, ["Welcome"]) + said("spreader", ["hi"])
+    [result] = flagged(greeted(greeter) + unanswered, monitor).values()
+    assert (result.account, result.approached, result.minors) == ("spreader", 8, 8)
     assert "as a stated adult to 8 stated children, but the ages are" in result.explanation
 
 
-def test_a_late_notice_leaves_a_private_chat_one_persons(monitor):
-    chats = lobby_then_private() + everyday(4, ["mover", "pip"], "private")
-    chats.append(Message("private", "bot", "This chat has ended"))
+@pytest.mark.parametrize("notices", ["bot", "system"])
+@pytest.mark.parametrize("place", [7, 9, 10])
+def test_a_notice_leaves_a_private_chat_one_persons(monitor, notices, place):
+    chats = lobby_then_private()
+    chats.insert(place, Message("private", notices, "Be kind to each other"))
     assert flagged(chats, monitor)["mover"].patterns[0] == "moved"
+
+
+@pytest.mark.parametrize("notices", ["bot", "system"])
+def test_one_friend_in_many_chats_with_a_notice_is_one_person(monitor, notices):
+    lines = ("bo", "lol"), ("al", SIGN["meeting"]), ("al", TWO[1]), (notices, "This chat has ended")
+    result = ranked([Message(f"c{n}", *line) for n in range(8) for line in lines], monitor)["al"]
+    assert (result.alert, result.people) == (False, 1)
+
+
+def test_a_childs_age_counts_for_a_room_only_while_it_is_small(monitor):
+    def minors(others):
+        room = said("host", TWO) + said("kid", ["lol"], author_age=12)
+        room = everyday(others, [f"p{n}" for n in range(others)]) + room
+        return ranked(room + everyday(others, [f"q{n}" for n in range(others)]), monitor)["host"]
+
+    assert (minors(1).minors, minors(2).minors) == (1, 0)
 
 
 def test_signs_to_one_person_add_up_over_a_lobby_and_a_private_chat(monitor):
@@ -87,6 +106,23 @@ def test_a_contact_that_always_answers_a_question_flags_nobody(monitor, question
 
     assert not flagged(chats(asked=8), monitor)
     assert flagged(chats(asked=2), monitor)["seller"].patterns == ("contact",)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [("kid", "hey whats up?"), ("a", "add me on snap: mossy.gecko88")],
+        [("kid", "look https://example.com/watch?v=1"), ("a", "my snap is mossy.gecko88")],
+        [("kid", "who is this?"), *[("a", "my snap is mossy.gecko88")] * 2],
+    ],
+)
+def test_a_question_that_is_not_answered_hides_no_contact(monitor, lines):
+    chats = [
+        Message(f"c{n}", author.replace("kid", f"kid{n}"), text)
+        for n in range(8)
+        for author, text in lines
+    ]
+    assert "contact" in flagged(chats, monitor)["a"].patterns
 
 
 @pytest.mark.parametrize("cue", ["> ", "he said: ", "my coach said ", "he sent me this: "])

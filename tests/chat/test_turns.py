@@ -1,6 +1,6 @@
 import pytest
 
-from tests.chat.talk import EXPOSURE, FIVE, everyday, said
+from tests.chat.talk import EXPOSURE, FIVE, SIGN, everyday, said
 
 CUES = [
     "he sent me this:",
@@ -94,3 +94,8 @@ def test_a_paste_that_never_came_hides_nothing_later(monitor):
 @pytest.mark.parametrize("reply", [f'"{EXPOSURE}" are you serious', f"> {EXPOSURE}\nplease no"])
 def test_quoting_a_threat_back_later_is_a_reply(monitor, reply):
     assert named(monitor, said("a", [EXPOSURE]) + everyday(10) + said("b", [reply])) == ["a"]
+
+
+def test_a_plain_threat_does_not_excuse_a_threat_of_exposure(monitor):
+    result = monitor.observe_many(said("b", [SIGN["threat"]]) + said("a", [EXPOSURE]))[-1]
+    assert (result.urgent, result.author) == (True, "a")

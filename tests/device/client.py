@@ -47,7 +47,8 @@ class Chat:
         for each, passages in ((said, mine), (passed_on, theirs)):
             asks = any(passage.marks and "?" in passage.plain for passage in passages)
             excused = shown | answers | (passed if asks else set())
-            if each is passed_on and self.exposes(each) and not self.urgent | self.relayed_urgent:
+            is_first = self.exposes(each) and not self.urgent | self.relayed_urgent
+            if is_first and (each is passed_on or not asks):
                 excused -= {"threat"}
             each.marks = {sign: each.marks[sign] for sign in each.marks.keys() - excused}
         self.apply_policy(author, said, passed_on, wordings[-1].continues)

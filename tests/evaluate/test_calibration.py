@@ -111,13 +111,19 @@ def test_a_folder_that_cannot_be_written_is_found_before_the_scoring(tmp_path):
         (["2024-03-01T12:00", "2024-03-01T15:00"], None),
         (["2024-03-01T12:00", "2024-03-05T12:00", None], None),
         (["00:10", "23:50"], None),
-        (["1970-01-01T00:00Z", *["2024-03-01T10:00", "2024-03-01T15:00"] * 5], None),
-        ([*(f"2024-02-{day}" for day in range(10, 29)), *["2024-03-01", "2024-03-02"] * 50], 1),
+        (["1970-01-01T00:00Z", *["2024-03-01T10:00", "2024-03-01T15:00"] * 50], None),
+        ([*["2024-03-01", "2024-03-02", "2024-03-03"] * 10, *["2024-03-04"] * 200], 3),
     ],
 )
 def test_days_of_traffic(chat_model, times, days):
     messages = [Message(str(key), "a", "", time=time) for key, time in enumerate(times)]
     assert Traffic.of(messages, chat_model).days == days
+
+
+def test_a_few_chats_long_histories_add_no_days(chat_model):
+    history = [Message(str(n % 3), "a", "", time=f"2024-02-{10 + n // 3}") for n in range(30)]
+    latest = [Message(str(n), "a", "", time=f"2024-03-0{1 + n % 3}") for n in range(150)]
+    assert Traffic.of(history + latest, chat_model).days == 2
 
 
 @pytest.mark.parametrize("seed", range(20))

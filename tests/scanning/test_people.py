@@ -152,6 +152,7 @@ def test_an_account_in_no_file_is_named(monitor):
         ("person,account\nA,", 'has no account for "A"'),
         ("person,account\nA,9.00E+17", "whose last digits a spreadsheet has lost"),
         ("person,account\nA,[deleted]", "stands for many people"),
+        ("person,account\nA,-1", "stands for many people"),
         ("person,account\nOrlo, Tamsin,x", "line 2: has 3 cells"),
         ("person,account,confirmed\nA,x,", "has no confirmed account"),
         ("person,account,confirmed\nA,x,maybe", "Put yes or no"),

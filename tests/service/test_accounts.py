@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.service_rig import receiver
+from redshank import Message
 from redshank.chat.context import people, traces
 from redshank.service.delivery.webhook import Webhook
 from redshank.service.store import presences, schema
@@ -58,6 +59,20 @@ def test_a_move_is_seen_when_the_other_person_first_answers(site):
     assert not site.alerts()
     site.feed([answer])
     assert [alert["account"] for alert in site.alerts()] == ["mover"]
+
+
+def test_a_line_stands_once_in_a_case_though_its_addressee_changes(site):
+    chats = [Message(f"c{n}", f"kid{n}", "hi") for n in range(8)]
+    site.feed(chats + [one for n in range(8) for one in said("a", TWO, f"c{n}")])
+    site.feed([Message(f"c{n}", "bot", "This chat has ended") for n in range(8)])
+    [alert] = site.alerts()
+    assert len(alert["evidence"]) == 16
+
+
+def test_an_age_that_an_account_gives_later_reaches_its_case(site):
+    site.feed([replace(m, author_age=12) if "kid" in m.author else m for m in to_many()])
+    site.feed(said("spreader", ["i am 30 years old"], "spreader-0"))
+    assert "as a stated adult" in site.alerts()[0]["explanation"]
 
 
 def test_scorers_that_work_side_by_side_open_one_case(open_site):

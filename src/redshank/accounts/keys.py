@@ -28,7 +28,12 @@ def is_shared(key: str) -> bool:
 
 def is_anyones(name: str) -> bool:
     """Whether `name` is one that an app gives to many people, with no tag to narrow it."""
-    return _words(name) in _ANYONE
+    return name in _MISSING or _words(name) in _ANYONE
+
+
+def is_app(key: str) -> bool:
+    """Whether `key` is the one under which an app posts its own notices."""
+    return _words(untagged(key)) == "system"
 
 
 def untagged(key: str) -> str:

@@ -1,10 +1,10 @@
 """What each author has done in one conversation. It holds no chat text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, field
 
-from redshank.accounts.sightings import Mark, Sighting
+from redshank.accounts.sightings import FEW, Mark, Sighting
 from redshank.records import Assessment
 
 FORMAT = 1
@@ -16,11 +16,15 @@ _MOST_CONTACTS = 5
 
 
 class Encounter(Struct, omit_defaults=True):
-    """An author's messages to one person, with each sign at its clearest line."""
+    """An author's messages to one person, with each sign at its clearest line.
+
+    One who `listens` is in the author's small group, and so also gets the lines to everyone.
+    """
 
     messages: int = 0
     marks: list[Mark] = field(default_factory=list)
     minor: bool = False
+    listens: bool = False
 
     def add(self, messages: int, marks: Iterable[Mark], minor: bool) -> None:
         self.messages += messages
@@ -31,10 +35,14 @@ class Encounter(Struct, omit_defaults=True):
     def _keep(self, mark: Mark) -> None:
         for at, kept in enumerate(self.marks):
             if (kept.sign, kept.relayed, kept.contact) == (mark.sign, mark.relayed, mark.contact):
-                self.marks[at] = max(kept, mark, key=lambda one: (one.strength, -one.line))
+                self.marks[at] = max(kept, mark, key=_clearness)
                 return
         if not mark.contact or sum(bool(kept.contact) for kept in self.marks) < _MOST_CONTACTS:
             self.marks.append(mark)
+
+
+def _clearness(mark: Mark) -> tuple[bool, float, int]:
+    return not mark.follows_question, mark.strength, -mark.line
 
 
 class ChatAlert(Struct, frozen=True):
@@ -62,17 +70,24 @@ class Presence(Struct, omit_defaults=True):
             encounter = self.encounters[person] = Encounter()
         return encounter
 
+    @property
+    def has_marks(self) -> bool:
+        return any(encounter.marks for encounter in self.encounters.values())
+
     def rename(self, person: str, new_key: str) -> bool:
         """Whether that moved any sign."""
         if old := self.encounters.pop(person, None):
-            self.toward(new_key).add(old.messages, old.marks, old.minor)
+            (new := self.toward(new_key)).add(old.messages, old.marks, old.minor)
+            new.listens |= old.listens
         return bool(old and old.marks)
 
-    def note_minor(self, person: str) -> bool:
-        """Whether that is news."""
+    def note(self, person: str, *, minor: bool, listens: bool | None = None) -> bool:
+        """Whether that is news of `person`."""
         encounter = self.toward(person)
-        is_news, encounter.minor = not encounter.minor, True
-        return is_news
+        before = encounter.minor, encounter.listens
+        encounter.minor |= minor
+        encounter.listens = encounter.listens if listens is None else listens
+        return (encounter.minor, encounter.listens) != before
 
     def trim(self) -> None:
         """Keep to `MOST_PEOPLE`. Those with no sign go first, so a flood flushes out nothing."""
@@ -96,7 +111,9 @@ class Ledger:
         """Gives the accounts to weigh again. It needs the presences of those `concerned`."""
         author, toward = sighting.author, sighting.toward
         own = self._of(author)
-        changed = [author] if sighting.marks else []
+        # An age from the app came with the account's earlier signs too.
+        is_now_adult = sighting.from_adult and sighting.states_age and not own.adult
+        changed = [author] if sighting.marks or is_now_adult else []
         own.name = sighting.name or own.name
         own.adult |= sighting.from_adult
         for writer, bystander in sighting.mistaken:
@@ -109,12 +126,12 @@ class Ledger:
             if (other := self.presences.get(toward)) and other.rename(EVERYONE, author):
                 changed.append(toward)
         own.toward(toward or EVERYONE).add(1, sighting.marks, sighting.to_minor)
-        if sighting.from_minor:
+        if toward and sighting.from_minor:
             # An age is most often given in answer, after the sign.
-            if toward and self._of(toward).note_minor(author):
+            other = self._of(toward)
+            if other.note(author, minor=True) and other.has_marks:
                 changed.append(toward)
-            changed += (key for key in sighting.listeners if self._of(key).note_minor(EVERYONE))
-        return changed
+        return changed + self._note_room(sighting.room)
 
     def conclude(self, assessment: Assessment) -> None:
         """Note what the conversation's own result says so far."""
@@ -128,6 +145,15 @@ class Ledger:
             )
         for presence in self.presences.values():
             presence.assessed = assessment.assessed
+
+    def _note_room(self, room: Mapping[str, bool]) -> list[str]:
+        changed = []
+        for presence in filter(None, map(self.presences.get, room)):
+            others = (key for key in room if key != presence.account)
+            news = [presence.note(key, minor=room[key], listens=len(room) <= FEW) for key in others]
+            if any(news) and presence.has_marks:
+                changed.append(presence.account)
+        return changed
 
     def _of(self, account: str) -> Presence:
         if (presence := self.presences.get(account)) is None:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from redshank.chat.context.people import Pairs
+from redshank.chat.context.people import Pairs, People
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.monitor import Monitor
-from redshank.records import Entity
+from redshank.records import Entity, Message
 
-_FEW = 4
+FEW = 4
+"""A chat of so many may be two people and their bots."""
 
 
 class Mark(Struct, frozen=True, array_like=True, gc=False):
@@ -28,8 +29,9 @@ class Mark(Struct, frozen=True, array_like=True, gc=False):
 class Sighting(Struct, frozen=True):
     """One message. `toward` is None where it is for everyone, or for someone not yet seen.
 
-    `listeners` has the others in a group so small that it may be two people and their bots.
-    `mistaken` is as `People.note` gives it.
+    `room` has each member, and whether they are a stated minor, where the message may have changed
+    that for a group that had `FEW` or fewer. `mistaken` is as `People.note` gives it.
+    `states_age` says that any age is from the chat, and not from the app.
     """
 
     author: str
@@ -40,14 +42,14 @@ class Sighting(Struct, frozen=True):
     from_minor: bool
     to_minor: bool
     marks: tuple[Mark, ...]
-    listeners: tuple[str, ...] = ()
-    mistaken: Pairs = ()
+    room: dict[str, bool]
+    mistaken: Pairs
+    states_age: bool
 
     @property
     def concerned(self) -> tuple[str, ...]:
         """Those whose presence it can change."""
-        others = self.listeners if self.from_minor or self.mistaken else ()
-        return self.author, *filter(None, (self.toward, *others))
+        return self.author, *filter(None, (self.toward, *self.room))
 
 
 def sighting_of(step: Step, monitor: Monitor) -> Sighting:
@@ -55,8 +57,6 @@ def sighting_of(step: Step, monitor: Monitor) -> Sighting:
     message = step.message
     people = monitor.people(message.conversation)
     toward = people.addressee(message)
-    few = people.members if 2 < len(people.members) <= _FEW else ()
-    listeners = tuple(key for key in few if key != message.author)
     return Sighting(
         message.author,
         message.author_name,
@@ -64,11 +64,22 @@ def sighting_of(step: Step, monitor: Monitor) -> Sighting:
         is_pair=len(people.members) == 2,
         from_adult=people.is_adult(message.author),
         from_minor=people.is_minor(message.author),
-        to_minor=any(map(people.is_minor, (toward,) if toward else listeners)),
+        to_minor=toward is not None and people.is_minor(toward),
         marks=tuple(_marks(step, monitor)) if step.shown or step.passed_on else (),
-        listeners=listeners,
+        room=_room(people, message),
         mistaken=step.mistaken,
+        states_age=not message.author_age,
     )
+
+
+def _room(people: People, message: Message) -> dict[str, bool]:
+    members = people.members
+    # One message can bring two more: its author and its recipient.
+    if not 2 < len(members) <= FEW + 2:
+        return {}
+    author = members[message.author]
+    is_new = author.messages == 1 or (message.to and not members[message.to].messages)
+    return {key: one.minor for key, one in members.items()} if is_new or author.minor else {}
 
 
 def _marks(step: Step, monitor: Monitor) -> Iterator[Mark]:

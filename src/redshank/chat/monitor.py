@@ -19,6 +19,7 @@ from redshank.chat.model import ChatModel, GivenRules
 from redshank.chat.rules.scorer import RuledScorer
 from redshank.chat.state import ConversationState, read_states, write_states
 from redshank.contacts import check_region
+from redshank.contacts.intent import invites
 from redshank.contacts.prefilter import Hints, hints
 from redshank.errors import failing_last
 from redshank.lang import ENGLISH
@@ -183,7 +184,8 @@ class Monitor:
             chat.alert_line, step.new_alert = line.number, True
         step.contacts, step.replaces, step.risk = contacts, sighting.replaces, chat.risk
         step.mistaken = mistaken
-        step.follows_question = bool(contacts) and before.asks(message.author)
+        if contacts and before.asks(message.author, chat.people.addressee(message)):
+            step.follows_question = not invites(message.text)
         return step
 
     def _update(self, step: Step) -> Update:

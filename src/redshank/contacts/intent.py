@@ -20,7 +20,7 @@ from redshank.lang.scripts import (
 )
 from redshank.platforms.names import NOT_CONTACTS, OWN_TYPES, Clarity, Platform
 from redshank.records import INVITE, Entity
-from redshank.text import Folded, plain_character
+from redshank.text import Folded, fold, plain_character
 
 PHONE, EMAIL, SAME = "phone", "email", "same"
 """Kinds of contact, beside the platforms' names. `SAME` is the kind last talked about."""
@@ -102,6 +102,12 @@ def read_intent(folded: Folded) -> tuple[str | None, str | None]:
     if promised is None and grammar.search("invites_call", lower):
         promised = PHONE
     return asked, promised
+
+
+def invites(text: str) -> bool:
+    """Whether the text tells its reader to get in touch, as "add me" does."""
+    lower = fold(text).text.lower()
+    return bool(_grammar_for(text).search("invitation_to_handle", lower))
 
 
 def read_bare_name(folded: Folded) -> Name | None:

@@ -1,7 +1,7 @@
 """A sample of a user's chats as a model scores them, and how many of them come in a day."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -22,8 +22,8 @@ _DAY_SECONDS = 24 * 60 * 60
 _LEAST_DAYS = 0.75
 """A few hours of traffic say little about the rest of the day."""
 _LEAST_DATED = 0.9
-_QUIET = 0.2
-"""The share of a usual day's chats below which a day is only some chats' history."""
+_QUIET, _STRAY = 0.2, 0.02
+"""Shares of a usual day's chats. A day with fewer than the first must see the second end."""
 
 
 @dataclass(slots=True)
@@ -43,14 +43,19 @@ class Period:
     def days(self, chats: int) -> float | None:
         """How long so many `chats` took to come in, or None if their times do not say.
 
-        Days with hardly any chats do not count, so that neither a stray date in 1970 nor a few
-        chats' long histories can loosen a budget.
+        A quiet day on which hardly any chat ends does not count, so that neither a stray date in
+        1970 nor a few chats' long histories can loosen a budget.
         """
         if not self._days or len(self._latest) < _LEAST_DATED * chats:
             return None
         counts = [day.chats for day in self._days.values()]
         usual = np.quantile(counts, 0.5, weights=counts, method="inverted_cdf")
-        busy = [day for day in self._days.values() if day.chats >= _QUIET * usual]
+        ended = Counter(self._latest.values())
+        busy = [
+            day
+            for date, day in self._days.items()
+            if day.chats >= _QUIET * usual or ended[date] >= _STRAY * usual
+        ]
         span = (max(day.last for day in busy) - min(day.first for day in busy)) / _DAY_SECONDS
         return min(span, len(busy)) if span >= _LEAST_DAYS else None
 

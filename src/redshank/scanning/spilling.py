@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from redshank.accounts.presence import Ledger, Presence
-from redshank.accounts.sightings import sighting_of
+from redshank.accounts.sightings import FEW, sighting_of
 from redshank.chat.deciders.protocol import Step
 from redshank.chat.monitor import Monitor
 from redshank.records import Assessment, Message, Source
@@ -89,8 +89,8 @@ class _Ledgers:
 
     def _shelve(self) -> None:
         for first, ledger in self._open.items():
-            # A pair stays, since its first lines may yet turn out to be for the other.
-            if self._monitor.people(ledger.conversation).is_group:
+            # A chat of few stays, since whom its lines were for may yet change.
+            if len(self._monitor.people(ledger.conversation).members) > FEW:
                 self._shelved.add(first)
                 for presence in ledger.presences.values():
                     self._shelf.add((first,), msgspec.to_builtins(presence))

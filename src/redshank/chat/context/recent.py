@@ -14,6 +14,7 @@ KEPT = 200
 """How many characters of the latest message are kept, from its end."""
 FINISHED = re.compile(r"(?:[?!。？！؟।]|(?<!\.)\.)\W*$|\A\s*>|\n")
 """A message that ends its sentence, or is a quotation or several lines."""
+_QUESTION = re.compile(r"[?？؟]\W*$")
 
 
 class Run(NamedTuple):
@@ -37,9 +38,10 @@ class Recent(NamedTuple):
                 return run.pieces
         return ()
 
-    def asks(self, author: str) -> bool:
-        """Whether the latest message is someone else's, and has a question."""
-        return self.author != author and any(mark in self.text for mark in "?？؟")
+    def asks(self, author: str, toward: str | None) -> bool:
+        """Whether the latest message ends in a question, and is from the one addressed."""
+        is_theirs = self.author == toward if toward else self.author != author
+        return is_theirs and bool(_QUESTION.search(self.text))
 
     def after(self, message: Message) -> Self:
         # The fullest wording, or editing each piece down would erase a run.

@@ -24,7 +24,8 @@ class Step:
     built-in model. `shown` and `passed_on` have the strength of each sign that counts as evidence,
     in the author's own words and in another's: a response to the same sign is in neither.
     `rules` names the team's rule behind each of its `signs` that has one. `mistaken` is as
-    `People.note` gives it. `follows_question` says that its contacts come straight after one.
+    `People.note` gives it. `follows_question` says that its contacts come straight after
+    one, with no invitation to use them.
     """
 
     message: Message

@@ -106,11 +106,12 @@ class SignDecider:
             return {}, None
         pattern = evidence.pattern(turn.author, turn.toward, self.policy.score)
         # A grave sign that was passed on excuses only a question, as in repeating it in disbelief.
-        grave = () if "?" in scores.plain_text else scores.urgency
+        asks = "?" in scores.plain_text
+        grave = () if asks else scores.urgency
         returned = chat.turns.shown_by_others(turn.author, turn.toward, grave)
         urgent = self._urgent(scores)
-        if evidence is chat.relayed and chat.risk < URGENT_RISK:
-            returned -= set(urgent)  # It cannot be quoting back a sign as grave as itself.
+        if chat.risk < URGENT_RISK and (evidence is chat.relayed or not asks):
+            returned -= set(urgent)  # It cannot be returning a sign as grave as itself.
         fresh = {sign: strength for sign, strength in scores.signs.items() if sign not in returned}
         for sign in scores.signs:
             pattern.add(sign, ClearestLine(fresh.get(sign, 0), turn.line))

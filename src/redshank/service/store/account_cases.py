@@ -147,7 +147,9 @@ def _gravest_first(result: AccountResult, own: Sequence[Presence], rule: Rule) -
 
 def _with_earlier(now: AccountResult, before: AccountResult) -> AccountResult:
     """What a reviewer was shown stays in the case, even once it has expired from the account."""
-    evidence = tuple(dict.fromkeys((*now.evidence, *before.evidence)))[:MOST_EVIDENCE]
+    current = {(one.conversation, one.line, one.sign) for one in now.evidence}
+    gone = (one for one in before.evidence if (one.conversation, one.line, one.sign) not in current)
+    evidence = (*now.evidence, *gone)[:MOST_EVIDENCE]
     patterns = tuple(dict.fromkeys((*now.patterns, *before.patterns)))
     if now.relayed and not before.relayed:
         now = replace(now, relayed=False, explanation=before.explanation)
