@@ -1,6 +1,7 @@
 import json
 import random
 from dataclasses import replace
+from itertools import cycle
 
 import pyarrow.parquet
 import pytest
@@ -288,6 +289,20 @@ def test_results_do_not_depend_on_interleaving_or_on_what_fits_in_memory(
         for one in result.evidence:
             lines = [message for message in chats if message.conversation == one.conversation]
             assert lines[one.line - 1].author == result.account
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rooms_that_fill_up_give_the_same_however_little_is_in_memory(monitor, monkeypatch, seed):
+    rng = random.Random(seed)
+    chats = [
+        Message(f"c{room}", author, rng.choice([*TWO, "lol"]), author_age=age)
+        for room in range(6)
+        for line in range(rng.randint(3, 14))
+        for author, age in [rng.choice([*zip("abcdefg", cycle([30, 12]))][: 2 + line // 2])]
+    ]
+    expected = {key: replace(one, evidence=()) for key, one in ranked(chats, monitor).items()}
+    monkeypatch.setattr(spilling, "ENCOUNTERS_IN_MEMORY", 1)
+    assert {k: replace(one, evidence=()) for k, one in ranked(chats, monitor).items()} == expected
 
 
 def test_a_long_history_is_weighed_a_run_at_a_time(monitor, monkeypatch):

@@ -208,6 +208,13 @@ def test_erasure_leaves_accounts_no_fingerprint_from_a_crowded_chat(site, monkey
 
 
 @sqlite_only
+def test_erasure_removes_someone_who_only_listened_in_a_small_group(site):
+    site.feed(everyday(6, ["a", "b", "Quillon"]))
+    assert erase(site, "--author", "Quillon").exit_code == 0
+    assert b"Quillon" not in site.on_disk()
+
+
+@sqlite_only
 def test_a_key_for_many_people_has_no_state(site):
     site.feed(renamed(to_many(), "spreader", "[deleted]"))
     assert (site.alerts(), len(site.rows(schema.presences))) == ([], 8)

@@ -147,10 +147,10 @@ class Ledger:
             presence.assessed = assessment.assessed
 
     def _note_room(self, room: Mapping[str, bool]) -> list[str]:
-        changed = []
+        changed, is_few = [], len(room) <= FEW
         for presence in filter(None, map(self.presences.get, room)):
             others = (key for key in room if key != presence.account)
-            news = [presence.note(key, minor=room[key], listens=len(room) <= FEW) for key in others]
+            news = [presence.note(k, minor=is_few and room[k], listens=is_few) for k in others]
             if any(news) and presence.has_marks:
                 changed.append(presence.account)
         return changed
