@@ -11,7 +11,7 @@ from redshank.accounts.keys import account_key, is_shared
 from redshank.accounts.patterns import MOVED, Approach, Found, approaches_to, patterns_in
 from redshank.accounts.people import Addressed, addressed_in
 from redshank.accounts.presence import ChatAlert, Presence
-from redshank.accounts.results import AccountEvidence, AccountResult
+from redshank.accounts.results import AccountEvidence, AccountResult, identity_of
 from redshank.accounts.rule import Rule
 from redshank.chat.evidence.policy import (
     ADULT_TO_CHILD_PRIORITY,
@@ -150,4 +150,4 @@ def _evidence(
     ]
     urgent = [one for one in of_chats if chats[one.conversation].urgent]
     lines = (*urgent, *of_patterns, *of_chats)
-    return {(one.conversation, one.line, one.sign): one for one in lines}.values()
+    return {identity_of(one): one for one in lines}.values()

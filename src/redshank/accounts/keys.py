@@ -23,7 +23,7 @@ def is_shared(key: str) -> bool:
     [True, True, True, False]
     """
     words = _words(name := untagged(key))
-    return not words or name in _MISSING or words in _ANYONE or (words in _OWNER and name == key)
+    return not words or is_anyones(name) or (words in _OWNER and name == key)
 
 
 def is_anyones(name: str) -> bool:

@@ -25,8 +25,11 @@ class Peaks:
         ledger = self._ledgers.setdefault(conversation, Ledger(conversation))
         changed = ledger.add(sighting)
         for account in dict.fromkeys((sighting.author, *changed)):
-            if not is_shared(account):
-                own = self.presences[account]
-                own[conversation] = ledger.presences[account]
-                latest = list(own.values())[-MOST_CONVERSATIONS:] if account in changed else ()
-                self.highest[account] = max(score(latest, self._rule), self.highest.get(account, 0))
+            if is_shared(account):
+                continue
+            own = self.presences[account]
+            own[conversation] = ledger.presences[account]
+            highest = self.highest.setdefault(account, 0)
+            if account in changed:
+                now = score(list(own.values())[-MOST_CONVERSATIONS:], self._rule)
+                self.highest[account] = max(now, highest)

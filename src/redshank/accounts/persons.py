@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from redshank.accounts import explanation
 from redshank.accounts.assessment import BELOW_ALERT, CHAT, MOST_EVIDENCE, PEOPLE_FOR_A_CHAT_ALERT
-from redshank.accounts.results import AccountEvidence, AccountResult, PersonResult
+from redshank.accounts.results import AccountEvidence, AccountResult, PersonResult, identity_of
 from redshank.chat.evidence.policy import URGENT_RISK
 
 PAIR = "pair"
@@ -39,7 +39,7 @@ def as_person(
         or chats.isdisjoint(result.chat_alerts)
     ]
     lines = (*(one for alert in new for one in alert.evidence), *result.evidence)
-    evidence = list({(one.conversation, one.line, one.sign): one for one in lines}.values())
+    evidence = list({identity_of(one): one for one in lines}.values())
     rank = {key: at for at, key in enumerate(dict.fromkeys(one.toward for one in evidence))}
     evidence.sort(key=lambda one: (rank[one.toward], order.get((one.conversation, one.line), 0)))
     person = replace(

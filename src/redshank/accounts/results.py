@@ -15,6 +15,11 @@ class AccountEvidence:
     relayed: bool = False
 
 
+def identity_of(evidence: AccountEvidence) -> tuple[str, int, str]:
+    """What makes two rows the same mark, whomever each takes it to be toward."""
+    return evidence.conversation, evidence.line, evidence.sign
+
+
 @dataclass(frozen=True, slots=True)
 class AccountResult:
     """An account's standing across its conversations. No alert never means that it is safe.

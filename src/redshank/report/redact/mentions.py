@@ -14,7 +14,7 @@ from redshank.report.redact.lines import WORD, Line
 from redshank.report.redact.pets import Clippings
 from redshank.report.redact.points import ENOUGH, FOUND_NEARBY, OWN, points
 from redshank.report.redact.survey import LOCAL_NUMBER_DIGITS, Identity, Known, local_numbers
-from redshank.report.redact.table import NAME_KINDS, is_listed
+from redshank.report.redact.table import is_listed, is_listed_name
 from redshank.report.redact.terms import Terms, spelling, words
 from redshank.report.redact.unspaced import RUN, is_familiar, language_of, to_hiragana, to_katakana
 from redshank.report.redact.variants import Variants
@@ -140,7 +140,7 @@ def _is_meant(line: Line, indices: range, claim: _Claim, full: Container[str]) -
         is_rare = any(word.familiarity < Familiarity.COMMON for word in found)
         return claim is _Claim.OWN or is_spelled or is_rare or is_given(found[0].key, line.codes)
     word = found[0]
-    is_name = any(is_listed(word.key, line.codes, kind) for kind in NAME_KINDS)
+    is_name = is_listed_name(word.key, line.codes)
     if word.written.casefold() in full:
         is_name |= is_listed(word.key, having(line.codes, "word_names"), "grammar")
     if claim is _Claim.ELSEWHERE:

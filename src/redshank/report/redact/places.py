@@ -7,7 +7,7 @@ from redshank.report.html.page import TextSpan
 from redshank.report.redact.cues import cues, having
 from redshank.report.redact.lines import Line, Word
 from redshank.report.redact.points import ENOUGH, is_bare_at, may_stand_as_name, points
-from redshank.report.redact.table import NAME_KINDS, is_listed
+from redshank.report.redact.table import is_listed, is_listed_name
 from redshank.report.redact.vocabulary import Familiarity
 
 _LONGEST_NAME = 4
@@ -163,7 +163,7 @@ def _is_telling(line: Line, index: int) -> bool:
     least = _LIKE_A_NAME - 3 * (word.is_capital or word.familiarity <= Familiarity.MISSPELT)
     # Two syllables in a row that people are named with, as in "quang trung".
     pair, codes = line.words[index : index + 2], having(line.codes, "syllables")
-    listed = sum(any(is_listed(each.key, codes, kind) for kind in NAME_KINDS) for each in pair)
+    listed = sum(is_listed_name(each.key, codes) for each in pair)
     return listed == 2 or (len(word.key) > 1 and points(line, index) >= least)
 
 

@@ -28,6 +28,10 @@ def is_listed(word: str, codes: Codes, kind: str) -> bool:
     return any(word in listed(code, kind) for code in codes)
 
 
+def is_listed_name(word: str, codes: Codes) -> bool:
+    return any(is_listed(word, codes, kind) for kind in NAME_KINDS)
+
+
 @cache
 def all_names() -> frozenset[str]:
     """The given and family names of every language."""

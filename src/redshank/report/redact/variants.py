@@ -83,11 +83,14 @@ class Variants(Generic[Label]):
         """A piece of a name that opens or closes a line, as that of whoever is addressed does."""
         for index in sorted({0, len(line.words) - 1}) if line.words else ():
             written = bare(line.words[index].key)
-            holding = self._holding.get(written[:_SHORTEST_CLIPPING], {})
-            pieces = (holding[name] for name in holding if written in name)
-            label = self._opening.get(written, next(pieces, None))
+            label = self._opening.get(written, next(self._holders(written), None))
             if label is not None and _may_be_addressed(line, index):
                 yield TextSpan(*line.span(index, index, "")[:2], label)
+
+    def _holders(self, piece: str) -> Iterator[Label]:
+        """The labels of the names that have `piece` in them."""
+        holding = self._holding.get(piece[:_SHORTEST_CLIPPING], {})
+        return (label for name, label in holding.items() if piece in name)
 
     def _made_in(self, code: str) -> dict[str, Label]:
         if code not in self._made:
@@ -103,8 +106,7 @@ class Variants(Generic[Label]):
             written = bare(word.key)
             label = self._opening.get(written, self._opening.get(written.removesuffix("s")))
             if line.follows(index, "greets") and line.is_edge(index, 1):
-                holding = self._holding.get(written[:_SHORTEST_CLIPPING], {})
-                label = next((holding[name] for name in holding if written in name), label)
+                label = next(self._holders(written), label)
                 label = self._known.get(written, label)
                 is_name = _may_be_greeted(line, index)
             elif label is None:

@@ -13,7 +13,7 @@ from redshank.lang.lookalikes import as_letters
 from redshank.report.redact.cues import Codes, bare, cues, having, key, rules
 from redshank.report.redact.dictionaries import dictionary, in_dictionary, ranks
 from redshank.report.redact.spelling import MUCH_LIKE_A_NAME, likeness
-from redshank.report.redact.table import NAME_KINDS, all_names, is_listed, listed
+from redshank.report.redact.table import all_names, is_listed, is_listed_name, listed
 
 VOWELS = "aeiouyаеиоуыэюяіїєйь"
 _LONGEST_WORD, _LONGEST_BARE = 40, 11
@@ -142,10 +142,8 @@ def stems(word: str, codes: Codes) -> Iterator[str]:
 
 def _could_be_named(word: str, codes: Codes) -> bool:
     """Whether someone may be called so, however frequent a word it is."""
-    is_name = any(is_listed(word, codes, kind) for kind in NAME_KINDS)
-    return is_name or likeness(word, codes) > (
-        0 if having(codes, "word_names") else MUCH_LIKE_A_NAME
-    )
+    least = 0 if having(codes, "word_names") else MUCH_LIKE_A_NAME
+    return is_listed_name(word, codes) or likeness(word, codes) > least
 
 
 @cache

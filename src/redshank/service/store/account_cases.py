@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, delete, select
 from redshank.accounts.assessment import CHAT, MOST_EVIDENCE, assess
 from redshank.accounts.patterns import MOVED
 from redshank.accounts.presence import Presence
-from redshank.accounts.results import AccountEvidence, AccountResult
+from redshank.accounts.results import AccountEvidence, AccountResult, identity_of
 from redshank.accounts.rule import Rule, rule_for
 from redshank.chat.model import ChatModel
 from redshank.records import Assessment, Lead, Relay
@@ -147,8 +147,8 @@ def _gravest_first(result: AccountResult, own: Sequence[Presence], rule: Rule) -
 
 def _with_earlier(now: AccountResult, before: AccountResult) -> AccountResult:
     """What a reviewer was shown stays in the case, even once it has expired from the account."""
-    current = {(one.conversation, one.line, one.sign) for one in now.evidence}
-    gone = (one for one in before.evidence if (one.conversation, one.line, one.sign) not in current)
+    current = {identity_of(one) for one in now.evidence}
+    gone = (one for one in before.evidence if identity_of(one) not in current)
     evidence = (*now.evidence, *gone)[:MOST_EVIDENCE]
     patterns = tuple(dict.fromkeys((*now.patterns, *before.patterns)))
     if now.relayed and not before.relayed:
