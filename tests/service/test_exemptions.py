@@ -49,6 +49,17 @@ def test_routine_chats_neither_hide_a_grave_sign_nor_reopen_its_case(site):
 
 
 @sqlite_only
+def test_a_judged_line_reopens_no_case_when_its_addressee_answers(site):
+    exempt(site)
+    site.feed(to_many("Quillon") + said("Quillon", [SIGN["secrecy"]], "waiting"))
+    site.post("/v1/cases/1/decisions", decision="dismiss")
+    site.feed(said("pip", ["lol"], "waiting"))
+    [case] = site.alerts()
+    assert case["status"] == "dismissed"
+    assert [one["toward"] for one in case["evidence"] if one["sign"] == "secrecy"] == ["pip"]
+
+
+@sqlite_only
 def test_it_is_in_the_audit_ends_and_is_erased(site, monkeypatch):
     for bad in ({"reason": " "}, {"expires": "2001-01-01"}, {"expires": "9999-12-31T23:59-05:00"}):
         assert exempt(site, **bad).status_code == 422

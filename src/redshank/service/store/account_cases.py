@@ -1,6 +1,6 @@
 """Opens a case for each account whose signs form a pattern across conversations, and follows it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -125,9 +125,17 @@ def _adds_a_chat(result: AccountResult) -> bool:
     return any(one.conversation not in result.chat_alerts for one in result.evidence)
 
 
+def _beyond(
+    evidence: Iterable[AccountEvidence], known: Iterable[AccountEvidence]
+) -> list[AccountEvidence]:
+    """The marks that are not `known`. One whose addressee has changed is still the same mark."""
+    identities = set(map(identity_of, known))
+    return [one for one in evidence if identity_of(one) not in identities]
+
+
 def _is_routine(result: AccountResult, judged: Collection[AccountEvidence] = ()) -> bool:
     """Whether an exemption covers all of the evidence, beyond what a reviewer has `judged`."""
-    signs = (one.sign for one in set(result.evidence).difference(judged))
+    signs = (one.sign for one in _beyond(result.evidence, judged))
     return exemptions.covers(signs, urgent=result.urgent and not judged)
 
 
@@ -147,9 +155,7 @@ def _gravest_first(result: AccountResult, own: Sequence[Presence], rule: Rule) -
 
 def _with_earlier(now: AccountResult, before: AccountResult) -> AccountResult:
     """What a reviewer was shown stays in the case, even once it has expired from the account."""
-    current = {identity_of(one) for one in now.evidence}
-    gone = (one for one in before.evidence if identity_of(one) not in current)
-    evidence = (*now.evidence, *gone)[:MOST_EVIDENCE]
+    evidence = (*now.evidence, *_beyond(before.evidence, now.evidence))[:MOST_EVIDENCE]
     patterns = tuple(dict.fromkeys((*now.patterns, *before.patterns)))
     if now.relayed and not before.relayed:
         now = replace(now, relayed=False, explanation=before.explanation)
