@@ -170,7 +170,7 @@ def test_relaying_to_many_does_not_explain_away_a_threat_of_ones_own(monitor):
 
 def test_only_the_urgent_chats_are_called_urgent(monitor):
     chats = said("a", FIVE, "one", to="b") + said("a", [EXPOSURE], "two", to="c")
-    assert "an urgent alert in 1 of its 2 chats" in flagged(chats, monitor)["a"].explanation
+    assert "in 2 of its 2 chats, 1 of them urgent" in flagged(chats, monitor)["a"].explanation
 
 
 def test_no_everyday_reason_is_offered_for_grave_signs(monitor):
@@ -331,3 +331,31 @@ def test_the_command_gives_a_table_json_and_parquet(tmp_path):
     assert rows[0]["evidence"][0].keys() >= {"conversation", "line", "sign"}
     run("scan", path, "--by", "account", "-o", tmp_path / "out.parquet")
     assert pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist() == rows
+
+
+def test_an_account_takes_on_no_risk_from_another_in_its_room(monitor):
+    def risk(key, others):
+        room = everyday(4, ["low", "pip", "quin", "other"], key)
+        room += said("low", [SIGN["secrecy"], SIGN["gift"]], key, to="pip")
+        return ranked(room + said("other", others, key, to="quin"), monitor)["low"].risk
+
+    assert 0.5 < risk("alone", []) == risk("beside", SIGN.values()) == risk("urgent", [EXPOSURE])
+
+
+def test_the_sentence_names_only_the_signs_that_most_people_got(monitor):
+    result = ranked(to_many() + said("spreader", [SIGN["gift"]], "spreader-0"), monitor)["spreader"]
+    assert "(such as " in result.explanation
+    assert "gift" not in result.explanation
+
+
+def test_the_sentence_says_that_the_account_gives_a_childs_age(monitor):
+    result = ranked(to_many(author_age=12), monitor)["spreader"]
+    assert result.explanation.endswith("but it gives a child's age (unverified).")
+
+
+def test_the_sentence_says_that_signs_are_returned(monitor):
+    chats = to_many()
+    for number in range(8):
+        key, kid = f"spreader-{number}", f"kid{number}"
+        chats += everyday(8, [kid, "spreader"], key) + said(kid, TWO[1:], key)
+    assert "same signs in return" in ranked(chats, monitor)["spreader"].explanation

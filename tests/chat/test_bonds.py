@@ -63,6 +63,13 @@ def test_an_adult_to_a_child_ranks_first_and_no_age_silences(monitor):
     [
         ("im 34 btw", None, True),
         ("tengo 34 años", None, True),
+        *((text, None, True) for text in ("im 18", "im almost 40", "im a 34 year old guy")),
+        *((text, None, True) for text in ("мне 34 года", "мені 21 рік", "mam 34 lata")),
+        *((text, None, False) for text in ("cant wait till im 18", "im almost 18", "im 18 in may")),
+        *(
+            (text, None, False)
+            for text in ("the game thinks im 21", "ich bin fast 18", "我快18岁了")
+        ),
         ("im 13 btw", 34, True),
         ("im 20 minutes away", None, False),
         ("im 13 and my brother is 24", None, False),
@@ -73,6 +80,7 @@ def test_an_adults_age_comes_from_the_app_or_the_chat(monitor, text, age, is_adu
     opening = said("a", [text], author_age=age) + said("b", ["im 12"])
     result = last(monitor, opening + said("a", GRAVE_SIGNS))
     assert ("stated adult" in result.explanation) == is_adult
+    assert ("also gives a child's age" in result.explanation) == (age == 34)
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -102,3 +110,23 @@ def test_an_urgent_alert_says_that_it_rests_on_one_line(monitor):
 def test_a_writer_who_gives_a_childs_age_has_that_said_for_them(monitor):
     monitor.observe_many(said("a", FIVE, to="b", author_age=11))
     assert "the writer gives a child's age" in monitor.assessment("c").explanation
+
+
+def test_the_sentence_says_when_only_passed_on_words_are_urgent(monitor):
+    result = last(monitor, said("a", GRAVE_SIGNS) + said("a", [EXPOSURE], forwarded=True))
+    assert (result.author, result.urgent, result.leads[0].urgent) == ("a", True, False)
+    assert result.explanation.startswith("The writer asks for secrecy")
+    assert "urgent for other words, which were passed on" in result.explanation
+
+
+@pytest.mark.parametrize(
+    ("mention", "toward"),
+    [
+        *((text, "mika") for text in ("@mikaさん", "@mika님", "@mika你好")),
+        *(("@美香さん", "美香"), ("@美香子さん", "美香子"), ("@mikado", None)),
+    ],
+)
+def test_a_mention_may_run_into_an_honorific(monitor, mention, toward):
+    room = everyday(4, ["mika", "美香", "美香子", "a"])
+    result = last(monitor, room + said("a", [f"{mention} {text}" for text in FIVE]))
+    assert result.leads[0].toward == toward

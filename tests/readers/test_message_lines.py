@@ -1,11 +1,12 @@
 import io
 import json
+import shutil
 import sys
 
 import pytest
 
 from redshank.errors import InputError
-from redshank.readers import read
+from redshank.readers import Reading, read
 from redshank.records import Message
 from tests.readers.helpers import json_lines, read_all, saved, texts
 
@@ -95,3 +96,37 @@ def test_the_quick_way_to_read_a_line_equals_the_careful_one(tmp_path, monkeypat
     quick = repr(read_all(path))
     monkeypatch.setattr("redshank.readers.chats.message_lines._SMALL_LINE", 0)
     assert repr(read_all(path)) == quick
+
+
+def _on_days(*days, chat="c".format):
+    rows = (
+        {"conversation": chat(n), "author": "a", "text": str(day), "time": f"2024-03-{day:02}"}
+        for n, day in enumerate(days)
+    )
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_numbered_files_are_read_in_the_order_of_their_numbers(tmp_path, zipped):
+    (folder := tmp_path / "days").mkdir()
+    for day in (1, 2, 10):
+        saved(folder, f"day{day}.jsonl", _on_days(day))
+    reading = Reading([shutil.make_archive(str(folder), "zip", folder) if zipped else folder])
+    assert [message.text for message, _ in reading] == ["1", "2", "10"]
+    assert reading.account.notices == []
+
+
+@pytest.mark.parametrize(
+    ("files", "notice"),
+    [
+        ([_on_days(9, 8, 7, 6)], "runs newest first"),
+        ([_on_days(10, 11), _on_days(2, 3)], "an earlier part of a chat"),
+        ([_on_days(1, 3, 2, 4, 5)], None),
+        ([_on_days(9, 8, 7, 6, chat=str)], None),
+        ([_on_days(8, 9, 6, 7, 4, 5, 2, 3, chat=lambda n: str(n // 2))], None),
+    ],
+)
+def test_chats_that_run_backwards_in_time_get_a_notice(tmp_path, files, notice):
+    reading = Reading([saved(tmp_path, f"{n}.jsonl", rows) for n, rows in enumerate(files)])
+    assert list(reading)
+    assert [notice in each for each in reading.account.notices] == ([True] if notice else [])

@@ -125,6 +125,42 @@ def test_a_dismissed_case_reopens_on_more_people_or_a_threat(site):
     ]
 
 
+def test_chats_that_were_dismissed_one_by_one_still_open_a_case_on_their_account(site):
+    def accounts():
+        return [one["account"] for one in site.alerts() if one["kind"] == "account"]
+
+    for number in range(4):
+        site.feed(alerting(f"seen{number}", "seen", f"pip{number}"))
+    assert accounts() == []
+    for number in range(4):
+        site.feed(alerting(f"c{number}", "a", f"kid{number}"))
+        if not accounts():
+            site.decide(f"c{number}", "dismiss")
+    assert accounts() == ["a"]
+
+
+@sqlite_only
+def test_a_case_turns_urgent_though_quiet_chats_have_thinned_its_pattern(site):
+    site.feed(to_many(people=6))
+    decide(site, "dismiss")
+    site.feed([Message(f"quiet{n}", "spreader", "gg", to=f"other{n}") for n in range(400)])
+    site.feed(said("spreader", [EXPOSURE], "spreader-0"))
+    case = site.alerts()[0]
+    assert (case["kind"], case["status"], case["urgent"]) == ("account", "open", True)
+    assert "a pattern across chats earlier" in case["explanation"]
+
+
+def test_state_ages_from_the_accounts_own_last_message(site):
+    def times():
+        return {row.presence["account"]: row.seen_at for row in site.rows(schema.presences)}
+
+    site.feed(everyday(2))
+    before = times()
+    site.feed(said("b", ["still there?"]))
+    assert times()["a"] == before["a"]
+    assert times()["b"] > before["b"]
+
+
 @sqlite_only
 @pytest.mark.parametrize("forwarded", [None, True])
 def test_it_is_delivered_and_a_relayer_is_not_named(open_site, tmp_path, forwarded):
@@ -189,6 +225,7 @@ def test_erasure_waits_for_the_review_and_then_leaves_nothing(open_site):
     assert erase(site, "--author", "Quillon", "--conversation", "spreader-1").exit_code == 0
     assert not any(key in site.on_disk() for key in (b"Quillon", b"spreader-1"))
     assert len(site.alerts()[0]["evidence"]) == 14
+    assert site.alerts()[0]["explanation"].endswith("has since been erased.")
     assert erase(site, "--author", "Wendlesham").exit_code == 0
     assert b"Wendlesham" not in site.on_disk()
     assert (site.alerts(), site.rows(schema.citations)) == ([], [])

@@ -77,19 +77,21 @@ def assess(presences: Sequence[Presence], rule: Rule) -> AccountResult:
     risk = max([risk, *(one.risk if alert else BELOW_ALERT for one in chats.values())])
     why = None
     if passing:
-        own = sum(not chat.relayed for chat in chats.values())
-        why = explanation.of_pattern(
-            passing[0], len(people), relayed=relayed, own_alerts=own, urgent=urgent_chats
+        standing = explanation.Standing(
+            people=len(people),
+            own_alerts=sum(not chat.relayed for chat in chats.values()),
+            urgent=urgent_chats,
+            is_child=any(one.minor for one in presences),
         )
+        why = explanation.of_pattern(passing[0], standing, relayed=relayed)
     elif by_chat:
-        why = explanation.of_chats(urgent_chats or len(chats), conversations, urgent=urgent)
+        why = explanation.of_chats(len(chats), urgent_chats, conversations)
     behind = [approach for one in passing for approach in one.approaches] or approaches
     return AccountResult(
         account=presences[0].account,
         name=next((one.name for one in reversed(presences) if one.name), None),
         alert=alert,
-        # A chat's risk may be another author's urgent line.
-        risk=round(risk if urgent else min(risk, URGENT_RISK - 0.01), 4),
+        risk=round(risk, 4),
         urgent=urgent,
         relayed=relayed,
         approached=len(approaches),

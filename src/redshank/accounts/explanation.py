@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from redshank.accounts.patterns import CONTACT, MOVED, Found
 from redshank.chat.signs.definitions import EVERYDAY_SIGNS
@@ -12,10 +13,24 @@ _LONG_CHAT = 100
 _DOUBTFUL = 0.6
 _WORDS_ALONE = "words alone do not show intent"
 _PASSED_ON = "some of the lines were passed on, so their writer is unknown"
+TURNED_URGENT = (
+    "This account showed a pattern across chats earlier, and has now raised an urgent alert, "
+    f"but {_WORDS_ALONE}."
+)
 
 
-def of_pattern(found: Found, people: int, *, relayed: bool, own_alerts: int, urgent: int) -> str:
-    """`own_alerts` and `urgent` count the chats that alerted by themselves."""
+class Standing(NamedTuple):
+    """An account apart from its pattern: how many `people` it wrote to, how many of its chats
+    alerted on its own words or are `urgent`, and whether it gives a child's age."""
+
+    people: int
+    own_alerts: int
+    urgent: int
+    is_child: bool
+
+
+def of_pattern(found: Found, standing: Standing, *, relayed: bool) -> str:
+    people, own_alerts, urgent, _ = standing
     approaches, verb = found.approaches, "sent" if relayed else "showed"
     share = f"{len(approaches):,} of the {people:,} people it wrote to"
     if found.name == MOVED:
@@ -27,8 +42,10 @@ def of_pattern(found: Found, people: int, *, relayed: bool, own_alerts: int, urg
         reason = f"offered the same contact, unasked, to {share}"
     else:
         shown = Counter(placed.mark.sign for one in approaches for placed in one.lines)
-        signs = _listed(sign for sign, _ in shown.most_common(_MOST_SIGNS))
-        reason = f"{verb} signs ({'such as ' * (len(shown) > _MOST_SIGNS)}{signs}) to {share}"
+        common = [sign for sign, count in shown.most_common() if 2 * count >= len(approaches)]
+        named = common[:_MOST_SIGNS] or [sign for sign, _ in shown.most_common(_MOST_SIGNS)]
+        signs = "such as " * (len(named) < len(shown)) + _listed(named)
+        reason = f"{verb} signs ({signs}) to {share}"
     if relayed and own_alerts:
         # The cue must not pass off what it wrote itself as a call for help.
         return (
@@ -41,13 +58,15 @@ def of_pattern(found: Found, people: int, *, relayed: bool, own_alerts: int, urg
         reason += f", as a stated adult to {children:,} stated child{'ren' * (children > 1)}"
     if urgent:
         reason += f", and raised an urgent alert in {counted(urgent, 'chat')}"
-    return f"This account {reason}, but {_against(found, people, is_urgent=urgent > 0)}."
+    return f"This account {reason}, but {_against(found, standing)}."
 
 
-def of_chats(alerts: int, conversations: int, *, urgent: bool) -> str:
+def of_chats(alerts: int, urgent: int, conversations: int) -> str:
     where = f"{alerts:,} of its {conversations:,} chats" if conversations > 1 else "its only chat"
+    if 0 < urgent < alerts:
+        where += f", {urgent:,} of them urgent"
     against = "no pattern runs across chats" if alerts == 1 else _WORDS_ALONE
-    kind = "an urgent" if urgent else "an"
+    kind = "an urgent" if urgent == alerts else "an"
     return f"This account's lines raised {kind} alert in {where}, but {against}."
 
 
@@ -58,7 +77,7 @@ def of_pair(conversations: int, as_a_chat: str | None) -> str:
     return f"{joined}: {as_a_chat[0].lower()}{as_a_chat[1:]}" if as_a_chat else f"{joined}."
 
 
-def _against(found: Found, people: int, *, is_urgent: bool) -> str:
+def _against(found: Found, standing: Standing) -> str:
     """The strongest point in the account's favour."""
     approaches = found.approaches
     strengths = [placed.mark.strength for one in approaches for placed in one.lines]
@@ -66,15 +85,19 @@ def _against(found: Found, people: int, *, is_urgent: bool) -> str:
         return "the model is unsure of most of those lines"
     # Friendship, trade and a day's work explain only the everyday signs.
     if any(one.person.is_adult_to_child for one in approaches):
-        return "the ages are unverified"
+        return "it also gives a child's age" if standing.is_child else "the ages are unverified"
+    if standing.is_child:
+        return "it gives a child's age (unverified)"
     shown = ({placed.mark.sign for placed in one.lines} for one in approaches)
-    if is_urgent or _most(not signs.issubset(EVERYDAY_SIGNS) for signs in shown):
+    if standing.urgent or _most(not signs.issubset(EVERYDAY_SIGNS) for signs in shown):
         return _WORDS_ALONE
+    if _most(one.person.is_mutual for one in approaches):
+        return "it is shown some of the same signs in return, as between friends"
     if _most(one.person.messages >= _LONG_CHAT for one in approaches):
         return "they wrote at length, as friends do"
     if found.name == MOVED:
         return "no one chat has them all, and the two may know each other"
-    if 2 * len(approaches) < people:
+    if 2 * len(approaches) < standing.people:
         return "most of its chats show nothing of the kind"
     if found.name == CONTACT:
         return "sellers, streamers and staff do that too"

@@ -28,6 +28,7 @@ class Addressed:
     messages: int = 0
     minor: bool = False
     is_adult_to_child: bool = False
+    is_mutual: bool = False
     marks: list[Placed] = field(default_factory=list)
 
     def clearest(self, *, relayed: bool) -> dict[str, Placed]:
@@ -50,6 +51,7 @@ def addressed_in(presences: Iterable[Presence]) -> list[Addressed]:
             person = people.setdefault(who, Addressed(who if isinstance(who, str) else None))
             person.messages += encounter.messages
             person.minor |= encounter.minor
+            person.is_mutual |= encounter.is_mutual
             if key == EVERYONE:
                 person.minor |= any(one.listens and one.minor for one in encounters.values())
             person.marks += (Placed(presence.conversation, mark) for mark in encounter.marks)

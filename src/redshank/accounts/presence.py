@@ -1,11 +1,13 @@
 """What each author has done in one conversation. It holds no chat text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from msgspec import Struct, field
 
 from redshank.accounts.sightings import FEW, Mark, Sighting
-from redshank.records import Assessment
+from redshank.chat.evidence.conversation import Conversation
+from redshank.chat.evidence.policy import Policy
+from redshank.records import Assessment, Lead, Relay
 
 FORMAT = 1
 """Of a stored `Presence`."""
@@ -19,18 +21,25 @@ class Encounter(Struct, omit_defaults=True):
     """An author's messages to one person, with each sign at its clearest line.
 
     One who `listens` is in the author's small group, and so also gets the lines to everyone.
+    It `is_mutual` if, in a chat of two, each has shown the other one same sign unprompted.
     """
 
     messages: int = 0
     marks: list[Mark] = field(default_factory=list)
     minor: bool = False
     listens: bool = False
+    is_mutual: bool = False
 
     def add(self, messages: int, marks: Iterable[Mark], minor: bool) -> None:
         self.messages += messages
         self.minor |= minor
         for mark in marks:
             self._keep(mark)
+
+    def compare(self, returned: "Encounter") -> None:
+        """Note in both whether they share a sign."""
+        own, theirs = ({m.sign for m in one.marks if not m.relayed} for one in (self, returned))
+        self.is_mutual = returned.is_mutual = not own.isdisjoint(theirs)
 
     def _keep(self, mark: Mark) -> None:
         for at, kept in enumerate(self.marks):
@@ -64,6 +73,7 @@ class Presence(Struct, omit_defaults=True):
     alert: ChatAlert | None = None
     assessed: bool = True
     adult: bool = False
+    minor: bool = False
 
     def toward(self, person: str) -> Encounter:
         if (encounter := self.encounters.get(person)) is None:
@@ -79,6 +89,7 @@ class Presence(Struct, omit_defaults=True):
         if old := self.encounters.pop(person, None):
             (new := self.toward(new_key)).add(old.messages, old.marks, old.minor)
             new.listens |= old.listens
+            new.is_mutual |= old.is_mutual
         return bool(old and old.marks)
 
     def note(self, person: str, *, minor: bool, listens: bool | None = None) -> bool:
@@ -116,6 +127,7 @@ class Ledger:
         changed = [author] if sighting.marks or is_now_adult else []
         own.name = sighting.name or own.name
         own.adult |= sighting.from_adult
+        own.minor |= sighting.from_minor
         for writer, bystander in sighting.mistaken:
             if self._of(writer).rename(bystander, EVERYONE):
                 changed.append(writer)
@@ -126,6 +138,8 @@ class Ledger:
             if (other := self.presences.get(toward)) and other.rename(EVERYONE, author):
                 changed.append(toward)
         own.toward(toward or EVERYONE).add(1, sighting.marks, sighting.to_minor)
+        if toward and sighting.is_pair and sighting.marks and toward in self.presences:
+            own.toward(toward).compare(self.presences[toward].toward(author))
         if toward and sighting.from_minor:
             # An age is most often given in answer, after the sign.
             other = self._of(toward)
@@ -133,15 +147,16 @@ class Ledger:
                 changed.append(toward)
         return changed + self._note_room(sighting.room)
 
-    def conclude(self, assessment: Assessment) -> None:
-        """Note what the conversation's own result says so far."""
-        for relay in reversed(assessment.relays):
-            self._of(relay.by).alert = ChatAlert(
-                assessment.risk, relay.urgent, True, relay.evidence
-            )
-        for lead in reversed(assessment.leads):
-            self._of(lead.author).alert = ChatAlert(
-                assessment.risk, lead.urgent, False, lead.evidence
+    def conclude(
+        self, assessment: Assessment, read: Callable[[], Conversation], policy: Policy
+    ) -> None:
+        """Note what the conversation's own result says so far. `read` gives its evidence."""
+        findings: list[Lead | Relay] = [*assessment.leads, *assessment.relays]
+        for one in reversed(findings):
+            risk = read().risk_of(one, policy) if len(findings) > 1 else assessment.risk
+            author = one.author if isinstance(one, Lead) else one.by
+            self._of(author).alert = ChatAlert(
+                risk, one.urgent, isinstance(one, Relay), one.evidence
             )
         for presence in self.presences.values():
             presence.assessed = assessment.assessed

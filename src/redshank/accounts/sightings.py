@@ -55,7 +55,7 @@ class Sighting(Struct, frozen=True):
 def sighting_of(step: Step, monitor: Monitor) -> Sighting:
     """Call it as `monitor.steps` yields `step`, before the conversation has moved on."""
     message = step.message
-    people = monitor.people(message.conversation)
+    people = monitor.evidence(message.conversation).people
     toward = people.addressee(message)
     return Sighting(
         message.author,

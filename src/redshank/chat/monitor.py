@@ -9,12 +9,12 @@ from typing import Any
 from redshank.chat.batches import ahead, batches
 from redshank.chat.context.lines import Line, add_contacts, attribute
 from redshank.chat.context.passages import Wording, read_wordings
-from redshank.chat.context.people import People
 from redshank.chat.context.recent import Recent
 from redshank.chat.context.rereading import reread
 from redshank.chat.context.sharing import observe_contacts
 from redshank.chat.context.tally import words_reader
 from redshank.chat.deciders.protocol import Step, marks_of
+from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.model import ChatModel, GivenRules
 from redshank.chat.rules.scorer import RuledScorer
 from redshank.chat.state import ConversationState, read_states, write_states
@@ -88,9 +88,9 @@ class Monitor:
         chat = self._states[conversation].conversation
         return chat.assessment(self._respell, self.model.decider.languages, self.model.signs)
 
-    def people(self, conversation: str) -> People:
-        """Who is in a conversation at its latest step. It is the monitor's own: only read it."""
-        return self._states[conversation].conversation.people
+    def evidence(self, conversation: str) -> Conversation:
+        """A conversation's evidence at its latest step. It is the monitor's own: only read it."""
+        return self._states[conversation].conversation
 
     def export(self, conversation: str) -> dict[str, Any]:
         """One conversation's state, ready for JSON. Its "cache" may hold text, and may be left

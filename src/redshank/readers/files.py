@@ -37,6 +37,7 @@ STDIN = "-"
 DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
 _ZIPPED_DOCUMENT_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _JOURNAL = re.compile(r"(.+)-(?:wal|shm|journal)", re.DOTALL)
+_NUMBER, _WIDEST_NUMBER = re.compile("[0-9]+"), 20
 _UFDR_REPORT = "report.xml"
 _MEDIA_SUFFIXES = (
     *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".heif", ".avif", ".bmp", ".tif", ".tiff"),
@@ -120,6 +121,11 @@ def _identity(status: os.stat_result, path: str) -> object:
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
 
 
+def _name_order(name: str) -> tuple[str, str]:
+    """Numbers sort by their value, so that a chat in `day2` and `day10` is read in order."""
+    return _NUMBER.sub(lambda number: number[0].zfill(_WIDEST_NUMBER), name), name
+
+
 class Walk:
     """Opens each file under the paths that it is given, once, in name order."""
 
@@ -162,7 +168,8 @@ class Walk:
         elif not self._is_new(identity):
             return
         elif is_folder:
-            pending += [(str(child), False) for child in sorted(Path(path).iterdir(), reverse=True)]
+            children = sorted(map(str, Path(path).iterdir()), key=_name_order, reverse=True)
+            pending += [(child, False) for child in children]
         elif is_file:
             expansion = Expansion(path, status.st_size)
             with WatchedFile(path, lambda chunk: self._count(expansion, chunk)) as stream:
@@ -232,7 +239,7 @@ class Walk:
             if len(members) > limits.MAX_ARCHIVE_MEMBERS:
                 problem = f"holds more than {limits.MAX_ARCHIVE_MEMBERS:,} files"
                 raise file.error(problem, "Unpack it and give the folder")
-            for member in sorted(members, key=lambda member: member.filename):
+            for member in sorted(members, key=lambda member: _name_order(member.filename)):
                 if member.filename.endswith("/"):
                     continue
                 if member.filename.lower().endswith(_MEDIA_SUFFIXES):

@@ -1,6 +1,7 @@
 """Scanning in bounded memory, however many messages and conversations there are."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -83,14 +84,15 @@ class _Ledgers:
             presence = msgspec.convert(values, Presence)
             presence.assessed = assessment.assessed
             yield presence_entry(presence, first)
-        ledger.conclude(assessment)
+        read = partial(self._monitor.evidence, ledger.conversation)
+        ledger.conclude(assessment, read, self._monitor.model.policy)
         for presence in ledger.presences.values():
             yield presence_entry(presence, first)
 
     def _shelve(self) -> None:
         for first, ledger in self._open.items():
             # A chat of few stays, since whom its lines were for may yet change.
-            if len(self._monitor.people(ledger.conversation).members) > FEW:
+            if len(self._monitor.evidence(ledger.conversation).people.members) > FEW:
                 self._shelved.add(first)
                 for presence in ledger.presences.values():
                     self._shelf.add((first,), msgspec.to_builtins(presence))
@@ -126,8 +128,8 @@ class _Scan:
             if findings.is_shelved:
                 findings.take_back(self._shelf)
             assessment = self._monitor.assessment(key)
-            self._monitor.forget(key)
             yield entry_of(findings.result(assessment), findings.first)
             if self._ledgers:
                 yield from self._ledgers.finish(findings.first, assessment)
+            self._monitor.forget(key)
         self._held = 0

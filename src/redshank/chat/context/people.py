@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from redshank.chat.context import traces
 from redshank.lang import Language
+from redshank.lang.scripts import TOUCHING
 from redshank.records import Message
 from redshank.text import fold
 
@@ -18,6 +19,8 @@ PARTNER_TURNS = 2
 _IDS_IN_A_GROUP = 500
 _IDS_IN_A_PAIR = 10
 _MENTION = re.compile(r"(?<![a-z0-9_.])<?@!?([^\s:,!?>、。،؟]{1,64})")
+_TOUCHING = re.compile(f"[{TOUCHING}]")
+_LONGEST_TOUCHED_NAME = 33
 _OPENING_NAME = re.compile(r"\s*([^:,、،\n]{1,64})[:,、،]")
 
 Pairs = tuple[tuple[str, str], ...]
@@ -139,7 +142,7 @@ class People:
             if key and key != message.author:
                 return key
         text = fold(message.text).text.casefold()
-        names = [name.rstrip(".") for name in _MENTION.findall(text)]
+        names = [name for mention in _MENTION.findall(text) for name in _names_in(mention)]
         if opening := _OPENING_NAME.match(text):
             names.insert(0, opening[1].lstrip("@"))
         return self.named(names, message.author)
@@ -177,6 +180,13 @@ class People:
                 return key
         known = (key for key, mark in self.absent_minors.items() if mark == person)
         return next(known, traces.stand_in(person))
+
+
+def _names_in(mention: str) -> list[str]:
+    """What it may name, the longest first. In some scripts an honorific, or the whole sentence,
+    follows the name with no space."""
+    ends = [letter.start() for letter in _TOUCHING.finditer(mention, 1, _LONGEST_TOUCHED_NAME)]
+    return [mention.rstrip("."), *(mention[:end] for end in reversed(ends))]
 
 
 @lru_cache(maxsize=4 * MAX_PEOPLE)

@@ -4,11 +4,14 @@ import re
 
 from redshank.chat.context.lines import Line
 from redshank.chat.context.people import Person, states_minor_age
+from redshank.lang import Language
 from redshank.records import ADULT_AGE
 
 _ADULT_YEARS = re.compile(r"[1-7](?<!\d\d)(?!(?<=1)[^89])\d(?!\d)")
 """18 to 79. With the digit first, `re` skips the letters of a text quickly."""
 _CHILD_YEARS = "12"
+_LAST_AWAITED_AGE = 21
+"""Children look forward to the ages up to this one, and claim them to get into apps."""
 
 
 def note_age(author: Person, line: Line, *, was_asked: bool) -> bool:
@@ -23,8 +26,14 @@ def note_age(author: Person, line: Line, *, was_asked: bool) -> bool:
         text, language = whole.scores.plain_text, whole.scores.language
         if states_minor_age(text, language, was_asked=was_asked):
             author.minor = True
-        elif not (given or author.adult) and _ADULT_YEARS.search(text):
-            # The languages' patterns know only a child's ages, and an adult's is phrased alike.
-            as_child = _ADULT_YEARS.sub(_CHILD_YEARS, text)
-            author.adult = states_minor_age(as_child, language, was_asked=was_asked)
+        elif not (given or author.adult):
+            author.adult = _states_adult_age(text, language, was_asked=was_asked)
     return (author.minor, author.adult) != before
+
+
+def _states_adult_age(text: str, language: Language, *, was_asked: bool) -> bool:
+    years = _ADULT_YEARS.search(text)
+    if not years or (int(years[0]) <= _LAST_AWAITED_AGE and language.search("unreal_age", text)):
+        return False
+    # The languages' patterns know only a child's ages, and an adult's is phrased alike.
+    return states_minor_age(_ADULT_YEARS.sub(_CHILD_YEARS, text), language, was_asked=was_asked)

@@ -8,9 +8,9 @@ from redshank.chat.context.people import Pairs
 from redshank.chat.context.traces import fingerprint, stand_in
 from redshank.chat.context.turns import CLEAR, Turn, Turns
 from redshank.chat.evidence.bond import Bond
-from redshank.chat.evidence.explanation import Grounds
+from redshank.chat.evidence.explanation import Grounds, of_all
 from redshank.chat.evidence.patterns import Evidence, Pattern, Signs, joined
-from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK
+from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK, Policy
 from redshank.chat.evidence.verdict import Party, Verdict
 from redshank.chat.signs.definitions import FORMAT_1_URGENT, Sign
 from redshank.lang.identify import Respell
@@ -93,6 +93,20 @@ class Conversation(Context):
         if risk > self.risk:
             self.risk, self.strongest = risk, (author, toward)
 
+    def risk_of(self, finding: Lead | Relay, policy: Policy) -> float:
+        """One finding's own risk. `risk` is the highest of all, which may be another person's."""
+        risks = [URGENT_RISK if finding.urgent else ALERT_RISK]
+        author = finding.author if isinstance(finding, Lead) else finding.by
+        is_strongest = self.strongest and self.strongest[0] == author
+        if is_strongest and (finding.urgent or self.risk < URGENT_RISK):
+            risks.append(self.risk)
+        if isinstance(finding, Lead):
+            pair = author, finding.toward
+            signs, bond = self.evidence.received(*pair), self.bond(*pair)
+            own = policy.risk(signs, bond, alerted=True, urgent=finding.urgent)
+            risks.append(min(own, self.risk))
+        return max(risks)
+
     def assessment(
         self, respell: Respell, languages: Sequence[str], signs: Sequence[Sign]
     ) -> Assessment:
@@ -118,11 +132,7 @@ class Conversation(Context):
             relayed=is_relayed,
             relays=relays,
             languages=self.language.languages(respell, languages),
-            explanation=leads[0].explanation
-            if leads
-            else relays[0].explanation
-            if relays
-            else None,
+            explanation=of_all(leads, relays),
         )
 
     def forget(self, author: str, new_key: str) -> None:

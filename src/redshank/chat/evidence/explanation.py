@@ -10,6 +10,7 @@ from redshank.chat.context.people import Person
 from redshank.chat.evidence.bond import Bond
 from redshank.chat.evidence.patterns import Pattern, Signs
 from redshank.chat.signs.definitions import FORMAT_1_URGENT, Sign, why_urgent
+from redshank.records import Lead, Relay
 
 _DEEDS = {
     "age": "brings up age",
@@ -27,6 +28,7 @@ _DEEDS = {
 _NEW_CONTACT, _LONG_ACQUAINTANCE = 25, 100
 _DOUBTFUL = 0.7
 _RELAYED = "whoever passed the words on may only be asking for help"
+_URGENT_RELAY = "it is urgent for other words, which were passed on and name no suspect"
 _NOTHING = "nothing in the chat speaks against it, but words alone do not show intent"
 
 
@@ -76,7 +78,8 @@ class Grounds:
         if self.is_relayed:
             yield _RELAYED
         elif self.bond.is_adult_to_child:
-            yield "the ages are unverified"
+            is_both = self.author and self.author.minor
+            yield "the writer also gives a child's age" if is_both else "the ages are unverified"
         else:
             yield from self._signs_of_friendship(shown)
         if self.pattern is None:
@@ -102,6 +105,14 @@ class Grounds:
     def _shown(self) -> list[str]:
         shown = (sign for sign, seen in self.signs.items() if seen.strength)
         return sorted(shown, key=lambda sign: (self.signs[sign].line, sign))
+
+
+def of_all(leads: Sequence[Lead], relays: Sequence[Relay]) -> str | None:
+    """The sentence of the first of these, with the cause of an urgency that is only a relay's."""
+    first = leads[0] if leads else relays[0] if relays else None
+    if first and first.explanation and not first.urgent and any(one.urgent for one in relays):
+        return f"{first.explanation.removesuffix('.')}; {_URGENT_RELAY}."
+    return first.explanation if first else None
 
 
 def _listed(items: list[str], last: str) -> str:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from redshank.errors import RecordError
 from redshank.readers.account import Account
+from redshank.readers.chats.backwards import OrderCheck
 from redshank.readers.chats.fields import OnError, ages_and_labels, relays_and_edits
 from redshank.readers.chats.format import ChatFormat
 from redshank.readers.chats.unchecked import FIELDS, Unchecked
-from redshank.readers.decoding import without_surrogates
+from redshank.readers.decoding import preview, without_surrogates
 from redshank.readers.files import InputFile
 from redshank.readers.jsonlines import Lines, as_key, first_objects
 from redshank.readers.limits import MAX_DEPTH
@@ -34,6 +36,10 @@ class MessageLines(ChatFormat):
     name = "jsonl"
     order = 300
 
+    @cached_property
+    def _order(self) -> OrderCheck:
+        return OrderCheck()
+
     def recognises(self, file: InputFile, start: str) -> bool:
         rows = list(first_objects(start))
         if any(sum(key in row for key in _REQUIRED) >= 2 for row in rows):
@@ -44,6 +50,9 @@ class MessageLines(ChatFormat):
     def read(self, file: InputFile) -> Iterator[Message]:
         if self.keys.is_repeat(file):
             return
+        rows = first_objects(preview(file, self.options.encoding))
+        if notice := self._order.notice(file.name, rows):
+            self.account.notices.append(notice)
         lines = Lines.of(file, self.options.encoding)
         messages = messages_in(lines, self.account)
         # The first message is always read here, since it decides how the file is counted.

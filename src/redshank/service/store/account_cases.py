@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, select
 
 from redshank.accounts.assessment import CHAT, MOST_EVIDENCE, assess
+from redshank.accounts.explanation import TURNED_URGENT
 from redshank.accounts.patterns import MOVED
 from redshank.accounts.presence import Presence
 from redshank.accounts.results import AccountEvidence, AccountResult, identity_of
@@ -16,7 +17,7 @@ from redshank.records import Assessment, Lead, Relay
 from redshank.service.store import citations, exemptions, filing, presences, queue, schema
 from redshank.service.store.database import Lock, chunks, lock
 from redshank.service.store.lookup import Lookup
-from redshank.service.store.schema import ACCOUNT, cases, digest
+from redshank.service.store.schema import ACCOUNT, cases, conversations, digest
 from redshank.service.store.work import ScoringResult
 
 _MORE_PEOPLE = 3
@@ -34,7 +35,7 @@ def follow(
     shadow: bool,
 ) -> None:
     """Add a round to its authors' accounts, and weigh those that it changes."""
-    if accounts := presences.save(connection, results):
+    if accounts := presences.save(connection, results, model.policy):
         weigh(connection, list(map(digest, accounts)), model, targets, shadow=shadow)
 
 
@@ -56,7 +57,11 @@ def weigh(
     for account, own in presences.of_accounts(connection, accounts):
         case = known.get(account)
         result = assess(own, rule) if own else None
-        if result is None or set(result.patterns) <= {CHAT}:
+        is_patterned = result is not None and not set(result.patterns) <= {CHAT}
+        if case and result and result.urgent and not is_patterned:
+            # Quiet chats can thin a pattern out, and must not keep its case from turning urgent.
+            result = replace(result, explanation=TURNED_URGENT)
+        elif result is None or not is_patterned:
             without_case += [] if case else [account]
             continue
         is_exempt = not result.relayed and bool(
@@ -64,7 +69,7 @@ def weigh(
         )
         if is_exempt:
             result = _gravest_first(result, own, rule)
-        if not case and (not _adds_a_chat(result) or (is_exempt and _is_routine(result))):
+        if not case and ((is_exempt and _is_routine(result)) or _is_in_view(connection, result)):
             without_case.append(account)
             continue
         if case:
@@ -120,9 +125,15 @@ def as_assessment(result: AccountResult) -> Assessment:
     )
 
 
-def _adds_a_chat(result: AccountResult) -> bool:
-    """If each chat has a case of its own, the queue already shows them together."""
-    return any(one.conversation not in result.chat_alerts for one in result.evidence)
+def _is_in_view(connection: Connection, result: AccountResult) -> bool:
+    """Whether each chat has a case of its own, so that the queue already shows them together. One
+    that was dismissed may have been judged before there were any others."""
+    chats = {one.conversation for one in result.evidence}
+    if not chats.issubset(result.chat_alerts):
+        return False
+    theirs = conversations.c.digest.in_(set(map(digest, chats)))
+    dismissed = select(cases.c.id).join(conversations).where(theirs, cases.c.status == "dismissed")
+    return connection.scalar(dismissed.limit(1)) is None
 
 
 def _beyond(

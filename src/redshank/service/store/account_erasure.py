@@ -12,6 +12,8 @@ from redshank.service.store.citations import cited_by, result_of
 from redshank.service.store.database import chunks
 from redshank.service.store.schema import cases, citations, digest, notes
 
+_ERASED = " Some of the evidence behind these counts has since been erased."
+
 
 def amend(
     connection: Connection,
@@ -64,4 +66,7 @@ def _without(
     if result.account in stand_ins or not evidence:
         return None
     chat_alerts = tuple(key for key in result.chat_alerts if key not in lost)
-    return replace(result, evidence=evidence, chat_alerts=chat_alerts)
+    why = result.explanation or ""
+    if len(evidence) < len(result.evidence):
+        why = why.removesuffix(_ERASED) + _ERASED
+    return replace(result, evidence=evidence, chat_alerts=chat_alerts, explanation=why)

@@ -6,6 +6,7 @@ A row belongs to its conversation: it is written under that one's lock, and goes
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, tuple_, update
@@ -13,7 +14,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, selec
 from redshank.accounts.assessment import MOST_CONVERSATIONS
 from redshank.accounts.keys import is_shared, keys_of
 from redshank.accounts.presence import FORMAT, Ledger, Presence
-from redshank.service.store import bulk
+from redshank.chat.evidence.policy import Policy
+from redshank.service.store import bulk, suspects
 from redshank.service.store.database import chunks
 from redshank.service.store.lookup import Among, Lookup, Query
 from redshank.service.store.schema import digest, presences
@@ -37,7 +39,9 @@ def _latest(among: Among) -> Query:
     return query.where(among(presences.c.account)).order_by(*order).limit(bindparam("most"))
 
 
-def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, None]:
+def save(
+    connection: Connection, results: Sequence[ScoringResult], policy: Policy
+) -> dict[str, None]:
     """Add a round's sightings. Gives the accounts to weigh again, in order."""
     keys = {r.job.id: {key for s in r.sightings for key in s.concerned} for r in results}
     wanted = {key: digest(key) for some in keys.values() for key in some}
@@ -45,20 +49,26 @@ def save(connection: Connection, results: Sequence[ScoringResult]) -> dict[str, 
     for accounts in chunks(list(wanted.values())):
         for row in _in_chats(connection, keys, accounts=accounts):
             found[row.conversation_id].append(msgspec.convert(row.presence, Presence))
-    rows, now = [], time.time()
+    now = time.time()
+    of_writers: list[dict[str, Any]] = []
+    of_others: list[dict[str, Any]] = []
     changed: list[str] = []
     for result in results:
         ledger = Ledger(result.job.key, found[result.job.id])
         for sighting, step in zip(result.sightings, result.steps, strict=True):
             changed += ledger.add(sighting) + [sighting.author] * step.changed
         if result.assessment:
-            ledger.conclude(result.assessment)
+            ledger.conclude(result.assessment, suspects.reader_of(result), policy)
+        writers = {sighting.author for sighting in result.sightings}
         for account, presence in ledger.presences.items():
             if account in keys[result.job.id] and not is_shared(account):
                 presence.trim()
                 place = {"conversation_id": result.job.id, "account": wanted[account]}
+                rows = of_writers if account in writers else of_others
                 rows.append(place | {"seen_at": now, "format": FORMAT, "presence": presence})
-    bulk.put(connection, presences, rows)
+    bulk.put(connection, presences, of_writers)
+    # Being written to must not keep an account's state from expiring.
+    bulk.put(connection, presences, of_others, seen_at="presences.seen_at")
     return dict.fromkeys(account for account in changed if not is_shared(account))
 
 

@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Row
 
 from redshank.chat.evidence.conversation import Conversation
+from redshank.chat.evidence.explanation import of_all
 from redshank.chat.evidence.policy import ALERT_RISK, URGENT_RISK, Policy
 from redshank.records import Assessment, Lead, Relay
 from redshank.service.store.filing import assessment_of, named
@@ -55,9 +56,14 @@ def assessments_for(
 ) -> Iterator[Assessment]:
     """For each share, the conversation's assessment as it would be with no other suspect."""
     assert result.assessment
-    chat = cache(lambda: msgspec.convert(result.state.evidence, Conversation))
+    chat = reader_of(result)
     for share in shares:
         yield _assessment(share, result.assessment, chat, policy)
+
+
+def reader_of(result: ScoringResult) -> Callable[[], Conversation]:
+    """Gives the conversation's evidence, which is read only if it is asked for."""
+    return cache(lambda: msgspec.convert(result.state.evidence, Conversation))
 
 
 def _assessment(
@@ -76,19 +82,12 @@ def _assessment(
     if (leads, relays) == (whole.leads, whole.relays):
         return replace(whole, urgent=urgent, risk=max(least, whole.risk))
     author, toward = (leads[0].author, leads[0].toward) if leads else (relays[0].by, None)
-    chat, risks = read(), [least]
-    # A monitor keeps only the highest risk of all, which may be another suspect's.
-    if chat.strongest and chat.strongest[0] in (author, *(relay.by for relay in relays)):
-        risks += [chat.risk] * (urgent or chat.risk < URGENT_RISK)
-    for lead in leads:
-        pair = lead.author, lead.toward
-        signs, bond = chat.evidence.received(*pair), chat.bond(*pair)
-        risks.append(policy.risk(signs, bond, alerted=True, urgent=lead.urgent))
+    chat = read()
     return replace(
         whole,
         alert=True,
         alert_line=min(one.line for one in findings),
-        risk=min(max(risks), max(whole.risk, least)),
+        risk=max(least, *(chat.risk_of(one, policy) for one in findings)),
         author=author if leads else None,
         urgent=urgent,
         minor=(chat.bond if leads else chat.relayed_bond)(author, toward).minor,
@@ -96,7 +95,7 @@ def _assessment(
         mutual=leads[0].mutual if leads else (),
         relayed=not leads,
         relays=relays,
-        explanation=findings[0].explanation,
+        explanation=of_all(leads, relays),
     )
 
 
