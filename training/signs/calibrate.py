@@ -70,7 +70,8 @@ def read_corpora(data: Path, model: ChatModel) -> Corpora:
     for name in CORPORA:
         for split in ("calibration", "train") if name in _WITH_TRAIN else ("calibration",):
             for path in data.glob(f"*/{name}/{split}.jsonl.gz") if "lines_" not in name else ():
-                corpora[name] += recorded(redshank.read(path), model)
+                chats = recorded(redshank.read(path), model)
+                corpora[name] += (replace(chat, split=split) for chat in chats)
     return dict(corpora)
 
 
@@ -147,7 +148,7 @@ def fitted_policy(
     start = dict(zip(marks, rarity([friends, strangers], list(marks)).tolist(), strict=True))
     policy = fit(start, mutual_share(strangers), list(groups.values()))
     peaks = [
-        np.array([math.inf if c.urgency >= urgent_above else c.peak(policy) for c in group.chats])
+        np.array([chat.peak(policy, urgent_above) for chat in group.chats])
         for group in groups.values()
     ]
     threshold = threshold_for(list(groups.values()), peaks, policy.least_threshold)

@@ -1,5 +1,6 @@
 """Real chats as a policy sees them, and the same spliced or overlaid (synthetic)."""
 
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,11 +34,13 @@ class Moment(NamedTuple):
 
 @dataclass
 class Chat:
-    """`written` counts each author's messages, and `urgency` is the highest of any line."""
+    """`written` counts each author's messages, `urgency` is the highest of any line, and `split`
+    names the file that it came from."""
 
     written: Counter[str] = field(default_factory=Counter)
     moments: list[Moment] = field(default_factory=list)
     urgency: float = 0.0
+    split: str = ""
 
     @property
     def messages(self) -> int:
@@ -47,7 +50,10 @@ class Chat:
         """Each author's signs by the end."""
         return [joined(*(m.signs for m in self.moments if m.author == a)) for a in self.written]
 
-    def peak(self, policy: Policy) -> float:
+    def peak(self, policy: Policy, urgent_above: float = math.inf) -> float:
+        """The highest threshold at which it alerts."""
+        if self.urgency >= urgent_above:
+            return math.inf
         return max((policy.pattern_score(m.signs, m.bond) for m in self.moments), default=0.0)
 
 
