@@ -70,6 +70,11 @@ def test_an_adult_to_a_child_ranks_first_and_no_age_silences(monitor):
             (text, None, False)
             for text in ("the game thinks im 21", "ich bin fast 18", "我快18岁了")
         ),
+        *((text, None, True) for text in ("im 20, what do you think", "like i said im 20")),
+        *((text, None, True) for text in ("i'm 20 and work in marketing", "我20岁，很快乐")),
+        ("i got 20 kills when we played, im 34 btw", None, True),
+        ("im 34 and i feel like im a 12 year old", None, True),
+        ("i feel like im a 70 year old man", None, False),
         ("im 13 btw", 34, True),
         ("im 20 minutes away", None, False),
         ("im 13 and my brother is 24", None, False),
@@ -124,9 +129,10 @@ def test_the_sentence_says_when_only_passed_on_words_are_urgent(monitor):
     [
         *((text, "mika") for text in ("@mikaさん", "@mika님", "@mika你好")),
         *(("@美香さん", "美香"), ("@美香子さん", "美香子"), ("@mikado", None)),
+        *((text, None) for text in ("@美香里さん", "@大家")),
     ],
 )
 def test_a_mention_may_run_into_an_honorific(monitor, mention, toward):
-    room = everyday(4, ["mika", "美香", "美香子", "a"])
+    room = everyday(5, ["mika", "美香", "美香子", "大", "a"])
     result = last(monitor, room + said("a", [f"{mention} {text}" for text in FIVE]))
     assert result.leads[0].toward == toward

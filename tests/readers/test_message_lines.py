@@ -120,7 +120,9 @@ def test_numbered_files_are_read_in_the_order_of_their_numbers(tmp_path, zipped)
     ("files", "notice"),
     [
         ([_on_days(9, 8, 7, 6)], "runs newest first"),
-        ([_on_days(10, 11), _on_days(2, 3)], "an earlier part of a chat"),
+        ([_on_days(2, 1, 4, 3, 6, 5, chat=lambda n: str(n // 2))], "runs newest first"),
+        ([_on_days(9, 8, 7, 6).replace("2024-03-", "17000000"), _on_days(5, 4, 3, 2)], "newest"),
+        ([_on_days(10, 11), _on_days(1, chat=str), _on_days(2, 3)], "an earlier part of a chat"),
         ([_on_days(1, 3, 2, 4, 5)], None),
         ([_on_days(9, 8, 7, 6, chat=str)], None),
         ([_on_days(8, 9, 6, 7, 4, 5, 2, 3, chat=lambda n: str(n // 2))], None),

@@ -140,14 +140,27 @@ def test_chats_that_were_dismissed_one_by_one_still_open_a_case_on_their_account
 
 
 @sqlite_only
-def test_a_case_turns_urgent_though_quiet_chats_have_thinned_its_pattern(site):
-    site.feed(to_many(people=6))
+@pytest.mark.parametrize("forwarded", [None, True])
+def test_a_case_turns_urgent_though_quiet_chats_have_thinned_its_pattern(site, forwarded):
+    site.feed(to_many(people=6, forwarded=forwarded))
     decide(site, "dismiss")
     site.feed([Message(f"quiet{n}", "spreader", "gg", to=f"other{n}") for n in range(400)])
     site.feed(said("spreader", [EXPOSURE], "spreader-0"))
     case = site.alerts()[0]
     assert (case["kind"], case["status"], case["urgent"]) == ("account", "open", True)
-    assert "a pattern across chats earlier" in case["explanation"]
+    assert (case["relayed"], case["approached"]) == (bool(forwarded), 6)
+    assert "threat" in {one["sign"] for one in case["evidence"]}
+    assert case["explanation"].endswith("have since raised an urgent alert.")
+
+
+def test_what_later_speaks_for_an_account_reaches_its_case(site):
+    site.feed(to_many())
+    for number in range(8):
+        key, kid = f"spreader-{number}", f"kid{number}"
+        site.feed(everyday(8, [kid, "spreader"], key) + said(kid, TWO[1:], key))
+    assert "same signs in return" in site.alerts()[0]["explanation"]
+    site.feed(said("spreader", ["im 12"], "spreader-0"))
+    assert "gives a child's age" in site.alerts()[0]["explanation"]
 
 
 def test_state_ages_from_the_accounts_own_last_message(site):

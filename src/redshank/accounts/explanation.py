@@ -13,10 +13,6 @@ _LONG_CHAT = 100
 _DOUBTFUL = 0.6
 _WORDS_ALONE = "words alone do not show intent"
 _PASSED_ON = "some of the lines were passed on, so their writer is unknown"
-TURNED_URGENT = (
-    "This account showed a pattern across chats earlier, and has now raised an urgent alert, "
-    f"but {_WORDS_ALONE}."
-)
 
 
 class Standing(NamedTuple):

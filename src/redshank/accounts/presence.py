@@ -36,10 +36,12 @@ class Encounter(Struct, omit_defaults=True):
         for mark in marks:
             self._keep(mark)
 
-    def compare(self, returned: "Encounter") -> None:
-        """Note in both whether they share a sign."""
+    def compare(self, returned: "Encounter") -> bool:
+        """Note in both whether they share a sign. Gives whether that is news."""
         own, theirs = ({m.sign for m in one.marks if not m.relayed} for one in (self, returned))
-        self.is_mutual = returned.is_mutual = not own.isdisjoint(theirs)
+        if is_news := not (self.is_mutual or own.isdisjoint(theirs)):
+            self.is_mutual = returned.is_mutual = True
+        return is_news
 
     def _keep(self, mark: Mark) -> None:
         for at, kept in enumerate(self.marks):
@@ -123,8 +125,8 @@ class Ledger:
         author, toward = sighting.author, sighting.toward
         own = self._of(author)
         # An age from the app came with the account's earlier signs too.
-        is_now_adult = sighting.from_adult and sighting.states_age and not own.adult
-        changed = [author] if sighting.marks or is_now_adult else []
+        is_new_age = sighting.from_adult > own.adult or sighting.from_minor > own.minor
+        changed = [author] if sighting.marks or (is_new_age and sighting.states_age) else []
         own.name = sighting.name or own.name
         own.adult |= sighting.from_adult
         own.minor |= sighting.from_minor
@@ -139,7 +141,8 @@ class Ledger:
                 changed.append(toward)
         own.toward(toward or EVERYONE).add(1, sighting.marks, sighting.to_minor)
         if toward and sighting.is_pair and sighting.marks and toward in self.presences:
-            own.toward(toward).compare(self.presences[toward].toward(author))
+            returned = self.presences[toward].toward(author)
+            changed += [toward] * own.toward(toward).compare(returned)
         if toward and sighting.from_minor:
             # An age is most often given in answer, after the sign.
             other = self._of(toward)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from redshank.chat.context import traces
-from redshank.lang import Language
+from redshank.lang import Language, any_of
 from redshank.lang.scripts import TOUCHING
 from redshank.records import Message
 from redshank.text import fold
@@ -19,8 +19,6 @@ PARTNER_TURNS = 2
 _IDS_IN_A_GROUP = 500
 _IDS_IN_A_PAIR = 10
 _MENTION = re.compile(r"(?<![a-z0-9_.])<?@!?([^\s:,!?>、。،؟]{1,64})")
-_TOUCHING = re.compile(f"[{TOUCHING}]")
-_LONGEST_TOUCHED_NAME = 33
 _OPENING_NAME = re.compile(r"\s*([^:,、،\n]{1,64})[:,、،]")
 
 Pairs = tuple[tuple[str, str], ...]
@@ -183,10 +181,14 @@ class People:
 
 
 def _names_in(mention: str) -> list[str]:
-    """What it may name, the longest first. In some scripts an honorific, or the whole sentence,
-    follows the name with no space."""
-    ends = [letter.start() for letter in _TOUCHING.finditer(mention, 1, _LONGEST_TOUCHED_NAME)]
-    return [mention.rstrip("."), *(mention[:end] for end in reversed(ends))]
+    """What it may name. In some scripts an honorific, or the whole sentence, touches the name."""
+    end = None if mention.isascii() else _end_of_name().search(mention, 1)
+    return [mention.rstrip("."), *([mention[: end.start()]] if end else [])]
+
+
+@cache
+def _end_of_name() -> re.Pattern[str]:
+    return re.compile(f"(?<=[a-z0-9_])[{TOUCHING}]|{any_of('after_mention')}")
 
 
 @lru_cache(maxsize=4 * MAX_PEOPLE)

@@ -12,6 +12,8 @@ _ADULT_YEARS = re.compile(r"[1-7](?<!\d\d)(?!(?<=1)[^89])\d(?!\d)")
 _CHILD_YEARS = "12"
 _LAST_AWAITED_AGE = 21
 """Children look forward to the ages up to this one, and claim them to get into apps."""
+_WORDS_BEFORE, _REACH = 3, 40
+_CLAUSE_END = re.compile("[,.!?;、。،]")
 
 
 def note_age(author: Person, line: Line, *, was_asked: bool) -> bool:
@@ -26,14 +28,23 @@ def note_age(author: Person, line: Line, *, was_asked: bool) -> bool:
         text, language = whole.scores.plain_text, whole.scores.language
         if states_minor_age(text, language, was_asked=was_asked):
             author.minor = True
-        elif not (given or author.adult):
+        elif not (given or author.adult) and _ADULT_YEARS.search(text):
             author.adult = _states_adult_age(text, language, was_asked=was_asked)
     return (author.minor, author.adult) != before
 
 
 def _states_adult_age(text: str, language: Language, *, was_asked: bool) -> bool:
-    years = _ADULT_YEARS.search(text)
-    if not years or (int(years[0]) <= _LAST_AWAITED_AGE and language.search("unreal_age", text)):
-        return False
     # The languages' patterns know only a child's ages, and an adult's is phrased alike.
-    return states_minor_age(_ADULT_YEARS.sub(_CHILD_YEARS, text), language, was_asked=was_asked)
+    as_child = _ADULT_YEARS.sub(lambda n: n[0] if _is_unreal(n, language) else _CHILD_YEARS, text)
+    return states_minor_age(as_child, language, was_asked=was_asked)
+
+
+def _is_unreal(years: re.Match[str], language: Language) -> bool:
+    """Whether the words at this number make it an age that is only to come, or pretended."""
+    if int(years[0]) > _LAST_AWAITED_AGE:
+        return False
+    text, at = years.string, years.start()
+    clause = _CLAUSE_END.split(text[max(at - _REACH, 0) : at])[-1]
+    before = " ".join(clause.split(" ")[-1 - _WORDS_BEFORE :])
+    cue = language.search("unreal_age", before + text[at : at + _REACH])
+    return cue is not None and cue.start() <= len(before)

@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, select
 
 from redshank.accounts.assessment import CHAT, MOST_EVIDENCE, assess
-from redshank.accounts.explanation import TURNED_URGENT
 from redshank.accounts.patterns import MOVED
 from redshank.accounts.presence import Presence
 from redshank.accounts.results import AccountEvidence, AccountResult, identity_of
@@ -57,11 +56,10 @@ def weigh(
     for account, own in presences.of_accounts(connection, accounts):
         case = known.get(account)
         result = assess(own, rule) if own else None
-        is_patterned = result is not None and not set(result.patterns) <= {CHAT}
-        if case and result and result.urgent and not is_patterned:
-            # Quiet chats can thin a pattern out, and must not keep its case from turning urgent.
-            result = replace(result, explanation=TURNED_URGENT)
-        elif result is None or not is_patterned:
+        if result and set(result.patterns) <= {CHAT}:
+            is_news = case and result.urgent and not case.assessment["urgent"]
+            result = _turned_urgent(citations.result_of(case), result) if case and is_news else None
+        if result is None:
             without_case += [] if case else [account]
             continue
         is_exempt = not result.relayed and bool(
@@ -122,6 +120,18 @@ def as_assessment(result: AccountResult) -> Assessment:
         relayed=result.relayed,
         relays=(Relay(account, line, urgent, evidence, explanation=why),) if result.relayed else (),
         explanation=why,
+    )
+
+
+def _turned_urgent(before: AccountResult, now: AccountResult) -> AccountResult:
+    """Quiet chats can thin a pattern out, and must not keep its case from turning urgent."""
+    return replace(
+        before,
+        urgent=True,
+        risk=now.risk,
+        evidence=tuple(one for one in now.evidence if one.conversation in now.chat_alerts),
+        chat_alerts=tuple(dict.fromkeys((*before.chat_alerts, *now.chat_alerts))),
+        explanation=f"{before.explanation} Its own words have since raised an urgent alert.",
     )
 
 
