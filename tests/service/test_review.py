@@ -91,7 +91,7 @@ def test_only_new_evidence_reopens_a_dismissed_case(site):
         site.decide(key, "dismiss")
         for part in (messages[:1], messages[1:]):
             site.feed([Message(key, message.author, message.text) for message in part])
-    after = site.alerts()
+    after = [alert for alert in site.alerts() if alert["kind"] == "chat"]
     assert {a["conversation"]: a["status"] == "open" for a in after} == {
         key: reopens for key, (reopens, _) in later.items()
     }

@@ -1,7 +1,6 @@
 """Scanning in bounded memory, however many messages and conversations there are."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,6 +8,7 @@ import msgspec
 from redshank.accounts.presence import Ledger, Presence
 from redshank.accounts.sightings import FEW, sighting_of
 from redshank.chat.deciders.protocol import Step
+from redshank.chat.evidence.conversation import Conversation
 from redshank.chat.monitor import Monitor
 from redshank.records import Assessment, Message, Source
 from redshank.scanning.accounts import presence_entry
@@ -78,14 +78,13 @@ class _Ledgers:
         if self._held > ENCOUNTERS_IN_MEMORY:
             self._shelve()
 
-    def finish(self, first: int, assessment: Assessment) -> Iterator[Entry]:
+    def finish(self, first: int, assessment: Assessment, chat: Conversation) -> Iterator[Entry]:
         ledger = self._open.pop(first)
         for values in self._shelf.under((first,)) if first in self._shelved else ():
             presence = msgspec.convert(values, Presence)
             presence.assessed = assessment.assessed
             yield presence_entry(presence, first)
-        read = partial(self._monitor.evidence, ledger.conversation)
-        ledger.conclude(assessment, read, self._monitor.model.policy)
+        ledger.conclude(assessment, lambda: chat, self._monitor.model.policy)
         for presence in ledger.presences.values():
             yield presence_entry(presence, first)
 
@@ -127,9 +126,9 @@ class _Scan:
             findings = self.open.pop(key)
             if findings.is_shelved:
                 findings.take_back(self._shelf)
-            assessment = self._monitor.assessment(key)
+            assessment, chat = self._monitor.assessment(key), self._monitor.evidence(key)
+            self._monitor.forget(key)
             yield entry_of(findings.result(assessment), findings.first)
             if self._ledgers:
-                yield from self._ledgers.finish(findings.first, assessment)
-            self._monitor.forget(key)
+                yield from self._ledgers.finish(findings.first, assessment, chat)
         self._held = 0
