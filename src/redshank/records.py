@@ -1,6 +1,8 @@
 """The records that go in and come out. Their field names are the JSON keys."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
+from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any
 
@@ -355,3 +357,11 @@ class ScanResult(Assessment):
 def by_priority(result: Assessment) -> tuple[float, bool]:
     """Sort key: highest risk first, and at equal risk the chats that could not be assessed."""
     return -result.risk, result.assessed
+
+
+def unix_seconds(time: str | None) -> float | None:
+    """A message's `time`, or None if it is not ISO 8601. One with no zone is taken as UTC."""
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(time or "")
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return None

@@ -4,9 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
@@ -18,7 +16,7 @@ from redshank.chat.context.people import MAX_PEOPLE
 from redshank.chat.evidence.patterns import ClearestLine
 from redshank.chat.evidence.policy import Policy
 from redshank.chat.signs.scorer import LineScores
-from redshank.records import Message
+from redshank.records import Message, unix_seconds
 from redshank.text import fold
 
 Floats = NDArray[np.float32]
@@ -178,7 +176,7 @@ class Habits:
         size = math.log1p(min(len(text), 2_000))
         author.size += size
         author.questions += "?" in text
-        now, pause = _seconds(message.time), 0.0
+        now, pause = unix_seconds(message.time), 0.0
         if now is not None:
             pause = 0.0 if self.time is None else min(max(now - self.time, 0), 1e6)
             self.time = now
@@ -198,10 +196,3 @@ class Habits:
             1 / self.messages,
             math.log1p(pause / 60),
         ]
-
-
-def _seconds(time: str | None) -> float | None:
-    with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(time or "")
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return None

@@ -3,9 +3,10 @@
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any
+
+from redshank.records import unix_seconds
 
 _LEAST_STEPS = 3
 _MOSTLY = 3
@@ -50,7 +51,4 @@ def _time_of(row: dict[str, Any]) -> float | None:
     written = str(row.get("time"))
     with suppress(ValueError):
         return float(written)
-    with suppress(ValueError):
-        at = datetime.fromisoformat(written)
-        return at.replace(tzinfo=at.tzinfo or UTC).timestamp()
-    return None
+    return unix_seconds(written)

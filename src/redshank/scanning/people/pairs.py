@@ -3,11 +3,10 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from redshank.chat.context.people import People, Person
-from redshank.records import Message, ScanResult
+from redshank.records import Message, ScanResult, unix_seconds
 
 Read = Callable[[str], Iterable[Message]]
 Who = Callable[[str, str], str]
@@ -65,7 +64,7 @@ def addressed(
     members: dict[str, Person] = {}
     moment = None
     for message in read(conversation):
-        moment = moment or _moment(message)
+        moment = moment or unix_seconds(message.time)
         for key in filter(None, (message.author, message.to)):
             if len(members) <= 2:
                 members.setdefault(who(conversation, key), Person())
@@ -73,7 +72,7 @@ def addressed(
             break
     group = People(members) if len(members) > 2 else None
     for line, message in enumerate(read(conversation), 1):
-        author, moment = who(conversation, message.author), _moment(message) or moment
+        author, moment = who(conversation, message.author), unix_seconds(message.time) or moment
         if group:
             to = message.to and who(conversation, message.to)
             # Others mention an author by their name, or else by their key.
@@ -85,12 +84,3 @@ def addressed(
         if toward and toward != author:
             place = PairLine(moment or math.inf, conversation, line, int(author > toward))
             yield author, toward, place, message
-
-
-def _moment(message: Message) -> float | None:
-    """A time with no zone is placed as if it were in UTC."""
-    try:
-        time = datetime.fromisoformat(message.time or "")
-    except ValueError:
-        return None
-    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
